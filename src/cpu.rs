@@ -1,0 +1,143 @@
+//! Vector code, chosen at run time. Its `unsafe` lives here and nowhere else.
+
+/// Finds bytes with the best instructions that this processor has.
+pub trait Vectors: Copy {
+    /// The position of the first line feed.
+    fn find_line_feed(self, haystack: &[u8]) -> Option<usize>;
+
+    /// Bit `i` is set where `block[i] == byte`.
+    fn positions(self, block: &[u8; 64], byte: u8) -> u64;
+}
+
+/// A hot loop to be compiled once per instruction set. Mark `run` `#[inline(always)]`.
+pub trait Kernel {
+    type Output;
+
+    fn run(self, vectors: impl Vectors) -> Self::Output;
+}
+
+/// Which build of a [`Kernel`] to run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cpu {
+    /// Lets the tests run the portable build on any processor.
+    pub portable: bool,
+}
+
+impl Cpu {
+    pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+        if !self.portable {
+            #[cfg(target_arch = "x86_64")]
+            if let Some(avx2) = x86::Avx2::detect() {
+                return avx2.run(kernel);
+            }
+        }
+        kernel.run(Portable)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Portable;
+
+impl Vectors for Portable {
+    #[inline(always)]
+    fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
+        memchr::memchr(b'\n', haystack)
+    }
+
+    #[inline(always)]
+    fn positions(self, block: &[u8; 64], byte: u8) -> u64 {
+        const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        let mut positions = 0;
+        for (i, word) in block.as_chunks::<8>().0.iter().enumerate() {
+            let differs = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
+            let matches = !(((differs & LOW_BITS) + LOW_BITS) | differs | LOW_BITS);
+            // The multiplication gathers the eight top bits in the top byte.
+            positions |= (matches.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * i);
+        }
+        positions
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use memchr::arch::x86_64::avx2::memchr::One;
+
+    use super::{Kernel, Vectors};
+
+    /// Proof that the processor has AVX2 and the bit instructions that came with it.
+    #[derive(Clone, Copy)]
+    pub struct Avx2 {
+        line_feed: One,
+    }
+
+    impl Avx2 {
+        pub fn detect() -> Option<Self> {
+            let line_feed = One::new(b'\n')?;
+            let has_all = is_x86_feature_detected!("avx2")
+                && is_x86_feature_detected!("bmi1")
+                && is_x86_feature_detected!("bmi2")
+                && is_x86_feature_detected!("lzcnt")
+                && is_x86_feature_detected!("popcnt");
+            has_all.then_some(Self { line_feed })
+        }
+
+        pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+            fn compiled<K: Kernel>(avx2: Avx2, kernel: K) -> K::Output {
+                kernel.run(avx2)
+            }
+            // SAFETY: `detect` found each of these features before it made `self`.
+            unsafe { compiled(self, kernel) }
+        }
+    }
+
+    impl Vectors for Avx2 {
+        #[inline(always)]
+        fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
+            self.line_feed.find(haystack)
+        }
+
+        #[inline(always)]
+        fn positions(self, block: &[u8; 64], byte: u8) -> u64 {
+            // SAFETY: `self` proves AVX2, and the two unaligned loads cover exactly `block`.
+            unsafe {
+                let wanted = _mm256_set1_epi8(byte as i8);
+                let low = _mm256_loadu_si256(block.as_ptr().cast());
+                let high = _mm256_loadu_si256(block.as_ptr().add(32).cast());
+                let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(low, wanted)) as u32;
+                let high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(high, wanted)) as u32;
+                u64::from(low) | u64::from(high) << 32
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Positions([u8; 64], u8);
+
+    impl Kernel for Positions {
+        type Output = u64;
+
+        fn run(self, vectors: impl Vectors) -> u64 {
+            vectors.positions(&self.0, self.1)
+        }
+    }
+
+    #[test]
+    fn every_build_finds_the_same_bytes() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let mut pick = || [0, 1, b',', b'-', 0x7f, 0x80, 0xac, 0xff][rng.usize(..8)];
+            let (block, byte) = (std::array::from_fn(|_| pick()), pick());
+            let expected = (0..64).map(|i| u64::from(block[i] == byte) << i).sum::<u64>();
+            for portable in [false, true] {
+                assert_eq!(Cpu { portable }.run(Positions(block, byte)), expected);
+            }
+        }
+    }
+}

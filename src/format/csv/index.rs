@@ -1,0 +1,124 @@
+//! Finding cells 64 bytes at a time.
+//!
+//! Taking quotes as alternately opening and closing is right as long as each opener starts a cell
+//! and each closer ends one. That is checked as we go, and indexing stops before a record where it
+//! is not so, leaving that record to the plain reader.
+
+use super::{Dialect, Row};
+use crate::cpu::Vectors;
+
+const BLOCK: usize = 64;
+
+/// The cells of some consecutive records.
+pub struct Index {
+    /// The positions of separators and line feeds outside quotes.
+    cell_ends: Vec<u32>,
+    /// For each record, how many cells there are up to its end.
+    row_ends: Vec<u32>,
+    rows: usize,
+    start: usize,
+}
+
+/// What one block passes on to the next, each in the lowest bit or in all of them.
+struct Carry {
+    inside: u64,
+    after_edge: u64,
+    after_close: u64,
+    after_close_cr: u64,
+}
+
+impl Index {
+    /// An index that fits the L1 cache, unless rows of `width` cells need more.
+    pub fn new(width: usize) -> Self {
+        let len = (8 * width).max(2048) + BLOCK;
+        Self { cell_ends: vec![0; len], row_ends: vec![0; len], rows: 0, start: 0 }
+    }
+
+    /// Indexes records from `start` that end in a line feed. False if it could index none.
+    #[inline(always)]
+    pub fn fill(
+        &mut self,
+        chunk: &[u8],
+        start: usize,
+        dialect: Dialect,
+        vectors: impl Vectors,
+    ) -> bool {
+        let mut carry = Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0 };
+        let (mut cells, mut rows, mut at) = (0, 0, start);
+        let mut last_block = [0; BLOCK];
+        while at < chunk.len()
+            && let Some(cell_ends) = self.cell_ends[cells..].first_chunk_mut::<BLOCK>()
+            && let Some(row_ends) = self.row_ends[rows..].first_chunk_mut::<BLOCK>()
+        {
+            let block = chunk[at..].first_chunk().unwrap_or_else(|| {
+                last_block[..chunk.len() - at].copy_from_slice(&chunk[at..]);
+                &last_block
+            });
+            let line_feeds = vectors.positions(block, b'\n');
+            let mut edges = line_feeds | vectors.positions(block, dialect.separator);
+            let mut irregular = 0;
+            if dialect.quoting {
+                let quotes = vectors.positions(block, b'"');
+                let inside;
+                (inside, irregular) =
+                    carry.step(quotes, edges, line_feeds, vectors.positions(block, b'\r'));
+                let before_irregular = irregular.wrapping_sub(1) & !irregular;
+                edges &= !inside & before_irregular;
+            }
+            spread::<8>(edges, cell_ends, |bits| at as u32 + bits.trailing_zeros());
+            let cells_through = |bits: u64| (edges & (bits ^ bits.wrapping_sub(1))).count_ones();
+            spread::<2>(edges & line_feeds, row_ends, |bits| cells as u32 + cells_through(bits));
+            cells += edges.count_ones() as usize;
+            rows += (edges & line_feeds).count_ones() as usize;
+            at = if irregular == 0 { at + BLOCK } else { chunk.len() };
+        }
+        (self.rows, self.start) = (rows, start);
+        rows > 0
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let (mut start, mut first_cell) = (self.start, 0);
+        self.row_ends[..self.rows].iter().map(move |&cells| {
+            let cell_ends = &self.cell_ends[first_cell..cells as usize];
+            let row = Row { start, end: cell_ends[cell_ends.len() - 1] as usize + 1, cell_ends };
+            (start, first_cell) = (row.end, cells as usize);
+            row
+        })
+    }
+}
+
+impl Carry {
+    /// The bytes of a block that are inside quotes, and those that show irregular quoting.
+    #[inline(always)]
+    fn step(&mut self, quotes: u64, edges: u64, line_feeds: u64, returns: u64) -> (u64, u64) {
+        let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift);
+        let inside = parity ^ self.inside;
+        self.inside = (inside as i64 >> 63) as u64;
+        let following =
+            |bits: u64, carried: &mut u64| bits << 1 | std::mem::replace(carried, bits >> 63);
+        // A doubled quote is a closer and an opener side by side.
+        let after_edge = following(edges | quotes, &mut self.after_edge);
+        let after_close = following(quotes & !inside, &mut self.after_close);
+        let after_close_cr = following(after_close & returns, &mut self.after_close_cr);
+        let stray_openers = quotes & inside & !after_edge;
+        let trailing_text =
+            after_close & !(edges | quotes | returns) | after_close_cr & !line_feeds;
+        (inside, stray_openers | trailing_text)
+    }
+}
+
+/// Writes a value for each set bit, lowest first. It writes `BATCH` at a time, and so some rubbish
+/// after the last, because a branch per bit would be mispredicted.
+#[inline(always)]
+fn spread<const BATCH: usize>(mut bits: u64, out: &mut [u32; BLOCK], value: impl Fn(u64) -> u32) {
+    for batch in out.as_chunks_mut::<BATCH>().0 {
+        for slot in batch {
+            *slot = value(bits);
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            return;
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Where records and cells begin and end. Nothing here does I/O or knows about keys.
+
+pub mod csv;
+pub mod jsonl;
+pub mod lines;
+pub mod text;
+pub mod words;

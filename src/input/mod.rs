@@ -1,0 +1,76 @@
+//! From a path or a reader to chunks of whole records: map or read, decompress, decode, cut.
+
+mod decode;
+mod file;
+mod line_ends;
+mod source;
+mod utf16;
+mod zstd;
+
+use std::fmt;
+use std::fs::Metadata;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+pub use line_ends::LineEnds;
+pub use source::{Chunk, Cut, Opener, Origin, Source};
+
+use crate::error::{path_name, printable};
+
+pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+type Reader<'a> = Box<dyn Read + Send + 'a>;
+
+/// Somewhere to read records from. gzip, zstd and UTF-16 are recognised by content.
+pub struct Input<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Path(PathBuf),
+    Stdin,
+    Reader(String, Reader<'a>),
+}
+
+impl<'a> Input<'a> {
+    /// A file, FIFO or device. It is opened when its turn comes.
+    pub fn path(path: impl Into<PathBuf>) -> Self {
+        Self(Kind::Path(path.into()))
+    }
+
+    /// Standard input, which errors call `<stdin>`.
+    pub fn stdin() -> Self {
+        Self(Kind::Stdin)
+    }
+
+    /// Any reader, which errors call `name`. It needs no buffering.
+    pub fn reader(name: impl Into<String>, reader: impl Read + Send + 'a) -> Self {
+        Self(Kind::Reader(name.into(), Box::new(reader)))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match &self.0 {
+            Kind::Path(path) => path_name(path),
+            Kind::Stdin => "<stdin>".into(),
+            Kind::Reader(name, _) => printable(name.as_bytes(), 4096),
+        }
+    }
+
+    pub(crate) fn as_path(&self) -> Option<&Path> {
+        if let Kind::Path(path) = &self.0 { Some(path) } else { None }
+    }
+
+    /// `None` for anything but a regular file.
+    pub(crate) fn metadata(&self) -> Option<Metadata> {
+        let metadata = match &self.0 {
+            Kind::Path(path) => path.metadata(),
+            Kind::Stdin => crate::os::duplicate(0).and_then(|file| file.metadata()),
+            Kind::Reader(..) => return None,
+        };
+        metadata.ok().filter(Metadata::is_file)
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Input").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,119 @@
+//! Nested levels, such as `upper middle`, as bytes that sort from the highest class down.
+//!
+//! Levels are numbered from the highest, 0, and taken from the last backwards. Every class goes on
+//! for ever with the central level, which a finite key has to imitate. So levels are packed into
+//! 24-bit groups, padded with the central level, and each group ends in two bits that say how the
+//! levels after it compare with the padding: higher, the same, or lower. A group followed by
+//! nothing but padding is the last, so no key is the start of another.
+
+use crate::memory::Buffer;
+
+/// The usual levels, from the highest.
+pub const LEVELS: [&str; 3] = ["upper", "middle", "lower"];
+
+const GROUP_BYTES: usize = 3;
+const LEVEL_BITS: u32 = 22;
+
+const REST_HIGHER: u32 = 0;
+const REST_CENTRAL: u32 = 1;
+const REST_LOWER: u32 = 2;
+
+/// The packing for some odd number of levels.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    bits: u32,
+    per_group: u32,
+    /// A group of nothing but the central level.
+    padding: u32,
+}
+
+impl Scale {
+    pub const MOST_LEVELS: usize = 255;
+
+    pub const fn new(levels: usize) -> Self {
+        let bits = (levels | 1).ilog2() + 1;
+        let per_group = LEVEL_BITS / bits;
+        let (mut padding, mut filled) = (0, 0);
+        while filled < per_group {
+            padding = (padding << bits) | (levels as u32 / 2);
+            filled += 1;
+        }
+        Self { bits, per_group, padding }
+    }
+
+    /// Appends the key of the levels that `next` gives, last level first.
+    #[inline(always)]
+    pub fn encode(self, mut next: impl FnMut() -> Option<u32>, key: &mut Buffer) {
+        let start = key.len();
+        loop {
+            let (mut group, mut missing) = (0, self.per_group);
+            while missing > 0
+                && let Some(level) = next()
+            {
+                (group, missing) = (group << self.bits | level, missing - 1);
+            }
+            let missing_bits = missing * self.bits;
+            group = group << missing_bits | self.padding & ((1 << missing_bits) - 1);
+            key.extend_first(((group << 2 | REST_CENTRAL) << 8).to_be_bytes(), GROUP_BYTES);
+            if missing > 0 {
+                break;
+            }
+        }
+        if key.len() > start + GROUP_BYTES {
+            self.link_groups(key, start);
+        }
+    }
+
+    /// Drops trailing groups of padding, and has each of the others say what follows it.
+    #[inline]
+    fn link_groups(self, key: &mut Buffer, start: usize) {
+        let mut rest = REST_CENTRAL;
+        for at in (start..key.len()).step_by(GROUP_BYTES).rev() {
+            let levels = u32::from_be_bytes([0, key[at], key[at + 1], key[at + 2]]) >> 2;
+            key[at + 2] = key[at + 2] & !3 | rest as u8;
+            if levels != self.padding {
+                rest = if levels < self.padding { REST_HIGHER } else { REST_LOWER };
+            } else if rest == REST_CENTRAL && at > start {
+                key.truncate(at);
+            }
+        }
+    }
+}
+
+/// What parts the words of a class.
+pub fn is_gap(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'-')
+}
+
+pub fn words(class: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    class.split(|&byte| is_gap(byte)).filter(|word| !word.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_sort_like_padded_levels() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for _ in 0..20_000 {
+            let count = [1, 3, 3, 3, 5, 7, 9, 255][rng.usize(..8)];
+            let central = count / 2;
+            let mut class = || -> Vec<u32> {
+                let level = |rng: &mut fastrand::Rng| {
+                    if rng.u8(..12) == 0 { rng.u32(..count) } else { central }
+                };
+                (0..rng.usize(..40)).map(|_| level(&mut rng)).collect()
+            };
+            let (a, b) = (class(), class());
+            let padded = |levels: &[u32]| [levels, &[central; 40][levels.len()..]].concat();
+            let key = |levels: &[u32]| {
+                let (mut key, mut levels) = (Buffer::new(), levels.iter().copied());
+                Scale::new(count as usize).encode(|| levels.next(), &mut key);
+                key.to_vec()
+            };
+            assert_eq!(key(&a).cmp(&key(&b)), padded(&a).cmp(&padded(&b)), "{a:?} {b:?}");
+            assert!(key(&a) == key(&b) || !key(&a).starts_with(&key(&b)));
+        }
+    }
+}

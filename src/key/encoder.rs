@@ -1,0 +1,219 @@
+//! A key made ready for use: one place that knows every type.
+
+use std::sync::Arc;
+
+use super::class::{self, Scale};
+use super::date::{self, DateFormat};
+use super::grammar::{Key, Kind};
+use super::number::{self, Decimal};
+use super::text;
+use super::tiers::{Miss, Tiers};
+use crate::error::{Error, Result, listed, nearest, quoted};
+use crate::input::Opener;
+use crate::memory::{Buffer, Span};
+use crate::record::Tiering;
+
+/// Sorts after every number and date, and is never inverted.
+const MISSING: u8 = 0xff;
+
+/// A cell's value.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub text: Span<'a>,
+    /// Whether it is a JSON number, whose decimal mark is the point whatever the key's is.
+    pub is_json_number: bool,
+}
+
+/// Why a value does not fit its key.
+#[derive(Clone, Copy, Debug)]
+pub enum Flaw {
+    Tier(Miss),
+    Malformed,
+}
+
+#[derive(Clone)]
+pub struct Encoder {
+    kind: Type,
+    descending: bool,
+}
+
+#[derive(Clone)]
+enum Type {
+    Tiers(Arc<Tiers>),
+    Text { nocase: bool, natural: bool },
+    Number(Decimal),
+    Date(Option<DateFormat>),
+    Class(Arc<Tiers>, Scale),
+}
+
+impl Encoder {
+    pub fn new(key: &Key, date_format: Option<&DateFormat>, opener: &Opener) -> Result<Self> {
+        let kind = match &key.kind {
+            Kind::Tiers(items) => Type::Tiers(Arc::new(Tiers::load(items, opener)?)),
+            &Kind::Text { nocase, natural } => Type::Text { nocase, natural },
+            Kind::Number => Type::Number(Decimal::Point),
+            Kind::Date => Type::Date(date_format.cloned()),
+            Kind::Class(items) => {
+                let levels = Tiers::load(items, opener)?;
+                let scale = scale_of(&levels)?;
+                Type::Class(Arc::new(levels), scale)
+            }
+        };
+        Ok(Self { kind, descending: key.descending })
+    }
+
+    pub fn tiers(&self) -> Option<&Tiers> {
+        if let Type::Tiers(tiers) = &self.kind { Some(tiers) } else { None }
+    }
+
+    /// The decimal mark, if this is a number key.
+    pub fn decimal_mut(&mut self) -> Option<&mut Decimal> {
+        if let Type::Number(mark) = &mut self.kind { Some(mark) } else { None }
+    }
+
+    /// Turns a tier's place in the list into its place in the output, and back.
+    #[inline(always)]
+    pub fn rank(&self, tiers: &Tiers, tier: usize) -> usize {
+        if self.descending { tiers.count() - 1 - tier } else { tier }
+    }
+
+    /// Appends the key of `value`. After a flaw, `key` may hold part of one.
+    #[inline(always)]
+    pub fn encode(&self, value: Value, key: &mut Buffer) -> Result<(), Flaw> {
+        match &self.kind {
+            Type::Tiers(tiers) => {
+                let rank = self.rank(tiers, tiers.find(value.text).map_err(Flaw::Tier)?);
+                Tiering::write_rank(rank, tiers.count(), key);
+                Ok(())
+            }
+            Type::Number(_) if number::encode_short_integer(value.text, self.descending, key) => {
+                Ok(())
+            }
+            _ => self.encode_plainly(value, key),
+        }
+    }
+
+    fn encode_plainly(&self, value: Value, key: &mut Buffer) -> Result<(), Flaw> {
+        let (text, start) = (value.text.bytes(), key.len());
+        match &self.kind {
+            Type::Tiers(_) => return self.encode(value, key),
+            &Type::Number(mark) => {
+                let mark = if value.is_json_number { Decimal::Point } else { mark };
+                return if number::encode(text, mark, self.descending, key) {
+                    Ok(())
+                } else {
+                    missing(text, key)
+                };
+            }
+            Type::Date(format) => match date::parse(text, format.as_ref()) {
+                Some(instant) => date::encode(instant, key),
+                None => return missing(text, key),
+            },
+            &Type::Text { nocase, natural } => text::encode(text, nocase, natural, key),
+            Type::Class(levels, scale) => {
+                let mut outcome = level_words(text, levels).next().map(drop).ok_or(Flaw::Malformed);
+                let found = level_words(text, levels).rev().map(|word| levels.find(word.into()));
+                let mut found =
+                    found.map_while(|it| it.map_err(|miss| outcome = Err(Flaw::Tier(miss))).ok());
+                scale.encode(|| found.next().map(|level| level as u32), key);
+                outcome?;
+            }
+        }
+        if self.descending {
+            key[start..].iter_mut().for_each(|byte| *byte = !*byte);
+        }
+        Ok(())
+    }
+
+    /// Whether `value` is evidence that it was read from the right column: a listed tier or class,
+    /// a number or a date.
+    pub fn is_hit(&self, value: &[u8]) -> bool {
+        match &self.kind {
+            Type::Tiers(tiers) => tiers.find_listed(value).is_ok(),
+            Type::Text { .. } => false,
+            Type::Number(_) => {
+                [Decimal::Point, Decimal::Comma].iter().any(|&mark| number::is_number(value, mark))
+            }
+            Type::Date(format) => date::parse(value, format.as_ref()).is_some(),
+            Type::Class(levels, _) => {
+                let mut words = level_words(value, levels).peekable();
+                words.peek().is_some() && words.all(|word| levels.find_listed(word).is_ok())
+            }
+        }
+    }
+
+    pub fn accepts(&self, value: &[u8]) -> bool {
+        self.encode(Value { text: value.into(), is_json_number: false }, &mut Buffer::new()).is_ok()
+    }
+
+    /// The error for a flawed `value`. `column` says where it stands, as in `in column "cost"`.
+    pub fn explain(&self, flaw: Flaw, value: &[u8], column: &str) -> Error {
+        let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };
+        let is_not = |what: &str| Error::bad_input(format!("{shown} {column} is not {what}"));
+        match (&self.kind, flaw) {
+            (Type::Tiers(tiers) | Type::Class(tiers, _), Flaw::Tier(Miss::Ambiguous(a, b))) => {
+                let (a, b) = (quoted(tiers.value(a)), quoted(tiers.value(b)));
+                Error::bad_input(format!("{shown} {column} could be {a} or {b}"))
+                    .note("list this spelling too, joined to the tier that it belongs to with |")
+            }
+            (Type::Tiers(tiers), _) => {
+                let remedy = if value.is_empty() { "list it with an empty item (a,b,)" } else { "list it" };
+                with_choices(is_not("one of the tiers"), value, tiers)
+                    .note(format!("{remedy}, or add the tier * to take every value that is not listed"))
+            }
+            (Type::Class(levels, _), _) => {
+                let unknown = level_words(value, levels).find(|word| levels.find_listed(word).is_err());
+                with_choices(is_not("a class"), unknown.unwrap_or_default(), levels)
+                    .note("a class is one or more of these levels; name others with :class=HIGH,MID,LOW")
+            }
+            (&Type::Number(mark), _) if number::is_number(value, mark.other()) => {
+                is_not(&format!("a number with a decimal {}", mark.name()))
+                    .note(format!("if the whole column is written this way, add --decimal {}", mark.other().name()))
+            }
+            (Type::Number(_), _) => is_not("a number")
+                .note("numbers look like -12, 1,234.5 or 2e-3 (see --decimal); for text with digits, use :natural"),
+            _ => is_not("a date with one meaning")
+                .note("say how to read it with --date-format, such as '%d/%m/%Y' or '%m/%d/%Y %H:%M'"),
+        }
+    }
+}
+
+fn missing(text: &[u8], key: &mut Buffer) -> Result<(), Flaw> {
+    let is_missing =
+        ["", "NA", "N/A", "NaN", "null"].iter().any(|it| text.eq_ignore_ascii_case(it.as_bytes()));
+    is_missing.then(|| key.push(MISSING)).ok_or(Flaw::Malformed)
+}
+
+fn scale_of(levels: &Tiers) -> Result<Scale> {
+    let are_words = levels.values().all(|level| class::words(level).eq([level]));
+    if levels.count().is_multiple_of(2)
+        || levels.count() > Scale::MOST_LEVELS
+        || levels.has_rest()
+        || !are_words
+    {
+        return Err(Error::usage(
+            "a class needs an odd number of levels, each a single word, and no *",
+        )
+        .note(
+            "list them from the highest, as in :class=high,mid,low; the central one is the default",
+        ));
+    }
+    Ok(Scale::new(levels.count()))
+}
+
+/// The words of a class, without the word "class" itself.
+fn level_words<'a>(text: &'a [u8], levels: &Tiers) -> impl DoubleEndedIterator<Item = &'a [u8]> {
+    let mut words = class::words(text);
+    let last = words.next_back();
+    let is_level =
+        |word: &&[u8]| !word.eq_ignore_ascii_case(b"class") || levels.find_listed(word).is_ok();
+    words.chain(last.filter(is_level))
+}
+
+fn with_choices(error: Error, value: &[u8], tiers: &Tiers) -> Error {
+    let choices = format!("listed: {}", listed(tiers.values(), tiers.values().len(), 8));
+    match nearest(value, tiers.values()) {
+        Some(meant) => error.note(format!("did you mean {}? {choices}", quoted(meant))),
+        None => error.note(choices),
+    }
+}

@@ -1,0 +1,17 @@
+//! Keys: a value becomes bytes that sort like it, once per record.
+//!
+//! No encoding is the start of another of its kind. So a record's keys are simply joined, and
+//! inverting the bytes reverses the order.
+
+pub mod class;
+mod date;
+mod encoder;
+mod grammar;
+pub mod number;
+pub mod text;
+mod tiers;
+
+pub use date::DateFormat;
+pub use encoder::{Encoder, Flaw, Value};
+pub use grammar::{Column, Key};
+pub use number::Decimal;

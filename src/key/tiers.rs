@@ -1,0 +1,312 @@
+//! A list of tiers, and finding a value's place in it.
+
+use std::hash::BuildHasher;
+use std::path::Path;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::grammar::TierItem;
+use crate::error::{Error, Result, quoted};
+use crate::format::text::{are_alike, decode, fold, trim};
+use crate::input::{Input, Opener};
+use crate::memory::{Reservation, Span};
+
+/// Beyond its text: an end, a tier, a count, and a slot in each table.
+const BYTES_PER_VALUE: usize = 26;
+
+pub struct Tiers {
+    values: Values,
+    count: usize,
+    /// The tier of `*`.
+    rest: Option<usize>,
+    hasher: RandomState,
+    exact: HashTable<u32>,
+    /// The values that folding changes, by their folded form. The others are in `exact` already.
+    folded: HashTable<u32>,
+    quick: Quick,
+    memory: Reservation,
+}
+
+/// Back to back, since there may be millions.
+#[derive(Default)]
+struct Values {
+    text: Vec<u8>,
+    ends: Vec<u32>,
+    tiers: Vec<u32>,
+}
+
+impl Values {
+    fn get(&self, index: u32) -> &[u8] {
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        &self.text[start as usize..self.ends[index as usize] as usize]
+    }
+
+    fn tier(&self, index: u32) -> usize {
+        self.tiers[index as usize] as usize
+    }
+}
+
+/// Why a value has no tier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Miss {
+    Unlisted,
+    /// It is like both of these values, which are in different tiers.
+    Ambiguous(u32, u32),
+}
+
+impl Tiers {
+    pub fn load(items: &[TierItem], opener: &Opener) -> Result<Self> {
+        let mut tiers = Self {
+            values: Values::default(),
+            count: 0,
+            rest: None,
+            hasher: RandomState::default(),
+            exact: HashTable::new(),
+            folded: HashTable::new(),
+            quick: Quick::new(&[]),
+            memory: opener.budget.reserve("this many tiers"),
+        };
+        for item in items {
+            match item {
+                TierItem::File(path) => tiers.add_file(path, opener)?,
+                TierItem::Values(values) => {
+                    for value in values {
+                        match value {
+                            Some(value) => tiers.add(value.as_bytes())?,
+                            None => tiers.rest = Some(tiers.count),
+                        }
+                    }
+                    tiers.count += 1;
+                }
+            }
+        }
+        if tiers.count == 0 {
+            return Err(
+                Error::usage("the tier file lists no tiers").note("give it one value a line")
+            );
+        }
+        tiers.quick = Quick::new(&tiers.common_spellings());
+        Ok(tiers)
+    }
+
+    fn add_file(&mut self, path: &Path, opener: &Opener) -> Result<()> {
+        let mut source = opener.open(Input::path(path))?;
+        let ends = source.origin.line_ends;
+        loop {
+            let line = source.peek_line()?;
+            let (value, len) = (
+                trim(ends.text(line).split(|&it| it == b'\t').next().unwrap_or_default()),
+                line.len(),
+            );
+            if len == 0 {
+                return Ok(());
+            }
+            if !value.is_empty() {
+                self.add(value).map_err(|error| error.at(&source.origin.name, source.line))?;
+                self.count += 1;
+            }
+            source.consume(len);
+        }
+    }
+
+    /// Adds a value to the tier that is being listed.
+    fn add(&mut self, value: &[u8]) -> Result<()> {
+        if self.find_exactly(value).is_some() {
+            return Err(Error::usage(format!("{} is listed twice", quoted(value)))
+                .note("list each value once"));
+        }
+        let Self { values, hasher, .. } = self;
+        let (index, end) = (values.ends.len() as u32, values.text.len() + value.len());
+        self.memory.grow_to(end + BYTES_PER_VALUE * values.ends.len())?;
+        values
+            .ends
+            .push(u32::try_from(end).map_err(|_| Error::usage("the tiers are longer than 4 GiB"))?);
+        values.text.extend(value);
+        values.tiers.push(self.count as u32);
+        self.exact
+            .insert_unique(hasher.hash_one(value), index, |&it| hasher.hash_one(values.get(it)));
+        if *fold(value) != *value {
+            let hash = |&index: &u32| hasher.hash_one(&*fold(values.get(index)));
+            self.folded.insert_unique(hash(&index), index, hash);
+        }
+        Ok(())
+    }
+
+    /// The first values as listed, and in the letter cases that they usually come in.
+    fn common_spellings(&self) -> Vec<(Vec<u8>, usize)> {
+        let spellings = self.values().take(Quick::MOST_VALUES).flat_map(|value| {
+            let mut capitalised = value.to_ascii_lowercase();
+            capitalised.iter_mut().take(1).for_each(u8::make_ascii_uppercase);
+            [value.to_vec(), value.to_ascii_lowercase(), value.to_ascii_uppercase(), capitalised]
+        });
+        spellings
+            .filter_map(|spelling| self.find_listed(&spelling).ok().map(|tier| (spelling, tier)))
+            .collect()
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn has_rest(&self) -> bool {
+        self.rest.is_some()
+    }
+
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.values.ends.len() as u32).map(|index| self.value(index))
+    }
+
+    pub fn value(&self, index: u32) -> &[u8] {
+        self.values.get(index)
+    }
+
+    /// The tier's first value.
+    pub fn label(&self, tier: usize) -> String {
+        let first = self.values.tiers.partition_point(|&it| (it as usize) < tier);
+        match self.values.tiers.get(first) {
+            Some(&found) if found as usize == tier => decode(self.value(first as u32)).into(),
+            _ => "other".into(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn find(&self, value: Span) -> Result<usize, Miss> {
+        self.quick.find(value).map_or_else(|| self.find_plainly(value.bytes()), Ok)
+    }
+
+    fn find_plainly(&self, value: &[u8]) -> Result<usize, Miss> {
+        self.find_listed(value)
+            .or_else(|miss| self.rest.filter(|_| miss == Miss::Unlisted).ok_or(miss))
+    }
+
+    /// Like [`Self::find`], but `*` takes nothing.
+    pub fn find_listed(&self, value: &[u8]) -> Result<usize, Miss> {
+        if let Some(index) = self.find_exactly(value) {
+            return Ok(self.values.tier(index));
+        }
+        let folded = fold(value);
+        let unchanged = (*folded != *value).then(|| self.find_exactly(&folded)).flatten();
+        let changed = self.folded.iter_hash(self.hasher.hash_one(&*folded)).copied();
+        let mut alike =
+            unchanged.into_iter().chain(changed.filter(|&it| are_alike(self.value(it), &folded)));
+        let first = alike.next().ok_or(Miss::Unlisted)?;
+        match alike.find(|&other| self.values.tier(other) != self.values.tier(first)) {
+            Some(other) => Err(Miss::Ambiguous(first.min(other), first.max(other))),
+            None => Ok(self.values.tier(first)),
+        }
+    }
+
+    fn find_exactly(&self, value: &[u8]) -> Option<u32> {
+        self.exact.find(self.hasher.hash_one(value), |&index| self.value(index) == value).copied()
+    }
+}
+
+/// Short values as machine words, in a table with one candidate each: finding one takes no branch
+/// that depends on which it is.
+struct Quick {
+    slots: Vec<([u64; 2], usize)>,
+    multiplier: u64,
+}
+
+impl Quick {
+    const MOST_VALUES: usize = 256;
+    /// The sixteenth byte holds the length.
+    const LONGEST: usize = 15;
+    const VACANT: [u64; 2] = [u64::MAX; 2];
+
+    /// A value that loses its slot to another is merely found the plain way.
+    fn new(values: &[(Vec<u8>, usize)]) -> Self {
+        let words = || {
+            values.iter().filter_map(|(value, tier)| Some((Self::word(value[..].into())?, *tier)))
+        };
+        let mut rng = fastrand::Rng::with_seed(0);
+        let build = |_| {
+            let slots = vec![(Self::VACANT, 0); (8 * values.len()).next_power_of_two()];
+            let mut table = Self { slots, multiplier: rng.u64(..) };
+            for (word, tier) in words().rev() {
+                let slot = table.slot(word);
+                table.slots[slot] = (word, tier);
+            }
+            table
+        };
+        let lost = |table: &Self| {
+            words().filter(|&(word, _)| table.slots[table.slot(word)].0 != word).count()
+        };
+        (0..8).map(build).min_by_key(lost).expect("eight tables were built")
+    }
+
+    #[inline(always)]
+    fn word(value: Span) -> Option<[u64; 2]> {
+        const FIRST_BYTES: [u128; Quick::LONGEST + 1] = {
+            let (mut masks, mut len) = ([0; Quick::LONGEST + 1], 0);
+            while len < masks.len() {
+                masks[len] = (1 << (8 * len)) - 1;
+                len += 1;
+            }
+            masks
+        };
+        let word = u128::from_le_bytes(value.load()) & FIRST_BYTES.get(value.len())?;
+        Some([word as u64, (word >> 64) as u64 | (value.len() as u64) << 56])
+    }
+
+    #[inline(always)]
+    fn slot(&self, [low, high]: [u64; 2]) -> usize {
+        let product = u128::from(low ^ high.rotate_left(29)) * u128::from(self.multiplier);
+        ((product >> 64) as usize ^ (product >> 32) as usize) & (self.slots.len() - 1)
+    }
+
+    #[inline(always)]
+    fn find(&self, value: Span) -> Option<usize> {
+        let word = Self::word(value)?;
+        let (listed, tier) = self.slots[self.slot(word)];
+        ((listed[0] ^ word[0]) | (listed[1] ^ word[1]) == 0).then_some(tier)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::{Budget, MIB, Plan};
+
+    fn load(values: &[String]) -> Tiers {
+        let items: Vec<_> =
+            values.iter().map(|value| TierItem::Values(vec![Some(value.clone())])).collect();
+        Tiers::load(&items, &Opener::new(Budget::new(Plan::new(64 * MIB, 1)), Default::default()))
+            .unwrap()
+    }
+
+    #[test]
+    fn lookups_agree_with_a_linear_search() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        let mut word = || -> String {
+            let prefix = ["", "", "fourteen bytes"][rng.usize(..3)];
+            (0..rng.usize(..3)).fold(prefix.into(), |word: String, _| {
+                word + ["a", "A", "b", "é", "É", "\0"][rng.usize(..6)]
+            })
+        };
+        for _ in 0..300 {
+            let listed: Vec<_> = (0..12)
+                .map(|_| word())
+                .collect::<std::collections::BTreeSet<_>>()
+                .into_iter()
+                .collect();
+            let tiers = load(&listed);
+            for value in (0..40).map(|_| word()) {
+                let alike: Vec<_> = (0..listed.len())
+                    .filter(|&i| listed[i].to_lowercase() == value.to_lowercase())
+                    .collect();
+                let expected = listed
+                    .iter()
+                    .position(|it| *it == value)
+                    .or((alike.len() == 1).then(|| alike[0]));
+                let padded = format!("{value},and what follows it");
+                assert_eq!(
+                    tiers.find(Span::new(padded.as_bytes(), 0..value.len())).ok(),
+                    expected,
+                    "{value:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Puts the records of very large files into an order of tiers, at close to the cost of copying
+//! them.
+//!
+//! # Your own tiers
+//!
+//! An [`Order`] is a list of [`Key`]s. [`sort`] finds out from the content whether the input is
+//! CSV, TSV, a log or JSON Lines, keeps its header on top, and moves the records untouched.
+//!
+//! ```
+//! use tiersort::{Input, Options, Order, Output};
+//!
+//! let findings = "host,severity,score\ndb,low,2.5\nweb,high,7\n\"mail, old\",high,9.8\n";
+//! let order = Order::new(["severity=high,low".parse()?, "score:num:desc".parse()?]);
+//!
+//! let mut sorted = Vec::new();
+//! let input = Input::reader("findings", findings.as_bytes());
+//! let report = tiersort::sort(&order, [input], Output::writer(&mut sorted), &Options::new())?;
+//!
+//! assert_eq!(sorted, b"host,severity,score\n\"mail, old\",high,9.8\nweb,high,7\ndb,low,2.5\n");
+//! assert_eq!(report.tiers.iter().next(), Some(("high".into(), 2)));
+//! # Ok::<(), tiersort::Error>(())
+//! ```
+//!
+//! [`check`], [`merge`] and [`split`] take the same order. [`invite`] and [`class`] are two fixed
+//! tasks on the same engine.
+//!
+//! # Files larger than memory
+//!
+//! What does not fit the budget is spilled to nameless temporary files. An [`Output::path`] is
+//! replaced only when the job has succeeded, so it may be one of the inputs.
+//!
+//! ```no_run
+//! use tiersort::{Input, Options, Order, Output};
+//!
+//! let order = Order::new(["level=error,warn,*".parse()?, "time:date".parse()?]);
+//! let options = Options::new().memory(256 << 20).rejects("broken.jsonl");
+//! tiersort::sort(&order, [Input::path("app.jsonl.gz")], Output::path("app.jsonl.zst"), &options)?;
+//! # Ok::<(), tiersort::Error>(())
+//! ```
+//!
+//! # Errors
+//!
+//! An [`Error`] has a [kind](ErrorKind) for programs and a message for people. It is always about
+//! the first bad record, whatever the number of threads.
+//!
+//! ```
+//! use tiersort::{ErrorKind, Input, Options, Output};
+//!
+//! let guests = Input::reader("guests", &b"ann teacher\nbo techer\n"[..]);
+//! let error = tiersort::invite([guests], Output::writer(Vec::new()), &Options::new()).unwrap_err();
+//!
+//! assert_eq!((error.kind(), error.line()), (ErrorKind::BadInput, Some(2)));
+//! assert!(error.to_string().contains("did you mean \"teacher\"?"));
+//! ```
+//!
+//! # What every job promises
+//!
+//! - Records with equal keys keep their input order.
+//! - The output is the same at any thread count and any budget, from a file or a reader.
+//! - A writer gets nothing until all input has been found valid, except from [`merge`].
+//! - The library never prints or exits, and installs no signal handler or global thread pool.
+
+mod cpu;
+mod error;
+mod format;
+mod input;
+mod job;
+mod key;
+mod memory;
+mod monitor;
+mod options;
+mod order;
+mod os;
+mod output;
+mod parallel;
+mod record;
+mod report;
+mod task;
+
+use std::path::Path;
+
+pub use error::{Error, ErrorKind, Result};
+pub use input::Input;
+use job::Job;
+pub use key::{Decimal, Key};
+pub use memory::parse_memory;
+pub use monitor::{Monitor, Phase, Progress};
+pub use options::Options;
+pub use output::{Compression, Output};
+pub use report::{Report, TierCounts};
+pub use task::{Format, Order};
+
+/// Lists teachers and doctors as `NAME sensei`, then students and others as `NAME san`.
+///
+/// Each input is an optional count line, then one `NAME TITLE` a line.
+pub fn invite<'a>(
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.roster(task::Invite::default(), output)
+}
+
+/// Lists names from the highest social class to the lowest, and by name within a class.
+///
+/// Each input is an optional count line, then one `NAME: LEVEL... class` a line, where a level is
+/// `upper`, `middle` or `lower`. Classes compare from the last level backwards, and a missing
+/// level counts as `middle`.
+pub fn class<'a>(
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.roster(task::Class, output)
+}
+
+/// Puts the records of the inputs, read as one, in `order`.
+pub fn sort<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.sort(order, output)
+}
+
+/// Fails with [`ErrorKind::OutOfOrder`] unless the inputs, read as one, are in `order`.
+pub fn check<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.check(order)
+}
+
+/// Joins inputs that are each in `order`. Of equal keys, those of an earlier input go first.
+///
+/// It writes as it reads, and fails with [`ErrorKind::OutOfOrder`] if an input is not in order.
+pub fn merge<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.merge(order, output)
+}
+
+/// Like [`sort`], but writes one file per tier of the first key, such as `1-critical.csv`.
+///
+/// `folder` must be new or empty, and ends up either as it was or complete.
+pub fn split<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    folder: impl AsRef<Path>,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.split(order, folder.as_ref())
+}

@@ -1,0 +1,272 @@
+//! Byte buffers made for copying short records.
+
+use std::alloc::{Layout, handle_alloc_error};
+use std::io;
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::Mutex;
+
+use memmap2::MmapMut;
+
+use super::{KIB, MIB};
+use crate::parallel::lock;
+
+const HUGE_PAGE: usize = 2 * MIB;
+
+/// Some bytes, and whatever follows them in their buffer.
+///
+/// Loading or copying a fixed width and ignoring the excess is far cheaper than branching on a
+/// length. A span allows that safely, and falls back to exact work at the buffer's end.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    onward: &'a [u8],
+    len: usize,
+}
+
+impl<'a> Span<'a> {
+    #[inline(always)]
+    pub fn new(buffer: &'a [u8], range: Range<usize>) -> Self {
+        Self { onward: &buffer[range.start..], len: range.end - range.start }
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> &'a [u8] {
+        &self.onward[..self.len]
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub fn part(self, range: Range<usize>) -> Self {
+        Self::new(self.onward, range)
+    }
+
+    /// The first `N` bytes, of which those past the span's end are arbitrary.
+    #[inline(always)]
+    pub fn load<const N: usize>(self) -> [u8; N] {
+        match self.onward.first_chunk() {
+            Some(bytes) => *bytes,
+            None => padded(self.onward),
+        }
+    }
+
+    /// Copies the span to the start of `target`, and may overwrite up to `WIDTH` bytes of it.
+    #[inline(always)]
+    pub fn copy_to<const WIDTH: usize>(self, target: &mut [u8]) {
+        match (self.onward.first_chunk::<WIDTH>(), target.first_chunk_mut::<WIDTH>()) {
+            (Some(from), Some(to)) if self.len <= WIDTH => *to = *from,
+            _ => copy_exactly(self.bytes(), target),
+        }
+    }
+}
+
+#[cold]
+fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0))
+}
+
+/// Out of line, or the compiler folds the fixed-width copy into this one.
+#[inline(never)]
+fn copy_exactly(bytes: &[u8], target: &mut [u8]) {
+    target[..bytes.len()].copy_from_slice(bytes);
+}
+
+impl<'a> From<&'a [u8]> for Span<'a> {
+    fn from(bytes: &'a [u8]) -> Self {
+        Self { onward: bytes, len: bytes.len() }
+    }
+}
+
+/// A growable byte buffer on pages of its own.
+///
+/// Unlike a `Vec`'s, its spare room can be written safely and costs nothing until it is, and
+/// dropping it lowers the resident size at once, which the memory promise relies on.
+pub struct Buffer {
+    pages: MmapMut,
+    len: usize,
+}
+
+impl Buffer {
+    pub fn new() -> Self {
+        Self::small_paged(4 * KIB)
+    }
+
+    /// A buffer that will not grow. Huge pages are cheaper if it is going to be filled.
+    pub fn slab(capacity: usize, huge_pages: bool) -> io::Result<Self> {
+        let pages = MmapMut::map_anon(capacity)?;
+        if huge_pages && capacity >= HUGE_PAGE {
+            // Only advice: small pages work too.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise(memmap2::Advice::HugePage);
+        }
+        Ok(Self { pages, len: 0 })
+    }
+
+    fn small_paged(capacity: usize) -> Self {
+        let layout = Layout::array::<u8>(capacity).unwrap_or(Layout::new::<u8>());
+        let pages = MmapMut::map_anon(capacity).unwrap_or_else(|_| handle_alloc_error(layout));
+        Self { pages, len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.pages.len()
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The spare room, at least `bytes` of it. Follow with [`Self::advance`].
+    #[inline(always)]
+    pub fn room(&mut self, bytes: usize) -> &mut [u8] {
+        if self.capacity() - self.len < bytes {
+            self.grow(bytes);
+        }
+        &mut self.pages[self.len..]
+    }
+
+    #[cold]
+    fn grow(&mut self, bytes: usize) {
+        // The margin keeps a line end after one huge record from copying the record again.
+        let mut larger = Self::small_paged((self.len + bytes + 4 * KIB).max(2 * self.capacity()));
+        larger.extend(self);
+        *self = larger;
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, bytes: usize) {
+        self.len += bytes;
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Empties the buffer, and gives its pages back if it has grown past `keep` bytes.
+    pub fn reset(&mut self, keep: usize) {
+        if self.capacity() > keep.max(4 * KIB) {
+            *self = Self::new();
+        }
+        self.clear();
+    }
+
+    /// Removes the first `bytes`.
+    pub fn drop_front(&mut self, bytes: usize) {
+        self.copy_within(bytes.., 0);
+        self.len -= bytes;
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, byte: u8) {
+        self.extend(&[byte]);
+    }
+
+    #[inline(always)]
+    pub fn extend(&mut self, bytes: &[u8]) {
+        self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
+        self.len += bytes.len();
+    }
+
+    /// Appends a span, fastest when it is at most `WIDTH` long.
+    #[inline(always)]
+    pub fn extend_span<const WIDTH: usize>(&mut self, span: Span) {
+        span.copy_to::<WIDTH>(self.room(span.len));
+        self.len += span.len;
+    }
+
+    /// Appends the first `len` of `bytes`, without branching on `len`.
+    #[inline(always)]
+    pub fn extend_first<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
+        self.room(N)[..N].copy_from_slice(&bytes);
+        self.len += len;
+    }
+
+    /// The contents and the spare room, so that spans near the end need no exact copy.
+    #[inline(always)]
+    pub fn padded(&self) -> &[u8] {
+        &self.pages
+    }
+}
+
+impl Default for Buffer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Deref for Buffer {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.pages[..self.len]
+    }
+}
+
+impl DerefMut for Buffer {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.pages[..self.len]
+    }
+}
+
+/// Used buffers waiting for their next use: fresh pages cost more than anything done with them.
+pub struct Recycler {
+    spare: Mutex<Vec<Buffer>>,
+    largest: usize,
+}
+
+impl Recycler {
+    /// Buffers that have grown past `largest` are not kept.
+    pub fn new(largest: usize) -> Self {
+        Self { spare: Mutex::default(), largest }
+    }
+
+    pub fn take(&self) -> Option<Buffer> {
+        lock(&self.spare).pop()
+    }
+
+    pub fn give(&self, mut buffer: Buffer) {
+        if buffer.capacity() <= self.largest {
+            buffer.clear();
+            lock(&self.spare).push(buffer);
+        }
+    }
+
+    /// Frees all but `count` of the spare buffers.
+    pub fn keep(&self, count: usize) {
+        lock(&self.spare).truncate(count);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_copy_like_slices_at_every_offset() {
+        let bytes: Vec<u8> = (0..100).collect();
+        let (mut buffer, mut expected) = (Buffer::new(), Vec::<u8>::new());
+        for start in 0..=bytes.len() {
+            for end in start..=bytes.len() {
+                buffer.extend_span::<32>(Span::new(&bytes, start..end));
+                expected.extend(&bytes[start..end]);
+            }
+        }
+        assert_eq!(*buffer, expected);
+    }
+
+    #[test]
+    fn a_load_never_reads_past_the_buffer() {
+        assert_eq!(Span::new(b"abc", 1..2).load::<4>(), *b"bc\0\0");
+    }
+}

@@ -1,0 +1,12 @@
+//! Memory: how much a job may use, and the buffers that it uses it in.
+
+mod budget;
+mod buffer;
+mod machine;
+
+pub use budget::{Budget, Plan, Reservation};
+pub use buffer::{Buffer, Recycler, Span};
+pub use machine::{default_budget, parse_memory};
+
+pub const KIB: usize = 1 << 10;
+pub const MIB: usize = 1 << 20;

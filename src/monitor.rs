@@ -1,0 +1,108 @@
+//! A running job, seen from another thread.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use crate::parallel::lock;
+
+/// A handle on a running job, for progress bars and signal handling. Clones share one state.
+///
+/// Pass it to [`Options::monitor`](crate::Options::monitor), and use a clone from another thread.
+#[derive(Clone, Debug, Default)]
+pub struct Monitor(Arc<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    phase: Mutex<(Phase, Option<u64>)>,
+    done: AtomicU64,
+    unfinished: Mutex<Unfinished>,
+}
+
+#[derive(Debug, Default)]
+struct Unfinished {
+    paths: Vec<PathBuf>,
+    abandoned: bool,
+}
+
+/// What a job is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Reading the input.
+    #[default]
+    Reading,
+    /// Merging spilled runs into fewer, longer ones.
+    Merging,
+    /// Writing the output.
+    Writing,
+}
+
+/// How far a job has come in its present phase.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The present phase.
+    pub phase: Phase,
+    /// Bytes handled in this phase.
+    pub bytes: u64,
+    /// Bytes that this phase will handle, where that is known.
+    pub total: Option<u64>,
+}
+
+impl Monitor {
+    /// A monitor with no job yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Where the job stands now.
+    pub fn progress(&self) -> Progress {
+        let (phase, total) = *lock(&self.0.phase);
+        Progress { phase, total, bytes: self.0.done.load(Relaxed) }
+    }
+
+    /// Removes the job's unfinished output, and makes it fail rather than commit any more.
+    ///
+    /// Call this before ending the process in mid-job. A job that returns cleans up by itself.
+    pub fn abandon(&self) {
+        let mut unfinished = lock(&self.0.unfinished);
+        unfinished.abandoned = true;
+        unfinished.paths.drain(..).for_each(|path| remove(&path));
+    }
+
+    pub(crate) fn begin(&self, phase: Phase, total: Option<u64>) {
+        *lock(&self.0.phase) = (phase, total);
+        self.0.done.store(0, Relaxed);
+    }
+
+    pub(crate) fn advance(&self, bytes: usize) {
+        self.0.done.fetch_add(bytes as u64, Relaxed);
+    }
+
+    /// Changes names on disk, never during or after [`Self::abandon`]. `change` adds any
+    /// temporary path that it makes to the list.
+    pub(crate) fn guard<T>(
+        &self,
+        change: impl FnOnce(&mut Vec<PathBuf>) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let mut unfinished = lock(&self.0.unfinished);
+        if unfinished.abandoned {
+            return Err(io::Error::other("the job was abandoned"));
+        }
+        change(&mut unfinished.paths)
+    }
+
+    /// Removes a temporary path, if it is still there.
+    pub(crate) fn discard(&self, path: &Path) {
+        let mut unfinished = lock(&self.0.unfinished);
+        unfinished.paths.extract_if(.., |listed| listed == path).for_each(|path| remove(&path));
+    }
+}
+
+fn remove(path: &Path) {
+    // The job is already failing or ending, so there is nobody to tell if this fails too.
+    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}

@@ -1,0 +1,110 @@
+//! The second half of the sort, and of a merge: buckets are sorted in parallel, and each is passed
+//! on while later ones are still being sorted.
+
+use super::Engine;
+use super::radix::Radix;
+use super::select::Selector;
+use crate::error::Result;
+use crate::memory::{Buffer, Recycler};
+use crate::monitor::Monitor;
+use crate::parallel;
+use crate::record::Item;
+
+/// A thread's copy of a bucket, its entries, and results waiting their turn, in buckets.
+const SCRATCH_FACTOR: usize = 5;
+
+/// Items divided into ascending ranges of keys.
+pub trait Buckets: Sync {
+    fn count(&self) -> usize;
+
+    /// The items of a bucket. Among equal keys, earlier ones go first.
+    fn parts(&self, bucket: usize) -> impl Iterator<Item = &[u8]>;
+}
+
+/// Takes sorted records.
+pub trait Consumer: Send {
+    /// Whether it takes whole items, rather than their payloads alone.
+    fn takes_items(&self) -> bool {
+        true
+    }
+
+    fn take(&mut self, sorted: &[u8]) -> Result<()>;
+}
+
+/// One sorted sequence on its way to a consumer, thinned by the job's selection.
+pub struct Outlet<'a> {
+    consumer: &'a mut dyn Consumer,
+    pub selector: Selector,
+    progress: Option<&'a Monitor>,
+}
+
+impl<'a> Outlet<'a> {
+    pub fn new(engine: &Engine, consumer: &'a mut dyn Consumer) -> Self {
+        Self { consumer, selector: Selector::new(engine.selection), progress: None }
+    }
+
+    /// An outlet whose items are the measure of the job's progress.
+    pub fn measured(engine: &'a Engine, consumer: &'a mut dyn Consumer) -> Self {
+        Self { progress: Some(&engine.monitor), ..Self::new(engine, consumer) }
+    }
+}
+
+/// The threads' scratch space, kept from one use to the next.
+pub struct BucketSorter<'a> {
+    engine: &'a Engine,
+    scratch: Vec<(Buffer, Radix)>,
+    results: Recycler,
+}
+
+impl<'a> BucketSorter<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { engine, scratch: Vec::new(), results: Recycler::new(8 * engine.budget.plan.bucket) }
+    }
+
+    pub fn run(&mut self, buckets: &impl Buckets, outlet: &mut Outlet) -> Result<()> {
+        let plan = self.engine.budget.plan;
+        let size = |bucket| buckets.parts(bucket).map(<[u8]>::len).sum::<usize>();
+        let largest = (0..buckets.count()).map(size).fold(plan.bucket, usize::max);
+        let threads = (plan.work / (SCRATCH_FACTOR * largest)).clamp(1, plan.threads);
+        self.scratch.resize_with(threads, Default::default);
+
+        let whole_items = outlet.consumer.takes_items();
+        let results = &self.results;
+        let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket| {
+            unsorted.clear();
+            buckets.parts(bucket).for_each(|part| unsorted.extend(part));
+            let mut sorted = results.take().unwrap_or_default();
+            gather(unsorted, radix.sort(unsorted), whole_items, &mut sorted);
+            (sorted, unsorted.len())
+        };
+        parallel::ordered(
+            &mut self.scratch,
+            2 * threads,
+            0..buckets.count(),
+            sort,
+            |(mut sorted, size)| {
+                outlet.selector.thin(&mut sorted);
+                outlet.consumer.take(&sorted)?;
+                results.give(sorted);
+                outlet.progress.iter().for_each(|monitor| monitor.advance(size));
+                Ok(())
+            },
+        )?;
+        if largest > 4 * plan.bucket {
+            self.scratch.clear();
+        }
+        Ok(())
+    }
+}
+
+fn gather(items: &Buffer, order: impl Iterator<Item = usize>, whole_items: bool, out: &mut Buffer) {
+    let (bytes, room) = (items.padded(), out.room(items.len()));
+    let mut len = 0;
+    for offset in order {
+        let item = Item::first(&bytes[offset..]);
+        let span = if whole_items { item.whole() } else { item.payload() };
+        span.copy_to::<64>(&mut room[len..]);
+        len += span.len();
+    }
+    out.advance(len);
+}

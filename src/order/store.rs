@@ -1,0 +1,124 @@
+//! Where records wait in memory: slabs, filled by one thread each and then reused.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::memory::{Budget, Buffer, MIB, Recycler};
+use crate::record::Outliers;
+
+/// Below this a job stays on small pages, and so stays small.
+const SMALL_JOB: usize = 4 * MIB;
+
+pub struct Store {
+    budget: Budget,
+    spare: Recycler,
+    /// Bytes stored since the last `forget`, and the ends of slabs that they left unused.
+    held: AtomicUsize,
+    largest_item: AtomicUsize,
+    long_key_bytes: AtomicUsize,
+}
+
+impl Store {
+    pub fn new(budget: &Budget) -> Self {
+        let [held, largest_item, long_key_bytes] = Default::default();
+        Self {
+            budget: budget.clone(),
+            spare: Recycler::new(budget.plan.slab),
+            held,
+            largest_item,
+            long_key_bytes,
+        }
+    }
+
+    pub fn held(&self) -> usize {
+        self.held.load(Relaxed)
+    }
+
+    pub fn largest_item(&self) -> usize {
+        self.largest_item.load(Relaxed)
+    }
+
+    pub fn note(&self, outliers: Outliers) {
+        self.largest_item.fetch_max(outliers.largest_item, Relaxed);
+        self.long_key_bytes.fetch_add(outliers.long_key_bytes, Relaxed);
+    }
+
+    /// Whether `more` bytes fit. An empty store always has room, or nothing would move. Spare
+    /// slabs that no longer fit are freed.
+    pub fn has_room(&self, more: usize) -> bool {
+        // Sorting copies an item up to three times, and any long key may become a splitter.
+        let sorting = 3 * self.largest_item() + self.long_key_bytes.load(Relaxed);
+        let left = self.budget.store().checked_sub(self.held() + sorting + more);
+        self.spare.keep(left.unwrap_or(0) / self.budget.plan.slab + 1);
+        left.is_some() || self.held() == 0
+    }
+
+    /// Starts counting afresh, because what is held is on its way out.
+    pub fn forget(&self) {
+        for count in [&self.held, &self.largest_item, &self.long_key_bytes] {
+            count.store(0, Relaxed);
+        }
+    }
+
+    pub fn recycle(&self, slab: Buffer) {
+        self.spare.give(slab);
+    }
+
+    fn slab_for(&self, len: usize) -> Result<Buffer> {
+        let usual = self.budget.plan.slab;
+        if len <= usual
+            && let Some(slab) = self.spare.take()
+        {
+            return Ok(slab);
+        }
+        // Make way for an outsize slab.
+        (0..len.div_ceil(usual)).for_each(|_| drop(self.spare.take()));
+        Buffer::slab(len.max(usual), self.held() > SMALL_JOB).map_err(|error| {
+            Error::new(ErrorKind::System, format!("the system refused memory: {error}"))
+                .note("lower --memory, so that the job spills instead")
+        })
+    }
+}
+
+/// One thread's slabs.
+pub struct Shelf {
+    id: usize,
+    pub slabs: Vec<Buffer>,
+}
+
+/// Where some stored bytes are.
+pub struct Place {
+    pub shelf: usize,
+    pub slab: usize,
+    pub range: Range<usize>,
+}
+
+impl Shelf {
+    pub fn new(id: usize) -> Self {
+        Self { id, slabs: Vec::new() }
+    }
+
+    /// Room for `len` bytes, which the caller fills.
+    pub fn allot(&mut self, store: &Store, len: usize) -> Result<(Place, &mut [u8])> {
+        let spare = self.slabs.last().map(|slab| slab.capacity() - slab.len());
+        if spare.is_none_or(|spare| spare < len) {
+            store.held.fetch_add(spare.unwrap_or(0), Relaxed);
+            self.slabs.push(store.slab_for(len)?);
+        }
+        store.held.fetch_add(len, Relaxed);
+        let index = self.slabs.len() - 1;
+        let slab = &mut self.slabs[index];
+        let range = slab.len()..slab.len() + len;
+        slab.advance(len);
+        Ok((Place { shelf: self.id, slab: index, range: range.clone() }, &mut slab[range]))
+    }
+
+    pub fn bytes(&self, place: &Place) -> &[u8] {
+        &self.slabs[place.slab][place.range.clone()]
+    }
+
+    pub fn clear(&mut self, store: &Store) {
+        self.slabs.drain(..).for_each(|slab| store.recycle(slab));
+    }
+}

@@ -1,0 +1,58 @@
+//! The fallbacks. They are compiled everywhere, so that they cannot rot.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Mutex;
+
+use memmap2::Mmap;
+
+use super::Identity;
+use crate::parallel::lock;
+
+pub fn create_nameless(_folder: &Path) -> Option<File> {
+    None
+}
+
+pub fn give_name(_file: &File, _path: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn sync_file_system(_folder: &Path) -> io::Result<bool> {
+    Ok(false)
+}
+
+pub fn widen_pipe(_file: &File) {}
+
+pub fn identity(_metadata: &Metadata) -> Option<Identity> {
+    None
+}
+
+pub fn address_space_limit() -> Option<u64> {
+    None
+}
+
+pub fn descriptor_limit() -> Option<u64> {
+    None
+}
+
+pub fn duplicate(_descriptor: i32) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn close(_file: File) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn copy_owner(_from: &Metadata, _to: &File) {}
+
+pub fn read_at(mut file: &File, target: &mut [u8], offset: u64) -> io::Result<()> {
+    // Threads share the file's position.
+    static SEEKING: Mutex<()> = Mutex::new(());
+    let _seeking = lock(&SEEKING);
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(target)
+}
+
+pub fn release_pages(_map: &Mmap, _range: Range<usize>) {}

@@ -1,0 +1,60 @@
+//! Any Unix.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::ops::Range;
+use std::os::fd::{FromRawFd, IntoRawFd};
+use std::os::unix::fs::{FileExt, MetadataExt, fchown};
+
+use memmap2::{Mmap, UncheckedAdvice};
+use rustix::process::{Resource, getrlimit};
+
+use super::Identity;
+
+pub fn identity(metadata: &Metadata) -> Option<Identity> {
+    Some(Identity { device: metadata.dev(), inode: metadata.ino() })
+}
+
+pub fn address_space_limit() -> Option<u64> {
+    getrlimit(Resource::As).current
+}
+
+pub fn descriptor_limit() -> Option<u64> {
+    getrlimit(Resource::Nofile).current
+}
+
+/// A handle that shares the position and mode of an inherited descriptor.
+pub fn duplicate(descriptor: i32) -> io::Result<File> {
+    // SAFETY: duplicating touches no memory, and fails on a descriptor that is not open.
+    match unsafe { libc::fcntl(descriptor, libc::F_DUPFD_CLOEXEC, 3) } {
+        -1 => Err(io::Error::last_os_error()),
+        // SAFETY: the copy is open and has no other owner.
+        copy => Ok(unsafe { File::from_raw_fd(copy) }),
+    }
+}
+
+/// Network file systems report failed writes here, and dropping a `File` would hide them.
+pub fn close(file: File) -> io::Result<()> {
+    // SAFETY: `into_raw_fd` hands over the descriptor, so it is closed exactly once.
+    match unsafe { libc::close(file.into_raw_fd()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// As far as this user may: a file that cannot be given away is still a good file.
+pub fn copy_owner(from: &Metadata, to: &File) {
+    let group = Some(from.gid());
+    let _ = fchown(to, Some(from.uid()), group).or_else(|_| fchown(to, None, group));
+}
+
+pub fn read_at(file: &File, target: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(target, offset)
+}
+
+/// Takes part of a mapped file out of the resident size.
+pub fn release_pages(map: &Mmap, range: Range<usize>) {
+    // SAFETY: the map is a read-only view of a file, so a released page reads back the same.
+    let _ =
+        unsafe { map.unchecked_advise_range(UncheckedAdvice::DontNeed, range.start, range.len()) };
+}

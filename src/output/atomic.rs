@@ -1,0 +1,179 @@
+//! A file that takes its name only when it is complete.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::monitor::Monitor;
+use crate::os;
+
+const MOST_LINKS: usize = 40;
+
+/// Follows symbolic links to the path that would be written, which need not exist. Stops at the
+/// name of an inherited descriptor.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(target) if descriptor(&path).is_none() => path = folder_of(&path).join(target),
+            _ => return Ok(path),
+        }
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// One spelling for all the names of a path, whether or not it exists yet.
+pub fn true_path(path: &Path) -> PathBuf {
+    let path = resolve(path).unwrap_or_else(|_| path.into());
+    path.canonicalize().unwrap_or_else(|_| {
+        match (folder_of(&path).canonicalize(), path.file_name()) {
+            (Ok(folder), Some(name)) => folder.join(name),
+            _ => std::path::absolute(&path).unwrap_or(path),
+        }
+    })
+}
+
+/// The inherited descriptor that `path` stands for.
+pub fn descriptor(path: &Path) -> Option<i32> {
+    match path.to_str().filter(|_| cfg!(unix))? {
+        "/dev/stdout" => Some(1),
+        "/dev/stderr" => Some(2),
+        path => path.strip_prefix("/dev/fd/").or(path.strip_prefix("/proc/self/fd/"))?.parse().ok(),
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
+}
+
+/// A hidden path beside a target, removed unless it is renamed to it.
+pub struct Staged {
+    pub path: PathBuf,
+    monitor: Monitor,
+}
+
+impl Staged {
+    pub fn create<T>(
+        beside: &Path,
+        monitor: &Monitor,
+        create: impl FnMut(&Path) -> io::Result<T>,
+    ) -> io::Result<(Self, T)> {
+        monitor.guard(|unfinished| {
+            let mut names = tempfile::Builder::new();
+            names.prefix(".tiersort-").disable_cleanup(true);
+            let (made, path) = names.make_in(folder_of(beside), create)?.into_parts();
+            unfinished.push(path.to_path_buf());
+            Ok((Self { path: path.to_path_buf(), monitor: monitor.clone() }, made))
+        })
+    }
+
+    pub fn rename_to(self, target: &Path) -> io::Result<()> {
+        self.monitor.guard(|_| fs::rename(&self.path, target))?;
+        sync_folder(folder_of(target));
+        Ok(())
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        self.monitor.discard(&self.path);
+    }
+}
+
+/// Makes new names last. Not every system can, and the data itself is already safe.
+pub fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+pub struct AtomicFile {
+    pub file: File,
+    target: PathBuf,
+    /// `None` while the file has no name at all.
+    staged: Option<Staged>,
+    monitor: Monitor,
+}
+
+impl AtomicFile {
+    pub fn create(target: PathBuf, monitor: &Monitor) -> io::Result<Self> {
+        let nameless = os::create_nameless(folder_of(&target));
+        Self::create_from(nameless, target, monitor)
+    }
+
+    fn create_from(nameless: Option<File>, target: PathBuf, monitor: &Monitor) -> io::Result<Self> {
+        let (staged, file) = match nameless {
+            Some(file) => (None, file),
+            None => Staged::create(&target, monitor, |path| File::create_new(path))
+                .map(|(staged, file)| (Some(staged), file))?,
+        };
+        if let Ok(old) = target.metadata() {
+            os::copy_owner(&old, &file);
+            file.set_permissions(old.permissions())?;
+        }
+        Ok(Self { file, target, staged, monitor: monitor.clone() })
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        self.file.sync_all()?;
+        // A nameless file must stay open to be named, so a copy stands in to hear of failures.
+        os::close(self.file.try_clone()?)?;
+        let name = |path: &Path| os::give_name(&self.file, path);
+        let staged = match self.staged {
+            Some(staged) => staged,
+            None => match self.monitor.guard(|_| name(&self.target)) {
+                // Only a rename can replace a file.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                    Staged::create(&self.target, &self.monitor, name)?.0
+                }
+                named => return named.inspect(|()| sync_folder(folder_of(&self.target))),
+            },
+        };
+        drop(self.file);
+        staged.rename_to(&self.target)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    /// A folder with an old `out`, and its replacement under way by the named fallback.
+    fn replacing(monitor: &Monitor) -> (tempfile::TempDir, AtomicFile) {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("out"), "old").unwrap();
+        let mut atomic = AtomicFile::create_from(None, folder.path().join("out"), monitor).unwrap();
+        atomic.file.write_all(b"new").unwrap();
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+        (folder, atomic)
+    }
+
+    fn assert_only(folder: &tempfile::TempDir, content: &str) {
+        assert_eq!(fs::read_to_string(folder.path().join("out")).unwrap(), content);
+        assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn the_named_fallback_commits() {
+        let (folder, atomic) = replacing(&Monitor::new());
+        atomic.commit().unwrap();
+        assert_only(&folder, "new");
+    }
+
+    #[test]
+    fn the_named_fallback_cleans_up_when_dropped() {
+        let (folder, atomic) = replacing(&Monitor::new());
+        drop(atomic);
+        assert_only(&folder, "old");
+    }
+
+    #[test]
+    fn an_abandoned_file_is_gone_and_cannot_commit() {
+        let monitor = Monitor::new();
+        let (folder, atomic) = replacing(&monitor);
+        monitor.abandon();
+        assert_only(&folder, "old");
+        assert!(atomic.commit().is_err());
+        assert_only(&folder, "old");
+    }
+}

@@ -1,0 +1,56 @@
+//! The `--keyed` form: `KEY <tab> POSITION <tab> RECORD`, one line each.
+//!
+//! The key is hexadecimal and the position has a fixed width, so the lines sort as bytes in the
+//! records' order, ties included. The top of the file has an empty key. The record is escaped so
+//! that `printf '%b\n'` gives back its exact bytes.
+
+use crate::memory::Buffer;
+
+const HEX: &[u8; 16] = b"0123456789abcdef";
+
+#[derive(Default)]
+pub struct Keyed {
+    position: u64,
+}
+
+impl Keyed {
+    pub fn write_line(&mut self, key: &[u8], record: &[u8], out: &mut Buffer) {
+        write_hex(key, out);
+        out.push(b'\t');
+        write_hex(&self.position.to_be_bytes()[2..], out);
+        out.push(b'\t');
+        self.position += 1;
+        let text = record.strip_suffix(b"\n");
+        for &byte in text.unwrap_or(record) {
+            match byte {
+                b'\\' => out.extend(br"\\"),
+                b'\n' => out.extend(br"\n"),
+                b'\r' => out.extend(br"\r"),
+                0 => out.extend(br"\0000"),
+                _ => out.push(byte),
+            }
+        }
+        // To printf, `\c` means that no line feed follows.
+        out.extend(if text.is_some() { b"\n" } else { b"\\c\n" });
+    }
+}
+
+fn write_hex(bytes: &[u8], out: &mut Buffer) {
+    for &byte in bytes {
+        out.extend(&[HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_becomes_one_line() {
+        let (mut keyed, mut out) = (Keyed::default(), Buffer::new());
+        keyed.write_line(b"", b"top\r", &mut out);
+        keyed.write_line(b"\x01\xab", b"a\\\n\0\xff\r\n", &mut out);
+        let expected = b"\t000000000000\ttop\\r\\c\n01ab\t000000000001\ta\\\\\\n\\0000\xff\\r\n";
+        assert_eq!(*out, *expected);
+    }
+}

@@ -1,0 +1,93 @@
+//! Where ordered records go: a stream, a file replaced all at once, or a folder of tiers.
+
+mod atomic;
+mod compress;
+mod folder;
+mod keyed;
+mod sink;
+
+use std::fmt;
+use std::fs::Metadata;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+pub use atomic::true_path;
+pub use compress::{Compression, Compressors};
+pub use folder::Folder;
+pub use keyed::Keyed;
+pub use sink::{Sink, Stream, write_all};
+
+use crate::error::{Result, path_name};
+use crate::record::Top;
+
+/// Somewhere to write records.
+pub struct Output<'a>(Kind<'a>);
+
+enum Kind<'a> {
+    Path(PathBuf),
+    Stdout,
+    Writer(Box<dyn Write + Send + 'a>),
+}
+
+impl<'a> Output<'a> {
+    /// A file, which ends up either as it was or complete. It may be one of the inputs.
+    ///
+    /// An existing file keeps its mode, and a symbolic link is followed. A name that ends in `.gz`
+    /// or `.zst` implies compression. Devices, FIFOs and `/dev/fd/N` are written straight to.
+    pub fn path(path: impl Into<PathBuf>) -> Self {
+        Self(Kind::Path(path.into()))
+    }
+
+    /// Standard output.
+    pub fn stdout() -> Self {
+        Self(Kind::Stdout)
+    }
+
+    /// Any writer. It needs no buffering, and is flushed at the end.
+    pub fn writer(writer: impl Write + Send + 'a) -> Self {
+        Self(Kind::Writer(Box::new(writer)))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match &self.0 {
+            Kind::Path(path) => path_name(path),
+            Kind::Stdout => "<stdout>".into(),
+            Kind::Writer(_) => "<output>".into(),
+        }
+    }
+
+    pub(crate) fn as_path(&self) -> Option<&Path> {
+        if let Kind::Path(path) = &self.0 { Some(path) } else { None }
+    }
+
+    pub(crate) fn metadata(&self) -> Option<Metadata> {
+        match &self.0 {
+            Kind::Path(path) => path.metadata().ok(),
+            Kind::Stdout => crate::os::duplicate(1).and_then(|file| file.metadata()).ok(),
+            Kind::Writer(_) => None,
+        }
+    }
+}
+
+impl fmt::Debug for Output<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Output").field(&self.name()).finish()
+    }
+}
+
+/// Takes the records in their final order.
+pub trait Destination: Send {
+    /// Whether [`Self::write`] needs true ranks. Otherwise tiers may arrive mixed, as rank 0.
+    fn wants_ranks(&self) -> bool {
+        false
+    }
+
+    /// Called once, before any record.
+    fn begin(&mut self, top: Top) -> Result<()>;
+
+    /// Writes more bytes of the records of one rank. Ranks never decrease.
+    fn write(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()>;
+
+    /// Commits the output, and returns how many bytes it has.
+    fn finish(self: Box<Self>) -> Result<u64>;
+}

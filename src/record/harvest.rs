@@ -1,0 +1,87 @@
+//! What scanning one chunk yields.
+
+use std::ops::Range;
+
+use super::Items;
+use crate::error::Error;
+use crate::memory::Buffer;
+
+/// One thread's scratch space, reused from chunk to chunk.
+pub struct Harvest {
+    /// When the job is a partition: one buffer per tier, by rank, for the bytes to write.
+    pub lanes: Vec<Buffer>,
+    /// When `lanes` is empty: the records, keyed.
+    pub items: Items,
+    /// False when only the keys will be looked at.
+    pub wants_payloads: bool,
+    pub findings: Findings,
+    /// Whether invalid records are set aside rather than fatal.
+    rejecting: bool,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub records: u64,
+    /// Blank lines and rows.
+    pub dropped: u64,
+    pub rejected: u64,
+    pub rejects: Vec<u8>,
+    /// Physical lines, from a scanner that counted them anyway.
+    pub lines: Option<u64>,
+}
+
+/// An error whose file and line are still to be filled in.
+#[derive(Debug)]
+pub struct Fault {
+    /// The offending text in its chunk. An empty range stands for the line that starts there.
+    pub text: Range<usize>,
+    pub error: Error,
+}
+
+impl Fault {
+    pub fn new(text: Range<usize>, error: Error) -> Self {
+        Self { text, error }
+    }
+}
+
+/// An invalid record.
+pub struct Rejection<'a> {
+    pub chunk: &'a [u8],
+    pub record: Range<usize>,
+    /// The line end that the record lacks, if any.
+    pub missing_end: &'a [u8],
+}
+
+impl Harvest {
+    pub fn new(lanes: usize, rejecting: bool) -> Self {
+        let lanes = (0..lanes).map(|_| Buffer::new()).collect();
+        Self {
+            lanes,
+            items: Items::default(),
+            wants_payloads: true,
+            findings: Findings::default(),
+            rejecting,
+        }
+    }
+
+    /// Sets an invalid record aside, or fails with `why`, which is only worked out then.
+    #[cold]
+    pub fn reject(&mut self, it: Rejection, why: impl FnOnce() -> Error) -> Result<(), Fault> {
+        if !self.rejecting {
+            let error = why().note("to set such records aside and go on, add --rejects FILE");
+            return Err(Fault::new(it.record, error));
+        }
+        self.findings.rejected += 1;
+        self.findings.rejects.extend(&it.chunk[it.record]);
+        self.findings.rejects.extend(it.missing_end);
+        Ok(())
+    }
+
+    /// Empties the buffers, and gives their memory back if they hold more than `keep` bytes.
+    pub fn reset(&mut self, keep: usize) {
+        let held: usize = self.lanes.iter().map(Buffer::capacity).sum();
+        let keep_per_lane = if held > keep { keep / self.lanes.len() } else { keep };
+        self.lanes.iter_mut().for_each(|lane| lane.reset(keep_per_lane));
+        self.items.reset(keep);
+    }
+}

@@ -1,0 +1,207 @@
+//! A record as the sort sees it: a key and a payload behind a small header.
+//!
+//! ```text
+//! header: key length, payload start, body length     body: [ key ......]
+//!                                                               [ payload ......]
+//! ```
+//!
+//! The two may overlap, so that a name which is both is stored once. The header is two bytes and
+//! a `u16`; where those are too small it is four `0xff` and three `u32`. Items lie back to back,
+//! the same in memory and in spill files.
+//!
+//! Keys compare as bytes. No key may be another key followed by zeros: that lets the sort look at
+//! keys through fixed, zero-padded windows.
+
+use crate::memory::{Buffer, Span};
+
+const SHORT_HEADER: usize = 4;
+const LONG_HEADER: usize = 16;
+const LONG_MARK: [u8; 4] = [0xff; 4];
+const LONG_KEY: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    /// From the item's first byte to the end of its buffer.
+    onward: &'a [u8],
+    /// These four are offsets from the item's first byte.
+    key_start: usize,
+    key_end: usize,
+    payload_start: usize,
+    end: usize,
+}
+
+impl<'a> Item<'a> {
+    /// The item at the start of `bytes`, which must hold all of it.
+    #[inline(always)]
+    pub fn first(bytes: &'a [u8]) -> Self {
+        Self::header(bytes).expect("items are stored whole")
+    }
+
+    /// The item at the start of `bytes` if its header is there; its body may not be yet.
+    #[inline(always)]
+    pub fn header(bytes: &'a [u8]) -> Option<Self> {
+        let short = *bytes.first_chunk::<SHORT_HEADER>()?;
+        let (header, [key, payload, body]) = if short != LONG_MARK {
+            let body = u16::from_le_bytes([short[2], short[3]]);
+            (SHORT_HEADER, [short[0].into(), short[1].into(), body.into()])
+        } else {
+            let fields = bytes.first_chunk::<LONG_HEADER>()?.as_chunks::<4>().0;
+            (LONG_HEADER, [1, 2, 3].map(|i| u32::from_le_bytes(fields[i]) as usize))
+        };
+        let (key_end, payload_start, end) = (header + key, header + payload, header + body);
+        Some(Self { onward: bytes, key_start: header, key_end, payload_start, end })
+    }
+
+    /// The bytes that the whole item takes.
+    #[inline(always)]
+    pub fn size(self) -> usize {
+        self.end
+    }
+
+    #[inline(always)]
+    pub fn whole(self) -> Span<'a> {
+        Span::new(self.onward, 0..self.end)
+    }
+
+    #[inline(always)]
+    pub fn key(self) -> &'a [u8] {
+        &self.onward[self.key_start..self.key_end]
+    }
+
+    #[inline(always)]
+    pub fn key_len(self) -> usize {
+        self.key_end - self.key_start
+    }
+
+    #[inline(always)]
+    pub fn payload(self) -> Span<'a> {
+        Span::new(self.onward, self.payload_start..self.end)
+    }
+
+    /// Eight bytes of the key from `depth` on, padded with zeros, as a number that sorts like them.
+    #[inline(always)]
+    pub fn window(self, depth: usize) -> u64 {
+        const FIRST_BYTES: [u64; 9] = {
+            let (mut masks, mut count) = ([0; 9], 1);
+            while count <= 8 {
+                masks[count] = u64::MAX << (64 - 8 * count);
+                count += 1;
+            }
+            masks
+        };
+        let rest = Span::new(self.onward, (self.key_start + depth).min(self.key_end)..self.key_end);
+        u64::from_be_bytes(rest.load()) & FIRST_BYTES[rest.len().min(8)]
+    }
+}
+
+/// The items in `bytes`, each with its offset.
+#[inline(always)]
+pub fn items(bytes: &[u8]) -> impl Iterator<Item = (usize, Item<'_>)> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let item = Item::header(&bytes[offset..])?;
+        offset += item.size();
+        Some((offset - item.size(), item))
+    })
+}
+
+/// Items being written: [`Self::begin`], append the body to `bytes`, [`Self::finish`].
+#[derive(Default)]
+pub struct Items {
+    pub bytes: Buffer,
+    pub starts: Vec<u32>,
+    /// Where each item's record starts in its chunk, for messages.
+    pub origins: Vec<u32>,
+    pub outliers: Outliers,
+}
+
+/// The few items that are large enough to matter to the budget by themselves.
+#[derive(Clone, Copy, Default)]
+pub struct Outliers {
+    pub largest_item: usize,
+    pub long_key_bytes: usize,
+}
+
+impl Outliers {
+    #[inline(always)]
+    fn note(&mut self, key_len: usize, size: usize) {
+        self.largest_item = self.largest_item.max(size);
+        self.long_key_bytes += if key_len > LONG_KEY { key_len } else { 0 };
+    }
+}
+
+impl Items {
+    /// Empties the list, and gives its memory back if it holds more than `keep` bytes.
+    pub fn reset(&mut self, keep: usize) {
+        self.bytes.reset(keep);
+        self.starts.clear();
+        self.origins.clear();
+        self.outliers = Outliers::default();
+    }
+
+    /// Copies an item from another list; it has no origin here.
+    pub fn push(&mut self, item: Item) {
+        self.starts.push(self.bytes.len() as u32);
+        self.bytes.extend_span::<64>(item.whole());
+        self.outliers.note(item.key_len(), item.size());
+    }
+
+    /// Returns where the body starts.
+    #[inline(always)]
+    pub fn begin(&mut self) -> usize {
+        self.bytes.extend(&[0; SHORT_HEADER]);
+        self.bytes.len()
+    }
+
+    #[inline(always)]
+    pub fn abandon(&mut self, body: usize) {
+        self.bytes.truncate(body - SHORT_HEADER);
+    }
+
+    /// `payload_start` counts from `body`, and is at most `key_len`.
+    #[inline(always)]
+    pub fn finish(&mut self, body: usize, key_len: usize, payload_start: usize, origin: usize) {
+        let body_len = self.bytes.len() - body;
+        self.starts.push((body - SHORT_HEADER) as u32);
+        self.origins.push(origin as u32);
+        if key_len <= 0xff && body_len < 0xffff {
+            let header = (key_len | payload_start << 8 | body_len << 16) as u32;
+            self.bytes[body - SHORT_HEADER..body].copy_from_slice(&header.to_le_bytes());
+        } else {
+            self.finish_long(body, [key_len, payload_start, body_len]);
+        }
+    }
+
+    #[inline(never)]
+    fn finish_long(&mut self, body: usize, fields: [usize; 3]) {
+        self.outliers.note(fields[0], LONG_HEADER + fields[2]);
+        let fields = fields.map(|field| (field as u32).to_le_bytes());
+        self.bytes.extend(fields.as_flattened());
+        self.bytes[body..].rotate_right(LONG_HEADER - SHORT_HEADER);
+        self.bytes[body - SHORT_HEADER..body].copy_from_slice(&LONG_MARK);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn items_of_every_size_read_back() {
+        let sizes = [(0, 0), (3, 5), (255, 1), (256, 1), (255, 0xffff - 256), (255, 0xffff - 255)];
+        let mut written = Items::default();
+        for (key, payload) in sizes {
+            let body = written.begin();
+            written.bytes.extend(&[vec![b'k'; key], vec![b'p'; payload]].concat());
+            written.finish(body, key, key, 0);
+        }
+        let read: Vec<_> = items(&written.bytes).map(|(_, item)| item).collect();
+        assert_eq!(read.len(), sizes.len());
+        for (item, (key, payload)) in read.iter().zip(sizes) {
+            assert_eq!(item.key(), vec![b'k'; key]);
+            assert_eq!(item.payload().bytes(), vec![b'p'; payload]);
+        }
+        assert_eq!(read[1].window(1).to_be_bytes(), *b"kk\0\0\0\0\0\0");
+        assert_eq!(read[1].window(9), 0);
+    }
+}

@@ -1,0 +1,111 @@
+//! Choosing a reading by what the sample has in it.
+
+use super::Format;
+use super::layout::Layout;
+use super::reading::Reading;
+use super::sample::Sample;
+use crate::format::csv::Dialect;
+
+/// The share of rows that must agree for a separator to be steady. Titles and notes do not.
+const STEADY_PERCENT: usize = 90;
+/// Excel's first line, followed by the separator.
+const DECLARATION: &[u8] = b"sep=";
+
+/// The separator that the first line declares, and where that line ends.
+pub fn declaration(sample: &Sample) -> Option<(u8, usize)> {
+    let line = sample.ends.first_line(sample.bytes);
+    let text = sample.ends.text(line);
+    let text = text.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(text);
+    let (word, separator) = text.split_at_checked(DECLARATION.len())?;
+    let &[separator] = separator else { return None };
+    let is_usable = separator.is_ascii() && !b"\"\r\0".contains(&separator);
+    (word.eq_ignore_ascii_case(DECLARATION) && is_usable).then_some((separator, line.len()))
+}
+
+pub fn detect(sample: &Sample) -> Layout {
+    let order = &sample.keys.order;
+    let (declared, from) =
+        declaration(sample).map_or((None, 0), |(separator, end)| (Some(separator), end));
+    let layout = |reading| Layout::find(sample, reading, from, order.header);
+    let tabs = || {
+        let (raw, quoted) = (layout(Reading::TSV), layout(Reading::csv(b'\t')));
+        let agrees = |layout: &Layout| layout.is_resolved && layout.is_steady(100);
+        if agrees(&quoted) && !agrees(&raw) { quoted } else { raw }
+    };
+    let format = order.format.or(order.record_start.as_ref().map(|_| Format::Words));
+    let layouts = match (format, order.delimiter.or(declared)) {
+        (Some(Format::Jsonl), _) => return layout(Reading::Jsonl),
+        (Some(Format::Words), _) => return layout(Reading::Words),
+        (Some(Format::Tsv), _) => {
+            return layout(Reading::Separated(Dialect {
+                separator: order.delimiter.unwrap_or(b'\t'),
+                quoting: false,
+            }));
+        }
+        (None, Some(b'\t')) => return tabs(),
+        (_, Some(separator)) => return layout(Reading::csv(separator)),
+        (Some(_), None) => b",;|\t".map(|separator| layout(Reading::csv(separator))).into(),
+        (None, None) => {
+            let json = (order.header != Some(true) && looks_like_json(sample))
+                .then(|| layout(Reading::Jsonl));
+            let separated = b",;|".map(|separator| layout(Reading::csv(separator)));
+            json.into_iter()
+                .chain(separated)
+                .chain([tabs(), layout(Reading::Words)])
+                .collect::<Vec<_>>()
+        }
+    };
+    let steady: Vec<_> =
+        layouts.iter().filter(|it| is_steady(it)).map(|it| (it.reading, it.width())).collect();
+    let ranked = layouts.into_iter().map(|layout| (merit(&layout, sample, &steady), layout));
+    let best = ranked.reduce(|best, next| if next.0 > best.0 { next } else { best });
+    best.expect("there is always a reading").1
+}
+
+/// Broken or pretty-printed JSON counts too, so that it gets an error and not a misreading.
+fn looks_like_json(sample: &Sample) -> bool {
+    let rows: Vec<_> = sample.records(Reading::Jsonl, sample.comments_end).collect();
+    let opens_like_json = |text: &[u8]| {
+        let mut signs = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+        matches!(
+            (signs.next(), signs.next()),
+            (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{'))
+        )
+    };
+    2 * rows.iter().filter(|row| row.width() > 0).count() > rows.len()
+        || rows.first().is_some_and(|row| opens_like_json(row.text()))
+}
+
+fn is_steady(layout: &Layout) -> bool {
+    matches!(layout.reading, Reading::Separated(_)) && layout.is_steady(STEADY_PERCENT)
+}
+
+/// Higher is better: hits, then having the columns, then the order in which ties are settled.
+fn merit(
+    layout: &Layout,
+    sample: &Sample,
+    steady: &[(Reading, Option<usize>)],
+) -> impl PartialOrd + use<> {
+    let separator =
+        if let Reading::Separated(dialect) = layout.reading { dialect.separator } else { 0 };
+    let precedence = match layout.reading {
+        Reading::Jsonl => 4,
+        _ if is_steady(layout) => 3,
+        // With a header, the separator has shown itself there.
+        Reading::Separated(_) if layout.header.is_some() && layout.width() > Some(1) => 2,
+        Reading::Words => 1,
+        _ if layout.header.is_some() => 1,
+        _ => 0,
+    };
+    // In `id,first name` or `Findings by name` over a steady table, `name` is a word by accident.
+    let is_accident = layout.header.as_ref().is_some_and(|header| {
+        let line_is_divided = |&(reading, width): &(Reading, Option<usize>)| {
+            Some(sample.row(reading, header.start, &mut Vec::new()).width()) == width
+        };
+        let is_ragged = !layout.is_steady(STEADY_PERCENT);
+        layout.reading == Reading::Words && steady.iter().any(|it| is_ragged || line_is_divided(it))
+    });
+    // Tabs and semicolons turn up in text less often than commas do.
+    let rarity = (separator == b'\t', layout.width().filter(|_| precedence > 1), separator == b';');
+    (layout.evidence.hits, layout.is_resolved && !is_accident, precedence, rarity)
+}

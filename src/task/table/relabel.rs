@@ -1,0 +1,73 @@
+//! Writing a tier's label in place of a cell's value.
+
+use std::ops::Range;
+
+use super::reading::Reading;
+use crate::error::{Error, Result, quoted};
+use crate::format::csv::Dialect;
+use crate::format::text::{is_space, trim};
+use crate::memory::Buffer;
+
+pub struct Labels {
+    reading: Reading,
+    /// For each tier: the label as a bare cell is to have it, and as a quoted one is.
+    cells: Vec<[Vec<u8>; 2]>,
+}
+
+impl Labels {
+    pub fn new(labels: &[String], reading: Reading) -> Result<Self> {
+        let cells = labels.iter().map(|label| as_cells(label, reading)).collect::<Result<_>>()?;
+        Ok(Self { reading, cells })
+    }
+
+    /// Appends `bytes[record]` with the label of `tier` in its `cell`. A record that lacks the
+    /// cell has no value to replace.
+    pub fn write(
+        &self,
+        bytes: &[u8],
+        record: Range<usize>,
+        cell: Option<Range<usize>>,
+        tier: usize,
+        out: &mut Buffer,
+    ) {
+        let Some(cell) = cell else { return out.extend(&bytes[record]) };
+        let value = trim(&bytes[cell.clone()]);
+        let padding = bytes[cell.clone()]
+            .iter()
+            .take_while(|&&byte| is_space(byte) && !value.is_empty())
+            .count();
+        let start = cell.start + padding;
+        let was_quoted = self.reading != Reading::Jsonl && matches!(value, [b'"', .., b'"']);
+        out.extend(&bytes[record.start..start]);
+        out.extend(&self.cells[tier][usize::from(was_quoted)]);
+        out.extend(&bytes[start + value.len()..record.end]);
+    }
+}
+
+fn as_cells(label: &str, reading: Reading) -> Result<[Vec<u8>; 2]> {
+    let has_any = |bytes: &[u8]| {
+        label.bytes().any(|byte| bytes.contains(&byte) || matches!(byte, b'\r' | b'\n'))
+    };
+    let in_quotes = format!("\"{}\"", label.replace('"', "\"\""));
+    let bare = match reading {
+        Reading::Jsonl => serde_json::Value::from(label).to_string(),
+        Reading::Separated(Dialect { separator, quoting: true }) => {
+            // In a table of one column, other readers would still split at a comma.
+            let is_undivided = separator == b'\n';
+            let needs_quotes = has_any(&[b'"', if is_undivided { b',' } else { separator }])
+                || label.trim() != label
+                || (is_undivided && label.is_empty());
+            if needs_quotes { in_quotes.clone() } else { label.into() }
+        }
+        Reading::Separated(Dialect { separator, .. }) if !has_any(&[separator]) => label.into(),
+        Reading::Words if !has_any(b" \t") && !label.is_empty() => label.into(),
+        _ => {
+            return Err(Error::usage(format!(
+                "the label {} would not stay one cell in {reading}",
+                quoted(label)
+            ))
+            .note("choose a label without separators or line breaks"));
+        }
+    };
+    Ok([bare.into(), in_quotes.into()])
+}
