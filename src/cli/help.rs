@@ -1,0 +1,83 @@
+//! What `--help` and the manual page say after the flags.
+
+pub const MAIN: &str = "\
+Examples:
+  tiersort sort -k severity=critical,high,medium,low findings.csv
+  tiersort invite guests.txt
+  tiersort help sort
+
+Exit status:
+  0 done, 1 out of order, 2 wrong call, 3 bad input, 4 the system failed";
+
+pub const INVITE: &str = "\
+Input:
+  An optional count line, then one NAME TITLE a line. Teachers and doctors are written
+  first, as NAME sensei; then students and others, as NAME san.
+
+Examples:
+  tiersort invite guests.txt
+  tiersort invite --skip 1 --rejects unclear.csv -o invitations.txt export.csv";
+
+pub const CLASS: &str = "\
+Input:
+  An optional count line, then one NAME: LEVEL... class a line, where a level is upper,
+  middle or lower. Classes compare from the last level backwards, a missing level counts
+  as middle, and equal classes go by name.
+
+Examples:
+  tiersort class people.txt
+  tiersort class --limit 10 -m 256MiB census.txt.gz";
+
+const KEYS: &str = "\
+Keys:
+  COLUMN is a header name, a number from 1, or a JSON field or dotted path.
+  A backslash makes the next character literal.
+
+  -k level=high,low      tiers, first to last; any other value is invalid
+  -k 'level=a|b,*,c,'    | joins values, * takes the rest, an empty item is the empty cell
+  -k 1=@genome.fai       tiers from a file: one a line, up to the first tab
+  -k host                text in byte order; also host:nocase and host:natural
+  -k latency:num         exact numbers; empty, NA, N/A, NaN and null come last
+  -k seen:date           instants: ISO 8601, 5 Mar 2024, or by --date-format
+  -k grade:class         nested levels; :class=high,mid,low names your own
+  -k latency:num:desc    :desc reverses any key, and goes before any tiers";
+
+pub fn with_keys(examples: &str) -> String {
+    format!("{KEYS}\n\n{examples}")
+}
+
+pub const SORT: &str = "\
+Examples:
+  tiersort sort -k severity=critical,high,medium,low -k score:num:desc findings.csv
+  tiersort sort -k CHROM=@genome.fai -k POS:num -o calls.vcf calls.vcf
+  tiersort sort -k '3=ERROR,WARN,*' --record-start '^[0-9]{4}-' app.log";
+
+pub const CHECK: &str = "\
+Examples:
+  tiersort check -k severity=high,low findings.csv && echo in order
+  tiersort check -k id:num --unique accounts.tsv";
+
+pub const MERGE: &str = "\
+Examples:
+  tiersort merge -k time:date -o all.jsonl all.jsonl today.jsonl
+  tiersort merge -k severity=high,low --limit 100 scans/*.csv.gz";
+
+pub const SPLIT: &str = "\
+Examples:
+  tiersort split -k severity=critical,high,medium,low --into by-severity findings.csv
+  tiersort split -k 'level=error,*' --relabel errors,rest --compress zstd --into logs app.jsonl";
+
+pub const GENERATE: &str = "\
+Examples:
+  tiersort generate table --size 500MB > findings.csv
+  tiersort generate class --rows 2000000 --variant deep --seed 7 > people.txt";
+
+pub const COMPLETIONS: &str = "\
+Examples:
+  tiersort completions bash > ~/.local/share/bash-completion/completions/tiersort
+  tiersort completions fish > ~/.config/fish/completions/tiersort.fish";
+
+pub const MAN: &str = "\
+Examples:
+  tiersort man | man -l -
+  tiersort man > ~/.local/share/man/man1/tiersort.1";

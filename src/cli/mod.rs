@@ -1,0 +1,82 @@
+//! Arguments, progress, messages, signals and exit codes. Only this module prints or exits.
+
+mod args;
+mod generate;
+mod help;
+mod manual;
+mod messages;
+mod progress;
+#[cfg(unix)]
+mod signals;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use args::{Cli, Command, RunArgs};
+use clap::{CommandFactory, Parser};
+use messages::Failure;
+use tiersort::{Input, Monitor, Options, Report};
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Invite(it) => run(&it.run, it.write.options(), |inputs, options| {
+            tiersort::invite(inputs, it.write.output(), options)
+        }),
+        Command::Class(it) => run(&it.run, it.write.options(), |inputs, options| {
+            tiersort::class(inputs, it.write.output(), options)
+        }),
+        Command::Sort(it) => run(&it.run, it.write.options(), |inputs, options| {
+            tiersort::sort(&it.order()?, inputs, it.write.output(), options)
+        }),
+        Command::Merge(it) => run(&it.run, it.write.options(), |inputs, options| {
+            tiersort::merge(&it.order()?, inputs, it.write.output(), options)
+        }),
+        Command::Check(it) => run(&it.run, Options::new(), |inputs, options| {
+            tiersort::check(&it.order()?, inputs, options)
+        }),
+        Command::Split(it) => run(&it.run, it.options(), |inputs, options| {
+            tiersort::split(&it.order()?, inputs, &it.into, options)
+        }),
+        Command::Generate(it) => match it.misuse() {
+            Some(cause) => {
+                Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
+            }
+            None => print(|out| it.write(out)),
+        },
+        Command::Completions { shell } => print(|out| out.write_all(&manual::completions(shell))),
+        Command::Man => print(manual::write_man_page),
+    };
+    outcome.map_or_else(Failure::announce, |()| ExitCode::SUCCESS)
+}
+
+fn run(
+    args: &RunArgs,
+    options: Options,
+    job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
+) -> Result<(), Failure> {
+    let (started, monitor) = (Instant::now(), Monitor::new());
+    // A mapped file that shrinks raises SIGBUS, so files are mapped only where that is handled.
+    #[cfg(unix)]
+    let options = options.map_files(signals::watch(&monitor, &args.files).is_ok());
+    let options = args.apply(options)?.monitor(&monitor);
+    let is_typed = args.reads_stdin() && io::stdin().is_terminal();
+    let mut bar = None;
+    let inputs = args.inputs();
+    if is_typed {
+        messages::say(
+            "waiting for records on standard input; end them with Ctrl-D, or name a FILE",
+        );
+    } else if args.progress || (!args.no_progress && io::stderr().is_terminal()) {
+        bar = progress::Bar::start(&monitor, args.progress);
+    }
+    let outcome = job(inputs, &options);
+    drop(bar);
+    messages::conclude(&outcome?, args, started.elapsed());
+    Ok(())
+}
+
+fn print(write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    write(&mut out).and_then(|()| io::Write::flush(&mut out)).map_err(Failure::Stdout)
+}
