@@ -171,9 +171,14 @@ pub(crate) fn listed<T: AsRef<[u8]>>(
 pub(crate) fn nearest<T: AsRef<[u8]>>(word: &[u8], among: impl Iterator<Item = T>) -> Option<T> {
     let lower = |text: &[u8]| String::from_utf8_lossy(&text[..text.len().min(64)]).to_lowercase();
     let word = lower(word);
-    let scored = among.map(|it| (strsim::jaro_winkler(&word, &lower(it.as_ref())), it));
+    // Jaro-Winkler misses swapped letters in short words, and edit distance misses cut-off ones.
+    let likeness = |other: &str| match strsim::osa_distance(&word, other) {
+        edits @ 0..=1 if word.len() > 2 => 1.0 - 0.01 * edits as f64,
+        _ => strsim::jaro_winkler(&word, other).min(0.98),
+    };
+    let scored = among.map(|it| (likeness(&lower(it.as_ref())), it));
     let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-    (best.0 > 0.7).then_some(best.1)
+    (best.0 > 0.78).then_some(best.1)
 }
 
 pub(crate) fn path_name(path: &Path) -> String {
