@@ -21,6 +21,8 @@ pub trait Kernel {
 pub struct Cpu {
     /// Lets the tests run the portable build on any processor.
     pub portable: bool,
+    /// Lets the tests turn the scanners' fast paths off, to compare them with the plain ones.
+    pub plain: bool,
 }
 
 impl Cpu {
@@ -96,7 +98,11 @@ mod x86 {
     impl Vectors for Avx2 {
         #[inline(always)]
         fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
-            self.line_feed.find(haystack)
+            // `One::find` goes through a closure that is built without AVX2, and so never inlined.
+            let std::ops::Range { start, end } = haystack.as_ptr_range();
+            // SAFETY: both pointers come from one slice, which outlives the call.
+            let found = unsafe { self.line_feed.find_raw(start, end) };
+            found.map(|at| at.addr() - start.addr())
         }
 
         #[inline(always)]
@@ -136,7 +142,7 @@ mod tests {
             let (block, byte) = (std::array::from_fn(|_| pick()), pick());
             let expected = (0..64).map(|i| u64::from(block[i] == byte) << i).sum::<u64>();
             for portable in [false, true] {
-                assert_eq!(Cpu { portable }.run(Positions(block, byte)), expected);
+                assert_eq!(Cpu { portable, plain: false }.run(Positions(block, byte)), expected);
             }
         }
     }

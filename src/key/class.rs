@@ -81,7 +81,7 @@ impl Scale {
 }
 
 /// What parts the words of a class.
-pub fn is_gap(byte: u8) -> bool {
+fn is_gap(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'-')
 }
 

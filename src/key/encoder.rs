@@ -66,6 +66,11 @@ impl Encoder {
         if let Type::Tiers(tiers) = &self.kind { Some(tiers) } else { None }
     }
 
+    /// If this is a number key: whether it is descending.
+    pub fn number_direction(&self) -> Option<bool> {
+        matches!(self.kind, Type::Number(_)).then_some(self.descending)
+    }
+
     /// The decimal mark, if this is a number key.
     pub fn decimal_mut(&mut self) -> Option<&mut Decimal> {
         if let Type::Number(mark) = &mut self.kind { Some(mark) } else { None }
@@ -78,32 +83,22 @@ impl Encoder {
     }
 
     /// Appends the key of `value`. After a flaw, `key` may hold part of one.
-    #[inline(always)]
     pub fn encode(&self, value: Value, key: &mut Buffer) -> Result<(), Flaw> {
-        match &self.kind {
-            Type::Tiers(tiers) => {
-                let rank = self.rank(tiers, tiers.find(value.text).map_err(Flaw::Tier)?);
-                Tiering::write_rank(rank, tiers.count(), key);
-                Ok(())
-            }
-            Type::Number(_) if number::encode_short_integer(value.text, self.descending, key) => {
-                Ok(())
-            }
-            _ => self.encode_plainly(value, key),
-        }
-    }
-
-    fn encode_plainly(&self, value: Value, key: &mut Buffer) -> Result<(), Flaw> {
         let (text, start) = (value.text.bytes(), key.len());
         match &self.kind {
-            Type::Tiers(_) => return self.encode(value, key),
+            Type::Tiers(tiers) => {
+                let rank = self.rank(tiers, tiers.find(text).map_err(Flaw::Tier)?);
+                let (bytes, len) = Tiering::key(rank, tiers.count());
+                key.extend_first(bytes, len);
+                return Ok(());
+            }
             &Type::Number(mark) => {
+                if let Some((bytes, len)) = number::short_integer(value.text.load(), text.len(), self.descending) {
+                    key.extend_first(bytes, len);
+                    return Ok(());
+                }
                 let mark = if value.is_json_number { Decimal::Point } else { mark };
-                return if number::encode(text, mark, self.descending, key) {
-                    Ok(())
-                } else {
-                    missing(text, key)
-                };
+                return if number::encode(text, mark, self.descending, key) { Ok(()) } else { missing(text, key) };
             }
             Type::Date(format) => match date::parse(text, format.as_ref()) {
                 Some(instant) => date::encode(instant, key),
@@ -112,7 +107,7 @@ impl Encoder {
             &Type::Text { nocase, natural } => text::encode(text, nocase, natural, key),
             Type::Class(levels, scale) => {
                 let mut outcome = level_words(text, levels).next().map(drop).ok_or(Flaw::Malformed);
-                let found = level_words(text, levels).rev().map(|word| levels.find(word.into()));
+                let found = level_words(text, levels).rev().map(|word| levels.find(word));
                 let mut found =
                     found.map_while(|it| it.map_err(|miss| outcome = Err(Flaw::Tier(miss))).ok());
                 scale.encode(|| found.next().map(|level| level as u32), key);

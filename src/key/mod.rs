@@ -15,3 +15,4 @@ pub use date::DateFormat;
 pub use encoder::{Encoder, Flaw, Value};
 pub use grammar::{Column, Key};
 pub use number::Decimal;
+pub use tiers::Tiers;

@@ -5,7 +5,7 @@
 //! A negative number is its opposite with every bit inverted.
 
 use crate::format::text::{decode, trim};
-use crate::memory::{Buffer, Span};
+use crate::memory::Buffer;
 
 const ZERO: u8 = 0x80;
 const TINY: u8 = 0x81;
@@ -48,26 +48,25 @@ pub fn is_number(value: &[u8], mark: Decimal) -> bool {
     Number::parse(&in_ascii(value), mark).is_some()
 }
 
-/// The fast path of [`encode`], for one to eight digits with no leading zero.
+/// The fast path of [`encode`], for a value of one to eight digits with no leading zero: the
+/// first `len` of `bytes`. Gives its key, padded, and the key's length.
 #[inline(always)]
-pub fn encode_short_integer(value: Span, descending: bool, key: &mut Buffer) -> bool {
+pub fn short_integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<([u8; 8], usize)> {
     const EACH: u64 = 0x0101_0101_0101_0101;
-    if !(1..=8).contains(&value.len()) {
-        return false;
+    if !(1..=8).contains(&len) {
+        return None;
     }
-    let digits =
-        (u64::from_le_bytes(value.load()) ^ (0x30 * EACH)) & u64::MAX >> (64 - 8 * value.len());
+    let digits = (u64::from_le_bytes(bytes) ^ (0x30 * EACH)) & u64::MAX >> (64 - 8 * len);
     if (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 || digits as u8 == 0 {
-        return false;
+        return None;
     }
     let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
     let pairs = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
     let pairs = (pairs | pairs >> 16) & 0xffff_ffff;
-    let last_pair = pairs.ilog2() / 8;
+    let last_pair = (pairs | 1).ilog2() / 8;
     let more_follow = EACH & ((1 << (8 * last_pair)) - 1);
-    let bytes = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + value.len() as u64);
-    key.extend_first(if descending { !bytes } else { bytes }.to_le_bytes(), last_pair as usize + 2);
-    true
+    let key = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + len as u64);
+    Some((if descending { !key } else { key }.to_le_bytes(), last_pair as usize + 2))
 }
 
 /// Appends the key of `value`, or returns false if it is not a number.
@@ -202,10 +201,11 @@ fn is_grouped(whole: &[u8], other_mark: u8) -> bool {
 #[cfg(any(test, fuzzing))]
 pub fn compare_twins(text: &[u8], len: usize) {
     for descending in [false, true] {
-        let (mut fast, mut plain) = (Buffer::new(), Buffer::new());
+        let mut plain = Buffer::new();
         let valid = encode(&text[..len], Decimal::Point, descending, &mut plain);
-        if encode_short_integer(Span::new(text, 0..len), descending, &mut fast) {
-            assert!(valid && *fast == *plain, "{:?}", &text[..len]);
+        let bytes = std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
+        if let Some((fast, fast_len)) = short_integer(bytes, len, descending) {
+            assert!(valid && fast[..fast_len] == *plain, "{:?}", &text[..len]);
         }
     }
 }

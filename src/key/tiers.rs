@@ -10,7 +10,7 @@ use super::grammar::TierItem;
 use crate::error::{Error, Result, quoted};
 use crate::format::text::{are_alike, decode, fold, trim};
 use crate::input::{Input, Opener};
-use crate::memory::{Reservation, Span};
+use crate::memory::Reservation;
 
 /// Beyond its text: an end, a tier, a count, and a slot in each table.
 const BYTES_PER_VALUE: usize = 26;
@@ -24,7 +24,6 @@ pub struct Tiers {
     exact: HashTable<u32>,
     /// The values that folding changes, by their folded form. The others are in `exact` already.
     folded: HashTable<u32>,
-    quick: Quick,
     memory: Reservation,
 }
 
@@ -64,7 +63,6 @@ impl Tiers {
             hasher: RandomState::default(),
             exact: HashTable::new(),
             folded: HashTable::new(),
-            quick: Quick::new(&[]),
             memory: opener.budget.reserve("this many tiers"),
         };
         for item in items {
@@ -86,7 +84,6 @@ impl Tiers {
                 Error::usage("the tier file lists no tiers").note("give it one value a line")
             );
         }
-        tiers.quick = Quick::new(&tiers.common_spellings());
         Ok(tiers)
     }
 
@@ -133,18 +130,6 @@ impl Tiers {
         Ok(())
     }
 
-    /// The first values as listed, and in the letter cases that they usually come in.
-    fn common_spellings(&self) -> Vec<(Vec<u8>, usize)> {
-        let spellings = self.values().take(Quick::MOST_VALUES).flat_map(|value| {
-            let mut capitalised = value.to_ascii_lowercase();
-            capitalised.iter_mut().take(1).for_each(u8::make_ascii_uppercase);
-            [value.to_vec(), value.to_ascii_lowercase(), value.to_ascii_uppercase(), capitalised]
-        });
-        spellings
-            .filter_map(|spelling| self.find_listed(&spelling).ok().map(|tier| (spelling, tier)))
-            .collect()
-    }
-
     pub fn count(&self) -> usize {
         self.count
     }
@@ -170,12 +155,7 @@ impl Tiers {
         }
     }
 
-    #[inline(always)]
-    pub fn find(&self, value: Span) -> Result<usize, Miss> {
-        self.quick.find(value).map_or_else(|| self.find_plainly(value.bytes()), Ok)
-    }
-
-    fn find_plainly(&self, value: &[u8]) -> Result<usize, Miss> {
+    pub fn find(&self, value: &[u8]) -> Result<usize, Miss> {
         self.find_listed(value)
             .or_else(|miss| self.rest.filter(|_| miss == Miss::Unlisted).ok_or(miss))
     }
@@ -199,68 +179,6 @@ impl Tiers {
 
     fn find_exactly(&self, value: &[u8]) -> Option<u32> {
         self.exact.find(self.hasher.hash_one(value), |&index| self.value(index) == value).copied()
-    }
-}
-
-/// Short values as machine words, in a table with one candidate each: finding one takes no branch
-/// that depends on which it is.
-struct Quick {
-    slots: Vec<([u64; 2], usize)>,
-    multiplier: u64,
-}
-
-impl Quick {
-    const MOST_VALUES: usize = 256;
-    /// The sixteenth byte holds the length.
-    const LONGEST: usize = 15;
-    const VACANT: [u64; 2] = [u64::MAX; 2];
-
-    /// A value that loses its slot to another is merely found the plain way.
-    fn new(values: &[(Vec<u8>, usize)]) -> Self {
-        let words = || {
-            values.iter().filter_map(|(value, tier)| Some((Self::word(value[..].into())?, *tier)))
-        };
-        let mut rng = fastrand::Rng::with_seed(0);
-        let build = |_| {
-            let slots = vec![(Self::VACANT, 0); (8 * values.len()).next_power_of_two()];
-            let mut table = Self { slots, multiplier: rng.u64(..) };
-            for (word, tier) in words().rev() {
-                let slot = table.slot(word);
-                table.slots[slot] = (word, tier);
-            }
-            table
-        };
-        let lost = |table: &Self| {
-            words().filter(|&(word, _)| table.slots[table.slot(word)].0 != word).count()
-        };
-        (0..8).map(build).min_by_key(lost).expect("eight tables were built")
-    }
-
-    #[inline(always)]
-    fn word(value: Span) -> Option<[u64; 2]> {
-        const FIRST_BYTES: [u128; Quick::LONGEST + 1] = {
-            let (mut masks, mut len) = ([0; Quick::LONGEST + 1], 0);
-            while len < masks.len() {
-                masks[len] = (1 << (8 * len)) - 1;
-                len += 1;
-            }
-            masks
-        };
-        let word = u128::from_le_bytes(value.load()) & FIRST_BYTES.get(value.len())?;
-        Some([word as u64, (word >> 64) as u64 | (value.len() as u64) << 56])
-    }
-
-    #[inline(always)]
-    fn slot(&self, [low, high]: [u64; 2]) -> usize {
-        let product = u128::from(low ^ high.rotate_left(29)) * u128::from(self.multiplier);
-        ((product >> 64) as usize ^ (product >> 32) as usize) & (self.slots.len() - 1)
-    }
-
-    #[inline(always)]
-    fn find(&self, value: Span) -> Option<usize> {
-        let word = Self::word(value)?;
-        let (listed, tier) = self.slots[self.slot(word)];
-        ((listed[0] ^ word[0]) | (listed[1] ^ word[1]) == 0).then_some(tier)
     }
 }
 
@@ -300,9 +218,9 @@ mod tests {
                     .iter()
                     .position(|it| *it == value)
                     .or((alike.len() == 1).then(|| alike[0]));
-                let padded = format!("{value},and what follows it");
+                
                 assert_eq!(
-                    tiers.find(Span::new(padded.as_bytes(), 0..value.len())).ok(),
+                    tiers.find(value.as_bytes()).ok(),
                     expected,
                     "{value:?}"
                 );

@@ -52,14 +52,23 @@ impl<'a> Span<'a> {
         }
     }
 
-    /// Copies the span to the start of `target`, and may overwrite up to `WIDTH` bytes of it.
-    #[inline(always)]
-    pub fn copy_to<const WIDTH: usize>(self, target: &mut [u8]) {
-        match (self.onward.first_chunk::<WIDTH>(), target.first_chunk_mut::<WIDTH>()) {
-            (Some(from), Some(to)) if self.len <= WIDTH => *to = *from,
-            _ => copy_exactly(self.bytes(), target),
-        }
+}
+
+/// Copies `from[range]` to `to[at..]`, and may overwrite up to `WIDTH` bytes there, but none from
+/// `limit` on.
+#[inline(always)]
+pub fn copy_short<const WIDTH: usize>(from: &[u8], range: Range<usize>, to: &mut [u8], at: usize, limit: usize) {
+    let fits = range.end - range.start <= WIDTH && at + WIDTH <= limit;
+    match (window::<WIDTH>(from, range.start), to.get_mut(at..at + WIDTH)) {
+        (Some(from), Some(to)) if fits => to.copy_from_slice(from),
+        _ => copy_exactly(&from[range], &mut to[at..]),
     }
+}
+
+/// The `N` bytes at `at`, if there are that many.
+#[inline(always)]
+pub fn window<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+    bytes.get(at..at.wrapping_add(N))?.first_chunk()
 }
 
 #[cold]
@@ -167,7 +176,7 @@ impl Buffer {
 
     #[inline(always)]
     pub fn push(&mut self, byte: u8) {
-        self.extend(&[byte]);
+        self.extend_first([byte], 1);
     }
 
     #[inline(always)]
@@ -179,15 +188,37 @@ impl Buffer {
     /// Appends a span, fastest when it is at most `WIDTH` long.
     #[inline(always)]
     pub fn extend_span<const WIDTH: usize>(&mut self, span: Span) {
-        span.copy_to::<WIDTH>(self.room(span.len));
-        self.len += span.len;
+        match (span.onward.first_chunk::<WIDTH>(), self.window::<WIDTH>()) {
+            (Some(from), Some(to)) if span.len <= WIDTH => {
+                *to = *from;
+                self.len += span.len;
+            }
+            _ => self.extend_exactly(span.bytes()),
+        }
+    }
+
+    #[inline(never)]
+    fn extend_exactly(&mut self, bytes: &[u8]) {
+        self.extend(bytes);
+    }
+
+    /// The next `N` bytes of spare room, if it has them. Hot loops write through this, since a
+    /// fixed size spares them every other bounds check. Follow with [`Self::advance`].
+    #[inline(always)]
+    pub fn window<const N: usize>(&mut self) -> Option<&mut [u8; N]> {
+        self.pages.get_mut(self.len..self.len.wrapping_add(N))?.first_chunk_mut()
     }
 
     /// Appends the first `len` of `bytes`, without branching on `len`.
     #[inline(always)]
     pub fn extend_first<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
-        self.room(N)[..N].copy_from_slice(&bytes);
-        self.len += len;
+        match self.window() {
+            Some(window) => {
+                *window = bytes;
+                self.len += len;
+            }
+            None => self.extend_exactly(&{ bytes }[..len]),
+        }
     }
 
     /// The contents and the spare room, so that spans near the end need no exact copy.

@@ -5,7 +5,7 @@ mod buffer;
 mod machine;
 
 pub use budget::{Budget, Plan, Reservation};
-pub use buffer::{Buffer, Recycler, Span};
+pub use buffer::{Buffer, Recycler, Span, copy_short, window};
 pub use machine::{default_budget, parse_memory};
 
 pub const KIB: usize = 1 << 10;

@@ -5,10 +5,10 @@ use super::Engine;
 use super::radix::Radix;
 use super::select::Selector;
 use crate::error::Result;
-use crate::memory::{Buffer, Recycler};
+use crate::memory::{Buffer, Recycler, copy_short};
 use crate::monitor::Monitor;
 use crate::parallel;
-use crate::record::Item;
+use crate::record::Glance;
 
 /// A thread's copy of a bucket, its entries, and results waiting their turn, in buckets.
 const SCRATCH_FACTOR: usize = 5;
@@ -97,14 +97,15 @@ impl<'a> BucketSorter<'a> {
     }
 }
 
+#[inline(never)]
 fn gather(items: &Buffer, order: impl Iterator<Item = usize>, whole_items: bool, out: &mut Buffer) {
     let (bytes, room) = (items.padded(), out.room(items.len()));
     let mut len = 0;
     for offset in order {
-        let item = Item::first(&bytes[offset..]);
-        let span = if whole_items { item.whole() } else { item.payload() };
-        span.copy_to::<64>(&mut room[len..]);
-        len += span.len();
+        let item = Glance::at(bytes, offset);
+        let skipped = if whole_items { 0 } else { item.payload_start };
+        copy_short::<64>(bytes, offset + skipped..offset + item.size, room, len, usize::MAX);
+        len += item.size - skipped;
     }
     out.advance(len);
 }

@@ -1,20 +1,16 @@
 //! The first half of the sort: dealing items into buckets, each a cache-sized range of keys.
-//!
-//! The ranges come from a sample of all the items, so no order or skew of the input unbalances
-//! them. Equal keys are told apart by their position, so even one repeated key is spread evenly.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::slice::ParallelSliceMut;
-
 use super::buckets::Buckets;
-use super::sample::{SAMPLES_PER_BUCKET, first_where, sample};
+use super::sample::sample;
+use super::splitters::{MOST_BUCKETS, Splitters};
 use super::store::{Place, Shelf, Store};
 use crate::error::Result;
-use crate::memory::{Buffer, KIB, Plan, Span};
+use crate::memory::{Buffer, KIB, Plan, copy_short};
 use crate::parallel;
-use crate::record::{Item, Items, items};
+use crate::record::{Glance, Items};
 
 /// One chunk's items, in the store.
 pub struct Piece {
@@ -37,9 +33,6 @@ impl Piece {
     }
 }
 
-/// A piece's number and an offset in it: this sorts as the input did.
-type Position = (u32, u32);
-
 /// A piece that keeps its slab alive, so that a slab is free as soon as its last piece is dealt.
 struct Held {
     number: u32,
@@ -48,8 +41,9 @@ struct Held {
 }
 
 impl Held {
-    fn bytes(&self) -> &[u8] {
-        &self.slab[self.range.clone()]
+    /// The piece and whatever follows it.
+    fn onward(&self) -> &[u8] {
+        &self.slab.padded()[self.range.start..]
     }
 }
 
@@ -75,7 +69,12 @@ impl Distributed {
         store: &Store,
         plan: &Plan,
     ) -> Result<Self> {
-        let splitters = Splitters::choose(&slabs, &pieces, plan);
+        let samples = pieces.iter().zip(0..).flat_map(|(Piece { place, marks }, number)| {
+            let bytes = &slabs[place.shelf][place.slab][place.range.clone()];
+            marks.iter().map(move |&offset| (&bytes[offset as usize..], (number, offset)))
+        });
+        // More buckets would leave too little of each in a block.
+        let splitters = Splitters::choose(samples, (plan.slab / KIB).clamp(16, MOST_BUCKETS));
         let mut held = hold(slabs, pieces).into_iter().peekable();
         let groups = std::iter::from_fn(|| {
             let mut group = vec![held.next()?];
@@ -99,7 +98,7 @@ impl Distributed {
             block.map(|it| blocks.push(it))
         })?;
         let shelves = dealers.into_iter().map(|(shelf, _)| shelf).collect();
-        Ok(Self { shelves, blocks, count: splitters.keys.len() + 1 })
+        Ok(Self { shelves, blocks, count: splitters.bucket_count() })
     }
 
     pub fn recycle(mut self, store: &Store) {
@@ -135,123 +134,49 @@ fn hold(slabs: Vec<Vec<Buffer>>, pieces: Vec<Piece>) -> Vec<Held> {
 fn deal(
     group: &[Held],
     splitters: &Splitters,
-    bucket_of_item: &mut Vec<u16>,
+    buckets: &mut Vec<u16>,
     shelf: &mut Shelf,
     store: &Store,
 ) -> Result<Block> {
-    let mut bounds = vec![0u32; splitters.keys.len() + 2];
-    bucket_of_item.clear();
+    let mut sizes = [0; MOST_BUCKETS];
+    buckets.clear();
     for piece in group {
-        splitters.classify(piece, |bucket, size| {
-            bucket_of_item.push(bucket as u16);
-            bounds[bucket + 1] += size as u32;
-        });
+        splitters.classify(piece.number, piece.onward(), piece.range.len(), buckets, &mut sizes);
     }
-    (1..bounds.len()).for_each(|bucket| bounds[bucket] += bounds[bucket - 1]);
+    let (mut unfilled, mut bounds, mut len) = ([[0; 2]; MOST_BUCKETS], vec![0], 0);
+    for (free, size) in unfilled.iter_mut().zip(&sizes[..splitters.bucket_count()]) {
+        *free = [len, len + size];
+        len += size;
+        bounds.push(len);
+    }
 
-    let (place, room) = shelf.allot(store, bounds[bounds.len() - 1] as usize)?;
-    let mut unfilled: Vec<_> = bounds.windows(2).map(|ends| ends[0]..ends[1]).collect();
-    let mut buckets = bucket_of_item.iter();
-    for piece in group {
-        for ((_, item), &bucket) in items(piece.bytes()).zip(&mut buckets) {
-            let free = &mut unfilled[usize::from(bucket)];
-            copy_item(item.whole(), &mut room[free.start as usize..free.end as usize]);
-            free.start += item.size() as u32;
-        }
-    }
+    let (place, room) = shelf.allot(store, len as usize)?;
+    // Too wide a copy would touch cache lines for nothing.
+    let scatter = match len as usize / buckets.len().max(1) {
+        ..24 => scatter::<32>,
+        24..40 => scatter::<48>,
+        _ => scatter::<80>,
+    };
+    let mut buckets = buckets.iter();
+    group.iter().for_each(|piece| scatter(piece, &mut buckets, &mut unfilled, room));
     Ok(Block { place, bounds })
 }
 
-#[inline(always)]
-fn copy_item(item: Span, target: &mut [u8]) {
-    item.copy_to::<80>(target);
-}
-
-/// The first key of every bucket but the first.
-struct Splitters {
-    /// Each key's first window, padded with the largest window to a power of two.
-    windows: Vec<u64>,
-    /// For each of `windows`, how many keys from there on share it.
-    ties: Vec<usize>,
-    keys: Vec<(Vec<u8>, Position)>,
-}
-
-impl Splitters {
-    fn choose(slabs: &[Vec<Buffer>], pieces: &[Piece], plan: &Plan) -> Self {
-        // More buckets would leave too little of each in a block.
-        let most_buckets = (plan.slab / KIB).max(16);
-        let marks: usize = pieces.iter().map(|piece| piece.marks.len()).sum();
-        let samples = pieces.iter().zip(0..).flat_map(|(Piece { place, marks }, number)| {
-            let bytes = &slabs[place.shelf][place.slab][place.range.clone()];
-            marks.iter().map(move |&offset| (&bytes[offset as usize..], (number, offset)))
-        });
-        let stride = marks.div_ceil(most_buckets * SAMPLES_PER_BUCKET).max(1);
-        let keyed =
-            |(bytes, position)| (Item::first(bytes).window(0), Item::first(bytes).key(), position);
-        let mut samples: Vec<(u64, &[u8], Position)> = samples.step_by(stride).map(keyed).collect();
-        // A huge item is sampled many times over; comparing it with itself would be slow.
-        samples.par_sort_unstable_by(
-            |a, b| if a.2 == b.2 { std::cmp::Ordering::Equal } else { a.cmp(b) },
-        );
-        let mut chosen: Vec<_> = samples.into_iter().step_by(SAMPLES_PER_BUCKET).skip(1).collect();
-        chosen.dedup_by_key(|(_, _, position)| *position);
-
-        let mut windows: Vec<u64> = chosen.iter().map(|&(window, ..)| window).collect();
-        let ties_from = |at: usize| windows[at..].partition_point(|&it| it == windows[at]);
-        let mut ties: Vec<usize> = (0..windows.len()).map(ties_from).collect();
-        windows.resize((chosen.len() + 1).next_power_of_two(), u64::MAX);
-        ties.resize(windows.len(), 0);
-        let keys = chosen.into_iter().map(|(_, key, position)| (key.to_vec(), position)).collect();
-        Self { windows, ties, keys }
-    }
-
-    /// Calls `found` with the bucket and size of each item of `piece`, in order.
-    #[inline(always)]
-    fn classify(&self, piece: &Held, mut found: impl FnMut(usize, usize)) {
-        // Searches are run side by side, since each step of one waits for the step before.
-        const ABREAST: usize = 8;
-        let bytes = piece.bytes();
-        let mut offset = 0;
-        while offset < bytes.len() {
-            let (mut windows, mut starts, mut count) = ([0; ABREAST], [offset; ABREAST + 1], 0);
-            while count < ABREAST
-                && let Some(item) = Item::header(&bytes[offset..])
-            {
-                offset += item.size();
-                (windows[count], starts[count + 1]) = (item.window(0), offset);
-                count += 1;
-            }
-            let below = self.count_below(windows);
-            for i in 0..count {
-                let mut bucket = below[i];
-                if self.windows[bucket] == windows[i] {
-                    let key = Item::first(&bytes[starts[i]..]).key();
-                    bucket += self.break_tie(bucket, key, (piece.number, starts[i] as u32));
-                }
-                found(bucket, starts[i + 1] - starts[i]);
-            }
-        }
-    }
-
-    /// For each window, how many splitters have a smaller one.
-    #[inline(always)]
-    fn count_below<const N: usize>(&self, windows: [u64; N]) -> [usize; N] {
-        let mask = self.windows.len() - 1;
-        let splitters = &self.windows[..=mask];
-        let (mut below, mut step) = ([0; N], splitters.len() / 2);
-        while step > 0 {
-            for (below, &window) in below.iter_mut().zip(&windows) {
-                let passed = splitters[(*below + step - 1) & mask] < window;
-                *below = std::hint::select_unpredictable(passed, *below + step, *below);
-            }
-            step /= 2;
-        }
-        below
-    }
-
-    /// How many of the splitters that share the window at `first` do not come after the item.
-    fn break_tie(&self, first: usize, key: &[u8], position: Position) -> usize {
-        let tied = &self.keys[first..][..self.ties[first]];
-        first_where(tied.len(), |at| (&tied[at].0[..], tied[at].1) > (key, position))
+/// `unfilled` has the start and end of what is left of each bucket's part of `room`.
+fn scatter<const WIDTH: usize>(
+    piece: &Held,
+    buckets: &mut std::slice::Iter<u16>,
+    unfilled: &mut [[u32; 2]; MOST_BUCKETS],
+    room: &mut [u8],
+) {
+    let (bytes, len, mut offset) = (piece.onward(), piece.range.len(), 0);
+    while offset < len
+        && let Some(&bucket) = buckets.next()
+    {
+        let size = Glance::at(bytes, offset).size;
+        let [start, end] = &mut unfilled[usize::from(bucket) % MOST_BUCKETS];
+        copy_short::<WIDTH>(bytes, offset..offset + size, room, *start as usize, *end as usize);
+        *start += size as u32;
+        offset += size;
     }
 }

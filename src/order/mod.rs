@@ -18,6 +18,7 @@ mod sample;
 mod select;
 mod sort;
 mod spill;
+mod splitters;
 mod store;
 
 pub use check::check;

@@ -6,7 +6,8 @@
 
 use std::ops::Range;
 
-use crate::record::{Item, items};
+use crate::memory::Buffer;
+use crate::record::{Glance, Item};
 
 /// Below this, counting costs more than comparing.
 const FEW: usize = 96;
@@ -28,14 +29,15 @@ pub struct Radix {
 }
 
 impl Radix {
-    /// The offsets of the items in `bytes`, in key order. Equal keys keep their order.
-    pub fn sort(&mut self, bytes: &[u8]) -> impl Iterator<Item = usize> {
+    /// The offsets of the `items`, in key order. Equal keys keep their order.
+    pub fn sort(&mut self, items: &Buffer) -> impl Iterator<Item = usize> {
+        let (bytes, mut offset) = (items.padded(), 0);
         self.entries.clear();
-        self.entries.extend(items(bytes).map(|(offset, item)| Entry {
-            window: item.window(0),
-            offset: offset as u32,
-            key_len: item.key_len() as u32,
-        }));
+        while offset < items.len() {
+            let Glance { window, key_len, size, .. } = Glance::at(bytes, offset);
+            self.entries.push(Entry { window, offset: offset as u32, key_len: key_len as u32 });
+            offset += size;
+        }
         if self.spare.len() < self.entries.len() {
             self.spare.resize(self.entries.len(), Entry::default());
         }
@@ -118,7 +120,7 @@ fn sort_by_leading_bytes(entries: &mut [Entry], spare: &mut [Entry], varying: u6
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::record::Items;
+    use crate::record::{Items, items};
 
     #[test]
     fn it_agrees_with_a_stable_sort() {

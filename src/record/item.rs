@@ -12,9 +12,9 @@
 //! Keys compare as bytes. No key may be another key followed by zeros: that lets the sort look at
 //! keys through fixed, zero-padded windows.
 
-use crate::memory::{Buffer, Span};
+use crate::memory::{Buffer, Span, window};
 
-const SHORT_HEADER: usize = 4;
+pub const SHORT_HEADER: usize = 4;
 const LONG_HEADER: usize = 16;
 const LONG_MARK: [u8; 4] = [0xff; 4];
 const LONG_KEY: usize = 4096;
@@ -81,16 +81,55 @@ impl<'a> Item<'a> {
     /// Eight bytes of the key from `depth` on, padded with zeros, as a number that sorts like them.
     #[inline(always)]
     pub fn window(self, depth: usize) -> u64 {
-        const FIRST_BYTES: [u64; 9] = {
-            let (mut masks, mut count) = ([0; 9], 1);
-            while count <= 8 {
-                masks[count] = u64::MAX << (64 - 8 * count);
-                count += 1;
-            }
-            masks
-        };
         let rest = Span::new(self.onward, (self.key_start + depth).min(self.key_end)..self.key_end);
         u64::from_be_bytes(rest.load()) & FIRST_BYTES[rest.len().min(8)]
+    }
+}
+
+/// For each length of a short key, the bits of a window that it fills.
+static FIRST_BYTES: [u64; 256] = {
+    let (mut masks, mut len) = ([u64::MAX; 256], 0);
+    while len < 8 {
+        masks[len] = !(u64::MAX >> (8 * len));
+        len += 1;
+    }
+    masks
+};
+
+/// What the sort's hot loops need of an item, from one bounds check. Its twin is [`Item`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glance {
+    /// The key's first window.
+    pub window: u64,
+    pub key_len: usize,
+    /// From the item's first byte.
+    pub payload_start: usize,
+    pub size: usize,
+}
+
+impl Glance {
+    #[inline(always)]
+    pub fn at(bytes: &[u8], offset: usize) -> Self {
+        if let Some(&[key_len, payload_start, low, high, ref key @ ..]) = window::<12>(bytes, offset)
+            && [low, high] != [0xff; 2]
+        {
+            return Self {
+                window: u64::from_be_bytes(*key) & FIRST_BYTES[usize::from(key_len)],
+                key_len: key_len.into(),
+                payload_start: SHORT_HEADER + usize::from(payload_start),
+                size: SHORT_HEADER + usize::from(u16::from_le_bytes([low, high])),
+            };
+        }
+        // Taking the fields apart keeps the fast path's in registers.
+        let [window, key_len, payload_start, size] = Self::plainly(bytes, offset);
+        Self { window, key_len: key_len as usize, payload_start: payload_start as usize, size: size as usize }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn plainly(bytes: &[u8], offset: usize) -> [u64; 4] {
+        let item = Item::first(&bytes[offset..]);
+        [item.window(0), item.key_len() as u64, item.payload_start as u64, item.size() as u64]
     }
 }
 
@@ -149,13 +188,33 @@ impl Items {
     /// Returns where the body starts.
     #[inline(always)]
     pub fn begin(&mut self) -> usize {
-        self.bytes.extend(&[0; SHORT_HEADER]);
+        self.bytes.extend_first([0; SHORT_HEADER], SHORT_HEADER);
         self.bytes.len()
     }
 
     #[inline(always)]
     pub fn abandon(&mut self, body: usize) {
         self.bytes.truncate(body - SHORT_HEADER);
+    }
+
+    /// Writes a short item in one go. `write` puts the body after the first [`SHORT_HEADER`] bytes
+    /// of its window, and returns the key's length, the payload's start and the body's length.
+    /// False if it gives up, or there is no room.
+    #[inline(always)]
+    pub fn write_short<const N: usize>(
+        &mut self,
+        origin: usize,
+        write: impl FnOnce(&mut [u8; N]) -> Option<(u8, u8, usize)>,
+    ) -> bool {
+        let start = self.bytes.len();
+        let Some(window) = self.bytes.window::<N>() else { return false };
+        let Some((key_len, payload_start, body_len)) = write(window) else { return false };
+        window[..2].copy_from_slice(&[key_len, payload_start]);
+        window[2..SHORT_HEADER].copy_from_slice(&(body_len as u16).to_le_bytes());
+        self.bytes.advance(SHORT_HEADER + body_len);
+        self.starts.push(start as u32);
+        self.origins.push(origin as u32);
+        true
     }
 
     /// `payload_start` counts from `body`, and is at most `key_len`.
@@ -203,5 +262,10 @@ mod tests {
         }
         assert_eq!(read[1].window(1).to_be_bytes(), *b"kk\0\0\0\0\0\0");
         assert_eq!(read[1].window(9), 0);
+        for (offset, item) in items(&written.bytes) {
+            let Glance { window, key_len, payload_start, size } = Glance::at(&written.bytes, offset);
+            assert_eq!((window, key_len, size), (item.window(0), item.key_len(), item.size()));
+            assert_eq!(payload_start, item.payload_start);
+        }
     }
 }

@@ -10,11 +10,10 @@ mod item;
 use std::sync::Arc;
 
 pub use harvest::{Fault, Findings, Harvest, Rejection};
-pub use item::{Item, Items, Outliers, items};
+pub use item::{Glance, Item, Items, Outliers, SHORT_HEADER, items};
 
 use crate::error::{Error, Result};
 use crate::input::Source;
-use crate::memory::Buffer;
 use crate::report::Report;
 
 pub trait Task: Send {
@@ -76,10 +75,11 @@ impl Tiering {
         (count.saturating_sub(1).max(1).ilog2() / 8 + 1) as usize
     }
 
+    /// The key of `rank` among `count` tiers, padded, and its length.
     #[inline(always)]
-    pub fn write_rank(rank: usize, count: usize, key: &mut Buffer) {
+    pub fn key(rank: usize, count: usize) -> ([u8; 4], usize) {
         let width = Self::width(count);
-        key.extend_first(((rank as u32) << (32 - 8 * width)).to_be_bytes(), width);
+        (((rank as u32) << (32 - 8 * width)).to_be_bytes(), width)
     }
 
     #[inline]

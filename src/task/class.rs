@@ -2,33 +2,41 @@
 
 use std::borrow::Cow;
 
-use super::roster::{Complaint, Entry, Word, bytes_before, is_plain_edge, is_separator, unquoted};
+use super::roster::{Complaint, Entry, PLAIN_EDGE, ROLES, Word, is_separator, unquoted};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::lines::Line;
 use crate::format::text::{is_space, trim_by, trim_end_by};
-use crate::key::class::{LEVELS, Scale, is_gap, words};
+use crate::key::class::{LEVELS, Scale, words};
 use crate::key::text;
-use crate::memory::Span;
-use crate::record::Harvest;
+use crate::memory::{Span, window};
+use crate::record::{Harvest, Items};
 
 const SCALE: Scale = Scale::new(LEVELS.len());
-const CLASS: Word = Word::new("class");
+const CLASS: Word = Word::new(b"class");
 
-/// A perfect hash of the levels, from their third letter from the end: `p`, `d` or `w`.
+/// A perfect hash of a level and the gap after it, from the low bits of the gap and of the level's
+/// third letter from the end: `p`, `d` or `w`.
 #[inline(always)]
 const fn slot(last_bytes: u64) -> usize {
-    (last_bytes >> 40 & 7) as usize
+    ((last_bytes & 0x0100_0007_0000_0000).wrapping_mul(1 << 28 | 1 << 7) >> 60) as usize
 }
 
-/// The only level that some bytes can end with, by [`slot`].
-const CANDIDATES: [(Word, u32); 8] = {
-    let mut table = [(Word::new(LEVELS[0]), 0); 8];
-    let mut level = 0;
-    while level < LEVELS.len() {
-        let word = Word::new(LEVELS[level]);
-        table[slot(word.letters)] = (word, level as u32);
-        level += 1;
+/// The only level and gap that some bytes can end with, by [`slot`]. The fields are apart so that
+/// one index reaches them all.
+struct Candidates {
+    bytes: [u64; 16],
+    masks: [u64; 16],
+    levels: [u32; 16],
+}
+
+static CANDIDATES: Candidates = {
+    let (mut table, mut at) = (Candidates { bytes: [1; 16], masks: [0; 16], levels: [0; 16] }, 0);
+    while at < 2 * LEVELS.len() {
+        let word = Word::new(LEVELS[at / 2].as_bytes()).then(b" -"[at % 2]);
+        let slot = slot(word.bytes);
+        (table.bytes[slot], table.masks[slot], table.levels[slot]) = (word.bytes, word.mask, at as u32 / 2);
+        at += 1;
     }
     table
 };
@@ -37,47 +45,14 @@ pub struct Class;
 
 impl Entry for Class {
     #[inline(always)]
-    fn parse_clean(
-        &self,
-        chunk: &[u8],
-        line: Line,
-        harvest: &mut Harvest,
-        _: impl Vectors,
-    ) -> bool {
-        // Bytes 0 and 1 in a name need escaping.
-        let Some(name_len) = memchr::memchr3(b':', 0, 1, &chunk[line.text()]) else { return false };
-        let colon = line.start + name_len;
-        let framed = bytes_before(chunk, line.text_end).is_some_and(|bytes| CLASS.ends(bytes))
-            && name_len > 0
-            && chunk[colon] == b':'
-            && is_plain_edge(chunk[line.start])
-            && is_plain_edge(chunk[colon - 1])
-            && line.text_end > colon + 2 + CLASS.len
-            && chunk[colon + 1] == b' ';
-        if !framed {
-            return false;
+    fn parse_clean(&self, chunk: &[u8], mut at: usize, harvest: &mut Harvest, vectors: impl Vectors) -> (usize, u64) {
+        let mut count = 0;
+        while let Some(line) = Line::ending_in_lf(chunk, at, vectors)
+            && append_clean(chunk, line, &mut harvest.items, vectors).is_some()
+        {
+            (at, count) = (line.end, count + 1);
         }
-        let items = &mut harvest.items;
-        let body = items.begin();
-        // `gap` is where the byte after the next level is.
-        let (mut gap, mut clean) = (line.text_end - CLASS.len - 1, true);
-        let next_level = || {
-            let bytes = bytes_before(chunk, gap).filter(|_| gap > colon + 1)?;
-            let (word, level) = CANDIDATES[slot(bytes)];
-            clean &= word.ends(bytes) & is_gap(chunk[gap]);
-            gap -= word.len + 1;
-            Some(level)
-        };
-        SCALE.encode(next_level, &mut items.bytes);
-        if !clean || gap != colon + 1 {
-            items.abandon(body);
-            return false;
-        }
-        let class_len = items.bytes.len() - body;
-        items.bytes.extend_span::<32>(Span::new(chunk, line.start..colon));
-        items.bytes.push(b'\n');
-        items.finish(body, class_len + name_len, class_len, line.start);
-        true
+        (at, count)
     }
 
     fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
@@ -97,6 +72,48 @@ impl Entry for Class {
         items.finish(body, key_len, payload_start, origin);
         Ok(())
     }
+}
+
+/// Takes `NAME: ` and then levels with one space or hyphen after each.
+#[inline(always)]
+fn append_clean(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) -> Option<()> {
+    // Bytes 0 and 1 in a name need escaping.
+    let head = window(chunk, line.start)?;
+    let name_len = match vectors.positions(head, b':') | vectors.positions(head, 0) | vectors.positions(head, 1) {
+        0 => memchr::memchr3(b':', 0, 1, &chunk[line.text()])?,
+        found => found.trailing_zeros() as usize,
+    };
+    let colon = line.start + name_len;
+    // Eight bytes up to the first level, so that any level can be read as eight bytes.
+    let framed = chunk.get(colon.wrapping_sub(6)..line.text_end)?;
+    let &[.., last_of_name, b':', b' '] = framed.first_chunk::<8>()? else { return None };
+    let mut levels = &framed[..framed.len() - "class".len()];
+    let edges = ROLES[usize::from(head[0])] & ROLES[usize::from(last_of_name)];
+    if name_len == 0 || edges != PLAIN_EDGE || levels.len() <= 8 {
+        return None;
+    }
+
+    let mut mismatch = CLASS.mismatch(u64::from_le_bytes(*framed.last_chunk()?));
+    let next_level = || {
+        let [_, last_bytes @ ..] = levels.last_chunk::<9>()?;
+        let slot = slot(u64::from_le_bytes(*last_bytes));
+        let word = Word { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
+        mismatch |= word.mismatch(u64::from_le_bytes(*last_bytes));
+        // Only `middle` is longer, and only it ends in an odd byte. A table would be slower.
+        levels = &levels[..levels.len() - 6 - usize::from(last_bytes[6] & 1)];
+        Some(CANDIDATES.levels[slot])
+    };
+    let body = items.begin();
+    SCALE.encode(next_level, &mut items.bytes);
+    if mismatch != 0 || levels.len() != 8 {
+        items.abandon(body);
+        return None;
+    }
+    let class_len = items.bytes.len() - body;
+    items.bytes.extend_span::<32>(Span::new(chunk, line.start..colon));
+    items.bytes.push(b'\n');
+    items.finish(body, class_len + name_len, class_len, line.start);
+    Some(())
 }
 
 fn level(word: &[u8]) -> Option<u32> {

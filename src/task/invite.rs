@@ -3,12 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::roster::{Complaint, Entry, Word, bytes_before, is_plain_edge, is_separator, unquoted};
+use super::roster::{Complaint, Entry, PLAIN_EDGE, ROLES, SEPARATOR, Word, is_separator, unquoted};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
-use crate::format::lines::Line;
 use crate::format::text::{trim_by, trim_end_by};
-use crate::memory::Span;
+use crate::memory::{Buffer, window};
 use crate::record::{Harvest, Tiering, items};
 use crate::report::{Report, Tally, TierCounts};
 
@@ -18,20 +17,38 @@ const HONORIFICS: [&str; 2] = ["sensei", "san"];
 /// What follows a name in each tier, padded, and its length.
 const ENDINGS: [([u8; 8], usize); 2] = [(*b" sensei\n", 8), (*b" san\n\0\0\0", 5)];
 
-/// A perfect hash of the titles, from their third and fourth letters from the end.
+/// The fast path sees this much of a line, and the eight bytes before it.
+const SIGHT: usize = 64;
+const BEFORE: usize = 8;
+
+/// A perfect hash of the titles, from their last four letters.
 #[inline(always)]
 const fn slot(last_bytes: u64) -> usize {
     (((last_bytes >> 32) ^ (last_bytes >> 40)) & 15) as usize
 }
 
+/// What the fast path needs to know of a title.
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Candidate {
+    word: Word,
+    ending: [u8; 8],
+    ending_len: u8,
+    /// With the separator before it.
+    len: u8,
+    tier: u8,
+}
+
 /// The only title that a line can end with, by [`slot`].
-const CANDIDATES: [(Word, usize); 16] = {
-    let mut table = [(Word::new(TITLES[0].0), TITLES[0].1); 16];
-    let mut i = 0;
-    while i < TITLES.len() {
-        let word = Word::new(TITLES[i].0);
-        table[slot(word.letters)] = (word, TITLES[i].1);
-        i += 1;
+static CANDIDATES: [Candidate; 16] = {
+    const fn candidate((title, tier): (&str, usize)) -> Candidate {
+        let (word, (ending, ending_len)) = (Word::new(title.as_bytes()), ENDINGS[tier]);
+        Candidate { word, ending, ending_len: ending_len as u8, len: title.len() as u8 + 1, tier: tier as u8 }
+    }
+    let (mut table, mut at) = ([candidate(TITLES[0]); 16], 0);
+    while at < TITLES.len() {
+        table[slot(candidate(TITLES[at]).word.bytes)] = candidate(TITLES[at]);
+        at += 1;
     }
     table
 };
@@ -46,25 +63,16 @@ impl Entry for Invite {
     const PASTES: bool = true;
 
     #[inline(always)]
-    fn parse_clean(
-        &self,
-        chunk: &[u8],
-        line: Line,
-        harvest: &mut Harvest,
-        _: impl Vectors,
-    ) -> bool {
-        let Some(last_bytes) = bytes_before(chunk, line.text_end) else { return false };
-        let (title, tier) = CANDIDATES[slot(last_bytes)];
-        let name_end = line.text_end - title.len - 1;
-        let clean = title.ends(last_bytes)
-            && name_end > line.start
-            && is_separator(chunk[name_end])
-            && is_plain_edge(chunk[line.start])
-            && is_plain_edge(chunk[name_end - 1]);
-        if clean {
-            write(Span::new(chunk, line.start..name_end), tier, line.start, harvest);
+    fn parse_clean(&self, chunk: &[u8], mut at: usize, harvest: &mut Harvest, vectors: impl Vectors) -> (usize, u64) {
+        let mut count = 0;
+        if let Some(lanes) = harvest.lanes.first_chunk_mut::<2>() {
+            while let Some(sight) = window(chunk, at.wrapping_sub(BEFORE))
+                && let Some(len) = append_clean(sight, lanes, vectors)
+            {
+                (at, count) = (at + len, count + 1);
+            }
         }
-        clean
+        (at, count)
     }
 
     fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
@@ -76,7 +84,7 @@ impl Entry for Invite {
         let name = unquoted(trim_by(name, is_separator));
         match TITLES.iter().find(|(known, _)| title.eq_ignore_ascii_case(known.as_bytes())) {
             Some(&(_, tier)) if !name.is_empty() => {
-                write(Span::from(&*name), tier, origin, harvest)
+                write(&name, tier, origin, harvest)
             }
             Some(_) => {
                 return Err(Box::new(|| Error::bad_input("a title with no name").note(FORM)));
@@ -119,18 +127,45 @@ impl Tally for Guests {
     }
 }
 
+/// Appends the line that starts at `sight[BEFORE]` to its lane, and returns its length.
 #[inline(always)]
-fn write(name: Span, tier: usize, origin: usize, harvest: &mut Harvest) {
-    let (ending, ending_len) = ENDINGS[tier & 1];
+fn append_clean(sight: &[u8; BEFORE + SIGHT], lanes: &mut [Buffer; 2], vectors: impl Vectors) -> Option<usize> {
+    let line = &sight[BEFORE..];
+    // The remainders change nothing, but spare the bounds checks.
+    let line_feed = vectors.find_line_feed(line)? % SIGHT;
+    let text_len = line_feed.wrapping_sub((sight[BEFORE + line_feed - 1] == b'\r').into()) % SIGHT;
+    let last_bytes = u64::from_le_bytes(*sight[text_len..].first_chunk()?);
+    let title = &CANDIDATES[slot(last_bytes)];
+    let name_len = line_feed.min(text_len).wrapping_sub(title.len.into());
+    if title.word.mismatch(last_bytes) != 0 || !(1..SIGHT).contains(&name_len) {
+        return None;
+    }
+    let [first, last, after] = [0, name_len - 1, name_len].map(|at| ROLES[usize::from(line[at])]);
+    if first & last & (after / SEPARATOR) != PLAIN_EDGE {
+        return None;
+    }
+    let lane = &mut lanes[usize::from(title.tier & 1)];
+    let room = lane.window::<{ SIGHT + 8 }>()?;
+    room[..SIGHT / 2].copy_from_slice(&line[..SIGHT / 2]);
+    if name_len > SIGHT / 2 {
+        room[SIGHT / 2..SIGHT].copy_from_slice(&line[SIGHT / 2..]);
+    }
+    room[name_len..][..8].copy_from_slice(&title.ending);
+    lane.advance(name_len + usize::from(title.ending_len));
+    Some(line_feed + 1)
+}
+
+fn write(name: &[u8], tier: usize, origin: usize, harvest: &mut Harvest) {
+    let (ending, ending_len) = ENDINGS[tier];
     if let Some(lane) = harvest.lanes.get_mut(tier) {
-        let room = lane.room(name.len() + ending.len());
-        name.copy_to::<32>(room);
-        room[name.len()..][..ending.len()].copy_from_slice(&ending);
-        lane.advance(name.len() + ending_len);
+        lane.extend(name);
+        // This also keeps the room there that the fast path needs.
+        lane.room(2 * SIGHT);
+        lane.extend_first(ending, ending_len);
     } else {
         let body = harvest.items.begin();
         harvest.items.bytes.push(tier as u8);
-        harvest.items.bytes.extend_span::<32>(name);
+        harvest.items.bytes.extend(name);
         harvest.items.bytes.extend_first(ending, ending_len);
         harvest.items.finish(body, 1, 1, origin);
     }

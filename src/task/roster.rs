@@ -18,14 +18,9 @@ pub trait Entry: Send + Sync + 'static {
     /// Whether a count and all its two-word entries may stand on one line.
     const PASTES: bool = false;
 
-    /// Harvests a clean line, or leaves it to [`Self::parse`] by returning false.
-    fn parse_clean(
-        &self,
-        chunk: &[u8],
-        line: Line,
-        harvest: &mut Harvest,
-        vectors: impl Vectors,
-    ) -> bool;
+    /// The fast path: harvests lines from `at` for as long as they are clean and end in a line
+    /// feed. Returns where it stopped, and how many it took.
+    fn parse_clean(&self, chunk: &[u8], at: usize, harvest: &mut Harvest, vectors: impl Vectors) -> (usize, u64);
 
     /// Harvests any form of line. `text` has been trimmed and is not blank.
     fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint>;
@@ -151,22 +146,7 @@ impl<E: Entry> Scanner for RosterScanner<E> {
     }
 
     fn scan(&self, chunk: &[u8], harvest: &mut Harvest) -> Result<(), Fault> {
-        let mut at = 0;
-        let mut lines = 0;
-        while at < chunk.len() {
-            if self.ends == LineEnds::Lf && !self.pasted {
-                let clean;
-                (at, clean) = self.cpu.run(CleanLines { entry: &*self.entry, chunk, at, harvest });
-                harvest.findings.records += clean;
-                lines += clean;
-            }
-            if at < chunk.len() {
-                let line = Line::at(chunk, at, self.ends);
-                self.scan_line(chunk, line, harvest)?;
-                (at, lines) = (line.end, lines + 1);
-            }
-        }
-        harvest.findings.lines = Some(lines);
+        self.cpu.run(Lines { scanner: self, chunk, harvest })?;
         self.entry.tally(harvest);
         Ok(())
     }
@@ -189,7 +169,14 @@ impl<E: Entry> Scanner for RosterScanner<E> {
 }
 
 impl<E: Entry> RosterScanner<E> {
-    fn scan_line(&self, chunk: &[u8], line: Line, harvest: &mut Harvest) -> Result<(), Fault> {
+    /// Harvests the line at `start`, whatever its form, and returns where it ends.
+    #[inline(never)]
+    fn scan_line(&self, chunk: &[u8], start: usize, harvest: &mut Harvest) -> Result<usize, Fault> {
+        let line = Line::at(chunk, start, self.ends);
+        self.take_line(chunk, line, harvest).map(|()| line.end)
+    }
+
+    fn take_line(&self, chunk: &[u8], line: Line, harvest: &mut Harvest) -> Result<(), Fault> {
         let text = content(&chunk[line.text()]);
         if text.is_empty() {
             harvest.findings.dropped += 1;
@@ -240,50 +227,59 @@ impl<E: Entry> RosterScanner<E> {
     }
 }
 
-/// Harvests lines from `at` while they are clean. Gives where it stopped, and how many they were.
-struct CleanLines<'a, E> {
-    entry: &'a E,
+struct Lines<'a, E> {
+    scanner: &'a RosterScanner<E>,
     chunk: &'a [u8],
-    at: usize,
     harvest: &'a mut Harvest,
 }
 
-impl<E: Entry> Kernel for CleanLines<'_, E> {
-    type Output = (usize, u64);
+impl<E: Entry> Kernel for Lines<'_, E> {
+    type Output = Result<(), Fault>;
 
     #[inline(always)]
-    fn run(self, vectors: impl Vectors) -> (usize, u64) {
-        let Self { entry, chunk, mut at, harvest } = self;
-        let mut count = 0;
-        while let Some(line) = Line::ending_in_lf(chunk, at, vectors)
-            && entry.parse_clean(chunk, line, harvest, vectors)
-        {
-            (at, count) = (line.end, count + 1);
+    fn run(self, vectors: impl Vectors) -> Self::Output {
+        let Self { scanner, chunk, harvest } = self;
+        let may_be_clean = scanner.ends == LineEnds::Lf && !scanner.pasted && !scanner.cpu.plain;
+        let (mut at, mut lines) = (0, 0);
+        while at < chunk.len() {
+            if may_be_clean {
+                let clean;
+                (at, clean) = scanner.entry.parse_clean(chunk, at, harvest, vectors);
+                harvest.findings.records += clean;
+                lines += clean;
+            }
+            if at < chunk.len() {
+                at = scanner.scan_line(chunk, at, harvest)?;
+                lines += 1;
+            }
         }
-        (at, count)
+        harvest.findings.lines = Some(lines);
+        Ok(())
     }
 }
 
 /// What may stand between a name and the rest, and around both.
 #[inline(always)]
-pub fn is_separator(byte: u8) -> bool {
+pub const fn is_separator(byte: u8) -> bool {
     is_space(byte) || matches!(byte, b',' | b';')
 }
 
-/// Whether a name that starts or ends with this byte needs no trimming or unquoting.
-#[inline(always)]
-pub fn is_plain_edge(byte: u8) -> bool {
-    const PLAIN: [bool; 256] = {
-        let mut plain = [true; 256];
-        let (others, mut i) = (b" \t\r,;\"", 0);
-        while i < others.len() {
-            plain[others[i] as usize] = false;
-            i += 1;
+/// The roles of a byte, for the fast paths.
+pub const PLAIN_EDGE: u8 = 1;
+pub const SEPARATOR: u8 = 2;
+
+/// A name that starts and ends with a plain edge needs no trimming or unquoting.
+pub static ROLES: [u8; 256] = {
+    let (mut roles, mut byte) = ([PLAIN_EDGE; 256], 0);
+    while byte < roles.len() {
+        if is_separator(byte as u8) {
+            roles[byte] = SEPARATOR;
         }
-        plain
-    };
-    PLAIN[usize::from(byte)]
-}
+        byte += 1;
+    }
+    roles[b'"' as usize] = 0;
+    roles
+};
 
 /// `text` without the spaces and empty cells around it.
 pub fn content(mut text: &[u8]) -> &[u8] {
@@ -316,32 +312,32 @@ pub fn unquoted(text: &[u8]) -> Cow<'_, [u8]> {
     value.into()
 }
 
-/// A lower-case word at the end of eight bytes, matched in any letter case by one comparison.
+/// A word at the end of eight bytes, matched in any letter case by one comparison.
 #[derive(Clone, Copy)]
 pub struct Word {
-    pub letters: u64,
-    mask: u64,
-    pub len: usize,
+    pub bytes: u64,
+    /// The bits that count: not those before the word, nor a letter's case.
+    pub mask: u64,
 }
 
 impl Word {
-    pub const fn new(word: &str) -> Self {
-        let (mut letters, mut i) = (0, 0);
-        while i < word.len() {
-            letters = letters >> 8 | (word.as_bytes()[i] as u64) << 56;
-            i += 1;
+    pub const fn new(word: &[u8]) -> Self {
+        let (mut this, mut at) = (Self { bytes: 0, mask: 0 }, 0);
+        while at < word.len() {
+            this = this.then(word[at]);
+            at += 1;
         }
-        Self { letters, mask: u64::MAX << (64 - 8 * word.len()), len: word.len() }
+        this
     }
 
+    pub const fn then(self, byte: u8) -> Self {
+        let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
+        Self { bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56, mask: self.mask >> 8 | (mask as u64) << 56 }
+    }
+
+    /// Zero if `bytes`, read little-endian, end with the word.
     #[inline(always)]
-    pub fn ends(self, bytes: u64) -> bool {
-        (bytes | 0x2020_2020_2020_2020) & self.mask == self.letters
+    pub fn mismatch(self, bytes: u64) -> u64 {
+        bytes & self.mask ^ self.bytes
     }
-}
-
-/// The eight bytes before `end`, the last of them in the top byte.
-#[inline(always)]
-pub fn bytes_before(chunk: &[u8], end: usize) -> Option<u64> {
-    chunk.get(..end)?.last_chunk().map(|bytes| u64::from_le_bytes(*bytes))
 }

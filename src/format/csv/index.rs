@@ -25,6 +25,8 @@ struct Carry {
     after_edge: u64,
     after_close: u64,
     after_close_cr: u64,
+    /// Not zero if the next block needs looking at even without quotes of its own.
+    pending: u64,
 }
 
 impl Index {
@@ -43,7 +45,7 @@ impl Index {
         dialect: Dialect,
         vectors: impl Vectors,
     ) -> bool {
-        let mut carry = Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0 };
+        let mut carry = Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0, pending: 0 };
         let (mut cells, mut rows, mut at) = (0, 0, start);
         let mut last_block = [0; BLOCK];
         while at < chunk.len()
@@ -56,12 +58,13 @@ impl Index {
             });
             let line_feeds = vectors.positions(block, b'\n');
             let mut edges = line_feeds | vectors.positions(block, dialect.separator);
+            let quotes = if dialect.quoting { vectors.positions(block, b'"') } else { 0 };
             let mut irregular = 0;
-            if dialect.quoting {
-                let quotes = vectors.positions(block, b'"');
+            if quotes | carry.pending == 0 {
+                carry.after_edge = edges >> 63;
+            } else {
                 let inside;
-                (inside, irregular) =
-                    carry.step(quotes, edges, line_feeds, vectors.positions(block, b'\r'));
+                (inside, irregular) = carry.step(quotes, edges, line_feeds, vectors.positions(block, b'\r'));
                 let before_irregular = irregular.wrapping_sub(1) & !irregular;
                 edges &= !inside & before_irregular;
             }
@@ -77,14 +80,30 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let (mut start, mut first_cell) = (self.start, 0);
-        self.row_ends[..self.rows].iter().map(move |&cells| {
-            let cell_ends = &self.cell_ends[first_cell..cells as usize];
-            let row = Row { start, end: cell_ends[cell_ends.len() - 1] as usize + 1, cell_ends };
-            (start, first_cell) = (row.end, cells as usize);
-            row
-        })
+    pub fn rows(&self) -> Rows<'_> {
+        Rows { cell_ends: &self.cell_ends, row_ends: &self.row_ends[..self.rows], start: self.start, first_cell: 0 }
+    }
+}
+
+#[derive(Clone)]
+pub struct Rows<'a> {
+    cell_ends: &'a [u32],
+    row_ends: &'a [u32],
+    /// Where the next row starts.
+    pub start: usize,
+    first_cell: usize,
+}
+
+impl<'a> Iterator for Rows<'a> {
+    type Item = Row<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Row<'a>> {
+        let (&cells, later) = self.row_ends.split_first()?;
+        let cell_ends = self.cell_ends.get(self.first_cell..cells as usize)?;
+        let row = Row { start: self.start, end: *cell_ends.last()? as usize + 1, cell_ends };
+        (self.row_ends, self.start, self.first_cell) = (later, row.end, cells as usize);
+        Some(row)
     }
 }
 
@@ -101,6 +120,7 @@ impl Carry {
         let after_edge = following(edges | quotes, &mut self.after_edge);
         let after_close = following(quotes & !inside, &mut self.after_close);
         let after_close_cr = following(after_close & returns, &mut self.after_close_cr);
+        self.pending = self.inside | self.after_close | self.after_close_cr;
         let stray_openers = quotes & inside & !after_edge;
         let trailing_text =
             after_close & !(edges | quotes | returns) | after_close_cr & !line_feeds;

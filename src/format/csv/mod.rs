@@ -11,7 +11,7 @@ mod plain;
 use std::ops::Range;
 
 pub use cut::last_end;
-pub use index::Index;
+pub use index::{Index, Rows};
 pub use plain::{BrokenQuote, read_row};
 
 use super::text::is_space;

@@ -3,40 +3,53 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::memo::{Memo, Spelling};
 use super::rules::Rules;
 use crate::error::Error;
-use crate::key::{Flaw, Value};
+use crate::key::{Encoder, Flaw, Tiers, Value};
 use crate::memory::{Buffer, Span};
 use crate::record::{Fault, Harvest, Rejection, Tiering};
 
 /// Ranks below this are counted per chunk. Higher ones are too spread out for threads to contend.
 const LOCAL_RANKS: usize = 256;
+/// A longer list would push its values out of a memo faster than they came back.
+const MOST_REMEMBERED: usize = 4096;
 
 /// Finds a key's cell in the record at hand.
 pub trait Cells: Fn(usize) -> Option<Range<usize>> {}
 
 impl<F: Fn(usize) -> Option<Range<usize>>> Cells for F {}
 
+/// The quick way to a key from a cell as it stands, if there is one.
+pub enum Shortcut {
+    Tier { column: usize, memo: Memo, count: usize },
+    Integer { column: usize, descending: bool },
+    None,
+}
+
 pub struct Harvester<'a> {
-    rules: &'a Rules,
+    pub rules: &'a Rules,
     pub chunk: &'a [u8],
     pub harvest: &'a mut Harvest,
-    counts: [u32; LOCAL_RANKS],
+    /// One for each key.
+    pub shortcuts: Vec<Shortcut>,
+    pub counts: [u32; LOCAL_RANKS],
     /// Whether some key's column has yet to be seen in any record.
-    watching: bool,
+    pub watching: bool,
     scratch: Vec<u8>,
 }
 
 impl<'a> Harvester<'a> {
-    pub fn new(rules: &'a Rules, chunk: &'a [u8], harvest: &'a mut Harvest) -> Self {
-        Self {
-            rules,
-            chunk,
-            harvest,
-            counts: [0; LOCAL_RANKS],
-            watching: true,
-            scratch: Vec::new(),
-        }
+    /// A `plain` one has no shortcuts.
+    pub fn new(rules: &'a Rules, chunk: &'a [u8], harvest: &'a mut Harvest, plain: bool) -> Self {
+        let shortcut = |(encoder, &column): (&Encoder, _)| match (encoder.tiers(), encoder.number_direction()) {
+            _ if plain => Shortcut::None,
+            (Some(tiers), _) if tiers.count() <= MOST_REMEMBERED => Shortcut::Tier { column, memo: Memo::new(), count: tiers.count() },
+            (_, Some(descending)) => Shortcut::Integer { column, descending },
+            _ => Shortcut::None,
+        };
+        let shortcuts = rules.encoders.iter().zip(&rules.columns).map(shortcut).collect();
+        Self { rules, chunk, harvest, shortcuts, counts: [0; LOCAL_RANKS], watching: true, scratch: Vec::new() }
     }
 
     /// Harvests `chunk[record]`, or rejects it.
@@ -61,33 +74,43 @@ impl<'a> Harvester<'a> {
     /// Gives the rank of the first key's tier, or 0 if it has none.
     #[inline(always)]
     fn encode(&mut self, record: Range<usize>, cells: &impl Cells) -> Result<usize, (usize, Flaw)> {
-        let Self { rules, chunk, harvest, scratch, .. } = self;
+        let Self { rules, chunk, harvest, shortcuts, scratch, .. } = self;
+        let mut rank_in = |key: usize, tiers: &Tiers, scratch: &mut Vec<u8>| {
+            let cell = cells(key).unwrap_or_default();
+            let memo = match &mut shortcuts[key] {
+                Shortcut::Tier { memo, .. } => Spelling::of(chunk, cell.clone()).map(|spelling| (memo, spelling)),
+                _ => None,
+            };
+            if let Some(rank) = memo.as_ref().and_then(|(memo, spelling)| memo.recall(*spelling)) {
+                return Ok(rank);
+            }
+            let value = rules.reading.value(chunk, cell, scratch).text.bytes();
+            let tier = tiers.find(value).map_err(|miss| (key, Flaw::Tier(miss)))?;
+            let rank = rules.encoders[key].rank(tiers, tier);
+            // An empty value may be part of a blank row, which the fast path would not notice.
+            if let Some((memo, spelling)) = memo.filter(|_| !value.is_empty()) {
+                memo.learn(spelling, rank);
+            }
+            Ok(rank)
+        };
         let first = &rules.encoders[0];
-        let (mut tier, mut rank) = (0, 0);
-        if let Some(tiers) = first.tiers() {
-            tier = tiers
-                .find(value(rules, chunk, cells(0), scratch).text)
-                .map_err(|miss| (0, Flaw::Tier(miss)))?;
-            rank = first.rank(tiers, tier);
-        }
+        let rank = first.tiers().map_or(Ok(0), |tiers| rank_in(0, tiers, scratch))?;
+        let tier = first.tiers().map_or(0, |tiers| first.rank(tiers, rank));
         if let Some(lane) = harvest.lanes.get_mut(rank) {
             write_payload(rules, chunk, record, cells, tier, lane);
             return Ok(rank);
         }
         let items = &mut harvest.items;
         let body = items.begin();
-        let mut keys = rules.encoders.iter().enumerate();
-        if let Some(tiers) = first.tiers() {
-            Tiering::write_rank(rank, tiers.count(), &mut items.bytes);
-            keys.next();
-        }
-        for (key, encoder) in keys {
-            if let Err(flaw) =
-                encoder.encode(value(rules, chunk, cells(key), scratch), &mut items.bytes)
-            {
-                items.abandon(body);
-                return Err((key, flaw));
-            }
+        for (key, encoder) in rules.encoders.iter().enumerate() {
+            let written = match encoder.tiers() {
+                Some(tiers) => if key == 0 { Ok(rank) } else { rank_in(key, tiers, scratch) }.map(|rank| {
+                    let (bytes, len) = Tiering::key(rank, tiers.count());
+                    items.bytes.extend_first(bytes, len);
+                }),
+                None => encoder.encode(value(rules, chunk, cells(key), scratch), &mut items.bytes).map_err(|flaw| (key, flaw)),
+            };
+            written.inspect_err(|_| items.abandon(body))?;
         }
         let key_len = items.bytes.len() - body;
         if harvest.wants_payloads {

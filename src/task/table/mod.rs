@@ -3,10 +3,12 @@
 //! The first file settles the reading, the columns and the decimal marks for all. Each file's top
 //! is then found under that reading, and has to agree with the first's.
 
+mod clean;
 mod detect;
 mod harvester;
 mod keys;
 mod layout;
+mod memo;
 mod order;
 mod reading;
 mod relabel;

@@ -60,11 +60,13 @@ impl Reading {
         if is_bare && self != Self::Jsonl {
             return Value { text, is_json_number: false };
         }
-        self.value_plainly(text, scratch)
+        // Taking the fields apart keeps the fast path's in registers.
+        let Value { text, is_json_number } = self.value_plainly(bytes, cell.start..end, scratch);
+        Value { text: text.part(0..text.len()), is_json_number }
     }
 
-    fn value_plainly<'a>(self, cell: Span<'a>, scratch: &'a mut Vec<u8>) -> Value<'a> {
-        let cell = trimmed(cell);
+    fn value_plainly<'a>(self, bytes: &'a [u8], cell: Range<usize>, scratch: &'a mut Vec<u8>) -> Value<'a> {
+        let cell = trimmed(Span::new(bytes, cell));
         let is_json = self == Self::Jsonl;
         let (wrapped, opens) =
             (matches!(cell.bytes(), [b'"', .., b'"']), cell.bytes().starts_with(b"\""));

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::harvester::Harvester;
+use super::clean::take_clean;
+use super::harvester::{Harvester, Shortcut};
 use super::reading::Reading;
 use super::rules::Rules;
 use crate::cpu::{Cpu, Kernel, Vectors};
@@ -32,10 +33,10 @@ impl Scanner for TableScanner {
 
     fn scan(&self, chunk: &[u8], harvest: &mut Harvest) -> Result<(), Fault> {
         let rules = &self.rules;
-        let mut harvester = Harvester::new(rules, chunk, harvest);
+        let mut harvester = Harvester::new(rules, chunk, harvest, self.cpu.plain);
         match rules.reading {
             Reading::Separated(dialect) => {
-                self.cpu.run(Rows { rules, dialect, harvester: &mut harvester })?
+                self.cpu.run(Separated { rules, dialect, plain: self.cpu.plain, harvester: &mut harvester })?
             }
             Reading::Words => scan_words(rules, &mut harvester)?,
             Reading::Jsonl => scan_json(rules, &mut harvester)?,
@@ -71,13 +72,14 @@ fn quote_fault(broken: BrokenQuote, reading: Reading) -> Fault {
     Fault::new(at..at, reading.cited_in(Error::bad_input(cause).note(remedy)))
 }
 
-struct Rows<'s, 'h> {
+struct Separated<'s, 'h> {
     rules: &'s Rules,
     dialect: Dialect,
+    plain: bool,
     harvester: &'s mut Harvester<'h>,
 }
 
-impl Kernel for Rows<'_, '_> {
+impl Kernel for Separated<'_, '_> {
     type Output = Result<(), Fault>;
 
     #[inline(always)]
@@ -89,12 +91,15 @@ impl Kernel for Rows<'_, '_> {
             rules.columns.iter().map(|column| column + 1).chain(widths).max().unwrap_or(0) + 1;
         let (mut index, mut cell_ends, mut at) =
             (Index::new(cells_needed.min(1 << 14)), Vec::new(), 0);
+        let has_shortcuts = !self.harvester.shortcuts.iter().any(|it| matches!(it, Shortcut::None));
+        let may_be_clean = has_shortcuts && rules.labels.is_none();
         while at < chunk.len() {
-            if rules.ends == LineEnds::Lf && index.fill(chunk, at, dialect, vectors) {
-                for row in index.rows() {
+            if rules.ends == LineEnds::Lf && !self.plain && index.fill(chunk, at, dialect, vectors) {
+                let mut rows = index.rows();
+                while let Some(row) = if may_be_clean && !self.harvester.watching { take_clean(&mut rows, self.harvester) } else { rows.next() } {
                     self.take(row)?;
-                    at = row.end;
                 }
+                at = rows.start;
             } else {
                 let row =
                     csv::read_row(chunk, at, (dialect, rules.ends), cells_needed, &mut cell_ends);
@@ -107,8 +112,8 @@ impl Kernel for Rows<'_, '_> {
     }
 }
 
-impl Rows<'_, '_> {
-    #[inline(always)]
+impl Separated<'_, '_> {
+    #[inline(never)]
     fn take(&mut self, row: Row) -> Result<(), Fault> {
         let (rules, width) = (self.rules, row.cell_ends.len());
         let is_odd = self.dialect.is_blank(self.harvester.chunk[row.start])

@@ -1,0 +1,66 @@
+//! Remembering the ranks of short cells.
+//!
+//! A column of tiers repeats a few spellings over and over. Remembering each as it stands, quotes,
+//! spaces and letter case included, skips all the reading of it, with no branch on which it is.
+
+use crate::memory::window;
+
+const SLOTS: usize = 1024;
+/// The sixteenth byte holds the length.
+const LONGEST: usize = 15;
+
+static FIRST_BYTES: [[u64; 2]; LONGEST + 1] = {
+    let (mut masks, mut len) = ([[0; 2]; LONGEST + 1], 0);
+    while len <= LONGEST {
+        let mask = (1u128 << (8 * len)) - 1;
+        masks[len] = [mask as u64, (mask >> 64) as u64];
+        len += 1;
+    }
+    masks
+};
+
+/// A cell's bytes and length, as two machine words.
+#[derive(Clone, Copy)]
+pub struct Spelling([u64; 2]);
+
+impl Spelling {
+    /// `None` for a cell that is empty, long, or at the very end of the chunk.
+    #[inline(always)]
+    pub fn of(chunk: &[u8], cell: std::ops::Range<usize>) -> Option<Self> {
+        let len = cell.end.wrapping_sub(cell.start);
+        let masks = FIRST_BYTES.get(len).filter(|_| len > 0)?;
+        let &[low, high] = window::<16>(chunk, cell.start)?.as_chunks().0 else { return None };
+        let [low, high] = [u64::from_le_bytes(low) & masks[0], u64::from_le_bytes(high) & masks[1]];
+        Some(Self([low, high | (len as u64) << 56]))
+    }
+}
+
+pub struct Memo {
+    spellings: Box<[[u64; 2]; SLOTS]>,
+    ranks: Box<[u32; SLOTS]>,
+    /// Drawn for each chunk, so that two common values cannot fight over a slot for long.
+    multiplier: u64,
+}
+
+impl Memo {
+    pub fn new() -> Self {
+        Self { spellings: Box::new([[0; 2]; SLOTS]), ranks: Box::new([0; SLOTS]), multiplier: fastrand::u64(..) | 1 }
+    }
+
+    #[inline(always)]
+    fn slot(&self, Spelling([low, high]): Spelling) -> usize {
+        ((low ^ high.rotate_left(29)).wrapping_mul(self.multiplier) >> (64 - SLOTS.ilog2())) as usize
+    }
+
+    #[inline(always)]
+    pub fn recall(&self, spelling: Spelling) -> Option<usize> {
+        let slot = self.slot(spelling);
+        let ([low, high], known) = (spelling.0, self.spellings[slot]);
+        (known[0] == low && known[1] == high).then(|| self.ranks[slot] as usize)
+    }
+
+    pub fn learn(&mut self, spelling: Spelling, rank: usize) {
+        let slot = self.slot(spelling);
+        (self.spellings[slot], self.ranks[slot]) = (spelling.0, rank as u32);
+    }
+}
