@@ -98,11 +98,7 @@ mod x86 {
     impl Vectors for Avx2 {
         #[inline(always)]
         fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
-            // `One::find` goes through a closure that is built without AVX2, and so never inlined.
-            let std::ops::Range { start, end } = haystack.as_ptr_range();
-            // SAFETY: both pointers come from one slice, which outlives the call.
-            let found = unsafe { self.line_feed.find_raw(start, end) };
-            found.map(|at| at.addr() - start.addr())
+            self.line_feed.find(haystack)
         }
 
         #[inline(always)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::cpu::Vectors;
 use crate::input::LineEnds;
+use crate::memory::KIB;
 
 /// One line of a chunk.
 #[derive(Clone, Copy)]
@@ -31,16 +32,79 @@ impl Line {
         self.text_end < self.end
     }
 
-    /// The line at `start`, if it ends in LF or CRLF. The fast path of [`Self::at`].
+    /// The line from `start` to the line feed at `line_feed`.
     #[inline(always)]
-    pub fn ending_in_lf(chunk: &[u8], start: usize, vectors: impl Vectors) -> Option<Self> {
-        let line_feed = start + vectors.find_line_feed(&chunk[start..])?;
+    pub fn to_line_feed(chunk: &[u8], start: usize, line_feed: usize) -> Self {
         let crlf = line_feed > start && chunk[line_feed - 1] == b'\r';
-        Some(Self { start, text_end: line_feed - usize::from(crlf), end: line_feed + 1 })
+        Self { start, text_end: line_feed - usize::from(crlf), end: line_feed + 1 }
     }
 
     pub fn at(chunk: &[u8], start: usize, ends: LineEnds) -> Self {
         let line = ends.first_line(&chunk[start..]);
         Self { start, text_end: start + ends.text(line).len(), end: start + line.len() }
+    }
+}
+
+/// Finds the line feeds of a chunk, a cache-sized block at a time.
+pub struct LineFeeds {
+    found: [Vec<u32>; 2],
+}
+
+impl LineFeeds {
+    pub const BLOCK: usize = 16 * KIB;
+
+    pub fn new() -> Self {
+        Self { found: [vec![0; Self::BLOCK], vec![0; Self::BLOCK / 2]] }
+    }
+
+    /// The positions of the line feeds in the block that begins at `start`.
+    ///
+    /// Each search has to wait for the one before it, so the block's two halves are searched by
+    /// turns. That nearly halves the time on short lines.
+    #[inline(never)]
+    pub fn find(&mut self, chunk: &[u8], start: usize, vectors: impl Vectors) -> &[u32] {
+        let end = chunk.len().min(start + Self::BLOCK);
+        let middle = start.midpoint(end + 1);
+        let [first, second] = self.found.each_mut().map(|found| &mut found[..]);
+        let (mut left, mut right) = (&chunk[start..middle], &chunk[middle..end]);
+        let step = |rest: &mut &[u8], end: usize, slot: &mut u32| {
+            *rest = &rest[vectors.find_line_feed(rest)? + 1..];
+            *slot = (end - rest.len() - 1) as u32;
+            Some(())
+        };
+        let mut both = 0;
+        let mut left_count = loop {
+            if both == second.len() || step(&mut left, middle, &mut first[both]).is_none() {
+                break both;
+            } else if step(&mut right, end, &mut second[both]).is_none() {
+                break both + 1;
+            }
+            both += 1;
+        };
+        left_count +=
+            first[left_count..].iter_mut().map_while(|slot| step(&mut left, middle, slot)).count();
+        let right_count =
+            both + second[both..].iter_mut().map_while(|slot| step(&mut right, end, slot)).count();
+        first[left_count..][..right_count].copy_from_slice(&second[..right_count]);
+        &first[..left_count + right_count]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::Portable;
+
+    #[test]
+    fn every_line_feed_is_found_in_order() {
+        let mut rng = fastrand::Rng::with_seed(10);
+        for (len, one_in) in [(1, 1), (2, 1), (99, 3), (40_000, 1), (40_001, 20), (40_000, 9000)] {
+            let chunk: Vec<u8> =
+                (0..len).map(|_| if rng.usize(..one_in) == 0 { b'\n' } else { b'x' }).collect();
+            let mut line_feeds = LineFeeds::new();
+            let starts = (0..len).step_by(LineFeeds::BLOCK);
+            let found = starts.flat_map(|start| line_feeds.find(&chunk, start, Portable).to_vec());
+            assert!(found.eq(memchr::memchr_iter(b'\n', &chunk).map(|at| at as u32)));
+        }
     }
 }

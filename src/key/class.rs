@@ -11,7 +11,7 @@ use crate::memory::Buffer;
 /// The usual levels, from the highest.
 pub const LEVELS: [&str; 3] = ["upper", "middle", "lower"];
 
-const GROUP_BYTES: usize = 3;
+pub const GROUP_BYTES: usize = 3;
 const LEVEL_BITS: u32 = 22;
 
 const REST_HIGHER: u32 = 0;
@@ -42,22 +42,39 @@ impl Scale {
     }
 
     /// Appends the key of the levels that `next` gives, last level first.
-    #[inline(always)]
     pub fn encode(self, mut next: impl FnMut() -> Option<u32>, key: &mut Buffer) {
-        let start = key.len();
-        loop {
-            let (mut group, mut missing) = (0, self.per_group);
-            while missing > 0
-                && let Some(level) = next()
-            {
-                (group, missing) = (group << self.bits | level, missing - 1);
-            }
-            let missing_bits = missing * self.bits;
-            group = group << missing_bits | self.padding & ((1 << missing_bits) - 1);
-            key.extend_first(((group << 2 | REST_CENTRAL) << 8).to_be_bytes(), GROUP_BYTES);
-            if missing > 0 {
-                break;
-            }
+        self.encode_from(self.group(&mut next), next, key);
+    }
+
+    /// The next group, padded, as it stands if it is the last; and whether it is full, so that it
+    /// may not be.
+    #[inline(always)]
+    pub fn group(self, next: &mut impl FnMut() -> Option<u32>) -> ([u8; 4], bool) {
+        // A marker bit is shifted up with the levels, and so counts them.
+        let (mut group, full) = (1u32, 1 << (self.per_group * self.bits));
+        while group < full
+            && let Some(level) = next()
+        {
+            group = (group << self.bits) + level;
+        }
+        let missing_bits = full.ilog2() - (group | 1).ilog2();
+        let levels = (group << missing_bits | self.padding & ((1 << missing_bits) - 1)) - full;
+        (((levels << 2 | REST_CENTRAL) << 8).to_be_bytes(), missing_bits == 0)
+    }
+
+    /// Like [`Self::encode`], when the first group has been taken already.
+    #[inline(always)]
+    pub fn encode_from(
+        self,
+        first: ([u8; 4], bool),
+        mut next: impl FnMut() -> Option<u32>,
+        key: &mut Buffer,
+    ) {
+        let (start, (mut group, mut may_go_on)) = (key.len(), first);
+        key.extend_first(group, GROUP_BYTES);
+        while may_go_on {
+            (group, may_go_on) = self.group(&mut next);
+            key.extend_first(group, GROUP_BYTES);
         }
         if key.len() > start + GROUP_BYTES {
             self.link_groups(key, start);

@@ -93,12 +93,18 @@ impl Encoder {
                 return Ok(());
             }
             &Type::Number(mark) => {
-                if let Some((bytes, len)) = number::short_integer(value.text.load(), text.len(), self.descending) {
+                if let Some((bytes, len)) =
+                    number::short_integer(value.text.load(), text.len(), self.descending)
+                {
                     key.extend_first(bytes, len);
                     return Ok(());
                 }
                 let mark = if value.is_json_number { Decimal::Point } else { mark };
-                return if number::encode(text, mark, self.descending, key) { Ok(()) } else { missing(text, key) };
+                return if number::encode(text, mark, self.descending, key) {
+                    Ok(())
+                } else {
+                    missing(text, key)
+                };
             }
             Type::Date(format) => match date::parse(text, format.as_ref()) {
                 Some(instant) => date::encode(instant, key),

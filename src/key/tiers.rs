@@ -218,12 +218,8 @@ mod tests {
                     .iter()
                     .position(|it| *it == value)
                     .or((alike.len() == 1).then(|| alike[0]));
-                
-                assert_eq!(
-                    tiers.find(value.as_bytes()).ok(),
-                    expected,
-                    "{value:?}"
-                );
+
+                assert_eq!(tiers.find(value.as_bytes()).ok(), expected, "{value:?}");
             }
         }
     }

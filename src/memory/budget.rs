@@ -48,7 +48,7 @@ impl Plan {
             store: budget / 4 * 3,
             work,
             record: (budget / 8).min(256 * MIB),
-            chunk: (slab / 8).min(256 * KIB),
+            chunk: (slab / 8).min(128 * KIB),
             slab,
             bucket: 512 * KIB,
             window: 128 * KIB,

@@ -51,13 +51,18 @@ impl<'a> Span<'a> {
             None => padded(self.onward),
         }
     }
-
 }
 
 /// Copies `from[range]` to `to[at..]`, and may overwrite up to `WIDTH` bytes there, but none from
 /// `limit` on.
 #[inline(always)]
-pub fn copy_short<const WIDTH: usize>(from: &[u8], range: Range<usize>, to: &mut [u8], at: usize, limit: usize) {
+pub fn copy_short<const WIDTH: usize>(
+    from: &[u8],
+    range: Range<usize>,
+    to: &mut [u8],
+    at: usize,
+    limit: usize,
+) {
     let fits = range.end - range.start <= WIDTH && at + WIDTH <= limit;
     match (window::<WIDTH>(from, range.start), to.get_mut(at..at + WIDTH)) {
         (Some(from), Some(to)) if fits => to.copy_from_slice(from),

@@ -3,20 +3,16 @@
 
 use super::feed::Worker;
 use super::spill::Extent;
-use super::store::{Place, Shelf, Store};
+use super::store::{Held, Place, Sealed, Shelf, Store};
 use super::{Delivery, Engine, Feed};
 use crate::error::Result;
-use crate::memory::{Buffer, Recycler};
+use crate::memory::Recycler;
 use crate::monitor::Phase;
 use crate::parallel;
 use crate::record::Harvest;
 
-/// One chunk's lanes, back to back in the store.
-struct Piece {
-    place: Place,
-    /// Lane `i` is `bounds[i]..bounds[i + 1]`.
-    bounds: Vec<u32>,
-}
+/// How many chunks' worth of a tier are written with one call.
+const PARTS_PER_WRITE: usize = 128;
 
 pub fn partition(
     engine: &Engine,
@@ -24,60 +20,79 @@ pub fn partition(
     feed: &mut Feed,
     delivery: &mut Delivery,
 ) -> Result<()> {
-    let store = Store::new(&engine.budget);
-    let mut workers = feed.workers(tiers, Shelf::new);
-    let mut pieces = Vec::new();
+    let (plan, store) = (engine.budget.plan, Store::new(&engine.budget));
+    // With a shelf of its own, a tier's memory is freed as it is written, in time for the system
+    // to cache the output in the same pages.
+    let shelves = (plan.work / plan.threads / plan.slab / 4).clamp(1, tiers);
+    let mut workers = feed
+        .workers(tiers, |id| (id * shelves..).take(shelves).map(Shelf::new).collect::<Vec<_>>());
     let mut spill = engine.spill.writer();
     let mut spilled: Vec<Vec<Extent>> = (0..tiers).map(|_| Vec::new()).collect();
-    while !feed.scan(
-        &mut workers,
-        |more| store.has_room(more),
-        |shelf, harvest| shelve(shelf, &store, harvest),
-        |piece| {
-            pieces.push(piece);
-            Ok(())
-        },
-    )? {
-        for (rank, extents) in spilled.iter_mut().enumerate() {
-            spill.append(&lane(&workers, &pieces, rank))?;
-            extents.push(spill.end_extent());
+    let in_memory = loop {
+        let (lanes, ended) = fill(feed, &mut workers, &store, tiers)?;
+        if ended {
+            break lanes;
         }
-        pieces.clear();
+        for (lane, extents) in lanes.into_iter().zip(&mut spilled) {
+            spill.append(&parts(&lane))?;
+            extents.push(spill.end_extent());
+            lane.into_iter().for_each(|held| held.recycle(&store));
+        }
         store.forget();
-        workers.iter_mut().for_each(|worker| worker.keeper.clear(&store));
-    }
+    };
     feed.finish()?;
 
     engine.monitor.begin(Phase::Writing, Some(engine.spill.written() + store.held() as u64));
     delivery.begin(feed.top())?;
-    for (rank, extents) in spilled.into_iter().enumerate() {
+    for (rank, (extents, lane)) in spilled.into_iter().zip(in_memory).enumerate() {
         let mut write = |parts: &[&[u8]]| {
             engine.monitor.advance(parts.iter().map(|part| part.len()).sum());
             delivery.write_tier(rank, parts)
         };
         read_back(engine, extents, &mut write)?;
-        lane(&workers, &pieces, rank).chunks(256).try_for_each(write)?;
+        let mut lane = lane.into_iter();
+        while lane.len() > 0 {
+            write(&parts(&lane.by_ref().take(PARTS_PER_WRITE).collect::<Vec<_>>()))?;
+        }
     }
     Ok(())
 }
 
-fn shelve(shelf: &mut Shelf, store: &Store, harvest: &Harvest) -> Result<Piece> {
-    let (place, room) = shelf.allot(store, harvest.lanes.iter().map(Buffer::len).sum())?;
-    let (mut bounds, mut end) = (vec![0], 0);
-    for lane in &harvest.lanes {
-        room[end..][..lane.len()].copy_from_slice(lane);
-        end += lane.len();
-        bounds.push(end as u32);
-    }
-    Ok(Piece { place, bounds })
+/// Scans until the store is full. Gives each tier's records, and whether the input has ended.
+fn fill(
+    feed: &mut Feed,
+    workers: &mut [Worker<Vec<Shelf>>],
+    store: &Store,
+    tiers: usize,
+) -> Result<(Vec<Vec<Held>>, bool)> {
+    let mut lanes: Vec<Vec<Place>> = (0..tiers).map(|_| Vec::new()).collect();
+    let ended = feed.scan(
+        workers,
+        |more| store.has_room(more),
+        |shelves, harvest| shelve(shelves, store, harvest),
+        |places| {
+            places.into_iter().for_each(|(rank, place)| lanes[rank].push(place));
+            Ok(())
+        },
+    )?;
+    let sealed = Sealed::new(workers.iter_mut().flat_map(|worker| &mut worker.keeper));
+    let hold = |lane: Vec<Place>| lane.into_iter().map(|place| sealed.hold(place)).collect();
+    Ok((lanes.into_iter().map(hold).collect(), ended))
 }
 
-/// The records of one tier that are in memory, in input order.
-fn lane<'a>(workers: &'a [Worker<Shelf>], pieces: &[Piece], rank: usize) -> Vec<&'a [u8]> {
-    let part = |Piece { place, bounds }: &Piece| {
-        &workers[place.shelf].keeper.bytes(place)[bounds[rank] as usize..bounds[rank + 1] as usize]
-    };
-    pieces.iter().map(part).collect()
+fn shelve(shelves: &mut [Shelf], store: &Store, harvest: &Harvest) -> Result<Vec<(usize, Place)>> {
+    let mut places = Vec::new();
+    for (rank, lane) in harvest.lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
+        let (place, room) =
+            shelves[rank * shelves.len() / harvest.lanes.len()].allot(store, lane.len())?;
+        room.copy_from_slice(lane);
+        places.push((rank, place));
+    }
+    Ok(places)
+}
+
+fn parts(lane: &[Held]) -> Vec<&[u8]> {
+    lane.iter().map(|held| &**held).collect()
 }
 
 /// One thread reads ahead while another writes.
@@ -87,7 +102,7 @@ fn read_back(
     mut write: impl FnMut(&[&[u8]]) -> Result<()> + Send,
 ) -> Result<()> {
     let buffers = Recycler::new(usize::MAX);
-    let size = 4 * engine.budget.plan.chunk;
+    let size = 8 * engine.budget.plan.chunk;
     let pieces = extents.into_iter().flat_map(|extent| extent.pieces(size));
     let read = |(): &mut (), piece: Extent| {
         let mut buffer = buffers.take().unwrap_or_default();

@@ -87,7 +87,7 @@ fn sort_by_leading_bytes(entries: &mut [Entry], spare: &mut [Entry], varying: u6
     let mut passes = [(0, [0u32; 256]); 8];
     let (mut pass_count, mut sorted_bytes) = (0, 8);
     // How many others an entry would tie with, if the bytes were independent.
-    let mut expected_ties = len;
+    let (mut expected_ties, mut previous_pairs) = (len, 0);
     for byte in (0..8).filter(|&byte| varying.to_be_bytes()[byte] != 0) {
         if expected_ties < 0.1 {
             sorted_bytes = byte;
@@ -97,6 +97,12 @@ fn sort_by_leading_bytes(entries: &mut [Entry], spare: &mut [Entry], varying: u6
         *shift = 56 - 8 * byte;
         entries.iter().for_each(|entry| counts[usize::from((entry.window >> *shift) as u8)] += 1);
         let pairs: u64 = counts.iter().map(|&count| u64::from(count).pow(2)).sum();
+        // The same spread twice running means words, not independent bytes: each of the groups so
+        // far probably shares many more, which the next round skips for less.
+        if std::mem::replace(&mut previous_pairs, pairs) == pairs {
+            sorted_bytes = byte;
+            break;
+        }
         expected_ties *= pairs as f64 / (len * len);
         pass_count += 1;
     }

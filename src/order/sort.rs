@@ -5,7 +5,7 @@ use super::distribute::{Distributed, Piece};
 use super::feed::Worker;
 use super::runs::Runs;
 use super::select::Cutoffs;
-use super::store::{Shelf, Store};
+use super::store::{Sealed, Shelf, Store};
 use super::{Delivery, Engine, Feed};
 use crate::error::Result;
 use crate::memory::Plan;
@@ -90,10 +90,9 @@ impl Batch<'_> {
     }
 
     fn distribute(&mut self) -> Result<Distributed> {
-        let slabs =
-            self.workers.iter_mut().map(|it| std::mem::take(&mut it.keeper.0.slabs)).collect();
+        let sealed = Sealed::new(self.workers.iter_mut().map(|worker| &mut worker.keeper.0));
         let pieces = std::mem::take(&mut self.pieces);
-        let distributed = Distributed::new(slabs, pieces, &self.store, &self.engine.budget.plan);
+        let distributed = Distributed::new(sealed, pieces, &self.store, &self.engine.budget.plan);
         self.store.forget();
         distributed
     }

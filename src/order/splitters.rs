@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 
-use super::sample::{SAMPLES_PER_BUCKET, first_where};
+use super::sample::SAMPLES_PER_BUCKET;
 use crate::record::{Glance, Item};
 
 pub const MOST_BUCKETS: usize = 4096;
@@ -31,24 +31,32 @@ pub struct Splitters {
 
 impl Splitters {
     /// Each sample is bytes that start with an item, and its position.
-    pub fn choose<'a>(samples: impl Iterator<Item = (&'a [u8], Position)>, most_buckets: usize) -> Self {
+    pub fn choose<'a>(
+        samples: impl Iterator<Item = (&'a [u8], Position)>,
+        most_buckets: usize,
+    ) -> Self {
         let samples: Vec<_> = samples.collect();
         let stride = samples.len().div_ceil(most_buckets * SAMPLES_PER_BUCKET).max(1);
-        let keyed = |&(bytes, position)| (Item::first(bytes).window(0), Item::first(bytes).key(), position);
-        let mut samples: Vec<(u64, &[u8], Position)> = samples.par_iter().step_by(stride).map(keyed).collect();
+        let keyed =
+            |&(bytes, position)| (Item::first(bytes).window(0), Item::first(bytes).key(), position);
+        let mut samples: Vec<(u64, &[u8], Position)> =
+            samples.par_iter().step_by(stride).map(keyed).collect();
         // A huge item is sampled many times over; comparing it with itself would be slow.
         samples.par_sort_unstable_by(|a, b| if a.2 == b.2 { Ordering::Equal } else { a.cmp(b) });
         let mut chosen: Vec<_> = samples.into_iter().step_by(SAMPLES_PER_BUCKET).skip(1).collect();
         chosen.dedup_by_key(|(_, _, position)| *position);
 
-        let windows = Box::new(std::array::from_fn(|at| chosen.get(at).map_or(u64::MAX, |it| it.0)));
+        let windows =
+            Box::new(std::array::from_fn(|at| chosen.get(at).map_or(u64::MAX, |it| it.0)));
         let levels = (chosen.len() + 1).next_power_of_two().ilog2();
         let mut tree = Box::new([0; MOST_BUCKETS]);
         for node in 1..1usize << levels {
             let level = node.ilog2();
             tree[node] = windows[((2 * (node - (1 << level)) + 1) << (levels - 1 - level)) - 1];
         }
-        let ties = (0..chosen.len()).map(|at| chosen[at..].partition_point(|it| it.0 == windows[at])).collect();
+        let ties = (0..chosen.len())
+            .map(|at| chosen[at..].partition_point(|it| it.0 == windows[at]))
+            .collect();
         let keys = chosen.into_iter().map(|(_, key, position)| (key.to_vec(), position)).collect();
         Self { keys, windows, ties, tree, levels }
     }
@@ -60,10 +68,17 @@ impl Splitters {
     /// Appends to `buckets` the bucket of each item in the first `len` of `bytes`, which are the
     /// piece numbered `piece`, and adds the item's size to that bucket's.
     #[inline(never)]
-    pub fn classify(&self, piece: u32, bytes: &[u8], len: usize, buckets: &mut Vec<u16>, sizes: &mut [u32; MOST_BUCKETS]) {
+    pub fn classify(
+        &self,
+        piece: u32,
+        bytes: &[u8],
+        len: usize,
+        buckets: &mut Vec<u16>,
+        sizes: &mut [u32; MOST_BUCKETS],
+    ) {
         const BATCH: usize = 64 * ABREAST;
         let (mut windows, mut starts, mut found) = ([0; BATCH], [0; BATCH + 1], [0; BATCH]);
-        let mut offset = 0;
+        let (mut tied, mut offset) = ([0; BATCH], 0);
         while offset < len {
             let mut count = 0;
             while count < BATCH && offset < len {
@@ -72,13 +87,25 @@ impl Splitters {
                 (offset, count) = (offset + item.size, count + 1);
             }
             starts[count] = offset as u32;
-            for (found, windows) in found.as_chunks_mut().0.iter_mut().zip(windows[..count.next_multiple_of(ABREAST)].as_chunks().0) {
+            for (found, windows) in found
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(windows[..count.next_multiple_of(ABREAST)].as_chunks().0)
+            {
                 *found = self.count_below(windows);
             }
+            // Listing the ties first spares a branch that would often be mispredicted.
+            let mut tie_count = 0;
             for i in 0..count {
-                if self.windows[usize::from(found[i]) % MOST_BUCKETS] == windows[i] {
-                    found[i] += self.break_tie(found[i].into(), bytes, (piece, starts[i]));
-                }
+                tied[tie_count % BATCH] = i as u8;
+                tie_count +=
+                    usize::from(self.windows[usize::from(found[i]) % MOST_BUCKETS] == windows[i]);
+            }
+            for i in tied[..tie_count].iter().map(|&i| usize::from(i)) {
+                found[i] += self.break_tie(found[i].into(), bytes, (piece, starts[i]));
+            }
+            for i in 0..count {
                 sizes[usize::from(found[i]) % MOST_BUCKETS] += starts[i + 1] - starts[i];
             }
             buckets.extend_from_slice(&found[..count]);
@@ -98,10 +125,13 @@ impl Splitters {
     }
 
     /// How many of the splitters that share the window at `first` do not come after the item.
-    #[inline(never)]
+    #[inline]
     fn break_tie(&self, first: usize, bytes: &[u8], position: Position) -> u16 {
         let key = Item::first(&bytes[position.1 as usize..]).key();
         let tied = &self.keys[first..][..self.ties.get(first).copied().unwrap_or(0)];
-        first_where(tied.len(), |at| (&tied[at].0[..], tied[at].1) > (key, position)) as u16
+        tied.partition_point(|(splitter, at)| match splitter[..].cmp(key) {
+            Ordering::Equal => *at <= position,
+            unequal => unequal.is_lt(),
+        }) as u16
     }
 }

@@ -1,6 +1,7 @@
 //! Where records wait in memory: slabs, filled by one thread each and then reused.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -61,10 +62,6 @@ impl Store {
         }
     }
 
-    pub fn recycle(&self, slab: Buffer) {
-        self.spare.give(slab);
-    }
-
     fn slab_for(&self, len: usize) -> Result<Buffer> {
         let usual = self.budget.plan.slab;
         if len <= usual
@@ -81,22 +78,29 @@ impl Store {
     }
 }
 
-/// One thread's slabs.
+/// Slabs that one thread fills in turn.
 pub struct Shelf {
-    id: usize,
-    pub slabs: Vec<Buffer>,
+    id: u32,
+    slabs: Vec<Buffer>,
 }
 
 /// Where some stored bytes are.
 pub struct Place {
-    pub shelf: usize,
-    pub slab: usize,
-    pub range: Range<usize>,
+    shelf: u32,
+    slab: u32,
+    range: Range<u32>,
+}
+
+impl Place {
+    pub fn is_empty(&self) -> bool {
+        self.range.is_empty()
+    }
 }
 
 impl Shelf {
+    /// Shelves that are sealed together are numbered from 0.
     pub fn new(id: usize) -> Self {
-        Self { id, slabs: Vec::new() }
+        Self { id: id as u32, slabs: Vec::new() }
     }
 
     /// Room for `len` bytes, which the caller fills.
@@ -109,16 +113,49 @@ impl Shelf {
         store.held.fetch_add(len, Relaxed);
         let index = self.slabs.len() - 1;
         let slab = &mut self.slabs[index];
-        let range = slab.len()..slab.len() + len;
+        let (start, end) = (slab.len(), slab.len() + len);
         slab.advance(len);
-        Ok((Place { shelf: self.id, slab: index, range: range.clone() }, &mut slab[range]))
+        let place = Place { shelf: self.id, slab: index as u32, range: start as u32..end as u32 };
+        Ok((place, &mut slab[start..end]))
+    }
+}
+
+/// The slabs of some shelves, full and read-only.
+pub struct Sealed(Vec<Vec<Arc<Buffer>>>);
+
+impl Sealed {
+    /// Leaves the shelves empty.
+    pub fn new<'a>(shelves: impl Iterator<Item = &'a mut Shelf>) -> Self {
+        Self(shelves.map(|shelf| shelf.slabs.drain(..).map(Arc::new).collect()).collect())
     }
 
-    pub fn bytes(&self, place: &Place) -> &[u8] {
-        &self.slabs[place.slab][place.range.clone()]
+    pub fn hold(&self, Place { shelf, slab, range }: Place) -> Held {
+        Held { slab: self.0[shelf as usize][slab as usize].clone(), range }
+    }
+}
+
+/// Stored bytes that keep their slab alive, so that it is free as soon as the last of them is done.
+pub struct Held {
+    slab: Arc<Buffer>,
+    range: Range<u32>,
+}
+
+impl Held {
+    /// The bytes and whatever follows them.
+    pub fn onward(&self) -> &[u8] {
+        &self.slab.padded()[self.range.start as usize..]
     }
 
-    pub fn clear(&mut self, store: &Store) {
-        self.slabs.drain(..).for_each(|slab| store.recycle(slab));
+    /// Like dropping it, but the slab is kept for the next use.
+    pub fn recycle(self, store: &Store) {
+        Arc::into_inner(self.slab).into_iter().for_each(|slab| store.spare.give(slab));
+    }
+}
+
+impl Deref for Held {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.onward()[..self.range.len()]
     }
 }

@@ -110,7 +110,8 @@ pub struct Glance {
 impl Glance {
     #[inline(always)]
     pub fn at(bytes: &[u8], offset: usize) -> Self {
-        if let Some(&[key_len, payload_start, low, high, ref key @ ..]) = window::<12>(bytes, offset)
+        if let Some(&[key_len, payload_start, low, high, ref key @ ..]) =
+            window::<12>(bytes, offset)
             && [low, high] != [0xff; 2]
         {
             return Self {
@@ -122,7 +123,12 @@ impl Glance {
         }
         // Taking the fields apart keeps the fast path's in registers.
         let [window, key_len, payload_start, size] = Self::plainly(bytes, offset);
-        Self { window, key_len: key_len as usize, payload_start: payload_start as usize, size: size as usize }
+        Self {
+            window,
+            key_len: key_len as usize,
+            payload_start: payload_start as usize,
+            size: size as usize,
+        }
     }
 
     #[cold]
@@ -142,6 +148,12 @@ pub fn items(bytes: &[u8]) -> impl Iterator<Item = (usize, Item<'_>)> {
         offset += item.size();
         Some((offset - item.size(), item))
     })
+}
+
+/// For a key of up to 255 bytes, in a body of less than 65,535.
+#[inline(always)]
+pub fn short_header(key_len: usize, payload_start: usize, body_len: usize) -> [u8; SHORT_HEADER] {
+    ((key_len | payload_start << 8 | body_len << 16) as u32).to_le_bytes()
 }
 
 /// Items being written: [`Self::begin`], append the body to `bytes`, [`Self::finish`].
@@ -197,24 +209,12 @@ impl Items {
         self.bytes.truncate(body - SHORT_HEADER);
     }
 
-    /// Writes a short item in one go. `write` puts the body after the first [`SHORT_HEADER`] bytes
-    /// of its window, and returns the key's length, the payload's start and the body's length.
-    /// False if it gives up, or there is no room.
+    /// Takes in a short item of `size` bytes that was written straight into the spare room.
     #[inline(always)]
-    pub fn write_short<const N: usize>(
-        &mut self,
-        origin: usize,
-        write: impl FnOnce(&mut [u8; N]) -> Option<(u8, u8, usize)>,
-    ) -> bool {
-        let start = self.bytes.len();
-        let Some(window) = self.bytes.window::<N>() else { return false };
-        let Some((key_len, payload_start, body_len)) = write(window) else { return false };
-        window[..2].copy_from_slice(&[key_len, payload_start]);
-        window[2..SHORT_HEADER].copy_from_slice(&(body_len as u16).to_le_bytes());
-        self.bytes.advance(SHORT_HEADER + body_len);
-        self.starts.push(start as u32);
+    pub fn advance(&mut self, size: usize, origin: usize) {
+        self.starts.push(self.bytes.len() as u32);
         self.origins.push(origin as u32);
-        true
+        self.bytes.advance(size);
     }
 
     /// `payload_start` counts from `body`, and is at most `key_len`.
@@ -224,8 +224,8 @@ impl Items {
         self.starts.push((body - SHORT_HEADER) as u32);
         self.origins.push(origin as u32);
         if key_len <= 0xff && body_len < 0xffff {
-            let header = (key_len | payload_start << 8 | body_len << 16) as u32;
-            self.bytes[body - SHORT_HEADER..body].copy_from_slice(&header.to_le_bytes());
+            let header = short_header(key_len, payload_start, body_len);
+            self.bytes[body - SHORT_HEADER..body].copy_from_slice(&header);
         } else {
             self.finish_long(body, [key_len, payload_start, body_len]);
         }
@@ -263,7 +263,8 @@ mod tests {
         assert_eq!(read[1].window(1).to_be_bytes(), *b"kk\0\0\0\0\0\0");
         assert_eq!(read[1].window(9), 0);
         for (offset, item) in items(&written.bytes) {
-            let Glance { window, key_len, payload_start, size } = Glance::at(&written.bytes, offset);
+            let Glance { window, key_len, payload_start, size } =
+                Glance::at(&written.bytes, offset);
             assert_eq!((window, key_len, size), (item.window(0), item.key_len(), item.size()));
             assert_eq!(payload_start, item.payload_start);
         }

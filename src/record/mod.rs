@@ -10,7 +10,7 @@ mod item;
 use std::sync::Arc;
 
 pub use harvest::{Fault, Findings, Harvest, Rejection};
-pub use item::{Glance, Item, Items, Outliers, SHORT_HEADER, items};
+pub use item::{Glance, Item, Items, Outliers, SHORT_HEADER, items, short_header};
 
 use crate::error::{Error, Result};
 use crate::input::Source;

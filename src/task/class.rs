@@ -2,17 +2,18 @@
 
 use std::borrow::Cow;
 
-use super::roster::{Complaint, Entry, PLAIN_EDGE, ROLES, Word, is_separator, unquoted};
+use super::roster::{Complaint, Entry, Word, is_plain_edge, is_separator, unquoted};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::lines::Line;
 use crate::format::text::{is_space, trim_by, trim_end_by};
-use crate::key::class::{LEVELS, Scale, words};
+use crate::key::class::{GROUP_BYTES, LEVELS, Scale, words};
 use crate::key::text;
 use crate::memory::{Span, window};
-use crate::record::{Harvest, Items};
+use crate::record::{Harvest, Items, SHORT_HEADER, short_header};
 
 const SCALE: Scale = Scale::new(LEVELS.len());
+const SHORT_NAME: usize = 32;
 const CLASS: Word = Word::new(b"class");
 
 /// A perfect hash of a level and the gap after it, from the low bits of the gap and of the level's
@@ -35,7 +36,8 @@ static CANDIDATES: Candidates = {
     while at < 2 * LEVELS.len() {
         let word = Word::new(LEVELS[at / 2].as_bytes()).then(b" -"[at % 2]);
         let slot = slot(word.bytes);
-        (table.bytes[slot], table.masks[slot], table.levels[slot]) = (word.bytes, word.mask, at as u32 / 2);
+        (table.bytes[slot], table.masks[slot], table.levels[slot]) =
+            (word.bytes, word.mask, at as u32 / 2);
         at += 1;
     }
     table
@@ -45,14 +47,22 @@ pub struct Class;
 
 impl Entry for Class {
     #[inline(always)]
-    fn parse_clean(&self, chunk: &[u8], mut at: usize, harvest: &mut Harvest, vectors: impl Vectors) -> (usize, u64) {
-        let mut count = 0;
-        while let Some(line) = Line::ending_in_lf(chunk, at, vectors)
-            && append_clean(chunk, line, &mut harvest.items, vectors).is_some()
-        {
-            (at, count) = (line.end, count + 1);
+    fn parse_clean(
+        &self,
+        chunk: &[u8],
+        mut at: usize,
+        line_feeds: &[u32],
+        harvest: &mut Harvest,
+        vectors: impl Vectors,
+    ) -> usize {
+        for (count, &line_feed) in line_feeds.iter().enumerate() {
+            let line = Line::to_line_feed(chunk, at, line_feed as usize);
+            if append_clean(chunk, line, &mut harvest.items, vectors).is_none() {
+                return count;
+            }
+            at = line.end;
         }
-        (at, count)
+        line_feeds.len()
     }
 
     fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
@@ -79,7 +89,10 @@ impl Entry for Class {
 fn append_clean(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) -> Option<()> {
     // Bytes 0 and 1 in a name need escaping.
     let head = window(chunk, line.start)?;
-    let name_len = match vectors.positions(head, b':') | vectors.positions(head, 0) | vectors.positions(head, 1) {
+    let name_len = match vectors.positions(head, b':')
+        | vectors.positions(head, 0)
+        | vectors.positions(head, 1)
+    {
         0 => memchr::memchr3(b':', 0, 1, &chunk[line.text()])?,
         found => found.trailing_zeros() as usize,
     };
@@ -88,29 +101,43 @@ fn append_clean(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vecto
     let framed = chunk.get(colon.wrapping_sub(6)..line.text_end)?;
     let &[.., last_of_name, b':', b' '] = framed.first_chunk::<8>()? else { return None };
     let mut levels = &framed[..framed.len() - "class".len()];
-    let edges = ROLES[usize::from(head[0])] & ROLES[usize::from(last_of_name)];
-    if name_len == 0 || edges != PLAIN_EDGE || levels.len() <= 8 {
+    if name_len == 0 || !is_plain_edge(head[0]) || !is_plain_edge(last_of_name) || levels.len() <= 8
+    {
         return None;
     }
 
     let mut mismatch = CLASS.mismatch(u64::from_le_bytes(*framed.last_chunk()?));
-    let next_level = || {
-        let [_, last_bytes @ ..] = levels.last_chunk::<9>()?;
-        let slot = slot(u64::from_le_bytes(*last_bytes));
+    let mut next_level = || {
+        let last_bytes = u64::from_le_bytes(*levels.last_chunk().filter(|_| levels.len() > 8)?);
+        let slot = slot(last_bytes);
         let word = Word { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
-        mismatch |= word.mismatch(u64::from_le_bytes(*last_bytes));
+        mismatch |= word.mismatch(last_bytes);
         // Only `middle` is longer, and only it ends in an odd byte. A table would be slower.
-        levels = &levels[..levels.len() - 6 - usize::from(last_bytes[6] & 1)];
+        levels = &levels[..levels.len() - 6 - (last_bytes >> 48 & 1) as usize];
         Some(CANDIDATES.levels[slot])
     };
+    let (group, may_go_on) = SCALE.group(&mut next_level);
+    if !may_go_on
+        && name_len <= SHORT_NAME
+        && let Some(room) = items.bytes.window::<{ SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1 }>()
+    {
+        let key_len = GROUP_BYTES + name_len;
+        let (header, body) = room.split_at_mut(SHORT_HEADER);
+        header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));
+        body[..group.len()].copy_from_slice(&group);
+        body[GROUP_BYTES..][..SHORT_NAME].copy_from_slice(&head[..SHORT_NAME]);
+        body[key_len] = b'\n';
+        return (mismatch == 0 && levels.len() == 8)
+            .then(|| items.advance(SHORT_HEADER + key_len + 1, line.start));
+    }
     let body = items.begin();
-    SCALE.encode(next_level, &mut items.bytes);
+    SCALE.encode_from((group, may_go_on), next_level, &mut items.bytes);
     if mismatch != 0 || levels.len() != 8 {
         items.abandon(body);
         return None;
     }
     let class_len = items.bytes.len() - body;
-    items.bytes.extend_span::<32>(Span::new(chunk, line.start..colon));
+    items.bytes.extend_span::<SHORT_NAME>(Span::new(chunk, line.start..colon));
     items.bytes.push(b'\n');
     items.finish(body, class_len + name_len, class_len, line.start);
     Some(())

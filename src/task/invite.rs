@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::roster::{Complaint, Entry, PLAIN_EDGE, ROLES, SEPARATOR, Word, is_separator, unquoted};
+use super::roster::{Complaint, Entry, Word, is_plain_edge, is_separator, unquoted};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::text::{trim_by, trim_end_by};
-use crate::memory::{Buffer, window};
+use crate::memory::Buffer;
 use crate::record::{Harvest, Tiering, items};
 use crate::report::{Report, Tally, TierCounts};
 
@@ -36,14 +36,20 @@ struct Candidate {
     ending_len: u8,
     /// With the separator before it.
     len: u8,
-    tier: u8,
+    is_san: bool,
 }
 
 /// The only title that a line can end with, by [`slot`].
 static CANDIDATES: [Candidate; 16] = {
     const fn candidate((title, tier): (&str, usize)) -> Candidate {
         let (word, (ending, ending_len)) = (Word::new(title.as_bytes()), ENDINGS[tier]);
-        Candidate { word, ending, ending_len: ending_len as u8, len: title.len() as u8 + 1, tier: tier as u8 }
+        Candidate {
+            word,
+            ending,
+            ending_len: ending_len as u8,
+            len: title.len() as u8 + 1,
+            is_san: tier == 1,
+        }
     }
     let (mut table, mut at) = ([candidate(TITLES[0]); 16], 0);
     while at < TITLES.len() {
@@ -63,16 +69,22 @@ impl Entry for Invite {
     const PASTES: bool = true;
 
     #[inline(always)]
-    fn parse_clean(&self, chunk: &[u8], mut at: usize, harvest: &mut Harvest, vectors: impl Vectors) -> (usize, u64) {
-        let mut count = 0;
-        if let Some(lanes) = harvest.lanes.first_chunk_mut::<2>() {
-            while let Some(sight) = window(chunk, at.wrapping_sub(BEFORE))
-                && let Some(len) = append_clean(sight, lanes, vectors)
-            {
-                (at, count) = (at + len, count + 1);
-            }
+    fn parse_clean(
+        &self,
+        chunk: &[u8],
+        at: usize,
+        line_feeds: &[u32],
+        harvest: &mut Harvest,
+        _: impl Vectors,
+    ) -> usize {
+        let Some(lanes) = harvest.lanes.first_chunk_mut() else { return 0 };
+        // Most files have one kind of line end, and checking for the other would slow every line.
+        if line_feeds.iter().take(4).any(|&line_feed| chunk[..line_feed as usize].ends_with(b"\r"))
+        {
+            append_clean_lines::<true>(chunk, at, line_feeds, lanes)
+        } else {
+            append_clean_lines::<false>(chunk, at, line_feeds, lanes)
         }
-        (at, count)
     }
 
     fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
@@ -83,9 +95,7 @@ impl Entry for Invite {
         let title = unquoted(&text[name.len()..]);
         let name = unquoted(trim_by(name, is_separator));
         match TITLES.iter().find(|(known, _)| title.eq_ignore_ascii_case(known.as_bytes())) {
-            Some(&(_, tier)) if !name.is_empty() => {
-                write(&name, tier, origin, harvest)
-            }
+            Some(&(_, tier)) if !name.is_empty() => write(&name, tier, origin, harvest),
             Some(_) => {
                 return Err(Box::new(|| Error::bad_input("a title with no name").note(FORM)));
             }
@@ -127,24 +137,51 @@ impl Tally for Guests {
     }
 }
 
-/// Appends the line that starts at `sight[BEFORE]` to its lane, and returns its length.
+#[inline(never)]
+fn append_clean_lines<const CRLF: bool>(
+    chunk: &[u8],
+    mut at: usize,
+    line_feeds: &[u32],
+    lanes: &mut [Buffer; 2],
+) -> usize {
+    let mut rest = line_feeds.iter();
+    while let Some(&line_feed) = rest.next() {
+        let sight = chunk.get(at.wrapping_sub(BEFORE)..).and_then(<[u8]>::first_chunk);
+        if sight
+            .and_then(|sight| append_clean::<CRLF>(sight, line_feed as usize - at, lanes))
+            .is_none()
+        {
+            return line_feeds.len() - rest.len() - 1;
+        }
+        at = line_feed as usize + 1;
+    }
+    line_feeds.len()
+}
+
+/// Appends to its lane the line that starts at `sight[BEFORE]` and has `len` bytes before its LF.
 #[inline(always)]
-fn append_clean(sight: &[u8; BEFORE + SIGHT], lanes: &mut [Buffer; 2], vectors: impl Vectors) -> Option<usize> {
+fn append_clean<const CRLF: bool>(
+    sight: &[u8; BEFORE + SIGHT],
+    len: usize,
+    lanes: &mut [Buffer; 2],
+) -> Option<()> {
+    if !(1..SIGHT).contains(&len) {
+        return None;
+    }
     let line = &sight[BEFORE..];
-    // The remainders change nothing, but spare the bounds checks.
-    let line_feed = vectors.find_line_feed(line)? % SIGHT;
-    let text_len = line_feed.wrapping_sub((sight[BEFORE + line_feed - 1] == b'\r').into()) % SIGHT;
+    let text_len = len - usize::from(CRLF && line[len - 1] == b'\r');
     let last_bytes = u64::from_le_bytes(*sight[text_len..].first_chunk()?);
     let title = &CANDIDATES[slot(last_bytes)];
-    let name_len = line_feed.min(text_len).wrapping_sub(title.len.into());
-    if title.word.mismatch(last_bytes) != 0 || !(1..SIGHT).contains(&name_len) {
+    let name_len = text_len.wrapping_sub(title.len.into());
+    let is_clean = title.word.mismatch(last_bytes) == 0
+        && (1..SIGHT).contains(&name_len)
+        && is_plain_edge(line[0])
+        && is_plain_edge(line[name_len - 1])
+        && is_separator(line[name_len]);
+    if !is_clean {
         return None;
     }
-    let [first, last, after] = [0, name_len - 1, name_len].map(|at| ROLES[usize::from(line[at])]);
-    if first & last & (after / SEPARATOR) != PLAIN_EDGE {
-        return None;
-    }
-    let lane = &mut lanes[usize::from(title.tier & 1)];
+    let lane = &mut lanes[usize::from(title.is_san)];
     let room = lane.window::<{ SIGHT + 8 }>()?;
     room[..SIGHT / 2].copy_from_slice(&line[..SIGHT / 2]);
     if name_len > SIGHT / 2 {
@@ -152,7 +189,7 @@ fn append_clean(sight: &[u8; BEFORE + SIGHT], lanes: &mut [Buffer; 2], vectors: 
     }
     room[name_len..][..8].copy_from_slice(&title.ending);
     lane.advance(name_len + usize::from(title.ending_len));
-    Some(line_feed + 1)
+    Some(())
 }
 
 fn write(name: &[u8], tier: usize, origin: usize, harvest: &mut Harvest) {

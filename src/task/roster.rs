@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result, printable};
 use crate::format::csv::{are_quotes_doubled, unescape};
-use crate::format::lines::Line;
+use crate::format::lines::{Line, LineFeeds};
 use crate::format::text::{is_space, trim, trim_by};
 use crate::input::{LineEnds, Source};
 use crate::record::{Fault, Harvest, Rejection, Scanner, Task, Tiering};
@@ -18,9 +18,16 @@ pub trait Entry: Send + Sync + 'static {
     /// Whether a count and all its two-word entries may stand on one line.
     const PASTES: bool = false;
 
-    /// The fast path: harvests lines from `at` for as long as they are clean and end in a line
-    /// feed. Returns where it stopped, and how many it took.
-    fn parse_clean(&self, chunk: &[u8], at: usize, harvest: &mut Harvest, vectors: impl Vectors) -> (usize, u64);
+    /// The fast path: harvests the lines from `at` to each of `line_feeds` for as long as they are
+    /// clean, and returns how many it took.
+    fn parse_clean(
+        &self,
+        chunk: &[u8],
+        at: usize,
+        line_feeds: &[u32],
+        harvest: &mut Harvest,
+        vectors: impl Vectors,
+    ) -> usize;
 
     /// Harvests any form of line. `text` has been trimmed and is not blank.
     fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint>;
@@ -239,19 +246,26 @@ impl<E: Entry> Kernel for Lines<'_, E> {
     #[inline(always)]
     fn run(self, vectors: impl Vectors) -> Self::Output {
         let Self { scanner, chunk, harvest } = self;
-        let may_be_clean = scanner.ends == LineEnds::Lf && !scanner.pasted && !scanner.cpu.plain;
         let (mut at, mut lines) = (0, 0);
+        if scanner.ends == LineEnds::Lf && !scanner.pasted && !scanner.cpu.plain {
+            let mut finder = LineFeeds::new();
+            for block in (0..chunk.len()).step_by(LineFeeds::BLOCK) {
+                let mut line_feeds = finder.find(chunk, block, vectors);
+                lines += line_feeds.len() as u64;
+                while !line_feeds.is_empty() {
+                    let (clean, rest) = line_feeds.split_at(
+                        scanner.entry.parse_clean(chunk, at, line_feeds, harvest, vectors),
+                    );
+                    harvest.findings.records += clean.len() as u64;
+                    at = clean.last().map_or(at, |&line_feed| line_feed as usize + 1);
+                    let [_, later @ ..] = rest else { break };
+                    (at, line_feeds) = (scanner.scan_line(chunk, at, harvest)?, later);
+                }
+            }
+        }
         while at < chunk.len() {
-            if may_be_clean {
-                let clean;
-                (at, clean) = scanner.entry.parse_clean(chunk, at, harvest, vectors);
-                harvest.findings.records += clean;
-                lines += clean;
-            }
-            if at < chunk.len() {
-                at = scanner.scan_line(chunk, at, harvest)?;
-                lines += 1;
-            }
+            at = scanner.scan_line(chunk, at, harvest)?;
+            lines += 1;
         }
         harvest.findings.lines = Some(lines);
         Ok(())
@@ -260,26 +274,15 @@ impl<E: Entry> Kernel for Lines<'_, E> {
 
 /// What may stand between a name and the rest, and around both.
 #[inline(always)]
-pub const fn is_separator(byte: u8) -> bool {
+pub fn is_separator(byte: u8) -> bool {
     is_space(byte) || matches!(byte, b',' | b';')
 }
 
-/// The roles of a byte, for the fast paths.
-pub const PLAIN_EDGE: u8 = 1;
-pub const SEPARATOR: u8 = 2;
-
-/// A name that starts and ends with a plain edge needs no trimming or unquoting.
-pub static ROLES: [u8; 256] = {
-    let (mut roles, mut byte) = ([PLAIN_EDGE; 256], 0);
-    while byte < roles.len() {
-        if is_separator(byte as u8) {
-            roles[byte] = SEPARATOR;
-        }
-        byte += 1;
-    }
-    roles[b'"' as usize] = 0;
-    roles
-};
+/// True of most bytes that need no trimming or unquoting at either end of a name, and of no other.
+#[inline(always)]
+pub fn is_plain_edge(byte: u8) -> bool {
+    byte > b',' && byte != b';'
+}
 
 /// `text` without the spaces and empty cells around it.
 pub fn content(mut text: &[u8]) -> &[u8] {
@@ -332,7 +335,10 @@ impl Word {
 
     pub const fn then(self, byte: u8) -> Self {
         let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
-        Self { bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56, mask: self.mask >> 8 | (mask as u64) << 56 }
+        Self {
+            bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56,
+            mask: self.mask >> 8 | (mask as u64) << 56,
+        }
     }
 
     /// Zero if `bytes`, read little-endian, end with the word.

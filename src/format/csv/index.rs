@@ -45,7 +45,8 @@ impl Index {
         dialect: Dialect,
         vectors: impl Vectors,
     ) -> bool {
-        let mut carry = Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0, pending: 0 };
+        let mut carry =
+            Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0, pending: 0 };
         let (mut cells, mut rows, mut at) = (0, 0, start);
         let mut last_block = [0; BLOCK];
         while at < chunk.len()
@@ -64,7 +65,8 @@ impl Index {
                 carry.after_edge = edges >> 63;
             } else {
                 let inside;
-                (inside, irregular) = carry.step(quotes, edges, line_feeds, vectors.positions(block, b'\r'));
+                (inside, irregular) =
+                    carry.step(quotes, edges, line_feeds, vectors.positions(block, b'\r'));
                 let before_irregular = irregular.wrapping_sub(1) & !irregular;
                 edges &= !inside & before_irregular;
             }
@@ -81,7 +83,12 @@ impl Index {
 
     #[inline(always)]
     pub fn rows(&self) -> Rows<'_> {
-        Rows { cell_ends: &self.cell_ends, row_ends: &self.row_ends[..self.rows], start: self.start, first_cell: 0 }
+        Rows {
+            cell_ends: &self.cell_ends,
+            row_ends: &self.row_ends[..self.rows],
+            start: self.start,
+            first_cell: 0,
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! The fast path for separated rows: the usual width, and keys that are remembered tiers or short
 //! integers. It stops at any other row, for the [`Harvester`] to take and to learn from.
 
-use super::harvester::{Harvester, Shortcut};
+use super::harvester::{Harvester, LOCAL_RANKS, Shortcut};
 use super::memo::Spelling;
+use super::rules::Rules;
 use crate::format::csv::{Row, Rows};
 use crate::key::number;
 use crate::memory::{Span, window};
-use crate::record::{SHORT_HEADER, Tiering};
+use crate::record::{SHORT_HEADER, Tiering, short_header};
 
 /// Room for the keys of a row, and for most rows.
 const KEYS: usize = 32;
@@ -16,59 +17,86 @@ const RECORD: usize = 96;
 #[inline(always)]
 pub fn take_clean<'r>(rows: &mut Rows<'r>, harvester: &mut Harvester) -> Option<Row<'r>> {
     let Harvester { rules, chunk, harvest, shortcuts, counts, .. } = harvester;
-    let (chunk, widths) = (*chunk, rules.torn_below..=rules.widest);
-    // A copy can stay in registers.
-    let mut rest = rows.clone();
-    let mut records = 0;
-    let odd_one = if let [Shortcut::Tier { column, memo, .. }] = &shortcuts[..]
-        && !harvest.lanes.is_empty()
-    {
-        let (column, lanes) = (*column, &mut harvest.lanes[..]);
-        rest.find(#[inline(always)] |row| {
-            let cell = row.cell(column).filter(|_| widths.contains(&row.cell_ends.len()));
-            let Some(rank) = cell.and_then(|cell| memo.recall(Spelling::of(chunk, cell)?)) else { return true };
-            lanes[rank].extend_span::<RECORD>(Span::new(chunk, row.start..row.end));
-            counts[rank % counts.len()] += 1;
-            records += 1;
-            false
-        })
-    } else {
-        let (items, wants_payloads) = (&mut harvest.items, harvest.wants_payloads);
-        rest.find(#[inline(always)] |row| {
-            let mut first_rank = 0;
-            let len = if wants_payloads { row.end - row.start } else { 0 };
-            let is_written = widths.contains(&row.cell_ends.len())
-                && items.write_short::<{ SHORT_HEADER + KEYS + 4 * RECORD }>(row.start, #[inline(always)] |room| {
-                    let body = &mut room[SHORT_HEADER..];
-                    let key_len = write_keys(shortcuts, chunk, *row, body, &mut first_rank)?;
-                    match window::<RECORD>(chunk, row.start) {
-                        _ if first_rank >= counts.len() => return None,
-                        Some(record) if len <= RECORD => body[key_len..][..RECORD].copy_from_slice(record),
-                        _ => copy_long(&chunk[row.start..][..len], &mut body[key_len..])?,
+    let (chunk, shortcuts, wants_payloads) = (*chunk, &shortcuts[..], harvest.wants_payloads);
+    let (lanes, items) = (&mut harvest.lanes[..], &mut harvest.items);
+    let (records, odd_one) = match shortcuts {
+        &[Shortcut::Tier { column, ref memo, .. }] if !lanes.is_empty() => take_while(
+            rows,
+            rules,
+            counts,
+            #[inline(always)]
+            |row| {
+                let rank = memo.recall(Spelling::of(chunk, row.cell(column)?)?)?;
+                lanes.get_mut(rank)?.extend_span::<RECORD>(Span::new(chunk, row.start..row.end));
+                Some(rank)
+            },
+        ),
+        _ => take_while(
+            rows,
+            rules,
+            counts,
+            #[inline(always)]
+            |row| {
+                let room = items.bytes.window::<{ SHORT_HEADER + KEYS + 4 * RECORD }>()?;
+                let body = &mut room[SHORT_HEADER..];
+                let (key_len, rank) = write_keys(shortcuts, chunk, row, body)?;
+                let len = if wants_payloads { row.end - row.start } else { 0 };
+                match window::<RECORD>(chunk, row.start) {
+                    Some(record) if len <= RECORD => {
+                        body[key_len..][..RECORD].copy_from_slice(record)
                     }
-                    Some((key_len as u8, key_len as u8, key_len + len))
-                });
-            counts[first_rank % counts.len()] += u32::from(is_written);
-            records += u64::from(is_written);
-            !is_written
-        })
+                    _ => copy_long(&chunk[row.start..][..len], &mut body[key_len..])?,
+                }
+                *room.first_chunk_mut()? = short_header(key_len, key_len, key_len + len);
+                items.advance(SHORT_HEADER + key_len + len, row.start);
+                Some(rank)
+            },
+        ),
     };
     harvest.findings.records += records;
-    *rows = rest;
     odd_one
 }
 
-/// Returns the length of the keys.
+/// Gives rows to `take`, which returns the first key's rank, until it declines one.
 #[inline(always)]
-fn write_keys(shortcuts: &[Shortcut], chunk: &[u8], row: Row, body: &mut [u8], first_rank: &mut usize) -> Option<usize> {
-    let mut len = 0;
+fn take_while<'r>(
+    rows: &mut Rows<'r>,
+    rules: &Rules,
+    counts: &mut [u32; LOCAL_RANKS],
+    mut take: impl FnMut(Row) -> Option<usize>,
+) -> (u64, Option<Row<'r>>) {
+    // Copies can stay in registers.
+    let (mut rest, narrowest, widest) = (rows.clone(), rules.torn_below, rules.widest);
+    let mut records = 0;
+    let odd_one = loop {
+        let Some(row) = rest.next() else { break None };
+        if !(narrowest..=widest).contains(&row.cell_ends.len()) {
+            break Some(row);
+        }
+        let Some(rank) = take(row) else { break Some(row) };
+        counts[rank % LOCAL_RANKS] += 1;
+        records += 1;
+    };
+    *rows = rest;
+    (records, odd_one)
+}
+
+/// Returns the length of the keys, and the first key's rank.
+#[inline(always)]
+fn write_keys(
+    shortcuts: &[Shortcut],
+    chunk: &[u8],
+    row: Row,
+    body: &mut [u8],
+) -> Option<(usize, usize)> {
+    let (mut len, mut first_rank) = (0, 0);
     for shortcut in shortcuts {
         match shortcut {
             Shortcut::Tier { column, memo, count } => {
                 let rank = memo.recall(Spelling::of(chunk, row.cell(*column)?)?)?;
                 let (key, key_len) = Tiering::key(rank, *count);
                 body[len..][..key.len()].copy_from_slice(&key);
-                *first_rank = if len == 0 { rank } else { *first_rank };
+                first_rank = if len == 0 { rank } else { first_rank };
                 len += key_len;
             }
             Shortcut::Integer { column, descending } => {
@@ -76,7 +104,11 @@ fn write_keys(shortcuts: &[Shortcut], chunk: &[u8], row: Row, body: &mut [u8], f
                 let bytes = window::<8>(chunk, cell.start)?;
                 let cell_len = cell.end - cell.start;
                 let has_cr = bytes[cell_len.wrapping_sub(1) % 8] == b'\r' && cell_len <= 8;
-                let (key, key_len) = number::short_integer(*bytes, cell_len.wrapping_sub(has_cr.into()), *descending)?;
+                let (key, key_len) = number::short_integer(
+                    *bytes,
+                    cell_len.wrapping_sub(has_cr.into()),
+                    *descending,
+                )?;
                 body[len..][..key.len()].copy_from_slice(&key);
                 len += key_len;
             }
@@ -86,7 +118,7 @@ fn write_keys(shortcuts: &[Shortcut], chunk: &[u8], row: Row, body: &mut [u8], f
             return None;
         }
     }
-    Some(len)
+    (first_rank < LOCAL_RANKS).then_some((len, first_rank))
 }
 
 #[inline(never)]

@@ -11,7 +11,7 @@ use crate::memory::{Buffer, Span};
 use crate::record::{Fault, Harvest, Rejection, Tiering};
 
 /// Ranks below this are counted per chunk. Higher ones are too spread out for threads to contend.
-const LOCAL_RANKS: usize = 256;
+pub const LOCAL_RANKS: usize = 256;
 /// A longer list would push its values out of a memo faster than they came back.
 const MOST_REMEMBERED: usize = 4096;
 
@@ -42,14 +42,26 @@ pub struct Harvester<'a> {
 impl<'a> Harvester<'a> {
     /// A `plain` one has no shortcuts.
     pub fn new(rules: &'a Rules, chunk: &'a [u8], harvest: &'a mut Harvest, plain: bool) -> Self {
-        let shortcut = |(encoder, &column): (&Encoder, _)| match (encoder.tiers(), encoder.number_direction()) {
-            _ if plain => Shortcut::None,
-            (Some(tiers), _) if tiers.count() <= MOST_REMEMBERED => Shortcut::Tier { column, memo: Memo::new(), count: tiers.count() },
-            (_, Some(descending)) => Shortcut::Integer { column, descending },
-            _ => Shortcut::None,
-        };
+        let shortcut =
+            |(encoder, &column): (&Encoder, _)| match (encoder.tiers(), encoder.number_direction())
+            {
+                _ if plain => Shortcut::None,
+                (Some(tiers), _) if tiers.count() <= MOST_REMEMBERED => {
+                    Shortcut::Tier { column, memo: Memo::new(), count: tiers.count() }
+                }
+                (_, Some(descending)) => Shortcut::Integer { column, descending },
+                _ => Shortcut::None,
+            };
         let shortcuts = rules.encoders.iter().zip(&rules.columns).map(shortcut).collect();
-        Self { rules, chunk, harvest, shortcuts, counts: [0; LOCAL_RANKS], watching: true, scratch: Vec::new() }
+        Self {
+            rules,
+            chunk,
+            harvest,
+            shortcuts,
+            counts: [0; LOCAL_RANKS],
+            watching: true,
+            scratch: Vec::new(),
+        }
     }
 
     /// Harvests `chunk[record]`, or rejects it.
@@ -78,7 +90,9 @@ impl<'a> Harvester<'a> {
         let mut rank_in = |key: usize, tiers: &Tiers, scratch: &mut Vec<u8>| {
             let cell = cells(key).unwrap_or_default();
             let memo = match &mut shortcuts[key] {
-                Shortcut::Tier { memo, .. } => Spelling::of(chunk, cell.clone()).map(|spelling| (memo, spelling)),
+                Shortcut::Tier { memo, .. } => {
+                    Spelling::of(chunk, cell.clone()).map(|spelling| (memo, spelling))
+                }
                 _ => None,
             };
             if let Some(rank) = memo.as_ref().and_then(|(memo, spelling)| memo.recall(*spelling)) {
@@ -104,11 +118,15 @@ impl<'a> Harvester<'a> {
         let body = items.begin();
         for (key, encoder) in rules.encoders.iter().enumerate() {
             let written = match encoder.tiers() {
-                Some(tiers) => if key == 0 { Ok(rank) } else { rank_in(key, tiers, scratch) }.map(|rank| {
-                    let (bytes, len) = Tiering::key(rank, tiers.count());
-                    items.bytes.extend_first(bytes, len);
-                }),
-                None => encoder.encode(value(rules, chunk, cells(key), scratch), &mut items.bytes).map_err(|flaw| (key, flaw)),
+                Some(tiers) => {
+                    if key == 0 { Ok(rank) } else { rank_in(key, tiers, scratch) }.map(|rank| {
+                        let (bytes, len) = Tiering::key(rank, tiers.count());
+                        items.bytes.extend_first(bytes, len);
+                    })
+                }
+                None => encoder
+                    .encode(value(rules, chunk, cells(key), scratch), &mut items.bytes)
+                    .map_err(|flaw| (key, flaw)),
             };
             written.inspect_err(|_| items.abandon(body))?;
         }

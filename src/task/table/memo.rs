@@ -44,12 +44,17 @@ pub struct Memo {
 
 impl Memo {
     pub fn new() -> Self {
-        Self { spellings: Box::new([[0; 2]; SLOTS]), ranks: Box::new([0; SLOTS]), multiplier: fastrand::u64(..) | 1 }
+        Self {
+            spellings: Box::new([[0; 2]; SLOTS]),
+            ranks: Box::new([0; SLOTS]),
+            multiplier: fastrand::u64(..) | 1,
+        }
     }
 
     #[inline(always)]
     fn slot(&self, Spelling([low, high]): Spelling) -> usize {
-        ((low ^ high.rotate_left(29)).wrapping_mul(self.multiplier) >> (64 - SLOTS.ilog2())) as usize
+        ((low ^ high.rotate_left(29)).wrapping_mul(self.multiplier) >> (64 - SLOTS.ilog2()))
+            as usize
     }
 
     #[inline(always)]

@@ -65,7 +65,12 @@ impl Reading {
         Value { text: text.part(0..text.len()), is_json_number }
     }
 
-    fn value_plainly<'a>(self, bytes: &'a [u8], cell: Range<usize>, scratch: &'a mut Vec<u8>) -> Value<'a> {
+    fn value_plainly<'a>(
+        self,
+        bytes: &'a [u8],
+        cell: Range<usize>,
+        scratch: &'a mut Vec<u8>,
+    ) -> Value<'a> {
         let cell = trimmed(Span::new(bytes, cell));
         let is_json = self == Self::Jsonl;
         let (wrapped, opens) =

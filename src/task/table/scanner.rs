@@ -35,9 +35,12 @@ impl Scanner for TableScanner {
         let rules = &self.rules;
         let mut harvester = Harvester::new(rules, chunk, harvest, self.cpu.plain);
         match rules.reading {
-            Reading::Separated(dialect) => {
-                self.cpu.run(Separated { rules, dialect, plain: self.cpu.plain, harvester: &mut harvester })?
-            }
+            Reading::Separated(dialect) => self.cpu.run(Separated {
+                rules,
+                dialect,
+                plain: self.cpu.plain,
+                harvester: &mut harvester,
+            })?,
             Reading::Words => scan_words(rules, &mut harvester)?,
             Reading::Jsonl => scan_json(rules, &mut harvester)?,
         }
@@ -94,9 +97,14 @@ impl Kernel for Separated<'_, '_> {
         let has_shortcuts = !self.harvester.shortcuts.iter().any(|it| matches!(it, Shortcut::None));
         let may_be_clean = has_shortcuts && rules.labels.is_none();
         while at < chunk.len() {
-            if rules.ends == LineEnds::Lf && !self.plain && index.fill(chunk, at, dialect, vectors) {
+            if rules.ends == LineEnds::Lf && !self.plain && index.fill(chunk, at, dialect, vectors)
+            {
                 let mut rows = index.rows();
-                while let Some(row) = if may_be_clean && !self.harvester.watching { take_clean(&mut rows, self.harvester) } else { rows.next() } {
+                while let Some(row) = if may_be_clean && !self.harvester.watching {
+                    take_clean(&mut rows, self.harvester)
+                } else {
+                    rows.next()
+                } {
                     self.take(row)?;
                 }
                 at = rows.start;
