@@ -50,7 +50,7 @@ impl Layout {
 
     /// For a file with nothing in it, which says nothing about the reading.
     pub fn empty(sample: &Sample) -> Self {
-        Self::new(sample, Reading::Jsonl, Vec::new(), 0)
+        Self::new(sample, Reading::Jsonl, vec![0; sample.keys.encoders.len()], 0)
     }
 
     /// The header's width, or else the usual one.

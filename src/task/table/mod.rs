@@ -199,7 +199,7 @@ impl Table {
             labels: order
                 .labels
                 .as_ref()
-                .map(|labels| Labels::new(labels, layout.reading))
+                .map(|labels| Labels::new(labels, layout.reading, sample.ends, layout.columns[0]))
                 .transpose()?,
             columns: layout.columns,
         })

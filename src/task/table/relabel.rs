@@ -4,24 +4,26 @@ use std::ops::Range;
 
 use super::reading::Reading;
 use crate::error::{Error, Result, quoted};
-use crate::format::csv::Dialect;
+use crate::format::csv::{self, Dialect};
 use crate::format::text::{is_space, trim};
+use crate::input::LineEnds;
 use crate::memory::Buffer;
 
 pub struct Labels {
     reading: Reading,
+    ends: LineEnds,
+    column: usize,
     /// For each tier: the label as a bare cell is to have it, and as a quoted one is.
     cells: Vec<[Vec<u8>; 2]>,
 }
 
 impl Labels {
-    pub fn new(labels: &[String], reading: Reading) -> Result<Self> {
+    pub fn new(labels: &[String], reading: Reading, ends: LineEnds, column: usize) -> Result<Self> {
         let cells = labels.iter().map(|label| as_cells(label, reading)).collect::<Result<_>>()?;
-        Ok(Self { reading, cells })
+        Ok(Self { reading, ends, column, cells })
     }
 
-    /// Appends `bytes[record]` with the label of `tier` in its `cell`. A record that lacks the
-    /// cell has no value to replace.
+    /// Appends `bytes[record]` with the label of `tier` in its `cell`.
     pub fn write(
         &self,
         bytes: &[u8],
@@ -30,7 +32,7 @@ impl Labels {
         tier: usize,
         out: &mut Buffer,
     ) {
-        let Some(cell) = cell else { return out.extend(&bytes[record]) };
+        let Some(cell) = cell else { return self.write_short(&bytes[record], tier, out) };
         let value = trim(&bytes[cell.clone()]);
         let padding = bytes[cell.clone()]
             .iter()
@@ -41,6 +43,19 @@ impl Labels {
         out.extend(&bytes[record.start..start]);
         out.extend(&self.cells[tier][usize::from(was_quoted)]);
         out.extend(&bytes[start + value.len()..record.end]);
+    }
+
+    /// A separated row that stops short of the cell is padded out to it. In the other formats such
+    /// a record has no place for a label.
+    fn write_short(&self, record: &[u8], tier: usize, out: &mut Buffer) {
+        let Reading::Separated(dialect) = self.reading else { return out.extend(record) };
+        let mut cell_ends = Vec::new();
+        let row = csv::read_row(record, 0, (dialect, self.ends), usize::MAX, &mut cell_ends);
+        let missing = row.map_or(0, |row| self.column + 1 - row.cell_ends.len());
+        out.extend(self.ends.text(record));
+        (0..missing).for_each(|_| out.push(dialect.separator));
+        out.extend(&self.cells[tier][0]);
+        out.extend(self.ends.ending(record));
     }
 }
 
