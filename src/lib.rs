@@ -76,6 +76,11 @@ mod parallel;
 mod record;
 mod report;
 mod task;
+#[cfg(test)]
+mod tests;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod twins;
 
 use std::path::Path;
 

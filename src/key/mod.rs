@@ -12,6 +12,8 @@ pub mod text;
 mod tiers;
 
 pub use date::DateFormat;
+#[cfg(any(test, fuzzing))]
+pub use date::parse as parse_date;
 pub use encoder::{Encoder, Flaw, Value};
 pub use grammar::{Column, Key};
 pub use number::Decimal;

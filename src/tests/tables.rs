@@ -1,0 +1,254 @@
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use fastrand::Rng;
+
+use super::{every_way, pick, soup};
+use crate::twins::{outcome, tiny};
+use crate::{Format, Input, Options, Order};
+
+const HEADER: &str = "k,n,text\n";
+
+fn order(keys: &[&str]) -> Order {
+    Order::new(keys.iter().map(|key| key.parse().unwrap()))
+}
+
+#[derive(Clone)]
+struct Row {
+    tier: usize,
+    number: i64,
+    text: String,
+    bytes: String,
+}
+
+fn rows(rng: &mut Rng) -> Vec<Row> {
+    let (spread, count) = (pick(rng, &[1, 5, 100_000]), rng.usize(..300));
+    let row = |_| {
+        let (tier, number) = (rng.usize(..3), rng.i64(-spread / 4..spread));
+        let pieces = [
+            "a",
+            "b",
+            ",",
+            "\"",
+            "\nhi,1,x\n",
+            "\r\n-",
+            "a long stretch of words that rows have in common",
+        ];
+        let text: String =
+            (0..rng.usize(..4)).map(|_| pick(rng, &pieces)).collect::<String>() + "z";
+        let is_bare = !text.contains([',', '\n']) && !text.starts_with('"') && rng.bool();
+        let cell =
+            if is_bare { text.clone() } else { format!("\"{}\"", text.replace('"', "\"\"")) };
+        let spelling =
+            pick(rng, [&["hi", "HI", "\"hi\""], &["lo", " lo ", "Lo"], &["", "x", "y"]][tier]);
+        let bytes = format!("{spelling},{number},{cell}{}", pick(rng, &["\n", "\n", "\r\n"]));
+        Row { tier, number, text: text.trim_start_matches('\r').into(), bytes }
+    };
+    (0..count).map(row).collect()
+}
+
+fn file(rows: &[Row]) -> Vec<u8> {
+    rows.iter().fold(HEADER.to_owned(), |text, row| text + &row.bytes).into()
+}
+
+type SortKey = (usize, Reverse<i64>, String);
+
+/// Keys, and the same as a function. The first has tiers.
+fn keys(rng: &mut Rng) -> (Order, fn(&Row) -> SortKey) {
+    match rng.usize(..4) {
+        0 => (order(&["k=hi,lo,*"]), |row| (row.tier, Reverse(0), String::new())),
+        1 => (order(&["k=hi,lo,*", "n:num:desc"]), |row| {
+            (row.tier, Reverse(row.number), String::new())
+        }),
+        2 => {
+            (order(&["k:desc=hi,lo,*", "text"]), |row| (2 - row.tier, Reverse(0), row.text.clone()))
+        }
+        _ => (order(&["k=hi,lo,*", "n:num:desc", "text"]), |row| {
+            (row.tier, Reverse(row.number), row.text.clone())
+        }),
+    }
+}
+
+fn pieces(rng: &mut Rng, rows: &[Row]) -> Vec<Vec<Row>> {
+    let mut pieces = vec![Vec::new()];
+    for row in rows {
+        pieces.extend((rng.u8(..40) == 0).then(Vec::new));
+        pieces.last_mut().unwrap().push(row.clone());
+    }
+    pieces
+}
+
+#[test]
+fn sort_is_a_stable_permutation() {
+    let mut rng = Rng::with_seed(30);
+    for _ in 0..40 {
+        let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
+        let files: Vec<_> = pieces(&mut rng, &rows).iter().map(|piece| file(piece)).collect();
+        let sorted = every_way(
+            &files,
+            &mut rng,
+            |it| it,
+            |i, o, options| crate::sort(&order, i, o, options),
+        );
+        rows.sort_by_key(key);
+        assert_eq!(sorted.unwrap().0, file(&rows));
+    }
+}
+
+#[test]
+fn a_selection_is_the_head_of_the_full_output() {
+    let mut rng = Rng::with_seed(31);
+    for _ in 0..60 {
+        let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
+        let files = [file(&rows)];
+        let (unique, [per_tier, limit]) = (
+            rng.bool(),
+            [(); 2].map(|()| pick(&mut rng, &[None, None, Some(0), Some(2), Some(40)])),
+        );
+        rows.sort_by_key(key);
+        rows.dedup_by(|a, b| unique && key(a) == key(b));
+        let mut seen = HashMap::new();
+        rows.retain(|row| {
+            per_tier.is_none_or(|most| {
+                *seen.entry(row.tier).and_modify(|it| *it += 1).or_insert(1) <= most
+            })
+        });
+        rows.truncate(limit.unwrap_or(1000) as usize);
+
+        let order = per_tier.into_iter().fold(order.unique(unique), Order::limit_per_tier);
+        let adjust = |options| limit.into_iter().fold(options, Options::limit);
+        let kept =
+            every_way(&files, &mut rng, adjust, |i, o, options| crate::sort(&order, i, o, options));
+        assert_eq!(kept.unwrap().0, file(&rows));
+    }
+}
+
+#[test]
+fn merging_sorted_pieces_equals_sorting_the_whole() {
+    let mut rng = Rng::with_seed(32);
+    for _ in 0..40 {
+        let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
+        let mut pieces = pieces(&mut rng, &rows);
+        pieces.iter_mut().for_each(|piece| piece.sort_by_key(key));
+        let (files, unique) =
+            (pieces.iter().map(|piece| file(piece)).collect::<Vec<_>>(), rng.bool());
+        let order = order.unique(unique);
+        let merged = every_way(
+            &files,
+            &mut rng,
+            |it| it,
+            |i, o, options| crate::merge(&order, i, o, options),
+        );
+        rows.sort_by_key(key);
+        rows.dedup_by(|a, b| unique && key(a) == key(b));
+        assert_eq!(merged.unwrap().0, file(&rows));
+    }
+}
+
+#[test]
+fn check_accepts_exactly_what_sort_leaves_alone() {
+    let mut rng = Rng::with_seed(33);
+    for _ in 0..60 {
+        let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
+        rows.sort_by_key(key);
+        if let (len @ 1.., true) = (rows.len(), rng.bool()) {
+            rows.swap(rng.usize(..len), rng.usize(..len));
+        }
+        let checked = every_way(
+            &[file(&rows)],
+            &mut rng,
+            |it| it,
+            |i, _, options| crate::check(&order, i, options),
+        );
+        match (1..rows.len()).find(|&at| key(&rows[at]) < key(&rows[at - 1])) {
+            None => assert!(checked.is_ok()),
+            Some(at) => {
+                let line = 1 + file(&rows[..at]).iter().filter(|&&byte| byte == b'\n').count();
+                assert!(checked.unwrap_err().contains(&format!(":{line}: out of order")));
+            }
+        }
+    }
+}
+
+#[test]
+fn split_files_add_up_to_the_sorted_output() {
+    let mut rng = Rng::with_seed(34);
+    for _ in 0..30 {
+        let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
+        let (folder, input) = (tempfile::tempdir().unwrap(), file(&rows));
+        let options = tiny(2, 200, pick(&mut rng, &[1000, 1 << 20]));
+        crate::split(&order, [Input::reader("in", &input[..])], folder.path(), &options).unwrap();
+        let mut paths: Vec<_> =
+            folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        rows.sort_by_key(key);
+        let tier =
+            |rank| file(&rows.iter().filter(|row| key(row).0 == rank).cloned().collect::<Vec<_>>());
+        assert_eq!(
+            paths.iter().map(|path| std::fs::read(path).unwrap()).collect::<Vec<_>>(),
+            [0, 1, 2].map(tier)
+        );
+    }
+}
+
+#[test]
+fn records_and_cells_are_those_of_the_csv_crate_at_every_chunk_size() {
+    let mut rng = Rng::with_seed(35);
+    let cells =
+        ["a", "bb", "5\" nail", "\"q,\"", "\"\"\"\"", "\"x\n,\"\"y\"\"\n.\"", "\"c\"d", "\"\n,z\""];
+    let order = order(&["2"]).format(Format::Csv).delimiter(b',').header(false);
+    for _ in 0..12 {
+        let row = |_| {
+            format!(
+                "{}{}",
+                [(); 3].map(|()| pick(&mut rng, &cells)).join(","),
+                pick(&mut rng, &["\n", "\r\n"])
+            )
+        };
+        let text: String = (0..8).map(row).collect();
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .terminator(csv::Terminator::Any(b'\n'))
+            .from_reader(text.as_bytes());
+        let (mut records, mut record, mut start) = (Vec::new(), csv::ByteRecord::new(), 0);
+        while reader.read_byte_record(&mut record).unwrap() {
+            let end = reader.position().byte() as usize;
+            records.push((record[1].to_vec(), &text[std::mem::replace(&mut start, end)..end]));
+        }
+        records.sort_by(|a, b| a.0.cmp(&b.0));
+        let expected: String = records.iter().map(|record| record.1).collect();
+        for chunk in 1..=text.len() {
+            let sorted = outcome(|out| {
+                crate::sort(
+                    &order,
+                    [Input::reader("in", text.as_bytes())],
+                    out,
+                    &tiny(2, chunk, 1 << 20),
+                )
+            });
+            assert_eq!(
+                String::from_utf8(sorted.unwrap().0).unwrap(),
+                expected,
+                "chunks of {chunk}"
+            );
+        }
+    }
+}
+
+#[test]
+fn fast_and_plain_scanners_agree_on_any_table() {
+    let mut rng = Rng::with_seed(36);
+    let untidy = ["\"", ",", " ", "\r", "\n", "#", "\t", "0", "{", "\\", ",,\n", "  at x\n"];
+    let shapes = [
+        &["hi,1\n", "lo,20\r\n", "\"hi\",300\n", ",4\n", "7,hi\n"][..],
+        &["1 hi\n", "22\tlo\n"],
+        &["{\"k\":\"hi\",\"n\":1}\n", "{\"n\":20,\"a\":{\"k\":\"upper\"},\"k\":\"lo\"}\n"],
+    ];
+    for choice in (0..=255).cycle().take(1500) {
+        let shape = pick(&mut rng, &[0, 0, 0, 1, 2]);
+        let header = ["k,n\n", "k n\n", ""][shape].as_bytes();
+        crate::twins::scanners(
+            &[&[choice], header, &soup(&mut rng, shapes[shape], &untidy)].concat(),
+        );
+    }
+}

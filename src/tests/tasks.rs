@@ -1,0 +1,147 @@
+use fastrand::Rng;
+
+use super::{every_way, pick, soup};
+
+fn name(rng: &mut Rng) -> String {
+    let long = "x".repeat(rng.usize(20..300));
+    let prefix = pick(rng, &["", "", "", "Zoë ", "abcdefg", &long]).to_owned();
+    (0..rng.usize(1..4))
+        .fold(prefix, |name, _| name + pick(rng, &["a", "b", "z", "A", "太", "\0", "\x01", "."]))
+}
+
+fn typed(rng: &mut Rng, word: &str) -> String {
+    if rng.u8(..8) == 0 { word.to_uppercase() } else { word.into() }
+}
+
+/// Spreads lines over a few files, with and without counts, marks, blank lines and last line ends.
+fn files(rng: &mut Rng, lines: &[String]) -> Vec<Vec<u8>> {
+    let per_file = lines.len().div_ceil(rng.usize(1..4)).max(1);
+    let file = |lines: &[String]| {
+        let ends = pick(rng, &[&["\n"][..], &["\r\n"], &["\n", "\r\n", "\n \n"]]);
+        let mut text = pick(rng, &["", "\u{feff}"]).to_owned();
+        let count = rng.bool().then(|| lines.len().to_string());
+        count.iter().chain(lines).for_each(|line| text += &(line.clone() + pick(rng, ends)));
+        if rng.bool() { text.trim_end().into() } else { text.into_bytes() }
+    };
+    lines.chunks(per_file).map(file).collect()
+}
+
+fn limited(lines: impl Iterator<Item = String>, limit: Option<u64>) -> String {
+    lines.take(limit.map_or(usize::MAX, |limit| limit as usize)).collect()
+}
+
+#[test]
+fn invite_agrees_with_two_filters() {
+    let mut rng = Rng::with_seed(21);
+    for _ in 0..40 {
+        let titles = ["teacher", "doctor", "student", "other"];
+        let guests: Vec<_> =
+            (0..rng.usize(..400)).map(|_| (name(&mut rng), rng.usize(..4))).collect();
+        let line = |(name, title): &(String, usize)| {
+            format!(
+                "{name}{}{}",
+                pick(&mut rng, &[" ", " ", " ", ",", "\t", " ;  "]),
+                typed(&mut rng, titles[*title])
+            )
+        };
+        let lines: Vec<_> = guests.iter().map(line).collect();
+        let limit = (rng.u8(..4) == 0).then(|| rng.u64(..300));
+        let sensei =
+            guests.iter().filter(|guest| guest.1 < 2).map(|guest| format!("{} sensei\n", guest.0));
+        let san =
+            guests.iter().filter(|guest| guest.1 >= 2).map(|guest| format!("{} san\n", guest.0));
+
+        let adjust = |options| limit.into_iter().fold(options, crate::Options::limit);
+        let outcome = every_way(&files(&mut rng, &lines), &mut rng, adjust, |i, o, options| {
+            crate::invite(i, o, options)
+        });
+        assert_eq!(
+            String::from_utf8(outcome.unwrap().0).unwrap(),
+            limited(sensei.chain(san), limit)
+        );
+    }
+}
+
+#[test]
+fn class_agrees_with_a_padded_comparison() {
+    let mut rng = Rng::with_seed(22);
+    for _ in 0..40 {
+        let deepest = pick(&mut rng, &[2, 13, 70]);
+        let mut person = |_| {
+            let levels: Vec<_> = (0..rng.usize(1..=deepest))
+                .map(|_| pick(&mut rng, &[0, 2, 1, 1, 1, 1, 1, 1]))
+                .collect();
+            (levels, name(&mut rng))
+        };
+        let mut people: Vec<(Vec<usize>, String)> = (0..400).map(&mut person).collect();
+        let line = |(levels, name): &(Vec<usize>, String)| {
+            let gap = pick(&mut rng, &[" ", " ", "-", "  "]);
+            let words: Vec<_> = levels
+                .iter()
+                .rev()
+                .map(|&it| typed(&mut rng, ["upper", "middle", "lower"][it]))
+                .collect();
+            format!(
+                "{name}{}{}{gap}class",
+                pick(&mut rng, &[": ", ": ", ": ", ":", ",", "\t"]),
+                words.join(gap)
+            )
+        };
+        let lines: Vec<_> = people.iter().map(line).collect();
+        people.iter_mut().for_each(|(levels, _)| levels.resize(deepest, 1));
+        people.sort();
+        let limit = (rng.u8(..4) == 0).then(|| rng.u64(..300));
+
+        let adjust = |options| limit.into_iter().fold(options, crate::Options::limit);
+        let outcome = every_way(&files(&mut rng, &lines), &mut rng, adjust, |i, o, options| {
+            crate::class(i, o, options)
+        });
+        assert_eq!(
+            String::from_utf8(outcome.unwrap().0).unwrap(),
+            limited(people.into_iter().map(|it| it.1 + "\n"), limit)
+        );
+    }
+}
+
+#[test]
+fn fast_and_tolerant_parsers_agree_on_any_line() {
+    let mut rng = Rng::with_seed(23);
+    let tidy = [
+        "ann teacher\n",
+        "b Other\r\n",
+        "cy,doctor\n",
+        "al: upper class\n",
+        "bo: lower-MIDDLE class\r\n",
+    ];
+    let untidy = [
+        " ", ",", ";", "\t", "\"", "\r", "\n", ":", "\0", "upper ", "class", "student", "7", "-",
+        ": ",
+    ];
+    (0..600).for_each(|_| crate::twins::tasks(&soup(&mut rng, &tidy, &untidy)));
+}
+
+#[test]
+fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
+    let mut rng = Rng::with_seed(24);
+    let lines: Vec<_> = (1..=900)
+        .map(|n| format!("n{n} {}\n", if n > 500 && n % 3 == 0 { "chef" } else { "other" }))
+        .collect();
+    let files = [b"a other\n".to_vec(), lines.concat().into_bytes()];
+    let error = every_way(&files, &mut rng, |it| it, |i, o, options| crate::invite(i, o, options))
+        .unwrap_err();
+    assert!(error.contains("1:501: unknown title \"chef\""), "{error}");
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rejects");
+    let expected: String = lines.iter().filter(|line| line.contains("chef")).cloned().collect();
+    let outcome = every_way(
+        &files,
+        &mut rng,
+        |it| it.rejects(&path),
+        |i, o, options| {
+            crate::invite(i, o, options)
+                .inspect(|_| assert_eq!(std::fs::read_to_string(&path).unwrap(), expected))
+        },
+    );
+    assert_eq!(outcome.unwrap().1, [767, 134, 0]);
+}

@@ -1,0 +1,68 @@
+//! Runs the built command from bash, in an empty folder.
+
+#![allow(dead_code, reason = "each test file uses its own share of this")]
+
+use std::path::Path;
+use std::process::Command;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_tiersort");
+
+pub struct Shell(pub tempfile::TempDir);
+
+pub struct Ran {
+    pub out: String,
+    pub err: String,
+    pub code: Option<i32>,
+}
+
+impl Shell {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn run(&self, script: &str) -> Ran {
+        let tools = Path::new(BINARY).parent().unwrap().display();
+        let output = Command::new("bash")
+            .args(["-o", "pipefail", "-c", script])
+            .current_dir(self.0.path())
+            .env("PATH", format!("{tools}:{}", std::env::var("PATH").unwrap()))
+            .env("TMPDIR", self.0.path())
+            .output()
+            .unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Ran { out: text(&output.stdout), err: text(&output.stderr), code: output.status.code() }
+    }
+}
+
+/// Runs `tiersort ARGUMENTS in` on a file called `in`.
+pub fn tiersort(arguments: &str, input: impl AsRef<[u8]>) -> Ran {
+    let shell = Shell::new();
+    std::fs::write(shell.0.path().join("in"), input).unwrap();
+    shell.run(&format!("tiersort {arguments} in"))
+}
+
+pub fn bash(script: &str) -> Ran {
+    Shell::new().run(script)
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn gives(&self, out: &str) -> &Self {
+        assert_eq!((self.code, self.out.as_str()), (Some(0), out), "{}", self.err);
+        self
+    }
+
+    /// It failed with `code`, and wrote no record.
+    #[track_caller]
+    pub fn fails(&self, code: i32, words: &[&str]) {
+        assert_eq!((self.code, self.out.as_str()), (Some(code), ""), "{}", self.err);
+        self.says(words);
+    }
+
+    #[track_caller]
+    pub fn says(&self, words: &[&str]) {
+        words
+            .iter()
+            .for_each(|word| assert!(self.err.contains(word), "no {word:?} in: {}", self.err));
+    }
+}
