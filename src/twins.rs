@@ -17,7 +17,8 @@ pub type Outcome = Result<(Vec<u8>, [u64; 3]), String>;
 /// Options under which a few kilobytes take the paths that gigabytes otherwise do.
 pub fn tiny(threads: usize, chunk: usize, store: usize) -> Options {
     let mut options = Options::new().memory(16 << 20);
-    let plan = Plan::new(16 * MIB, 1);
+    // With little working space, ordinary records count as huge ones.
+    let plan = Plan { work: if chunk % 3 == 1 { 2000 } else { MIB }, ..Plan::new(16 * MIB, 1) };
     options.rig.plan =
         Some(Plan { threads, chunk, store, slab: 1024, bucket: 1024, window: 128, ..plan });
     options

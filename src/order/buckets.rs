@@ -1,6 +1,8 @@
 //! The second half of the sort, and of a merge: buckets are sorted in parallel, and each is passed
 //! on while later ones are still being sorted.
 
+use rayon::prelude::*;
+
 use super::Engine;
 use super::radix::Radix;
 use super::select::Selector;
@@ -8,7 +10,7 @@ use crate::error::Result;
 use crate::memory::{Buffer, Recycler, copy_short};
 use crate::monitor::Monitor;
 use crate::parallel;
-use crate::record::Glance;
+use crate::record::{Glance, Item, items};
 
 /// A thread's copy of a bucket, its entries, and results waiting their turn, in buckets.
 const SCRATCH_FACTOR: usize = 5;
@@ -64,30 +66,37 @@ impl<'a> BucketSorter<'a> {
     pub fn run(&mut self, buckets: &impl Buckets, outlet: &mut Outlet) -> Result<()> {
         let plan = self.engine.budget.plan;
         let size = |bucket| buckets.parts(bucket).map(<[u8]>::len).sum::<usize>();
-        let largest = (0..buckets.count()).map(size).fold(plan.bucket, usize::max);
+        let sizes: Vec<_> = (0..buckets.count()).into_par_iter().map(size).collect();
+        let fits = |size: usize| SCRATCH_FACTOR * size <= plan.work;
+        let largest =
+            sizes.iter().copied().filter(|&size| fits(size)).fold(plan.bucket, usize::max);
         let threads = (plan.work / (SCRATCH_FACTOR * largest)).clamp(1, plan.threads);
         self.scratch.resize_with(threads, Default::default);
 
         let whole_items = outlet.consumer.takes_items();
         let results = &self.results;
-        let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket| {
-            unsorted.clear();
-            buckets.parts(bucket).for_each(|part| unsorted.extend(part));
-            let mut sorted = results.take().unwrap_or_default();
-            gather(unsorted, radix.sort(unsorted), whole_items, &mut sorted);
-            (sorted, unsorted.len())
+        let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket: usize| {
+            let sorted = fits(sizes[bucket]).then(|| {
+                unsorted.clear();
+                buckets.parts(bucket).for_each(|part| unsorted.extend(part));
+                let mut sorted = results.take().unwrap_or_default();
+                gather(unsorted, radix.sort(unsorted), whole_items, &mut sorted);
+                sorted
+            });
+            (bucket, sorted)
         };
         parallel::ordered(
             &mut self.scratch,
             2 * threads,
-            0..buckets.count(),
+            0..sizes.len(),
             sort,
-            |(mut sorted, size)| {
+            |(bucket, sorted)| {
+                outlet.progress.iter().for_each(|monitor| monitor.advance(sizes[bucket]));
+                let Some(mut sorted) = sorted else {
+                    return pass_in_place(buckets.parts(bucket), plan.bucket, outlet);
+                };
                 outlet.selector.thin(&mut sorted);
-                outlet.consumer.take(&sorted)?;
-                results.give(sorted);
-                outlet.progress.iter().for_each(|monitor| monitor.advance(size));
-                Ok(())
+                outlet.consumer.take(&sorted).map(|()| results.give(sorted))
             },
         )?;
         if largest > 4 * plan.bucket {
@@ -95,6 +104,29 @@ impl<'a> BucketSorter<'a> {
         }
         Ok(())
     }
+}
+
+/// For a bucket with a record too large to copy: sorts references, and passes on from where it
+/// lies every item larger than `batch`.
+fn pass_in_place<'a>(
+    parts: impl Iterator<Item = &'a [u8]>,
+    batch: usize,
+    outlet: &mut Outlet,
+) -> Result<()> {
+    let mut sorted: Vec<_> =
+        parts.flat_map(|part| items(part).map(|(offset, _)| &part[offset..])).collect();
+    sorted.sort_by_key(|bytes| Item::first(bytes).key());
+    let Outlet { consumer, selector, .. } = outlet;
+    let mut small = Buffer::new();
+    for item in sorted.into_iter().map(Item::first).filter(|item| selector.keeps(item.key())) {
+        let bytes = if consumer.takes_items() { item.whole() } else { item.payload() }.bytes();
+        if small.len() + bytes.len() > batch {
+            consumer.take(&small)?;
+            small.clear();
+        }
+        if bytes.len() > batch { consumer.take(bytes)? } else { small.extend(bytes) }
+    }
+    consumer.take(&small)
 }
 
 #[inline(never)]

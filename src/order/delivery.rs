@@ -3,9 +3,12 @@
 use super::buckets::Consumer;
 use super::select::Selection;
 use crate::error::Result;
-use crate::memory::{Buffer, MIB};
+use crate::memory::{Buffer, KIB};
 use crate::output::{Destination, Keyed};
 use crate::record::{Tiering, Top, items};
+
+/// How much is gathered for one write.
+const BATCH: usize = 512 * KIB;
 
 pub struct Delivery<'a> {
     destination: Box<dyn Destination + 'a>,
@@ -40,9 +43,12 @@ impl<'a> Delivery<'a> {
         let Some(keyed) = &mut self.keyed else { return self.destination.begin(top) };
         self.destination.begin(Top::default())?;
         if !top.bytes.is_empty() {
-            keyed.write_line(b"", &[&top.bytes, top.missing_end].concat(), &mut self.pending);
+            let text = [&top.bytes, top.missing_end].concat();
+            keyed.write_line(b"", &text, &mut self.pending, |it| {
+                flush(&mut *self.destination, 0, it, BATCH)
+            })?;
         }
-        self.flush(0)
+        flush(&mut *self.destination, 0, &mut self.pending, 0)
     }
 
     pub fn write_tier(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()> {
@@ -53,14 +59,21 @@ impl<'a> Delivery<'a> {
     pub fn finish(self) -> Result<u64> {
         self.destination.finish()
     }
+}
 
-    fn flush(&mut self, rank: usize) -> Result<()> {
-        if !self.pending.is_empty() {
-            self.destination.write(rank, &[&self.pending])?;
-            self.pending.reset(4 * MIB);
-        }
-        Ok(())
+/// Writes `pending` if it has more than `allowed` bytes.
+#[inline]
+fn flush(
+    destination: &mut dyn Destination,
+    rank: usize,
+    pending: &mut Buffer,
+    allowed: usize,
+) -> Result<()> {
+    if pending.len() > allowed {
+        destination.write(rank, &[pending])?;
+        pending.clear();
     }
+    Ok(())
 }
 
 impl Consumer for Delivery<'_> {
@@ -72,19 +85,25 @@ impl Consumer for Delivery<'_> {
         if !self.takes_items() {
             return self.destination.write(0, &[sorted]);
         }
-        let mut pending_rank = 0;
+        let (destination, pending, mut rank) = (&mut *self.destination, &mut self.pending, 0);
         for (_, item) in items(sorted) {
-            let rank = self.tiering.map_or(0, |tiering| tiering.rank(item.key()));
-            if rank != pending_rank || self.pending.len() > MIB {
-                self.flush(std::mem::replace(&mut pending_rank, rank))?;
-            }
+            let previous =
+                std::mem::replace(&mut rank, self.tiering.map_or(0, |it| it.rank(item.key())));
+            let (payload, is_long) = (item.payload(), item.size() > BATCH);
+            flush(
+                destination,
+                previous,
+                pending,
+                if rank != previous || is_long { 0 } else { BATCH },
+            )?;
             match &mut self.keyed {
-                Some(keyed) => {
-                    keyed.write_line(item.key(), item.payload().bytes(), &mut self.pending)
-                }
-                None => self.pending.extend_span::<64>(item.payload()),
+                Some(keyed) => keyed.write_line(item.key(), payload.bytes(), pending, |it| {
+                    flush(destination, rank, it, BATCH)
+                })?,
+                None if is_long => destination.write(rank, &[payload.bytes()])?,
+                None => pending.extend_span::<64>(payload),
             }
         }
-        self.flush(pending_rank)
+        flush(destination, rank, pending, 0)
     }
 }

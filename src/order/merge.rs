@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Engine;
 use super::buckets::{BucketSorter, Buckets, Outlet};
-use super::sample::{SAMPLES_PER_BUCKET, first_where, sample};
+use super::sample::{boundaries, first_where, sample};
 use crate::error::Result;
 use crate::memory::Buffer;
 use crate::record::Item;
@@ -105,10 +105,10 @@ impl Window {
         Ok(largest)
     }
 
-    /// The index of this source's first item that comes after `landmark`.
-    fn index_after(&self, source: usize, landmark: Landmark) -> usize {
-        let is_after = |index| (self.key(index), source, index) > landmark;
-        self.taken + first_where(self.count() - self.taken, |nth| is_after(self.taken + nth))
+    /// The index of the first item not yet merged that `is_past`, as are all after it.
+    fn first_index(&self, source: usize, is_past: &dyn Fn(Landmark) -> bool) -> usize {
+        let is_past = |index| is_past((self.key(index), source, index));
+        self.taken + first_where(self.count() - self.taken, |nth| is_past(self.taken + nth))
     }
 }
 
@@ -122,38 +122,30 @@ struct Round<'a> {
 impl<'a> Round<'a> {
     fn new(windows: &'a [Window], bucket: usize) -> Self {
         let landmark = |source: usize, index| (windows[source].key(index), source, index);
-        let cut_after = |landmark: Landmark| -> Vec<usize> {
-            windows
-                .iter()
-                .enumerate()
-                .map(|(source, it)| it.index_after(source, landmark))
-                .collect()
+        let cut = |is_past: &dyn Fn(Landmark) -> bool| -> Vec<usize> {
+            windows.iter().enumerate().map(|(source, it)| it.first_index(source, is_past)).collect()
         };
         let unfinished = windows.iter().enumerate().filter(|(_, window)| window.goes_on);
         let bound = unfinished.map(|(source, window)| landmark(source, window.count() - 1)).min();
-        let ends = bound.map_or_else(|| windows.iter().map(Window::count).collect(), cut_after);
+        let ends = bound.map_or_else(
+            || windows.iter().map(Window::count).collect(),
+            |last| cut(&|it| it > last),
+        );
 
         let mut samples = Vec::new();
         for (source, (window, &end)) in windows.iter().zip(&ends).enumerate() {
             let sampled = sample(&window.starts[window.taken..end], window.offset(end), bucket);
             samples.extend(sampled.into_iter().map(|nth| (source, window.taken + nth)));
         }
-        // A huge item is sampled many times over; comparing it with itself would be slow.
-        samples.par_sort_unstable_by(|a, b| {
-            if a == b {
-                std::cmp::Ordering::Equal
-            } else {
-                landmark(a.0, a.1).cmp(&landmark(b.0, b.1))
-            }
-        });
-        let mut splitters: Vec<_> =
-            samples.into_iter().step_by(SAMPLES_PER_BUCKET).skip(1).collect();
-        splitters.dedup();
+        let splitters = boundaries(
+            &samples,
+            PartialEq::eq,
+            |(source, index)| landmark(source, index),
+            usize::MAX,
+        );
 
         let mut cuts = vec![windows.iter().map(|window| window.taken).collect()];
-        cuts.par_extend(
-            splitters.par_iter().map(|&(source, index)| cut_after(landmark(source, index))),
-        );
+        cuts.par_extend(splitters.into_par_iter().map(|first| cut(&|it| it >= first)));
         cuts.push(ends);
         Self { windows, cuts }
     }

@@ -1,9 +1,11 @@
 //! Choosing items that stand for equal shares of the sorting work.
 
+use rayon::prelude::*;
+
 /// What the sort needs per item beside its bytes: two entries.
 const ITEM_OVERHEAD: usize = 32;
 /// Enough that a bucket of three times the mean is all but impossible.
-pub const SAMPLES_PER_BUCKET: usize = 32;
+const SAMPLES_PER_BUCKET: usize = 32;
 
 /// The memory that it takes to sort `count` items of `bytes` in all.
 pub fn weight(bytes: usize, count: usize) -> usize {
@@ -21,6 +23,29 @@ pub fn sample(starts: &[u32], end: usize, bucket: usize) -> Vec<usize> {
     let points = (0..total).step_by(stride).map(|from| from + fastrand::usize(..stride));
     let item_at = |point| first_where(starts.len(), |index| weight_before(index) > point) - 1;
     points.filter(|&point| point < total).map(item_at).collect()
+}
+
+/// The samples at which to cut, in order, for at most `most_buckets` buckets of equal weight. The
+/// draws of one item are adjacent in `draws`; `key` makes of each what is compared.
+pub fn boundaries<D: Copy + Send + Sync, K: Ord + Send>(
+    draws: &[D],
+    is_same: impl Fn(&D, &D) -> bool,
+    key: impl Fn(D) -> K + Sync,
+    most_buckets: usize,
+) -> Vec<K> {
+    let stride = draws.len().div_ceil(most_buckets.saturating_mul(SAMPLES_PER_BUCKET)).max(1);
+    let draws: Vec<D> = draws.iter().copied().step_by(stride).collect();
+    // A huge item is drawn thousands of times, and its key may be huge too: it is compared as one.
+    let counted: Vec<_> = draws.chunk_by(is_same).map(|same| (same[0], same.len())).collect();
+    let mut samples: Vec<_> = counted.par_iter().map(|&(draw, count)| (key(draw), count)).collect();
+    samples.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    let mut weight = 0;
+    let starts_bucket = |(key, count)| {
+        let is_full = weight >= SAMPLES_PER_BUCKET;
+        weight = if is_full { count } else { weight + count };
+        is_full.then_some(key)
+    };
+    samples.into_iter().filter_map(starts_bucket).collect()
 }
 
 /// The first index below `len` at which `holds`, which from there on always does; else `len`.

@@ -87,7 +87,8 @@ impl Selector {
         items.truncate(written);
     }
 
-    fn keeps(&mut self, key: &[u8]) -> bool {
+    /// Whether the next item, which has `key`, is to be kept.
+    pub fn keeps(&mut self, key: &[u8]) -> bool {
         if Some(self.kept) == self.selection.limit {
             return false;
         }

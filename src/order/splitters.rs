@@ -5,9 +5,7 @@
 
 use std::cmp::Ordering;
 
-use rayon::prelude::*;
-
-use super::sample::SAMPLES_PER_BUCKET;
+use super::sample::boundaries;
 use crate::record::{Glance, Item};
 
 pub const MOST_BUCKETS: usize = 4096;
@@ -35,16 +33,10 @@ impl Splitters {
         samples: impl Iterator<Item = (&'a [u8], Position)>,
         most_buckets: usize,
     ) -> Self {
-        let samples: Vec<_> = samples.collect();
-        let stride = samples.len().div_ceil(most_buckets * SAMPLES_PER_BUCKET).max(1);
         let keyed =
-            |&(bytes, position)| (Item::first(bytes).window(0), Item::first(bytes).key(), position);
-        let mut samples: Vec<(u64, &[u8], Position)> =
-            samples.par_iter().step_by(stride).map(keyed).collect();
-        // A huge item is sampled many times over; comparing it with itself would be slow.
-        samples.par_sort_unstable_by(|a, b| if a.2 == b.2 { Ordering::Equal } else { a.cmp(b) });
-        let mut chosen: Vec<_> = samples.into_iter().step_by(SAMPLES_PER_BUCKET).skip(1).collect();
-        chosen.dedup_by_key(|(_, _, position)| *position);
+            |(bytes, position)| (Item::first(bytes).window(0), Item::first(bytes).key(), position);
+        let chosen =
+            boundaries(&samples.collect::<Vec<_>>(), |a, b| a.1 == b.1, keyed, most_buckets);
 
         let windows =
             Box::new(std::array::from_fn(|at| chosen.get(at).map_or(u64::MAX, |it| it.0)));

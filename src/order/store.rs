@@ -48,8 +48,8 @@ impl Store {
     /// Whether `more` bytes fit. An empty store always has room, or nothing would move. Spare
     /// slabs that no longer fit are freed.
     pub fn has_room(&self, more: usize) -> bool {
-        // Sorting copies an item up to three times, and any long key may become a splitter.
-        let sorting = 3 * self.largest_item() + self.long_key_bytes.load(Relaxed);
+        // Sorting copies an item, a selection keeps a key, and any long key may become a splitter.
+        let sorting = 2 * self.largest_item() + self.long_key_bytes.load(Relaxed);
         let left = self.budget.store().checked_sub(self.held() + sorting + more);
         self.spare.keep(left.unwrap_or(0) / self.budget.plan.slab + 1);
         left.is_some() || self.held() == 0

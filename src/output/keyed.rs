@@ -4,8 +4,10 @@
 //! records' order, ties included. The top of the file has an empty key. The record is escaped so
 //! that `printf '%b\n'` gives back its exact bytes.
 
-use crate::memory::Buffer;
+use crate::error::Result;
+use crate::memory::{Buffer, KIB};
 
+const PIECE: usize = 64 * KIB;
 const HEX: &[u8; 16] = b"0123456789abcdef";
 
 #[derive(Default)]
@@ -14,25 +16,45 @@ pub struct Keyed {
 }
 
 impl Keyed {
-    pub fn write_line(&mut self, key: &[u8], record: &[u8], out: &mut Buffer) {
-        write_hex(key, out);
+    /// `spare` is called now and then within a long line, and may empty `out`.
+    pub fn write_line(
+        &mut self,
+        key: &[u8],
+        record: &[u8],
+        out: &mut Buffer,
+        mut spare: impl FnMut(&mut Buffer) -> Result<()>,
+    ) -> Result<()> {
+        for piece in key.chunks(PIECE) {
+            write_hex(piece, out);
+            spare(out)?;
+        }
         out.push(b'\t');
         write_hex(&self.position.to_be_bytes()[2..], out);
         out.push(b'\t');
         self.position += 1;
         let text = record.strip_suffix(b"\n");
-        for &byte in text.unwrap_or(record) {
-            match byte {
-                b'\\' => out.extend(br"\\"),
-                b'\n' => out.extend(br"\n"),
-                b'\r' => out.extend(br"\r"),
-                0 => out.extend(br"\0000"),
-                _ => out.push(byte),
-            }
+        for piece in text.unwrap_or(record).chunks(PIECE) {
+            write_escaped(piece, out);
+            spare(out)?;
         }
         // To printf, `\c` means that no line feed follows.
         out.extend(if text.is_some() { b"\n" } else { b"\\c\n" });
+        Ok(())
     }
+}
+
+fn write_escaped(mut text: &[u8], out: &mut Buffer) {
+    while let Some(at) = text.iter().position(|byte| matches!(byte, b'\\' | b'\n' | b'\r' | 0)) {
+        out.extend(&text[..at]);
+        out.extend(match text[at] {
+            b'\\' => br"\\",
+            b'\n' => br"\n",
+            b'\r' => br"\r",
+            _ => br"\0000",
+        });
+        text = &text[at + 1..];
+    }
+    out.extend(text);
 }
 
 fn write_hex(bytes: &[u8], out: &mut Buffer) {
@@ -48,8 +70,8 @@ mod tests {
     #[test]
     fn a_record_becomes_one_line() {
         let (mut keyed, mut out) = (Keyed::default(), Buffer::new());
-        keyed.write_line(b"", b"top\r", &mut out);
-        keyed.write_line(b"\x01\xab", b"a\\\n\0\xff\r\n", &mut out);
+        keyed.write_line(b"", b"top\r", &mut out, |_| Ok(())).unwrap();
+        keyed.write_line(b"\x01\xab", b"a\\\n\0\xff\r\n", &mut out, |_| Ok(())).unwrap();
         let expected = b"\t000000000000\ttop\\r\\c\n01ab\t000000000001\ta\\\\\\n\\0000\xff\\r\n";
         assert_eq!(*out, *expected);
     }

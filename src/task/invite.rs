@@ -218,6 +218,6 @@ fn unknown_title(title: &[u8], sole_word: bool) -> Error {
     };
     match nearest(title, TITLES.iter().map(|(title, _)| title)).filter(|_| !sole_word) {
         Some(meant) => error.note(format!("did you mean {}?", quoted(meant))).note(FORM),
-        None => error.note(FORM).note("a heading above the list can be dropped with --skip 1"),
+        None => error.note(FORM).note("a heading above the list can be dropped with --skip; for other columns, use tiersort sort"),
     }
 }
