@@ -147,7 +147,11 @@ class Suites:
         for workload in [workloads.INVITE.scaled(0.008), workloads.CLASS_DEEP.scaled(0.0005)]:
             with prepared(workload, self.binary, self.folder / "input") as path:
                 (result,) = self.race(self.ours("ours", workload, path)).values()
-            row(f"{workload.name}, {workload.rows:,} records", f"{result.seconds * 1000:.1f} ms", f"{result.peak_mib:.0f} MiB")
+            row(
+                f"{workload.name}, {workload.rows:,} records",
+                f"{result.seconds * 1000:.1f} ms",
+                f"{result.peak_mib:.0f} MiB",
+            )
         workload = workloads.TABLE_TWO_KEYS
         with prepared(workload, self.binary, self.folder / "input") as path:
             times = self.race(

@@ -69,7 +69,13 @@ def as_json(index: int, line: str) -> str:
     if index == 0:
         return ""
     number, host, severity, latency, message = line.split(",", 4)
-    row = {"id": int(number), "host": host, "severity": severity, "latency": int(latency), "message": message.strip('"')}
+    row = {
+        "id": int(number),
+        "host": host,
+        "severity": severity,
+        "latency": int(latency),
+        "message": message.strip('"'),
+    }
     return json.dumps(row, separators=(",", ":")) + "\n"
 
 
@@ -150,7 +156,11 @@ def hard_cases(tier_file: Path) -> list[tuple[Workload, Workload]]:
         case("100 levels", CLASS_DEEP, body(deepen), 0.3),
         case("CRLF table", TABLE_TIERS, crlf),
         case("every cell quoted", TABLE_TIERS, quote_all),
-        case("a line break in every record", TABLE_TIERS, cell(4, lambda text: '"' + text.strip('"').replace(" ", "\n") + '"')),
+        case(
+            "a line break in every record",
+            TABLE_TIERS,
+            cell(4, lambda text: '"' + text.strip('"').replace(" ", "\n") + '"'),
+        ),
         case("100 columns", TABLE_TIERS, widen, 0.15),
         (replace(TABLE_TWO_KEYS, name="already in order", reorder=in_order), TABLE_TWO_KEYS),
         (replace(TABLE_TWO_KEYS, name="in reverse order", reorder=reversed_order), TABLE_TWO_KEYS),
