@@ -22,26 +22,34 @@ fn order(keys: &[&str]) -> Order {
 
 fn sorted(order: &Order, table: &[u8], options: &Options) -> Vec<u8> {
     let mut out = Vec::new();
-    tiersort::sort(order, [Input::reader("table", table)], Output::writer(&mut out), options).unwrap();
+    tiersort::sort(order, [Input::reader("table", table)], Output::writer(&mut out), options)
+        .unwrap();
     out
 }
 
 fn stages(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("stages");
     group.sample_size(10).throughput(Throughput::Bytes(40_000_000));
-    let mut bench = |name: &str, bytes: &[u8], job: &dyn Fn([Input; 1], Output) -> Result<Report>| {
-        let once = || job([Input::reader(name, bytes)], Output::writer(io::sink())).unwrap();
-        group.bench_function(name, |bencher| bencher.iter(once));
-    };
+    let mut bench =
+        |name: &str, bytes: &[u8], job: &dyn Fn([Input; 1], Output) -> Result<Report>| {
+            let once = || job([Input::reader(name, bytes)], Output::writer(io::sink())).unwrap();
+            group.bench_function(name, |bencher| bencher.iter(once));
+        };
     let (options, table) = (Options::new(), generate("table"));
     let (tiers, two_keys) = (order(&[TIERS]), order(&[TIERS, "latency:num:desc"]));
 
     for (name, order) in [("tiers", &tiers), ("two keys", &two_keys), ("text", &order(&["host"]))] {
         let in_order = sorted(order, &table, &options);
-        bench(&format!("scan/{name}"), &in_order, &|input, _| tiersort::check(order, input, &options));
-        bench(&format!("order/{name}"), &table, &|input, out| tiersort::sort(order, input, out, &options));
+        bench(&format!("scan/{name}"), &in_order, &|input, _| {
+            tiersort::check(order, input, &options)
+        });
+        bench(&format!("order/{name}"), &table, &|input, out| {
+            tiersort::sort(order, input, out, &options)
+        });
     }
-    bench("order/invite", &generate("invite"), &|input, out| tiersort::invite(input, out, &options));
+    bench("order/invite", &generate("invite"), &|input, out| {
+        tiersort::invite(input, out, &options)
+    });
     bench("order/class", &generate("class"), &|input, out| tiersort::class(input, out, &options));
 
     let tight = Options::new().memory(16 << 20);
@@ -51,8 +59,12 @@ fn stages(criterion: &mut Criterion) {
     for format in [Compression::Gzip, Compression::Zstd] {
         let packing = Options::new().compress(format);
         let packed = sorted(&tiers, &table, &packing);
-        bench(&format!("codec/{format:?} in"), &packed, &|input, out| tiersort::sort(&tiers, input, out, &options));
-        bench(&format!("codec/{format:?} out"), &table, &|input, out| tiersort::sort(&tiers, input, out, &packing));
+        bench(&format!("codec/{format:?} in"), &packed, &|input, out| {
+            tiersort::sort(&tiers, input, out, &options)
+        });
+        bench(&format!("codec/{format:?} out"), &table, &|input, out| {
+            tiersort::sort(&tiers, input, out, &packing)
+        });
     }
 }
 

@@ -149,7 +149,7 @@ pub(crate) fn printable(text: &[u8], limit: usize) -> String {
 
 /// Characters that hide, or that turn the text around them.
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+    matches!(c, '\u{a0}' | '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 /// A value in quotes, for a message.

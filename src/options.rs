@@ -116,7 +116,8 @@ impl Options {
                 "a budget of {} is too small; the least is 16 MiB",
                 bytesize::ByteSize(bytes)
             );
-            return Err(Error::usage(cause).note("give --memory a unit, as in 512MiB"));
+            return Err(Error::usage(cause)
+                .note("raise --memory; a number without a unit, unlike 512MiB, is bytes"));
         }
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         match self.threads.unwrap_or_else(cores) {

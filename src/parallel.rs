@@ -30,6 +30,8 @@ pub fn ordered<W: Send, J, R: Send>(
     work: impl Fn(&mut W, J) -> R + Sync,
     commit: impl FnMut(R) -> Result<()> + Send,
 ) -> Result<()> {
+    let useful = jobs.size_hint().1.unwrap_or(usize::MAX).min(workers.len());
+    let Some((own, others)) = workers[..useful].split_first_mut() else { return Ok(()) };
     let jobs = Mutex::new(jobs.fuse());
     let commit = Mutex::new(commit);
     let line = Line::new(window);
@@ -47,9 +49,8 @@ pub fn ordered<W: Send, J, R: Send>(
         }
     };
     rayon::scope(|scope| {
-        for worker in workers {
-            scope.spawn(|_| run(worker));
-        }
+        others.iter_mut().for_each(|worker| scope.spawn(|_| run(worker)));
+        run(own);
     });
     lock(&line.state).error.take().map_or(Ok(()), Err)
 }

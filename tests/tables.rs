@@ -225,3 +225,37 @@ fn split_names_and_guards_its_folder() {
 fn merge_writes_rejects_in_input_order() {
     bash("printf 'n\\n5\\nx\\n' > a; printf 'n\\ny\\n1\\n' > b; tiersort merge -k n:num --rejects bad a b && cat bad").gives("n\n1\n5\nx\ny\n");
 }
+
+#[test]
+fn a_table_is_not_read_as_words_for_the_sake_of_more_hits() {
+    tiersort("sort -k n:num", "id\tn\tage\na\t\t5\nb\t9\t1\nc\t2\t7\n")
+        .gives("id\tn\tage\nc\t2\t7\nb\t9\t1\na\t\t5\n");
+    tiersort("sort -k 2:num", "# 3 samples\nb\t9\t0\nc\t\t0\na\t1\t0\n")
+        .gives("# 3 samples\na\t1\t0\nb\t9\t0\nc\t\t0\n");
+    tiersort("sort -k size:num", "size\tfile\n5 GB\ta\n30 MB\tb\n")
+        .fails(3, &["in:2:", "not a number"]);
+    tiersort("sort -k 1:num --decimal comma", "1,5\n1,25\n").gives("1,25\n1,5\n");
+}
+
+#[test]
+fn records_are_never_left_on_top_of_a_later_line_that_names_the_columns() {
+    tiersort("sort -k key", "key,value\nzoom,high\nkey,secret\nage,3\n")
+        .gives("key,value\nage,3\nkey,secret\nzoom,high\n");
+    tiersort("sort -k key", "#key,value\nzoom,1\nkey,2\nage,3\n")
+        .gives("#key,value\nage,3\nkey,2\nzoom,1\n");
+    let joined =
+        format!("k,v\nlo,a much longer row than the others\nk,v\n{}", "hi,1\n".repeat(20_000));
+    tiersort(BY_TIER, joined).fails(3, &["in:3:", "repeats the header"]);
+    tiersort("sort -k name", "Name,Ltd\nCode,7\n\nname,city\nz,R\na,O\n")
+        .gives("Name,Ltd\nCode,7\n\nname,city\na,O\nz,R\n");
+}
+
+#[test]
+fn later_files_need_the_separator_of_the_first() {
+    bash("printf 'y,1\\n' > a; printf 'x\\t1\\n' > b; tiersort sort -k '2=1,*' a b")
+        .fails(3, &["b:1:", "columns"]);
+    bash("printf 'k,v\\n' > a; printf 'k;v\\n' > b; tiersort sort -k k a b")
+        .fails(3, &["b:1:", "separator"]);
+    bash("printf 'k,v\\ny,1\\n' > a; printf '#k,v\\nx,1\\n' > b; tiersort sort -k k a b")
+        .gives("k,v\nx,1\ny,1\n");
+}

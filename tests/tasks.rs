@@ -47,6 +47,11 @@ fn counts_guard_against_cut_and_doubled_files() {
 }
 
 #[test]
+fn excel_may_declare_its_separator() {
+    tiersort("invite", "sep=;\n1;\na;other\n").gives("a san\n");
+}
+
+#[test]
 fn only_a_sole_line_is_a_paste() {
     tiersort("invite", "2 a other b doctor\n\n").gives("b sensei\na san\n");
     tiersort("invite", "1 teacher\n").fails(3, &["count 1", "1 words"]);

@@ -166,6 +166,8 @@ def hard_cases(tier_file: Path) -> list[tuple[Workload, Workload]]:
         (replace(TABLE_TWO_KEYS, name="in reverse order", reorder=reversed_order), TABLE_TWO_KEYS),
         case("all keys equal", TABLE_TWO_KEYS, body(lambda line: "{0},{1},low,7,{4}".format(*line.split(",", 4)))),
         case("every cell quoted, two keys", TABLE_TWO_KEYS, quote_all),
+        # So many tiers are sorted rather than partitioned, so either workload could be the nearest.
         (replace(many_tiers, job=("sort", "-k", f"severity=@{tier_file}")), TABLE_TWO_KEYS),
+        (replace(many_tiers, job=("sort", "-k", f"severity=@{tier_file}")), TABLE_TIERS),
         (replace(urls, job=("sort", "-k", "host")), TABLE_TWO_KEYS),
     ]

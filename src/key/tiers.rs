@@ -33,6 +33,7 @@ struct Values {
     text: Vec<u8>,
     ends: Vec<u32>,
     tiers: Vec<u32>,
+    is_irregular: bool,
 }
 
 impl Values {
@@ -42,7 +43,8 @@ impl Values {
     }
 
     fn tier(&self, index: u32) -> usize {
-        self.tiers[index as usize] as usize
+        // A long list mostly has one value a tier, and the look-up would be a cache miss.
+        if self.is_irregular { self.tiers[index as usize] as usize } else { index as usize }
     }
 }
 
@@ -121,6 +123,7 @@ impl Tiers {
             .push(u32::try_from(end).map_err(|_| Error::usage("the tiers are longer than 4 GiB"))?);
         values.text.extend(value);
         values.tiers.push(self.count as u32);
+        values.is_irregular |= self.count != index as usize;
         self.exact
             .insert_unique(hasher.hash_one(value), index, |&it| hasher.hash_one(values.get(it)));
         if *fold(value) != *value {

@@ -66,7 +66,8 @@ impl<'a> BucketSorter<'a> {
     pub fn run(&mut self, buckets: &impl Buckets, outlet: &mut Outlet) -> Result<()> {
         let plan = self.engine.budget.plan;
         let size = |bucket| buckets.parts(bucket).map(<[u8]>::len).sum::<usize>();
-        let sizes: Vec<_> = (0..buckets.count()).into_par_iter().map(size).collect();
+        let sizes: Vec<_> =
+            (0..buckets.count()).into_par_iter().with_min_len(256).map(size).collect();
         let fits = |size: usize| SCRATCH_FACTOR * size <= plan.work;
         let largest =
             sizes.iter().copied().filter(|&size| fits(size)).fold(plan.bucket, usize::max);

@@ -1,5 +1,7 @@
 //! Verifying an order: each chunk by itself in parallel, and the seams between chunks in turn.
 
+use std::cmp::Ordering;
+
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::{Fault, Items, items};
@@ -60,14 +62,17 @@ impl Sequence {
 
 #[inline]
 fn verify(previous: &[u8], key: &[u8], origin: u32, strict: bool) -> Result<(), Fault> {
-    let cause = match previous.cmp(key) {
-        std::cmp::Ordering::Greater => "out of order: this record belongs before the one above it",
-        std::cmp::Ordering::Equal if strict => {
-            "not unique: this record has the key of the one above it"
-        }
+    let (cause, remedy) = match previous.cmp(key) {
+        Ordering::Greater => (
+            "out of order: this record belongs before the one above it",
+            "put the file in order with tiersort sort",
+        ),
+        Ordering::Equal if strict => (
+            "not unique: this record has the key of the one above it",
+            "drop repeats with tiersort sort --unique",
+        ),
         _ => return Ok(()),
     };
-    let error =
-        Error::new(ErrorKind::OutOfOrder, cause).note("put the file in order with tiersort sort");
+    let error = Error::new(ErrorKind::OutOfOrder, cause).note(remedy);
     Err(Fault::new(origin as usize..origin as usize, error))
 }

@@ -59,6 +59,7 @@ impl Distributed {
             }
             Some(group)
         });
+        let groups: Vec<_> = groups.collect();
         let mut dealers: Vec<_> =
             (0..plan.threads).map(|id| (Shelf::new(id), Vec::new())).collect();
         let mut blocks = Vec::new();
@@ -67,7 +68,7 @@ impl Distributed {
             group.into_iter().for_each(|(_, piece)| piece.recycle(store));
             block
         };
-        parallel::ordered(&mut dealers, usize::MAX, groups, work, |block| {
+        parallel::ordered(&mut dealers, usize::MAX, groups.into_iter(), work, |block| {
             block.map(|it| blocks.push(it))
         })?;
         let sealed = Sealed::new(dealers.iter_mut().map(|(shelf, _)| shelf));

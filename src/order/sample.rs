@@ -37,7 +37,8 @@ pub fn boundaries<D: Copy + Send + Sync, K: Ord + Send>(
     let draws: Vec<D> = draws.iter().copied().step_by(stride).collect();
     // A huge item is drawn thousands of times, and its key may be huge too: it is compared as one.
     let counted: Vec<_> = draws.chunk_by(is_same).map(|same| (same[0], same.len())).collect();
-    let mut samples: Vec<_> = counted.par_iter().map(|&(draw, count)| (key(draw), count)).collect();
+    let mut samples: Vec<_> =
+        counted.par_iter().with_min_len(1024).map(|&(draw, count)| (key(draw), count)).collect();
     samples.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
     let mut weight = 0;
     let starts_bucket = |(key, count)| {

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::roster::{Complaint, Entry, Word, is_plain_edge, is_separator, unquoted};
+use super::roster::typed::{Word, is_plain_edge, is_separator, unquoted};
+use super::roster::{Complaint, Entry};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::lines::Line;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::roster::{Complaint, Entry, Word, is_plain_edge, is_separator, unquoted};
+use super::roster::typed::{Word, is_plain_edge, is_separator, unquoted};
+use super::roster::{Complaint, Entry};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::text::{trim_by, trim_end_by};

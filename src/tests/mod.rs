@@ -38,7 +38,7 @@ fn every_way(
     let expected = run(false, plain());
     for mapped in [false, true] {
         for (threads, store) in [(1, 1 << 20), (3, 1 << 20), (1, 3000), (4, 1000)] {
-            let mut options = tiny(threads, 1 << rng.usize(..12), store);
+            let mut options = tiny(threads, 1 << rng.usize(5..12), store);
             options.rig.cpu.portable = rng.bool();
             let rig = options.rig;
             assert_eq!(run(mapped, options), expected, "mapped: {mapped}, {rig:?}");

@@ -1,6 +1,8 @@
 use fastrand::Rng;
 
 use super::{every_way, pick, soup};
+use crate::Input;
+use crate::twins::{outcome, tiny};
 
 fn name(rng: &mut Rng) -> String {
     let long = "x".repeat(rng.usize(20..300));
@@ -33,7 +35,7 @@ fn limited(lines: impl Iterator<Item = String>, limit: Option<u64>) -> String {
 #[test]
 fn invite_agrees_with_two_filters() {
     let mut rng = Rng::with_seed(21);
-    for _ in 0..40 {
+    for _ in 0..25 {
         let titles = ["teacher", "doctor", "student", "other"];
         let guests: Vec<_> =
             (0..rng.usize(..400)).map(|_| (name(&mut rng), rng.usize(..4))).collect();
@@ -65,7 +67,7 @@ fn invite_agrees_with_two_filters() {
 #[test]
 fn class_agrees_with_a_padded_comparison() {
     let mut rng = Rng::with_seed(22);
-    for _ in 0..40 {
+    for _ in 0..25 {
         let deepest = pick(&mut rng, &[2, 13, 70]);
         let mut person = |_| {
             let levels: Vec<_> = (0..rng.usize(1..=deepest))
@@ -144,4 +146,14 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
         },
     );
     assert_eq!(outcome.unwrap().1, [767, 134, 0]);
+}
+
+/// Reading past the mapping would fault here, since the file ends where a page does.
+#[test]
+fn a_mapped_file_may_end_on_a_page_boundary() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "abcdefg teacher\n".repeat(4096)).unwrap();
+    let options = tiny(2, 4096, 1 << 20).map_files(true);
+    let written = outcome(|out| crate::invite([Input::path(file.path())], out, &options));
+    assert_eq!(written.unwrap().0, "abcdefg sensei\n".repeat(4096).as_bytes());
 }

@@ -57,6 +57,17 @@ impl Row<'_> {
     }
 }
 
+/// The separator that `line` declares, if it is Excel's `sep=;`.
+pub fn declared_separator(line: &[u8]) -> Option<u8> {
+    let line = line.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(line);
+    let (&separator, word) = line.split_last()?;
+    (word.eq_ignore_ascii_case(b"sep=") && can_separate(separator)).then_some(separator)
+}
+
+pub fn can_separate(byte: u8) -> bool {
+    byte.is_ascii() && !b"\"\r\n\0".contains(&byte)
+}
+
 /// Whether `text` could stand between the quotes of one cell.
 pub fn are_quotes_doubled(text: &[u8]) -> bool {
     text.chunk_by(|a, b| a == b).all(|run| run[0] != b'"' || run.len() % 2 == 0)

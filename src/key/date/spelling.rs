@@ -34,10 +34,23 @@ impl<'a> Spelling<'a> {
         self.attempt(|it| it.name(&WEEKDAYS));
         let date = (self.attempt(Self::year_first))
             .or_else(|| self.attempt(Self::day_first))
-            .or_else(|| self.attempt(Self::month_first))?;
+            .or_else(|| self.attempt(Self::month_first));
+        let Some(date) = date else { return self.year_last() };
         self.skip(b" ,:T_");
-        let time = if self.0.is_empty() { Time::midnight() } else { self.time()? };
+        // ISO 8601 calls the end of a day 24:00.
+        let end_of_day = self.eat("24:00:00") || self.eat("24:00");
+        let date = if end_of_day { date.tomorrow().ok()? } else { date };
+        let time = if end_of_day || self.0.is_empty() { Time::midnight() } else { self.time()? };
         let offset = self.offset()?;
+        self.0.is_empty().then(|| (date.to_datetime(time), offset))
+    }
+
+    /// As `date` and `ctime` write it: `Mar  5 10:00:00 UTC 2024`.
+    fn year_last(mut self) -> Option<(DateTime, Offset)> {
+        let (month, day, time, offset) =
+            (self.name(&MONTHS)?, self.day()?, self.time()?, self.offset()?);
+        self.skip(b" ");
+        let date = Date::new(self.number(4..=4)?, month as i8, day).ok()?;
         self.0.is_empty().then(|| (date.to_datetime(time), offset))
     }
 
@@ -81,7 +94,8 @@ impl<'a> Spelling<'a> {
 
     fn time(&mut self) -> Option<Time> {
         let mut hour = self.number(1..=2)?;
-        let minute = self.eat(":").then(|| self.number(2..=2))??;
+        let has_minutes = self.eat(":");
+        let minute = if has_minutes { self.number(2..=2)? } else { 0 };
         let (mut second, mut nanoseconds) = (0, 0);
         if self.eat(":") {
             second = self.number(2..=2)?;
@@ -99,6 +113,8 @@ impl<'a> Spelling<'a> {
         let afternoon = self.eat("pm");
         if afternoon || self.eat("am") {
             hour = (1..=12).contains(&hour).then_some(hour % 12 + 12 * i16::from(afternoon))?;
+        } else if !has_minutes {
+            return None;
         }
         Time::new(hour as i8, minute as i8, second as i8, nanoseconds).ok()
     }

@@ -1,39 +1,50 @@
 //! Choosing a reading by what the sample has in it.
 
 use super::Format;
-use super::layout::Layout;
+use super::header::by_name;
+use super::layout::{Layout, by_position};
 use super::reading::Reading;
 use super::sample::Sample;
-use crate::format::csv::Dialect;
+use crate::format::csv::{self, Dialect};
+use crate::key::Decimal;
 
 /// The share of rows that must agree for a separator to be steady. Titles and notes do not.
 const STEADY_PERCENT: usize = 90;
-/// Excel's first line, followed by the separator.
-const DECLARATION: &[u8] = b"sep=";
 
 /// The separator that the first line declares, and where that line ends.
 pub fn declaration(sample: &Sample) -> Option<(u8, usize)> {
     let line = sample.ends.first_line(sample.bytes);
-    let text = sample.ends.text(line);
-    let text = text.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(text);
-    let (word, separator) = text.split_at_checked(DECLARATION.len())?;
-    let &[separator] = separator else { return None };
-    let is_usable = separator.is_ascii() && !b"\"\r\0".contains(&separator);
-    (word.eq_ignore_ascii_case(DECLARATION) && is_usable).then_some((separator, line.len()))
+    csv::declared_separator(sample.ends.text(line)).map(|separator| (separator, line.len()))
+}
+
+/// The layout under one reading, looking from `from` on. `header` says, for columns by number,
+/// whether the first record is one.
+pub fn lay_out(sample: &Sample, reading: Reading, from: usize, header: Option<bool>) -> Layout {
+    match sample.keys.numbered() {
+        _ if reading == Reading::Jsonl => by_position(
+            sample,
+            reading,
+            from,
+            (0..sample.keys.encoders.len()).collect(),
+            Some(false),
+        ),
+        Some(columns) => by_position(sample, reading, from, columns, header),
+        None => by_name(sample, reading, from),
+    }
 }
 
 pub fn detect(sample: &Sample) -> Layout {
     let order = &sample.keys.order;
     let (declared, from) =
         declaration(sample).map_or((None, 0), |(separator, end)| (Some(separator), end));
-    let layout = |reading| Layout::find(sample, reading, from, order.header);
+    let layout = |reading| lay_out(sample, reading, from, order.header);
     let tabs = || {
         let (raw, quoted) = (layout(Reading::TSV), layout(Reading::csv(b'\t')));
         let agrees = |layout: &Layout| layout.is_resolved && layout.is_steady(100);
         if agrees(&quoted) && !agrees(&raw) { quoted } else { raw }
     };
     let format = order.format.or(order.record_start.as_ref().map(|_| Format::Words));
-    let layouts = match (format, order.delimiter.or(declared)) {
+    let mut layouts = match (format, order.delimiter.or(declared)) {
         (Some(Format::Jsonl), _) => return layout(Reading::Jsonl),
         (Some(Format::Words), _) => return layout(Reading::Words),
         (Some(Format::Tsv), _) => {
@@ -55,6 +66,11 @@ pub fn detect(sample: &Sample) -> Layout {
                 .collect::<Vec<_>>()
         }
     };
+    // Words would shift the columns past an empty cell and cut cells at their spaces, and could
+    // score more hits for it.
+    if layouts.iter().any(|it| is_plainly_a_table(it, sample.keys.numbered().is_none())) {
+        layouts.retain(|layout| layout.reading != Reading::Words);
+    }
     let steady: Vec<_> =
         layouts.iter().filter(|it| is_steady(it)).map(|it| (it.reading, it.width())).collect();
     let ranked = layouts.into_iter().map(|layout| (merit(&layout, sample, &steady), layout));
@@ -80,6 +96,12 @@ fn is_steady(layout: &Layout) -> bool {
     matches!(layout.reading, Reading::Separated(_)) && layout.is_steady(STEADY_PERCENT)
 }
 
+/// A steady separator, with the named columns in its header, or tabs with a hit between them.
+fn is_plainly_a_table(layout: &Layout, by_name: bool) -> bool {
+    let has_tabs = matches!(layout.reading, Reading::Separated(Dialect { separator: b'\t', .. }));
+    is_steady(layout) && ((by_name && layout.is_resolved) || (has_tabs && layout.evidence.hits > 0))
+}
+
 /// Higher is better: hits, then having the columns, then the order in which ties are settled.
 fn merit(
     layout: &Layout,
@@ -90,6 +112,13 @@ fn merit(
         if let Reading::Separated(dialect) = layout.reading { dialect.separator } else { 0 };
     let precedence = match layout.reading {
         Reading::Jsonl => 4,
+        // Then the commas are more likely inside the numbers.
+        _ if separator == b','
+            && layout.header.is_none()
+            && sample.keys.order.decimal == Some(Decimal::Comma) =>
+        {
+            0
+        }
         _ if is_steady(layout) => 3,
         // With a header, the separator has shown itself there.
         Reading::Separated(_) if layout.header.is_some() && layout.width() > Some(1) => 2,

@@ -8,9 +8,10 @@ use super::rules::Rules;
 use crate::error::Error;
 use crate::key::{Encoder, Flaw, Tiers, Value};
 use crate::memory::{Buffer, Span};
+use crate::parallel::lock;
 use crate::record::{Fault, Harvest, Rejection, Tiering};
 
-/// Ranks below this are counted per chunk. Higher ones are too spread out for threads to contend.
+/// A chunk counts the ranks below this, and lists the higher ones.
 pub const LOCAL_RANKS: usize = 256;
 /// A longer list would push its values out of a memo faster than they came back.
 const MOST_REMEMBERED: usize = 4096;
@@ -34,6 +35,7 @@ pub struct Harvester<'a> {
     /// One for each key.
     pub shortcuts: Vec<Shortcut>,
     pub counts: [u32; LOCAL_RANKS],
+    high_ranks: Vec<usize>,
     /// Whether some key's column has yet to be seen in any record.
     pub watching: bool,
     scratch: Vec<u8>,
@@ -59,6 +61,7 @@ impl<'a> Harvester<'a> {
             harvest,
             shortcuts,
             counts: [0; LOCAL_RANKS],
+            high_ranks: Vec::new(),
             watching: true,
             scratch: Vec::new(),
         }
@@ -74,7 +77,7 @@ impl<'a> Harvester<'a> {
             Ok(rank) => {
                 match self.counts.get_mut(rank) {
                     Some(count) => *count += 1,
-                    None => self.count(rank, 1),
+                    None => self.high_ranks.push(rank),
                 }
                 self.harvest.findings.records += 1;
                 Ok(())
@@ -149,12 +152,6 @@ impl<'a> Harvester<'a> {
         }
     }
 
-    fn count(&self, rank: usize, records: u32) {
-        if let Some(counts) = &self.rules.keys.counts {
-            counts.by_rank[rank].fetch_add(records.into(), Relaxed);
-        }
-    }
-
     #[cold]
     fn reject_value(
         &mut self,
@@ -191,8 +188,10 @@ impl<'a> Harvester<'a> {
     }
 
     pub fn finish(self) {
-        let counted = self.counts.iter().enumerate().filter(|(_, count)| **count > 0);
-        counted.for_each(|(rank, &count)| self.count(rank, count));
+        let Some(counts) = &self.rules.keys.counts else { return };
+        let mut totals = lock(&counts.by_rank);
+        totals.iter_mut().zip(self.counts).for_each(|(total, count)| *total += u64::from(count));
+        self.high_ranks.into_iter().for_each(|rank| totals[rank] += 1);
     }
 }
 

@@ -1,14 +1,16 @@
 //! An order's keys, checked and loaded.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
 
 use regex::bytes::Regex;
 
 use super::{Format, Order};
 use crate::error::{Error, Result, quoted};
+use crate::format::csv;
 use crate::input::Opener;
 use crate::key::{Column, DateFormat, Encoder};
+use crate::parallel::lock;
 use crate::record::Tiering;
 use crate::report::Tally;
 
@@ -36,7 +38,7 @@ impl Keys {
         let encoders = order.keys.iter().map(|key| Encoder::new(key, date_format.as_ref(), opener));
         let encoders = encoders.collect::<Result<Vec<_>>>()?;
         let counts = encoders[0].tiers().map(|tiers| {
-            let by_rank = (0..tiers.count()).map(|_| AtomicU64::new(0)).collect();
+            let by_rank = Mutex::new(vec![0; tiers.count()]);
             Arc::new(Counts { first: encoders[0].clone(), labels: order.labels.clone(), by_rank })
         });
         let seen = encoders.iter().map(|_| AtomicBool::new(false)).collect();
@@ -95,10 +97,9 @@ impl Keys {
 
 fn contradiction(order: &Order) -> Option<(&'static str, &'static str)> {
     let separated = matches!(order.format, None | Some(Format::Csv | Format::Tsv));
-    let is_usable = |byte: u8| byte.is_ascii() && !b"\"\r\n\0".contains(&byte);
     Some(if order.keys.is_empty() {
         ("there is no key to order by", "give one with -k")
-    } else if order.delimiter.is_some_and(|byte| !is_usable(byte)) {
+    } else if order.delimiter.is_some_and(|byte| !csv::can_separate(byte)) {
         ("the delimiter cannot be used", "it is one ASCII character, and not a quote or a line end")
     } else if order.delimiter.is_some() && !separated {
         ("a delimiter goes with csv and tsv only", "drop -d or --format")
@@ -117,12 +118,12 @@ fn contradiction(order: &Order) -> Option<(&'static str, &'static str)> {
 pub struct Counts {
     first: Encoder,
     labels: Option<Vec<String>>,
-    pub by_rank: Vec<AtomicU64>,
+    pub by_rank: Mutex<Vec<u64>>,
 }
 
 impl Tally for Counts {
     fn len(&self) -> usize {
-        self.by_rank.len()
+        lock(&self.by_rank).len()
     }
 
     fn label(&self, rank: usize) -> String {
@@ -132,6 +133,6 @@ impl Tally for Counts {
     }
 
     fn count(&self, rank: usize) -> u64 {
-        self.by_rank[rank].load(Relaxed)
+        lock(&self.by_rank)[rank]
     }
 }

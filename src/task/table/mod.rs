@@ -5,7 +5,9 @@
 
 mod clean;
 mod detect;
+mod first;
 mod harvester;
+mod header;
 mod keys;
 mod layout;
 mod memo;
@@ -19,8 +21,10 @@ mod scanner;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use first::First;
+use header::missing_column;
 use keys::Keys;
-use layout::{Layout, missing_column};
+use layout::{Layout, Obstacle};
 pub use order::{Format, Order};
 use reading::Reading;
 use relabel::Labels;
@@ -29,12 +33,10 @@ use sample::Sample;
 use scanner::TableScanner;
 
 use crate::cpu::Cpu;
-use crate::error::{Error, Result, listed};
-use crate::format::jsonl;
-use crate::format::text::are_alike;
-use crate::input::{BYTE_ORDER_MARK, Opener, Source};
+use crate::error::{Error, Result};
+use crate::input::{Opener, Source};
 use crate::key::{Decimal, Encoder};
-use crate::memory::{Budget, Reservation};
+use crate::memory::Budget;
 use crate::record::{Scanner, Task, Tiering, Top};
 use crate::report::{Report, Tally, TierCounts};
 
@@ -54,18 +56,6 @@ pub struct Table {
     differing: Vec<String>,
 }
 
-/// The first file that had anything in it.
-struct First {
-    name: String,
-    top: Top,
-    line_end: &'static [u8],
-    reading: Reading,
-    header: Option<Vec<Vec<u8>>>,
-    /// The fields of its first record, in JSON Lines.
-    fields: Vec<String>,
-    _memory: Reservation,
-}
-
 impl Table {
     pub fn new(order: &Order, opener: &Opener, cpu: Cpu, is_shard: bool) -> Result<Self> {
         let (keys, budget) = (Arc::new(Keys::new(order, opener)?), opener.budget.clone());
@@ -77,61 +67,21 @@ impl Table {
         Ok(self.keys.tiers_for(feature)?)
     }
 
-    /// Finds the layout, or the error and the position of the line to blame.
-    fn lay_out(&self, sample: &Sample) -> Result<Layout, (usize, Error)> {
-        let settled =
-            self.first.as_ref().filter(|first| first.header.is_some() || self.encoders.is_some());
-        let mut layout = match settled {
-            Some(first) => {
-                let from = detect::declaration(sample).map_or(0, |(_, end)| end);
-                Layout::find(sample, first.reading, from, Some(first.header.is_some()))
+    fn lay_out(&self, sample: &Sample) -> Result<Layout, Obstacle> {
+        match self.first.as_ref().filter(|first| first.header.is_some() || self.encoders.is_some())
+        {
+            Some(first) => first.lay_out_later(sample),
+            None => lay_out_first(sample),
+        }
+        .and_then(|layout| {
+            let is_all_top =
+                layout.top_end == sample.bytes.len() && !sample.complete && layout.header.is_none();
+            if is_all_top {
+                Err((0, self.budget.exceeded_by("this many lines above the records")))
+            } else {
+                Ok(layout)
             }
-            None => detect::detect(sample),
-        };
-        let reading = layout.reading;
-        if let Some((at, error)) = layout.obstacle.take() {
-            return Err((at, reading.cited_in(error)));
-        }
-        if self.keys.order.header == Some(false) && layout.header.is_some() {
-            return Err((
-                0,
-                Error::usage("--no-header needs columns by number")
-                    .note("drop it, or write keys like -k 2"),
-            ));
-        }
-        if layout.top_end == sample.bytes.len()
-            && !sample.complete
-            && layout.header.is_none()
-            && self.keys.record_start.is_none()
-        {
-            return Err((0, self.budget.exceeded_by("this many leading # lines")));
-        }
-        if self.keys.record_start.is_some()
-            && layout.evidence.widths.is_empty()
-            && layout.header.is_none()
-            && settled.is_none()
-            && sample.comments_end < sample.bytes.len()
-        {
-            let error = Error::bad_input("no line at the start of the file matches --record-start");
-            return Err((
-                sample.comments_end,
-                error.note("the pattern has to match the first line of each record"),
-            ));
-        }
-        if let (Some(First { name, header: Some(expected), .. }), Some(found)) =
-            (settled, &layout.header)
-            && !same_columns(expected, &found.names)
-        {
-            let error = Error::bad_input(format!("the columns are not those of {name}"))
-                .note(format!("it has {}", listed(expected.iter(), expected.len(), 40)))
-                .note("files that are read together need the same columns in the same order");
-            return Err((found.start, error));
-        }
-        if settled.is_some() && self.keys.record_start.is_some() && layout.header.is_none() {
-            // A later file's top is not written, so lines that belong to no record must not be in it.
-            layout.top_end = layout.top_end.min(sample.comments_end);
-        }
-        Ok(layout)
+        })
     }
 
     /// Keeps the first top, and compares later ones with it.
@@ -142,37 +92,16 @@ impl Table {
         sample: &Sample,
         layout: &Layout,
     ) -> Result<()> {
-        let text = &sample.bytes[..layout.top_end];
-        let header = layout.header.as_ref().map(|header| header.names.clone());
-        let first_record = || sample.records(layout.reading, layout.top_end).next();
-        if let Some(first) = &mut self.first {
-            let first_text =
-                first.top.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&first.top.bytes);
-            if !text.is_empty() && !filled_lines(text).eq(filled_lines(first_text)) {
-                self.differing.push(name.into());
-            }
-            if first.header.is_none() && self.encoders.is_none() {
-                (first.reading, first.top.extension) = (layout.reading, layout.reading.extension());
-            }
+        let Some(first) = &mut self.first else {
+            self.first = Some(First::new(name, marked, sample, layout, &self.budget)?);
             return Ok(());
-        }
-        let mut memory = self.budget.reserve("the lines above the header");
-        memory.grow_to(text.len()).map_err(|error| error.in_file(name))?;
-        let line_end = sample.line_end();
-        let top = Top {
-            bytes: [if marked { BYTE_ORDER_MARK } else { b"" }, text].concat().into(),
-            missing_end: if text.is_empty() || !sample.ends.ending(text).is_empty() {
-                b""
-            } else {
-                line_end
-            },
-            extension: layout.reading.extension(),
         };
-        let fields = first_record()
-            .filter(|_| layout.reading == Reading::Jsonl)
-            .map(|row| jsonl::paths(row.text()));
-        let (name, reading, fields) = (name.into(), layout.reading, fields.unwrap_or_default());
-        self.first = Some(First { name, top, line_end, reading, header, fields, _memory: memory });
+        if first.top_differs_from(&sample.bytes[..layout.top_end]) {
+            self.differing.push(name.into());
+        }
+        if first.header.is_none() && self.encoders.is_none() {
+            first.adopt_reading(layout);
+        }
         Ok(())
     }
 
@@ -289,11 +218,25 @@ fn with_decimal_marks(sample: &Sample, layout: &Layout) -> Vec<Encoder> {
     encoders
 }
 
-fn same_columns(a: &[Vec<u8>], b: &[Vec<u8>]) -> bool {
-    let name = |names: &'_ [Vec<u8>], at: usize| names.get(at).cloned().unwrap_or_default();
-    (0..a.len().max(b.len())).all(|at| are_alike(&name(a, at), &name(b, at)))
-}
-
-fn filled_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| matches!(byte, b'\r' | b'\n')).filter(|line| !line.is_empty())
+fn lay_out_first(sample: &Sample) -> Result<Layout, Obstacle> {
+    let layout = detect::detect(sample).usable()?;
+    let has_no_record = layout.header.is_none() && layout.evidence.widths.is_empty();
+    if sample.keys.order.header == Some(false) && layout.header.is_some() {
+        Err((
+            0,
+            Error::usage("--no-header needs columns by number")
+                .note("drop it, or write keys like -k 2"),
+        ))
+    } else if sample.keys.record_start.is_some()
+        && has_no_record
+        && sample.comments_end < sample.bytes.len()
+    {
+        let error = Error::bad_input("no line at the start of the file matches --record-start");
+        Err((
+            sample.comments_end,
+            error.note("the pattern has to match the first line of each record"),
+        ))
+    } else {
+        Ok(layout)
+    }
 }

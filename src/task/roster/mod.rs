@@ -1,13 +1,17 @@
 //! What `invite` and `class` share: an optional count line, then one person a line.
 
-use std::borrow::Cow;
+mod count;
+pub mod typed;
+
 use std::sync::Arc;
 
+use count::{Count, Opening, count_in, is_sole_line};
+use typed::{content, unquoted, words};
+
 use crate::cpu::{Cpu, Kernel, Vectors};
-use crate::error::{Error, Result, printable};
-use crate::format::csv::{are_quotes_doubled, unescape};
+use crate::error::{Error, Result};
+use crate::format::csv::declared_separator;
 use crate::format::lines::{Line, LineFeeds};
-use crate::format::text::{is_space, trim, trim_by};
 use crate::input::{LineEnds, Source};
 use crate::record::{Fault, Harvest, Rejection, Scanner, Task, Tiering};
 use crate::report::Report;
@@ -63,8 +67,8 @@ impl<E: Entry> Task for Roster<E> {
         let (first, len) = loop {
             let line = source.peek_line()?;
             let (text, len) = (content(ends.text(line)), line.len());
-            if len == 0 || !text.is_empty() {
-                break (Opening::of::<E>(text), len);
+            if len == 0 || !(text.is_empty() || declared_separator(ends.text(line)).is_some()) {
+                break (Opening::of(text, E::PASTES), len);
             }
             source.consume(len);
             dropped += 1;
@@ -89,61 +93,13 @@ impl<E: Entry> Task for Roster<E> {
     }
 }
 
-/// The first line that is not blank.
-enum Opening {
-    Count(String),
-    CountAndWords,
-    Other,
-}
-
-impl Opening {
-    fn of<E: Entry>(text: &[u8]) -> Self {
-        match count_in(text) {
-            Some(digits) => Self::Count(digits),
-            None if E::PASTES && words(text).next().and_then(count_in).is_some() => {
-                Self::CountAndWords
-            }
-            None => Self::Other,
-        }
-    }
-}
-
-/// Whether only blank lines follow the next `len` bytes.
-fn is_sole_line(source: &mut Source, len: usize) -> Result<bool> {
-    let mut ahead = 256;
-    loop {
-        let (bytes, complete) = source.peek(len + ahead)?;
-        let blank = bytes[len..].iter().all(|&byte| is_separator(byte) || byte == b'\n');
-        if !blank || complete || ahead > source.record_limit() {
-            return Ok(blank);
-        }
-        ahead *= 2;
-    }
-}
-
-/// A count stays text: it is only ever compared, and may have any number of digits.
-struct Count {
-    digits: String,
-    file: String,
-    line: u64,
-}
-
-/// The number that `text` is, without leading zeros.
-fn count_in(text: &[u8]) -> Option<String> {
-    let digits =
-        trim(text.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(text));
-    let significant =
-        digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len().checked_sub(1)?);
-    digits.iter().all(u8::is_ascii_digit).then(|| printable(&digits[significant..], 40))
-}
-
 pub struct RosterScanner<E> {
     entry: Arc<E>,
     cpu: Cpu,
     ends: LineEnds,
     count: Option<Count>,
     pasted: bool,
-    /// Blank lines above the first record.
+    /// Blank lines, and Excel's `sep=;`, above the first record.
     dropped: u64,
 }
 
@@ -163,15 +119,7 @@ impl<E: Entry> Scanner for RosterScanner<E> {
     }
 
     fn close(&self, records: u64) -> Result<()> {
-        match &self.count {
-            Some(Count { digits, file, line }) if *digits != records.to_string() => {
-                let cause =
-                    format!("the count line says {digits} records, but the file has {records}");
-                let remedy = "the file may be cut off or doubled; if it is whole, correct or delete the count";
-                Err(Error::bad_input(cause).note(remedy).at(file, *line))
-            }
-            _ => Ok(()),
-        }
+        self.count.as_ref().map_or(Ok(()), |count| count.verify(records))
     }
 }
 
@@ -269,81 +217,5 @@ impl<E: Entry> Kernel for Lines<'_, E> {
         }
         harvest.findings.lines = Some(lines);
         Ok(())
-    }
-}
-
-/// What may stand between a name and the rest, and around both.
-#[inline(always)]
-pub fn is_separator(byte: u8) -> bool {
-    is_space(byte) || matches!(byte, b',' | b';')
-}
-
-/// True of most bytes that need no trimming or unquoting at either end of a name, and of no other.
-#[inline(always)]
-pub fn is_plain_edge(byte: u8) -> bool {
-    byte > b',' && byte != b';'
-}
-
-/// `text` without the spaces and empty cells around it.
-pub fn content(mut text: &[u8]) -> &[u8] {
-    loop {
-        text = trim_by(text, is_separator);
-        match text {
-            [rest @ .., before, b'"', b'"'] if is_separator(*before) => text = rest,
-            b"\"\"" => return b"",
-            _ => return text,
-        }
-    }
-}
-
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
-    text.split(|&byte| is_separator(byte)).filter(|word| !word.is_empty())
-}
-
-/// The value of `text` if it is one quoted cell, else `text` as typed.
-pub fn unquoted(text: &[u8]) -> Cow<'_, [u8]> {
-    let [b'"', inner @ .., b'"'] = text else { return text.into() };
-    let inner = trim(inner);
-    if !inner.contains(&b'"') {
-        return inner.into();
-    }
-    if !are_quotes_doubled(inner) {
-        return text.into();
-    }
-    let mut value = Vec::new();
-    unescape(inner, &mut value);
-    value.into()
-}
-
-/// A word at the end of eight bytes, matched in any letter case by one comparison.
-#[derive(Clone, Copy)]
-pub struct Word {
-    pub bytes: u64,
-    /// The bits that count: not those before the word, nor a letter's case.
-    pub mask: u64,
-}
-
-impl Word {
-    pub const fn new(word: &[u8]) -> Self {
-        let (mut this, mut at) = (Self { bytes: 0, mask: 0 }, 0);
-        while at < word.len() {
-            this = this.then(word[at]);
-            at += 1;
-        }
-        this
-    }
-
-    pub const fn then(self, byte: u8) -> Self {
-        let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
-        Self {
-            bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56,
-            mask: self.mask >> 8 | (mask as u64) << 56,
-        }
-    }
-
-    /// Zero if `bytes`, read little-endian, end with the word.
-    #[inline(always)]
-    pub fn mismatch(self, bytes: u64) -> u64 {
-        bytes & self.mask ^ self.bytes
     }
 }

@@ -1,0 +1,82 @@
+//! Names and words as people type and export them.
+
+use std::borrow::Cow;
+
+use crate::format::csv::{are_quotes_doubled, unescape};
+use crate::format::text::{is_space, trim, trim_by};
+
+/// What may stand between a name and the rest, and around both.
+#[inline(always)]
+pub fn is_separator(byte: u8) -> bool {
+    is_space(byte) || matches!(byte, b',' | b';')
+}
+
+/// True of most bytes that need no trimming or unquoting at either end of a name, and of no other.
+#[inline(always)]
+pub fn is_plain_edge(byte: u8) -> bool {
+    byte > b',' && byte != b';'
+}
+
+/// `text` without the spaces and empty cells around it.
+pub fn content(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = trim_by(text, is_separator);
+        match text {
+            [rest @ .., before, b'"', b'"'] if is_separator(*before) => text = rest,
+            b"\"\"" => return b"",
+            _ => return text,
+        }
+    }
+}
+
+pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    text.split(|&byte| is_separator(byte)).filter(|word| !word.is_empty())
+}
+
+/// The value of `text` if it is one quoted cell, else `text` as typed.
+pub fn unquoted(text: &[u8]) -> Cow<'_, [u8]> {
+    let [b'"', inner @ .., b'"'] = text else { return text.into() };
+    let inner = trim(inner);
+    if !inner.contains(&b'"') {
+        return inner.into();
+    }
+    if !are_quotes_doubled(inner) {
+        return text.into();
+    }
+    let mut value = Vec::new();
+    unescape(inner, &mut value);
+    value.into()
+}
+
+/// A word at the end of eight bytes, matched in any letter case by one comparison.
+#[derive(Clone, Copy)]
+pub struct Word {
+    pub bytes: u64,
+    /// The bits that count: not those before the word, nor a letter's case.
+    pub mask: u64,
+}
+
+impl Word {
+    pub const fn new(word: &[u8]) -> Self {
+        let (mut this, mut at) = (Self { bytes: 0, mask: 0 }, 0);
+        while at < word.len() {
+            this = this.then(word[at]);
+            at += 1;
+        }
+        this
+    }
+
+    pub const fn then(self, byte: u8) -> Self {
+        let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
+        Self {
+            bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56,
+            mask: self.mask >> 8 | (mask as u64) << 56,
+        }
+    }
+
+    /// Zero if `bytes`, read little-endian, end with the word.
+    #[inline(always)]
+    pub fn mismatch(self, bytes: u64) -> u64 {
+        bytes & self.mask ^ self.bytes
+    }
+}
