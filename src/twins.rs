@@ -50,7 +50,7 @@ pub fn outcome(job: impl FnOnce(Output) -> Result<Report>) -> Outcome {
 
 fn compare(data: &[u8], job: impl Fn(Input, Output, &Options) -> Result<Report>) {
     // With rejects, the comparison goes on past the first invalid record.
-    let rejecting = cfg!(unix) && data.len() % 4 > 0;
+    let rejecting = cfg!(unix) && !data.len().is_multiple_of(4);
     let run = |options: Options| {
         let options = if rejecting { options.rejects("/dev/null") } else { options };
         outcome(|out| job(Input::reader("in", Trickle(data)), out, &options))

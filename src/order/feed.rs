@@ -33,6 +33,9 @@ pub struct Intake<'a> {
 
 type Step = Result<(Arc<FileInfo>, Cut)>;
 
+/// A step with its chunk scanned and something kept of it; `None` at the end of the file.
+type Outcome<R> = Result<(Arc<FileInfo>, Option<(Scanned, R)>)>;
+
 /// A thread's harvest, and where it keeps what it has harvested.
 pub struct Worker<K> {
     pub harvest: Harvest,
@@ -101,7 +104,7 @@ impl<'a> Feed<'a> {
             worker.harvest.reset(8 * plan.chunk);
             Ok((file, scanned.zip(kept?)))
         };
-        let mut account = |outcome: Result<(Arc<FileInfo>, Option<(Scanned, R)>)>| match outcome? {
+        let mut account = |outcome: Outcome<R>| match outcome? {
             (file, None) => ledger.close(&file, std::mem::take(position)),
             (file, Some((mut scanned, kept))) => {
                 // What was kept comes before any fault of the scan.

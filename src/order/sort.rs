@@ -35,14 +35,16 @@ pub fn sort(engine: &Engine, feed: &mut Feed, delivery: &mut Delivery) -> Result
         sorter: BucketSorter::new(engine),
     };
     let mut runs = Runs::new(engine);
-    let mut thin_at = batch.next_thinning();
+    let (mut thin_at, mut kept) = (batch.next_thinning(), 0);
     while !batch.fill(feed, thin_at)? {
-        if thin_at.is_some() {
+        // With nothing new to thin, a huge record is waiting for the room that the kept ones take.
+        if thin_at.is_some() && batch.store.held() > kept {
             batch.thin()?;
             thin_at = batch.next_thinning();
         } else {
             batch.spill(&mut runs)?;
         }
+        kept = batch.store.held();
     }
     feed.finish()?;
 

@@ -72,3 +72,16 @@ fn a_small_limit_never_spills() {
     );
     assert_eq!(report.unwrap().spilled_bytes, 0);
 }
+
+#[test]
+fn a_huge_record_gets_in_beside_what_a_limit_has_kept() {
+    let text = format!("{}{}: upper upper class\n", people(), "x".repeat(3000));
+    let mut out = Vec::new();
+    crate::class(
+        [Input::reader("in", text.as_bytes())],
+        Output::writer(&mut out),
+        &tiny(1, 200, 8000).limit(2),
+    )
+    .unwrap();
+    assert_eq!(out, format!("{}\nn0\n", "x".repeat(3000)).as_bytes());
+}
