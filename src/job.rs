@@ -101,7 +101,7 @@ impl<'a, 'o> Job<'a, 'o> {
 
     fn write(self, task: Box<dyn Task>, output: Output, strategy: Strategy) -> Result<Report> {
         self.guard_rejects(output.as_path(), output.metadata())?;
-        let sink = self.open(output, self.options.compression)?;
+        let sink = self.open(output, self.options.compression)?.mapping(self.options.map_files);
         self.deliver(task, Box::new(Stream::new(sink)), strategy)
     }
 

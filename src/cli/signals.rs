@@ -32,8 +32,8 @@ pub fn watch(monitor: &Monitor, files: &[PathBuf]) -> io::Result<()> {
             let _ = low_level::emulate_default_handler(signal);
         }
         let shrunk = lengths.iter().find(|(path, before)| length(path) < *before);
-        let file = shrunk.map_or("an input".into(), |(path, _)| shown(path));
-        say(format_args!("{file}: the file shrank, or its disk failed, while it was being read"));
+        let file = shrunk.map_or("an input or the output".into(), |(path, _)| shown(path));
+        say(format_args!("{file}: the file shrank, or its disk failed, while it was in use"));
         low_level::exit(SYSTEM_FAILED.into());
     })?;
     Ok(())

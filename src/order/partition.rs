@@ -12,7 +12,7 @@ use crate::parallel;
 use crate::record::Harvest;
 
 /// How many chunks' worth of a tier are written with one call.
-const PARTS_PER_WRITE: usize = 128;
+const PARTS_PER_WRITE: usize = 1024;
 
 pub fn partition(
     engine: &Engine,

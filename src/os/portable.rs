@@ -23,6 +23,10 @@ pub fn sync_file_system(_folder: &Path) -> io::Result<bool> {
     Ok(false)
 }
 
+pub fn claim_for_mapping(_file: &File, _len: u64) -> io::Result<Option<(File, u64)>> {
+    Ok(None)
+}
+
 pub fn widen_pipe(_file: &File) {}
 
 pub fn identity(_metadata: &Metadata) -> Option<Identity> {

@@ -4,6 +4,7 @@ mod atomic;
 mod compress;
 mod folder;
 mod keyed;
+mod mapped;
 mod sink;
 
 use std::fmt;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::atomic::{self, AtomicFile};
 use super::compress::{Compressors, Encoder};
-use super::{Destination, Kind, Output};
+use super::{Destination, Kind, Output, mapped};
 use crate::error::{Error, ErrorKind, Result};
 use crate::memory::KIB;
 use crate::monitor::Monitor;
@@ -27,6 +27,7 @@ pub struct Sink<'a> {
 struct Gatherer<'a> {
     target: Target<'a>,
     gathered: Vec<u8>,
+    may_map: bool,
     written: u64,
 }
 
@@ -56,8 +57,14 @@ impl<'a> Sink<'a> {
     }
 
     fn new(name: String, target: Target<'a>, compressors: Option<Arc<Compressors>>) -> Self {
-        let writer = Gatherer { target, gathered: Vec::new(), written: 0 };
+        let writer = Gatherer { target, gathered: Vec::new(), may_map: false, written: 0 };
         Self { name, writer, encoder: compressors.map(Encoder::new) }
+    }
+
+    /// Lets large batches be written through mapped windows.
+    pub fn mapping(mut self, may_map: bool) -> Self {
+        self.writer.may_map = may_map;
+        self
     }
 
     pub fn write(&mut self, parts: &[&[u8]]) -> Result<()> {
@@ -149,6 +156,15 @@ impl Gatherer<'_> {
         if self.gathered.len() + len < SMALL_WRITE {
             parts.iter().for_each(|part| self.gathered.extend_from_slice(part));
             return Ok(());
+        }
+        // A single part comes from a sort, whose other threads are busy.
+        if self.may_map && parts.len() > 1 {
+            self.pass_on(&[])?;
+            if let Target::File(file) | Target::Atomic(AtomicFile { file, .. }) = &self.target
+                && mapped::write(file, parts)?
+            {
+                return Ok(());
+            }
         }
         self.pass_on(parts)
     }
