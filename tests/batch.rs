@@ -205,5 +205,5 @@ fn help_completions_and_the_manual() {
     assert!(bash("tiersort man").out.contains("TIERSORT MERGE"));
     bash("tiersort completions zsh | true; tiersort generate table --size 1TB | head -c1")
         .gives("i");
-    bash("tiersort invite --progress").says(&["tiersort: reading"]);
+    bash("tiersort invite --progress").says(&["ing 0 B", "B/s"]);
 }

@@ -34,6 +34,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", metavar="SUITE", default=SUITES, help="default: all")
     parser.add_argument("--rounds", type=int, default=5, help="the best of this many runs counts (default: 5)")
     parser.add_argument("--chart", type=Path, default=HOME / "race.svg", help="where the peers suite draws its chart")
+    parser.add_argument("--only", metavar="WORKLOAD", help="in the peers suite, race this workload alone")
     parser.add_argument("--binary", type=Path, help="race this build instead of making one")
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
@@ -45,7 +46,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=HOME) as folder:
         # A copy, so that a build in the meantime cannot change what is being measured.
         binary = shutil.copy(arguments.binary or ROOT / "target" / "release" / "tiersort", folder)
-        suites = Suites(Path(binary), python, Path(folder), arguments.rounds, arguments.chart)
+        suites = Suites(Path(binary), python, Path(folder), arguments.rounds, arguments.chart, arguments.only)
         for name in arguments.suites:
             getattr(suites, name)()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import resource
 import signal
 import subprocess
@@ -73,9 +74,9 @@ def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result
     best: dict[str, Result] = {}
     answers: dict[str, tuple[str, str]] = {}
     for number in range(rounds):
-        for entrant in entrants:
-            if number and entrant.once:
-                continue
+        # A run is slowed or sped by the memory that the one before it freed, so the order varies.
+        later = [entrant for entrant in entrants if not entrant.once]
+        for entrant in random.Random(number).sample(later, len(later)) if number else entrants:
             result = run(entrant, output)
             before = best.get(entrant.name, result)
             best[entrant.name] = Result(min(before.seconds, result.seconds), max(before.peak_mib, result.peak_mib))

@@ -36,6 +36,7 @@ class Suites:
     folder: Path
     rounds: int
     chart_path: Path
+    only: str | None
 
     def ours(self, name: str, workload: Workload, path: Path, *flags: str, answer: str = "the same") -> Entrant:
         return Entrant(name, [str(self.binary), *workload.job, *flags, str(path)], answer=answer)
@@ -53,7 +54,7 @@ class Suites:
         """Against cat, Polars and DuckDB, and awk and xan where they can do the job."""
         header("workload", "MB", "tiersort", "times cat", "Polars", "DuckDB", "times faster", "awk, sort, cut", "xan")
         bars = []
-        for workload in workloads.MAIN + workloads.FURTHER:
+        for workload in (it for it in workloads.MAIN + workloads.FURTHER if self.only in (None, it.name)):
             name = "input.csv.gz" if workload.compressed else "input.csv"
             with prepared(workload, self.binary, self.folder / name) as path:
                 scripts = {"awk": tools.AWK.get(workload.name), "xan": tools.XAN.get(workload.name)}
@@ -75,7 +76,8 @@ class Suites:
                     *(f"{times[tool].seconds:.1f} s" if tool in times else "" for tool in scripts),
                 )
             bars.append((workload.name, {tool: result.seconds for tool, result in times.items()}))
-        self.chart_path.write_text(chart.draw(bars[: len(workloads.MAIN)]))
+        if not self.only:
+            self.chart_path.write_text(chart.draw(bars[: len(workloads.MAIN)]))
 
     def budget(self) -> None:
         """In 256 MiB, against DuckDB at the same limit."""
