@@ -136,6 +136,7 @@ impl<'a, 'o> Job<'a, 'o> {
         monitor.begin(Phase::Reading, total);
         let spill = SpillArea::new(
             options.temp_dir.clone().unwrap_or_else(std::env::temp_dir),
+            options.map_files,
             options.rig.spill_quota,
         );
         let engine = Engine { budget: opener.budget.clone(), monitor, spill, selection };

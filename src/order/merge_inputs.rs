@@ -140,7 +140,7 @@ impl Supply for Stream<'_, '_, '_, '_> {
         books.harvests.push(harvest);
         if self.number > 0 && scanned.findings.rejected > 0 {
             books.spill.append(&[&std::mem::take(&mut scanned.findings.rejects)])?;
-            books.rejects.push((self.number, books.spill.end_extent()));
+            books.rejects.push((self.number, books.spill.end_extent()?));
         }
         books.ledger.enter(&self.input.file, &mut self.position, scanned).map(|()| true)
     }

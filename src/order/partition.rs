@@ -35,7 +35,7 @@ pub fn partition(
         }
         for (lane, extents) in lanes.into_iter().zip(&mut spilled) {
             spill.append(&parts(&lane))?;
-            extents.push(spill.end_extent());
+            extents.push(spill.end_extent()?);
             lane.into_iter().for_each(|held| held.recycle(&store));
         }
         store.forget();

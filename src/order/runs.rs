@@ -32,7 +32,7 @@ impl<'a> Runs<'a> {
     /// Adds the run that `write` gives to its consumer. `write` returns its largest item's size.
     pub fn add(&mut self, write: impl FnOnce(&mut dyn Consumer) -> Result<usize>) -> Result<()> {
         self.largest_item = self.largest_item.max(write(&mut self.writer)?);
-        self.extents.push(self.writer.end_extent());
+        self.extents.push(self.writer.end_extent()?);
         Ok(())
     }
 
@@ -60,7 +60,7 @@ fn merge_pass(engine: &Engine, runs: Vec<Extent>, fan_in: usize) -> Result<Vec<E
         let excess = merged.len() + runs.len() - fan_in;
         let group = runs.by_ref().take(fan_in.min(excess + 1)).collect();
         merge_sorted(engine, group, &mut Outlet::measured(engine, &mut writer))?;
-        merged.push(writer.end_extent());
+        merged.push(writer.end_extent()?);
     }
     merged.extend(runs);
     Ok(merged)

@@ -1,7 +1,7 @@
 //! Temporary files. They have no names, so not even SIGKILL leaves one behind.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,13 +10,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use crate::error::{Error, Result, path_name};
 use crate::memory::Buffer;
 use crate::os;
-use crate::output::write_all;
+use crate::output::BlockWriter;
 
 /// The folder to spill in. It is not touched until something is spilled.
 pub struct SpillArea(Arc<Area>);
 
 struct Area {
     folder: PathBuf,
+    may_map: bool,
     written: AtomicU64,
     /// Lets the tests fill the disk.
     quota: u64,
@@ -30,9 +31,10 @@ impl Area {
 }
 
 impl SpillArea {
-    pub fn new(folder: PathBuf, quota: Option<u64>) -> Self {
+    pub fn new(folder: PathBuf, may_map: bool, quota: Option<u64>) -> Self {
         Self(Arc::new(Area {
             folder,
+            may_map,
             written: AtomicU64::new(0),
             quota: quota.unwrap_or(u64::MAX),
         }))
@@ -43,19 +45,19 @@ impl SpillArea {
     }
 
     pub fn writer(&self) -> SpillWriter {
-        SpillWriter { area: self.0.clone(), file: None, extent: 0..0 }
+        SpillWriter { area: self.0.clone(), open: None, extent: 0..0 }
     }
 }
 
 struct SpillFile {
-    file: File,
+    file: Arc<File>,
     area: Arc<Area>,
 }
 
 /// Appends extents to one file, so that any number of them take one descriptor.
 pub struct SpillWriter {
     area: Arc<Area>,
-    file: Option<Arc<SpillFile>>,
+    open: Option<(Arc<SpillFile>, BlockWriter<'static>)>,
     extent: Range<u64>,
 }
 
@@ -63,27 +65,32 @@ impl SpillWriter {
     pub fn append(&mut self, parts: &[&[u8]]) -> Result<()> {
         let len = parts.iter().map(|part| part.len() as u64).sum::<u64>();
         let area = &self.area;
-        let spill = match &self.file {
-            Some(spill) => spill,
+        let (_, writer) = match &mut self.open {
+            Some(open) => open,
             None if len == 0 => return Ok(()),
             None => {
                 let file =
                     tempfile::tempfile_in(&area.folder).map_err(|it| area.failure("create", it))?;
-                self.file.insert(Arc::new(SpillFile { file, area: area.clone() }))
+                let spill = SpillFile { file: Arc::new(file), area: area.clone() };
+                let mut writer = BlockWriter::to_file(spill.file.clone());
+                writer.may_map = area.may_map;
+                self.open.insert((Arc::new(spill), writer))
             }
         };
         self.extent.end += len;
         if area.written.fetch_add(len, Relaxed) + len > area.quota {
             return Err(area.failure("write", io::ErrorKind::StorageFull.into()));
         }
-        write_all(&mut &spill.file, parts.iter().copied()).map_err(|it| area.failure("write", it))
+        writer.write_parts(parts).map_err(|error| area.failure("write", error))
     }
 
     /// Everything appended since the last call.
-    pub fn end_extent(&mut self) -> Extent {
+    pub fn end_extent(&mut self) -> Result<Extent> {
         let range = self.extent.clone();
         self.extent.start = range.end;
-        Extent { file: self.file.clone(), range }
+        let Some((file, writer)) = &mut self.open else { return Ok(Extent { file: None, range }) };
+        writer.flush().map_err(|error| self.area.failure("write", error))?;
+        Ok(Extent { file: Some(file.clone()), range })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Linux alone.
 
 use std::fs::File;
-use std::io::{self, Seek, SeekFrom};
+use std::io;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
@@ -35,24 +35,20 @@ pub fn widen_pipe(file: &File) {
     let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
 }
 
-/// Claims the next `len` bytes of `file` on disk and moves past them. Gives a handle through which
-/// they can be mapped, and where they start; or `None`, with nothing done, where writing is better.
-///
-/// Only on ext4: there writes take turns and mapped pages do not, and claimed space cannot run out.
-pub fn claim_for_mapping(mut file: &File, len: u64) -> io::Result<Option<(File, u64)>> {
+/// Whether to [`claim`] space in this regular file before writing it. Only on ext4: there it halves
+/// the cost of a write, and claimed space cannot run out under a mapping.
+pub fn gains_by_claiming(file: &File) -> bool {
     const EXT4: i128 = 0xef53;
-    let suits = file.metadata().is_ok_and(|it| it.is_file())
-        && rustix::fs::fstatfs(file).is_ok_and(|it| i128::from(it.f_type) == EXT4)
-        && rustix::fs::fcntl_getfl(file).is_ok_and(|flags| !flags.contains(OFlags::APPEND));
-    // A shell opens its redirections for writing only, which is not enough for a mapping.
-    let reopen = || File::options().read(true).write(true).open(proc_path(file)).ok();
-    let Some(mappable) = suits.then(reopen).flatten() else { return Ok(None) };
-    let (start, length_before) = (file.stream_position()?, file.metadata()?.len());
-    if rustix::fs::fallocate(file, FallocateFlags::empty(), start, len).is_err() {
-        // It may have got part of the way.
-        file.set_len(length_before)?;
-        return Ok(None);
-    }
-    file.seek(SeekFrom::Start(start + len))?;
-    Ok(Some((mappable, start)))
+    rustix::fs::fstatfs(file).is_ok_and(|it| i128::from(it.f_type) == EXT4)
+        && rustix::fs::fcntl_getfl(file).is_ok_and(|flags| !flags.contains(OFlags::APPEND))
+}
+
+/// Sets disk space aside, and leaves the file's length alone. If it fails, so will the write.
+pub fn claim(file: &File, start: u64, len: u64) -> bool {
+    rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, start, len).is_ok()
+}
+
+/// A shell opens its redirections for writing only, which is not enough for a mapping.
+pub fn reopen_for_mapping(file: &File) -> Option<File> {
+    File::options().read(true).write(true).open(proc_path(file)).ok()
 }

@@ -8,14 +8,20 @@ mod portable;
 mod unix;
 
 #[cfg(target_os = "linux")]
-pub use linux::{claim_for_mapping, create_nameless, give_name, sync_file_system, widen_pipe};
+pub use linux::{
+    claim, create_nameless, gains_by_claiming, give_name, reopen_for_mapping, sync_file_system,
+    widen_pipe,
+};
 #[cfg(not(unix))]
 pub use portable::{
     address_space_limit, close, copy_owner, descriptor_limit, duplicate, identity, read_at,
     release_pages,
 };
 #[cfg(not(target_os = "linux"))]
-pub use portable::{claim_for_mapping, create_nameless, give_name, sync_file_system, widen_pipe};
+pub use portable::{
+    claim, create_nameless, gains_by_claiming, give_name, reopen_for_mapping, sync_file_system,
+    widen_pipe,
+};
 #[cfg(unix)]
 pub use unix::{
     address_space_limit, close, copy_owner, descriptor_limit, duplicate, identity, read_at,

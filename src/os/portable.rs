@@ -23,8 +23,16 @@ pub fn sync_file_system(_folder: &Path) -> io::Result<bool> {
     Ok(false)
 }
 
-pub fn claim_for_mapping(_file: &File, _len: u64) -> io::Result<Option<(File, u64)>> {
-    Ok(None)
+pub fn gains_by_claiming(_file: &File) -> bool {
+    false
+}
+
+pub fn claim(_file: &File, _start: u64, _len: u64) -> bool {
+    false
+}
+
+pub fn reopen_for_mapping(_file: &File) -> Option<File> {
+    None
 }
 
 pub fn widen_pipe(_file: &File) {}

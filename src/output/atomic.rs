@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::monitor::Monitor;
 use crate::os;
@@ -86,7 +87,7 @@ pub fn sync_folder(folder: &Path) {
 }
 
 pub struct AtomicFile {
-    pub file: File,
+    pub file: Arc<File>,
     target: PathBuf,
     /// `None` while the file has no name at all.
     staged: Option<Staged>,
@@ -109,7 +110,7 @@ impl AtomicFile {
             os::copy_owner(&old, &file);
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self { file, target, staged, monitor: monitor.clone() })
+        Ok(Self { file: Arc::new(file), target, staged, monitor: monitor.clone() })
     }
 
     pub fn commit(self) -> io::Result<()> {

@@ -71,15 +71,14 @@ impl Compressors {
     }
 }
 
-/// One compressed stream.
-pub struct Encoder {
+pub struct CompressedStream {
     compressors: Arc<Compressors>,
     block: Vec<u8>,
     in_flight: VecDeque<mpsc::Receiver<io::Result<Vec<u8>>>>,
     started: bool,
 }
 
-impl Encoder {
+impl CompressedStream {
     pub fn new(compressors: Arc<Compressors>) -> Self {
         Self { compressors, block: Vec::new(), in_flight: VecDeque::new(), started: false }
     }

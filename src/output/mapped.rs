@@ -1,75 +1,80 @@
-//! Writing a large batch to a file on all threads at once, through mapped windows.
+//! Writing a large batch to a file on all threads at once.
+//!
+//! A file takes one write at a time. So while one thread writes a window of the batch, the others
+//! map theirs and copy into them, which costs more but needs no turn.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::Mutex;
 
 use memmap2::MmapOptions;
 use rayon::prelude::*;
 
+use super::parts::Parts;
 use crate::memory::MIB;
 use crate::os;
 
 /// One huge page, which is all that a thread has mapped at a time.
-const WINDOW: u64 = 2 * MIB as u64;
+pub const WINDOW: u64 = 2 * MIB as u64;
 /// With fewer windows, the threads would mostly wait for each other.
 const LEAST_WINDOWS: u64 = 4;
 
-/// Appends `parts` to `file`. False, with nothing done, where a plain write is the better way.
-pub fn write(file: &File, parts: &[&[u8]]) -> io::Result<bool> {
-    let ends: Vec<u64> = parts
-        .iter()
-        .scan(0, |end, part| Some(*end + part.len() as u64).inspect(|it| *end = *it))
-        .collect();
-    let len = ends.last().copied().unwrap_or(0);
-    if len < LEAST_WINDOWS * WINDOW || rayon::current_num_threads() == 1 {
-        return Ok(false);
+pub fn is_worthwhile(len: u64) -> bool {
+    len >= LEAST_WINDOWS * WINDOW && rayon::current_num_threads() > 1
+}
+
+/// Writes the first `len` bytes of `parts` to `file`, in which the space for them has been claimed.
+/// False, with nothing done, if the file cannot be mapped.
+pub fn write(mut file: &File, parts: &Parts, len: u64) -> io::Result<bool> {
+    let Some(mappable) = os::reopen_for_mapping(file) else { return Ok(false) };
+    let start = file.stream_position()?;
+    let end = start + len;
+    if file.metadata()?.len() < end {
+        file.set_len(end)?;
     }
-    let Some((file, start)) = os::claim_for_mapping(file, len)? else { return Ok(false) };
-    (start / WINDOW..(start + len).div_ceil(WINDOW)).into_par_iter().try_for_each(|window| {
-        let (from, to) = ((window * WINDOW).max(start), ((window + 1) * WINDOW).min(start + len));
-        // SAFETY: the range was just claimed, and no other thread maps this window of it. The caller
-        // opted in through `Options::map_files`, which asks that nothing else change the file.
-        let mut map =
-            unsafe { MmapOptions::new().offset(from).len((to - from) as usize).map_mut(&file)? };
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        copy_from(parts, &ends, from - start, &mut map);
-        io::Result::Ok(())
+    let turn = Mutex::new(&mappable);
+    (start / WINDOW..end.div_ceil(WINDOW)).par_bridge().try_for_each(|window| {
+        let (from, to) = ((window * WINDOW).max(start), ((window + 1) * WINDOW).min(end));
+        let range = from - start..to - start;
+        let turn = if to - from < WINDOW {
+            Some(crate::parallel::lock(&turn))
+        } else {
+            turn.try_lock().ok()
+        };
+        match turn {
+            Some(mut file) => {
+                file.seek(SeekFrom::Start(from)).and_then(|_| parts.write(range, *file))
+            }
+            None => copy_into(&mappable, from, parts, range),
+        }
     })?;
+    file.seek(SeekFrom::Start(end))?;
     Ok(true)
 }
 
-/// Fills `target` from `offset` bytes into `parts`, which end at `ends`.
-fn copy_from(parts: &[&[u8]], ends: &[u64], mut offset: u64, mut target: &mut [u8]) {
-    let mut index = ends.partition_point(|&end| end <= offset);
-    while !target.is_empty() {
-        let rest = &parts[index][parts[index].len() - (ends[index] - offset) as usize..];
-        let (filled, unfilled) = target.split_at_mut(rest.len().min(target.len()));
-        filled.copy_from_slice(&rest[..filled.len()]);
-        (offset, target, index) = (ends[index], unfilled, index + 1);
+fn copy_into(file: &File, offset: u64, parts: &Parts, range: Range<u64>) -> io::Result<()> {
+    let len = (range.end - range.start) as usize;
+    // SAFETY: the range was just claimed, and no other thread has this window of it. The caller
+    // opted in through `Options::map_files`, which asks that nothing else change the file.
+    let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(file)? };
+    #[cfg(target_os = "linux")]
+    for advice in [memmap2::Advice::HugePage, memmap2::Advice::PopulateWrite] {
+        // Without it, pages are only slower to come.
+        let _ = map.advise(advice);
     }
+    parts.write(range, &mut map[..])
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     #[test]
-    fn it_leaves_the_file_as_a_plain_write_would() {
-        let mut rng = fastrand::Rng::with_seed(11);
-        let parts: Vec<Vec<u8>> =
-            (0..40).map(|n| vec![n; rng.usize(..MIB) * usize::from(n % 7 > 0)]).collect();
-        let slices: Vec<_> = parts.iter().map(Vec::as_slice).collect();
-        let mut file = tempfile::NamedTempFile::new().unwrap();
-        file.write_all(b"before").unwrap();
-        if !crate::parallel::pool(3).unwrap().install(|| write(file.as_file(), &slices)).unwrap() {
-            file.write_all(&parts.concat()).unwrap();
-        }
-        file.write_all(b"after").unwrap();
-        assert!(
-            std::fs::read(&file).unwrap() == [b"before", &parts.concat()[..], b"after"].concat()
-        );
+    fn a_window_takes_its_part_and_leaves_the_rest() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "..........").unwrap();
+        copy_into(file.as_file(), 3, &Parts::new([&b"abc"[..], b"defg"]), 2..6).unwrap();
+        assert_eq!(std::fs::read(&file).unwrap(), b"...cdef...");
     }
 }

@@ -1,11 +1,14 @@
 //! Where ordered records go: a stream, a file replaced all at once, or a folder of tiers.
 
 mod atomic;
+mod blocks;
 mod compress;
 mod folder;
 mod keyed;
 mod mapped;
+mod parts;
 mod sink;
+mod stream;
 
 use std::fmt;
 use std::fs::Metadata;
@@ -13,10 +16,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub use atomic::true_path;
+pub use blocks::BlockWriter;
 pub use compress::{Compression, Compressors};
 pub use folder::Folder;
 pub use keyed::Keyed;
-pub use sink::{Sink, Stream, write_all};
+pub use sink::Sink;
+pub use stream::Stream;
 
 use crate::error::{Result, path_name};
 use crate::record::Top;
