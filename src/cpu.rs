@@ -5,8 +5,12 @@ pub trait Vectors: Copy {
     /// The position of the first line feed.
     fn find_line_feed(self, haystack: &[u8]) -> Option<usize>;
 
-    /// Bit `i` is set where `block[i] == byte`.
-    fn positions(self, block: &[u8; 64], byte: u8) -> u64;
+    /// Bit `i` is set where `block[i]` is one of `bytes`.
+    fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64;
+
+    /// Starts fetching `bytes[at]` into the cache. `at` may be out of bounds.
+    #[inline(always)]
+    fn prefetch(self, _bytes: &[u8], _at: usize) {}
 }
 
 /// A hot loop to be compiled once per instruction set. Mark `run` `#[inline(always)]`.
@@ -47,12 +51,14 @@ impl Vectors for Portable {
     }
 
     #[inline(always)]
-    fn positions(self, block: &[u8; 64], byte: u8) -> u64 {
+    fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64 {
         const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
         let mut positions = 0;
         for (i, word) in block.as_chunks::<8>().0.iter().enumerate() {
-            let differs = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
-            let matches = !(((differs & LOW_BITS) + LOW_BITS) | differs | LOW_BITS);
+            let matches = bytes.iter().fold(0, |matches, &byte| {
+                let differs = u64::from_le_bytes(*word) ^ u64::from_le_bytes([byte; 8]);
+                matches | !(((differs & LOW_BITS) + LOW_BITS) | differs | LOW_BITS)
+            });
             // The multiplication gathers the eight top bits in the top byte.
             positions |= (matches.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * i);
         }
@@ -102,16 +108,28 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn positions(self, block: &[u8; 64], byte: u8) -> u64 {
-            // SAFETY: `self` proves AVX2, and the two unaligned loads cover exactly `block`.
-            unsafe {
-                let wanted = _mm256_set1_epi8(byte as i8);
-                let low = _mm256_loadu_si256(block.as_ptr().cast());
-                let high = _mm256_loadu_si256(block.as_ptr().add(32).cast());
-                let low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(low, wanted)) as u32;
-                let high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(high, wanted)) as u32;
-                u64::from(low) | u64::from(high) << 32
+        fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64 {
+            let mut positions = 0;
+            for (i, half) in block.as_chunks::<32>().0.iter().enumerate() {
+                // SAFETY: `self` proves AVX2, and the unaligned load covers exactly `half`.
+                let found = unsafe {
+                    let half = _mm256_loadu_si256(half.as_ptr().cast());
+                    let mut matches = _mm256_setzero_si256();
+                    for byte in bytes {
+                        let wanted = _mm256_set1_epi8(byte as i8);
+                        matches = _mm256_or_si256(matches, _mm256_cmpeq_epi8(half, wanted));
+                    }
+                    _mm256_movemask_epi8(matches) as u32
+                };
+                positions |= u64::from(found) << (32 * i);
             }
+            positions
+        }
+
+        #[inline(always)]
+        fn prefetch(self, bytes: &[u8], at: usize) {
+            // SAFETY: a prefetch is only a hint, and ignores an address that is not mapped.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(bytes.as_ptr().wrapping_add(at).cast()) }
         }
     }
 }
@@ -120,7 +138,7 @@ mod x86 {
 mod tests {
     use super::*;
 
-    struct Positions([u8; 64], u8);
+    struct Positions([u8; 64], [u8; 2]);
 
     impl Kernel for Positions {
         type Output = u64;
@@ -135,10 +153,10 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let mut pick = || [0, 1, b',', b'-', 0x7f, 0x80, 0xac, 0xff][rng.usize(..8)];
-            let (block, byte) = (std::array::from_fn(|_| pick()), pick());
-            let expected = (0..64).map(|i| u64::from(block[i] == byte) << i).sum::<u64>();
+            let (block, bytes) = (std::array::from_fn(|_| pick()), [pick(), pick()]);
+            let expected = (0..64).map(|i| u64::from(bytes.contains(&block[i])) << i).sum::<u64>();
             for portable in [false, true] {
-                assert_eq!(Cpu { portable, plain: false }.run(Positions(block, byte)), expected);
+                assert_eq!(Cpu { portable, plain: false }.run(Positions(block, bytes)), expected);
             }
         }
     }

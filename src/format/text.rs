@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// What is trimmed from around a value.
 #[inline(always)]
-pub fn is_space(byte: u8) -> bool {
+pub const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r')
 }
 

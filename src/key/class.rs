@@ -12,7 +12,7 @@ use crate::memory::Buffer;
 pub const LEVELS: [&str; 3] = ["upper", "middle", "lower"];
 
 pub const GROUP_BYTES: usize = 3;
-const LEVEL_BITS: u32 = 22;
+pub const LEVEL_BITS: u32 = 22;
 
 const REST_HIGHER: u32 = 0;
 const REST_CENTRAL: u32 = 1;
@@ -41,49 +41,32 @@ impl Scale {
         Self { bits, per_group, padding }
     }
 
-    /// Appends the key of the levels that `next` gives, last level first.
-    pub fn encode(self, mut next: impl FnMut() -> Option<u32>, key: &mut Buffer) {
-        self.encode_from(self.group(&mut next), next, key);
+    /// Appends the key of `levels`, which come last level first.
+    pub fn encode(self, mut levels: impl Iterator<Item = u32>, key: &mut Buffer) {
+        let (start, central) = (key.len(), self.padding & ((1 << self.bits) - 1));
+        loop {
+            let (mut group, mut count) = (0, 0);
+            for level in levels.by_ref().take(self.per_group as usize) {
+                count += 1;
+                group |= (level ^ central) << ((self.per_group - count) * self.bits);
+            }
+            key.extend_first(self.group(group), GROUP_BYTES);
+            if count < self.per_group {
+                return self.link_groups(key, start);
+            }
+        }
     }
 
-    /// The next group, padded, as it stands if it is the last; and whether it is full, so that it
-    /// may not be.
+    /// A group as it stands if it is the last. Each level is given as its difference in bits from
+    /// the central one, so that zeros are padding.
     #[inline(always)]
-    pub fn group(self, next: &mut impl FnMut() -> Option<u32>) -> ([u8; 4], bool) {
-        // A marker bit is shifted up with the levels, and so counts them.
-        let (mut group, full) = (1u32, 1 << (self.per_group * self.bits));
-        while group < full
-            && let Some(level) = next()
-        {
-            group = (group << self.bits) + level;
-        }
-        let missing_bits = full.ilog2() - (group | 1).ilog2();
-        let levels = (group << missing_bits | self.padding & ((1 << missing_bits) - 1)) - full;
-        (((levels << 2 | REST_CENTRAL) << 8).to_be_bytes(), missing_bits == 0)
-    }
-
-    /// Like [`Self::encode`], when the first group has been taken already.
-    #[inline(always)]
-    pub fn encode_from(
-        self,
-        first: ([u8; 4], bool),
-        mut next: impl FnMut() -> Option<u32>,
-        key: &mut Buffer,
-    ) {
-        let (start, (mut group, mut may_go_on)) = (key.len(), first);
-        key.extend_first(group, GROUP_BYTES);
-        while may_go_on {
-            (group, may_go_on) = self.group(&mut next);
-            key.extend_first(group, GROUP_BYTES);
-        }
-        if key.len() > start + GROUP_BYTES {
-            self.link_groups(key, start);
-        }
+    pub fn group(self, differences: u32) -> [u8; 4] {
+        (((differences ^ self.padding) << 2 | REST_CENTRAL) << 8).to_be_bytes()
     }
 
     /// Drops trailing groups of padding, and has each of the others say what follows it.
     #[inline]
-    fn link_groups(self, key: &mut Buffer, start: usize) {
+    pub fn link_groups(self, key: &mut Buffer, start: usize) {
         let mut rest = REST_CENTRAL;
         for at in (start..key.len()).step_by(GROUP_BYTES).rev() {
             let levels = u32::from_be_bytes([0, key[at], key[at + 1], key[at + 2]]) >> 2;
@@ -125,8 +108,8 @@ mod tests {
             let (a, b) = (class(), class());
             let padded = |levels: &[u32]| [levels, &[central; 40][levels.len()..]].concat();
             let key = |levels: &[u32]| {
-                let (mut key, mut levels) = (Buffer::new(), levels.iter().copied());
-                Scale::new(count as usize).encode(|| levels.next(), &mut key);
+                let mut key = Buffer::new();
+                Scale::new(count as usize).encode(levels.iter().copied(), &mut key);
                 key.to_vec()
             };
             assert_eq!(key(&a).cmp(&key(&b)), padded(&a).cmp(&padded(&b)), "{a:?} {b:?}");

@@ -114,9 +114,9 @@ impl Encoder {
             Type::Class(levels, scale) => {
                 let mut outcome = level_words(text, levels).next().map(drop).ok_or(Flaw::Malformed);
                 let found = level_words(text, levels).rev().map(|word| levels.find(word));
-                let mut found =
+                let found =
                     found.map_while(|it| it.map_err(|miss| outcome = Err(Flaw::Tier(miss))).ok());
-                scale.encode(|| found.next().map(|level| level as u32), key);
+                scale.encode(found.map(|level| level as u32), key);
                 outcome?;
             }
         }

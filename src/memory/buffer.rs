@@ -143,6 +143,12 @@ impl Buffer {
         &mut self.pages[self.len..]
     }
 
+    /// Like [`Self::room`], with a length that spares a hot loop its bounds checks.
+    #[inline(always)]
+    pub fn fixed_room<const N: usize>(&mut self) -> &mut [u8; N] {
+        self.room(N).first_chunk_mut().expect("the room was just made")
+    }
+
     #[cold]
     fn grow(&mut self, bytes: usize) {
         // The margin keeps a line end after one huge record from copying the record again.

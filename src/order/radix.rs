@@ -1,8 +1,9 @@
 //! Sorting one bucket: a stable radix sort of fixed-length keys.
 //!
-//! An entry holds eight bytes of its item's key. Only as many of them are sorted on as it takes to
-//! make ties rare. Entries that still tie load their next eight bytes and go round again, so keys
-//! of any length sort exactly, and a shared prefix costs one cheap pass per eight bytes.
+//! Each round looks at a window of eight key bytes. Few values occur at each place in it, so it
+//! packs into a much shorter code, and two counting passes all but sort the codes. Items that still
+//! tie go round again on their next bytes, so keys of any length sort exactly, and a shared prefix
+//! costs one cheap pass per eight bytes.
 
 use std::ops::Range;
 
@@ -10,13 +11,19 @@ use crate::memory::Buffer;
 use crate::record::{Glance, Item};
 
 /// Below this, counting costs more than comparing.
-const FEW: usize = 96;
+const FEW: usize = 128;
+/// The most that one pass sorts on: its counts have to fit the L1 cache.
+const DIGIT_BITS: u32 = 11;
+/// How many more bits are sorted on than it takes to count the items. They make ties rare.
+const SPARE_BITS: u32 = 8;
 
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    window: u64,
-    offset: u32,
-    key_len: u32,
+/// A code above an item's offset, so that equal codes keep their order.
+type Entry = u64;
+const CODE_SHIFT: u32 = 32;
+
+#[inline(always)]
+fn offset_of(entry: Entry) -> usize {
+    entry as u32 as usize
 }
 
 /// One thread's scratch space.
@@ -24,103 +31,187 @@ struct Entry {
 pub struct Radix {
     entries: Vec<Entry>,
     spare: Vec<Entry>,
-    /// Ranges of entries whose keys agree before a depth, with their windows loaded there.
+    /// The windows of the range that is being sorted.
+    windows: Vec<u64>,
+    few: Vec<u128>,
+    packing: Box<Packing>,
+    /// Ranges of entries whose keys agree before a depth.
     unsorted: Vec<(Range<usize>, usize)>,
 }
 
 impl Radix {
     /// The offsets of the `items`, in key order. Equal keys keep their order.
     pub fn sort(&mut self, items: &Buffer) -> impl Iterator<Item = usize> {
-        let (bytes, mut offset) = (items.padded(), 0);
-        self.entries.clear();
+        let (bytes, mut offset, mut longest) = (items.padded(), 0, 0);
+        let (mut entries, mut windows) =
+            (take_empty(&mut self.entries), take_empty(&mut self.windows));
         while offset < items.len() {
-            let Glance { window, key_len, size, .. } = Glance::at(bytes, offset);
-            self.entries.push(Entry { window, offset: offset as u32, key_len: key_len as u32 });
-            offset += size;
+            let item = Glance::at(bytes, offset);
+            entries.push(offset as Entry);
+            windows.push(item.window);
+            (offset, longest) = (offset + item.size, item.key_len.max(longest));
         }
-        if self.spare.len() < self.entries.len() {
-            self.spare.resize(self.entries.len(), Entry::default());
-        }
-        self.unsorted.push((0..self.entries.len(), 0));
+        (self.entries, self.windows) = (entries, windows);
+        self.spare.resize(self.spare.len().max(self.entries.len()), 0);
+        self.sort_range(0..self.entries.len(), 0, longest);
         while let Some((range, depth)) = self.unsorted.pop() {
-            self.sort_range(bytes, range, depth);
+            let longest = self.load_windows(bytes, range.clone(), depth);
+            self.sort_range(range, depth, longest);
         }
-        self.entries.iter().map(|entry| entry.offset as usize)
+        self.entries.iter().map(|&entry| offset_of(entry))
     }
 
-    fn sort_range(&mut self, bytes: &[u8], range: Range<usize>, depth: usize) {
-        let entries = &mut self.entries[range.clone()];
-        let Some(first) = entries.first().map(|entry| entry.window) else { return };
-        let (varying, longest) = entries.iter().fold((0, 0), |(varying, longest), entry| {
-            (varying | (entry.window ^ first), entry.key_len.max(longest))
-        });
-        let sorted_bytes = if varying == 0 {
-            8
-        } else if entries.len() < FEW {
-            entries.sort_unstable_by_key(|it| u128::from(it.window) << 64 | u128::from(it.offset));
-            8
-        } else {
-            sort_by_leading_bytes(entries, &mut self.spare[..range.len()], varying)
-        };
-        let depth = depth + sorted_bytes;
-        if longest as usize <= depth {
-            return;
+    /// Returns the length of the longest key.
+    #[inline(never)]
+    fn load_windows(&mut self, bytes: &[u8], range: Range<usize>, depth: usize) -> usize {
+        let mut longest = 0;
+        for (window, &entry) in self.windows.iter_mut().zip(&self.entries[range]) {
+            let item = Item::first(&bytes[offset_of(entry)..]);
+            (*window, longest) = (item.window(depth), item.key_len().max(longest));
         }
-        let unsorted_bits = 8 * (8 - sorted_bytes);
-        let mut start = range.start;
-        for tied in entries.chunk_by_mut(|a, b| (a.window ^ b.window) >> unsorted_bits == 0) {
-            if tied.len() > 1 {
-                for entry in tied.iter_mut() {
-                    entry.window = Item::first(&bytes[entry.offset as usize..]).window(depth);
-                }
-                self.unsorted.push((start..start + tied.len(), depth));
+        longest
+    }
+
+    /// Sorts by the windows at `depth`, and notes what still ties if the keys go on.
+    #[inline(never)]
+    fn sort_range(&mut self, range: Range<usize>, depth: usize, longest: usize) {
+        let (entries, windows) = (&mut self.entries[range.clone()], &self.windows[..range.len()]);
+        let mut note_tie = |tied: Range<usize>, sorted_bytes: usize| {
+            if longest > depth + sorted_bytes {
+                let tied = range.start + tied.start..range.start + tied.end;
+                self.unsorted.push((tied, depth + sorted_bytes));
             }
-            start += tied.len();
+        };
+        if windows.iter().all(|&window| window == windows[0]) {
+            return note_tie(0..range.len(), 8);
+        }
+        if entries.len() < FEW {
+            let pair = |(&window, &entry)| u128::from(window) << 64 | offset_of(entry) as u128;
+            self.few.clear();
+            self.few.extend(windows.iter().zip(&*entries).map(pair));
+            self.few.sort_unstable();
+            entries.iter_mut().zip(&self.few).for_each(|(entry, &pair)| *entry = pair as Entry);
+            return for_runs(&mut self.few, |a, b| (a ^ b) >> 64 == 0, |at, _| note_tie(at, 8));
+        }
+
+        let (packed_bytes, code_bits) = self.packing.fit(windows);
+        self.packing.pack(windows, entries);
+        let sorted_bits = code_bits.min(entries.len().ilog2() + SPARE_BITS).min(2 * DIGIT_BITS);
+        let shift = CODE_SHIFT + code_bits - sorted_bits;
+        sort_by_bits(entries, &mut self.spare[..range.len()], shift, sorted_bits);
+        if sorted_bits < code_bits || longest > depth + packed_bytes {
+            for_runs(
+                entries,
+                |a, b| (a ^ b) >> shift == 0,
+                |close, entries| {
+                    entries.sort_unstable();
+                    for_runs(
+                        entries,
+                        |a, b| (a ^ b) >> CODE_SHIFT == 0,
+                        |tied, _| {
+                            note_tie(close.start + tied.start..close.start + tied.end, packed_bytes)
+                        },
+                    );
+                },
+            );
         }
     }
 }
 
-/// Sorts by the first few bytes of the windows, and returns how many. `varying` has the bits in
-/// which any two windows differ.
-fn sort_by_leading_bytes(entries: &mut [Entry], spare: &mut [Entry], varying: u64) -> usize {
-    let len = entries.len() as f64;
-    let mut passes = [(0, [0u32; 256]); 8];
-    let (mut pass_count, mut sorted_bytes) = (0, 8);
-    // How many others an entry would tie with, if the bytes were independent.
-    let (mut expected_ties, mut previous_pairs) = (len, 0);
-    for byte in (0..8).filter(|&byte| varying.to_be_bytes()[byte] != 0) {
-        if expected_ties < 0.1 {
-            sorted_bytes = byte;
-            break;
+/// A local list keeps its length in a register.
+fn take_empty<T>(list: &mut Vec<T>) -> Vec<T> {
+    list.clear();
+    std::mem::take(list)
+}
+
+/// Visits each run of two or more neighbours that are `alike`, with its place.
+#[inline(always)]
+fn for_runs<T: Copy>(
+    list: &mut [T],
+    alike: impl Fn(T, T) -> bool,
+    mut visit: impl FnMut(Range<usize>, &mut [T]),
+) {
+    let mut end = 0;
+    while let Some(skipped) = list[end..].windows(2).position(|pair| alike(pair[0], pair[1])) {
+        let start = end + skipped;
+        end =
+            start + 2 + list[start + 2..].iter().take_while(|&&it| alike(it, list[start])).count();
+        visit(start..end, &mut list[start..end]);
+    }
+}
+
+/// For each place in a window, what each byte there adds to the code.
+struct Packing([[u32; 256]; 8]);
+
+impl Default for Packing {
+    fn default() -> Self {
+        Self([[0; 256]; 8])
+    }
+}
+
+impl Packing {
+    /// Numbers the bytes that occur at each place, as the digits of a mixed radix. Returns how many
+    /// leading bytes fit in a code, and how many bits they take.
+    #[inline(never)]
+    fn fit(&mut self, windows: &[u64]) -> (usize, u32) {
+        let mut occurs = [[false; 256]; 8];
+        for window in windows {
+            for (occurs, byte) in occurs.iter_mut().zip(window.to_be_bytes()) {
+                occurs[usize::from(byte)] = true;
+            }
         }
-        let (shift, counts) = &mut passes[pass_count];
-        *shift = 56 - 8 * byte;
-        entries.iter().for_each(|entry| counts[usize::from((entry.window >> *shift) as u8)] += 1);
-        let pairs: u64 = counts.iter().map(|&count| u64::from(count).pow(2)).sum();
-        // The same spread twice running means words, not independent bytes: each of the groups so
-        // far probably shares many more, which the next round skips for less.
-        if std::mem::replace(&mut previous_pairs, pairs) == pairs {
-            sorted_bytes = byte;
-            break;
+        let radices = occurs.each_ref().map(|it| it.iter().map(|&it| u16::from(it)).sum::<u16>());
+        let (mut codes, mut bytes) = (1u64, 0);
+        while bytes < 8 && codes * u64::from(radices[bytes]) <= u32::MAX.into() {
+            (codes, bytes) = (codes * u64::from(radices[bytes]), bytes + 1);
         }
-        expected_ties *= pairs as f64 / (len * len);
-        pass_count += 1;
+        let mut weight = codes as u32;
+        for (place, values) in self.0.iter_mut().enumerate() {
+            if place >= bytes || radices[place] == 1 {
+                values.fill(0);
+                continue;
+            }
+            weight /= u32::from(radices[place]);
+            let mut next = 0;
+            for (value, &occurs) in values.iter_mut().zip(&occurs[place]) {
+                (*value, next) = (next, next + weight * u32::from(occurs));
+            }
+        }
+        (bytes, (codes - 1).ilog2() + 1)
     }
 
-    let (mut from, mut to) = (&mut *entries, &mut *spare);
-    for (shift, next) in passes[..pass_count].iter_mut().rev() {
-        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for entry in from.iter() {
-            let slot = &mut next[usize::from((entry.window >> *shift) as u8)];
-            to[*slot as usize] = *entry;
+    #[inline(never)]
+    fn pack(&self, windows: &[u64], entries: &mut [Entry]) {
+        for (entry, window) in entries.iter_mut().zip(windows) {
+            let digits = self.0.iter().zip(window.to_be_bytes());
+            let code: u32 = digits.map(|(values, byte)| values[usize::from(byte)]).sum();
+            *entry = Entry::from(code) << CODE_SHIFT | offset_of(*entry) as Entry;
+        }
+    }
+}
+
+/// A stable sort by the `bits` from `shift` up, in two counting passes.
+#[inline(never)]
+fn sort_by_bits(entries: &mut [Entry], spare: &mut [Entry], shift: u32, bits: u32) {
+    const MOST: usize = 1 << DIGIT_BITS;
+    let digit_bits = bits.div_ceil(2);
+    let mask = ((1 << digit_bits) - 1) % MOST;
+    let digit = |entry: Entry, pass: u32| (entry >> (shift + pass * digit_bits)) as usize & mask;
+    let mut counts = [[0u32; MOST]; 2];
+    for &entry in entries.iter() {
+        counts[0][digit(entry, 0)] += 1;
+        counts[1][digit(entry, 1)] += 1;
+    }
+    let (mut from, mut to) = (entries, spare);
+    for (next, pass) in counts.iter_mut().zip(0..) {
+        next[..=mask].iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &entry in from.iter() {
+            let slot = &mut next[digit(entry, pass)];
+            to[*slot as usize] = entry;
             *slot += 1;
         }
         (from, to) = (to, from);
     }
-    if pass_count % 2 == 1 {
-        entries.copy_from_slice(spare);
-    }
-    sorted_bytes
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-/// What the sort needs per item beside its bytes: two entries.
-const ITEM_OVERHEAD: usize = 32;
+/// What the sort needs per item beside its bytes: two entries and a window.
+const ITEM_OVERHEAD: usize = 24;
 /// Enough that a bucket of three times the mean is all but impossible.
 const SAMPLES_PER_BUCKET: usize = 32;
 

@@ -10,7 +10,7 @@ use crate::record::{Glance, Item};
 
 pub const MOST_BUCKETS: usize = 4096;
 /// Searches are run side by side, since each step of one waits for the step before.
-const ABREAST: usize = 4;
+const ABREAST: usize = 8;
 
 /// A piece's number and an offset in it: this sorts as the input did.
 type Position = (u32, u32);
@@ -22,6 +22,8 @@ pub struct Splitters {
     windows: Box<[u64; MOST_BUCKETS]>,
     /// For each key, how many from there on share its window.
     ties: Vec<usize>,
+    /// Their next two windows, which settle most ties.
+    sequels: Vec<u128>,
     /// `windows` as a search tree: the children of node `i` are `2i` and `2i + 1`.
     tree: Box<[u64; MOST_BUCKETS]>,
     levels: u32,
@@ -33,8 +35,10 @@ impl Splitters {
         samples: impl Iterator<Item = (&'a [u8], Position)>,
         most_buckets: usize,
     ) -> Self {
-        let keyed =
-            |(bytes, position)| (Item::first(bytes).window(0), Item::first(bytes).key(), position);
+        let keyed = |(bytes, position)| {
+            let item = Item::first(bytes);
+            (item.window(0), sequel(item), item.key(), position)
+        };
         let chosen =
             boundaries(&samples.collect::<Vec<_>>(), |a, b| a.1 == b.1, keyed, most_buckets);
 
@@ -49,8 +53,9 @@ impl Splitters {
         let ties = (0..chosen.len())
             .map(|at| chosen[at..].partition_point(|it| it.0 == windows[at]))
             .collect();
-        let keys = chosen.into_iter().map(|(_, key, position)| (key.to_vec(), position)).collect();
-        Self { keys, windows, ties, tree, levels }
+        let sequels = chosen.iter().map(|it| it.1).collect();
+        let keys = chosen.into_iter().map(|(.., key, position)| (key.to_vec(), position)).collect();
+        Self { keys, windows, ties, sequels, tree, levels }
     }
 
     pub fn bucket_count(&self) -> usize {
@@ -68,7 +73,7 @@ impl Splitters {
         buckets: &mut Vec<u16>,
         sizes: &mut [u32; MOST_BUCKETS],
     ) {
-        const BATCH: usize = 64 * ABREAST;
+        const BATCH: usize = 32 * ABREAST;
         let (mut windows, mut starts, mut found) = ([0; BATCH], [0; BATCH + 1], [0; BATCH]);
         let (mut tied, mut offset) = ([0; BATCH], 0);
         while offset < len {
@@ -119,11 +124,24 @@ impl Splitters {
     /// How many of the splitters that share the window at `first` do not come after the item.
     #[inline]
     fn break_tie(&self, first: usize, bytes: &[u8], position: Position) -> u16 {
-        let key = Item::first(&bytes[position.1 as usize..]).key();
-        let tied = &self.keys[first..][..self.ties.get(first).copied().unwrap_or(0)];
-        tied.partition_point(|(splitter, at)| match splitter[..].cmp(key) {
+        let item = Item::first(&bytes[position.1 as usize..]);
+        let (count, sequel) = (self.ties.get(first).copied().unwrap_or(0), sequel(item));
+        let sequels = &self.sequels[first..][..count];
+        let below = sequels.partition_point(|&it| it < sequel);
+        // Clamping spares a branch on which side the item fell.
+        if sequels.get(below.min(count.wrapping_sub(1))) != Some(&sequel) {
+            return below as u16;
+        }
+        let rest = &self.keys[first + below..first + count];
+        let within = rest.partition_point(|(splitter, at)| match splitter[..].cmp(item.key()) {
             Ordering::Equal => *at <= position,
             unequal => unequal.is_lt(),
-        }) as u16
+        });
+        (below + within) as u16
     }
+}
+
+#[inline(always)]
+fn sequel(item: Item) -> u128 {
+    u128::from(item.window(8)) << 64 | u128::from(item.window(16))
 }

@@ -22,6 +22,8 @@ pub struct Harvest {
 #[derive(Default)]
 pub struct Findings {
     pub records: u64,
+    /// How many of them are in the first tier, from a task that has only two.
+    pub first_tier: u64,
     /// Blank lines and rows.
     pub dropped: u64,
     pub rejected: u64,

@@ -8,6 +8,8 @@ use super::{Dialect, Row};
 use crate::cpu::Vectors;
 
 const BLOCK: usize = 64;
+/// The processor's own prefetching stops at each page's end.
+const AHEAD: usize = 4096;
 
 /// The cells of some consecutive records.
 pub struct Index {
@@ -57,16 +59,17 @@ impl Index {
                 last_block[..chunk.len() - at].copy_from_slice(&chunk[at..]);
                 &last_block
             });
-            let line_feeds = vectors.positions(block, b'\n');
-            let mut edges = line_feeds | vectors.positions(block, dialect.separator);
-            let quotes = if dialect.quoting { vectors.positions(block, b'"') } else { 0 };
+            vectors.prefetch(chunk, at + AHEAD);
+            let line_feeds = vectors.positions(block, [b'\n']);
+            let mut edges = line_feeds | vectors.positions(block, [dialect.separator]);
+            let quotes = if dialect.quoting { vectors.positions(block, [b'"']) } else { 0 };
             let mut irregular = 0;
             if quotes | carry.pending == 0 {
                 carry.after_edge = edges >> 63;
             } else {
                 let inside;
                 (inside, irregular) =
-                    carry.step(quotes, edges, line_feeds, vectors.positions(block, b'\r'));
+                    carry.step(quotes, edges, line_feeds, vectors.positions(block, [b'\r']));
                 let before_irregular = irregular.wrapping_sub(1) & !irregular;
                 edges &= !inside & before_irregular;
             }

@@ -7,13 +7,13 @@ use crate::format::text::{is_space, trim, trim_by};
 
 /// What may stand between a name and the rest, and around both.
 #[inline(always)]
-pub fn is_separator(byte: u8) -> bool {
+pub const fn is_separator(byte: u8) -> bool {
     is_space(byte) || matches!(byte, b',' | b';')
 }
 
 /// True of most bytes that need no trimming or unquoting at either end of a name, and of no other.
 #[inline(always)]
-pub fn is_plain_edge(byte: u8) -> bool {
+pub const fn is_plain_edge(byte: u8) -> bool {
     byte > b',' && byte != b';'
 }
 
@@ -66,7 +66,7 @@ impl Word {
         this
     }
 
-    pub const fn then(self, byte: u8) -> Self {
+    const fn then(self, byte: u8) -> Self {
         let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
         Self {
             bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56,
