@@ -8,9 +8,24 @@ pub trait Vectors: Copy {
     /// Bit `i` is set where `block[i]` is one of `bytes`.
     fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64;
 
-    /// Starts fetching `bytes[at]` into the cache. `at` may be out of bounds.
-    #[inline(always)]
-    fn prefetch(self, _bytes: &[u8], _at: usize) {}
+    /// Runs a hot loop as a function of its own, where it has the registers to itself. Mark `work`
+    /// `#[inline(always)]`.
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R;
+}
+
+/// How far ahead of a scan to [`prefetch`]. The processor's own prefetching stops at a page's end.
+pub const AHEAD: usize = 4096;
+
+/// Starts fetching `bytes[at]` into the cache. `at` may be out of bounds.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch(bytes: &[u8], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this hint, which ignores an address that is not mapped.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(bytes.as_ptr().wrapping_add(at).cast());
+    }
 }
 
 /// A hot loop to be compiled once per instruction set. Mark `run` `#[inline(always)]`.
@@ -34,7 +49,10 @@ impl Cpu {
         if !self.portable {
             #[cfg(target_arch = "x86_64")]
             if let Some(avx2) = x86::Avx2::detect() {
-                return avx2.run(kernel);
+                return avx2.apart(
+                    #[inline(always)]
+                    || kernel.run(avx2),
+                );
             }
         }
         kernel.run(Portable)
@@ -64,6 +82,11 @@ impl Vectors for Portable {
         }
         positions
     }
+
+    #[inline(never)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        work()
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -72,7 +95,7 @@ mod x86 {
 
     use memchr::arch::x86_64::avx2::memchr::One;
 
-    use super::{Kernel, Vectors};
+    use super::Vectors;
 
     /// Proof that the processor has AVX2 and the bit instructions that came with it.
     #[derive(Clone, Copy)]
@@ -89,15 +112,6 @@ mod x86 {
                 && is_x86_feature_detected!("lzcnt")
                 && is_x86_feature_detected!("popcnt");
             has_all.then_some(Self { line_feed })
-        }
-
-        pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
-            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-            fn compiled<K: Kernel>(avx2: Avx2, kernel: K) -> K::Output {
-                kernel.run(avx2)
-            }
-            // SAFETY: `detect` found each of these features before it made `self`.
-            unsafe { compiled(self, kernel) }
         }
     }
 
@@ -127,9 +141,14 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn prefetch(self, bytes: &[u8], at: usize) {
-            // SAFETY: a prefetch is only a hint, and ignores an address that is not mapped.
-            unsafe { _mm_prefetch::<_MM_HINT_T1>(bytes.as_ptr().wrapping_add(at).cast()) }
+        fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+            #[inline(never)]
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+            fn compiled<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            // SAFETY: `detect` found each of these features before it made `self`.
+            unsafe { compiled(work) }
         }
     }
 }

@@ -46,15 +46,16 @@ impl Line {
 }
 
 /// Finds the line feeds of a chunk, a cache-sized block at a time.
-pub struct LineFeeds {
-    found: [Vec<u32>; 2],
+pub struct LineFeeds<'a> {
+    found: [&'a mut [u32]; 2],
 }
 
-impl LineFeeds {
+impl<'a> LineFeeds<'a> {
     pub const BLOCK: usize = 16 * KIB;
 
-    pub fn new() -> Self {
-        Self { found: [vec![0; Self::BLOCK], vec![0; Self::BLOCK / 2]] }
+    pub fn new(scratch: &'a mut Vec<u32>) -> Self {
+        scratch.resize(Self::BLOCK + Self::BLOCK / 2, 0);
+        Self { found: scratch.split_at_mut(Self::BLOCK).into() }
     }
 
     /// The positions of the line feeds in the block that begins at `start`.
@@ -101,7 +102,8 @@ mod tests {
         for (len, one_in) in [(1, 1), (2, 1), (99, 3), (40_000, 1), (40_001, 20), (40_000, 9000)] {
             let chunk: Vec<u8> =
                 (0..len).map(|_| if rng.usize(..one_in) == 0 { b'\n' } else { b'x' }).collect();
-            let mut line_feeds = LineFeeds::new();
+            let mut scratch = Vec::new();
+            let mut line_feeds = LineFeeds::new(&mut scratch);
             let starts = (0..len).step_by(LineFeeds::BLOCK);
             let found = starts.flat_map(|start| line_feeds.find(&chunk, start, Portable).to_vec());
             assert!(found.eq(memchr::memchr_iter(b'\n', &chunk).map(|at| at as u32)));

@@ -2,96 +2,13 @@
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::io;
-use std::ops::{Deref, DerefMut, Range};
-use std::sync::Mutex;
+use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
-use super::{KIB, MIB};
-use crate::parallel::lock;
+use super::{KIB, MIB, Span};
 
 const HUGE_PAGE: usize = 2 * MIB;
-
-/// Some bytes, and whatever follows them in their buffer.
-///
-/// Loading or copying a fixed width and ignoring the excess is far cheaper than branching on a
-/// length. A span allows that safely, and falls back to exact work at the buffer's end.
-#[derive(Clone, Copy)]
-pub struct Span<'a> {
-    onward: &'a [u8],
-    len: usize,
-}
-
-impl<'a> Span<'a> {
-    #[inline(always)]
-    pub fn new(buffer: &'a [u8], range: Range<usize>) -> Self {
-        Self { onward: &buffer[range.start..], len: range.end - range.start }
-    }
-
-    #[inline(always)]
-    pub fn bytes(self) -> &'a [u8] {
-        &self.onward[..self.len]
-    }
-
-    #[inline(always)]
-    pub fn len(self) -> usize {
-        self.len
-    }
-
-    #[inline(always)]
-    pub fn part(self, range: Range<usize>) -> Self {
-        Self::new(self.onward, range)
-    }
-
-    /// The first `N` bytes, of which those past the span's end are arbitrary.
-    #[inline(always)]
-    pub fn load<const N: usize>(self) -> [u8; N] {
-        match self.onward.first_chunk() {
-            Some(bytes) => *bytes,
-            None => padded(self.onward),
-        }
-    }
-}
-
-/// Copies `from[range]` to `to[at..]`, and may overwrite up to `WIDTH` bytes there, but none from
-/// `limit` on.
-#[inline(always)]
-pub fn copy_short<const WIDTH: usize>(
-    from: &[u8],
-    range: Range<usize>,
-    to: &mut [u8],
-    at: usize,
-    limit: usize,
-) {
-    let fits = range.end - range.start <= WIDTH && at + WIDTH <= limit;
-    match (window::<WIDTH>(from, range.start), to.get_mut(at..at + WIDTH)) {
-        (Some(from), Some(to)) if fits => to.copy_from_slice(from),
-        _ => copy_exactly(&from[range], &mut to[at..]),
-    }
-}
-
-/// The `N` bytes at `at`, if there are that many.
-#[inline(always)]
-pub fn window<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
-    bytes.get(at..at.wrapping_add(N))?.first_chunk()
-}
-
-#[cold]
-fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
-    std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0))
-}
-
-/// Out of line, or the compiler folds the fixed-width copy into this one.
-#[inline(never)]
-fn copy_exactly(bytes: &[u8], target: &mut [u8]) {
-    target[..bytes.len()].copy_from_slice(bytes);
-}
-
-impl<'a> From<&'a [u8]> for Span<'a> {
-    fn from(bytes: &'a [u8]) -> Self {
-        Self { onward: bytes, len: bytes.len() }
-    }
-}
 
 /// A growable byte buffer on pages of its own.
 ///
@@ -199,10 +116,10 @@ impl Buffer {
     /// Appends a span, fastest when it is at most `WIDTH` long.
     #[inline(always)]
     pub fn extend_span<const WIDTH: usize>(&mut self, span: Span) {
-        match (span.onward.first_chunk::<WIDTH>(), self.window::<WIDTH>()) {
-            (Some(from), Some(to)) if span.len <= WIDTH => {
+        match (span.within::<WIDTH>(), self.window::<WIDTH>()) {
+            (Some(from), Some(to)) => {
                 *to = *from;
-                self.len += span.len;
+                self.len += span.len();
             }
             _ => self.extend_exactly(span.bytes()),
         }
@@ -217,7 +134,7 @@ impl Buffer {
     /// fixed size spares them every other bounds check. Follow with [`Self::advance`].
     #[inline(always)]
     pub fn window<const N: usize>(&mut self) -> Option<&mut [u8; N]> {
-        self.pages.get_mut(self.len..self.len.wrapping_add(N))?.first_chunk_mut()
+        self.pages.get_mut(self.len..)?.first_chunk_mut()
     }
 
     /// Appends the first `len` of `bytes`, without branching on `len`.
@@ -261,35 +178,6 @@ impl DerefMut for Buffer {
     }
 }
 
-/// Used buffers waiting for their next use: fresh pages cost more than anything done with them.
-pub struct Recycler {
-    spare: Mutex<Vec<Buffer>>,
-    largest: usize,
-}
-
-impl Recycler {
-    /// Buffers that have grown past `largest` are not kept.
-    pub fn new(largest: usize) -> Self {
-        Self { spare: Mutex::default(), largest }
-    }
-
-    pub fn take(&self) -> Option<Buffer> {
-        lock(&self.spare).pop()
-    }
-
-    pub fn give(&self, mut buffer: Buffer) {
-        if buffer.capacity() <= self.largest {
-            buffer.clear();
-            lock(&self.spare).push(buffer);
-        }
-    }
-
-    /// Frees all but `count` of the spare buffers.
-    pub fn keep(&self, count: usize) {
-        lock(&self.spare).truncate(count);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -305,10 +193,5 @@ mod tests {
             }
         }
         assert_eq!(*buffer, expected);
-    }
-
-    #[test]
-    fn a_load_never_reads_past_the_buffer() {
-        assert_eq!(Span::new(b"abc", 1..2).load::<4>(), *b"bc\0\0");
     }
 }

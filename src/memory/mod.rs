@@ -3,10 +3,14 @@
 mod budget;
 mod buffer;
 mod machine;
+mod recycler;
+mod span;
 
 pub use budget::{Budget, Plan, Reservation};
-pub use buffer::{Buffer, Recycler, Span, copy_short, window};
+pub use buffer::Buffer;
 pub use machine::{default_budget, parse_memory};
+pub use recycler::Recycler;
+pub use span::{Span, copy_short, window};
 
 pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;

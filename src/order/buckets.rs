@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::Engine;
 use super::radix::Radix;
 use super::select::Selector;
+use crate::cpu::prefetch;
 use crate::error::Result;
 use crate::memory::{Buffer, Recycler, copy_short};
 use crate::monitor::Monitor;
@@ -79,9 +80,14 @@ impl<'a> BucketSorter<'a> {
         let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket: usize| {
             let sorted = fits(sizes[bucket]).then(|| {
                 unsorted.clear();
-                buckets.parts(bucket).for_each(|part| unsorted.extend(part));
+                join(buckets.parts(bucket), unsorted);
                 let mut sorted = results.take().unwrap_or_default();
-                gather(unsorted, radix.sort(unsorted), whole_items, &mut sorted);
+                let order = radix.sort(unsorted);
+                if unsorted.len() < 26 * order.len() {
+                    gather::<32>(unsorted, order, whole_items, &mut sorted);
+                } else {
+                    gather::<64>(unsorted, order, whole_items, &mut sorted);
+                }
                 sorted
             });
             (bucket, sorted)
@@ -130,14 +136,29 @@ fn pass_in_place<'a>(
     consumer.take(&small)
 }
 
+/// The parts are short and far apart, so each one's start is fetched while the one before is copied.
+fn join<'a>(parts: impl Iterator<Item = &'a [u8]>, joined: &mut Buffer) {
+    let mut previous: &[u8] = &[];
+    for part in parts {
+        (0..part.len().min(1024)).step_by(64).for_each(|at| prefetch(part, at));
+        joined.extend(std::mem::replace(&mut previous, part));
+    }
+    joined.extend(previous);
+}
+
 #[inline(never)]
-fn gather(items: &Buffer, order: impl Iterator<Item = usize>, whole_items: bool, out: &mut Buffer) {
+fn gather<const WIDTH: usize>(
+    items: &Buffer,
+    order: impl Iterator<Item = usize>,
+    whole_items: bool,
+    out: &mut Buffer,
+) {
     let (bytes, room) = (items.padded(), out.room(items.len()));
     let mut len = 0;
     for offset in order {
         let item = Glance::at(bytes, offset);
         let skipped = if whole_items { 0 } else { item.payload_start };
-        copy_short::<64>(bytes, offset + skipped..offset + item.size, room, len, usize::MAX);
+        copy_short::<WIDTH>(bytes, offset + skipped..offset + item.size, room, len, usize::MAX);
         len += item.size - skipped;
     }
     out.advance(len);

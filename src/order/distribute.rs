@@ -4,6 +4,7 @@ use super::buckets::Buckets;
 use super::sample::sample;
 use super::splitters::{MOST_BUCKETS, Splitters};
 use super::store::{Held, Place, Sealed, Shelf, Store};
+use crate::cpu::prefetch;
 use crate::error::Result;
 use crate::memory::{KIB, Plan, copy_short};
 use crate::parallel;
@@ -141,6 +142,8 @@ fn scatter<const WIDTH: usize>(
         let [start, end] = &mut unfilled[usize::from(bucket) % MOST_BUCKETS];
         copy_short::<WIDTH>(bytes, offset..offset + size, room, *start as usize, *end as usize);
         *start += size as u32;
+        // There are too many buckets for the processor to see where each is heading.
+        prefetch(room, *start as usize + WIDTH + 32);
         offset += size;
     }
 }

@@ -41,7 +41,7 @@ pub struct Radix {
 
 impl Radix {
     /// The offsets of the `items`, in key order. Equal keys keep their order.
-    pub fn sort(&mut self, items: &Buffer) -> impl Iterator<Item = usize> {
+    pub fn sort(&mut self, items: &Buffer) -> impl ExactSizeIterator<Item = usize> {
         let (bytes, mut offset, mut longest) = (items.padded(), 0, 0);
         let (mut entries, mut windows) =
             (take_empty(&mut self.entries), take_empty(&mut self.windows));
@@ -190,19 +190,32 @@ impl Packing {
     }
 }
 
-/// A stable sort by the `bits` from `shift` up, in two counting passes.
+/// A stable sort by the `bits` from `shift` up, in one or two counting passes.
 #[inline(never)]
 fn sort_by_bits(entries: &mut [Entry], spare: &mut [Entry], shift: u32, bits: u32) {
+    if bits <= DIGIT_BITS {
+        count_and_deal::<1>(entries, spare, shift, bits);
+        entries.copy_from_slice(spare);
+    } else {
+        count_and_deal::<2>(entries, spare, shift, bits.div_ceil(2));
+    }
+}
+
+/// Each pass deals from one list to the other, by the next digit up.
+#[inline(always)]
+fn count_and_deal<'a, const PASSES: usize>(
+    mut from: &'a mut [Entry],
+    mut to: &'a mut [Entry],
+    shift: u32,
+    digit_bits: u32,
+) {
     const MOST: usize = 1 << DIGIT_BITS;
-    let digit_bits = bits.div_ceil(2);
     let mask = ((1 << digit_bits) - 1) % MOST;
     let digit = |entry: Entry, pass: u32| (entry >> (shift + pass * digit_bits)) as usize & mask;
-    let mut counts = [[0u32; MOST]; 2];
-    for &entry in entries.iter() {
-        counts[0][digit(entry, 0)] += 1;
-        counts[1][digit(entry, 1)] += 1;
+    let mut counts = [[0u32; MOST]; PASSES];
+    for &entry in from.iter() {
+        counts.iter_mut().zip(0..).for_each(|(counts, pass)| counts[digit(entry, pass)] += 1);
     }
-    let (mut from, mut to) = (entries, spare);
     for (next, pass) in counts.iter_mut().zip(0..) {
         next[..=mask].iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
         for &entry in from.iter() {

@@ -6,6 +6,7 @@
 use std::cmp::Ordering;
 
 use super::sample::boundaries;
+use crate::cpu::{AHEAD, prefetch};
 use crate::record::{Glance, Item};
 
 pub const MOST_BUCKETS: usize = 4096;
@@ -79,6 +80,7 @@ impl Splitters {
         while offset < len {
             let mut count = 0;
             while count < BATCH && offset < len {
+                prefetch(bytes, offset + AHEAD);
                 let item = Glance::at(bytes, offset);
                 (windows[count], starts[count]) = (item.window, offset as u32);
                 (offset, count) = (offset + item.size, count + 1);

@@ -15,6 +15,8 @@ pub struct Harvest {
     /// False when only the keys will be looked at.
     pub wants_payloads: bool,
     pub findings: Findings,
+    /// For the scanner to note positions in.
+    pub scratch: Vec<u32>,
     /// Whether invalid records are set aside rather than fatal.
     rejecting: bool,
 }
@@ -62,6 +64,7 @@ impl Harvest {
             items: Items::default(),
             wants_payloads: true,
             findings: Findings::default(),
+            scratch: Vec::new(),
             rejecting,
         }
     }

@@ -87,7 +87,7 @@ impl<'a> Item<'a> {
 }
 
 /// For each length of a short key, the bits of a window that it fills.
-static FIRST_BYTES: [u64; 256] = {
+const FIRST_BYTES: [u64; 256] = {
     let (mut masks, mut len) = ([u64::MAX; 256], 0);
     while len < 8 {
         masks[len] = !(u64::MAX >> (8 * len));

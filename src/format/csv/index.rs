@@ -5,11 +5,9 @@
 //! is not so, leaving that record to the plain reader.
 
 use super::{Dialect, Row};
-use crate::cpu::Vectors;
+use crate::cpu::{AHEAD, Vectors, prefetch};
 
 const BLOCK: usize = 64;
-/// The processor's own prefetching stops at each page's end.
-const AHEAD: usize = 4096;
 
 /// The cells of some consecutive records.
 pub struct Index {
@@ -47,19 +45,37 @@ impl Index {
         dialect: Dialect,
         vectors: impl Vectors,
     ) -> bool {
+        let ends = [&mut self.cell_ends[..], &mut self.row_ends[..]];
+        self.start = start;
+        self.rows = vectors.apart(
+            #[inline(always)]
+            move || Self::find_ends(chunk, start, dialect, ends, vectors),
+        );
+        self.rows > 0
+    }
+
+    /// Returns the number of rows.
+    #[inline(always)]
+    fn find_ends(
+        chunk: &[u8],
+        start: usize,
+        dialect: Dialect,
+        [cell_ends, row_ends]: [&mut [u32]; 2],
+        vectors: impl Vectors,
+    ) -> usize {
         let mut carry =
             Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0, pending: 0 };
         let (mut cells, mut rows, mut at) = (0, 0, start);
         let mut last_block = [0; BLOCK];
         while at < chunk.len()
-            && let Some(cell_ends) = self.cell_ends[cells..].first_chunk_mut::<BLOCK>()
-            && let Some(row_ends) = self.row_ends[rows..].first_chunk_mut::<BLOCK>()
+            && let Some(cell_ends) = cell_ends[cells..].first_chunk_mut::<BLOCK>()
+            && let Some(row_ends) = row_ends[rows..].first_chunk_mut::<BLOCK>()
         {
             let block = chunk[at..].first_chunk().unwrap_or_else(|| {
                 last_block[..chunk.len() - at].copy_from_slice(&chunk[at..]);
                 &last_block
             });
-            vectors.prefetch(chunk, at + AHEAD);
+            prefetch(chunk, at + AHEAD);
             let line_feeds = vectors.positions(block, [b'\n']);
             let mut edges = line_feeds | vectors.positions(block, [dialect.separator]);
             let quotes = if dialect.quoting { vectors.positions(block, [b'"']) } else { 0 };
@@ -78,10 +94,12 @@ impl Index {
             spread::<2>(edges & line_feeds, row_ends, |bits| cells as u32 + cells_through(bits));
             cells += edges.count_ones() as usize;
             rows += (edges & line_feeds).count_ones() as usize;
-            at = if irregular == 0 { at + BLOCK } else { chunk.len() };
+            if irregular != 0 {
+                break;
+            }
+            at += BLOCK;
         }
-        (self.rows, self.start) = (rows, start);
-        rows > 0
+        rows
     }
 
     #[inline(always)]
@@ -102,6 +120,18 @@ pub struct Rows<'a> {
     /// Where the next row starts.
     pub start: usize,
     first_cell: usize,
+}
+
+impl Rows<'_> {
+    pub fn len(&self) -> usize {
+        self.row_ends.len()
+    }
+
+    #[inline(always)]
+    pub fn mean_len(&self) -> usize {
+        let Some(&cells) = self.row_ends.last() else { return 0 };
+        (self.cell_ends[cells as usize - 1] as usize - self.start) / self.len()
+    }
 }
 
 impl<'a> Iterator for Rows<'a> {

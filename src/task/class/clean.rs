@@ -4,7 +4,7 @@
 //! machine word. If the levels' lengths add up to that of the class, nothing else stands in it.
 
 use super::SCALE;
-use crate::cpu::Vectors;
+use crate::cpu::{Vectors, prefetch};
 use crate::format::lines::{Line, LineFeeds};
 use crate::key::class::{GROUP_BYTES, LEVEL_BITS, LEVELS};
 use crate::memory::{Span, window};
@@ -26,7 +26,7 @@ struct Candidates {
     packed: [u64; 8],
 }
 
-static CANDIDATES: Candidates = {
+const CANDIDATES: Candidates = {
     let mut table = Candidates { bytes: [1; 8], masks: [0; 8], packed: [0; 8] };
     let mut level = 0;
     while level < LEVELS.len() {
@@ -80,7 +80,7 @@ fn group(packed: u64) -> [u8; 4] {
 /// Appends the item of `line`, if it is clean.
 #[inline(always)]
 pub fn append(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) -> Option<()> {
-    vectors.prefetch(chunk, line.start + LineFeeds::BLOCK);
+    prefetch(chunk, line.start + LineFeeds::BLOCK);
     // Bytes 0 and 1 in a name need escaping.
     let head = window(chunk, line.start)?;
     let name_len = match vectors.positions(head, [b':', 0, 1]) {
@@ -152,7 +152,7 @@ fn write_groups(
             return (len == class.len()).then_some(());
         }
         end -= STRETCH;
-        vectors.prefetch(chunk, end + LineFeeds::BLOCK);
+        prefetch(chunk, end + LineFeeds::BLOCK);
         levels = Levels::before(chunk, class.start, end, vectors)?;
     }
 }

@@ -21,7 +21,6 @@ pub struct Class;
 impl Entry for Class {
     #[inline(always)]
     fn parse_clean(
-        &self,
         chunk: &[u8],
         mut at: usize,
         line_feeds: &[u32],
@@ -38,7 +37,7 @@ impl Entry for Class {
         line_feeds.len()
     }
 
-    fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
+    fn parse(text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
         let (name, class) = split(text)?;
         let levels = words(class).rev().skip(1).filter_map(level);
         let items = &mut harvest.items;

@@ -1,7 +1,7 @@
 //! The fast path: a name, one separator and a title, matched as one machine word.
 
 use super::{ENDINGS, TITLES};
-use crate::cpu::Vectors;
+use crate::cpu::prefetch;
 use crate::format::lines::LineFeeds;
 use crate::memory::window;
 use crate::record::{Harvest, SHORT_HEADER, short_header};
@@ -33,7 +33,7 @@ struct Title {
 }
 
 /// The only title that a line can end with, by [`slot`].
-static CANDIDATES: [Title; 16] = {
+const CANDIDATES: [Title; 16] = {
     const fn title((title, tier): (&str, usize)) -> Title {
         let (word, (ending, ending_len)) = (Word::new(title.as_bytes()), ENDINGS[tier]);
         let (ending_len, len) = (ending_len as u8, title.len() as u8 + 1);
@@ -48,10 +48,11 @@ static CANDIDATES: [Title; 16] = {
 };
 
 /// For each byte: whether it cannot be a name's edge, and whether it cannot follow a name.
-static MISFITS: [[bool; 256]; 2] = {
-    let (mut table, mut byte) = ([[false; 256]; 2], 0);
+const MISFITS: [[u8; 256]; 2] = {
+    let (mut table, mut byte) = ([[0; 256]; 2], 0);
     while byte < 256 {
-        (table[0][byte], table[1][byte]) = (!is_plain_edge(byte as u8), !is_separator(byte as u8));
+        table[0][byte] = !is_plain_edge(byte as u8) as u8;
+        table[1][byte] = !is_separator(byte as u8) as u8;
         byte += 1;
     }
     table
@@ -77,8 +78,8 @@ impl<'a> Guest<'a> {
             return None;
         }
         let misfit = |table: usize, at: usize| MISFITS[table][usize::from(line[at])];
-        let is_odd = misfit(0, 0) | misfit(0, name_len - 1) | misfit(1, name_len);
-        (!is_odd).then_some(Self { line, name_len, title })
+        let misfits = misfit(0, 0) + misfit(0, name_len - 1) + misfit(1, name_len);
+        (misfits == 0).then_some(Self { line, name_len, title })
     }
 
     /// Returns the length of the line written.
@@ -96,20 +97,13 @@ impl<'a> Guest<'a> {
 /// Harvests the lines from `at` to each of a block's `line_feeds` for as long as they are clean,
 /// and returns how many it took.
 #[inline(always)]
-pub fn append_lines(
-    chunk: &[u8],
-    at: usize,
-    line_feeds: &[u32],
-    harvest: &mut Harvest,
-    vectors: impl Vectors,
-) -> usize {
+pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], harvest: &mut Harvest) -> usize {
     let Harvest { lanes, items, findings, .. } = harvest;
     let Some([sensei, san]) = lanes.first_chunk_mut() else {
         return take_while::<true>(
             chunk,
             at,
             line_feeds,
-            vectors,
             #[inline(always)]
             |guest, start| {
                 let room = items.bytes.room(SHORT_HEADER + 1 + REACH);
@@ -133,9 +127,9 @@ pub fn append_lines(
     // Most files have one kind of line end, and checking for the other would slow every line.
     let has_cr = |&line_feed: &u32| chunk[..line_feed as usize].ends_with(b"\r");
     let taken = if line_feeds.iter().take(4).any(has_cr) {
-        take_while::<true>(chunk, at, line_feeds, vectors, append)
+        take_while::<true>(chunk, at, line_feeds, append)
     } else {
-        take_while::<false>(chunk, at, line_feeds, vectors, append)
+        take_while::<false>(chunk, at, line_feeds, append)
     };
     sensei.advance(lengths as u32 as usize);
     san.advance((lengths >> 32) as usize);
@@ -148,11 +142,10 @@ fn take_while<const CRLF: bool>(
     chunk: &[u8],
     mut at: usize,
     line_feeds: &[u32],
-    vectors: impl Vectors,
     mut take: impl FnMut(Guest, usize),
 ) -> usize {
     for (count, &line_feed) in line_feeds.iter().enumerate() {
-        vectors.prefetch(chunk, at + LineFeeds::BLOCK);
+        prefetch(chunk, at + LineFeeds::BLOCK);
         let Some(guest) = Guest::read::<CRLF>(chunk, at, line_feed as usize - at) else {
             return count;
         };

@@ -30,17 +30,16 @@ impl Entry for Invite {
 
     #[inline(always)]
     fn parse_clean(
-        &self,
         chunk: &[u8],
         at: usize,
         line_feeds: &[u32],
         harvest: &mut Harvest,
-        vectors: impl Vectors,
+        _: impl Vectors,
     ) -> usize {
-        clean::append_lines(chunk, at, line_feeds, harvest, vectors)
+        clean::append_lines(chunk, at, line_feeds, harvest)
     }
 
-    fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
+    fn parse(text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
         // Only a quoted title can have spaces beside it that do not part it from the name.
         let opening_quote = text.strip_suffix(b"\"").and_then(|it| memchr::memrchr(b'"', it));
         let before_title = &text[..opening_quote.unwrap_or(text.len())];

@@ -25,7 +25,6 @@ pub trait Entry: Send + Sync + 'static {
     /// The fast path: harvests the lines from `at` to each of `line_feeds` for as long as they are
     /// clean, and returns how many it took.
     fn parse_clean(
-        &self,
         chunk: &[u8],
         at: usize,
         line_feeds: &[u32],
@@ -34,7 +33,7 @@ pub trait Entry: Send + Sync + 'static {
     ) -> usize;
 
     /// Harvests any form of line. `text` has been trimmed and is not blank.
-    fn parse(&self, text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint>;
+    fn parse(text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint>;
 
     /// Called after each chunk.
     fn tally(&self, _harvest: &Harvest) {}
@@ -174,7 +173,7 @@ impl<E: Entry> RosterScanner<E> {
     }
 
     fn take(&self, text: &[u8], record: Rejection, harvest: &mut Harvest) -> Result<(), Fault> {
-        match self.entry.parse(text, record.record.start, harvest) {
+        match E::parse(text, record.record.start, harvest) {
             Ok(()) => harvest.findings.records += 1,
             Err(complaint) => harvest.reject(record, complaint)?,
         }
@@ -196,20 +195,23 @@ impl<E: Entry> Kernel for Lines<'_, E> {
         let Self { scanner, chunk, harvest } = self;
         let (mut at, mut lines) = (0, 0);
         if scanner.ends == LineEnds::Lf && !scanner.pasted && !scanner.cpu.plain {
-            let mut finder = LineFeeds::new();
+            let mut scratch = std::mem::take(&mut harvest.scratch);
+            let mut finder = LineFeeds::new(&mut scratch);
             for block in (0..chunk.len()).step_by(LineFeeds::BLOCK) {
                 let mut line_feeds = finder.find(chunk, block, vectors);
                 lines += line_feeds.len() as u64;
                 while !line_feeds.is_empty() {
-                    let (clean, rest) = line_feeds.split_at(
-                        scanner.entry.parse_clean(chunk, at, line_feeds, harvest, vectors),
-                    );
+                    let (clean, rest) = line_feeds.split_at(vectors.apart(
+                        #[inline(always)]
+                        || E::parse_clean(chunk, at, line_feeds, harvest, vectors),
+                    ));
                     harvest.findings.records += clean.len() as u64;
                     at = clean.last().map_or(at, |&line_feed| line_feed as usize + 1);
                     let [_, later @ ..] = rest else { break };
                     (at, line_feeds) = (scanner.scan_line(chunk, at, harvest)?, later);
                 }
             }
+            harvest.scratch = scratch;
         }
         while at < chunk.len() {
             at = scanner.scan_line(chunk, at, harvest)?;

@@ -4,18 +4,37 @@
 use super::harvester::{Harvester, LOCAL_RANKS, Shortcut};
 use super::memo::Spelling;
 use super::rules::Rules;
+use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
 use crate::key::number;
 use crate::memory::{Span, window};
 use crate::record::{SHORT_HEADER, Tiering, short_header};
 
-/// Room for the keys of a row, and for most rows.
+/// Room for the keys of a row, and for any row that is written in one go.
 const KEYS: usize = 32;
-const RECORD: usize = 96;
+const RECORD: usize = 384;
 
 /// Harvests rows until one needs more care, and returns that one.
 #[inline(always)]
-pub fn take_clean<'r>(rows: &mut Rows<'r>, harvester: &mut Harvester) -> Option<Row<'r>> {
+pub fn take_clean<'r>(
+    rows: &mut Rows<'r>,
+    harvester: &mut Harvester,
+    vectors: impl Vectors,
+) -> Option<Row<'r>> {
+    // Too wide a copy would touch cache lines for nothing.
+    if rows.mean_len() < 52 {
+        take_clean_by::<64>(rows, harvester, vectors)
+    } else {
+        take_clean_by::<128>(rows, harvester, vectors)
+    }
+}
+
+#[inline(always)]
+fn take_clean_by<'r, const WIDTH: usize>(
+    rows: &mut Rows<'r>,
+    harvester: &mut Harvester,
+    vectors: impl Vectors,
+) -> Option<Row<'r>> {
     let Harvester { rules, chunk, harvest, shortcuts, counts, .. } = harvester;
     let (chunk, shortcuts, wants_payloads) = (*chunk, &shortcuts[..], harvest.wants_payloads);
     let (lanes, items) = (&mut harvest.lanes[..], &mut harvest.items);
@@ -24,10 +43,11 @@ pub fn take_clean<'r>(rows: &mut Rows<'r>, harvester: &mut Harvester) -> Option<
             rows,
             rules,
             counts,
+            vectors,
             #[inline(always)]
-            |row| {
+            move |row| {
                 let rank = memo.recall(Spelling::of(chunk, row.cell(column)?)?)?;
-                lanes.get_mut(rank)?.extend_span::<RECORD>(Span::new(chunk, row.start..row.end));
+                lanes.get_mut(rank)?.extend_span::<WIDTH>(Span::new(chunk, row.start..row.end));
                 Some(rank)
             },
         ),
@@ -35,15 +55,16 @@ pub fn take_clean<'r>(rows: &mut Rows<'r>, harvester: &mut Harvester) -> Option<
             rows,
             rules,
             counts,
+            vectors,
             #[inline(always)]
-            |row| {
-                let room = items.bytes.window::<{ SHORT_HEADER + KEYS + 4 * RECORD }>()?;
+            move |row| {
+                let room = items.bytes.window::<{ SHORT_HEADER + KEYS + RECORD }>()?;
                 let body = &mut room[SHORT_HEADER..];
                 let (key_len, rank) = write_keys(shortcuts, chunk, row, body)?;
                 let len = if wants_payloads { row.end - row.start } else { 0 };
-                match window::<RECORD>(chunk, row.start) {
-                    Some(record) if len <= RECORD => {
-                        body[key_len..][..RECORD].copy_from_slice(record)
+                match window::<WIDTH>(chunk, row.start) {
+                    Some(record) if len <= WIDTH => {
+                        body[key_len..][..WIDTH].copy_from_slice(record)
                     }
                     _ => copy_long(&chunk[row.start..][..len], &mut body[key_len..])?,
                 }
@@ -63,22 +84,30 @@ fn take_while<'r>(
     rows: &mut Rows<'r>,
     rules: &Rules,
     counts: &mut [u32; LOCAL_RANKS],
-    mut take: impl FnMut(Row) -> Option<usize>,
+    vectors: impl Vectors,
+    take: impl FnMut(Row) -> Option<usize>,
 ) -> (u64, Option<Row<'r>>) {
-    // Copies can stay in registers.
-    let (mut rest, narrowest, widest) = (rows.clone(), rules.torn_below, rules.widest);
-    let mut records = 0;
-    let odd_one = loop {
-        let Some(row) = rest.next() else { break None };
-        if !(narrowest..=widest).contains(&row.cell_ends.len()) {
-            break Some(row);
-        }
-        let Some(rank) = take(row) else { break Some(row) };
-        counts[rank % LOCAL_RANKS] += 1;
-        records += 1;
-    };
-    *rows = rest;
-    (records, odd_one)
+    let (narrowest, widest) = (rules.torn_below, rules.widest);
+    let before = rows.len();
+    let odd_one = vectors.apart(
+        #[inline(always)]
+        || {
+            // Copies can stay in registers.
+            let (mut rest, mut take, counts) = (rows.clone(), take, counts);
+            let (narrowest, spread) = (narrowest, widest - narrowest);
+            let odd_one = loop {
+                let Some(row) = rest.next() else { break None };
+                if row.cell_ends.len().wrapping_sub(narrowest) > spread {
+                    break Some(row);
+                }
+                let Some(rank) = take(row) else { break Some(row) };
+                counts[rank % LOCAL_RANKS] += 1;
+            };
+            *rows = rest;
+            odd_one
+        },
+    );
+    ((before - rows.len() - usize::from(odd_one.is_some())) as u64, odd_one)
 }
 
 /// Returns the length of the keys, and the first key's rank.

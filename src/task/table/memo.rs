@@ -5,11 +5,11 @@
 
 use crate::memory::window;
 
-const SLOTS: usize = 1024;
+const SLOTS: usize = 512;
 /// The sixteenth byte holds the length.
 const LONGEST: usize = 15;
 
-static FIRST_BYTES: [[u64; 2]; LONGEST + 1] = {
+const FIRST_BYTES: [[u64; 2]; LONGEST + 1] = {
     let (mut masks, mut len) = ([[0; 2]; LONGEST + 1], 0);
     while len <= LONGEST {
         let mask = (1u128 << (8 * len)) - 1;
@@ -35,20 +35,22 @@ impl Spelling {
     }
 }
 
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Slot {
+    spelling: [u64; 2],
+    rank: usize,
+}
+
 pub struct Memo {
-    spellings: Box<[[u64; 2]; SLOTS]>,
-    ranks: Box<[u32; SLOTS]>,
+    slots: Box<[Slot; SLOTS]>,
     /// Drawn for each chunk, so that two common values cannot fight over a slot for long.
     multiplier: u64,
 }
 
 impl Memo {
     pub fn new() -> Self {
-        Self {
-            spellings: Box::new([[0; 2]; SLOTS]),
-            ranks: Box::new([0; SLOTS]),
-            multiplier: fastrand::u64(..) | 1,
-        }
+        Self { slots: Box::new([Slot::default(); SLOTS]), multiplier: fastrand::u64(..) | 1 }
     }
 
     #[inline(always)]
@@ -59,13 +61,11 @@ impl Memo {
 
     #[inline(always)]
     pub fn recall(&self, spelling: Spelling) -> Option<usize> {
-        let slot = self.slot(spelling);
-        let ([low, high], known) = (spelling.0, self.spellings[slot]);
-        (known[0] == low && known[1] == high).then(|| self.ranks[slot] as usize)
+        let ([low, high], known) = (spelling.0, &self.slots[self.slot(spelling)]);
+        (known.spelling[0] == low && known.spelling[1] == high).then_some(known.rank)
     }
 
     pub fn learn(&mut self, spelling: Spelling, rank: usize) {
-        let slot = self.slot(spelling);
-        (self.spellings[slot], self.ranks[slot]) = (spelling.0, rank as u32);
+        self.slots[self.slot(spelling)] = Slot { spelling: spelling.0, rank };
     }
 }

@@ -101,7 +101,7 @@ impl Kernel for Separated<'_, '_> {
             {
                 let mut rows = index.rows();
                 while let Some(row) = if may_be_clean && !self.harvester.watching {
-                    take_clean(&mut rows, self.harvester)
+                    take_clean(&mut rows, self.harvester, vectors)
                 } else {
                     rows.next()
                 } {
