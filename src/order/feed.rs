@@ -91,7 +91,7 @@ impl<'a> Feed<'a> {
         &mut self,
         workers: &mut [Worker<K>],
         has_room: impl Fn(usize) -> bool + Sync,
-        keep: impl Fn(&mut K, &Harvest) -> Result<R> + Sync,
+        keep: impl Fn(&mut K, &mut Harvest) -> Result<R> + Sync,
         mut commit: impl FnMut(R) -> Result<(), Fault> + Send,
     ) -> Result<bool> {
         let Self { intake, ledger, position } = self;
@@ -100,8 +100,8 @@ impl<'a> Feed<'a> {
             let (file, cut) = step?;
             let scanned = file.scan(cut, &mut worker.harvest);
             let kept =
-                scanned.as_ref().map(|_| keep(&mut worker.keeper, &worker.harvest)).transpose();
-            worker.harvest.reset(8 * plan.chunk);
+                scanned.as_ref().map(|_| keep(&mut worker.keeper, &mut worker.harvest)).transpose();
+            worker.harvest.items.reset(8 * plan.chunk);
             Ok((file, scanned.zip(kept?)))
         };
         let mut account = |outcome: Outcome<R>| match outcome? {

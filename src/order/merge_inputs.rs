@@ -134,7 +134,7 @@ impl Supply for Stream<'_, '_, '_, '_> {
             self.sequence.extend(Stretch::of(&harvest.items, false)).err().or(scanned.fault);
         self.reserve_for(harvest.items.outliers.largest_item)?;
         window.extend(&harvest.items.bytes);
-        harvest.reset(8 * plan.chunk);
+        harvest.items.reset(8 * plan.chunk);
 
         let books = &mut *lock(self.books);
         books.harvests.push(harvest);

@@ -1,15 +1,16 @@
 //! Ordering by a few tiers: one pass appends each record to its tier's buffer, and the buffers are
 //! concatenated. Nothing is compared, and what is spilled needs no merge.
 
+use std::mem::take;
+
 use super::feed::Worker;
 use super::spill::Extent;
 use super::store::{Held, Place, Sealed, Shelf, Store};
 use super::{Delivery, Engine, Feed};
 use crate::error::Result;
-use crate::memory::Recycler;
+use crate::memory::{Buffer, Recycler};
 use crate::monitor::Phase;
 use crate::parallel;
-use crate::record::Harvest;
 
 /// How many chunks' worth of a tier are written with one call.
 const PARTS_PER_WRITE: usize = 1024;
@@ -21,15 +22,15 @@ pub fn partition(
     delivery: &mut Delivery,
 ) -> Result<()> {
     let (plan, store) = (engine.budget.plan, Store::new(&engine.budget));
-    // With a shelf of its own, a tier's memory is freed as it is written, in time for the system
-    // to cache the output in the same pages.
+    // With a shelf of its own, a tier is scanned straight into its slabs. They are freed as it is
+    // written, in time for the system to cache the output in the same pages.
     let shelves = (plan.work / plan.threads / plan.slab / 4).clamp(1, tiers);
     let mut workers = feed
         .workers(tiers, |id| (id * shelves..).take(shelves).map(Shelf::new).collect::<Vec<_>>());
     let mut spill = engine.spill.writer();
     let mut spilled: Vec<Vec<Extent>> = (0..tiers).map(|_| Vec::new()).collect();
     let in_memory = loop {
-        let (lanes, ended) = fill(feed, &mut workers, &store, tiers)?;
+        let (lanes, ended) = fill(feed, &mut workers, &store, tiers, plan.chunk)?;
         if ended {
             break lanes;
         }
@@ -64,29 +65,45 @@ fn fill(
     workers: &mut [Worker<Vec<Shelf>>],
     store: &Store,
     tiers: usize,
+    chunk: usize,
 ) -> Result<(Vec<Vec<Held>>, bool)> {
     let mut lanes: Vec<Vec<Place>> = (0..tiers).map(|_| Vec::new()).collect();
     let ended = feed.scan(
         workers,
         |more| store.has_room(more),
-        |shelves, harvest| shelve(shelves, store, harvest),
+        |shelves, harvest| shelve(shelves, store, &mut harvest.lanes, chunk),
         |places| {
             places.into_iter().for_each(|(rank, place)| lanes[rank].push(place));
             Ok(())
         },
     )?;
+    for Worker { harvest, keeper } in workers.iter_mut().filter(|it| it.keeper.len() == tiers) {
+        keeper.iter_mut().zip(&mut harvest.lanes).for_each(|(it, lane)| it.close(take(lane)));
+    }
     let sealed = Sealed::new(workers.iter_mut().flat_map(|worker| &mut worker.keeper));
     let hold = |lane: Vec<Place>| lane.into_iter().map(|place| sealed.hold(place)).collect();
     Ok((lanes.into_iter().map(hold).collect(), ended))
 }
 
-fn shelve(shelves: &mut [Shelf], store: &Store, harvest: &Harvest) -> Result<Vec<(usize, Place)>> {
-    let mut places = Vec::new();
-    for (rank, lane) in harvest.lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
-        let (place, room) =
-            shelves[rank * shelves.len() / harvest.lanes.len()].allot(store, lane.len())?;
-        room.copy_from_slice(lane);
-        places.push((rank, place));
+/// Stores what one chunk has put in the lanes.
+fn shelve(
+    shelves: &mut [Shelf],
+    store: &Store,
+    lanes: &mut [Buffer],
+    chunk: usize,
+) -> Result<Vec<(usize, Place)>> {
+    let (tiers, mut places) = (lanes.len(), Vec::new());
+    let is_swollen = lanes.iter().map(Buffer::capacity).sum::<usize>() > 8 * chunk;
+    for (rank, lane) in lanes.iter_mut().enumerate().filter(|(_, lane)| !lane.is_empty()) {
+        let place = if shelves.len() == tiers {
+            shelves[rank].adopt(store, lane, chunk + chunk / 2)?
+        } else {
+            let (place, room) = shelves[rank * shelves.len() / tiers].allot(store, lane.len())?;
+            room.copy_from_slice(lane);
+            lane.reset(8 * chunk / if is_swollen { tiers } else { 1 });
+            place
+        };
+        places.extend((!place.is_empty()).then_some((rank, place)));
     }
     Ok(places)
 }

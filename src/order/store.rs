@@ -82,6 +82,8 @@ impl Store {
 pub struct Shelf {
     id: u32,
     slabs: Vec<Buffer>,
+    /// How much of the open buffer has been adopted.
+    adopted: usize,
 }
 
 /// Where some stored bytes are.
@@ -100,7 +102,7 @@ impl Place {
 impl Shelf {
     /// Shelves that are sealed together are numbered from 0.
     pub fn new(id: usize) -> Self {
-        Self { id: id as u32, slabs: Vec::new() }
+        Self { id: id as u32, slabs: Vec::new(), adopted: 0 }
     }
 
     /// Room for `len` bytes, which the caller fills.
@@ -117,6 +119,28 @@ impl Shelf {
         slab.advance(len);
         let place = Place { shelf: self.id, slab: index as u32, range: start as u32..end as u32 };
         Ok((place, &mut slab[start..end]))
+    }
+
+    /// Takes in what was appended to `open` since the last call, without copying it. When less than
+    /// `room` is left, the shelf keeps the buffer and puts a slab in its stead.
+    pub fn adopt(&mut self, store: &Store, open: &mut Buffer, room: usize) -> Result<Place> {
+        let range = self.adopted as u32..open.len() as u32;
+        let place = Place { shelf: self.id, slab: self.slabs.len() as u32, range };
+        store.held.fetch_add(open.len() - self.adopted, Relaxed);
+        self.adopted = open.len();
+        let (spare, is_slab) =
+            (open.capacity() - open.len(), open.capacity() == store.budget.plan.slab);
+        if !open.is_empty() && (spare < room || !is_slab) {
+            store.held.fetch_add(if is_slab { spare } else { 0 }, Relaxed);
+            self.close(std::mem::replace(open, store.slab_for(0)?));
+        }
+        Ok(place)
+    }
+
+    /// Keeps the buffer that [`Self::adopt`] has been given.
+    pub fn close(&mut self, open: Buffer) {
+        self.slabs.push(open);
+        self.adopted = 0;
     }
 }
 

@@ -8,7 +8,7 @@ use crate::memory::Buffer;
 
 /// One thread's scratch space, reused from chunk to chunk.
 pub struct Harvest {
-    /// When the job is a partition: one buffer per tier, by rank, for the bytes to write.
+    /// When the job is a partition: one buffer per tier, by rank, to append the bytes to write to.
     pub lanes: Vec<Buffer>,
     /// When `lanes` is empty: the records, keyed.
     pub items: Items,
@@ -80,13 +80,5 @@ impl Harvest {
         self.findings.rejects.extend(&it.chunk[it.record]);
         self.findings.rejects.extend(it.missing_end);
         Ok(())
-    }
-
-    /// Empties the buffers, and gives their memory back if they hold more than `keep` bytes.
-    pub fn reset(&mut self, keep: usize) {
-        let held: usize = self.lanes.iter().map(Buffer::capacity).sum();
-        let keep_per_lane = if held > keep { keep / self.lanes.len() } else { keep };
-        self.lanes.iter_mut().for_each(|lane| lane.reset(keep_per_lane));
-        self.items.reset(keep);
     }
 }
