@@ -16,15 +16,15 @@ pub trait Vectors: Copy {
 /// How far ahead of a scan to [`prefetch`]. The processor's own prefetching stops at a page's end.
 pub const AHEAD: usize = 4096;
 
-/// Starts fetching `bytes[at]` into the cache. `at` may be out of bounds.
+/// Starts fetching `list[at]` into the cache. `at` may be out of bounds.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-pub fn prefetch(bytes: &[u8], at: usize) {
+pub fn prefetch<T>(list: &[T], at: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has this hint, which ignores an address that is not mapped.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T1>(bytes.as_ptr().wrapping_add(at).cast());
+        _mm_prefetch::<_MM_HINT_T1>(list.as_ptr().wrapping_add(at).cast());
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use crate::cpu::Cpu;
 use crate::format::csv::{self, Dialect};
 use crate::input::LineEnds;
-use crate::key::number;
+use crate::key::{date, number};
 use crate::memory::{MIB, Plan};
 use crate::{Decimal, Input, Key, Options, Order, Output, Report, Result};
 
@@ -117,14 +117,14 @@ pub fn keys(text: &str) {
     }
 }
 
-/// Numbers, against the fast path and against `f64`; dates, which must not panic.
+/// Numbers and dates against their fast paths, and numbers against `f64`.
 pub fn numbers(data: &[u8]) {
     let (a, b) = data.split_at(data.len() / 2);
     number::compare_twins(data, a.len());
+    date::compare_twins(data);
     let read = |text: &[u8]| {
         let mut key = crate::memory::Buffer::new();
         number::encode(text, Decimal::Comma, true, &mut key);
-        crate::key::parse_date(text, None);
         key.clear();
         let is_number = number::encode(text, Decimal::Point, false, &mut key);
         let float =

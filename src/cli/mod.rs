@@ -8,6 +8,7 @@ mod messages;
 mod progress;
 #[cfg(unix)]
 mod signals;
+mod translate;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

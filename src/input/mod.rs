@@ -1,8 +1,10 @@
 //! From a path or a reader to chunks of whole records: map or read, decompress, decode, cut.
 
+mod chunk;
 mod decode;
 mod file;
 mod line_ends;
+mod opener;
 mod source;
 mod utf16;
 mod zstd;
@@ -12,8 +14,10 @@ use std::fs::Metadata;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use chunk::Chunk;
 pub use line_ends::LineEnds;
-pub use source::{Chunk, Cut, Opener, Origin, Source};
+pub use opener::Opener;
+pub use source::{Cut, Origin, Source};
 
 use crate::error::{path_name, printable};
 

@@ -1,130 +1,16 @@
 //! One open input: look at its top, then take it chunk by chunk.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::ops::{Deref, Range};
+use std::io::Read;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytesize::ByteSize;
 
-use super::file::{FileReader, Mapping};
-use super::{BYTE_ORDER_MARK, Input, Kind, LineEnds, Reader, decode};
+use super::chunk::{Backing, Chunk};
+use super::file::Mapping;
+use super::opener::{Bytes, LINE_END_SAMPLE, Opener};
+use super::{BYTE_ORDER_MARK, Input, LineEnds};
 use crate::error::{Error, Result};
-use crate::memory::{Budget, Buffer, KIB, Recycler};
-use crate::monitor::Monitor;
-
-/// How much of a file decides its line ends.
-const LINE_END_SAMPLE: usize = 64 * KIB;
-
-/// Opens a job's inputs, all in the same way.
-#[derive(Clone)]
-pub struct Opener {
-    pub budget: Budget,
-    pub map: bool,
-    pub skip: u64,
-    meter: Meter,
-    buffers: Arc<Recycler>,
-}
-
-/// Counts bytes as they are stored, before any decoding.
-#[derive(Clone)]
-struct Meter {
-    monitor: Monitor,
-    total: Arc<AtomicU64>,
-}
-
-impl Meter {
-    fn add(&self, bytes: usize) {
-        self.monitor.advance(bytes);
-        self.total.fetch_add(bytes as u64, Relaxed);
-    }
-}
-
-/// The bottom reader. Its failures are the system's, whatever decoder they pass through.
-struct Metered<'a>(Reader<'a>, Meter, String);
-
-impl Read for Metered<'_> {
-    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
-        loop {
-            return match self.0.read(target) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => Err(io::Error::other(Error::io("read", &self.2, error))),
-                Ok(read) => Ok(read).inspect(|&read| self.1.add(read)),
-            };
-        }
-    }
-}
-
-impl Opener {
-    pub fn new(budget: Budget, monitor: Monitor) -> Self {
-        let buffers = Arc::new(Recycler::new(4 * budget.plan.chunk.max(LINE_END_SAMPLE)));
-        Self {
-            budget,
-            map: false,
-            skip: 0,
-            meter: Meter { monitor, total: Arc::default() },
-            buffers,
-        }
-    }
-
-    pub fn bytes_read(&self) -> u64 {
-        self.meter.total.load(Relaxed)
-    }
-
-    /// Opens `input` and moves past its byte-order mark and the lines to skip.
-    pub fn open<'a>(&self, input: Input<'a>) -> Result<Source<'a>> {
-        let name = input.name();
-        let bytes =
-            self.open_bytes(input, &name).map_err(|error| Error::io("open", &name, error))?;
-        let mapping = match &bytes {
-            Bytes::Mapped(mapping) => Some(mapping.clone()),
-            Bytes::Streamed(_) => None,
-        };
-        let origin = Origin { name, line_ends: LineEnds::Lf, mapping };
-        let mut source =
-            Source { origin, marked: false, line: 1, bytes, start: 0, opener: self.clone() };
-        let (head, complete) = source.peek(LINE_END_SAMPLE)?;
-        source.marked = head.starts_with(BYTE_ORDER_MARK);
-        let mark = if source.marked { BYTE_ORDER_MARK.len() } else { 0 };
-        source.origin.line_ends =
-            LineEnds::detect(&source.available(LINE_END_SAMPLE)[mark..], complete);
-        source.consume(mark);
-        for _ in 0..self.skip {
-            match source.peek_line()?.len() {
-                0 => break,
-                line => source.consume(line),
-            }
-        }
-        Ok(source)
-    }
-
-    fn open_bytes<'a>(&self, input: Input<'a>, name: &str) -> io::Result<Bytes<'a>> {
-        let reader: Reader = match input.0 {
-            Kind::Path(path) => {
-                let file = File::open(&path)?;
-                let metadata = file.metadata()?;
-                // A file of one chunk is quicker read than mapped.
-                if self.map
-                    && metadata.len() > self.budget.plan.chunk as u64
-                    && let Some(mapping) = Mapping::new(&file, &metadata, &path)
-                    && decode::is_text(mapping.bytes())
-                {
-                    return Ok(Bytes::Mapped(Arc::new(mapping)));
-                }
-                Box::new(FileReader::new(file))
-            }
-            Kind::Stdin => match crate::os::duplicate(0) {
-                Ok(file) => Box::new(FileReader::new(file)),
-                Err(_) => Box::new(io::stdin()),
-            },
-            Kind::Reader(_, reader) => reader,
-        };
-        let metered = Metered(reader, self.meter.clone(), name.into());
-        let reader = Some(decode::to_text(Box::new(metered), &self.budget)?);
-        Ok(Bytes::Streamed(Stream { reader, buffer: self.buffers.take().unwrap_or_default() }))
-    }
-}
+use crate::memory::KIB;
 
 /// What the chunks of one input have in common.
 #[derive(Clone)]
@@ -154,17 +40,6 @@ pub struct Source<'a> {
     opener: Opener,
 }
 
-enum Bytes<'a> {
-    Mapped(Arc<Mapping>),
-    Streamed(Stream<'a>),
-}
-
-struct Stream<'a> {
-    /// `None` after the end, so that the descriptor and decoder go early.
-    reader: Option<Reader<'a>>,
-    buffer: Buffer,
-}
-
 /// What a source gives next.
 pub enum Cut {
     Chunk(Chunk),
@@ -173,7 +48,34 @@ pub enum Cut {
     End,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    /// Opens `input` and moves past its byte-order mark and the lines to skip.
+    pub fn open(opener: &Opener, input: Input<'a>) -> Result<Self> {
+        let name = input.name();
+        let bytes =
+            opener.open_bytes(input, &name).map_err(|error| Error::io("open", &name, error))?;
+        let mapping = match &bytes {
+            Bytes::Mapped(mapping) => Some(mapping.clone()),
+            Bytes::Streamed { .. } => None,
+        };
+        let origin = Origin { name, line_ends: LineEnds::Lf, mapping };
+        let mut source =
+            Self { origin, marked: false, line: 1, bytes, start: 0, opener: opener.clone() };
+        let (head, complete) = source.peek(LINE_END_SAMPLE)?;
+        source.marked = head.starts_with(BYTE_ORDER_MARK);
+        let mark = if source.marked { BYTE_ORDER_MARK.len() } else { 0 };
+        source.origin.line_ends =
+            LineEnds::detect(&source.available(LINE_END_SAMPLE)[mark..], complete);
+        source.consume(mark);
+        for _ in 0..opener.skip {
+            match source.peek_line()?.len() {
+                0 => break,
+                line => source.consume(line),
+            }
+        }
+        Ok(source)
+    }
+
     /// The next `len` bytes or all that are left, and whether they are known to be the last.
     /// The answer never depends on how a pipe delivered them.
     pub fn peek(&mut self, len: usize) -> Result<(&[u8], bool)> {
@@ -248,13 +150,13 @@ impl Source<'_> {
     fn available(&self, len: usize) -> &[u8] {
         let rest = match &self.bytes {
             Bytes::Mapped(mapping) => &mapping.bytes()[self.start..],
-            Bytes::Streamed(stream) => &stream.buffer[self.start..],
+            Bytes::Streamed { buffer, .. } => &buffer[self.start..],
         };
         &rest[..len.min(rest.len())]
     }
 
     fn fill(&mut self, len: usize) -> Result<()> {
-        let Bytes::Streamed(Stream { reader, buffer }) = &mut self.bytes else { return Ok(()) };
+        let Bytes::Streamed { reader, buffer } = &mut self.bytes else { return Ok(()) };
         while buffer.len() - self.start < len
             && let Some(open) = reader
         {
@@ -275,10 +177,10 @@ impl Source<'_> {
         let range = self.start..self.start + len;
         self.start = range.end;
         let buffer = match &mut self.bytes {
-            Bytes::Streamed(stream) => &mut stream.buffer,
+            Bytes::Streamed { buffer, .. } => buffer,
             Bytes::Mapped(mapping) => {
                 self.opener.meter.add(len);
-                return Chunk { bytes: Held::Mapped(mapping.clone()), range };
+                return Chunk { bytes: Backing::Mapped(mapping.clone()), range };
             }
         };
         // Copy whichever is shorter: the chunk, or what follows it.
@@ -286,42 +188,10 @@ impl Source<'_> {
         let recycler = self.opener.buffers.clone();
         if buffer.len() - range.end > len {
             other.extend(&buffer[range]);
-            return Chunk { bytes: Held::Read(other, recycler), range: 0..len };
+            return Chunk { bytes: Backing::Read(other, recycler), range: 0..len };
         }
         other.extend(&buffer[range.end..]);
         self.start = 0;
-        Chunk { bytes: Held::Read(std::mem::replace(buffer, other), recycler), range }
-    }
-}
-
-/// Whole records, which any thread may scan.
-pub struct Chunk {
-    bytes: Held,
-    range: Range<usize>,
-}
-
-enum Held {
-    Mapped(Arc<Mapping>),
-    Read(Buffer, Arc<Recycler>),
-}
-
-impl Chunk {
-    /// Gives the memory back. Chunks are released in input order.
-    pub fn release(self) {
-        match self.bytes {
-            Held::Mapped(mapping) => mapping.release_to(self.range.end),
-            Held::Read(buffer, recycler) => recycler.give(buffer),
-        }
-    }
-}
-
-impl Deref for Chunk {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match &self.bytes {
-            Held::Mapped(mapping) => &mapping.bytes()[self.range.clone()],
-            Held::Read(buffer, _) => &buffer[self.range.clone()],
-        }
+        Chunk { bytes: Backing::Read(std::mem::replace(buffer, other), recycler), range }
     }
 }

@@ -66,9 +66,9 @@ impl Encoder {
         if let Type::Tiers(tiers) = &self.kind { Some(tiers) } else { None }
     }
 
-    /// If this is a number key: whether it is descending.
-    pub fn number_direction(&self) -> Option<bool> {
-        matches!(self.kind, Type::Number(_)).then_some(self.descending)
+    /// If this is a number key: its decimal mark, and whether it is descending.
+    pub fn number_form(&self) -> Option<(Decimal, bool)> {
+        if let Type::Number(mark) = self.kind { Some((mark, self.descending)) } else { None }
     }
 
     /// The decimal mark, if this is a number key.
@@ -93,13 +93,13 @@ impl Encoder {
                 return Ok(());
             }
             &Type::Number(mark) => {
-                if let Some((bytes, len)) =
-                    number::short_integer(value.text.load(), text.len(), self.descending)
+                let mark = if value.is_json_number { Decimal::Point } else { mark };
+                if let Some(len) =
+                    number::short_key(value.text, mark, self.descending, key.fixed_room())
                 {
-                    key.extend_first(bytes, len);
+                    key.advance(len);
                     return Ok(());
                 }
-                let mark = if value.is_json_number { Decimal::Point } else { mark };
                 return if number::encode(text, mark, self.descending, key) {
                     Ok(())
                 } else {

@@ -4,7 +4,7 @@
 //! inverting the bytes reverses the order.
 
 pub mod class;
-mod date;
+pub mod date;
 mod encoder;
 mod grammar;
 pub mod number;
@@ -12,8 +12,6 @@ pub mod text;
 mod tiers;
 
 pub use date::DateFormat;
-#[cfg(any(test, fuzzing))]
-pub use date::parse as parse_date;
 pub use encoder::{Encoder, Flaw, Value};
 pub use grammar::{Column, Key};
 pub use number::Decimal;

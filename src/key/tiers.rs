@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use super::grammar::TierItem;
 use crate::error::{Error, Result, quoted};
 use crate::format::text::{are_alike, decode, fold, trim};
-use crate::input::{Input, Opener};
+use crate::input::{Input, Opener, Source};
 use crate::memory::Reservation;
 
 /// Beyond its text: an end, a tier, a count, and a slot in each table.
@@ -90,7 +90,7 @@ impl Tiers {
     }
 
     fn add_file(&mut self, path: &Path, opener: &Opener) -> Result<()> {
-        let mut source = opener.open(Input::path(path))?;
+        let mut source = Source::open(opener, Input::path(path))?;
         let ends = source.origin.line_ends;
         loop {
             let line = source.peek_line()?;

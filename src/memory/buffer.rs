@@ -6,9 +6,7 @@ use std::ops::{Deref, DerefMut};
 
 use memmap2::MmapMut;
 
-use super::{KIB, MIB, Span};
-
-const HUGE_PAGE: usize = 2 * MIB;
+use super::{HUGE_PAGE, KIB, Span};
 
 /// A growable byte buffer on pages of its own.
 ///

@@ -14,3 +14,4 @@ pub use span::{Span, copy_short, window};
 
 pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;
+pub const HUGE_PAGE: usize = 2 * MIB;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::ledger::{FileInfo, Ledger, OpenInput, Position, Scanned};
 use crate::error::Result;
-use crate::input::{Cut, Input, Opener};
+use crate::input::{Cut, Input, Opener, Source};
 use crate::memory::Plan;
 use crate::parallel;
 use crate::record::{Fault, Harvest, Task, Tiering, Top};
@@ -155,7 +155,7 @@ impl<'a> Intake<'a> {
     }
 
     fn open(&mut self, input: Input<'a>) -> Result<OpenInput<'a>> {
-        let mut source = self.opener.open(input)?;
+        let mut source = Source::open(&self.opener, input)?;
         match self.task.open(&mut source) {
             Ok(scanner) => Ok(OpenInput::new(source, scanner)),
             Err(error) => source.origin.check_length().and(Err(error)),

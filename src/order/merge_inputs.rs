@@ -70,7 +70,7 @@ fn merge_group(
     let books =
         Books { ledger, spill: engine.spill.writer(), rejects: Vec::new(), harvests: Vec::new() };
     let books = Mutex::new(books);
-    let stream = |(number, input)| Stream {
+    let sorted = |(number, input)| SortedInput {
         engine,
         books: &books,
         number,
@@ -80,7 +80,7 @@ fn merge_group(
         outsize: None,
     };
     let largest_item =
-        merge_sorted(engine, group.into_iter().enumerate().map(stream).collect(), outlet)?;
+        merge_sorted(engine, group.into_iter().enumerate().map(sorted).collect(), outlet)?;
 
     let Books { ledger, rejects, .. } = &mut *lock(&books);
     rejects.sort_by_key(|(number, _)| *number);
@@ -93,7 +93,7 @@ fn merge_group(
     Ok(largest_item)
 }
 
-/// What the streams of a group share.
+/// What the inputs of a group share.
 struct Books<'l, 'a> {
     ledger: &'l mut Ledger<'a>,
     /// The rejects of later inputs wait here, since they are written in input order.
@@ -102,7 +102,7 @@ struct Books<'l, 'a> {
     harvests: Vec<Harvest>,
 }
 
-struct Stream<'s, 'l, 'a, 'i> {
+struct SortedInput<'s, 'l, 'a, 'i> {
     engine: &'s Engine,
     books: &'s Mutex<Books<'l, 'a>>,
     number: usize,
@@ -113,7 +113,7 @@ struct Stream<'s, 'l, 'a, 'i> {
     outsize: Option<Reservation>,
 }
 
-impl Supply for Stream<'_, '_, '_, '_> {
+impl Supply for SortedInput<'_, '_, '_, '_> {
     fn supply(&mut self, wanted: usize, window: &mut Buffer) -> Result<bool> {
         let plan = self.engine.budget.plan;
         let mut harvest = {
@@ -146,7 +146,7 @@ impl Supply for Stream<'_, '_, '_, '_> {
     }
 }
 
-impl Stream<'_, '_, '_, '_> {
+impl SortedInput<'_, '_, '_, '_> {
     /// Every open input may be holding a huge record at the same time.
     fn reserve_for(&mut self, largest_item: usize) -> Result<()> {
         self.outsize = None;

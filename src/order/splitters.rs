@@ -4,6 +4,7 @@
 //! buckets. Equal keys are told apart by their position, so even one repeated key is spread evenly.
 
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use super::sample::boundaries;
 use crate::cpu::{AHEAD, prefetch};
@@ -11,7 +12,7 @@ use crate::record::{Glance, Item};
 
 pub const MOST_BUCKETS: usize = 4096;
 /// Searches are run side by side, since each step of one waits for the step before.
-const ABREAST: usize = 8;
+const ABREAST: usize = 4;
 
 /// A piece's number and an offset in it: this sorts as the input did.
 type Position = (u32, u32);
@@ -25,9 +26,6 @@ pub struct Splitters {
     ties: Vec<usize>,
     /// Their next two windows, which settle most ties.
     sequels: Vec<u128>,
-    /// `windows` as a search tree: the children of node `i` are `2i` and `2i + 1`.
-    tree: Box<[u64; MOST_BUCKETS]>,
-    levels: u32,
 }
 
 impl Splitters {
@@ -45,18 +43,12 @@ impl Splitters {
 
         let windows =
             Box::new(std::array::from_fn(|at| chosen.get(at).map_or(u64::MAX, |it| it.0)));
-        let levels = (chosen.len() + 1).next_power_of_two().ilog2();
-        let mut tree = Box::new([0; MOST_BUCKETS]);
-        for node in 1..1usize << levels {
-            let level = node.ilog2();
-            tree[node] = windows[((2 * (node - (1 << level)) + 1) << (levels - 1 - level)) - 1];
-        }
         let ties = (0..chosen.len())
             .map(|at| chosen[at..].partition_point(|it| it.0 == windows[at]))
             .collect();
         let sequels = chosen.iter().map(|it| it.1).collect();
         let keys = chosen.into_iter().map(|(.., key, position)| (key.to_vec(), position)).collect();
-        Self { keys, windows, ties, sequels, tree, levels }
+        Self { keys, windows, ties, sequels }
     }
 
     pub fn bucket_count(&self) -> usize {
@@ -74,7 +66,7 @@ impl Splitters {
         buckets: &mut Vec<u16>,
         sizes: &mut [u32; MOST_BUCKETS],
     ) {
-        const BATCH: usize = 32 * ABREAST;
+        const BATCH: usize = 64 * ABREAST;
         let (mut windows, mut starts, mut found) = ([0; BATCH], [0; BATCH + 1], [0; BATCH]);
         let (mut tied, mut offset) = ([0; BATCH], 0);
         while offset < len {
@@ -114,13 +106,21 @@ impl Splitters {
     /// For each window, how many splitters have a smaller one.
     #[inline(always)]
     fn count_below(&self, windows: &[u64; ABREAST]) -> [u16; ABREAST] {
-        let mut nodes = [1; ABREAST];
-        for _ in 0..self.levels {
-            for (node, &window) in nodes.iter_mut().zip(windows) {
-                *node = 2 * *node + usize::from(self.tree[*node % MOST_BUCKETS] < window);
-            }
+        let mut below = [0; ABREAST];
+        // Written out, the steps need no bounds checks.
+        macro_rules! halve {
+            ($($step:literal)*) => {$(
+                if $step <= self.keys.len() {
+                    for (below, &window) in below.iter_mut().zip(windows) {
+                        let is_past = self.windows[*below + $step - 1] < window;
+                        *below = select_unpredictable(is_past, *below + $step, *below);
+                    }
+                }
+            )*};
         }
-        nodes.map(|node| (node - (1 << self.levels)) as u16)
+        const { assert!(MOST_BUCKETS == 2 * 2048) };
+        halve!(2048 1024 512 256 128 64 32 16 8 4 2 1);
+        below.map(|count| count as u16)
     }
 
     /// How many of the splitters that share the window at `first` do not come after the item.

@@ -12,11 +12,11 @@ use memmap2::MmapOptions;
 use rayon::prelude::*;
 
 use super::parts::Parts;
-use crate::memory::MIB;
+use crate::memory::HUGE_PAGE;
 use crate::os;
 
 /// One huge page, which is all that a thread has mapped at a time.
-pub const WINDOW: u64 = 2 * MIB as u64;
+pub const WINDOW: u64 = HUGE_PAGE as u64;
 /// With fewer windows, the threads would mostly wait for each other.
 const LEAST_WINDOWS: u64 = 4;
 

@@ -96,6 +96,34 @@ fn sort_is_a_stable_permutation() {
 }
 
 #[test]
+fn a_long_list_orders_every_spelling_of_its_values() {
+    let mut rng = Rng::with_seed(37);
+    let name = |tier: usize| format!("{}{tier}", ["t", "fourteen-byte", "é"][tier % 3]);
+    let list: Vec<_> = (0..700).map(name).collect();
+    for (option, column) in [("", "k"), (":desc", "last")] {
+        let row = |id| {
+            let (tier, quote) = (rng.usize(..=list.len()), pick(&mut rng, &["", "", "\"", " "]));
+            let name = if rng.u8(..8) == 0 { name(tier).to_uppercase() } else { name(tier) };
+            let end = pick(&mut rng, &["\n", "\r\n"]);
+            (tier, format!("{quote}{name}{quote},{id},{quote}{name}{quote}{end}"))
+        };
+        let mut rows: Vec<_> = (0..2000).map(row).collect();
+        let file = |rows: &[(usize, String)]| {
+            rows.iter().fold("k,id,last\n".to_owned(), |text, row| text + &row.1).into_bytes()
+        };
+        let order = order(&[&format!("{column}{option}={},*", list.join(","))]);
+        let sorted = every_way(
+            &[file(&rows)],
+            &mut rng,
+            |it| it,
+            |i, o, options| crate::sort(&order, i, o, options),
+        );
+        rows.sort_by_key(|&(tier, _)| if option.is_empty() { tier } else { list.len() - tier });
+        assert!(sorted.unwrap().0 == file(&rows));
+    }
+}
+
+#[test]
 fn a_selection_is_the_head_of_the_full_output() {
     let mut rng = Rng::with_seed(31);
     for _ in 0..60 {
@@ -240,7 +268,7 @@ fn fast_and_plain_scanners_agree_on_any_table() {
     let mut rng = Rng::with_seed(36);
     let untidy = ["\"", ",", " ", "\r", "\n", "#", "\t", "0", "{", "\\", ",,\n", "  at x\n"];
     let shapes = [
-        &["hi,1\n", "lo,20\r\n", "\"hi\",300\n", ",4\n", "7,hi\n"][..],
+        &["hi,1\n", "lo,20\r\n", "\"hi\",300\n", ",4\n", "7,hi\n", "lo,\"-0.50\"\r\n"][..],
         &["1 hi\n", "22\tlo\n"],
         &["{\"k\":\"hi\",\"n\":1}\n", "{\"n\":20,\"a\":{\"k\":\"upper\"},\"k\":\"lo\"}\n"],
     ];

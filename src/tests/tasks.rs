@@ -123,6 +123,28 @@ fn fast_and_tolerant_parsers_agree_on_any_line() {
 }
 
 #[test]
+fn a_class_of_any_depth_is_validated_in_full() {
+    let mut rng = Rng::with_seed(25);
+    for _ in 0..100 {
+        let line = |rng: &mut Rng| {
+            let level = |rng: &mut Rng| pick(rng, &["upper ", "Middle ", "middle-", "lower "]);
+            let levels: String = (0..rng.usize(..36)).map(|_| level(rng)).collect();
+            let mut line =
+                format!("{}: {levels}class\n", pick(rng, &["a", "upper", "x y"])).into_bytes();
+            if rng.bool() {
+                let at = rng.usize(..line.len());
+                line.splice(at..at + rng.usize(..2), rng.bool().then(|| pick(rng, b" -:rdx\0")));
+            }
+            line
+        };
+        let mut lines: Vec<u8> = (0..60).flat_map(|_| line(&mut rng)).collect();
+        // At this length, the comparison goes on past invalid lines.
+        lines.resize(lines.len() | 1, b'\n');
+        crate::twins::tasks(&lines);
+    }
+}
+
+#[test]
 fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
     let mut rng = Rng::with_seed(24);
     let lines: Vec<_> = (1..=900)

@@ -1,6 +1,7 @@
 //! Dates and times, as instants: five bytes of seconds and four of nanoseconds.
 
 mod spelling;
+mod usual;
 
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
@@ -84,6 +85,11 @@ fn instant(local: DateTime, offset: Option<Offset>) -> Instant {
 }
 
 fn parse_standard(text: &[u8]) -> Option<Instant> {
+    usual::parse(text).or_else(|| parse_plainly(text))
+}
+
+#[inline(never)]
+fn parse_plainly(text: &[u8]) -> Option<Instant> {
     static ISO: DateTimeParser = DateTimeParser::new();
     let Ok(pieces) = ISO.parse_pieces(text) else {
         return spelling::parse(text).map(|(local, offset)| instant(local, Some(offset)));
@@ -92,6 +98,14 @@ fn parse_standard(text: &[u8]) -> Option<Instant> {
     let zone_without_offset = offset.is_none() && pieces.time_zone_annotation().is_some();
     (!zone_without_offset)
         .then(|| instant(pieces.date().to_datetime(pieces.time().unwrap_or_default()), offset))
+}
+
+/// Panics if the fast path takes `text` and gives another instant. Returns whether it took it.
+#[cfg(any(test, fuzzing))]
+pub fn compare_twins(text: &[u8]) -> bool {
+    let (fast, plain) = (usual::parse(text), parse_plainly(text));
+    assert!(fast.is_none() || fast == plain, "{}", text.escape_ascii());
+    fast.is_some()
 }
 
 #[cfg(test)]
@@ -118,6 +132,26 @@ mod tests {
             let (a, b) = (draw(), draw());
             assert_eq!(a.1.cmp(&b.1), a.0.cmp(&b.0));
         }
+    }
+
+    #[test]
+    fn the_fast_path_agrees() {
+        let mut rng = fastrand::Rng::with_seed(13);
+        let mut is_taken = |_: &usize| {
+            let year = if rng.bool() { rng.u16(..10_000) } else { 100 * rng.u16(..100) };
+            let mut text = format!("{year:04}-{:02}-{:02}", rng.u8(..14), rng.u8(..33));
+            if rng.u8(..5) > 0 {
+                text += &format!("T{:02}:{:02}:{:02}", rng.u8(..25), rng.u8(..61), rng.u8(..61));
+                text += &".0123456789"[..rng.usize(..12) * rng.usize(..2)];
+                text += ["", "Z", "+05:30", "-23:59", "-00:00"][rng.usize(..5)];
+            }
+            let mut text = text.into_bytes();
+            if let Some(byte) = text.get_mut(rng.usize(..100)) {
+                *byte = b"09/:- .Z"[rng.usize(..8)];
+            }
+            compare_twins(&text)
+        };
+        assert!((0..30_000).filter(&mut is_taken).count() > 10_000);
     }
 
     #[test]

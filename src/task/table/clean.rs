@@ -1,17 +1,17 @@
-//! The fast path for separated rows: the usual width, and keys that are remembered tiers or short
-//! integers. It stops at any other row, for the [`Harvester`] to take and to learn from.
+//! The fast path for separated rows: the usual width, and keys that have shortcuts. It stops at any
+//! other row, for the [`Harvester`] to take and to learn from.
 
-use super::harvester::{Harvester, LOCAL_RANKS, Shortcut};
+use super::harvester::{Harvester, RankCounts};
 use super::memo::Spelling;
 use super::rules::Rules;
+use super::shortcut::Shortcut;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
-use crate::key::number;
 use crate::memory::{Span, window};
-use crate::record::{SHORT_HEADER, Tiering, short_header};
+use crate::record::{SHORT_HEADER, short_header};
 
 /// Room for the keys of a row, and for any row that is written in one go.
-const KEYS: usize = 32;
+const KEYS: usize = 64;
 const RECORD: usize = 384;
 
 /// Harvests rows until one needs more care, and returns that one.
@@ -39,7 +39,7 @@ fn take_clean_by<'r, const WIDTH: usize>(
     let (chunk, shortcuts, wants_payloads) = (*chunk, &shortcuts[..], harvest.wants_payloads);
     let (lanes, items) = (&mut harvest.lanes[..], &mut harvest.items);
     let (records, odd_one) = match shortcuts {
-        &[Shortcut::Tier { column, ref memo, .. }] if !lanes.is_empty() => take_while(
+        &[Shortcut::Remembered { column, ref memo, .. }] if !lanes.is_empty() => take_while(
             rows,
             rules,
             counts,
@@ -83,7 +83,7 @@ fn take_clean_by<'r, const WIDTH: usize>(
 fn take_while<'r>(
     rows: &mut Rows<'r>,
     rules: &Rules,
-    counts: &mut [u32; LOCAL_RANKS],
+    counts: &mut RankCounts,
     vectors: impl Vectors,
     take: impl FnMut(Row) -> Option<usize>,
 ) -> (u64, Option<Row<'r>>) {
@@ -101,7 +101,7 @@ fn take_while<'r>(
                     break Some(row);
                 }
                 let Some(rank) = take(row) else { break Some(row) };
-                counts[rank % LOCAL_RANKS] += 1;
+                counts.add(rank);
             };
             *rows = rest;
             odd_one
@@ -118,36 +118,12 @@ fn write_keys(
     row: Row,
     body: &mut [u8],
 ) -> Option<(usize, usize)> {
-    let (mut len, mut first_rank) = (0, 0);
-    for shortcut in shortcuts {
-        match shortcut {
-            Shortcut::Tier { column, memo, count } => {
-                let rank = memo.recall(Spelling::of(chunk, row.cell(*column)?)?)?;
-                let (key, key_len) = Tiering::key(rank, *count);
-                body[len..][..key.len()].copy_from_slice(&key);
-                first_rank = if len == 0 { rank } else { first_rank };
-                len += key_len;
-            }
-            Shortcut::Integer { column, descending } => {
-                let cell = row.cell(*column)?;
-                let bytes = window::<8>(chunk, cell.start)?;
-                let cell_len = cell.end - cell.start;
-                let has_cr = bytes[cell_len.wrapping_sub(1) % 8] == b'\r' && cell_len <= 8;
-                let (key, key_len) = number::short_integer(
-                    *bytes,
-                    cell_len.wrapping_sub(has_cr.into()),
-                    *descending,
-                )?;
-                body[len..][..key.len()].copy_from_slice(&key);
-                len += key_len;
-            }
-            Shortcut::None => return None,
-        }
-        if len > KEYS - 8 {
-            return None;
-        }
+    let (first, later) = shortcuts.split_first()?;
+    let (mut len, rank) = first.write(chunk, row, body.first_chunk_mut()?)?;
+    for shortcut in later {
+        len += shortcut.write(chunk, row, body.get_mut(len..KEYS)?.first_chunk_mut()?)?.0;
     }
-    (first_rank < LOCAL_RANKS).then_some((len, first_rank))
+    (len <= KEYS).then_some((len, rank))
 }
 
 #[inline(never)]

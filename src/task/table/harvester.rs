@@ -3,39 +3,45 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::memo::{Memo, Spelling};
+use super::memo::Spelling;
 use super::rules::Rules;
+use super::shortcut::Shortcut;
 use crate::error::Error;
-use crate::key::{Encoder, Flaw, Tiers, Value};
+use crate::key::{Flaw, Tiers, Value};
 use crate::memory::{Buffer, Span};
 use crate::parallel::lock;
 use crate::record::{Fault, Harvest, Rejection, Tiering};
 
-/// A chunk counts the ranks below this, and lists the higher ones.
-pub const LOCAL_RANKS: usize = 256;
-/// A longer list would push its values out of a memo faster than they came back.
-const MOST_REMEMBERED: usize = 4096;
+const LOW_RANKS: usize = 256;
+
+/// The ranks of a chunk's records: the low ones counted, and the others listed.
+pub struct RankCounts {
+    low: [u32; LOW_RANKS],
+    high: Vec<usize>,
+}
+
+impl RankCounts {
+    #[inline(always)]
+    pub fn add(&mut self, rank: usize) {
+        match self.low.get_mut(rank) {
+            Some(count) => *count += 1,
+            None => self.high.push(rank),
+        }
+    }
+}
 
 /// Finds a key's cell in the record at hand.
 pub trait Cells: Fn(usize) -> Option<Range<usize>> {}
 
 impl<F: Fn(usize) -> Option<Range<usize>>> Cells for F {}
 
-/// The quick way to a key from a cell as it stands, if there is one.
-pub enum Shortcut {
-    Tier { column: usize, memo: Memo, count: usize },
-    Integer { column: usize, descending: bool },
-    None,
-}
-
 pub struct Harvester<'a> {
     pub rules: &'a Rules,
     pub chunk: &'a [u8],
     pub harvest: &'a mut Harvest,
     /// One for each key.
-    pub shortcuts: Vec<Shortcut>,
-    pub counts: [u32; LOCAL_RANKS],
-    high_ranks: Vec<usize>,
+    pub shortcuts: Vec<Shortcut<'a>>,
+    pub counts: RankCounts,
     /// Whether some key's column has yet to be seen in any record.
     pub watching: bool,
     scratch: Vec<u8>,
@@ -44,24 +50,14 @@ pub struct Harvester<'a> {
 impl<'a> Harvester<'a> {
     /// A `plain` one has no shortcuts.
     pub fn new(rules: &'a Rules, chunk: &'a [u8], harvest: &'a mut Harvest, plain: bool) -> Self {
-        let shortcut =
-            |(encoder, &column): (&Encoder, _)| match (encoder.tiers(), encoder.number_direction())
-            {
-                _ if plain => Shortcut::None,
-                (Some(tiers), _) if tiers.count() <= MOST_REMEMBERED => {
-                    Shortcut::Tier { column, memo: Memo::new(), count: tiers.count() }
-                }
-                (_, Some(descending)) => Shortcut::Integer { column, descending },
-                _ => Shortcut::None,
-            };
-        let shortcuts = rules.encoders.iter().zip(&rules.columns).map(shortcut).collect();
+        let shortcut = |key| if plain { Shortcut::None } else { Shortcut::to(key, rules) };
+        let shortcuts = (0..rules.encoders.len()).map(shortcut).collect();
         Self {
             rules,
             chunk,
             harvest,
             shortcuts,
-            counts: [0; LOCAL_RANKS],
-            high_ranks: Vec::new(),
+            counts: RankCounts { low: [0; LOW_RANKS], high: Vec::new() },
             watching: true,
             scratch: Vec::new(),
         }
@@ -75,10 +71,7 @@ impl<'a> Harvester<'a> {
         }
         match self.encode(record.clone(), &cells) {
             Ok(rank) => {
-                match self.counts.get_mut(rank) {
-                    Some(count) => *count += 1,
-                    None => self.high_ranks.push(rank),
-                }
+                self.counts.add(rank);
                 self.harvest.findings.records += 1;
                 Ok(())
             }
@@ -93,7 +86,7 @@ impl<'a> Harvester<'a> {
         let mut rank_in = |key: usize, tiers: &Tiers, scratch: &mut Vec<u8>| {
             let cell = cells(key).unwrap_or_default();
             let memo = match &mut shortcuts[key] {
-                Shortcut::Tier { memo, .. } => {
+                Shortcut::Remembered { memo, .. } => {
                     Spelling::of(chunk, cell.clone()).map(|spelling| (memo, spelling))
                 }
                 _ => None,
@@ -190,8 +183,11 @@ impl<'a> Harvester<'a> {
     pub fn finish(self) {
         let Some(counts) = &self.rules.keys.counts else { return };
         let mut totals = lock(&counts.by_rank);
-        totals.iter_mut().zip(self.counts).for_each(|(total, count)| *total += u64::from(count));
-        self.high_ranks.into_iter().for_each(|rank| totals[rank] += 1);
+        totals
+            .iter_mut()
+            .zip(self.counts.low)
+            .for_each(|(total, count)| *total += u64::from(count));
+        self.counts.high.into_iter().for_each(|rank| totals[rank] += 1);
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use regex::bytes::Regex;
 
+use super::directory::Directory;
 use super::{Format, Order};
 use crate::error::{Error, Result, quoted};
 use crate::format::csv;
@@ -17,6 +18,8 @@ use crate::report::Tally;
 pub struct Keys {
     pub order: Order,
     pub encoders: Vec<Encoder>,
+    /// For each key, if it is worth having one.
+    pub directories: Vec<Option<Directory>>,
     pub record_start: Option<Regex>,
     /// Whether any record has had each key's column.
     pub seen: Vec<AtomicBool>,
@@ -44,6 +47,7 @@ impl Keys {
         let seen = encoders.iter().map(|_| AtomicBool::new(false)).collect();
         let keys = Self {
             order: order.clone(),
+            directories: encoders.iter().map(|it| Directory::new(it, &opener.budget)).collect(),
             encoders,
             record_start,
             seen,

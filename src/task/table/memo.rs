@@ -7,7 +7,7 @@ use crate::memory::window;
 
 const SLOTS: usize = 512;
 /// The sixteenth byte holds the length.
-const LONGEST: usize = 15;
+pub const LONGEST: usize = 15;
 
 const FIRST_BYTES: [[u64; 2]; LONGEST + 1] = {
     let (mut masks, mut len) = ([[0; 2]; LONGEST + 1], 0);
@@ -20,8 +20,8 @@ const FIRST_BYTES: [[u64; 2]; LONGEST + 1] = {
 };
 
 /// A cell's bytes and length, as two machine words.
-#[derive(Clone, Copy)]
-pub struct Spelling([u64; 2]);
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Spelling(pub u64, pub u64);
 
 impl Spelling {
     /// `None` for a cell that is empty, long, or at the very end of the chunk.
@@ -31,14 +31,14 @@ impl Spelling {
         let masks = FIRST_BYTES.get(len).filter(|_| len > 0)?;
         let &[low, high] = window::<16>(chunk, cell.start)?.as_chunks().0 else { return None };
         let [low, high] = [u64::from_le_bytes(low) & masks[0], u64::from_le_bytes(high) & masks[1]];
-        Some(Self([low, high | (len as u64) << 56]))
+        Some(Self(low, high | (len as u64) << 56))
     }
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Slot {
-    spelling: [u64; 2],
+    spelling: Spelling,
     rank: usize,
 }
 
@@ -54,18 +54,18 @@ impl Memo {
     }
 
     #[inline(always)]
-    fn slot(&self, Spelling([low, high]): Spelling) -> usize {
+    fn slot(&self, Spelling(low, high): Spelling) -> usize {
         ((low ^ high.rotate_left(29)).wrapping_mul(self.multiplier) >> (64 - SLOTS.ilog2()))
             as usize
     }
 
     #[inline(always)]
     pub fn recall(&self, spelling: Spelling) -> Option<usize> {
-        let ([low, high], known) = (spelling.0, &self.slots[self.slot(spelling)]);
-        (known.spelling[0] == low && known.spelling[1] == high).then_some(known.rank)
+        let known = &self.slots[self.slot(spelling)];
+        (known.spelling == spelling).then_some(known.rank)
     }
 
     pub fn learn(&mut self, spelling: Spelling, rank: usize) {
-        self.slots[self.slot(spelling)] = Slot { spelling: spelling.0, rank };
+        self.slots[self.slot(spelling)] = Slot { spelling, rank };
     }
 }

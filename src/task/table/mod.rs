@@ -5,6 +5,7 @@
 
 mod clean;
 mod detect;
+mod directory;
 mod first;
 mod harvester;
 mod header;
@@ -17,6 +18,7 @@ mod relabel;
 mod rules;
 mod sample;
 mod scanner;
+mod shortcut;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

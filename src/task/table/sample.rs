@@ -128,7 +128,7 @@ impl<'a> Sample<'a> {
             }
             Reading::Jsonl => {
                 let mut finder =
-                    Finder::new(self.keys.columns().map(|column| column.name.as_bytes()));
+                    Finder::new(self.keys.columns().map(|column| column.name.as_bytes()), true);
                 if finder.search(&self.bytes[line.text()]).is_ok() {
                     let place = |value: Range<usize>| start + value.start..start + value.end;
                     row.cells =

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::clean::take_clean;
-use super::harvester::{Harvester, Shortcut};
+use super::harvester::Harvester;
 use super::reading::Reading;
 use super::rules::Rules;
+use super::shortcut::Shortcut;
 use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::Error;
 use crate::format::csv::{self, BrokenQuote, Dialect, Index, Row};
@@ -42,7 +43,7 @@ impl Scanner for TableScanner {
                 harvester: &mut harvester,
             })?,
             Reading::Words => scan_words(rules, &mut harvester)?,
-            Reading::Jsonl => scan_json(rules, &mut harvester)?,
+            Reading::Jsonl => scan_json(rules, &mut harvester, self.cpu.plain)?,
         }
         harvester.finish();
         Ok(())
@@ -100,6 +101,9 @@ impl Kernel for Separated<'_, '_> {
             if rules.ends == LineEnds::Lf && !self.plain && index.fill(chunk, at, dialect, vectors)
             {
                 let mut rows = index.rows();
+                if may_be_clean {
+                    self.harvester.shortcuts.iter().for_each(|it| it.warm(chunk, &rows));
+                }
                 while let Some(row) = if may_be_clean && !self.harvester.watching {
                     take_clean(&mut rows, self.harvester, vectors)
                 } else {
@@ -199,8 +203,8 @@ fn scan_words(rules: &Rules, harvester: &mut Harvester) -> Result<(), Fault> {
     Ok(())
 }
 
-fn scan_json(rules: &Rules, harvester: &mut Harvester) -> Result<(), Fault> {
-    let mut finder = Finder::new(rules.keys.columns().map(|column| column.name.as_bytes()));
+fn scan_json(rules: &Rules, harvester: &mut Harvester, plain: bool) -> Result<(), Fault> {
+    let mut finder = Finder::new(rules.keys.columns().map(|column| column.name.as_bytes()), plain);
     let mut at = 0;
     while let Some(line) = next_line(rules, harvester, at) {
         at = line.end;

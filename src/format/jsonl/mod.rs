@@ -1,15 +1,22 @@
 //! One JSON object a line: validating it, and finding fields by dotted path.
 
-use std::borrow::Cow;
+mod strings;
+mod tidy;
+mod walker;
+
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use jiter::{Jiter, JiterError, Peek};
+use jiter::Jiter;
+pub use strings::unescape;
+use strings::{string_value, without_surrogates};
+use tidy::Tidy;
+use walker::{General, Walker};
 
 use super::text::are_alike;
 
 /// What a line has at one path.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Field {
     /// The value's JSON text.
     pub value: Option<Range<usize>>,
@@ -24,6 +31,7 @@ pub struct Field {
 struct Lead<'p> {
     field: usize,
     rest: &'p [u8],
+    is_ascii: bool,
     inexact: bool,
 }
 
@@ -32,66 +40,76 @@ pub struct Finder<'p> {
     /// A stack: one group for each object that we are inside.
     leads: Vec<Lead<'p>>,
     pub fields: Vec<Field>,
+    plain: bool,
 }
 
 impl<'p> Finder<'p> {
-    pub fn new(paths: impl Iterator<Item = &'p [u8]>) -> Self {
-        let leads: Vec<_> =
-            paths.enumerate().map(|(field, rest)| Lead { field, rest, inexact: false }).collect();
-        Self { fields: vec![Field::default(); leads.len()], leads }
+    /// A `plain` one has no fast path.
+    pub fn new(paths: impl Iterator<Item = &'p [u8]>, plain: bool) -> Self {
+        let lead = |(field, rest): (_, &'p [u8])| Lead {
+            field,
+            rest,
+            is_ascii: rest.is_ascii(),
+            inexact: false,
+        };
+        let leads: Vec<_> = paths.enumerate().map(lead).collect();
+        Self { fields: vec![Field::default(); leads.len()], leads, plain }
     }
 
     /// Fills `fields`, or says why `line` is not one JSON object.
+    #[inline]
     pub fn search(&mut self, line: &[u8]) -> Result<(), String> {
-        let outcome = self.search_as_is(line);
+        let is_tidy = !self.plain && self.walk(&mut Tidy::new(line), line).is_ok();
+        if is_tidy { Ok(()) } else { self.search_plainly(line) }
+    }
+
+    #[inline(never)]
+    fn search_plainly(&mut self, line: &[u8]) -> Result<(), String> {
+        // Python writes NaN and Infinity unless told not to.
+        let mut search = |line: &[u8]| {
+            self.walk(&mut General { parser: Jiter::new(line).with_allow_inf_nan(), line }, line)
+        };
         // JSON allows half a surrogate pair, and cut-off log messages have them; jiter does not.
-        let outcome =
-            outcome.or_else(|error| self.search_as_is(&without_surrogates(line).ok_or(error)?));
+        let outcome = search(line).or_else(|error| search(&without_surrogates(line).ok_or(error)?));
         outcome.map_err(|error| format!("{} at byte {}", error.error_type, error.index + 1))
     }
 
-    fn search_as_is(&mut self, line: &[u8]) -> Result<(), JiterError> {
+    fn walk<W: Walker>(&mut self, walker: &mut W, line: &[u8]) -> Result<(), W::Error> {
         self.fields.fill(Field::default());
         self.leads.truncate(self.fields.len());
-        // Python writes NaN and Infinity unless told not to.
-        let mut parser = Jiter::new(line).with_allow_inf_nan();
-        self.search_object(&mut parser, line, 0, 0)?;
-        parser.finish()
+        self.walk_object(walker, line, 0, 0)?;
+        walker.finish()
     }
 
-    fn search_object(
+    fn walk_object<W: Walker>(
         &mut self,
-        parser: &mut Jiter,
+        walker: &mut W,
         line: &[u8],
         first: usize,
         depth: usize,
-    ) -> Result<(), JiterError> {
+    ) -> Result<(), W::Error> {
         let leads = first..self.leads.len();
-        let place = |name: &[u8]| {
-            let start = name.as_ptr().addr() - line.as_ptr().addr();
-            start..start + name.len()
-        };
-        let mut next = parser.next_object_bytes()?.map(place);
+        let mut next = walker.first_name()?;
         while let Some(name) = next {
-            let name = string_value(&line[name]);
-            let kind = parser.peek()?;
-            let start = parser.current_index();
-            if kind == Peek::Object {
+            let name = if W::BARE_NAMES { line[name].into() } else { string_value(&line[name]) };
+            let start = walker.value_start()?;
+            if line[start] == b'{' {
                 leads.clone().for_each(|lead| self.follow(self.leads[lead], &name));
             }
             if self.leads.len() > leads.end {
-                self.search_object(parser, line, leads.end, depth + 1)?;
+                self.walk_object(walker, line, leads.end, depth + 1)?;
                 self.leads.truncate(leads.end);
             } else {
-                parser.known_skip(kind)?;
+                walker.skip_value()?;
             }
             for lead in &self.leads[leads.clone()] {
-                if are_alike(lead.rest, &name) {
+                let may_fit = lead.rest.len() == name.len() || !(W::BARE_NAMES && lead.is_ascii);
+                if may_fit && (lead.rest == &*name || are_alike(lead.rest, &name)) {
                     let distance = (lead.inexact || lead.rest != &*name, depth);
-                    self.fields[lead.field].offer(start..parser.current_index(), distance);
+                    self.fields[lead.field].offer(start..walker.position(), distance);
                 }
             }
-            next = parser.next_key_bytes()?.map(place);
+            next = walker.next_name()?;
         }
         Ok(())
     }
@@ -122,74 +140,6 @@ impl Field {
     }
 }
 
-/// A copy of `line` of the same length with every surrogate escape made harmless, if it has any.
-fn without_surrogates(line: &[u8]) -> Option<Vec<u8>> {
-    let (mut copy, mut at) = (line.to_vec(), 0);
-    while let Some(found) = line.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += found;
-        if code_unit(&line[at..]).is_some_and(|unit| (0xd800..0xe000).contains(&unit)) {
-            copy[at + 2] = b'0';
-        }
-        at += 2;
-    }
-    (copy != line).then_some(copy)
-}
-
-fn code_unit(escape: &[u8]) -> Option<u16> {
-    let digits = escape.strip_prefix(b"\\u")?.get(..4)?;
-    digits
-        .iter()
-        .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
-}
-
-/// The value of a valid JSON string, given without its quotes.
-#[inline]
-fn string_value(escaped: &[u8]) -> Cow<'_, [u8]> {
-    if !escaped.contains(&b'\\') {
-        return escaped.into();
-    }
-    let mut value = Vec::new();
-    unescape(escaped, &mut value);
-    value.into()
-}
-
-/// Appends the value of a valid JSON string. jiter's own decoder would refuse bytes that are not
-/// UTF-8, which have to pass through.
-pub fn unescape(mut escaped: &[u8], value: &mut Vec<u8>) {
-    while let Some(backslash) = memchr::memchr(b'\\', escaped) {
-        value.extend(&escaped[..backslash]);
-        escaped = &escaped[backslash..];
-        let units = escaped.chunks(6).map_while(code_unit);
-        match units.clone().count() {
-            0 => {
-                let letter = escaped.get(1).copied().unwrap_or(b'\\');
-                value.push(
-                    b"bfnrt"
-                        .iter()
-                        .position(|&it| it == letter)
-                        .map_or(letter, |at| b"\x08\x0c\n\r\t"[at]),
-                );
-                escaped = escaped.get(2..).unwrap_or_default();
-            }
-            count => {
-                for decoded in char::decode_utf16(units) {
-                    match decoded.map_err(|error| error.unpaired_surrogate()) {
-                        Ok(c) => value.extend(c.encode_utf8(&mut [0; 4]).as_bytes()),
-                        // Encoded like a character, so that different halves stay different.
-                        Err(half) => value.extend([
-                            0xed,
-                            0x80 | (half >> 6) as u8 & 63,
-                            0x80 | half as u8 & 63,
-                        ]),
-                    }
-                }
-                escaped = &escaped[6 * count..];
-            }
-        }
-    }
-    value.extend(escaped);
-}
-
 /// The dotted paths of a line's fields, for messages.
 pub fn paths(line: &[u8]) -> Vec<String> {
     fn collect(
@@ -217,7 +167,7 @@ mod tests {
     use super::*;
 
     fn find<'a>(path: &str, line: &'a str) -> Result<Option<&'a str>, String> {
-        let mut finder = Finder::new([path.as_bytes()].into_iter());
+        let mut finder = Finder::new([path.as_bytes()].into_iter(), false);
         finder.search(line.as_bytes())?;
         let Field { value, ambiguous, .. } = finder.fields.remove(0);
         if ambiguous { Err("ambiguous".into()) } else { Ok(value.map(|range| &line[range])) }
@@ -252,9 +202,34 @@ mod tests {
     }
 
     #[test]
-    fn escapes_decode_as_in_serde() {
-        let escaped = r#"a\"\\\/\b\f\n\r\t\u00e9\u0041x\ud83d\ude00\\u0041"#;
-        let expected: String = serde_json::from_str(&format!("\"{escaped}\"")).unwrap();
-        assert_eq!(*string_value(escaped.as_bytes()), *expected.as_bytes());
+    fn the_tidy_walker_agrees_with_jiter() {
+        let mut rng = fastrand::Rng::with_seed(12);
+        let values = r#"0|-0.5|12e+3|1E5|true|null|false|"x"|""|"a longer text, é"|"\"\\\n\u00e9"|[1,{"k":2}]|{}|{"k":1}|{"K": {"z":[]}, "n":-1}"#;
+        let values: Vec<_> = values.split('|').collect();
+        let mut taken = 0;
+        for _ in 0..20_000 {
+            let field = |rng: &mut fastrand::Rng| {
+                let name = ["k", "K", "a", "a.k", "n", "é", "\\u006b", "k"][rng.usize(..8)];
+                format!(
+                    "\"{name}\":{}{}",
+                    ["", " "][rng.usize(..2)],
+                    values[rng.usize(..values.len())]
+                )
+            };
+            let fields: Vec<_> = (0..rng.usize(..5)).map(|_| field(&mut rng)).collect();
+            let mut line = format!("{{{}}}", fields.join([",", ", "][rng.usize(..2)])).into_bytes();
+            if rng.bool() {
+                let (at, noise) = (rng.usize(..line.len()), b"\"\\{}[],:.-+e01u \t\0\x1f\xff");
+                line.splice(at..at + rng.usize(..2), [noise[rng.usize(..noise.len())]]);
+            }
+            let finder = || Finder::new([&b"k"[..], b"a.k", "É".as_bytes()].into_iter(), false);
+            let (mut fast, mut plain) = (finder(), finder());
+            if fast.walk(&mut Tidy::new(&line), &line).is_ok() {
+                assert_eq!(plain.search_plainly(&line), Ok(()), "{}", line.escape_ascii());
+                assert_eq!(fast.fields, plain.fields, "{}", line.escape_ascii());
+                taken += 1;
+            }
+        }
+        assert!(taken > 5000);
     }
 }

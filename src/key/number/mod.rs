@@ -4,6 +4,10 @@
 //! digits in pairs without trailing zeros. A pair is stored doubled, plus one if another follows.
 //! A negative number is its opposite with every bit inverted.
 
+mod short;
+
+pub use short::short_key;
+
 use crate::format::text::{decode, trim};
 use crate::memory::Buffer;
 
@@ -46,27 +50,6 @@ impl Decimal {
 
 pub fn is_number(value: &[u8], mark: Decimal) -> bool {
     Number::parse(&in_ascii(value), mark).is_some()
-}
-
-/// The fast path of [`encode`], for a value of one to eight digits with no leading zero: the
-/// first `len` of `bytes`. Gives its key, padded, and the key's length.
-#[inline(always)]
-pub fn short_integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<([u8; 8], usize)> {
-    const EACH: u64 = 0x0101_0101_0101_0101;
-    if !(1..=8).contains(&len) {
-        return None;
-    }
-    let digits = (u64::from_le_bytes(bytes) ^ (0x30 * EACH)) & u64::MAX >> (64 - 8 * len);
-    if (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 || digits as u8 == 0 {
-        return None;
-    }
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let pairs = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
-    let pairs = (pairs | pairs >> 16) & 0xffff_ffff;
-    let last_pair = (pairs | 1).ilog2() / 8;
-    let more_follow = EACH & ((1 << (8 * last_pair)) - 1);
-    let key = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + len as u64);
-    Some((if descending { !key } else { key }.to_le_bytes(), last_pair as usize + 2))
 }
 
 /// Appends the key of `value`, or returns false if it is not a number.
@@ -200,12 +183,14 @@ fn is_grouped(whole: &[u8], other_mark: u8) -> bool {
 /// Panics if the fast path takes `text` and gives another key than the plain one.
 #[cfg(any(test, fuzzing))]
 pub fn compare_twins(text: &[u8], len: usize) {
-    for descending in [false, true] {
+    for (descending, mark) in
+        [(false, Decimal::Point), (true, Decimal::Point), (true, Decimal::Comma)]
+    {
         let mut plain = Buffer::new();
-        let valid = encode(&text[..len], Decimal::Point, descending, &mut plain);
-        let bytes = std::array::from_fn(|at| text.get(at).copied().unwrap_or(0));
-        if let Some((fast, fast_len)) = short_integer(bytes, len, descending) {
-            assert!(valid && fast[..fast_len] == *plain, "{:?}", &text[..len]);
+        let valid = encode(&text[..len], mark, descending, &mut plain);
+        let (value, mut fast) = (crate::memory::Span::new(text, 0..len), [0; 16]);
+        if let Some(fast_len) = short_key(value, mark, descending, &mut fast) {
+            assert!(valid && fast[..fast_len] == *plain, "{}", text[..len].escape_ascii());
         }
     }
 }
@@ -312,9 +297,10 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(7);
         for _ in 0..10_000 {
             let byte = |rng: &mut fastrand::Rng| {
-                if rng.u8(..20) == 0 { rng.u8(..) } else { b"00123456789"[rng.usize(..11)] }
+                if rng.u8(..20) == 0 { rng.u8(..) } else { b"-.,0000123456789"[rng.usize(..16)] }
             };
-            let text: Vec<u8> = (0..rng.usize(..12)).map(|_| byte(&mut rng)).collect();
+            let text: Vec<u8> =
+                (0..rng.usize(..28) >> rng.u8(..2)).map(|_| byte(&mut rng)).collect();
             compare_twins(&text, rng.usize(..=text.len()));
         }
     }

@@ -1,0 +1,106 @@
+//! Getting at an input's bytes: mapped where it may be, else read, counted and decoded.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::file::{FileReader, Mapping};
+use super::{Input, Kind, Reader, decode};
+use crate::error::Error;
+use crate::memory::{Budget, Buffer, KIB, Recycler};
+use crate::monitor::Monitor;
+
+/// How much of a file decides its line ends.
+pub const LINE_END_SAMPLE: usize = 64 * KIB;
+
+/// Opens a job's inputs, all in the same way.
+#[derive(Clone)]
+pub struct Opener {
+    pub budget: Budget,
+    pub map: bool,
+    pub skip: u64,
+    pub(super) meter: Meter,
+    pub(super) buffers: Arc<Recycler>,
+}
+
+/// Counts bytes as they are stored, before any decoding.
+#[derive(Clone)]
+pub struct Meter {
+    monitor: Monitor,
+    total: Arc<AtomicU64>,
+}
+
+impl Meter {
+    pub fn add(&self, bytes: usize) {
+        self.monitor.advance(bytes);
+        self.total.fetch_add(bytes as u64, Relaxed);
+    }
+}
+
+/// The bottom reader. Its failures are the system's, whatever decoder they pass through.
+struct Metered<'a>(Reader<'a>, Meter, String);
+
+impl Read for Metered<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        loop {
+            return match self.0.read(target) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                Err(error) => Err(io::Error::other(Error::io("read", &self.2, error))),
+                Ok(read) => Ok(read).inspect(|&read| self.1.add(read)),
+            };
+        }
+    }
+}
+
+impl Opener {
+    pub fn new(budget: Budget, monitor: Monitor) -> Self {
+        let buffers = Arc::new(Recycler::new(4 * budget.plan.chunk.max(LINE_END_SAMPLE)));
+        Self {
+            budget,
+            map: false,
+            skip: 0,
+            meter: Meter { monitor, total: Arc::default() },
+            buffers,
+        }
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.meter.total.load(Relaxed)
+    }
+
+    pub(super) fn open_bytes<'a>(&self, input: Input<'a>, name: &str) -> io::Result<Bytes<'a>> {
+        let reader: Reader = match input.0 {
+            Kind::Path(path) => {
+                let file = File::open(&path)?;
+                let metadata = file.metadata()?;
+                // A file of one chunk is quicker read than mapped.
+                if self.map
+                    && metadata.len() > self.budget.plan.chunk as u64
+                    && let Some(mapping) = Mapping::new(&file, &metadata, &path)
+                    && decode::is_text(mapping.bytes())
+                {
+                    return Ok(Bytes::Mapped(Arc::new(mapping)));
+                }
+                Box::new(FileReader::new(file))
+            }
+            Kind::Stdin => match crate::os::duplicate(0) {
+                Ok(file) => Box::new(FileReader::new(file)),
+                Err(_) => Box::new(io::stdin()),
+            },
+            Kind::Reader(_, reader) => reader,
+        };
+        let metered = Metered(reader, self.meter.clone(), name.into());
+        let reader = Some(decode::to_text(Box::new(metered), &self.budget)?);
+        Ok(Bytes::Streamed { reader, buffer: self.buffers.take().unwrap_or_default() })
+    }
+}
+
+pub enum Bytes<'a> {
+    Mapped(Arc<Mapping>),
+    /// The reader is `None` after the end, so that the descriptor and decoder go early.
+    Streamed {
+        reader: Option<Reader<'a>>,
+        buffer: Buffer,
+    },
+}

@@ -1,0 +1,67 @@
+//! The fast paths, for numbers with no grouping, unit or exponent.
+
+use super::{Decimal, EXPONENT_0, ZERO};
+use crate::memory::Span;
+
+/// Writes the key of `text` to `room`, and gives its length. It never takes what is not a number.
+#[inline(always)]
+pub fn short_key(
+    text: Span,
+    mark: Decimal,
+    descending: bool,
+    room: &mut [u8; 16],
+) -> Option<usize> {
+    let Some((key, len)) = integer(text.load(), text.len(), descending) else {
+        return decimal(text.bytes(), mark, descending, room);
+    };
+    room[..8].copy_from_slice(&key.to_le_bytes());
+    Some(len)
+}
+
+/// Takes one to eight digits with no leading zero: the first `len` of `bytes`.
+#[inline(always)]
+fn integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<(u64, usize)> {
+    const EACH: u64 = 0x0101_0101_0101_0101;
+    if !(1..=8).contains(&len) {
+        return None;
+    }
+    let digits = (u64::from_le_bytes(bytes) ^ (0x30 * EACH)) & u64::MAX >> (64 - 8 * len);
+    if (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 || digits as u8 == 0 {
+        return None;
+    }
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let pairs = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    let pairs = (pairs | pairs >> 16) & 0xffff_ffff;
+    let last_pair = (pairs | 1).ilog2() / 8;
+    let more_follow = EACH & ((1 << (8 * last_pair)) - 1);
+    let key = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + len as u64);
+    Some((if descending { !key } else { key }, last_pair as usize + 2))
+}
+
+/// Takes up to 24 digits, with or without a minus and a decimal mark.
+#[inline(never)]
+fn decimal(text: &[u8], mark: Decimal, descending: bool, key: &mut [u8; 16]) -> Option<usize> {
+    let unsigned = Some(text.strip_prefix(b"-").unwrap_or(text)).filter(|it| it.len() <= 24)?;
+    let (mut digits, mut count, mut whole, mut nonzero) = ([0; 64], 0, None, 0u32);
+    for &byte in unsigned {
+        if byte.is_ascii_digit() {
+            (digits[count], nonzero) = (byte - b'0', nonzero | u32::from(byte != b'0') << count);
+            count += 1;
+        } else if byte != mark.byte() || whole.replace(count).is_some() {
+            return None;
+        }
+    }
+    let Some(last) = nonzero.checked_ilog2() else {
+        key[0] = ZERO;
+        return (count > 0).then_some(1);
+    };
+    let first = nonzero.trailing_zeros() as usize;
+    let pairs = (last as usize - first) / 2 + 1;
+    let flip = if (unsigned.len() < text.len()) != descending { 0xff } else { 0 };
+    key[0] = (EXPONENT_0 + whole.unwrap_or(count) as u8 - first as u8) ^ flip;
+    for (byte, [tens, ones]) in key[1..=pairs].iter_mut().zip(digits[first..].as_chunks().0) {
+        *byte = (2 * (10 * tens + ones) + 1) ^ flip;
+    }
+    key[pairs] ^= 1;
+    Some(1 + pairs)
+}
