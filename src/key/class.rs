@@ -6,6 +6,8 @@
 //! levels after it compare with the padding: higher, the same, or lower. A group followed by
 //! nothing but padding is the last, so no key is the start of another.
 
+use std::hint::select_unpredictable;
+
 use crate::memory::Buffer;
 
 /// The usual levels, from the highest.
@@ -65,18 +67,19 @@ impl Scale {
     }
 
     /// Drops trailing groups of padding, and has each of the others say what follows it.
-    #[inline]
+    #[inline(always)]
     pub fn link_groups(self, key: &mut Buffer, start: usize) {
-        let mut rest = REST_CENTRAL;
-        for at in (start..key.len()).step_by(GROUP_BYTES).rev() {
-            let levels = u32::from_be_bytes([0, key[at], key[at + 1], key[at + 2]]) >> 2;
-            key[at + 2] = key[at + 2] & !3 | rest as u8;
-            if levels != self.padding {
-                rest = if levels < self.padding { REST_HIGHER } else { REST_LOWER };
-            } else if rest == REST_CENTRAL && at > start {
-                key.truncate(at);
-            }
+        let (mut rest, mut needless) = (REST_CENTRAL, 0);
+        let groups = key[start..].as_chunks_mut::<GROUP_BYTES>().0;
+        for [high, middle, low] in groups.iter_mut().rev() {
+            let levels = (u32::from(*high) << 16 | u32::from(*middle) << 8 | u32::from(*low)) >> 2;
+            *low = *low & !3 | rest as u8;
+            let side = if levels < self.padding { REST_HIGHER } else { REST_LOWER };
+            rest = select_unpredictable(levels == self.padding, rest, side);
+            needless += usize::from(rest == REST_CENTRAL);
         }
+        let kept = (groups.len() - needless).max(1);
+        key.truncate(start + kept * GROUP_BYTES);
     }
 }
 

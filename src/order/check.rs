@@ -2,19 +2,22 @@
 
 use std::cmp::Ordering;
 
+use super::feed::Worker;
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
-use crate::record::{Fault, Items, items};
+use crate::record::{Fault, Harvest, items};
 
 pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
     let mut workers = feed.workers(0, drop);
-    workers.iter_mut().for_each(|worker| worker.harvest.wants_payloads = false);
+    for Worker { harvest, .. } in &mut workers {
+        (harvest.wants_payloads, harvest.origins) = (false, Some(Vec::new()));
+    }
     let strict = engine.selection.unique;
     let mut sequence = Sequence::default();
     feed.scan(
         &mut workers,
         |_| true,
-        |(), harvest| Ok(Stretch::of(&harvest.items, strict)),
+        |(), harvest| Ok(Stretch::of(harvest, strict)),
         |stretch| sequence.extend(stretch),
     )?;
     feed.finish()
@@ -31,10 +34,10 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    /// `None` if there are no items.
-    pub fn of(list: &Items, strict: bool) -> Option<Self> {
-        let mut keys =
-            items(&list.bytes).map(|(_, item)| item.key()).zip(list.origins.iter().copied());
+    /// `None` if there are no items. It uses up the harvest's origins.
+    pub fn of(harvest: &mut Harvest, strict: bool) -> Option<Self> {
+        let origins = harvest.origins.as_mut().expect("the order was to be verified").drain(..);
+        let mut keys = items(&harvest.items.bytes).map(|(_, item)| item.key()).zip(origins);
         let (first, origin) = keys.next()?;
         let last = keys.try_fold(first, |previous, (key, origin)| {
             verify(previous, key, origin, strict).map(|()| key)

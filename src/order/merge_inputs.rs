@@ -120,6 +120,7 @@ impl Supply for SortedInput<'_, '_, '_, '_> {
             let mut books = lock(self.books);
             books.harvests.pop().unwrap_or_else(|| Harvest::new(0, books.ledger.is_rejecting()))
         };
+        harvest.origins.get_or_insert_default();
         // Items take more room than their records did.
         let cut = self.input.cut(wanted.div_ceil(2).min(plan.chunk))?;
         let Some(mut scanned) = self.input.file.scan(cut, &mut harvest) else {
@@ -131,7 +132,7 @@ impl Supply for SortedInput<'_, '_, '_, '_> {
                 .map(|()| false);
         };
         scanned.fault =
-            self.sequence.extend(Stretch::of(&harvest.items, false)).err().or(scanned.fault);
+            self.sequence.extend(Stretch::of(&mut harvest, false)).err().or(scanned.fault);
         self.reserve_for(harvest.items.outliers.largest_item)?;
         window.extend(&harvest.items.bytes);
         harvest.items.reset(8 * plan.chunk);

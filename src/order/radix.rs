@@ -82,8 +82,11 @@ impl Radix {
                 self.unsorted.push((tied, depth + sorted_bytes));
             }
         };
-        if windows.iter().all(|&window| window == windows[0]) {
-            return note_tie(0..range.len(), 8);
+        let varying = windows.iter().fold(0, |varying, window| varying | (window ^ windows[0]));
+        let shared = varying.leading_zeros() as usize / 8;
+        // A window that is mostly shared would leave many ties, so a later one is the better buy.
+        if shared == 8 || (shared > 4 && longest > depth + 8) {
+            return note_tie(0..range.len(), shared);
         }
         if entries.len() < FEW {
             let pair = |(&window, &entry)| u128::from(window) << 64 | offset_of(entry) as u128;
@@ -104,6 +107,9 @@ impl Radix {
                 entries,
                 |a, b| (a ^ b) >> shift == 0,
                 |close, entries| {
+                    if sorted_bits == code_bits {
+                        return note_tie(close, packed_bytes);
+                    }
                     entries.sort_unstable();
                     for_runs(
                         entries,
@@ -244,7 +250,7 @@ mod tests {
                 list.bytes.extend(&vec![rng.u8(1..3); prefix]);
                 (0..rng.usize(..=tail)).for_each(|_| list.bytes.push(rng.u8(1..=alphabet)));
                 let len = list.bytes.len() - body;
-                list.finish(body, len, len, 0);
+                list.finish(body, len, len);
             }
             let mut expected: Vec<_> = items(&list.bytes).collect();
             expected.sort_by_key(|(_, item)| item.key());

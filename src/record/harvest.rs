@@ -14,6 +14,8 @@ pub struct Harvest {
     pub items: Items,
     /// False when only the keys will be looked at.
     pub wants_payloads: bool,
+    /// Present if the order of the items will be verified: where each one's record starts.
+    pub origins: Option<Vec<u32>>,
     pub findings: Findings,
     /// For the scanner to note positions in.
     pub scratch: Vec<u32>,
@@ -63,6 +65,7 @@ impl Harvest {
             lanes,
             items: Items::default(),
             wants_payloads: true,
+            origins: None,
             findings: Findings::default(),
             scratch: Vec::new(),
             rejecting,

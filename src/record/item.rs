@@ -161,8 +161,6 @@ pub fn short_header(key_len: usize, payload_start: usize, body_len: usize) -> [u
 pub struct Items {
     pub bytes: Buffer,
     pub starts: Vec<u32>,
-    /// Where each item's record starts in its chunk, for messages.
-    pub origins: Vec<u32>,
     pub outliers: Outliers,
 }
 
@@ -186,11 +184,10 @@ impl Items {
     pub fn reset(&mut self, keep: usize) {
         self.bytes.reset(keep);
         self.starts.clear();
-        self.origins.clear();
         self.outliers = Outliers::default();
     }
 
-    /// Copies an item from another list; it has no origin here.
+    /// Copies an item from another list.
     pub fn push(&mut self, item: Item) {
         self.starts.push(self.bytes.len() as u32);
         self.bytes.extend_span::<64>(item.whole());
@@ -211,18 +208,16 @@ impl Items {
 
     /// Takes in a short item of `size` bytes that was written straight into the spare room.
     #[inline(always)]
-    pub fn advance(&mut self, size: usize, origin: usize) {
+    pub fn advance(&mut self, size: usize) {
         self.starts.push(self.bytes.len() as u32);
-        self.origins.push(origin as u32);
         self.bytes.advance(size);
     }
 
     /// `payload_start` counts from `body`, and is at most `key_len`.
     #[inline(always)]
-    pub fn finish(&mut self, body: usize, key_len: usize, payload_start: usize, origin: usize) {
+    pub fn finish(&mut self, body: usize, key_len: usize, payload_start: usize) {
         let body_len = self.bytes.len() - body;
         self.starts.push((body - SHORT_HEADER) as u32);
-        self.origins.push(origin as u32);
         if key_len <= 0xff && body_len < 0xffff {
             let header = short_header(key_len, payload_start, body_len);
             self.bytes[body - SHORT_HEADER..body].copy_from_slice(&header);
@@ -252,7 +247,7 @@ mod tests {
         for (key, payload) in sizes {
             let body = written.begin();
             written.bytes.extend(&[vec![b'k'; key], vec![b'p'; payload]].concat());
-            written.finish(body, key, key, 0);
+            written.finish(body, key, key);
         }
         let read: Vec<_> = items(&written.bytes).map(|(_, item)| item).collect();
         assert_eq!(read.len(), sizes.len());

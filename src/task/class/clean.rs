@@ -12,29 +12,32 @@ use crate::record::{Items, SHORT_HEADER, short_header};
 use crate::task::roster::typed::{Word, is_plain_edge};
 
 const SHORT_NAME: usize = 32;
+/// Bytes 0 and 1 in a name need escaping, so a name that ends at one is not clean.
+const NAME_ENDS: [u8; 3] = [b':', 0, 1];
 const CLASS: Word = Word::new(b"class");
 /// How much is searched for gaps at a time, and how much before that a level may take.
 const STRETCH: usize = 64;
 const BEFORE: usize = 8;
 
-/// The only level that can stand before a gap, by the low bits of its third letter from the end:
-/// `p`, `d` or `w`. The fields are apart so that one index reaches them all.
+/// The only level that can stand before a gap, by its third letter from the end: `p`, `d` or `w`.
+/// The fields are apart so that one index reaches them all.
 struct Candidates {
-    bytes: [u64; 8],
-    masks: [u64; 8],
+    bytes: [u64; 256],
+    masks: [u64; 256],
     /// As [`Levels::packed`] has it.
-    packed: [u64; 8],
+    packed: [u64; 256],
 }
 
 const CANDIDATES: Candidates = {
-    let mut table = Candidates { bytes: [1; 8], masks: [0; 8], packed: [0; 8] };
-    let mut level = 0;
-    while level < LEVELS.len() {
+    let mut table = Candidates { bytes: [1; 256], masks: [0; 256], packed: [0; 256] };
+    let mut at = 0;
+    while at < 2 * LEVELS.len() {
+        let (level, case_bit) = (at / 2, at % 2 * 0x20);
         let name = LEVELS[level].as_bytes();
-        let (word, slot) = (Word::new(name), name[name.len() - 3] as usize % 8);
+        let (word, slot) = (Word::new(name), name[name.len() - 3] as usize ^ case_bit);
         (table.bytes[slot], table.masks[slot]) = (word.bytes, word.mask);
         table.packed[slot] = (level as u64 ^ 1) << 62;
-        level += 1;
+        at += 1;
     }
     table
 };
@@ -51,12 +54,12 @@ impl Levels {
     #[inline(always)]
     fn before(chunk: &[u8], start: usize, end: usize, vectors: impl Vectors) -> Option<Self> {
         let sight = window::<{ BEFORE + STRETCH }>(chunk, end.wrapping_sub(BEFORE + STRETCH))?;
-        let outside = (start + STRETCH).saturating_sub(end);
+        let outside = STRETCH.saturating_sub(end.checked_sub(start).filter(|&len| len > 0)?);
         let mut gaps = vectors.positions(sight.last_chunk()?, *b" -") >> outside << outside;
         let (count, mut packed, mut mismatch) = (gaps.count_ones(), 0, 0);
         while gaps != 0 {
             let last_bytes = sight[gaps.trailing_zeros() as usize..].first_chunk()?;
-            let slot = usize::from(last_bytes[5]) % 8;
+            let slot = usize::from(last_bytes[5]);
             let word = Word { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
             mismatch |= word.mismatch(u64::from_le_bytes(*last_bytes));
             packed = packed >> 2 | CANDIDATES.packed[slot];
@@ -77,46 +80,121 @@ fn group(packed: u64) -> [u8; 4] {
     SCALE.group((packed >> (64 - LEVEL_BITS)) as u32)
 }
 
-/// Appends the item of `line`, if it is clean.
+/// Harvests the lines from `at` to each of `line_feeds` for as long as they are clean, and returns
+/// how many it took.
 #[inline(always)]
-pub fn append(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) -> Option<()> {
+pub fn append_lines(
+    chunk: &[u8],
+    mut at: usize,
+    line_feeds: &[u32],
+    items: &mut Items,
+    vectors: impl Vectors,
+) -> usize {
+    let mut rest = line_feeds;
+    loop {
+        let short = append_short(chunk, at, rest, items, vectors);
+        at = rest[..short].last().map_or(at, |&line_feed| line_feed as usize + 1);
+        rest = &rest[short..];
+        // Where one line is long, more will be.
+        for &line_feed in &rest[..rest.len().min(if short < 2 { 64 } else { 1 })] {
+            let line = Line::to_line_feed(chunk, at, line_feed as usize);
+            if append(chunk, line, items, vectors).is_none() {
+                return line_feeds.len() - rest.len();
+            }
+            (at, rest) = (line.end, &rest[1..]);
+        }
+        if rest.is_empty() {
+            return line_feeds.len();
+        }
+    }
+}
+
+/// Takes lines for as long as the name is short and the class is one group.
+#[inline(always)]
+fn append_short(
+    chunk: &[u8],
+    at: usize,
+    line_feeds: &[u32],
+    items: &mut Items,
+    vectors: impl Vectors,
+) -> usize {
+    const REACH: usize = SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1;
+    // More than a block of lines can give, since an item is shorter than its line.
+    const ROOM: usize = 2 * LineFeeds::BLOCK;
+    let (first, room) = (items.bytes.len(), items.bytes.fixed_room::<{ ROOM + REACH }>());
+    let starts = &mut items.starts;
+    let (count, len) = vectors.apart(
+        #[inline(always)]
+        move || {
+            let (mut at, mut len, before) = (at, 0, starts.len());
+            starts.resize(before + line_feeds.len().min(256), 0);
+            let mut write = |line_feed: usize| {
+                prefetch(chunk, at + LineFeeds::BLOCK);
+                let head = window(chunk, at)?;
+                let name_len = vectors.positions(head, NAME_ENDS).trailing_zeros() as usize;
+                if !(1..=SHORT_NAME).contains(&name_len)
+                    || !is_clean_name(head[0], head[name_len - 1..].first_chunk()?)
+                {
+                    return None;
+                }
+                let (start, end) = (at + name_len + ": ".len(), class_end(chunk, line_feed)?);
+                let levels = Levels::before(chunk, start, end, vectors)
+                    .filter(|it| it.len() == end - start)?;
+                let (header, body) = room[len % ROOM..][..REACH].split_at_mut(SHORT_HEADER);
+                let key_len = GROUP_BYTES + name_len;
+                header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));
+                *body.first_chunk_mut()? = group(levels.packed);
+                body[GROUP_BYTES..][..SHORT_NAME].copy_from_slice(&head[..SHORT_NAME]);
+                body[key_len] = b'\n';
+                let item_start = first + len;
+                (at, len) = (line_feed + 1, len + SHORT_HEADER + key_len + 1);
+                Some(item_start as u32)
+            };
+            let mut count = 0;
+            for (start, &line_feed) in starts[before..].iter_mut().zip(line_feeds) {
+                let Some(written) = write(line_feed as usize) else { break };
+                (*start, count) = (written, count + 1);
+            }
+            starts.truncate(before + count);
+            (count, len)
+        },
+    );
+    items.bytes.advance(len);
+    count
+}
+
+/// `ending` is the name's last byte and the two after it.
+#[inline(always)]
+fn is_clean_name(first: u8, ending: &[u8; 3]) -> bool {
+    ending[1..] == *b": " && is_plain_edge(first) && is_plain_edge(ending[0])
+}
+
+/// Where the word "class" starts, if the line ends with it.
+#[inline(always)]
+fn class_end(chunk: &[u8], line_feed: usize) -> Option<usize> {
+    let last_bytes = u64::from_le_bytes(*window(chunk, line_feed.wrapping_sub(8))?);
+    if CLASS.mismatch(last_bytes) == 0 {
+        return Some(line_feed - "class".len());
+    }
+    (CLASS.then(b'\r').mismatch(last_bytes) == 0).then(|| line_feed - "class\r".len())
+}
+
+/// Takes a clean line of any length.
+#[inline(always)]
+fn append(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) -> Option<()> {
     prefetch(chunk, line.start + LineFeeds::BLOCK);
-    // Bytes 0 and 1 in a name need escaping.
     let head = window(chunk, line.start)?;
-    let name_len = match vectors.positions(head, [b':', 0, 1]) {
+    let name_len = match vectors.positions(head, NAME_ENDS) {
         0 => memchr::memchr3(b':', 0, 1, &chunk[line.text()])?,
         found => found.trailing_zeros() as usize,
     };
     let colon = line.start + name_len;
-    let &[last_of_name, b':', b' '] = window(chunk, colon.wrapping_sub(1))? else { return None };
-    let last_bytes = u64::from_le_bytes(*window(chunk, line.text_end.wrapping_sub(8))?);
-    let (start, end) = (colon + ": ".len(), line.text_end - "class".len());
-    if name_len == 0
-        || start >= end
-        || !is_plain_edge(head[0])
-        || !is_plain_edge(last_of_name)
-        || CLASS.mismatch(last_bytes) != 0
-    {
+    if name_len == 0 || !is_clean_name(head[0], window(chunk, colon - 1)?) {
         return None;
     }
-
-    let last = Levels::before(chunk, start, end, vectors)?;
-    if last.len() == end - start
-        && name_len <= SHORT_NAME
-        && let Some(room) = items.bytes.window::<{ SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1 }>()
-    {
-        let key_len = GROUP_BYTES + name_len;
-        let (header, body) = room.split_at_mut(SHORT_HEADER);
-        header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));
-        *body.first_chunk_mut()? = group(last.packed);
-        body[GROUP_BYTES..][..SHORT_NAME].copy_from_slice(&head[..SHORT_NAME]);
-        body[key_len] = b'\n';
-        items.advance(SHORT_HEADER + key_len + 1, line.start);
-        return Some(());
-    }
-
+    let class = colon + ": ".len()..class_end(chunk, line.end - 1)?;
     let body = items.begin();
-    if write_groups(chunk, start..end, last, items, vectors).is_none() {
+    if write_groups(chunk, class, items, vectors).is_none() {
         items.abandon(body);
         return None;
     }
@@ -124,22 +202,22 @@ pub fn append(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors
     let class_len = items.bytes.len() - body;
     items.bytes.extend_span::<SHORT_NAME>(Span::new(chunk, line.start..colon));
     items.bytes.push(b'\n');
-    items.finish(body, class_len + name_len, class_len, line.start);
+    items.finish(body, class_len + name_len, class_len);
     Some(())
 }
 
-/// Writes the groups of a class of any length, whose `last` stretch has been read.
+/// Writes the groups of a class of any length.
 #[inline(always)]
 fn write_groups(
     chunk: &[u8],
     class: std::ops::Range<usize>,
-    last: Levels,
     items: &mut Items,
     vectors: impl Vectors,
 ) -> Option<()> {
-    let (mut levels, mut end, mut len) = (last, class.end, 0);
+    let (mut end, mut len) = (class.end, 0);
     let (mut pending, mut pending_bits) = (0, 0);
     loop {
+        let levels = Levels::before(chunk, class.start, end, vectors)?;
         len += levels.len();
         pending |= levels.packed >> pending_bits;
         pending_bits += 2 * levels.count;
@@ -153,6 +231,5 @@ fn write_groups(
         }
         end -= STRETCH;
         prefetch(chunk, end + LineFeeds::BLOCK);
-        levels = Levels::before(chunk, class.start, end, vectors)?;
     }
 }

@@ -8,7 +8,6 @@ use super::roster::typed::{is_separator, unquoted};
 use super::roster::{Complaint, Entry};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
-use crate::format::lines::Line;
 use crate::format::text::{is_space, trim_by, trim_end_by};
 use crate::key::class::{LEVELS, Scale, words};
 use crate::key::text;
@@ -22,22 +21,15 @@ impl Entry for Class {
     #[inline(always)]
     fn parse_clean(
         chunk: &[u8],
-        mut at: usize,
+        at: usize,
         line_feeds: &[u32],
         harvest: &mut Harvest,
         vectors: impl Vectors,
     ) -> usize {
-        for (count, &line_feed) in line_feeds.iter().enumerate() {
-            let line = Line::to_line_feed(chunk, at, line_feed as usize);
-            if clean::append(chunk, line, &mut harvest.items, vectors).is_none() {
-                return count;
-            }
-            at = line.end;
-        }
-        line_feeds.len()
+        clean::append_lines(chunk, at, line_feeds, &mut harvest.items, vectors)
     }
 
-    fn parse(text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
+    fn parse(text: &[u8], harvest: &mut Harvest) -> Result<(), Complaint> {
         let (name, class) = split(text)?;
         let levels = words(class).rev().skip(1).filter_map(level);
         let items = &mut harvest.items;
@@ -51,7 +43,7 @@ impl Entry for Class {
             items.bytes.extend(&name);
         }
         items.bytes.push(b'\n');
-        items.finish(body, key_len, payload_start, origin);
+        items.finish(body, key_len, payload_start);
         Ok(())
     }
 }

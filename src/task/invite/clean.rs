@@ -105,12 +105,12 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], harvest: &mut H
             at,
             line_feeds,
             #[inline(always)]
-            |guest, start| {
+            |guest| {
                 let room = items.bytes.room(SHORT_HEADER + 1 + REACH);
                 let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..REACH]);
                 room[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
                 room[SHORT_HEADER] = guest.title.is_san.into();
-                items.advance(SHORT_HEADER + body_len, start);
+                items.advance(SHORT_HEADER + body_len);
                 findings.first_tier += u64::from(!guest.title.is_san);
             },
         );
@@ -118,7 +118,7 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], harvest: &mut H
     let mut rooms = [&mut *sensei, &mut *san].map(|lane| lane.fixed_room::<{ ROOM + REACH }>());
     // Both lanes' lengths share a register: in memory, each line would wait for the one before.
     let (mut lengths, mut sans) = (0u64, 0);
-    let append = |guest: Guest, _| {
+    let append = |guest: Guest| {
         let lane = usize::from(guest.title.is_san);
         let at = (lengths >> (32 * lane)) as usize % ROOM;
         lengths += (guest.write(&mut rooms[lane][at..][..REACH]) as u64) << (32 * lane);
@@ -142,14 +142,14 @@ fn take_while<const CRLF: bool>(
     chunk: &[u8],
     mut at: usize,
     line_feeds: &[u32],
-    mut take: impl FnMut(Guest, usize),
+    mut take: impl FnMut(Guest),
 ) -> usize {
     for (count, &line_feed) in line_feeds.iter().enumerate() {
         prefetch(chunk, at + LineFeeds::BLOCK);
         let Some(guest) = Guest::read::<CRLF>(chunk, at, line_feed as usize - at) else {
             return count;
         };
-        take(guest, at);
+        take(guest);
         at = line_feed as usize + 1;
     }
     line_feeds.len()

@@ -39,7 +39,7 @@ impl Entry for Invite {
         clean::append_lines(chunk, at, line_feeds, harvest)
     }
 
-    fn parse(text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint> {
+    fn parse(text: &[u8], harvest: &mut Harvest) -> Result<(), Complaint> {
         // Only a quoted title can have spaces beside it that do not part it from the name.
         let opening_quote = text.strip_suffix(b"\"").and_then(|it| memchr::memrchr(b'"', it));
         let before_title = &text[..opening_quote.unwrap_or(text.len())];
@@ -47,7 +47,7 @@ impl Entry for Invite {
         let title = unquoted(&text[name.len()..]);
         let name = unquoted(trim_by(name, is_separator));
         match TITLES.iter().find(|(known, _)| title.eq_ignore_ascii_case(known.as_bytes())) {
-            Some(&(_, tier)) if !name.is_empty() => write(&name, tier, origin, harvest),
+            Some(&(_, tier)) if !name.is_empty() => write(&name, tier, harvest),
             Some(_) => {
                 return Err(Box::new(|| Error::bad_input("a title with no name").note(FORM)));
             }
@@ -85,7 +85,7 @@ impl Tally for Guests {
     }
 }
 
-fn write(name: &[u8], tier: usize, origin: usize, harvest: &mut Harvest) {
+fn write(name: &[u8], tier: usize, harvest: &mut Harvest) {
     let (ending, ending_len) = ENDINGS[tier];
     harvest.findings.first_tier += u64::from(tier == 0);
     if let Some(lane) = harvest.lanes.get_mut(tier) {
@@ -96,7 +96,7 @@ fn write(name: &[u8], tier: usize, origin: usize, harvest: &mut Harvest) {
         harvest.items.bytes.push(tier as u8);
         harvest.items.bytes.extend(name);
         harvest.items.bytes.extend_first(ending, ending_len);
-        harvest.items.finish(body, 1, 1, origin);
+        harvest.items.finish(body, 1, 1);
     }
 }
 

@@ -33,7 +33,7 @@ pub trait Entry: Send + Sync + 'static {
     ) -> usize;
 
     /// Harvests any form of line. `text` has been trimmed and is not blank.
-    fn parse(text: &[u8], origin: usize, harvest: &mut Harvest) -> Result<(), Complaint>;
+    fn parse(text: &[u8], harvest: &mut Harvest) -> Result<(), Complaint>;
 
     /// Called after each chunk.
     fn tally(&self, _harvest: &Harvest) {}
@@ -173,7 +173,7 @@ impl<E: Entry> RosterScanner<E> {
     }
 
     fn take(&self, text: &[u8], record: Rejection, harvest: &mut Harvest) -> Result<(), Fault> {
-        match E::parse(text, record.record.start, harvest) {
+        match E::parse(text, harvest) {
             Ok(()) => harvest.findings.records += 1,
             Err(complaint) => harvest.reject(record, complaint)?,
         }

@@ -66,7 +66,7 @@ impl Word {
         this
     }
 
-    const fn then(self, byte: u8) -> Self {
+    pub const fn then(self, byte: u8) -> Self {
         let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
         Self {
             bytes: self.bytes >> 8 | ((byte & mask) as u64) << 56,

@@ -37,7 +37,8 @@ fn take_clean_by<'r, const WIDTH: usize>(
 ) -> Option<Row<'r>> {
     let Harvester { rules, chunk, harvest, shortcuts, counts, .. } = harvester;
     let (chunk, shortcuts, wants_payloads) = (*chunk, &shortcuts[..], harvest.wants_payloads);
-    let (lanes, items) = (&mut harvest.lanes[..], &mut harvest.items);
+    let (lanes, items, origins) =
+        (&mut harvest.lanes[..], &mut harvest.items, &mut harvest.origins);
     let (records, odd_one) = match shortcuts {
         &[Shortcut::Remembered { column, ref memo, .. }] if !lanes.is_empty() => take_while(
             rows,
@@ -69,7 +70,8 @@ fn take_clean_by<'r, const WIDTH: usize>(
                     _ => copy_long(&chunk[row.start..][..len], &mut body[key_len..])?,
                 }
                 *room.first_chunk_mut()? = short_header(key_len, key_len, key_len + len);
-                items.advance(SHORT_HEADER + key_len + len, row.start);
+                items.advance(SHORT_HEADER + key_len + len);
+                origins.iter_mut().for_each(|origins| origins.push(row.start as u32));
                 Some(rank)
             },
         ),

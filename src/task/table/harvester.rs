@@ -130,7 +130,8 @@ impl<'a> Harvester<'a> {
         if harvest.wants_payloads {
             write_payload(rules, chunk, record.clone(), cells, tier, &mut items.bytes);
         }
-        items.finish(body, key_len, key_len, record.start);
+        items.finish(body, key_len, key_len);
+        harvest.origins.iter_mut().for_each(|origins| origins.push(record.start as u32));
         Ok(rank)
     }
 
