@@ -62,6 +62,10 @@ impl Store {
         }
     }
 
+    fn is_large(&self) -> bool {
+        self.held() > SMALL_JOB
+    }
+
     fn slab_for(&self, len: usize) -> Result<Buffer> {
         let usual = self.budget.plan.slab;
         if len <= usual
@@ -71,7 +75,7 @@ impl Store {
         }
         // Make way for an outsize slab.
         (0..len.div_ceil(usual)).for_each(|_| drop(self.spare.take()));
-        Buffer::slab(len.max(usual), self.held() > SMALL_JOB).map_err(|error| {
+        Buffer::slab(len.max(usual), self.is_large()).map_err(|error| {
             Error::new(ErrorKind::System, format!("the system refused memory: {error}"))
                 .note("lower --memory, so that the job spills instead")
         })
@@ -84,6 +88,7 @@ pub struct Shelf {
     slabs: Vec<Buffer>,
     /// How much of the open buffer has been adopted.
     adopted: usize,
+    is_past_small_pages: bool,
 }
 
 /// Where some stored bytes are.
@@ -102,7 +107,7 @@ impl Place {
 impl Shelf {
     /// Shelves that are sealed together are numbered from 0.
     pub fn new(id: usize) -> Self {
-        Self { id: id as u32, slabs: Vec::new(), adopted: 0 }
+        Self { id: id as u32, slabs: Vec::new(), adopted: 0, is_past_small_pages: false }
     }
 
     /// Room for `len` bytes, which the caller fills.
@@ -128,10 +133,12 @@ impl Shelf {
         let place = Place { shelf: self.id, slab: self.slabs.len() as u32, range };
         store.held.fetch_add(open.len() - self.adopted, Relaxed);
         self.adopted = open.len();
-        let (spare, is_slab) =
-            (open.capacity() - open.len(), open.capacity() == store.budget.plan.slab);
-        if !open.is_empty() && (spare < room || !is_slab) {
-            store.held.fetch_add(if is_slab { spare } else { 0 }, Relaxed);
+        let spare = open.capacity() - open.len();
+        let is_slab = open.capacity() == store.budget.plan.slab;
+        let is_outgrown = !self.is_past_small_pages && store.is_large();
+        if spare < room || !is_slab || is_outgrown {
+            store.held.fetch_add(if is_slab && !is_outgrown { spare } else { 0 }, Relaxed);
+            self.is_past_small_pages |= is_outgrown;
             self.close(std::mem::replace(open, store.slab_for(0)?));
         }
         Ok(place)
