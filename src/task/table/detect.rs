@@ -4,7 +4,7 @@ use super::Format;
 use super::header::by_name;
 use super::layout::{Layout, by_position};
 use super::reading::Reading;
-use super::sample::Sample;
+use super::sample::{Sample, SampleRow};
 use crate::format::csv::{self, Dialect};
 use crate::key::Decimal;
 
@@ -102,6 +102,22 @@ fn is_plainly_a_table(layout: &Layout, by_name: bool) -> bool {
     is_steady(layout) && ((by_name && layout.is_resolved) || (has_tabs && layout.evidence.hits > 0))
 }
 
+/// Whether the commas of a file with no header are more likely inside its numbers or times.
+fn has_decimal_commas(layout: &Layout, sample: &Sample) -> bool {
+    // As Python and log4j write it: `09:00:07,923 INFO`.
+    let is_in_a_time = |row: SampleRow| {
+        let (before, after) = row.text().split_at(memchr::memchr(b',', row.text())?);
+        let (seconds, fraction) = (before.last_chunk::<3>()?, after.first_chunk::<5>()?);
+        let are_digits = seconds[1..].iter().chain(&fraction[1..4]).all(u8::is_ascii_digit);
+        Some(seconds[0] == b':' && are_digits && matches!(fraction[4], b' ' | b'\t' | b']'))
+    };
+    let rows = || sample.records(layout.reading, layout.top_end);
+    let timed = || rows().filter_map(is_in_a_time).filter(|&it| it).count();
+    layout.header.is_none()
+        && (sample.keys.order.decimal == Some(Decimal::Comma)
+            || 100 * timed() > STEADY_PERCENT * rows().count())
+}
+
 /// Higher is better: hits, then having the columns, then the order in which ties are settled.
 fn merit(
     layout: &Layout,
@@ -112,13 +128,7 @@ fn merit(
         if let Reading::Separated(dialect) = layout.reading { dialect.separator } else { 0 };
     let precedence = match layout.reading {
         Reading::Jsonl => 4,
-        // Then the commas are more likely inside the numbers.
-        _ if separator == b','
-            && layout.header.is_none()
-            && sample.keys.order.decimal == Some(Decimal::Comma) =>
-        {
-            0
-        }
+        _ if separator == b',' && has_decimal_commas(layout, sample) => 0,
         _ if is_steady(layout) => 3,
         // With a header, the separator has shown itself there.
         Reading::Separated(_) if layout.header.is_some() && layout.width() > Some(1) => 2,
