@@ -101,8 +101,12 @@ impl<'a, 'o> Job<'a, 'o> {
 
     fn write(self, task: Box<dyn Task>, output: Output, strategy: Strategy) -> Result<Report> {
         self.guard_rejects(output.as_path(), output.metadata())?;
+        self.guard_inputs(&output)?;
+        let misnomer = output.misnomer();
         let sink = self.open(output, self.options.compression)?.mapping(self.options.map_files);
-        self.deliver(task, Box::new(Stream::new(sink)), strategy)
+        let mut report = self.deliver(task, Box::new(Stream::new(sink)), strategy)?;
+        report.warnings.extend(misnomer);
+        Ok(report)
     }
 
     fn deliver(
@@ -155,6 +159,18 @@ impl<'a, 'o> Job<'a, 'o> {
 
     fn compressors(&self, format: Option<Compression>) -> Result<Option<Arc<Compressors>>> {
         format.map(|format| Compressors::new(format, &self.opener.budget)).transpose()
+    }
+
+    /// Only a named output is replaced in one step, so only that may be an input.
+    fn guard_inputs(&self, output: &Output) -> Result<()> {
+        let redirected = output.metadata().filter(|it| it.is_file() && output.as_path().is_none());
+        let Some(identity) = redirected.as_ref().and_then(os::identity) else { return Ok(()) };
+        let mut inputs = self.inputs.iter().filter_map(Input::metadata);
+        if inputs.any(|input| os::identity(&input) == Some(identity)) {
+            return Err(Error::usage("standard output is also an input")
+                .note("after >, the shell has emptied it; to order a file in place, use -o FILE"));
+        }
+        Ok(())
     }
 
     /// Rejects written over an input or the output would lose records.

@@ -104,6 +104,14 @@ fn outputs_that_are_not_plain_files() {
 }
 
 #[test]
+fn an_output_that_is_not_what_it_seems() {
+    bash("echo b other > f; tiersort invite f > f").fails(2, &["also an input", "-o"]);
+    bash("echo b other > f; tiersort invite < f >> f; echo $?; cat f").gives("2\nb other\n");
+    bash("tiersort invite < /dev/null > /dev/null").gives("");
+    bash("echo b other | tiersort invite -o f.XZ; cat f.XZ").gives("b san\n").says(&["no xz file"]);
+}
+
+#[test]
 fn rejects_never_replace_anything_that_the_job_needs() {
     for clash in [
         "--rejects in < in",
@@ -202,7 +210,8 @@ fn help_completions_and_the_manual() {
         assert!(bash(&format!("tiersort {command} --help")).out.contains("Examples:"), "{command}");
     }
     assert!(bash("tiersort completions bash").out.contains("--limit-per-tier"));
-    assert!(bash("tiersort man").out.contains("TIERSORT MERGE"));
+    let page = bash("tiersort man").out;
+    assert!(page.contains(".SH \"TIERSORT MERGE\"") && page.contains(".SS RUNNING"), "{page}");
     bash("tiersort completions zsh | true; tiersort generate table --size 1TB | head -c1")
         .gives("i");
     bash("tiersort invite --progress").says(&["ing 0 B", "B/s"]);

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::generate::Generate;
 use super::help;
@@ -101,6 +101,7 @@ pub struct SplitArgs {
 pub struct TableArgs {
     /// COLUMN[:OPTION]...[=TIERS]; repeat it for secondary keys
     #[arg(short, long, required = true, allow_hyphen_values = true, help_heading = "Order")]
+    #[arg(value_hint = ValueHint::Other)]
     pub key: Vec<String>,
     /// The decimal mark of num keys [default: from the values]
     #[arg(long, value_name = "MARK", help_heading = "Order")]
@@ -170,7 +171,7 @@ pub struct WriteArgs {
 #[command(next_help_heading = "Running")]
 pub struct RunArgs {
     /// Files to read as one; none, or -, is standard input. gzip and zstd are recognised
-    #[arg(value_name = "FILE", help_heading = "Arguments")]
+    #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// Drop each file's first N lines
     #[arg(long, value_name = "N", help_heading = "Reading")]

@@ -11,18 +11,20 @@ Exit status:
 
 pub const INVITE: &str = "\
 Input:
-  An optional count line, then one NAME TITLE a line. Teachers and doctors are written
-  first, as NAME sensei; then students and others, as NAME san.
+  An optional count line, then one NAME TITLE a line. Teachers and
+  doctors are written first, as NAME sensei; then students and others,
+  as NAME san.
 
 Examples:
   tiersort invite guests.txt
-  tiersort invite --skip 1 --rejects unclear.csv -o invitations.txt export.csv";
+  tiersort invite --skip 1 --rejects bad.csv -o list.txt export.csv";
 
 pub const CLASS: &str = "\
 Input:
-  An optional count line, then one NAME: LEVEL... class a line, where a level is upper,
-  middle or lower. Classes compare from the last level backwards, a missing level counts
-  as middle, and equal classes go by name.
+  An optional count line, then one NAME: LEVEL... class a line, where a
+  level is upper, middle or lower. Classes compare from the last level
+  backwards, a missing level counts as middle, and equal classes go by
+  name.
 
 Examples:
   tiersort class people.txt
@@ -33,14 +35,15 @@ Keys:
   COLUMN is a header name, a number from 1, or a JSON field or dotted path.
   A backslash makes the next character literal.
 
-  -k level=high,low      tiers, first to last; any other value is invalid
-  -k 'level=a|b,*,c,'    | joins values, * takes the rest, an empty item is the empty cell
-  -k 1=@genome.fai       tiers from a file: one a line, up to the first tab
-  -k host                text in byte order; also host:nocase and host:natural
-  -k latency:num         exact numbers; empty, NA, N/A, NaN and null come last
-  -k seen:date           instants: ISO 8601, 5 Mar 2024, or by --date-format
-  -k grade:class         nested levels; :class=high,mid,low names your own
-  -k latency:num:desc    :desc reverses any key, and goes before any tiers";
+  -k level=high,low    tiers, first to last; any other value is invalid
+  -k 'level=a|b,*,c,'  | joins values, * takes the rest, and an empty
+                       item is the empty cell
+  -k 1=@genome.fai     tiers from a file: one a line, to the first tab
+  -k host              text in byte order; also :nocase and :natural
+  -k latency:num       numbers; empty, NA, N/A, NaN and null come last
+  -k seen:date         ISO 8601, 5 Mar 2024, or by --date-format
+  -k grade:class       nested levels; :class=high,mid,low names your own
+  -k latency:num:desc  :desc reverses any key, and goes before any tiers";
 
 pub fn with_keys(examples: &str) -> String {
     format!("{KEYS}\n\n{examples}")
@@ -48,8 +51,8 @@ pub fn with_keys(examples: &str) -> String {
 
 pub const SORT: &str = "\
 Examples:
-  tiersort sort -k severity=critical,high,medium,low -k score:num:desc findings.csv
-  tiersort sort -k CHROM=@genome.fai -k POS:num -o calls.vcf calls.vcf
+  tiersort sort -k risk=high,medium,low -k score:num:desc findings.csv
+  tiersort sort -k CHROM=@genome.fai -k POS:num -o a.vcf a.vcf
   tiersort sort -k '3=ERROR,WARN,*' --record-start '^[0-9]{4}-' app.log";
 
 pub const CHECK: &str = "\
@@ -64,17 +67,17 @@ Examples:
 
 pub const SPLIT: &str = "\
 Examples:
-  tiersort split -k severity=critical,high,medium,low --into by-severity findings.csv
-  tiersort split -k 'level=error,*' --relabel errors,rest --compress zstd --into logs app.jsonl";
+  tiersort split -k risk=high,medium,low --into by-risk findings.csv
+  tiersort split -k 'level=error,*' --compress zstd --into logs app.jsonl";
 
 pub const GENERATE: &str = "\
 Examples:
   tiersort generate table --size 500MB > findings.csv
-  tiersort generate class --rows 2000000 --variant deep --seed 7 > people.txt";
+  tiersort generate class --rows 9000 --variant deep --seed 7 > in.txt";
 
 pub const COMPLETIONS: &str = "\
 Examples:
-  tiersort completions bash > ~/.local/share/bash-completion/completions/tiersort
+  tiersort completions bash >> ~/.bash_completion
   tiersort completions fish > ~/.config/fish/completions/tiersort.fish";
 
 pub const MAN: &str = "\

@@ -22,19 +22,42 @@ pub fn write_man_page(out: &mut dyn Write) -> io::Result<()> {
     let page = Man::new(cli.clone());
     page.render_title(out)?;
     page.render_name_section(out)?;
-    page.render_synopsis_section(out)?;
     let mut roff = Roff::new();
-    add_section(&mut roff, "DESCRIPTION", &cli);
+    roff.control("SH", ["SYNOPSIS"]);
     for command in cli.get_subcommands() {
-        add_section(&mut roff, &format!("TIERSORT {}", command.get_name().to_uppercase()), command);
+        let usage = command.clone().render_usage().to_string();
+        roff.text([roman(usage.trim_start_matches("Usage: "))]).control("br", []);
     }
-    roff.to_writer(out)
+    roff.control("SH", ["DESCRIPTION"]).text([roman(about(&cli))]).to_writer(out)?;
+    write_notes(&cli, out)?;
+    cli.get_subcommands().try_for_each(|command| write_command(command, out))
 }
 
-fn add_section(roff: &mut Roff, title: &str, command: &clap::Command) {
-    roff.control("SH", [title]).control("nf", []);
-    for line in command.clone().term_width(90).render_help().to_string().lines() {
-        roff.text([roman(line)]);
+fn write_command(command: &clap::Command, out: &mut dyn Write) -> io::Result<()> {
+    let title = format!("TIERSORT {}", command.get_name().to_uppercase());
+    Roff::new().control("SH", [&*title]).text([roman(about(command))]).to_writer(out)?;
+    let mut flags = Vec::new();
+    Man::new(command.clone()).render_options_section(&mut flags)?;
+    // The groups of flags are subsections of their command.
+    out.write_all(String::from_utf8_lossy(&flags).replace("\n.SH ", "\n.SS ").as_bytes())?;
+    write_notes(command, out)
+}
+
+fn about(command: &clap::Command) -> String {
+    command.get_about().map_or(String::new(), |about| format!("{about}."))
+}
+
+/// What `--help` says after the flags: headings, each above lines that are laid out by hand.
+fn write_notes(command: &clap::Command, out: &mut dyn Write) -> io::Result<()> {
+    let notes = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let mut roff = Roff::new();
+    for line in notes.lines() {
+        match line.strip_prefix("  ") {
+            None if !line.is_empty() => {
+                roff.control("SS", [&*line.trim_end_matches(':').to_uppercase()]).control("nf", [])
+            }
+            text => roff.text([roman(text.unwrap_or_default())]),
+        };
     }
-    roff.control("fi", []);
+    roff.control("fi", []).to_writer(out)
 }

@@ -21,22 +21,30 @@ use tiersort::{Input, Monitor, Options, Report};
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Invite(it) => run(&it.run, it.write.options(), |inputs, options| {
-            tiersort::invite(inputs, it.write.output(), options)
-        }),
-        Command::Class(it) => run(&it.run, it.write.options(), |inputs, options| {
-            tiersort::class(inputs, it.write.output(), options)
-        }),
-        Command::Sort(it) => run(&it.run, it.write.options(), |inputs, options| {
-            tiersort::sort(&it.order()?, inputs, it.write.output(), options)
-        }),
-        Command::Merge(it) => run(&it.run, it.write.options(), |inputs, options| {
-            tiersort::merge(&it.order()?, inputs, it.write.output(), options)
-        }),
-        Command::Check(it) => run(&it.run, Options::new(), |inputs, options| {
+        Command::Invite(it) => {
+            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
+                tiersort::invite(inputs, it.write.output(), options)
+            })
+        }
+        Command::Class(it) => {
+            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
+                tiersort::class(inputs, it.write.output(), options)
+            })
+        }
+        Command::Sort(it) => {
+            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
+                tiersort::sort(&it.order()?, inputs, it.write.output(), options)
+            })
+        }
+        Command::Merge(it) => {
+            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
+                tiersort::merge(&it.order()?, inputs, it.write.output(), options)
+            })
+        }
+        Command::Check(it) => run(&it.run, Options::new(), false, |inputs, options| {
             tiersort::check(&it.order()?, inputs, options)
         }),
-        Command::Split(it) => run(&it.run, it.options(), |inputs, options| {
+        Command::Split(it) => run(&it.run, it.options(), false, |inputs, options| {
             tiersort::split(&it.order()?, inputs, &it.into, options)
         }),
         Command::Generate(it) => match it.misuse() {
@@ -51,9 +59,11 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(Failure::announce, |()| ExitCode::SUCCESS)
 }
 
+/// `prints` says whether the records go to standard output.
 fn run(
     args: &RunArgs,
     options: Options,
+    prints: bool,
     job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
     let (started, monitor) = (Instant::now(), Monitor::new());
@@ -69,7 +79,7 @@ fn run(
             "waiting for records on standard input; end them with Ctrl-D, or name a FILE",
         );
     } else if args.progress || (!args.no_progress && io::stderr().is_terminal()) {
-        bar = progress::Bar::start(&monitor, args.progress);
+        bar = progress::Bar::start(&monitor, args.progress, prints && io::stdout().is_terminal());
     }
     let outcome = job(inputs, &options);
     drop(bar);

@@ -3,12 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tiersort::{Monitor, Phase, Progress};
 
 use super::messages::say;
+
+const POLL: Duration = Duration::from_millis(100);
+const BETWEEN_LOG_LINES: Duration = Duration::from_secs(2);
 
 /// Shown until dropped.
 pub struct Bar {
@@ -17,16 +20,13 @@ pub struct Bar {
 }
 
 impl Bar {
-    /// Unless it was asked for, it waits a second, so that short jobs show nothing.
-    pub fn start(monitor: &Monitor, asked_for: bool) -> Option<Self> {
+    /// Unless it was asked for, it waits a second, so that short jobs show nothing. If the records
+    /// go to the terminal, it makes way for them.
+    pub fn start(monitor: &Monitor, asked_for: bool, makes_way: bool) -> Option<Self> {
         let (monitor, (stop, stopped)) = (monitor.clone(), mpsc::channel());
-        let goes_on_after =
-            move |wait| stopped.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
-        let show = move || {
-            if asked_for || goes_on_after(Duration::from_secs(1)) {
-                show(&monitor, goes_on_after);
-            }
-        };
+        let goes_on = move || stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout);
+        let delay = Duration::from_secs(if asked_for { 0 } else { 1 });
+        let show = move || show(&monitor, delay, makes_way, goes_on);
         Some(Self { stop, thread: Some(thread::Builder::new().spawn(show).ok()?) })
     }
 }
@@ -39,52 +39,72 @@ impl Drop for Bar {
 }
 
 /// A log gets a line now and then; a terminal gets a bar.
-fn show(monitor: &Monitor, goes_on_after: impl Fn(Duration) -> bool) {
+fn show(monitor: &Monitor, delay: Duration, makes_way: bool, goes_on: impl Fn() -> bool) {
     let is_log = !io::stderr().is_terminal();
     let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr());
-    let mut shown_phase = None;
+    let mut polled = Instant::now();
+    let (mut phase, mut began, mut due) = (Phase::Reading, polled, polled + delay);
     loop {
-        let Progress { phase, bytes, total, .. } = monitor.progress();
-        // The bar would be drawn over records that go to the same terminal.
-        if phase == Phase::Writing && !is_log && io::stdout().is_terminal() {
+        let progress = monitor.progress();
+        if progress.phase != phase {
+            // It began after the last poll, so the rate errs on the low side.
+            (phase, began) = (progress.phase, polled);
+        }
+        polled = Instant::now();
+        if phase == Phase::Writing && makes_way && !is_log {
             break;
         }
-        if shown_phase.replace((phase, total)) != Some((phase, total)) {
-            restart(&bar, phase, total);
+        if polled >= due {
+            let line = describe(phase, progress.bytes, progress.total, polled - began);
+            if is_log {
+                say(line);
+                due = polled + BETWEEN_LOG_LINES;
+            } else {
+                draw(&bar, progress, line);
+            }
         }
-        bar.set_position(bytes);
-        if is_log {
-            let left = total.map(|total| {
-                format!(" of {}, {} left", HumanBytes(total), HumanDuration(bar.eta()))
-            });
-            let rate = HumanBytes(bar.per_sec() as u64);
-            say(format_args!(
-                "{} {}{}, {rate}/s",
-                bar.message(),
-                HumanBytes(bytes),
-                left.unwrap_or_default()
-            ));
-        }
-        if !goes_on_after(Duration::from_millis(if is_log { 2000 } else { 100 })) {
+        if !goes_on() {
             break;
         }
     }
     bar.finish_and_clear();
 }
 
-fn restart(bar: &ProgressBar, phase: Phase, total: Option<u64>) {
-    let template = match total {
-        Some(_) => "{msg} {wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
-        None => "{msg} {bytes}, {bytes_per_sec}",
-    };
-    bar.set_style(
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
-    bar.set_length(total.unwrap_or(0));
-    bar.reset();
-    bar.set_message(match phase {
+fn describe(phase: Phase, bytes: u64, total: Option<u64>, elapsed: Duration) -> String {
+    let doing = match phase {
         Phase::Reading => "reading",
         Phase::Merging => "merging",
         _ => "writing",
+    };
+    let rate = bytes as f64 / elapsed.max(POLL).as_secs_f64();
+    let of = total.map_or(String::new(), |total| format!(" of {}", HumanBytes(total)));
+    let left = total
+        .and_then(|it| Duration::try_from_secs_f64(it.saturating_sub(bytes) as f64 / rate).ok())
+        .map_or(String::new(), |left| format!(", {} left", HumanDuration(left)));
+    format!("{doing} {}{of}, {}/s{left}", HumanBytes(bytes), HumanBytes(rate as u64))
+}
+
+fn draw(bar: &ProgressBar, progress: Progress, line: String) {
+    let template = if progress.total.is_some() { "{msg:60} {wide_bar}" } else { "{msg}" };
+    if let Ok(style) = ProgressStyle::with_template(template) {
+        bar.set_style(style);
+    }
+    bar.set_message(line);
+    bar.update(|state| {
+        state.set_len(progress.total.unwrap_or(0));
+        state.set_pos(progress.bytes);
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rate_is_that_of_the_whole_phase() {
+        let line = |bytes, total| describe(Phase::Writing, bytes, total, Duration::from_secs(2));
+        assert_eq!(line(200, Some(700)), "writing 200 B of 700 B, 100 B/s, 5 seconds left");
+        assert_eq!(line(0, Some(700)), "writing 0 B of 700 B, 0 B/s");
+        assert_eq!(line(200, None), "writing 200 B, 100 B/s");
+    }
 }

@@ -108,6 +108,12 @@ impl WriteArgs {
             .with(self.shard.map(|nth| nth.get() - 1), Options::shard)
     }
 
+    /// Whether the records go to standard output, or to a device that may be the same terminal.
+    pub fn prints(&self) -> bool {
+        let is_device = |path: &PathBuf| path.metadata().is_ok_and(|it| !it.is_file());
+        self.output.as_ref().is_none_or(|path| path == "-" || is_device(path))
+    }
+
     pub fn output(&self) -> Output<'static> {
         self.output.as_ref().filter(|path| *path != "-").map_or_else(Output::stdout, Output::path)
     }

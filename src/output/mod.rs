@@ -66,6 +66,17 @@ impl<'a> Output<'a> {
         if let Kind::Path(path) = &self.0 { Some(path) } else { None }
     }
 
+    /// A warning, if the name promises a format that is never written.
+    pub(crate) fn misnomer(&self) -> Option<String> {
+        const FOREIGN: [&str; 8] = ["xz", "bz2", "lz4", "7z", "zip", "xls", "xlsx", "parquet"];
+        let extension = self.as_path()?.extension()?;
+        let format = FOREIGN.iter().find(|it| extension.eq_ignore_ascii_case(it))?;
+        Some(format!(
+            "{}: this is no {format} file; tiersort writes text, gzip and zstd",
+            self.name()
+        ))
+    }
+
     pub(crate) fn metadata(&self) -> Option<Metadata> {
         match &self.0 {
             Kind::Path(path) => path.metadata().ok(),
