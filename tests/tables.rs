@@ -162,7 +162,7 @@ fn a_label_stays_one_cell_in_every_format() {
         .gives("v,k\r\n2,\"a \"\"b\"\"\"\r\n1, \"c\"\r\n");
     tiersort(relabel, "{\"k\":\"hi\",\"v\":1}\n").gives("{\"k\":\"a \\\"b\\\"\",\"v\":1}\n");
     tiersort(relabel, "k v\nhi 1\n").fails(2, &["one cell"]);
-    tiersort("sort -k k=hi,lo --relabel a", "k\n").fails(2, &["1 labels", "2 tiers"]);
+    tiersort("sort -k k=hi,lo --relabel a", "k\n").fails(2, &["2 tiers", "has 1"]);
     tiersort("sort -k k=hi, --relabel a,none", "v,w,k\n1\r\n2,,\n")
         .gives("v,w,k\n1,,none\r\n2,,none\n");
 }
@@ -258,4 +258,25 @@ fn later_files_need_the_separator_of_the_first() {
         .fails(3, &["b:1:", "separator"]);
     bash("printf 'k,v\\ny,1\\n' > a; printf '#k,v\\nx,1\\n' > b; tiersort sort -k k a b")
         .gives("k,v\nx,1\ny,1\n");
+}
+
+#[test]
+fn the_comma_in_a_logged_time_is_no_separator() {
+    let (early, late) = ("2024-03-05 09:00:07,923 INFO a\n", "2024-03-05 09:00:08,456 DEBUG b\n");
+    for key in ["2", "'3=ERROR,*' -k 4", "3:desc"] {
+        tiersort(&format!("sort -k {key}"), [late, early].concat()).gives(&[early, late].concat());
+    }
+    tiersort("sort --no-header -k 3", "3 09:00:07,923,b\n3 09:00:08,456,a\n")
+        .gives("3 09:00:08,456,a\n3 09:00:07,923,b\n");
+}
+
+#[test]
+fn common_slips_get_the_remedy_that_fits() {
+    let table = "n,t\n.,1700000002000\n";
+    tiersort("sort -k n:hi,lo", table).fails(2, &["tiers follow an ="]);
+    tiersort("sort -k t=num", table).fails(3, &["COLUMN:num"]);
+    tiersort("sort -k t,n", table).fails(3, &["repeat -k"]);
+    tiersort("sort -k t:date", table).fails(3, &["use :num"]);
+    tiersort("sort -k n:num", table).fails(3, &["a missing one", "--rejects"]);
+    tiersort("sort -k 2=hi", "1 hi\nTraceback (most recent\n").fails(3, &["--record-start"]);
 }

@@ -68,6 +68,9 @@ fn bad_lines_get_a_cause_and_a_remedy() {
     tiersort("class", "a: uper class\n").fails(3, &["\"uper\"", "did you mean \"upper\""]);
     tiersort("class", "a upper class\n").fails(3, &["colon"]);
     tiersort("class", "a: class\n").fails(3, &["no level"]);
+    tiersort("class", "Name,Class\na,upper class\n").fails(3, &["in:1:", "--skip"]);
+    tiersort("class", "a: upper\u{a0}class\n").fails(3, &["no-break space"]);
+    tiersort("invite", b"a\xa0doctor\n").fails(3, &["no-break space"]);
 }
 
 #[test]

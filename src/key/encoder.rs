@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::class::{self, Scale};
 use super::date::{self, DateFormat};
-use super::grammar::{Key, Kind};
+use super::grammar::{Key, Kind, OPTIONS};
 use super::number::{self, Decimal};
 use super::text;
 use super::tiers::{Miss, Tiers};
@@ -158,25 +158,41 @@ impl Encoder {
                     .note("list this spelling too, joined to the tier that it belongs to with |")
             }
             (Type::Tiers(tiers), _) => {
-                let remedy = if value.is_empty() { "list it with an empty item (a,b,)" } else { "list it" };
-                with_choices(is_not("one of the tiers"), value, tiers)
-                    .note(format!("{remedy}, or add the tier * to take every value that is not listed"))
+                with_choices(is_not("one of the tiers"), value, tiers).note(unlisted(value, tiers))
             }
             (Type::Class(levels, _), _) => {
-                let unknown = level_words(value, levels).find(|word| levels.find_listed(word).is_err());
+                let unknown = level_words(value, levels).find(|it| levels.find_listed(it).is_err());
                 with_choices(is_not("a class"), unknown.unwrap_or_default(), levels)
-                    .note("a class is one or more of these levels; name others with :class=HIGH,MID,LOW")
+                    .note("a class is one or more of these; name others with :class=HIGH,MID,LOW")
             }
             (&Type::Number(mark), _) if number::is_number(value, mark.other()) => {
-                is_not(&format!("a number with a decimal {}", mark.name()))
-                    .note(format!("if the whole column is written this way, add --decimal {}", mark.other().name()))
+                let (this, other) = (mark.name(), mark.other().name());
+                is_not(&format!("a number with a decimal {this}"))
+                    .note(format!("if the whole column is written this way, add --decimal {other}"))
+            }
+            (Type::Number(_) | Type::Date(_), _) if value.iter().all(u8::is_ascii_punctuation) => {
+                is_not(if self.number_form().is_some() { "a number" } else { "a date" })
+                    .note("only the empty value, NA, N/A, NaN and null stand for a missing one")
             }
             (Type::Number(_), _) => is_not("a number")
-                .note("numbers look like -12, 1,234.5 or 2e-3 (see --decimal); for text with digits, use :natural"),
+                .note("numbers look like -12, 1,234.5 or 2e-3 (see --decimal)")
+                .note("for text with digits, use :natural"),
+            _ if value.len() > "YYYYMMDD".len() && number::is_number(value, Decimal::Point) => {
+                is_not("a date").note("for a count of seconds or milliseconds, use :num")
+            }
             _ => is_not("a date with one meaning")
-                .note("say how to read it with --date-format, such as '%d/%m/%Y' or '%m/%d/%Y %H:%M'"),
+                .note("say how to read it with --date-format, such as '%d/%m/%Y %H:%M'"),
         }
     }
+}
+
+/// The remedy for a value that no tier has.
+fn unlisted(value: &[u8], tiers: &Tiers) -> String {
+    if let Some(option) = OPTIONS.iter().find(|it| tiers.values().eq([it.as_bytes()])) {
+        return format!("if {option} is meant as an option, write COLUMN:{option}");
+    }
+    let remedy = if value.is_empty() { "list it with an empty item (a,b,)" } else { "list it" };
+    format!("{remedy}, or add the tier * to take every value that is not listed")
 }
 
 fn missing(text: &[u8], key: &mut Buffer) -> Result<(), Flaw> {

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result, nearest, printable, quoted};
 
-const OPTIONS: [&str; 6] = ["num", "date", "natural", "nocase", "class", "desc"];
+pub const OPTIONS: [&str; 6] = ["num", "date", "natural", "nocase", "class", "desc"];
 
 /// One key of an [`Order`](crate::Order), parsed from `COLUMN[:OPTION]...[=TIERS]`.
 ///
@@ -119,7 +119,11 @@ fn parse_column(part: Part) -> Result<Column> {
 fn parse_kind(options: &[Part], tiers: Option<Part>) -> Result<Kind> {
     if let Some(unknown) = options.iter().find(|option| !OPTIONS.contains(&option.raw())) {
         let meant = nearest(unknown.raw().as_bytes(), OPTIONS.iter());
-        let guess = meant.map_or(String::new(), |meant| format!("did you mean :{meant}? "));
+        let guess = match meant {
+            _ if unknown.raw().contains(',') => "tiers follow an =, as in level=high,low; ".into(),
+            Some(meant) => format!("did you mean :{meant}? "),
+            None => String::new(),
+        };
         let remedy = format!(
             "{guess}the options are {}; write \\: for a colon in a name",
             OPTIONS.join(", ")

@@ -5,7 +5,7 @@ mod clean;
 use std::borrow::Cow;
 
 use super::roster::typed::{is_separator, unquoted};
-use super::roster::{Complaint, Entry};
+use super::roster::{Complaint, Entry, NOT_A_LIST};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::text::{is_space, trim_by, trim_end_by};
@@ -103,7 +103,7 @@ fn swallows_levels(name: &[u8], after_colon: bool) -> bool {
 fn verify(class: &[u8]) -> Result<(), Complaint> {
     let mut words = words(class).rev().peekable();
     if !words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"class")) {
-        return Err(complain("the line does not end in the word \"class\"; is it cut off?"));
+        return Err(complain("the line does not end in the word \"class\""));
     }
     if words.peek().is_none() {
         return Err(complain("no level stands before \"class\""));
@@ -123,5 +123,5 @@ fn verify(class: &[u8]) -> Result<(), Complaint> {
 const FORM: &str = "write NAME: LEVEL... class, where each level is upper, middle or lower";
 
 fn complain(cause: &'static str) -> Complaint {
-    Box::new(move || Error::bad_input(cause).note(FORM))
+    Box::new(move || Error::bad_input(cause).note(FORM).note(NOT_A_LIST))
 }

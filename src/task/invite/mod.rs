@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::roster::typed::{is_separator, unquoted};
-use super::roster::{Complaint, Entry};
+use super::roster::{Complaint, Entry, NOT_A_LIST};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::text::{trim_by, trim_end_by};
@@ -110,6 +110,6 @@ fn unknown_title(title: &[u8], sole_word: bool) -> Error {
     };
     match nearest(title, TITLES.iter().map(|(title, _)| title)).filter(|_| !sole_word) {
         Some(meant) => error.note(format!("did you mean {}?", quoted(meant))).note(FORM),
-        None => error.note(FORM).note("a heading above the list can be dropped with --skip; for other columns, use tiersort sort"),
+        None => error.note(FORM).note(NOT_A_LIST),
     }
 }

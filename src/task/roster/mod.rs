@@ -12,6 +12,7 @@ use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result};
 use crate::format::csv::declared_separator;
 use crate::format::lines::{Line, LineFeeds};
+use crate::format::text::decode;
 use crate::input::{LineEnds, Source};
 use crate::record::{Fault, Harvest, Rejection, Scanner, Task, Tiering};
 use crate::report::Report;
@@ -43,6 +44,9 @@ pub trait Entry: Send + Sync + 'static {
 
 /// Makes the error for an invalid line, should it be needed.
 pub type Complaint = Box<dyn FnOnce() -> Error>;
+
+/// The remedy for a line that may be no entry at all.
+pub const NOT_A_LIST: &str = "drop a heading with --skip; for other columns, use tiersort sort";
 
 pub struct Roster<E> {
     entry: Arc<E>,
@@ -175,9 +179,18 @@ impl<E: Entry> RosterScanner<E> {
     fn take(&self, text: &[u8], record: Rejection, harvest: &mut Harvest) -> Result<(), Fault> {
         match E::parse(text, harvest) {
             Ok(()) => harvest.findings.records += 1,
-            Err(complaint) => harvest.reject(record, complaint)?,
+            Err(complaint) => harvest.reject(record, || with_hint(complaint(), text))?,
         }
         Ok(())
+    }
+}
+
+/// Names a character that looks like a space, and would make the complaint a riddle.
+fn with_hint(error: Error, text: &[u8]) -> Error {
+    if decode(text).contains('\u{a0}') {
+        error.note("the line has a no-break space, which parts no words; make it a plain one")
+    } else {
+        error
     }
 }
 

@@ -169,7 +169,10 @@ fn unresolved(sample: &Sample, reading: Reading, from: usize) -> Layout {
 }
 
 pub fn missing_column(name: &str, names: &[impl AsRef<[u8]>]) -> Error {
-    let error = Error::bad_input(format!("there is no column {}", quoted(name)));
+    let mut error = Error::bad_input(format!("there is no column {}", quoted(name)));
+    if name.contains(',') {
+        error = error.note("for several keys, repeat -k");
+    }
     let columns = format!("the columns are {}", listed(names.iter(), names.len(), 40));
     match nearest(name.as_bytes(), names.iter()) {
         Some(meant) => error.note(format!("did you mean {}? {columns}", quoted(meant))),

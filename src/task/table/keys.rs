@@ -60,8 +60,7 @@ impl Keys {
         if let Some(labels) = &order.labels {
             let (given, wanted) = (labels.len(), keys.tiers_for("--relabel")?.len());
             if given != wanted {
-                let cause =
-                    format!("--relabel gives {given} labels, but the first key has {wanted} tiers");
+                let cause = format!("the first key has {wanted} tiers, but --relabel has {given}");
                 return Err(Error::usage(cause)
                     .note("give one label a tier; write \\, for a comma in a label"));
             }

@@ -51,10 +51,7 @@ impl Rules {
                 "this record has {}",
                 listed_paths(text, &self.keys.order.keys[key].column.name)
             ))
-        } else if cell_is_missing
-            && self.reading == Reading::Words
-            && self.keys.record_start.is_none()
-        {
+        } else if self.reading == Reading::Words && self.keys.record_start.is_none() {
             error.note("if this line goes on from the one above, add --record-start REGEX")
         } else {
             error
