@@ -93,6 +93,24 @@ fn a_failed_write_leaves_everything_as_it_was() {
 }
 
 #[test]
+fn a_failed_merge_ends_on_a_whole_record() {
+    let merge = "(echo n,p; seq -f '%g,hello' 99999; echo 5,bad) > in; tiersort merge -k n:num -m 16M in in";
+    bash(&format!("{merge} | tail -c 7; echo $?; {merge} > out; tail -c 7 out"))
+        .gives(",hello\n1\n,hello\n");
+}
+
+#[test]
+fn a_redirected_file_is_shared_and_left_as_plain_writes_would() {
+    let sort = "tiersort sort -j2 -k 'severity=low,*' in";
+    bash(&format!(
+        "tiersort generate table --size 24MB > in; {{ {sort} & {sort}; wait; }} > out
+        echo $(($(wc -c < out) - 2 * $(wc -c < in))) $(tr -cd '\\0' < out | wc -c)
+        for j in 1 2; do (ulimit -f 100; tiersort sort -j$j -k 'severity=*' in > out); echo $? $(($(du -k out | cut -f1) < 999)); done"
+    ))
+    .gives("0 0\n4 1\n4 1\n");
+}
+
+#[test]
 fn outputs_that_are_not_plain_files() {
     bash("{ echo a; echo b other | tiersort invite -o /dev/stdout; echo c; } > f; cat f")
         .gives("a\nb san\nc\n");

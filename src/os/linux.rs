@@ -43,9 +43,14 @@ pub fn gains_by_claiming(file: &File) -> bool {
         && rustix::fs::fcntl_getfl(file).is_ok_and(|flags| !flags.contains(OFlags::APPEND))
 }
 
-/// Sets disk space aside, and leaves the file's length alone. If it fails, so will the write.
-pub fn claim(file: &File, start: u64, len: u64) -> bool {
-    rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, start, len).is_ok()
+/// Sets disk space aside, and leaves the file's length alone. A failure is left to the write.
+pub fn claim(file: &File, start: u64, len: u64) {
+    let _ = rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, start, len);
+}
+
+/// Like [`claim`], but the file grows to take in the range. False if it could not.
+pub fn lengthen(file: &File, start: u64, len: u64) -> bool {
+    rustix::fs::fallocate(file, FallocateFlags::empty(), start, len).is_ok()
 }
 
 /// A shell opens its redirections for writing only, which is not enough for a mapping.

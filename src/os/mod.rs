@@ -9,8 +9,8 @@ mod unix;
 
 #[cfg(target_os = "linux")]
 pub use linux::{
-    claim, create_nameless, gains_by_claiming, give_name, reopen_for_mapping, sync_file_system,
-    widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
+    sync_file_system, widen_pipe,
 };
 #[cfg(not(unix))]
 pub use portable::{
@@ -19,8 +19,8 @@ pub use portable::{
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
-    claim, create_nameless, gains_by_claiming, give_name, reopen_for_mapping, sync_file_system,
-    widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
+    sync_file_system, widen_pipe,
 };
 #[cfg(unix)]
 pub use unix::{

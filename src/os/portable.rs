@@ -27,7 +27,9 @@ pub fn gains_by_claiming(_file: &File) -> bool {
     false
 }
 
-pub fn claim(_file: &File, _start: u64, _len: u64) -> bool {
+pub fn claim(_file: &File, _start: u64, _len: u64) {}
+
+pub fn lengthen(_file: &File, _start: u64, _len: u64) -> bool {
     false
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::sync::Arc;
 
-use super::mapped;
+use super::mapped::{self, MappableFile};
 use super::parts::Parts;
 use crate::memory::KIB;
 use crate::os;
@@ -13,7 +13,7 @@ use crate::os;
 const FILE_BLOCK: u64 = 256 * KIB as u64;
 const STREAM_BLOCK: u64 = 64 * KIB as u64;
 
-/// Like `BufWriter`, but it copies only what ends short of a block, and writes nothing when dropped.
+/// Like `BufWriter`, but it copies only what ends short of a block.
 pub struct BlockWriter<'a> {
     writer: Box<dyn Write + Send + 'a>,
     /// The file behind `writer`, if it is one that gains by having its space claimed first.
@@ -40,11 +40,13 @@ impl<'a> BlockWriter<'a> {
     }
 
     pub fn to_file(mut file: Arc<File>) -> Self {
-        let stream = Self::new(Box::new(file.clone()));
+        let mut this = Self::new(Box::new(file.clone()));
         let is_regular = file.metadata().is_ok_and(|it| it.is_file());
-        let Some(start) = file.stream_position().ok().filter(|_| is_regular) else { return stream };
-        let claimable = os::gains_by_claiming(&file).then_some(file);
-        Self { claimable, block: FILE_BLOCK, position: start, start, ..stream }
+        if let Some(start) = file.stream_position().ok().filter(|_| is_regular) {
+            (this.block, this.position, this.start) = (FILE_BLOCK, start, start);
+            this.claimable = os::gains_by_claiming(&file).then_some(file);
+        }
+        this
     }
 
     /// How many bytes it has been given.
@@ -57,29 +59,45 @@ impl<'a> BlockWriter<'a> {
         // A single part comes from a sort, whose other threads are busy.
         let in_parallel = self.may_map && parts.len() > 1 && mapped::is_worthwhile(len as u64);
         let block = if in_parallel { mapped::WINDOW } else { self.block };
-        let due = ((self.position + len as u64) / block * block).saturating_sub(self.position);
-        let due = if due < self.held_back.len() as u64 { 0 } else { due };
-        let mut passed = 0;
-        if due > 0 {
-            passed = due - self.held_back.len() as u64;
-            self.pass_on(parts, due, in_parallel)?;
+        let last_boundary = (self.position + len as u64) / block * block;
+        let from_parts = last_boundary.saturating_sub(self.position + self.held_back.len() as u64);
+        if from_parts > 0 {
+            self.pass_on(parts, from_parts, in_parallel)?;
         }
         let rest = Parts::new(parts.iter().copied());
-        rest.slices(passed..rest.len()).for_each(|slice| self.held_back.extend_from_slice(slice));
+        rest.slices(from_parts..rest.len()).for_each(|it| self.held_back.extend_from_slice(it));
         Ok(())
     }
 
-    /// Writes what is held back and then `parts`, as far as `len` bytes in all.
-    fn pass_on(&mut self, parts: &[&[u8]], len: u64, in_parallel: bool) -> io::Result<()> {
+    /// Writes what is held back, and then so many bytes `from_parts`.
+    fn pass_on(&mut self, parts: &[&[u8]], from_parts: u64, in_parallel: bool) -> io::Result<()> {
         let all = Parts::new([&self.held_back[..]].into_iter().chain(parts.iter().copied()));
-        let claimed = self.claimable.as_ref().filter(|file| os::claim(file, self.position, len));
-        match claimed.filter(|_| in_parallel) {
-            Some(file) if mapped::write(file, &all, len)? => {}
-            _ => all.write(0..len, &mut self.writer)?,
-        }
+        let len = self.held_back.len() as u64 + from_parts;
+        let claimable = self.claimable.as_deref();
+        let written = match claimable.filter(|_| in_parallel).and_then(MappableFile::reopen) {
+            Some(file) => file.write(&all, len),
+            None => {
+                claimable.inspect(|file| os::claim(file, self.position, len));
+                all.write(0..len, &mut self.writer)
+            }
+        };
         self.position += len;
         self.held_back.clear();
-        Ok(())
+        written.inspect_err(|_| claimable.into_iter().for_each(release_claims))
+    }
+}
+
+/// Space that was claimed past the end would stay taken, unseen.
+fn release_claims(file: &File) {
+    let _ = file.metadata().and_then(|it| file.set_len(it.len()));
+}
+
+/// A job that fails in mid-stream leaves nothing, or all that it gave: a block ends in mid-record.
+impl Drop for BlockWriter<'_> {
+    fn drop(&mut self) {
+        if self.position > self.start && !self.held_back.is_empty() {
+            let _ = self.flush();
+        }
     }
 }
 
@@ -89,7 +107,7 @@ impl Write for BlockWriter<'_> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.pass_on(&[], self.held_back.len() as u64, false)?;
+        self.pass_on(&[], 0, false)?;
         self.writer.flush()
     }
 }

@@ -24,33 +24,40 @@ pub fn is_worthwhile(len: u64) -> bool {
     len >= LEAST_WINDOWS * WINDOW && rayon::current_num_threads() > 1
 }
 
-/// Writes the first `len` bytes of `parts` to `file`, in which the space for them has been claimed.
-/// False, with nothing done, if the file cannot be mapped.
-pub fn write(mut file: &File, parts: &Parts, len: u64) -> io::Result<bool> {
-    let Some(mappable) = os::reopen_for_mapping(file) else { return Ok(false) };
-    let start = file.stream_position()?;
-    let end = start + len;
-    if file.metadata()?.len() < end {
-        file.set_len(end)?;
+pub struct MappableFile<'a> {
+    /// Its position may be shared with other processes.
+    inherited: &'a File,
+    own: File,
+}
+
+impl<'a> MappableFile<'a> {
+    pub fn reopen(file: &'a File) -> Option<Self> {
+        os::reopen_for_mapping(file).map(|own| Self { inherited: file, own })
     }
-    let turn = Mutex::new(&mappable);
-    (start / WINDOW..end.div_ceil(WINDOW)).par_bridge().try_for_each(|window| {
-        let (from, to) = ((window * WINDOW).max(start), ((window + 1) * WINDOW).min(end));
-        let range = from - start..to - start;
-        let turn = if to - from < WINDOW {
-            Some(crate::parallel::lock(&turn))
-        } else {
-            turn.try_lock().ok()
-        };
-        match turn {
-            Some(mut file) => {
-                file.seek(SeekFrom::Start(from)).and_then(|_| parts.write(range, *file))
+
+    /// Writes the first `len` bytes of `parts` at the file's position.
+    pub fn write(mut self, parts: &Parts, len: u64) -> io::Result<()> {
+        // One step takes the range, as a plain write would, so that other writers go after it.
+        let end = self.inherited.seek(SeekFrom::Current(len as i64))?;
+        let start = end - len;
+        let may_map = os::lengthen(&self.own, start, len);
+        let turn = Mutex::new(&self.own);
+        (start / WINDOW..end.div_ceil(WINDOW)).par_bridge().try_for_each(|window| {
+            let (from, to) = ((window * WINDOW).max(start), ((window + 1) * WINDOW).min(end));
+            let range = from - start..to - start;
+            let turn = if may_map && to - from == WINDOW {
+                turn.try_lock().ok()
+            } else {
+                Some(crate::parallel::lock(&turn))
+            };
+            match turn {
+                Some(mut file) => {
+                    file.seek(SeekFrom::Start(from)).and_then(|_| parts.write(range, *file))
+                }
+                None => copy_into(&self.own, from, parts, range),
             }
-            None => copy_into(&mappable, from, parts, range),
-        }
-    })?;
-    file.seek(SeekFrom::Start(end))?;
-    Ok(true)
+        })
+    }
 }
 
 fn copy_into(file: &File, offset: u64, parts: &Parts, range: Range<u64>) -> io::Result<()> {
