@@ -66,16 +66,25 @@ impl Plan {
 pub struct Budget {
     pub plan: Plan,
     reserved: Arc<AtomicUsize>,
+    spared: Arc<AtomicUsize>,
 }
 
 impl Budget {
     pub fn new(plan: Plan) -> Self {
-        Self { plan, reserved: Arc::default() }
+        Self { plan, reserved: Arc::default(), spared: Arc::default() }
     }
 
     /// Room for records now. The floor keeps a job moving beside the largest reservations.
     pub fn store(&self) -> usize {
-        self.plan.store.saturating_sub(self.reserved()).max(self.plan.store / 4)
+        let taken = self.reserved() + self.spared.load(Relaxed);
+        self.plan.store.saturating_sub(taken).max(self.plan.store / 4)
+    }
+
+    /// Takes `bytes` from the store for good, for something that only makes the job faster. It has
+    /// a share of its own, so that it never costs a reservation its place.
+    pub fn try_spare(&self, bytes: usize) -> bool {
+        let add = |spared: usize| Some(spared + bytes).filter(|&it| it <= self.plan.budget / 16);
+        self.spared.fetch_update(Relaxed, Relaxed, add).is_ok()
     }
 
     pub fn reserved(&self) -> usize {
@@ -135,6 +144,14 @@ mod tests {
     fn threads_that_would_not_fit_are_not_used() {
         assert_eq!(Plan::new(16 * MIB, 64).threads, 2);
         assert_eq!(Plan::new(4096 * MIB, 64).threads, 64);
+    }
+
+    #[test]
+    fn what_is_spared_leaves_reservations_their_room() {
+        let budget = Budget::new(Plan::new(64 * MIB, 1));
+        assert!(budget.try_spare(3 * MIB) && !budget.try_spare(3 * MIB));
+        assert_eq!(budget.store(), 45 * MIB);
+        budget.reserve("this").grow_to(budget.reservable()).unwrap();
     }
 
     #[test]

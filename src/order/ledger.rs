@@ -27,6 +27,8 @@ impl<'a> OpenInput<'a> {
     }
 
     pub fn cut(&mut self, size: usize) -> Result<Cut> {
+        // Records that swell come in smaller chunks, so that a harvest still fits the work space.
+        let size = size.div_ceil(1 + self.file.scanner.growth() / 32);
         self.source.cut(size, |bytes| self.file.scanner.last_end(bytes))
     }
 }

@@ -21,10 +21,11 @@ pub fn partition(
     feed: &mut Feed,
     delivery: &mut Delivery,
 ) -> Result<()> {
-    let (plan, store) = (engine.budget.plan, Store::new(&engine.budget));
+    let plan = engine.budget.plan;
     // With a shelf of its own, a tier is scanned straight into its slabs. They are freed as it is
     // written, in time for the system to cache the output in the same pages.
     let shelves = (plan.work / plan.threads / plan.slab / 4).clamp(1, tiers);
+    let store = Store::new(&engine.budget, shelves * plan.threads);
     let mut workers = feed
         .workers(tiers, |id| (id * shelves..).take(shelves).map(Shelf::new).collect::<Vec<_>>());
     let mut spill = engine.spill.writer();

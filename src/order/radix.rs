@@ -102,25 +102,20 @@ impl Radix {
         let sorted_bits = code_bits.min(entries.len().ilog2() + SPARE_BITS).min(2 * DIGIT_BITS);
         let shift = CODE_SHIFT + code_bits - sorted_bits;
         sort_by_bits(entries, &mut self.spare[..range.len()], shift, sorted_bits);
-        if sorted_bits < code_bits || longest > depth + packed_bytes {
-            for_runs(
-                entries,
-                |a, b| (a ^ b) >> shift == 0,
-                |close, entries| {
-                    if sorted_bits == code_bits {
-                        return note_tie(close, packed_bytes);
-                    }
-                    entries.sort_unstable();
-                    for_runs(
-                        entries,
-                        |a, b| (a ^ b) >> CODE_SHIFT == 0,
-                        |tied, _| {
-                            note_tie(close.start + tied.start..close.start + tied.end, packed_bytes)
-                        },
-                    );
-                },
-            );
+        if sorted_bits == code_bits && longest <= depth + packed_bytes {
+            return;
         }
+        let agree_from = |shift: u32| move |a: Entry, b: Entry| (a ^ b) >> shift == 0;
+        for_runs(entries, agree_from(shift), |run, entries| {
+            if sorted_bits == code_bits {
+                return note_tie(run, packed_bytes);
+            }
+            // The low bits of the codes have yet to count.
+            entries.sort_unstable();
+            for_runs(entries, agree_from(CODE_SHIFT), |tied, _| {
+                note_tie(run.start + tied.start..run.start + tied.end, packed_bytes)
+            });
+        });
     }
 }
 

@@ -28,7 +28,7 @@ struct Batch<'a> {
 pub fn sort(engine: &Engine, feed: &mut Feed, delivery: &mut Delivery) -> Result<()> {
     let mut batch = Batch {
         engine,
-        store: Store::new(&engine.budget),
+        store: Store::new(&engine.budget, engine.budget.plan.threads),
         workers: feed.workers(0, |id| (Shelf::new(id), Items::default())),
         pieces: Vec::new(),
         cutoffs: Cutoffs::default(),

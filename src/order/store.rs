@@ -10,10 +10,13 @@ use crate::record::Outliers;
 
 /// Below this a job stays on small pages, and so stays small.
 const SMALL_JOB: usize = 4 * MIB;
+/// Each shelf would take a huge page at once, so with many shelves a job is small for longer.
+const SMALL_SHELF: usize = MIB / 2;
 
 pub struct Store {
     budget: Budget,
     spare: Recycler,
+    small_job: usize,
     /// Bytes stored since the last `forget`, and the ends of slabs that they left unused.
     held: AtomicUsize,
     largest_item: AtomicUsize,
@@ -21,11 +24,12 @@ pub struct Store {
 }
 
 impl Store {
-    pub fn new(budget: &Budget) -> Self {
+    pub fn new(budget: &Budget, shelves: usize) -> Self {
         let [held, largest_item, long_key_bytes] = Default::default();
         Self {
             budget: budget.clone(),
             spare: Recycler::new(budget.plan.slab),
+            small_job: SMALL_JOB.max(shelves * SMALL_SHELF),
             held,
             largest_item,
             long_key_bytes,
@@ -63,7 +67,7 @@ impl Store {
     }
 
     fn is_large(&self) -> bool {
-        self.held() > SMALL_JOB
+        self.held() > self.small_job
     }
 
     fn slab_for(&self, len: usize) -> Result<Buffer> {
@@ -127,16 +131,19 @@ impl Shelf {
     }
 
     /// Takes in what was appended to `open` since the last call, without copying it. When less than
-    /// `room` is left, the shelf keeps the buffer and puts a slab in its stead.
+    /// `room` is left, the shelf keeps the buffer and puts a slab in its stead. The place is good
+    /// only once that has happened, or [`Self::close`] has been called.
     pub fn adopt(&mut self, store: &Store, open: &mut Buffer, room: usize) -> Result<Place> {
         let range = self.adopted as u32..open.len() as u32;
         let place = Place { shelf: self.id, slab: self.slabs.len() as u32, range };
         store.held.fetch_add(open.len() - self.adopted, Relaxed);
         self.adopted = open.len();
         let spare = open.capacity() - open.len();
+        // The first buffer is a plain one, and so is a slab that a huge record made grow.
         let is_slab = open.capacity() == store.budget.plan.slab;
         let is_outgrown = !self.is_past_small_pages && store.is_large();
         if spare < room || !is_slab || is_outgrown {
+            // Only on huge pages is an unused end resident.
             store.held.fetch_add(if is_slab && !is_outgrown { spare } else { 0 }, Relaxed);
             self.is_past_small_pages |= is_outgrown;
             self.close(std::mem::replace(open, store.slab_for(0)?));

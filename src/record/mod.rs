@@ -44,6 +44,11 @@ pub trait Scanner: Send + Sync {
     /// Harvests the records of `chunk` in order, up to the first fault.
     fn scan(&self, chunk: &[u8], harvest: &mut Harvest) -> Result<(), Fault>;
 
+    /// The most bytes that a record can gain on its way to the output.
+    fn growth(&self) -> usize {
+        0
+    }
+
     /// Blames `error` on the record that starts `bytes` and is too long, or on its true cause.
     fn explain_length(&self, bytes: &[u8], error: Error) -> Fault {
         Fault::new(0..bytes.len(), error)

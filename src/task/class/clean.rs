@@ -29,6 +29,7 @@ struct Candidates {
 }
 
 const CANDIDATES: Candidates = {
+    // An empty mask leaves the 1 standing, so other slots match nothing.
     let mut table = Candidates { bytes: [1; 256], masks: [0; 256], packed: [0; 256] };
     let mut at = 0;
     while at < 2 * LEVELS.len() {
@@ -44,7 +45,8 @@ const CANDIDATES: Candidates = {
 
 /// The levels that end in one stretch: eleven at most.
 struct Levels {
-    /// Two bits each from the top down, last level first, as `Scale::group` takes them.
+    /// Two bits each from the top down, last level first, as `Scale::group` takes them: the level
+    /// XOR that of `middle`, so that missing levels are zeros.
     packed: u64,
     count: u32,
 }
@@ -95,7 +97,7 @@ pub fn append_lines(
         let short = append_short(chunk, at, rest, items, vectors);
         at = rest[..short].last().map_or(at, |&line_feed| line_feed as usize + 1);
         rest = &rest[short..];
-        // Where one line is long, more will be.
+        // Where few lines were short, more long ones will follow.
         for &line_feed in &rest[..rest.len().min(if short < 2 { 64 } else { 1 })] {
             let line = Line::to_line_feed(chunk, at, line_feed as usize);
             if append(chunk, line, items, vectors).is_none() {
@@ -140,6 +142,7 @@ fn append_short(
                 let (start, end) = (at + name_len + ": ".len(), class_end(chunk, line_feed)?);
                 let levels = Levels::before(chunk, start, end, vectors)
                     .filter(|it| it.len() == end - start)?;
+                // The remainder changes nothing, but spares the bounds check.
                 let (header, body) = room[len % ROOM..][..REACH].split_at_mut(SHORT_HEADER);
                 let key_len = GROUP_BYTES + name_len;
                 header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));

@@ -10,7 +10,7 @@ use foldhash::fast::RandomState;
 use super::memo::{LONGEST, Spelling};
 use crate::cpu::prefetch;
 use crate::key::Encoder;
-use crate::memory::{Budget, Buffer, HUGE_PAGE, Reservation};
+use crate::memory::{Budget, Buffer, HUGE_PAGE};
 
 /// A longer list would push its values out of a memo faster than they came back.
 const MOST_REMEMBERED: usize = 128;
@@ -30,7 +30,6 @@ pub struct Directory {
     /// A value is in the first slot from its home on that was free.
     slots: Buffer,
     hasher: RandomState,
-    _memory: Reservation,
 }
 
 impl Directory {
@@ -39,14 +38,12 @@ impl Directory {
         let tiers = encoder.tiers().filter(|tiers| tiers.count() > MOST_REMEMBERED)?;
         let bytes = 3 * tiers.values().len() * size_of::<Slot>();
         let bytes = if bytes > HUGE_PAGE / 2 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
-        if budget.reserved() + bytes > budget.reservable() / 4 {
+        if !budget.try_spare(bytes) {
             return None;
         }
-        let mut memory = budget.reserve("this many tiers");
-        memory.grow_to(bytes).ok()?;
         let mut slots = Buffer::slab(bytes, true).ok()?;
         slots.advance(bytes);
-        let mut this = Self { slots, hasher: RandomState::default(), _memory: memory };
+        let mut this = Self { slots, hasher: RandomState::default() };
         // With a quote or a control character, the value would not be what the cell says.
         let is_literal = |value: &&[u8]| value.iter().all(|&byte| byte >= b' ' && byte != b'"');
         for value in

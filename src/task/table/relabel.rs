@@ -15,12 +15,19 @@ pub struct Labels {
     column: usize,
     /// For each tier: the label as a bare cell is to have it, and as a quoted one is.
     cells: Vec<[Vec<u8>; 2]>,
+    longest: usize,
 }
 
 impl Labels {
     pub fn new(labels: &[String], reading: Reading, ends: LineEnds, column: usize) -> Result<Self> {
-        let cells = labels.iter().map(|label| as_cells(label, reading)).collect::<Result<_>>()?;
-        Ok(Self { reading, ends, column, cells })
+        let cells: Vec<_> = labels.iter().map(|it| as_cells(it, reading)).collect::<Result<_>>()?;
+        let longest = cells.iter().flatten().map(Vec::len).max().unwrap_or(0);
+        Ok(Self { reading, ends, column, cells, longest })
+    }
+
+    /// The most that a record gains: a label, and the separators that pad a short row out to it.
+    pub fn growth(&self) -> usize {
+        self.longest + self.column
     }
 
     /// Appends `bytes[record]` with the label of `tier` in its `cell`.

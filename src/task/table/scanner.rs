@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::clean::take_clean;
 use super::harvester::Harvester;
 use super::reading::Reading;
+use super::relabel::Labels;
 use super::rules::Rules;
 use super::shortcut::Shortcut;
 use crate::cpu::{Cpu, Kernel, Vectors};
@@ -30,6 +31,10 @@ impl Scanner for TableScanner {
             (_, Some(record_start)) => words::last_end(bytes, record_start, ends),
             _ => ends.last_end(bytes),
         }
+    }
+
+    fn growth(&self) -> usize {
+        self.rules.labels.as_ref().map_or(0, Labels::growth)
     }
 
     fn scan(&self, chunk: &[u8], harvest: &mut Harvest) -> Result<(), Fault> {

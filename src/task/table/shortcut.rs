@@ -60,10 +60,12 @@ impl<'a> Shortcut<'a> {
     }
 }
 
-/// A cell without the CR of a CRLF, and without quotes around it.
+/// A cell without the CR of a CRLF, and without quotes around it. Any space or quote that is left
+/// makes it neither a short number nor a value of the directory.
 #[inline(always)]
 fn bare(chunk: &[u8], cell: Range<usize>) -> Option<Range<usize>> {
     Some(match chunk.get(cell.clone())? {
+        // Past the quote and the CR in one comparison.
         [.., b'#'..=255] => cell,
         [b'"', .., b'"'] => cell.start + 1..cell.end - 1,
         [b'"', .., b'"', b'\r'] => cell.start + 1..cell.end - 2,
