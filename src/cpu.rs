@@ -8,6 +8,10 @@ pub trait Vectors: Copy {
     /// Bit `i` is set where `block[i]` is one of `bytes`.
     fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64;
 
+    /// Where it takes one quick instruction: a function of a word and a mask, which moves the
+    /// word's bits under the mask together at the low end.
+    fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64>;
+
     /// Runs a hot loop as a function of its own, where it has the registers to itself. Mark `work`
     /// `#[inline(always)]`.
     fn apart<R>(self, work: impl FnOnce() -> R) -> R;
@@ -83,6 +87,11 @@ impl Vectors for Portable {
         positions
     }
 
+    #[inline(always)]
+    fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64> {
+        None::<fn(u64, u64) -> u64>
+    }
+
     #[inline(never)]
     fn apart<R>(self, work: impl FnOnce() -> R) -> R {
         work()
@@ -101,6 +110,7 @@ mod x86 {
     #[derive(Clone, Copy)]
     pub struct Avx2 {
         line_feed: One,
+        has_quick_pext: bool,
     }
 
     impl Avx2 {
@@ -111,7 +121,9 @@ mod x86 {
                 && is_x86_feature_detected!("bmi2")
                 && is_x86_feature_detected!("lzcnt")
                 && is_x86_feature_detected!("popcnt");
-            has_all.then_some(Self { line_feed })
+            // AMD's is microcoded before Zen 3, which is also the first with VAES.
+            let has_quick_pext = is_x86_feature_detected!("vaes");
+            has_all.then_some(Self { line_feed, has_quick_pext })
         }
     }
 
@@ -138,6 +150,15 @@ mod x86 {
                 positions |= u64::from(found) << (32 * i);
             }
             positions
+        }
+
+        #[inline(always)]
+        fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64> {
+            self.has_quick_pext.then_some(
+                #[inline(always)]
+                // SAFETY: `self` proves BMI2.
+                |word, mask| unsafe { _pext_u64(word, mask) },
+            )
         }
 
         #[inline(always)]

@@ -55,12 +55,9 @@ fn compare(data: &[u8], job: impl Fn(Input, Output, &Options) -> Result<Report>)
         let options = if rejecting { options.rejects("/dev/null") } else { options };
         outcome(|out| job(Input::reader("in", Trickle(data)), out, &options))
     };
-    assert_eq!(
-        run(tiny(1, 64 << (data.len() % 7), 1 << 20)),
-        run(plain()),
-        "{}",
-        data.escape_ascii()
-    );
+    let mut fast = tiny(1, 64 << (data.len() % 7), 1 << 20);
+    fast.rig.cpu.portable = data.len().is_multiple_of(3);
+    assert_eq!(run(fast), run(plain()), "{}", data.escape_ascii());
 }
 
 /// `invite` and `class`.

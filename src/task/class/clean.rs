@@ -1,12 +1,10 @@
 //! The fast path: `NAME: ` and then levels with one space or hyphen after each.
-//!
-//! The gaps are found first, 64 bytes at a time, and the level before each is matched as one
-//! machine word. If the levels' lengths add up to that of the class, nothing else stands in it.
 
 use super::SCALE;
+use super::levels::{Levels, STRETCH};
 use crate::cpu::{Vectors, prefetch};
 use crate::format::lines::{Line, LineFeeds};
-use crate::key::class::{GROUP_BYTES, LEVEL_BITS, LEVELS};
+use crate::key::class::{GROUP_BYTES, LEVEL_BITS};
 use crate::memory::{Span, window};
 use crate::record::{Items, SHORT_HEADER, short_header};
 use crate::task::roster::typed::{Word, is_plain_edge};
@@ -15,67 +13,6 @@ const SHORT_NAME: usize = 32;
 /// Bytes 0 and 1 in a name need escaping, so a name that ends at one is not clean.
 const NAME_ENDS: [u8; 3] = [b':', 0, 1];
 const CLASS: Word = Word::new(b"class");
-/// How much is searched for gaps at a time, and how much before that a level may take.
-const STRETCH: usize = 64;
-const BEFORE: usize = 8;
-
-/// The only level that can stand before a gap, by its third letter from the end: `p`, `d` or `w`.
-/// The fields are apart so that one index reaches them all.
-struct Candidates {
-    bytes: [u64; 256],
-    masks: [u64; 256],
-    /// As [`Levels::packed`] has it.
-    packed: [u64; 256],
-}
-
-const CANDIDATES: Candidates = {
-    // An empty mask leaves the 1 standing, so other slots match nothing.
-    let mut table = Candidates { bytes: [1; 256], masks: [0; 256], packed: [0; 256] };
-    let mut at = 0;
-    while at < 2 * LEVELS.len() {
-        let (level, case_bit) = (at / 2, at % 2 * 0x20);
-        let name = LEVELS[level].as_bytes();
-        let (word, slot) = (Word::new(name), name[name.len() - 3] as usize ^ case_bit);
-        (table.bytes[slot], table.masks[slot]) = (word.bytes, word.mask);
-        table.packed[slot] = (level as u64 ^ 1) << 62;
-        at += 1;
-    }
-    table
-};
-
-/// The levels that end in one stretch: eleven at most.
-struct Levels {
-    /// Two bits each from the top down, last level first, as `Scale::group` takes them: the level
-    /// XOR that of `middle`, so that missing levels are zeros.
-    packed: u64,
-    count: u32,
-}
-
-impl Levels {
-    /// Those in the stretch before `end`, of a class that begins at `start`.
-    #[inline(always)]
-    fn before(chunk: &[u8], start: usize, end: usize, vectors: impl Vectors) -> Option<Self> {
-        let sight = window::<{ BEFORE + STRETCH }>(chunk, end.wrapping_sub(BEFORE + STRETCH))?;
-        let outside = STRETCH.saturating_sub(end.checked_sub(start).filter(|&len| len > 0)?);
-        let mut gaps = vectors.positions(sight.last_chunk()?, *b" -") >> outside << outside;
-        let (count, mut packed, mut mismatch) = (gaps.count_ones(), 0, 0);
-        while gaps != 0 {
-            let last_bytes = sight[gaps.trailing_zeros() as usize..].first_chunk()?;
-            let slot = usize::from(last_bytes[5]);
-            let word = Word { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
-            mismatch |= word.mismatch(u64::from_le_bytes(*last_bytes));
-            packed = packed >> 2 | CANDIDATES.packed[slot];
-            gaps &= gaps - 1;
-        }
-        (mismatch == 0).then_some(Self { packed, count })
-    }
-
-    /// The bytes that they take with their gaps. `upper` and `lower`, which are odd, are shorter.
-    #[inline(always)]
-    fn len(&self) -> usize {
-        (7 * self.count - (self.packed & 0x5555_5555_5555_5555).count_ones()) as usize
-    }
-}
 
 #[inline(always)]
 fn group(packed: u64) -> [u8; 4] {

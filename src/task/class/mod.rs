@@ -1,6 +1,7 @@
 //! `NAME: LEVEL... class` becomes the name, keyed by its class and then itself.
 
 mod clean;
+mod levels;
 
 use std::borrow::Cow;
 
