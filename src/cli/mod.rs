@@ -14,33 +14,21 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use args::{Cli, Command, RunArgs};
+use args::{Cli, Command, RunArgs, WriteArgs};
 use clap::{CommandFactory, Parser};
 use messages::Failure;
-use tiersort::{Input, Monitor, Options, Report};
+use tiersort::{Input, Monitor, Options, Output, Report};
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Invite(it) => {
-            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
-                tiersort::invite(inputs, it.write.output(), options)
-            })
-        }
-        Command::Class(it) => {
-            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
-                tiersort::class(inputs, it.write.output(), options)
-            })
-        }
-        Command::Sort(it) => {
-            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
-                tiersort::sort(&it.order()?, inputs, it.write.output(), options)
-            })
-        }
-        Command::Merge(it) => {
-            run(&it.run, it.write.options(), it.write.prints(), |inputs, options| {
-                tiersort::merge(&it.order()?, inputs, it.write.output(), options)
-            })
-        }
+        Command::Invite(it) => run_writing(&it.run, &it.write, tiersort::invite),
+        Command::Class(it) => run_writing(&it.run, &it.write, tiersort::class),
+        Command::Sort(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
+            tiersort::sort(&it.order()?, inputs, output, options)
+        }),
+        Command::Merge(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
+            tiersort::merge(&it.order()?, inputs, output, options)
+        }),
         Command::Check(it) => run(&it.run, Options::new(), false, |inputs, options| {
             tiersort::check(&it.order()?, inputs, options)
         }),
@@ -57,6 +45,16 @@ pub fn main() -> ExitCode {
         Command::Man => print(manual::write_man_page),
     };
     outcome.map_or_else(Failure::announce, |()| ExitCode::SUCCESS)
+}
+
+fn run_writing(
+    args: &RunArgs,
+    write: &WriteArgs,
+    job: impl FnOnce(Vec<Input<'static>>, Output<'static>, &Options) -> tiersort::Result<Report>,
+) -> Result<(), Failure> {
+    run(args, write.options(), write.prints(), |inputs, options| {
+        job(inputs, write.output(), options)
+    })
 }
 
 /// `prints` says whether the records go to standard output.
