@@ -63,8 +63,8 @@ impl Options {
         Self { temp_dir: Some(folder.into()), ..self }
     }
 
-    /// Maps input files, and in places the output file, into memory, which is faster than reading
-    /// and writing them. Default: off.
+    /// Maps input files, and in places the output and spill files, into memory, which is a little
+    /// faster than reading and writing them. Default: off.
     ///
     /// Turn it on only if nothing changes the files meanwhile, or if you handle `SIGBUS`: that is
     /// what the process gets when a mapped file shrinks.
