@@ -164,9 +164,9 @@ impl<'a, 'o> Job<'a, 'o> {
     /// Only a named output is replaced in one step, so only that may be an input.
     fn guard_inputs(&self, output: &Output) -> Result<()> {
         let redirected = output.metadata().filter(|it| it.is_file() && output.as_path().is_none());
-        let Some(identity) = redirected.as_ref().and_then(os::identity) else { return Ok(()) };
-        let mut inputs = self.inputs.iter().filter_map(Input::metadata);
-        if inputs.any(|input| os::identity(&input) == Some(identity)) {
+        if redirected
+            .is_some_and(|file| self.inputs.iter().any(|it| is_same_file(&file, it.metadata())))
+        {
             return Err(Error::usage("standard output is also an input")
                 .note("after >, the shell has emptied it; to order a file in place, use -o FILE"));
         }
@@ -180,11 +180,8 @@ impl<'a, 'o> Job<'a, 'o> {
         if metadata.as_ref().is_some_and(|it| !it.is_file()) {
             return Ok(());
         }
-        let (identity, place) =
-            (metadata.as_ref().and_then(os::identity), output::true_path(rejects));
-        let is_same = |other: Option<Metadata>| {
-            identity.is_some() && other.as_ref().and_then(os::identity) == identity
-        };
+        let place = output::true_path(rejects);
+        let is_same = |other| metadata.as_ref().is_some_and(|file| is_same_file(file, other));
         let holds = |other: &Path| place.starts_with(output::true_path(other));
         let clash = if self
             .inputs
@@ -203,4 +200,8 @@ impl<'a, 'o> Job<'a, 'o> {
             .in_file(&path_name(rejects))
             .note("give it another name"))
     }
+}
+
+fn is_same_file(file: &Metadata, other: Option<Metadata>) -> bool {
+    os::identity(file).is_some_and(|it| other.as_ref().and_then(os::identity) == Some(it))
 }

@@ -45,7 +45,7 @@ impl SpillArea {
     }
 
     pub fn writer(&self) -> SpillWriter {
-        SpillWriter { area: self.0.clone(), open: None, extent: 0..0 }
+        SpillWriter { area: self.0.clone(), open: None, extent_start: 0 }
     }
 }
 
@@ -58,7 +58,7 @@ struct SpillFile {
 pub struct SpillWriter {
     area: Arc<Area>,
     open: Option<(Arc<SpillFile>, BlockWriter<'static>)>,
-    extent: Range<u64>,
+    extent_start: u64,
 }
 
 impl SpillWriter {
@@ -77,7 +77,6 @@ impl SpillWriter {
                 self.open.insert((Arc::new(spill), writer))
             }
         };
-        self.extent.end += len;
         if area.written.fetch_add(len, Relaxed) + len > area.quota {
             return Err(area.failure("write", io::ErrorKind::StorageFull.into()));
         }
@@ -86,9 +85,11 @@ impl SpillWriter {
 
     /// Everything appended since the last call.
     pub fn end_extent(&mut self) -> Result<Extent> {
-        let range = self.extent.clone();
-        self.extent.start = range.end;
-        let Some((file, writer)) = &mut self.open else { return Ok(Extent { file: None, range }) };
+        let Some((file, writer)) = &mut self.open else {
+            return Ok(Extent { file: None, range: 0..0 });
+        };
+        let range = self.extent_start..writer.len();
+        self.extent_start = range.end;
         writer.flush().map_err(|error| self.area.failure("write", error))?;
         Ok(Extent { file: Some(file.clone()), range })
     }
