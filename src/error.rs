@@ -21,6 +21,8 @@ pub enum ErrorKind {
     System,
     /// Whoever was reading the output has stopped.
     ClosedPipe,
+    /// The job was stopped through its [`Monitor`](crate::Monitor). Nothing was committed.
+    Cancelled,
 }
 
 /// Why a job stopped. Displays as `FILE:LINE: cause`, then the offending text and a remedy.

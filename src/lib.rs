@@ -61,6 +61,7 @@
 //! - The library never prints or exits, and installs no signal handler or global thread pool.
 
 mod cpu;
+mod engine;
 mod error;
 mod format;
 mod input;
@@ -69,15 +70,16 @@ mod key;
 mod memory;
 mod monitor;
 mod options;
-mod order;
 mod os;
 mod output;
 mod parallel;
 mod record;
 mod report;
+mod table;
 mod task;
 #[cfg(test)]
 mod tests;
+mod time;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod twins;
@@ -93,7 +95,7 @@ pub use monitor::{Monitor, Phase, Progress};
 pub use options::Options;
 pub use output::{Compression, Output};
 pub use report::{Report, TierCounts};
-pub use task::{Format, Order};
+pub use table::{Format, Order};
 
 /// Lists teachers and doctors as `NAME sensei`, then students and others as `NAME san`.
 ///
@@ -103,7 +105,7 @@ pub fn invite<'a>(
     output: Output,
     options: &Options,
 ) -> Result<Report> {
-    Job::new(inputs, options)?.roster(task::Invite::default(), output)
+    Job::new(inputs, options)?.list::<task::Invite>(output)
 }
 
 /// Lists names from the highest social class to the lowest, and by name within a class.
@@ -116,7 +118,7 @@ pub fn class<'a>(
     output: Output,
     options: &Options,
 ) -> Result<Report> {
-    Job::new(inputs, options)?.roster(task::Class, output)
+    Job::new(inputs, options)?.list::<task::Class>(output)
 }
 
 /// Puts the records of the inputs, read as one, in `order`.
@@ -160,4 +162,17 @@ pub fn split<'a>(
     options: &Options,
 ) -> Result<Report> {
     Job::new(inputs, options)?.split(order, folder.as_ref())
+}
+
+/// Writes `COUNT<tab>VALUE...` for each distinct key of the inputs, in `order`.
+///
+/// A listed tier shows its first value, and has a line even with no records. Tabs, line ends and
+/// backslashes in values are written as `\t`, `\n`, `\r` and `\\`. See also [`Order::top`].
+pub fn count<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.count(order, output)
 }

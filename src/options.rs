@@ -25,16 +25,17 @@ pub struct Options {
     pub(crate) skip: u64,
     pub(crate) rejects: Option<PathBuf>,
     pub(crate) compression: Option<Compression>,
+    pub(crate) compress_level: Option<i32>,
     pub(crate) limit: Option<u64>,
     pub(crate) keyed: bool,
     pub(crate) shard: Option<usize>,
     pub(crate) monitor: Option<Monitor>,
-    pub(crate) rig: Rig,
+    pub(crate) hooks: TestHooks,
 }
 
 /// What the tests turn to reach, with small inputs, the paths that large ones take.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Rig {
+pub struct TestHooks {
     pub plan: Option<Plan>,
     pub cpu: Cpu,
     pub spill_quota: Option<u64>,
@@ -88,6 +89,11 @@ impl Options {
         Self { compression: Some(format), ..self }
     }
 
+    /// How hard to compress: from 1 to 12 for gzip, and from 1 to 19 for zstd.
+    pub fn compress_level(self, level: i32) -> Self {
+        Self { compress_level: Some(level), ..self }
+    }
+
     /// Keeps only the first `count` records of the output.
     pub fn limit(self, count: u64) -> Self {
         Self { limit: Some(count), ..self }
@@ -128,7 +134,7 @@ impl Options {
             }
             threads => {
                 let bytes = usize::try_from(bytes).unwrap_or(usize::MAX).min(usize::MAX / 4);
-                Ok(self.rig.plan.unwrap_or_else(|| Plan::new(bytes, threads)))
+                Ok(self.hooks.plan.unwrap_or_else(|| Plan::new(bytes, threads)))
             }
         }
     }

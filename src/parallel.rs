@@ -19,13 +19,13 @@ pub fn pool(threads: usize) -> Result<rayon::ThreadPool> {
 }
 
 /// Runs `work` on every job, on one thread of the current pool per worker, and hands the results
-/// to `commit` in the jobs' order. At most `window` jobs are between the two at a time.
+/// to `commit` in the jobs' order. At most `in_flight` jobs are between the two at a time.
 ///
 /// No thread is set aside for either end: whoever needs a job makes it, and whoever finishes the
 /// oldest commits. So reading and writing overlap the work, on as few as two cores.
 pub fn ordered<W: Send, J, R: Send>(
     workers: &mut [W],
-    window: usize,
+    in_flight: usize,
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(&mut W, J) -> R + Sync,
     commit: impl FnMut(R) -> Result<()> + Send,
@@ -34,7 +34,7 @@ pub fn ordered<W: Send, J, R: Send>(
     let Some((own, others)) = workers[..useful].split_first_mut() else { return Ok(()) };
     let jobs = Mutex::new(jobs.fuse());
     let commit = Mutex::new(commit);
-    let line = Line::new(window);
+    let line = Line::new(in_flight);
     let run = |worker: &mut W| {
         let _stop_others = StopOnPanic(&line);
         loop {
@@ -59,7 +59,7 @@ pub fn ordered<W: Send, J, R: Send>(
 struct Line<R> {
     state: Mutex<LineState<R>>,
     moved: Condvar,
-    window: usize,
+    in_flight: usize,
 }
 
 struct LineState<R> {
@@ -71,15 +71,15 @@ struct LineState<R> {
 }
 
 impl<R> Line<R> {
-    fn new(window: usize) -> Self {
+    fn new(in_flight: usize) -> Self {
         let state =
             LineState { slots: VecDeque::new(), first_ticket: 0, stopped: false, error: None };
-        Self { state: Mutex::new(state), moved: Condvar::new(), window }
+        Self { state: Mutex::new(state), moved: Condvar::new(), in_flight }
     }
 
     /// False when the run has stopped.
     fn wait_for_room(&self) -> bool {
-        let full = |state: &mut LineState<R>| state.slots.len() >= self.window && !state.stopped;
+        let full = |state: &mut LineState<R>| state.slots.len() >= self.in_flight && !state.stopped;
         let state = self.moved.wait_while(lock(&self.state), full);
         !state.unwrap_or_else(PoisonError::into_inner).stopped
     }
@@ -100,7 +100,7 @@ impl<R> Line<R> {
             drop(state);
             let error = commit(oldest).err();
             state = lock(&self.state);
-            if state.slots.len() >= self.window || error.is_some() {
+            if state.slots.len() >= self.in_flight || error.is_some() {
                 self.moved.notify_all();
             }
             state.slots.pop_front();

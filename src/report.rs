@@ -31,29 +31,33 @@ pub struct Report {
 
 /// Each tier's label and number of valid records read, in output order.
 #[derive(Clone, Default)]
-pub struct TierCounts(Option<Arc<dyn Tally>>);
+pub struct TierCounts {
+    labels: Option<Arc<dyn TierLabels>>,
+    counts: Arc<Vec<u64>>,
+}
 
-/// A task's own counts, shared rather than copied: there may be millions.
-pub trait Tally: Send + Sync + RefUnwindSafe {
+/// A task's labels by rank. The report and `split` ask for each as they need it: there may be
+/// millions.
+pub trait TierLabels: Send + Sync + RefUnwindSafe {
     fn len(&self) -> usize;
     fn label(&self, rank: usize) -> String;
-    fn count(&self, rank: usize) -> u64;
 }
 
 impl TierCounts {
     /// The labels and counts. A tier's label is its new label, else its first value; that of `*`
     /// is `other`.
     pub fn iter(&self) -> impl Iterator<Item = (String, u64)> {
-        self.0.iter().flat_map(|it| (0..it.len()).map(|rank| (it.label(rank), it.count(rank))))
+        let labels = self.labels.iter().flat_map(|all| (0..all.len()).map(|rank| all.label(rank)));
+        labels.zip(self.counts.iter().copied())
     }
 
     /// Whether the job had no tiers.
     pub fn is_empty(&self) -> bool {
-        self.0.is_none()
+        self.labels.is_none()
     }
 
-    pub(crate) fn new(tally: Arc<dyn Tally>) -> Self {
-        Self(Some(tally))
+    pub(crate) fn new(labels: Arc<dyn TierLabels>, counts: Vec<u64>) -> Self {
+        Self { labels: Some(labels), counts: Arc::new(counts) }
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use crate::cpu::Cpu;
 use crate::format::csv::{self, Dialect};
 use crate::input::LineEnds;
-use crate::key::{date, number};
+use crate::key::number;
 use crate::memory::{MIB, Plan};
 use crate::{Decimal, Input, Key, Options, Order, Output, Report, Result};
 
@@ -19,15 +19,15 @@ pub fn tiny(threads: usize, chunk: usize, store: usize) -> Options {
     let mut options = Options::new().memory(16 << 20);
     // With little working space, ordinary records count as huge ones.
     let plan = Plan { work: if chunk % 3 == 1 { 2000 } else { MIB }, ..Plan::new(16 * MIB, 1) };
-    options.rig.plan =
-        Some(Plan { threads, chunk, store, slab: 1024, bucket: 1024, window: 128, ..plan });
+    options.hooks.plan =
+        Some(Plan { threads, chunk, store, slab: 1024, bucket: 1024, merge_buffer: 128, ..plan });
     options
 }
 
 /// Options with the scanners' fast paths off.
 pub fn plain() -> Options {
     let mut options = Options::new().memory(16 << 20).threads(1);
-    options.rig.cpu = Cpu { portable: true, plain: true };
+    options.hooks.cpu = Cpu { portable: true, plain: true };
     options
 }
 
@@ -56,7 +56,7 @@ fn compare(data: &[u8], job: impl Fn(Input, Output, &Options) -> Result<Report>)
         outcome(|out| job(Input::reader("in", Trickle(data)), out, &options))
     };
     let mut fast = tiny(1, 64 << (data.len() % 7), 1 << 20);
-    fast.rig.cpu.portable = data.len().is_multiple_of(3);
+    fast.hooks.cpu.portable = data.len().is_multiple_of(3);
     assert_eq!(run(fast), run(plain()), "{}", data.escape_ascii());
 }
 
@@ -118,7 +118,7 @@ pub fn keys(text: &str) {
 pub fn numbers(data: &[u8]) {
     let (a, b) = data.split_at(data.len() / 2);
     number::compare_twins(data, a.len());
-    date::compare_twins(data);
+    crate::time::compare_twins(data);
     let read = |text: &[u8]| {
         let mut key = crate::memory::Buffer::new();
         number::encode(text, Decimal::Comma, true, &mut key);

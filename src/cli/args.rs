@@ -36,6 +36,9 @@ pub enum Command {
     /// Write one file per tier
     #[command(after_help = help::with_keys(help::SPLIT))]
     Split(SplitArgs),
+    /// Count the records of each distinct key
+    #[command(after_help = help::with_keys(help::COUNT))]
+    Count(CountArgs),
     /// Write seeded sample input, for benchmarks
     #[command(after_help = help::GENERATE)]
     Generate(Generate),
@@ -82,6 +85,19 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+pub struct CountArgs {
+    #[command(flatten)]
+    pub table: TableArgs,
+    /// Only the N most frequent keys, the most frequent first
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    pub top: Option<u64>,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
 pub struct SplitArgs {
     #[command(flatten)]
     pub table: TableArgs,
@@ -109,6 +125,18 @@ pub struct TableArgs {
     /// How date keys are written, such as '%d/%m/%Y'
     #[arg(long, value_name = "PATTERN", help_heading = "Order")]
     pub date_format: Option<String>,
+    /// The zone of times without an offset, such as Europe/Paris or +02:00 [default: UTC]
+    #[arg(long, allow_hyphen_values = true, help_heading = "Order")]
+    pub zone: Option<String>,
+    /// Put times without a year into the twelve months from then
+    #[arg(long, value_name = "YYYY[-MM]", help_heading = "Order")]
+    pub year: Option<String>,
+    /// The language whose alphabet alpha keys follow, such as sv
+    #[arg(long, help_heading = "Order")]
+    pub locale: Option<String>,
+    /// One more mark for a missing value, such as - or .; repeatable
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true, help_heading = "Order")]
+    pub missing: Vec<String>,
     /// How to read the input [default: from its content]
     #[arg(long)]
     pub format: Option<FormatName>,
@@ -149,6 +177,9 @@ pub struct RecordArgs {
     /// Compress the output
     #[arg(long, value_name = "FORMAT")]
     pub compress: Option<CompressionName>,
+    /// From 1 (fastest) to 12 for gzip, or to 19 for zstd
+    #[arg(long, value_name = "N")]
+    pub compress_level: Option<i32>,
 }
 
 #[derive(Args)]

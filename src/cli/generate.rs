@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args, CommandFactory, ValueEnum};
+
+use super::args::Cli;
+use super::messages::Failure;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("amount").required(true)))]
@@ -49,9 +52,12 @@ fn parse_size(text: &str) -> Result<u64, String> {
 }
 
 impl Generate {
-    pub fn misuse(&self) -> Option<&'static str> {
-        (self.variant.is_some() && self.shape != Shape::Class)
-            .then_some("--variant goes with class only")
+    pub fn run(&self) -> Result<(), Failure> {
+        if self.variant.is_some() && self.shape != Shape::Class {
+            let cause = "--variant goes with class only";
+            Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
+        }
+        super::print(|out| self.write(out))
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -70,6 +70,11 @@ Examples:
   tiersort split -k risk=high,medium,low --into by-risk findings.csv
   tiersort split -k 'level=error,*' --compress zstd --into logs app.jsonl";
 
+pub const COUNT: &str = "\
+Examples:
+  tiersort count -k country customers.csv
+  tiersort count -k 1 --top 20 access.log";
+
 pub const GENERATE: &str = "\
 Examples:
   tiersort generate table --size 500MB > findings.csv

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use args::{Cli, Command, RunArgs, WriteArgs};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use messages::Failure;
 use tiersort::{Input, Monitor, Options, Output, Report};
 
@@ -29,18 +29,16 @@ pub fn main() -> ExitCode {
         Command::Merge(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
             tiersort::merge(&it.order()?, inputs, output, options)
         }),
+        Command::Count(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
+            tiersort::count(&it.order()?, inputs, output, options)
+        }),
         Command::Check(it) => run(&it.run, Options::new(), false, |inputs, options| {
             tiersort::check(&it.order()?, inputs, options)
         }),
         Command::Split(it) => run(&it.run, it.options(), false, |inputs, options| {
             tiersort::split(&it.order()?, inputs, &it.into, options)
         }),
-        Command::Generate(it) => match it.misuse() {
-            Some(cause) => {
-                Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
-            }
-            None => print(|out| it.write(out)),
-        },
+        Command::Generate(generate) => generate.run(),
         Command::Completions { shell } => print(|out| out.write_all(&manual::completions(shell))),
         Command::Man => print(manual::write_man_page),
     };

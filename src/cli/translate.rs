@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use tiersort::{Compression, Decimal, Format, Input, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, CompressionName, DecimalName, FormatName, RecordArgs, RunArgs, SortArgs, SplitArgs,
-    TableArgs, TierArgs, WriteArgs,
+    CheckArgs, CompressionName, CountArgs, DecimalName, FormatName, RecordArgs, RunArgs, SortArgs,
+    SplitArgs, TableArgs, TierArgs, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -49,7 +49,13 @@ impl TableArgs {
             DecimalName::Point => Decimal::Point,
             DecimalName::Comma => Decimal::Comma,
         });
-        Ok(Order::new(keys)
+        Ok(self
+            .missing
+            .iter()
+            .fold(Order::new(keys), Order::missing)
+            .with(self.zone.as_ref(), Order::zone)
+            .with(self.year.as_ref(), Order::year)
+            .with(self.locale.as_ref(), Order::locale)
             .with(format, Order::format)
             .with(self.delimiter, Order::delimiter)
             .with((self.header || self.no_header).then_some(self.header), Order::header)
@@ -80,6 +86,12 @@ impl CheckArgs {
     }
 }
 
+impl CountArgs {
+    pub fn order(&self) -> tiersort::Result<Order> {
+        Ok(self.table.order()?.with(self.top, Order::top))
+    }
+}
+
 impl SplitArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
         self.table.order().map(|order| self.tiers.apply(order))
@@ -96,7 +108,10 @@ impl RecordArgs {
             CompressionName::Gzip => Compression::Gzip,
             CompressionName::Zstd => Compression::Zstd,
         });
-        Options::new().with(self.limit, Options::limit).with(compression, Options::compress)
+        Options::new()
+            .with(self.limit, Options::limit)
+            .with(compression, Options::compress)
+            .with(self.compress_level, Options::compress_level)
     }
 }
 

@@ -4,4 +4,7 @@ pub mod csv;
 pub mod jsonl;
 pub mod lines;
 pub mod text;
+mod value;
 pub mod words;
+
+pub use value::{Value, ValueKind};

@@ -31,7 +31,7 @@ impl Origin {
 pub struct Source<'a> {
     pub origin: Origin,
     /// Whether it began with a UTF-8 byte-order mark.
-    pub marked: bool,
+    pub has_bom: bool,
     /// The number of the next line. It stands still once chunks are being taken.
     pub line: u64,
     bytes: Bytes<'a>,
@@ -60,10 +60,10 @@ impl<'a> Source<'a> {
         };
         let origin = Origin { name, line_ends: LineEnds::Lf, mapping };
         let mut source =
-            Self { origin, marked: false, line: 1, bytes, start: 0, opener: opener.clone() };
+            Self { origin, has_bom: false, line: 1, bytes, start: 0, opener: opener.clone() };
         let (head, complete) = source.peek(LINE_END_SAMPLE)?;
-        source.marked = head.starts_with(BYTE_ORDER_MARK);
-        let mark = if source.marked { BYTE_ORDER_MARK.len() } else { 0 };
+        source.has_bom = head.starts_with(BYTE_ORDER_MARK);
+        let mark = if source.has_bom { BYTE_ORDER_MARK.len() } else { 0 };
         source.origin.line_ends =
             LineEnds::detect(&source.available(LINE_END_SAMPLE)[mark..], complete);
         source.consume(mark);

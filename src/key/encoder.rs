@@ -3,31 +3,25 @@
 use std::sync::Arc;
 
 use super::class::{self, Scale};
-use super::date::{self, DateFormat};
 use super::grammar::{Key, Kind, OPTIONS};
 use super::number::{self, Decimal};
 use super::text;
-use super::tiers::{Miss, Tiers};
+use super::tiers::{LookupError, Tiers};
+use super::{ValueOptions, date};
 use crate::error::{Error, Result, listed, nearest, quoted};
+use crate::format::{Value, ValueKind};
 use crate::input::Opener;
-use crate::memory::{Buffer, Span};
+use crate::memory::Buffer;
 use crate::record::Tiering;
+use crate::time::{self, DateFormat, TimeFacts};
 
 /// Sorts after every number and date, and is never inverted.
 const MISSING: u8 = 0xff;
 
-/// A cell's value.
-#[derive(Clone, Copy)]
-pub struct Value<'a> {
-    pub text: Span<'a>,
-    /// Whether it is a JSON number, whose decimal mark is the point whatever the key's is.
-    pub is_json_number: bool,
-}
-
 /// Why a value does not fit its key.
 #[derive(Clone, Copy, Debug)]
-pub enum Flaw {
-    Tier(Miss),
+pub enum KeyError {
+    Tier(LookupError),
     Malformed,
 }
 
@@ -47,12 +41,14 @@ enum Type {
 }
 
 impl Encoder {
-    pub fn new(key: &Key, date_format: Option<&DateFormat>, opener: &Opener) -> Result<Self> {
+    pub fn new(key: &Key, options: &ValueOptions, opener: &Opener) -> Result<Self> {
         let kind = match &key.kind {
             Kind::Tiers(items) => Type::Tiers(Arc::new(Tiers::load(items, opener)?)),
             &Kind::Text { nocase, natural } => Type::Text { nocase, natural },
             Kind::Number => Type::Number(Decimal::Point),
-            Kind::Date => Type::Date(date_format.cloned()),
+            Kind::Date => {
+                Type::Date(options.date_format.as_deref().map(DateFormat::new).transpose()?)
+            }
             Kind::Class(items) => {
                 let levels = Tiers::load(items, opener)?;
                 let scale = scale_of(&levels)?;
@@ -83,39 +79,41 @@ impl Encoder {
     }
 
     /// Appends the key of `value`. After a flaw, `key` may hold part of one.
-    pub fn encode(&self, value: Value, key: &mut Buffer) -> Result<(), Flaw> {
+    pub fn encode(&self, value: Value, key: &mut Buffer) -> Result<TimeFacts, KeyError> {
         let (text, start) = (value.text.bytes(), key.len());
         match &self.kind {
             Type::Tiers(tiers) => {
-                let rank = self.rank(tiers, tiers.find(text).map_err(Flaw::Tier)?);
+                let rank = self.rank(tiers, tiers.find(text).map_err(KeyError::Tier)?);
                 let (bytes, len) = Tiering::key(rank, tiers.count());
                 key.extend_first(bytes, len);
-                return Ok(());
+                return Ok(TimeFacts::NONE);
             }
             &Type::Number(mark) => {
-                let mark = if value.is_json_number { Decimal::Point } else { mark };
+                let mark =
+                    if matches!(value.kind, ValueKind::JsonNumber) { Decimal::Point } else { mark };
                 if let Some(len) =
                     number::short_key(value.text, mark, self.descending, key.fixed_room())
                 {
                     key.advance(len);
-                    return Ok(());
+                    return Ok(TimeFacts::NONE);
                 }
                 return if number::encode(text, mark, self.descending, key) {
-                    Ok(())
+                    Ok(TimeFacts::NONE)
                 } else {
                     missing(text, key)
                 };
             }
-            Type::Date(format) => match date::parse(text, format.as_ref()) {
+            Type::Date(format) => match time::parse(text, format.as_ref()) {
                 Some(instant) => date::encode(instant, key),
                 None => return missing(text, key),
             },
             &Type::Text { nocase, natural } => text::encode(text, nocase, natural, key),
             Type::Class(levels, scale) => {
-                let mut outcome = level_words(text, levels).next().map(drop).ok_or(Flaw::Malformed);
+                let mut outcome =
+                    level_words(text, levels).next().map(drop).ok_or(KeyError::Malformed);
                 let found = level_words(text, levels).rev().map(|word| levels.find(word));
-                let found =
-                    found.map_while(|it| it.map_err(|miss| outcome = Err(Flaw::Tier(miss))).ok());
+                let found = found
+                    .map_while(|it| it.map_err(|miss| outcome = Err(KeyError::Tier(miss))).ok());
                 scale.encode(found.map(|level| level as u32), key);
                 outcome?;
             }
@@ -123,7 +121,7 @@ impl Encoder {
         if self.descending {
             key[start..].iter_mut().for_each(|byte| *byte = !*byte);
         }
-        Ok(())
+        Ok(TimeFacts::NONE)
     }
 
     /// Whether `value` is evidence that it was read from the right column: a listed tier or class,
@@ -135,7 +133,7 @@ impl Encoder {
             Type::Number(_) => {
                 [Decimal::Point, Decimal::Comma].iter().any(|&mark| number::is_number(value, mark))
             }
-            Type::Date(format) => date::parse(value, format.as_ref()).is_some(),
+            Type::Date(format) => time::parse(value, format.as_ref()).is_some(),
             Type::Class(levels, _) => {
                 let mut words = level_words(value, levels).peekable();
                 words.peek().is_some() && words.all(|word| levels.find_listed(word).is_ok())
@@ -144,15 +142,18 @@ impl Encoder {
     }
 
     pub fn accepts(&self, value: &[u8]) -> bool {
-        self.encode(Value { text: value.into(), is_json_number: false }, &mut Buffer::new()).is_ok()
+        self.encode(Value::text(value), &mut Buffer::new()).is_ok()
     }
 
     /// The error for a flawed `value`. `column` says where it stands, as in `in column "cost"`.
-    pub fn explain(&self, flaw: Flaw, value: &[u8], column: &str) -> Error {
+    pub fn explain(&self, flaw: KeyError, value: &[u8], column: &str) -> Error {
         let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };
         let is_not = |what: &str| Error::bad_input(format!("{shown} {column} is not {what}"));
         match (&self.kind, flaw) {
-            (Type::Tiers(tiers) | Type::Class(tiers, _), Flaw::Tier(Miss::Ambiguous(a, b))) => {
+            (
+                Type::Tiers(tiers) | Type::Class(tiers, _),
+                KeyError::Tier(LookupError::Ambiguous(a, b)),
+            ) => {
                 let (a, b) = (quoted(tiers.value(a)), quoted(tiers.value(b)));
                 Error::bad_input(format!("{shown} {column} could be {a} or {b}"))
                     .note("list this spelling too, joined to the tier that it belongs to with |")
@@ -195,10 +196,10 @@ fn unlisted(value: &[u8], tiers: &Tiers) -> String {
     format!("{remedy}, or add the tier * to take every value that is not listed")
 }
 
-fn missing(text: &[u8], key: &mut Buffer) -> Result<(), Flaw> {
+fn missing(text: &[u8], key: &mut Buffer) -> Result<TimeFacts, KeyError> {
     let is_missing =
         ["", "NA", "N/A", "NaN", "null"].iter().any(|it| text.eq_ignore_ascii_case(it.as_bytes()));
-    is_missing.then(|| key.push(MISSING)).ok_or(Flaw::Malformed)
+    is_missing.then(|| key.push(MISSING)).map(|()| TimeFacts::NONE).ok_or(KeyError::Malformed)
 }
 
 fn scale_of(levels: &Tiers) -> Result<Scale> {

@@ -8,11 +8,12 @@ pub mod date;
 mod encoder;
 mod grammar;
 pub mod number;
+mod options;
 pub mod text;
 mod tiers;
 
-pub use date::DateFormat;
-pub use encoder::{Encoder, Flaw, Value};
+pub use encoder::{Encoder, KeyError};
 pub use grammar::{Column, Key};
 pub use number::Decimal;
+pub use options::ValueOptions;
 pub use tiers::Tiers;

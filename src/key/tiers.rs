@@ -50,7 +50,7 @@ impl Values {
 
 /// Why a value has no tier.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Miss {
+pub enum LookupError {
     Unlisted,
     /// It is like both of these values, which are in different tiers.
     Ambiguous(u32, u32),
@@ -158,13 +158,13 @@ impl Tiers {
         }
     }
 
-    pub fn find(&self, value: &[u8]) -> Result<usize, Miss> {
+    pub fn find(&self, value: &[u8]) -> Result<usize, LookupError> {
         self.find_listed(value)
-            .or_else(|miss| self.rest.filter(|_| miss == Miss::Unlisted).ok_or(miss))
+            .or_else(|miss| self.rest.filter(|_| miss == LookupError::Unlisted).ok_or(miss))
     }
 
     /// Like [`Self::find`], but `*` takes nothing.
-    pub fn find_listed(&self, value: &[u8]) -> Result<usize, Miss> {
+    pub fn find_listed(&self, value: &[u8]) -> Result<usize, LookupError> {
         if let Some(index) = self.find_exactly(value) {
             return Ok(self.values.tier(index));
         }
@@ -173,9 +173,9 @@ impl Tiers {
         let changed = self.folded.iter_hash(self.hasher.hash_one(&*folded)).copied();
         let mut alike =
             unchanged.into_iter().chain(changed.filter(|&it| are_alike(self.value(it), &folded)));
-        let first = alike.next().ok_or(Miss::Unlisted)?;
+        let first = alike.next().ok_or(LookupError::Unlisted)?;
         match alike.find(|&other| self.values.tier(other) != self.values.tier(first)) {
-            Some(other) => Err(Miss::Ambiguous(first.min(other), first.max(other))),
+            Some(other) => Err(LookupError::Ambiguous(first.min(other), first.max(other))),
             None => Ok(self.values.tier(first)),
         }
     }

@@ -34,7 +34,7 @@ pub struct Plan {
     /// How much a thread sorts at a time; it fits the L2 cache.
     pub bucket: usize,
     /// The least that a merge reads from one source at a time.
-    pub window: usize,
+    pub merge_buffer: usize,
 }
 
 impl Plan {
@@ -51,7 +51,7 @@ impl Plan {
             chunk: (slab / 8).min(128 * KIB),
             slab,
             bucket: 512 * KIB,
-            window: 128 * KIB,
+            merge_buffer: 128 * KIB,
         }
     }
 

@@ -114,7 +114,7 @@ impl Buffer {
     /// Appends a span, fastest when it is at most `WIDTH` long.
     #[inline(always)]
     pub fn extend_span<const WIDTH: usize>(&mut self, span: Span) {
-        match (span.within::<WIDTH>(), self.window::<WIDTH>()) {
+        match (span.within::<WIDTH>(), self.spare_array::<WIDTH>()) {
             (Some(from), Some(to)) => {
                 *to = *from;
                 self.len += span.len();
@@ -131,16 +131,16 @@ impl Buffer {
     /// The next `N` bytes of spare room, if it has them. Hot loops write through this, since a
     /// fixed size spares them every other bounds check. Follow with [`Self::advance`].
     #[inline(always)]
-    pub fn window<const N: usize>(&mut self) -> Option<&mut [u8; N]> {
+    pub fn spare_array<const N: usize>(&mut self) -> Option<&mut [u8; N]> {
         self.pages.get_mut(self.len..)?.first_chunk_mut()
     }
 
     /// Appends the first `len` of `bytes`, without branching on `len`.
     #[inline(always)]
     pub fn extend_first<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
-        match self.window() {
-            Some(window) => {
-                *window = bytes;
+        match self.spare_array() {
+            Some(spare) => {
+                *spare = bytes;
                 self.len += len;
             }
             None => self.extend_exactly(&{ bytes }[..len]),

@@ -60,7 +60,7 @@ pub fn copy_short<const WIDTH: usize>(
     limit: usize,
 ) {
     let fits = range.end - range.start <= WIDTH && at + WIDTH <= limit;
-    match (window::<WIDTH>(from, range.start), to.get_mut(at..at + WIDTH)) {
+    match (array_at::<WIDTH>(from, range.start), to.get_mut(at..at + WIDTH)) {
         (Some(from), Some(to)) if fits => to.copy_from_slice(from),
         _ => copy_exactly(&from[range], &mut to[at..]),
     }
@@ -68,7 +68,7 @@ pub fn copy_short<const WIDTH: usize>(
 
 /// The `N` bytes at `at`, if there are that many.
 #[inline(always)]
-pub fn window<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+pub fn array_at<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
     // In this form a loop is left with one comparison.
     if at > bytes.len().checked_sub(N)? { None } else { bytes[at..at + N].first_chunk() }
 }

@@ -10,8 +10,8 @@ use super::{Compressors, Destination, Sink, Stream};
 use crate::error::{Error, Result, path_name};
 use crate::monitor::Monitor;
 use crate::os;
-use crate::record::Top;
-use crate::report::Tally;
+use crate::record::Preamble;
+use crate::report::TierLabels;
 
 /// Past this many files, one sync of the file system is cheaper than one of each.
 const MANY_FILES: usize = 256;
@@ -21,10 +21,10 @@ pub struct Folder {
     name: String,
     target: PathBuf,
     staged: Staged,
-    tiers: Arc<dyn Tally>,
+    tiers: Arc<dyn TierLabels>,
     compressors: Option<Arc<Compressors>>,
     monitor: Monitor,
-    top: Top,
+    top: Preamble,
     /// How many files have been started. Only the last is open.
     started: usize,
     open: Option<Box<Stream<'static>>>,
@@ -34,7 +34,7 @@ pub struct Folder {
 impl Folder {
     pub fn create(
         path: &Path,
-        tiers: Arc<dyn Tally>,
+        tiers: Arc<dyn TierLabels>,
         compressors: Option<Arc<Compressors>>,
         monitor: &Monitor,
     ) -> Result<Self> {
@@ -57,7 +57,7 @@ impl Folder {
             }
             fs::set_permissions(&staged.path, old.permissions()).map_err(failed)?;
         }
-        let (monitor, top) = (monitor.clone(), Top::default());
+        let (monitor, top) = (monitor.clone(), Preamble::default());
         let (started, open, written) = (0, None, 0);
         Ok(Self { name, target, staged, tiers, compressors, monitor, top, started, open, written })
     }
@@ -136,7 +136,7 @@ impl Destination for Folder {
         true
     }
 
-    fn begin(&mut self, top: Top) -> Result<()> {
+    fn begin(&mut self, top: Preamble) -> Result<()> {
         self.top = top;
         Ok(())
     }

@@ -24,7 +24,7 @@ pub use sink::Sink;
 pub use stream::Stream;
 
 use crate::error::{Result, path_name};
-use crate::record::Top;
+use crate::record::Preamble;
 
 /// Somewhere to write records.
 pub struct Output<'a>(Kind<'a>);
@@ -67,7 +67,7 @@ impl<'a> Output<'a> {
     }
 
     /// A warning, if the name promises a format that is never written.
-    pub(crate) fn misnomer(&self) -> Option<String> {
+    pub(crate) fn extension_warning(&self) -> Option<String> {
         const FOREIGN: [&str; 8] = ["xz", "bz2", "lz4", "7z", "zip", "xls", "xlsx", "parquet"];
         let extension = self.as_path()?.extension()?;
         let format = FOREIGN.iter().find(|it| extension.eq_ignore_ascii_case(it))?;
@@ -100,7 +100,7 @@ pub trait Destination: Send {
     }
 
     /// Called once, before any record.
-    fn begin(&mut self, top: Top) -> Result<()>;
+    fn begin(&mut self, top: Preamble) -> Result<()>;
 
     /// Writes more bytes of the records of one rank. Ranks never decrease.
     fn write(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()>;

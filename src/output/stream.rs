@@ -2,7 +2,7 @@
 
 use super::{Destination, Sink};
 use crate::error::Result;
-use crate::record::Top;
+use crate::record::Preamble;
 
 pub struct Stream<'a> {
     sink: Sink<'a>,
@@ -16,7 +16,7 @@ impl<'a> Stream<'a> {
 }
 
 impl Destination for Stream<'_> {
-    fn begin(&mut self, top: Top) -> Result<()> {
+    fn begin(&mut self, top: Preamble) -> Result<()> {
         self.missing_end = top.missing_end;
         self.sink.write(&[&top.bytes])
     }

@@ -12,7 +12,7 @@
 //! Keys compare as bytes. No key may be another key followed by zeros: that lets the sort look at
 //! keys through fixed, zero-padded windows.
 
-use crate::memory::{Buffer, Span, window};
+use crate::memory::{Buffer, Span, array_at};
 
 pub const SHORT_HEADER: usize = 4;
 const LONG_HEADER: usize = 16;
@@ -80,7 +80,7 @@ impl<'a> Item<'a> {
 
     /// Eight bytes of the key from `depth` on, padded with zeros, as a number that sorts like them.
     #[inline(always)]
-    pub fn window(self, depth: usize) -> u64 {
+    pub fn key_word(self, depth: usize) -> u64 {
         let rest = Span::new(self.onward, (self.key_start + depth).min(self.key_end)..self.key_end);
         u64::from_be_bytes(rest.load()) & FIRST_BYTES[rest.len().min(8)]
     }
@@ -98,7 +98,7 @@ const FIRST_BYTES: [u64; 256] = {
 
 /// What the sort's hot loops need of an item, from one bounds check. Its twin is [`Item`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Glance {
+pub struct ItemHeader {
     /// The key's first window.
     pub window: u64,
     pub key_len: usize,
@@ -107,11 +107,11 @@ pub struct Glance {
     pub size: usize,
 }
 
-impl Glance {
+impl ItemHeader {
     #[inline(always)]
     pub fn at(bytes: &[u8], offset: usize) -> Self {
         if let Some(&[key_len, payload_start, low, high, ref key @ ..]) =
-            window::<12>(bytes, offset)
+            array_at::<12>(bytes, offset)
             && [low, high] != [0xff; 2]
         {
             return Self {
@@ -135,7 +135,7 @@ impl Glance {
     #[inline(never)]
     fn plainly(bytes: &[u8], offset: usize) -> [u64; 4] {
         let item = Item::first(&bytes[offset..]);
-        [item.window(0), item.key_len() as u64, item.payload_start as u64, item.size() as u64]
+        [item.key_word(0), item.key_len() as u64, item.payload_start as u64, item.size() as u64]
     }
 }
 
@@ -162,6 +162,8 @@ pub struct Items {
     pub bytes: Buffer,
     pub starts: Vec<u32>,
     pub outliers: Outliers,
+    /// Present if the order of the items will be verified: where each one's record starts.
+    pub origins: Option<Vec<u32>>,
 }
 
 /// The few items that are large enough to matter to the budget by themselves.
@@ -180,6 +182,18 @@ impl Outliers {
 }
 
 impl Items {
+    pub fn with_origins() -> Self {
+        Self { origins: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// Notes where the record of the last item starts in its chunk.
+    #[inline(always)]
+    pub fn note_origin(&mut self, start: usize) {
+        if let Some(origins) = &mut self.origins {
+            origins.push(start as u32);
+        }
+    }
+
     /// Empties the list, and gives its memory back if it holds more than `keep` bytes.
     pub fn reset(&mut self, keep: usize) {
         self.bytes.reset(keep);
@@ -255,12 +269,12 @@ mod tests {
             assert_eq!(item.key(), vec![b'k'; key]);
             assert_eq!(item.payload().bytes(), vec![b'p'; payload]);
         }
-        assert_eq!(read[1].window(1).to_be_bytes(), *b"kk\0\0\0\0\0\0");
-        assert_eq!(read[1].window(9), 0);
+        assert_eq!(read[1].key_word(1).to_be_bytes(), *b"kk\0\0\0\0\0\0");
+        assert_eq!(read[1].key_word(9), 0);
         for (offset, item) in items(&written.bytes) {
-            let Glance { window, key_len, payload_start, size } =
-                Glance::at(&written.bytes, offset);
-            assert_eq!((window, key_len, size), (item.window(0), item.key_len(), item.size()));
+            let ItemHeader { window, key_len, payload_start, size } =
+                ItemHeader::at(&written.bytes, offset);
+            assert_eq!((window, key_len, size), (item.key_word(0), item.key_len(), item.size()));
             assert_eq!(payload_start, item.payload_start);
         }
     }

@@ -1,30 +1,39 @@
 //! The contract between tasks and the engine.
 //!
-//! A [`Task`] reads the top of each file and returns a [`Scanner`] for the rest. The scanner turns
-//! chunks into a [`Harvest`]: for each record, a key and the bytes to write. The engine orders
-//! what was harvested and knows nothing else of the task.
+//! A [`Task`] reads the preamble of each file and returns a [`Scanner`] for the rest. The scanner
+//! turns chunks into a [`ScanOutput`]: for each record, a key and the bytes to write. The engine
+//! orders those and knows nothing else of the task.
 
-mod harvest;
 mod item;
+mod output;
+mod tiers;
 
 use std::sync::Arc;
 
-pub use harvest::{Fault, Findings, Harvest, Rejection};
-pub use item::{Glance, Item, Items, Outliers, SHORT_HEADER, items, short_header};
+pub use item::{Item, ItemHeader, Items, Outliers, SHORT_HEADER, items, short_header};
+pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Target};
+pub use tiers::Tiering;
 
 use crate::error::{Error, Result};
 use crate::input::Source;
-use crate::report::Report;
+use crate::report::{Report, TierLabels};
 
+/// What the records of a job mean.
+///
+/// The engine calls it from one thread at a time: [`Self::open`] for each input in order, then
+/// [`Self::finish`] once. Any error ends the job, and `finish` is then not called.
 pub trait Task: Send {
-    /// The tiers of the first key, if it has any.
+    /// The tiers that the first key lists, if any.
     fn tiering(&self) -> Option<Tiering>;
 
-    /// Moves `source` past whatever is not records. Files are opened in input order.
+    /// The labels of those tiers.
+    fn tier_labels(&self) -> Option<Arc<dyn TierLabels>>;
+
+    /// Moves `source` past whatever stands above its records.
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>>;
 
     /// What goes above the records: that of the first file that had anything in it.
-    fn top(&self) -> Option<Top> {
+    fn preamble(&self) -> Option<Preamble> {
         None
     }
 
@@ -34,15 +43,22 @@ pub trait Task: Send {
     }
 
     /// Called after the last record: the last checks, and the task's part of the report.
-    fn finish(&mut self, report: &mut Report) -> Result<()>;
+    fn finish(&mut self, _report: &mut Report) -> Result<()> {
+        Ok(())
+    }
 }
 
+/// Reads the records of one file.
+///
+/// The thread that reads the file calls [`Self::last_end`] to cut it into chunks. Any thread then
+/// calls [`Self::scan`], on several chunks at once and in any order. The error of the earliest
+/// chunk ends the job, and [`Self::close`] is then not called.
 pub trait Scanner: Send + Sync {
     /// Where the last whole record ends in `bytes`, which begin with a record and may go on.
     fn last_end(&self, bytes: &[u8]) -> Option<usize>;
 
-    /// Harvests the records of `chunk` in order, up to the first fault.
-    fn scan(&self, chunk: &[u8], harvest: &mut Harvest) -> Result<(), Fault>;
+    /// Puts the records of `chunk` into `output` in order, up to the first error.
+    fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError>;
 
     /// The most bytes that a record can gain on its way to the output.
     fn growth(&self) -> usize {
@@ -50,12 +66,12 @@ pub trait Scanner: Send + Sync {
     }
 
     /// Blames `error` on the record that starts `bytes` and is too long, or on its true cause.
-    fn explain_length(&self, bytes: &[u8], error: Error) -> Fault {
-        Fault::new(0..bytes.len(), error)
+    fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
+        ChunkError::new(0..bytes.len(), error)
     }
 
     /// Blank lines that were dropped before the first chunk.
-    fn dropped_on_top(&self) -> u64 {
+    fn dropped_above(&self) -> u64 {
         0
     }
 
@@ -65,37 +81,9 @@ pub trait Scanner: Send + Sync {
     }
 }
 
-/// How to tell a record's tier. Its rank is the tier's place in the output, from 0.
-#[derive(Clone, Copy)]
-pub struct Tiering {
-    pub count: usize,
-    /// Whether the tier is the whole key, so that nothing needs comparing.
-    pub decides: bool,
-}
-
-impl Tiering {
-    /// Keys begin with the rank, big-endian, in this many bytes.
-    #[inline(always)]
-    fn width(count: usize) -> usize {
-        (count.saturating_sub(1).max(1).ilog2() / 8 + 1) as usize
-    }
-
-    /// The key of `rank` among `count` tiers, padded, and its length.
-    #[inline(always)]
-    pub fn key(rank: usize, count: usize) -> ([u8; 4], usize) {
-        let width = Self::width(count);
-        (((rank as u32) << (32 - 8 * width)).to_be_bytes(), width)
-    }
-
-    #[inline]
-    pub fn rank(self, key: &[u8]) -> usize {
-        key[..Self::width(self.count)].iter().fold(0, |rank, &byte| rank << 8 | usize::from(byte))
-    }
-}
-
 /// The titles, comments and header that stay on top.
 #[derive(Clone)]
-pub struct Top {
+pub struct Preamble {
     pub bytes: Arc<[u8]>,
     /// The line end that `bytes` lacks, to be written if a record follows.
     pub missing_end: &'static [u8],
@@ -103,7 +91,7 @@ pub struct Top {
     pub extension: &'static str,
 }
 
-impl Default for Top {
+impl Default for Preamble {
     fn default() -> Self {
         Self { bytes: Arc::default(), missing_end: b"", extension: "txt" }
     }

@@ -1,11 +1,9 @@
-//! The tasks: each turns a record into a key and the bytes to write.
+//! The two fixed tasks: each turns a record into a key and the bytes to write.
 
 mod class;
 mod invite;
-mod roster;
-mod table;
+mod list;
 
 pub use class::Class;
 pub use invite::Invite;
-pub use roster::{Entry, Roster};
-pub use table::{Format, Order, Table};
+pub use list::{Entry, ListTask};

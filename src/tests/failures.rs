@@ -36,7 +36,7 @@ fn a_full_disk_while_spilling_or_merging() {
     // The first two fail while runs are written, the others in the passes that merge them.
     for quota in [0, one_pass / 2, one_pass + 100, 2 * one_pass] {
         let mut options = tiny(2, 200, 1000);
-        options.rig.spill_quota = Some(quota);
+        options.hooks.spill_quota = Some(quota);
         let error = replace_output(options, class).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::System);
         assert!(error.to_string().contains("--temp-dir"), "{error}");
@@ -47,7 +47,7 @@ fn a_full_disk_while_spilling_or_merging() {
 fn a_full_disk_while_a_partition_spills() {
     let text = "ann teacher\nbo other\n".repeat(500);
     let mut options = tiny(2, 200, 1000);
-    options.rig.spill_quota = Some(5000);
+    options.hooks.spill_quota = Some(5000);
     let outcome = replace_output(options, |out, options| {
         crate::invite([Input::reader("in", text.as_bytes())], out, options)
     });

@@ -39,9 +39,9 @@ fn every_way(
     for mapped in [false, true] {
         for (threads, store) in [(1, 1 << 20), (3, 1 << 20), (1, 3000), (4, 1000)] {
             let mut options = tiny(threads, 1 << rng.usize(5..12), store);
-            options.rig.cpu.portable = rng.bool();
-            let rig = options.rig;
-            assert_eq!(run(mapped, options), expected, "mapped: {mapped}, {rig:?}");
+            options.hooks.cpu.portable = rng.bool();
+            let hooks = options.hooks;
+            assert_eq!(run(mapped, options), expected, "mapped: {mapped}, {hooks:?}");
         }
     }
     expected

@@ -1,16 +1,16 @@
 //! One JSON object a line: validating it, and finding fields by dotted path.
 
+mod fast;
 mod strings;
-mod tidy;
 mod walker;
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use fast::Tidy;
 use jiter::Jiter;
 pub use strings::unescape;
 use strings::{string_value, without_surrogates};
-use tidy::Tidy;
 use walker::{General, Walker};
 
 use super::text::are_alike;

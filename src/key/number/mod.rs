@@ -4,9 +4,9 @@
 //! digits in pairs without trailing zeros. A pair is stored doubled, plus one if another follows.
 //! A negative number is its opposite with every bit inverted.
 
-mod short;
+mod fast;
 
-pub use short::short_key;
+pub use fast::short_key;
 
 use crate::format::text::{decode, trim};
 use crate::memory::Buffer;

@@ -5,8 +5,8 @@
 
 use crate::cpu::Vectors;
 use crate::key::class::LEVELS;
-use crate::memory::window;
-use crate::task::roster::typed::Word;
+use crate::memory::array_at;
+use crate::task::list::typed::Word;
 
 /// How much of a block is searched for gaps. A level's two bits need the place before its gap.
 pub const STRETCH: usize = 63;
@@ -28,7 +28,7 @@ impl Levels {
     /// Those in the stretch before `end`, of a class that begins at `start`.
     #[inline(always)]
     pub fn before(chunk: &[u8], start: usize, end: usize, vectors: impl Vectors) -> Option<Self> {
-        let sight = window(chunk, end.wrapping_sub(size_of::<Sight>()))?;
+        let sight = array_at(chunk, end.wrapping_sub(size_of::<Sight>()))?;
         let len = end.checked_sub(start).filter(|&len| len > 0)?;
         let inside = u64::MAX << (64 - len.min(STRETCH));
         match vectors.bit_picker() {

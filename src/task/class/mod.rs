@@ -1,18 +1,18 @@
 //! `NAME: LEVEL... class` becomes the name, keyed by its class and then itself.
 
-mod clean;
+mod fast;
 mod levels;
 
 use std::borrow::Cow;
 
-use super::roster::typed::{is_separator, unquoted};
-use super::roster::{Complaint, Entry, NOT_A_LIST};
+use super::list::typed::{is_separator, unquoted};
+use super::list::{Entry, LazyError, NOT_A_LIST};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::text::{is_space, trim_by, trim_end_by};
 use crate::key::class::{LEVELS, Scale, words};
 use crate::key::text;
-use crate::record::Harvest;
+use crate::record::{Items, ScanOutput, Target};
 
 const SCALE: Scale = Scale::new(LEVELS.len());
 
@@ -20,20 +20,20 @@ pub struct Class;
 
 impl Entry for Class {
     #[inline(always)]
-    fn parse_clean(
+    fn parse_fast(
         chunk: &[u8],
         at: usize,
         line_feeds: &[u32],
-        harvest: &mut Harvest,
+        output: &mut ScanOutput,
         vectors: impl Vectors,
     ) -> usize {
-        clean::append_lines(chunk, at, line_feeds, &mut harvest.items, vectors)
+        fast::append_lines(chunk, at, line_feeds, items(output), vectors)
     }
 
-    fn parse(text: &[u8], harvest: &mut Harvest) -> Result<(), Complaint> {
+    fn parse(text: &[u8], output: &mut ScanOutput) -> Result<(), LazyError> {
         let (name, class) = split(text)?;
         let levels = words(class).rev().skip(1).filter_map(level);
-        let items = &mut harvest.items;
+        let items = items(output);
         let body = items.begin();
         SCALE.encode(levels, &mut items.bytes);
         let mut payload_start = items.bytes.len() - body;
@@ -49,13 +49,21 @@ impl Entry for Class {
     }
 }
 
+#[inline(always)]
+fn items<'a>(output: &'a mut ScanOutput) -> &'a mut Items {
+    match &mut output.target {
+        Target::Items(items) => items,
+        Target::Tiers(_) => unreachable!("only a task with tiers is partitioned"),
+    }
+}
+
 fn level(word: &[u8]) -> Option<u32> {
     LEVELS.iter().position(|level| word.eq_ignore_ascii_case(level.as_bytes())).map(|at| at as u32)
 }
 
 /// Parts a line into the name and a valid class. The name ends at the last colon, comma or
 /// semicolon; failing that, at the first tab.
-fn split(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), Complaint> {
+fn split(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
     let at_tab = || memchr::memchr(b'\t', text).map(|tab| split_at(text, tab));
     match memchr::memrchr3(b':', b',', b';', text).map(|mark| split_at(text, mark)) {
         // The mark may be part of a name that a tab ends.
@@ -65,7 +73,7 @@ fn split(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), Complaint> {
     }
 }
 
-fn split_at(text: &[u8], at: usize) -> Result<(Cow<'_, [u8]>, &[u8]), Complaint> {
+fn split_at(text: &[u8], at: usize) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
     let class = match trim_by(&text[at + 1..], is_space) {
         [b'"', inner @ .., b'"'] => inner,
         bare => bare,
@@ -101,7 +109,7 @@ fn swallows_levels(name: &[u8], after_colon: bool) -> bool {
     }
 }
 
-fn verify(class: &[u8]) -> Result<(), Complaint> {
+fn verify(class: &[u8]) -> Result<(), LazyError> {
     let mut words = words(class).rev().peekable();
     if !words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"class")) {
         return Err(complain("the line does not end in the word \"class\""));
@@ -123,6 +131,6 @@ fn verify(class: &[u8]) -> Result<(), Complaint> {
 
 const FORM: &str = "write NAME: LEVEL... class, where each level is upper, middle or lower";
 
-fn complain(cause: &'static str) -> Complaint {
+fn complain(cause: &'static str) -> LazyError {
     Box::new(move || Error::bad_input(cause).note(FORM).note(NOT_A_LIST))
 }

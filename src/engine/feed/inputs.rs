@@ -1,0 +1,123 @@
+//! Opening the inputs one by one, and cutting them into chunks.
+
+use std::sync::Arc;
+
+use super::file::{FileInfo, OpenInput};
+use crate::error::Result;
+use crate::input::{Cut, Input, Opener, Source};
+use crate::record::{Preamble, Task};
+
+pub type Step = Result<(Arc<FileInfo>, Cut)>;
+
+pub struct Inputs<'a> {
+    pub task: Box<dyn Task + 'a>,
+    unopened: std::vec::IntoIter<Input<'a>>,
+    opener: Opener,
+    is_rejecting: bool,
+    current: Option<OpenInput<'a>>,
+    /// An outsize chunk that is waiting for the others to finish.
+    held_back: Option<Step>,
+    /// Whether the preamble is another shard's to write.
+    preamble_elsewhere: bool,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(
+        task: Box<dyn Task + 'a>,
+        inputs: Vec<Input<'a>>,
+        opener: Opener,
+        is_rejecting: bool,
+    ) -> Self {
+        Self {
+            task,
+            unopened: inputs.into_iter(),
+            opener,
+            is_rejecting,
+            current: None,
+            held_back: None,
+            preamble_elsewhere: false,
+        }
+    }
+
+    /// Keeps the input at `index` alone, to be read as it would be among the rest.
+    pub fn keep_shard(&mut self, index: usize) -> Result<()> {
+        let mut earlier: Vec<_> = self.unopened.by_ref().take(index + 1).collect();
+        self.unopened = earlier.split_off(index).into_iter();
+        for input in earlier {
+            if !self.task.is_settled() {
+                self.open(input)?;
+            }
+        }
+        self.preamble_elsewhere = self.task.preamble().is_some();
+        Ok(())
+    }
+
+    pub fn preamble(&self) -> Preamble {
+        match self.task.preamble() {
+            Some(preamble) if !self.preamble_elsewhere => preamble,
+            _ => Preamble::default(),
+        }
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.opener.bytes_read()
+    }
+
+    fn open(&mut self, input: Input<'a>) -> Result<OpenInput<'a>> {
+        let mut source = Source::open(&self.opener, input)?;
+        match self.task.open(&mut source) {
+            Ok(scanner) => Ok(OpenInput::new(source, scanner, self.is_rejecting)),
+            Err(error) => source.origin.check_length().and(Err(error)),
+        }
+    }
+
+    pub fn open_next(&mut self) -> Result<Option<OpenInput<'a>>> {
+        self.unopened.next().map(|input| self.open(input)).transpose()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.current.is_none() && self.unopened.len() == 0
+    }
+
+    pub fn held_back_len(&self) -> Option<usize> {
+        self.held_back.as_ref().map(chunk_len)
+    }
+
+    pub fn take_held_back(&mut self) -> Option<Step> {
+        self.held_back.take()
+    }
+
+    /// `None` at the end, and when an outsize chunk has been held back.
+    pub fn next_step(&mut self) -> Option<Step> {
+        let step = self.cut_next().transpose()?;
+        if matches!(step, Err(_) | Ok((_, Cut::TooLong(..)))) {
+            self.current = None;
+            self.unopened = Vec::new().into_iter();
+        }
+        if chunk_len(&step) > self.opener.budget.plan.outsize() {
+            self.held_back = Some(step);
+            return None;
+        }
+        Some(step)
+    }
+
+    fn cut_next(&mut self) -> Result<Option<(Arc<FileInfo>, Cut)>> {
+        if self.current.is_none() {
+            self.current = self.open_next()?;
+        }
+        let Some(input) = &mut self.current else { return Ok(None) };
+        let file = input.file.clone();
+        let cut = input.cut(self.opener.budget.plan.chunk)?;
+        if matches!(cut, Cut::End) {
+            self.current = None;
+        }
+        Ok(Some((file, cut)))
+    }
+}
+
+fn chunk_len(step: &Step) -> usize {
+    match step {
+        Ok((_, Cut::Chunk(chunk))) => chunk.len(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,115 @@
+//! All the inputs as one stream of chunks, scanned in parallel.
+
+mod accounting;
+mod file;
+mod inputs;
+
+use std::sync::Arc;
+
+pub use accounting::Accounting;
+use file::{FileInfo, ScannedChunk};
+pub use file::{OpenInput, Position};
+use inputs::{Inputs, Step};
+
+use crate::error::Result;
+use crate::input::{Input, Opener};
+use crate::parallel;
+use crate::record::{ChunkError, Preamble, Target, Task, Tiering};
+use crate::report::Report;
+
+/// How many chunks a thread may be ahead of the slowest.
+const CHUNKS_IN_FLIGHT: usize = 8;
+
+pub struct Feed<'a> {
+    pub inputs: Inputs<'a>,
+    pub accounting: Accounting<'a>,
+    position: Position,
+}
+
+/// Where one thread puts the records that it scans.
+///
+/// For each chunk, [`Feed::scan`] has the scanner fill [`Self::target`] and then calls
+/// [`Self::collect`] on the same thread, even if the scan stopped at an error. An error from
+/// `collect` ends the job.
+pub trait Collector: Send {
+    type Collected: Send;
+
+    fn target(&mut self) -> Target<'_>;
+
+    /// Takes in what the target has gained, and readies it for the next chunk.
+    fn collect(&mut self) -> Result<Self::Collected>;
+}
+
+/// A step with its chunk scanned and collected; `None` at the end of the file.
+type Outcome<R> = Result<(Arc<FileInfo>, Option<(ScannedChunk, R)>)>;
+
+impl<'a> Feed<'a> {
+    pub fn new(
+        task: Box<dyn Task + 'a>,
+        inputs: Vec<Input<'a>>,
+        opener: Opener,
+        accounting: Accounting<'a>,
+    ) -> Self {
+        let inputs = Inputs::new(task, inputs, opener, accounting.is_rejecting());
+        Self { inputs, accounting, position: Position::default() }
+    }
+
+    pub fn tiering(&self) -> Option<Tiering> {
+        self.inputs.task.tiering()
+    }
+
+    pub fn preamble(&self) -> Preamble {
+        self.inputs.preamble()
+    }
+
+    /// Scans on one thread per collector until the input ends, which gives `true`, or until
+    /// `has_room` for so many more bytes says no. `commit` gets what was collected, in input order.
+    pub fn scan<C: Collector>(
+        &mut self,
+        collectors: &mut [C],
+        has_room: impl Fn(usize) -> bool + Sync,
+        mut commit: impl FnMut(C::Collected) -> Result<(), ChunkError> + Send,
+    ) -> Result<bool> {
+        let Self { inputs, accounting, position } = self;
+        let in_flight = CHUNKS_IN_FLIGHT * collectors.len();
+        let mut workers: Vec<_> = collectors.iter_mut().map(|one| (one, Vec::new())).collect();
+        let work = |(collector, scratch): &mut (&mut C, Vec<u32>), step: Step| {
+            let (file, cut) = step?;
+            let Some(scanned) = file.scan(cut, collector.target(), scratch) else {
+                return Ok((file, None));
+            };
+            Ok((file, Some((scanned, collector.collect()?))))
+        };
+        let mut account = |outcome: Outcome<C::Collected>| match outcome? {
+            (file, None) => accounting.close(&file, std::mem::take(position)),
+            (file, Some((mut scanned, collected))) => {
+                // What was collected comes before any error of the scan.
+                scanned.error = commit(collected).err().or(scanned.error);
+                accounting.enter(&file, position, scanned)
+            }
+        };
+        loop {
+            // It will stand in the input, in the target, and as key and payload in the store.
+            if inputs.held_back_len().is_some_and(|len| !has_room(4 * len)) {
+                return Ok(false);
+            }
+            if let Some(step) = inputs.take_held_back() {
+                account(work(&mut workers[0], step))?;
+            }
+            let steps = std::iter::from_fn(|| if has_room(0) { inputs.next_step() } else { None });
+            parallel::ordered(&mut workers, in_flight, steps, work, &mut account)?;
+            if inputs.held_back_len().is_none() {
+                return Ok(inputs.is_exhausted());
+            }
+        }
+    }
+
+    /// Declares the input read and valid. The rejects are committed here, ahead of the output.
+    pub fn finish(&mut self) -> Result<()> {
+        self.accounting.finish(&mut *self.inputs.task)
+    }
+
+    pub fn into_report(self) -> Report {
+        Report { bytes_in: self.inputs.bytes_read(), ..self.accounting.report }
+    }
+}

@@ -1,0 +1,46 @@
+//! The engine: puts scanned records in order, inside the budget.
+//!
+//! [`arrange`] partitions when the key is a few tiers and sorts otherwise. [`check`] and [`merge`]
+//! are built from the same parts. All of it runs on the current rayon pool.
+
+mod check;
+mod feed;
+mod merge;
+mod partition;
+mod select;
+mod sort;
+mod store;
+mod writer;
+
+pub use check::check;
+pub use feed::{Accounting, Feed};
+pub use merge::inputs::merge;
+pub use select::Selection;
+pub use store::spill::SpillArea;
+pub use writer::RecordWriter;
+
+use crate::error::Result;
+use crate::memory::Budget;
+use crate::monitor::Monitor;
+
+/// With more tiers than this, appending to each would thrash the cache.
+const MOST_LANES: usize = 64;
+
+/// What every strategy works with.
+pub struct Engine {
+    pub budget: Budget,
+    pub monitor: Monitor,
+    pub spill: SpillArea,
+    pub selection: Selection,
+}
+
+/// Reads all of `feed`, then writes it in order.
+pub fn arrange(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
+    let needs_keys = records.is_keyed() || engine.selection.is_active();
+    match feed.tiering() {
+        Some(tiering) if tiering.decides && tiering.count <= MOST_LANES && !needs_keys => {
+            partition::partition(engine, tiering.count, feed, records)
+        }
+        _ => sort::sort(engine, feed, records),
+    }
+}

@@ -1,0 +1,202 @@
+//! Where records wait in memory: slabs, filled by one thread each and then reused.
+
+pub mod spill;
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::memory::{Budget, Buffer, MIB, Recycler};
+use crate::record::Outliers;
+
+/// Below this a job stays on small pages, and so stays small.
+const SMALL_JOB: usize = 4 * MIB;
+/// Each shelf would take a huge page at once, so with many shelves a job is small for longer.
+const SMALL_SHELF: usize = MIB / 2;
+
+pub struct Store {
+    budget: Budget,
+    spare: Recycler,
+    small_job: usize,
+    /// Bytes stored since the last `forget`, and the ends of slabs that they left unused.
+    held: AtomicUsize,
+    largest_item: AtomicUsize,
+    long_key_bytes: AtomicUsize,
+}
+
+impl Store {
+    pub fn new(budget: &Budget, shelves: usize) -> Self {
+        let [held, largest_item, long_key_bytes] = Default::default();
+        Self {
+            budget: budget.clone(),
+            spare: Recycler::new(budget.plan.slab),
+            small_job: SMALL_JOB.max(shelves * SMALL_SHELF),
+            held,
+            largest_item,
+            long_key_bytes,
+        }
+    }
+
+    pub fn held(&self) -> usize {
+        self.held.load(Relaxed)
+    }
+
+    pub fn largest_item(&self) -> usize {
+        self.largest_item.load(Relaxed)
+    }
+
+    pub fn note(&self, outliers: Outliers) {
+        self.largest_item.fetch_max(outliers.largest_item, Relaxed);
+        self.long_key_bytes.fetch_add(outliers.long_key_bytes, Relaxed);
+    }
+
+    /// Whether `more` bytes fit. An empty store always has room, or nothing would move. Spare
+    /// slabs that no longer fit are freed.
+    pub fn has_room(&self, more: usize) -> bool {
+        // Sorting copies an item, a selection keeps a key, and any long key may become a splitter.
+        let sorting = 2 * self.largest_item() + self.long_key_bytes.load(Relaxed);
+        let left = self.budget.store().checked_sub(self.held() + sorting + more);
+        self.spare.keep(left.unwrap_or(0) / self.budget.plan.slab + 1);
+        left.is_some() || self.held() == 0
+    }
+
+    /// Starts counting afresh, because what is held is on its way out.
+    pub fn forget(&self) {
+        for count in [&self.held, &self.largest_item, &self.long_key_bytes] {
+            count.store(0, Relaxed);
+        }
+    }
+
+    fn is_large(&self) -> bool {
+        self.held() > self.small_job
+    }
+
+    fn slab_for(&self, len: usize) -> Result<Buffer> {
+        let usual = self.budget.plan.slab;
+        if len <= usual
+            && let Some(slab) = self.spare.take()
+        {
+            return Ok(slab);
+        }
+        // Make way for an outsize slab.
+        (0..len.div_ceil(usual)).for_each(|_| drop(self.spare.take()));
+        Buffer::slab(len.max(usual), self.is_large()).map_err(|error| {
+            Error::new(ErrorKind::System, format!("the system refused memory: {error}"))
+                .note("lower --memory, so that the job spills instead")
+        })
+    }
+}
+
+/// Slabs that one thread fills in turn.
+pub struct Arena {
+    id: u32,
+    slabs: Vec<Buffer>,
+    /// How much of the open buffer has been adopted.
+    adopted: usize,
+    is_past_small_pages: bool,
+}
+
+/// Where some stored bytes are.
+pub struct SlabRange {
+    shelf: u32,
+    slab: u32,
+    range: Range<u32>,
+}
+
+impl SlabRange {
+    pub fn is_empty(&self) -> bool {
+        self.range.is_empty()
+    }
+}
+
+impl Arena {
+    /// Shelves that are sealed together are numbered from 0.
+    pub fn new(id: usize) -> Self {
+        Self { id: id as u32, slabs: Vec::new(), adopted: 0, is_past_small_pages: false }
+    }
+
+    /// Room for `len` bytes, which the caller fills.
+    pub fn allot(&mut self, store: &Store, len: usize) -> Result<(SlabRange, &mut [u8])> {
+        let spare = self.slabs.last().map(|slab| slab.capacity() - slab.len());
+        if spare.is_none_or(|spare| spare < len) {
+            store.held.fetch_add(spare.unwrap_or(0), Relaxed);
+            self.slabs.push(store.slab_for(len)?);
+        }
+        store.held.fetch_add(len, Relaxed);
+        let index = self.slabs.len() - 1;
+        let slab = &mut self.slabs[index];
+        let (start, end) = (slab.len(), slab.len() + len);
+        slab.advance(len);
+        let place =
+            SlabRange { shelf: self.id, slab: index as u32, range: start as u32..end as u32 };
+        Ok((place, &mut slab[start..end]))
+    }
+
+    /// Takes in what was appended to `open` since the last call, without copying it. When less than
+    /// `room` is left, the shelf keeps the buffer and puts a slab in its stead. The place is good
+    /// only once that has happened, or [`Self::close`] has been called.
+    pub fn adopt(&mut self, store: &Store, open: &mut Buffer, room: usize) -> Result<SlabRange> {
+        let range = self.adopted as u32..open.len() as u32;
+        let place = SlabRange { shelf: self.id, slab: self.slabs.len() as u32, range };
+        store.held.fetch_add(open.len() - self.adopted, Relaxed);
+        self.adopted = open.len();
+        let spare = open.capacity() - open.len();
+        // The first buffer is a plain one, and so is a slab that a huge record made grow.
+        let is_slab = open.capacity() == store.budget.plan.slab;
+        let is_outgrown = !self.is_past_small_pages && store.is_large();
+        if spare < room || !is_slab || is_outgrown {
+            // Only on huge pages is an unused end resident.
+            store.held.fetch_add(if is_slab && !is_outgrown { spare } else { 0 }, Relaxed);
+            self.is_past_small_pages |= is_outgrown;
+            self.close(std::mem::replace(open, store.slab_for(0)?));
+        }
+        Ok(place)
+    }
+
+    /// Keeps the buffer that [`Self::adopt`] has been given.
+    pub fn close(&mut self, open: Buffer) {
+        self.slabs.push(open);
+        self.adopted = 0;
+    }
+}
+
+/// The slabs of some shelves, full and read-only.
+pub struct Sealed(Vec<Vec<Arc<Buffer>>>);
+
+impl Sealed {
+    /// Leaves the shelves empty.
+    pub fn new<'a>(shelves: impl Iterator<Item = &'a mut Arena>) -> Self {
+        Self(shelves.map(|shelf| shelf.slabs.drain(..).map(Arc::new).collect()).collect())
+    }
+
+    pub fn hold(&self, SlabRange { shelf, slab, range }: SlabRange) -> SlabRef {
+        SlabRef { slab: self.0[shelf as usize][slab as usize].clone(), range }
+    }
+}
+
+/// Stored bytes that keep their slab alive, so that it is free as soon as the last of them is done.
+pub struct SlabRef {
+    slab: Arc<Buffer>,
+    range: Range<u32>,
+}
+
+impl SlabRef {
+    /// The bytes and whatever follows them.
+    pub fn onward(&self) -> &[u8] {
+        &self.slab.padded()[self.range.start as usize..]
+    }
+
+    /// Like dropping it, but the slab is kept for the next use.
+    pub fn recycle(self, store: &Store) {
+        Arc::into_inner(self.slab).into_iter().for_each(|slab| store.spare.give(slab));
+    }
+}
+
+impl Deref for SlabRef {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.onward()[..self.range.len()]
+    }
+}

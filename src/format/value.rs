@@ -1,0 +1,25 @@
+//! What a key sees of a cell.
+
+use crate::memory::Span;
+
+/// A cell without its quotes, escapes and surrounding spaces.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    pub text: Span<'a>,
+    pub kind: ValueKind,
+}
+
+/// What the format knows of a value beyond its text.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ValueKind {
+    Text,
+    /// Its decimal mark is the point, whatever the key's is.
+    JsonNumber,
+}
+
+impl<'a> Value<'a> {
+    #[inline(always)]
+    pub fn text(text: impl Into<Span<'a>>) -> Self {
+        Self { text: text.into(), kind: ValueKind::Text }
+    }
+}

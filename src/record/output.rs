@@ -1,0 +1,116 @@
+//! What scanning one chunk yields.
+
+use std::ops::Range;
+
+use super::Items;
+use crate::error::Error;
+use crate::memory::Buffer;
+
+/// Where a scanner puts the valid records of a chunk. The engine chooses, once a job.
+pub enum Target<'a> {
+    /// One buffer for each tier of the first key, by rank. A record is appended to its tier's.
+    Tiers(&'a mut [Buffer]),
+    /// One item for each record: its key, and the bytes to write.
+    Items(&'a mut Items),
+}
+
+pub struct ScanOutput<'a> {
+    pub target: Target<'a>,
+    pub counts: ScanCounts,
+    /// For the scanner to note positions in. It is kept from chunk to chunk.
+    pub scratch: &'a mut Vec<u32>,
+    /// The invalid records, if they are set aside rather than fatal.
+    pub rejects: Option<Vec<u8>>,
+}
+
+#[derive(Default)]
+pub struct ScanCounts {
+    pub records: u64,
+    /// The records by the rank of their tier, if the first key has tiers.
+    pub ranks: RankCounts,
+    /// Blank lines and rows.
+    pub dropped: u64,
+    pub rejected: u64,
+    /// Physical lines, from a scanner that counted them anyway.
+    pub lines: Option<u64>,
+}
+
+const LOW_RANKS: usize = 256;
+
+/// The low ranks are counted and the others listed, since there may be millions of tiers.
+pub struct RankCounts {
+    low: [u32; LOW_RANKS],
+    high: Vec<usize>,
+}
+
+impl Default for RankCounts {
+    fn default() -> Self {
+        Self { low: [0; LOW_RANKS], high: Vec::new() }
+    }
+}
+
+impl RankCounts {
+    #[inline(always)]
+    pub fn add(&mut self, rank: usize) {
+        match self.low.get_mut(rank) {
+            Some(count) => *count += 1,
+            None => self.high.push(rank),
+        }
+    }
+
+    /// Adds the records of the first two ranks at once.
+    pub fn add_pair(&mut self, [first, second]: [usize; 2]) {
+        self.low[0] += first as u32;
+        self.low[1] += second as u32;
+    }
+
+    /// `totals` has a place for every tier.
+    pub fn add_to(&self, totals: &mut [u64]) {
+        for (total, &count) in totals.iter_mut().zip(&self.low) {
+            *total += u64::from(count);
+        }
+        for &rank in &self.high {
+            totals[rank] += 1;
+        }
+    }
+}
+
+/// An error whose file and line are still to be filled in.
+#[derive(Debug)]
+pub struct ChunkError {
+    /// The offending text in its chunk. An empty range stands for the line that starts there.
+    pub text: Range<usize>,
+    pub error: Error,
+}
+
+impl ChunkError {
+    pub fn new(text: Range<usize>, error: Error) -> Self {
+        Self { text, error }
+    }
+}
+
+pub struct InvalidRecord<'a> {
+    pub chunk: &'a [u8],
+    pub record: Range<usize>,
+    /// The line end that the record lacks, if any.
+    pub missing_end: &'a [u8],
+}
+
+impl ScanOutput<'_> {
+    /// Sets an invalid record aside, or fails with `why`, which is only worked out then.
+    #[cold]
+    pub fn reject(
+        &mut self,
+        invalid: InvalidRecord,
+        why: impl FnOnce() -> Error,
+    ) -> Result<(), ChunkError> {
+        let Some(rejects) = &mut self.rejects else {
+            let error = why().note("to set such records aside and go on, add --rejects FILE");
+            return Err(ChunkError::new(invalid.record, error));
+        };
+        self.counts.rejected += 1;
+        rejects.extend(&invalid.chunk[invalid.record]);
+        rejects.extend(invalid.missing_end);
+        Ok(())
+    }
+}

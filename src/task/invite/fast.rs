@@ -1,0 +1,159 @@
+//! The fast path: a name, one separator and a title, matched as one machine word.
+
+use super::{ENDINGS, TITLES};
+use crate::cpu::prefetch;
+use crate::format::lines::LineFeeds;
+use crate::memory::array_at;
+use crate::record::{SHORT_HEADER, ScanOutput, Target, short_header};
+use crate::task::list::typed::{Word, is_plain_edge, is_separator};
+
+/// It sees this much of a line, and the eight bytes before it.
+const SIGHT: usize = 64;
+const BEFORE: usize = 8;
+/// More than a block of lines can put in a lane, since no line grows.
+const ROOM: usize = 2 * LineFeeds::BLOCK;
+/// What writing one line may overwrite.
+const REACH: usize = SIGHT + 8;
+
+/// A perfect hash of the titles, from their last four letters.
+#[inline(always)]
+const fn slot(last_bytes: u64) -> usize {
+    (((last_bytes >> 32) ^ (last_bytes >> 40)) & 15) as usize
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Title {
+    word: Word,
+    ending: [u8; 8],
+    ending_len: u8,
+    /// With the separator before it.
+    len: u8,
+    is_san: bool,
+}
+
+/// The only title that a line can end with, by [`slot`].
+const CANDIDATES: [Title; 16] = {
+    const fn title((title, tier): (&str, usize)) -> Title {
+        let (word, (ending, ending_len)) = (Word::new(title.as_bytes()), ENDINGS[tier]);
+        let (ending_len, len) = (ending_len as u8, title.len() as u8 + 1);
+        Title { word, ending, ending_len, len, is_san: tier == 1 }
+    }
+    let (mut table, mut at) = ([title(TITLES[0]); 16], 0);
+    while at < TITLES.len() {
+        table[slot(title(TITLES[at]).word.bytes)] = title(TITLES[at]);
+        at += 1;
+    }
+    table
+};
+
+/// For each byte: whether it cannot be a name's edge, and whether it cannot follow a name.
+const MISFITS: [[u8; 256]; 2] = {
+    let (mut table, mut byte) = ([[0; 256]; 2], 0);
+    while byte < 256 {
+        table[0][byte] = !is_plain_edge(byte as u8) as u8;
+        table[1][byte] = !is_separator(byte as u8) as u8;
+        byte += 1;
+    }
+    table
+};
+
+struct Guest<'a> {
+    line: &'a [u8; SIGHT],
+    name_len: usize,
+    title: &'static Title,
+}
+
+impl<'a> Guest<'a> {
+    /// The line at `start`, which has `len` bytes before its LF, if it is clean.
+    #[inline(always)]
+    fn read<const CRLF: bool>(chunk: &'a [u8], start: usize, len: usize) -> Option<Self> {
+        let sight = array_at::<{ BEFORE + SIGHT }>(chunk, start.wrapping_sub(BEFORE))?;
+        let line: &[u8; SIGHT] = sight.last_chunk().filter(|_| (1..SIGHT).contains(&len))?;
+        let text_len = len - usize::from(CRLF && line[len - 1] == b'\r');
+        let last_bytes = u64::from_le_bytes(*sight[text_len..].first_chunk()?);
+        let title = &CANDIDATES[slot(last_bytes)];
+        let name_len = text_len.wrapping_sub(title.len.into());
+        if title.word.mismatch(last_bytes) != 0 || !(1..SIGHT).contains(&name_len) {
+            return None;
+        }
+        let misfit = |table: usize, at: usize| MISFITS[table][usize::from(line[at])];
+        let misfits = misfit(0, 0) + misfit(0, name_len - 1) + misfit(1, name_len);
+        (misfits == 0).then_some(Self { line, name_len, title })
+    }
+
+    /// Returns the length of the line written.
+    #[inline(always)]
+    fn write(&self, room: &mut [u8]) -> usize {
+        room[..SIGHT / 2].copy_from_slice(&self.line[..SIGHT / 2]);
+        if self.name_len > SIGHT / 2 {
+            room[SIGHT / 2..SIGHT].copy_from_slice(&self.line[SIGHT / 2..]);
+        }
+        room[self.name_len..][..8].copy_from_slice(&self.title.ending);
+        self.name_len + usize::from(self.title.ending_len)
+    }
+}
+
+/// Takes the lines from `at` to each of a block's `line_feeds` for as long as they are clean,
+/// and returns how many it took.
+#[inline(always)]
+pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut ScanOutput) -> usize {
+    let ranks = &mut output.counts.ranks;
+    let [sensei, san] = match &mut output.target {
+        Target::Tiers(buffers) => buffers.first_chunk_mut().expect("invite has two tiers"),
+        Target::Items(items) => {
+            return take_while::<true>(
+                chunk,
+                at,
+                line_feeds,
+                #[inline(always)]
+                |guest| {
+                    let room = items.bytes.room(SHORT_HEADER + 1 + REACH);
+                    let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..REACH]);
+                    room[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
+                    room[SHORT_HEADER] = guest.title.is_san.into();
+                    items.advance(SHORT_HEADER + body_len);
+                    ranks.add(guest.title.is_san.into());
+                },
+            );
+        }
+    };
+    let mut rooms = [&mut *sensei, &mut *san].map(|lane| lane.fixed_room::<{ ROOM + REACH }>());
+    // Both lanes' lengths share a register: in memory, each line would wait for the one before.
+    let (mut lengths, mut sans) = (0u64, 0);
+    let append = |guest: Guest| {
+        let lane = usize::from(guest.title.is_san);
+        let at = (lengths >> (32 * lane)) as usize % ROOM;
+        lengths += (guest.write(&mut rooms[lane][at..][..REACH]) as u64) << (32 * lane);
+        sans += lane;
+    };
+    // Most files have one kind of line end, and checking for the other would slow every line.
+    let has_cr = |&line_feed: &u32| chunk[..line_feed as usize].ends_with(b"\r");
+    let taken = if line_feeds.iter().take(4).any(has_cr) {
+        take_while::<true>(chunk, at, line_feeds, append)
+    } else {
+        take_while::<false>(chunk, at, line_feeds, append)
+    };
+    sensei.advance(lengths as u32 as usize);
+    san.advance((lengths >> 32) as usize);
+    ranks.add_pair([taken - sans, sans]);
+    taken
+}
+
+#[inline(always)]
+fn take_while<const CRLF: bool>(
+    chunk: &[u8],
+    mut at: usize,
+    line_feeds: &[u32],
+    mut take: impl FnMut(Guest),
+) -> usize {
+    for (count, &line_feed) in line_feeds.iter().enumerate() {
+        prefetch(chunk, at + LineFeeds::BLOCK);
+        let Some(guest) = Guest::read::<CRLF>(chunk, at, line_feed as usize - at) else {
+            return count;
+        };
+        take(guest);
+        at = line_feed as usize + 1;
+    }
+    line_feeds.len()
+}
