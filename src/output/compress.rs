@@ -1,11 +1,13 @@
 //! Parallel compression in fixed blocks, so that the bytes do not depend on the thread count.
 
 use std::collections::VecDeque;
+use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
+use std::str::FromStr;
 use std::sync::{Arc, mpsc};
 
-use crate::error::Result;
+use crate::error::{Error, Result, quoted};
 use crate::memory::{Budget, MIB, Reservation};
 use crate::parallel;
 
@@ -22,6 +24,29 @@ pub enum Compression {
     Gzip,
     /// Zstandard, as several frames with checksums.
     Zstd,
+}
+
+impl FromStr for Compression {
+    type Err = Error;
+
+    /// Reads `gzip` or `zstd`.
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "gzip" => Ok(Self::Gzip),
+            "zstd" => Ok(Self::Zstd),
+            _ => Err(Error::usage(format!("{} is not a compression format", quoted(name)))
+                .note("tiersort writes gzip and zstd")),
+        }
+    }
+}
+
+impl fmt::Display for Compression {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gzip => "gzip",
+            Self::Zstd => "zstd",
+        })
+    }
 }
 
 impl Compression {
