@@ -1,6 +1,7 @@
 //! What a key sees of a cell.
 
 use crate::memory::Span;
+use crate::time::ParsedTime;
 
 /// A cell without its quotes, escapes and surrounding spaces.
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub enum ValueKind {
     Text,
     /// Its decimal mark is the point, whatever the key's is.
     JsonNumber,
+    /// A time that had to be parsed to be found.
+    Time(ParsedTime),
 }
 
 impl<'a> Value<'a> {

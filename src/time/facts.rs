@@ -16,4 +16,6 @@ impl TimeFacts {
     /// These two go with `NO_YEAR` alone.
     pub const JANUARY: Self = Self(16);
     pub const DECEMBER: Self = Self(32);
+    /// It is a time of day or a weekday alone, which no year can place among dates.
+    pub const NO_DATE: Self = Self(64);
 }

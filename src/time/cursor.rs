@@ -1,0 +1,199 @@
+//! Reading the parts of a time from the front of some text.
+
+use std::ops::RangeInclusive;
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+/// The text that is still to be read. A method that gives `None` may have moved on: see `attempt`.
+#[derive(Clone, Copy)]
+pub struct Cursor<'a>(pub &'a [u8]);
+
+impl<'a> Cursor<'a> {
+    /// A month's name and the punctuation after it. January is 1.
+    pub fn month(&mut self) -> Option<i32> {
+        self.name(&MONTHS)
+    }
+
+    pub fn skip_weekday(&mut self) {
+        self.attempt(|cursor| cursor.name(&WEEKDAYS));
+    }
+
+    /// A name in full, or cut to three letters or more.
+    fn name(&mut self, names: &[&str]) -> Option<i32> {
+        let word = self.take(u8::is_ascii_alphabetic);
+        if word.len() < 3 {
+            return None;
+        }
+        let is_meant = |name: &&str| Cursor(name.as_bytes()).eat(word);
+        let index = names.iter().position(is_meant)?;
+        self.skip(b" ,.-/");
+        Some(index as i32 + 1)
+    }
+
+    /// `5` or `5th`, and the punctuation after it.
+    pub fn day(&mut self) -> Option<i32> {
+        let day = self.number(1..=2)?;
+        self.eat_any(&["st", "nd", "rd", "th"]);
+        self.skip(b" ,.-/");
+        Some(day)
+    }
+
+    /// A whole run of digits, if it has such a length. That is nine at most.
+    #[inline(always)]
+    pub fn number(&mut self, lengths: RangeInclusive<usize>) -> Option<i32> {
+        let digits = self.digits();
+        lengths.contains(&digits.len()).then(|| value_of(digits) as i32)
+    }
+
+    #[inline(always)]
+    pub fn digits(&mut self) -> &'a [u8] {
+        self.take(u8::is_ascii_digit)
+    }
+
+    /// Up to nine digits of a fraction of a second, as nanoseconds.
+    #[inline(always)]
+    pub fn nanoseconds(&mut self) -> i32 {
+        const SCALES: [i32; 10] =
+            [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+        let mut value = 0;
+        let mut len = 0;
+        while len < 9
+            && let Some(digit @ b'0'..=b'9') = self.0.get(len)
+        {
+            value = 10 * value + i32::from(digit - b'0');
+            len += 1;
+        }
+        self.0 = &self.0[len..];
+        value * SCALES[len]
+    }
+
+    /// `AM` or `PM`, as the hours that it adds.
+    pub fn meridiem(&mut self) -> Option<i32> {
+        if self.eat("pm") { Some(12) } else { self.eat("am").then_some(0) }
+    }
+
+    #[inline(always)]
+    pub fn sign(&mut self) -> Option<i32> {
+        if self.eat("-") { Some(-1) } else { self.eat("+").then_some(1) }
+    }
+
+    /// Moves on only if `read` succeeds.
+    #[inline(always)]
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut copy = *self;
+        let value = read(&mut copy)?;
+        *self = copy;
+        Some(value)
+    }
+
+    /// Moves past `word`, in any case, if it is next.
+    #[inline(always)]
+    pub fn eat(&mut self, word: impl AsRef<[u8]>) -> bool {
+        match self.0.split_at_checked(word.as_ref().len()) {
+            Some((next, rest)) if next.eq_ignore_ascii_case(word.as_ref()) => {
+                self.0 = rest;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    pub fn eat_any(&mut self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.eat(word))
+    }
+
+    /// The next byte, if it is one of `bytes`.
+    #[inline(always)]
+    pub fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
+        let (&next, rest) = self.0.split_first()?;
+        if !bytes.iter().any(|&byte| byte == next) {
+            return None;
+        }
+        self.0 = rest;
+        Some(next)
+    }
+
+    /// Gives the number of bytes skipped.
+    #[inline(always)]
+    pub fn skip(&mut self, bytes: &[u8]) -> usize {
+        self.take(|next| bytes.iter().any(|byte| byte == next)).len()
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, wanted: impl Fn(&u8) -> bool) -> &'a [u8] {
+        let (taken, rest) = self.0.split_at(self.0.iter().take_while(|byte| wanted(byte)).count());
+        self.0 = rest;
+        taken
+    }
+
+    #[inline(always)]
+    pub fn is_at_word_end(self) -> bool {
+        !self.0.first().is_some_and(u8::is_ascii_alphanumeric)
+    }
+}
+
+/// The value of up to 19 digits.
+#[inline(always)]
+pub fn value_of(digits: &[u8]) -> u64 {
+    digits.iter().fold(0, |sum, digit| 10 * sum + u64::from(digit - b'0'))
+}
+
+/// The hour of the day, from that of a twelve-hour clock and what `Cursor::meridiem` gave.
+pub fn hour_of_day(hour: i32, meridiem: i32) -> Option<i32> {
+    (1..=12).contains(&hour).then_some(hour % 12 + meridiem)
+}
+
+/// The value of two digits.
+#[inline(always)]
+pub fn pair(tens: u8, ones: u8) -> Option<i32> {
+    let [tens, ones] = [tens, ones].map(|digit| i32::from(digit.wrapping_sub(b'0')));
+    ((tens < 10) & (ones < 10)).then_some(10 * tens + ones)
+}
+
+/// The month that is written `Jan`, `Feb` and so on.
+#[inline(always)]
+pub fn short_month(name: [u8; 3]) -> Option<i32> {
+    const NAMES: &[[u8; 3]] = b"JanFebMarAprMayJunJulAugSepOctNovDec".as_chunks().0;
+    // The sum of the last two letters tells the months apart.
+    const BY_SUM: [u8; 32] = {
+        let mut table = [0; 32];
+        let mut month = 0;
+        while month < 12 {
+            table[(NAMES[month][1] + NAMES[month][2]) as usize % 32] = month as u8;
+            month += 1;
+        }
+        table
+    };
+    let month = BY_SUM[usize::from(name[1].wrapping_add(name[2])) % 32];
+    (NAMES[usize::from(month)] == name).then_some(i32::from(month) + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_short_month_is_known() {
+        for (index, name) in MONTHS.iter().enumerate() {
+            let name = name.as_bytes();
+            let short = [name[0].to_ascii_uppercase(), name[1], name[2]];
+            assert_eq!(short_month(short), Some(index as i32 + 1));
+        }
+        assert_eq!(short_month(*b"Man"), None);
+    }
+}

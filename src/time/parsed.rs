@@ -1,0 +1,104 @@
+//! A time as its text gives it, before a zone or a year is applied.
+
+use jiff::civil::{Date, Time};
+
+pub const DAY: i32 = 86_400;
+
+/// Dates without a year are counted in this one, since it has a 29 February.
+pub const LEAP_YEAR: i32 = 2000;
+/// The first day of `LEAP_YEAR`.
+pub const LEAP_YEAR_START: i32 = 10_957;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ParsedTime {
+    /// Since 1970.
+    pub(super) day: i32,
+    /// Since the day's midnight, less the offset if there is one.
+    pub(super) second: i32,
+    pub(super) nanosecond: i32,
+    pub(super) date: DatePart,
+    pub(super) clock: ClockPart,
+}
+
+/// How much of a date the text had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DatePart {
+    Full,
+    WithoutYear,
+    Absent,
+}
+
+/// How much of a time of day the text had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClockPart {
+    WithOffset,
+    Local,
+    Absent,
+}
+
+impl ParsedTime {
+    /// What a time of day alone is added to.
+    pub(super) const NO_DATE: Self = Self::midnight(LEAP_YEAR_START, DatePart::Absent);
+
+    pub(super) const fn midnight(day: i32, date: DatePart) -> Self {
+        Self { day, second: 0, nanosecond: 0, date, clock: ClockPart::Absent }
+    }
+
+    /// The start of a day, if the calendar has it. The year is not negative.
+    #[inline(always)]
+    pub(super) fn on(year: Option<i32>, month: i32, day: i32) -> Option<Self> {
+        let date = if year.is_some() { DatePart::Full } else { DatePart::WithoutYear };
+        Some(Self::midnight(days_since_1970(year.unwrap_or(LEAP_YEAR), month, day)?, date))
+    }
+
+    pub(super) fn on_date(date: Date) -> Self {
+        let hours = date.duration_since(jiff::civil::date(1970, 1, 1)).as_hours();
+        Self::midnight((hours / 24) as i32, DatePart::Full)
+    }
+
+    pub(super) fn from_epoch(seconds: i64, nanosecond: i32) -> Self {
+        let day = seconds.div_euclid(DAY.into()) as i32;
+        let second = seconds.rem_euclid(DAY.into()) as i32;
+        Self { day, second, nanosecond, date: DatePart::Full, clock: ClockPart::WithOffset }
+    }
+
+    /// The same day at a time, if a clock has it. A leap second counts as second 59.
+    #[inline(always)]
+    pub(super) fn at(self, hour: i32, minute: i32, second: i32, nanosecond: i32) -> Option<Self> {
+        if hour > 23 || minute > 59 || second > 60 {
+            return None;
+        }
+        let second = 3600 * hour + 60 * minute + second.min(59);
+        Some(Self { second, nanosecond, clock: ClockPart::Local, ..self })
+    }
+
+    pub(super) fn at_time(self, time: Time) -> Option<Self> {
+        let [hour, minute, second] = [time.hour(), time.minute(), time.second()].map(i32::from);
+        self.at(hour, minute, second, time.subsec_nanosecond())
+    }
+
+    /// `offset` is in seconds east of UTC.
+    #[inline(always)]
+    pub(super) fn with_offset(self, offset: Option<i32>) -> Self {
+        match offset {
+            Some(offset) => {
+                Self { second: self.second - offset, clock: ClockPart::WithOffset, ..self }
+            }
+            None => self,
+        }
+    }
+}
+
+#[inline(always)]
+pub fn days_since_1970(year: i32, month: i32, day: i32) -> Option<i32> {
+    const BEFORE_MONTH: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
+    const YEAR_0_TO_1970: i32 = 719_528;
+    let year = year as u32;
+    let is_leap = year.is_multiple_of(4) & (!year.is_multiple_of(100) | year.is_multiple_of(400));
+    let before = |month: i32| BEFORE_MONTH[month as usize - 1] + i32::from(is_leap & (month > 2));
+    if !(1..=12).contains(&month) || day < 1 || day > before(month + 1) - before(month) {
+        return None;
+    }
+    let earlier_leap_days = year.div_ceil(4) - year.div_ceil(100) + year.div_ceil(400);
+    Some((365 * year + earlier_leap_days) as i32 + before(month) + day - 1 - YEAR_0_TO_1970)
+}
