@@ -1,6 +1,8 @@
 //! Vector code, chosen at run time. Its `unsafe` lives here and nowhere else.
 
 /// Finds bytes with the best instructions that this processor has.
+///
+/// [`Cpu::run`] gives one to a [`Kernel`]. All implementations give the same answers, and none fails.
 pub trait Vectors: Copy {
     /// The position of the first line feed.
     fn find_line_feed(self, haystack: &[u8]) -> Option<usize>;
@@ -32,7 +34,10 @@ pub fn prefetch<T>(list: &[T], at: usize) {
     }
 }
 
-/// A hot loop to be compiled once per instruction set. Mark `run` `#[inline(always)]`.
+/// A hot loop to be compiled once per instruction set.
+///
+/// [`Cpu::run`] calls [`Self::run`] once, on the caller's thread, and passes on its output, errors
+/// included. Mark `run` `#[inline(always)]`, or it is compiled without the wider instructions.
 pub trait Kernel {
     type Output;
 
@@ -193,7 +198,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let mut pick = || [0, 1, b',', b'-', 0x7f, 0x80, 0xac, 0xff][rng.usize(..8)];
-            let (block, bytes) = (std::array::from_fn(|_| pick()), [pick(), pick()]);
+            let block = std::array::from_fn(|_| pick());
+            let bytes = [pick(), pick()];
             let expected = (0..64).map(|i| u64::from(bytes.contains(&block[i])) << i).sum::<u64>();
             for portable in [false, true] {
                 assert_eq!(Cpu { portable, plain: false }.run(Positions(block, bytes)), expected);

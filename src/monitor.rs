@@ -3,12 +3,13 @@
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::lock;
 
-/// A handle on a running job, for progress bars and signal handling. Clones share one state.
+/// A handle on a running job, to follow it or stop it. Clones share one state.
 ///
 /// Pass it to [`Options::monitor`](crate::Options::monitor), and use a clone from another thread.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +19,7 @@ pub struct Monitor(Arc<State>);
 struct State {
     phase: Mutex<(Phase, Option<u64>)>,
     done: AtomicU64,
+    cancelled: AtomicBool,
     unfinished: Mutex<Unfinished>,
 }
 
@@ -64,13 +66,46 @@ impl Monitor {
         Progress { phase, total, bytes: self.0.done.load(Relaxed) }
     }
 
+    /// Makes the job stop soon, with [`ErrorKind::Cancelled`]. It returns at once.
+    ///
+    /// From then on no file or folder is committed. A writer keeps what it has had, and the rejects
+    /// stay if all input had been read. A job that is waiting for a pipe, a reader or a writer stops
+    /// when that call returns. The monitor stays cancelled, so give each job its own.
+    ///
+    /// ```
+    /// use tiersort::{ErrorKind, Input, Monitor, Options, Output};
+    ///
+    /// let monitor = Monitor::new();
+    /// let options = Options::new().monitor(&monitor);
+    /// monitor.cancel();
+    ///
+    /// let guests = Input::reader("guests", &b"ann teacher\n"[..]);
+    /// let error = tiersort::invite([guests], Output::writer(Vec::new()), &options).unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::Cancelled);
+    /// ```
+    pub fn cancel(&self) {
+        // A commit that is under way ends first.
+        let _unfinished = lock(&self.0.unfinished);
+        self.0.cancelled.store(true, Relaxed);
+    }
+
     /// Removes the job's unfinished output, and makes it fail rather than commit any more.
     ///
     /// Call this before ending the process in mid-job. A job that returns cleans up by itself.
     pub fn abandon(&self) {
         let mut unfinished = lock(&self.0.unfinished);
         unfinished.abandoned = true;
-        unfinished.paths.drain(..).for_each(|path| remove(&path));
+        for path in unfinished.paths.drain(..) {
+            remove(&path);
+        }
+    }
+
+    /// Fails once the job is cancelled. Every long loop calls it, about once a chunk.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.cancelled.load(Relaxed) {
+            return Err(Error::new(ErrorKind::Cancelled, "the job was cancelled"));
+        }
+        Ok(())
     }
 
     pub(crate) fn begin(&self, phase: Phase, total: Option<u64>) {
@@ -82,8 +117,8 @@ impl Monitor {
         self.0.done.fetch_add(bytes as u64, Relaxed);
     }
 
-    /// Changes names on disk, never during or after [`Self::abandon`]. `change` adds any
-    /// temporary path that it makes to the list.
+    /// Changes names on disk, never after [`Self::cancel`] or [`Self::abandon`]. `change` adds
+    /// any temporary path that it makes to the list.
     pub(crate) fn guard<T>(
         &self,
         change: impl FnOnce(&mut Vec<PathBuf>) -> io::Result<T>,
@@ -92,13 +127,16 @@ impl Monitor {
         if unfinished.abandoned {
             return Err(io::Error::other("the job was abandoned"));
         }
+        self.check().map_err(io::Error::other)?;
         change(&mut unfinished.paths)
     }
 
     /// Removes a temporary path, if it is still there.
     pub(crate) fn discard(&self, path: &Path) {
         let mut unfinished = lock(&self.0.unfinished);
-        unfinished.paths.extract_if(.., |listed| listed == path).for_each(|path| remove(&path));
+        for path in unfinished.paths.extract_if(.., |listed| listed == path) {
+            remove(&path);
+        }
     }
 }
 

@@ -22,7 +22,8 @@ pub fn pool(threads: usize) -> Result<rayon::ThreadPool> {
 /// to `commit` in the jobs' order. At most `in_flight` jobs are between the two at a time.
 ///
 /// No thread is set aside for either end: whoever needs a job makes it, and whoever finishes the
-/// oldest commits. So reading and writing overlap the work, on as few as two cores.
+/// oldest commits. So reading and writing overlap the work, on as few as two cores. The first
+/// error of `commit` stops it: no job is made or committed after that.
 pub fn ordered<W: Send, J, R: Send>(
     workers: &mut [W],
     in_flight: usize,
@@ -34,35 +35,40 @@ pub fn ordered<W: Send, J, R: Send>(
     let Some((own, others)) = workers[..useful].split_first_mut() else { return Ok(()) };
     let jobs = Mutex::new(jobs.fuse());
     let commit = Mutex::new(commit);
-    let line = Line::new(in_flight);
+    let queue = Queue::new(in_flight);
     let run = |worker: &mut W| {
-        let _stop_others = StopOnPanic(&line);
+        let _stop_others = StopOnPanic(&queue);
         loop {
             let mut jobs = lock(&jobs);
-            if !line.wait_for_room() {
+            if !queue.wait_for_room() {
                 return;
             }
             let Some(job) = jobs.next() else { return };
-            let ticket = line.join();
+            let ticket = queue.take_ticket();
             drop(jobs);
-            line.deliver(ticket, work(worker, job), |result| lock(&commit)(result));
+            queue.deliver(ticket, work(worker, job), |result| lock(&commit)(result));
         }
     };
     rayon::scope(|scope| {
-        others.iter_mut().for_each(|worker| scope.spawn(|_| run(worker)));
+        for worker in others {
+            scope.spawn(|_| run(worker));
+        }
         run(own);
     });
-    lock(&line.state).error.take().map_or(Ok(()), Err)
+    if let Some(error) = lock(&queue.state).error.take() {
+        return Err(error);
+    }
+    Ok(())
 }
 
 /// Results waiting for their turn.
-struct Line<R> {
-    state: Mutex<LineState<R>>,
+struct Queue<R> {
+    state: Mutex<QueueState<R>>,
     moved: Condvar,
     in_flight: usize,
 }
 
-struct LineState<R> {
+struct QueueState<R> {
     /// One slot per job in flight. The first is empty while it is being committed.
     slots: VecDeque<Option<R>>,
     first_ticket: usize,
@@ -70,21 +76,22 @@ struct LineState<R> {
     error: Option<Error>,
 }
 
-impl<R> Line<R> {
+impl<R> Queue<R> {
     fn new(in_flight: usize) -> Self {
         let state =
-            LineState { slots: VecDeque::new(), first_ticket: 0, stopped: false, error: None };
+            QueueState { slots: VecDeque::new(), first_ticket: 0, stopped: false, error: None };
         Self { state: Mutex::new(state), moved: Condvar::new(), in_flight }
     }
 
     /// False when the run has stopped.
     fn wait_for_room(&self) -> bool {
-        let full = |state: &mut LineState<R>| state.slots.len() >= self.in_flight && !state.stopped;
+        let full =
+            |state: &mut QueueState<R>| state.slots.len() >= self.in_flight && !state.stopped;
         let state = self.moved.wait_while(lock(&self.state), full);
         !state.unwrap_or_else(PoisonError::into_inner).stopped
     }
 
-    fn join(&self) -> usize {
+    fn take_ticket(&self) -> usize {
         let mut state = lock(&self.state);
         state.slots.push_back(None);
         state.first_ticket + state.slots.len() - 1
@@ -112,7 +119,7 @@ impl<R> Line<R> {
 }
 
 /// Without this, a panic in one worker would leave the others waiting for its result.
-struct StopOnPanic<'a, R>(&'a Line<R>);
+struct StopOnPanic<'a, R>(&'a Queue<R>);
 
 impl<R> Drop for StopOnPanic<'_, R> {
     fn drop(&mut self) {
@@ -130,7 +137,9 @@ mod tests {
     fn run(fail_at: usize) -> (Vec<usize>, Result<()>) {
         let mut seen = Vec::new();
         let work = |_: &mut (), job: usize| {
-            (0..job % 7).for_each(|_| std::thread::yield_now());
+            for _ in 0..job % 7 {
+                std::thread::yield_now();
+            }
             job
         };
         let commit = |job: usize| {

@@ -2,64 +2,66 @@
 
 use std::cmp::Ordering;
 
+use super::feed::Collector;
 use super::{Engine, Feed};
-use crate::engine::feed::Collector;
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::{ChunkError, Items, Target, items};
 
 pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
+    let plan = engine.budget.plan;
     let checker = |_| Checker {
         items: Items::with_origins(),
         strict: engine.selection.unique,
-        keep: 8 * engine.budget.plan.chunk,
+        kept_capacity: plan.scan_buffer(),
     };
-    let mut checkers: Vec<_> = (0..engine.budget.plan.threads).map(checker).collect();
+    let mut checkers: Vec<_> = (0..plan.threads).map(checker).collect();
     let mut sequence = Sequence::default();
-    feed.scan(&mut checkers, |_| true, |stretch| sequence.extend(stretch))?;
+    feed.scan(&engine.monitor, &mut checkers, |_| true, |range| sequence.extend(range))?;
     feed.finish()
 }
 
 struct Checker {
     items: Items,
     strict: bool,
-    /// How much room the items keep between chunks.
-    keep: usize,
+    kept_capacity: usize,
 }
 
 impl Collector for Checker {
-    type Collected = Option<Stretch>;
+    type Collected = Option<KeyRange>;
 
     fn target(&mut self) -> Target<'_> {
         Target::Items(&mut self.items)
     }
 
-    fn collect(&mut self) -> Result<Option<Stretch>> {
-        let stretch = Stretch::of(&mut self.items, self.strict);
-        self.items.reset(self.keep);
-        Ok(stretch)
+    fn collect(&mut self) -> Result<Option<KeyRange>> {
+        let range = KeyRange::of(&mut self.items, self.strict);
+        self.items.reset(self.kept_capacity);
+        Ok(range)
     }
 }
 
-/// What matters of one chunk's keys.
-pub struct Stretch {
+/// The first and last keys of one chunk.
+pub struct KeyRange {
     /// Whether equal neighbours are out of order too.
     strict: bool,
-    /// The first key, and where its record starts.
-    first: (Vec<u8>, u32),
+    first: Vec<u8>,
+    /// Where the first record starts in the chunk.
+    first_origin: u32,
     /// The last key, or the first record that is out of order.
     last: Result<Vec<u8>, ChunkError>,
 }
 
-impl Stretch {
+impl KeyRange {
     /// `None` if there are no items. It uses up their origins.
     pub fn of(list: &mut Items, strict: bool) -> Option<Self> {
         let origins = list.origins.as_mut().expect("the order was to be verified").drain(..);
         let mut keys = items(&list.bytes).map(|(_, item)| item.key()).zip(origins);
-        let (first, origin) = keys.next()?;
+        let (first, first_origin) = keys.next()?;
         let last = keys.try_fold(first, |previous, (key, origin)| {
-            verify(previous, key, origin, strict).map(|()| key)
+            verify(previous, key, origin, strict)?;
+            Ok(key)
         });
-        Some(Self { strict, first: (first.to_vec(), origin), last: last.map(<[u8]>::to_vec) })
+        Some(Self { strict, first: first.to_vec(), first_origin, last: last.map(<[u8]>::to_vec) })
     }
 }
 
@@ -70,12 +72,12 @@ pub struct Sequence {
 }
 
 impl Sequence {
-    pub fn extend(&mut self, stretch: Option<Stretch>) -> Result<(), ChunkError> {
-        let Some(Stretch { strict, first: (first, origin), last }) = stretch else { return Ok(()) };
+    pub fn extend(&mut self, range: Option<KeyRange>) -> Result<(), ChunkError> {
+        let Some(range) = range else { return Ok(()) };
         if let Some(previous) = &self.last_key {
-            verify(previous, &first, origin, strict)?;
+            verify(previous, &range.first, range.first_origin, range.strict)?;
         }
-        self.last_key = Some(last?);
+        self.last_key = Some(range.last?);
         Ok(())
     }
 }
@@ -91,7 +93,7 @@ fn verify(previous: &[u8], key: &[u8], origin: u32, strict: bool) -> Result<(), 
             "not unique: this record has the key of the one above it",
             "drop repeats with tiersort sort --unique",
         ),
-        _ => return Ok(()),
+        Ordering::Equal | Ordering::Less => return Ok(()),
     };
     let error = Error::new(ErrorKind::OutOfOrder, cause).note(remedy);
     Err(ChunkError::new(origin as usize..origin as usize, error))

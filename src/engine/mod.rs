@@ -1,7 +1,7 @@
 //! The engine: puts scanned records in order, inside the budget.
 //!
-//! [`arrange`] partitions when the key is a few tiers and sorts otherwise. [`check`] and [`merge`]
-//! are built from the same parts. All of it runs on the current rayon pool.
+//! [`arrange`] partitions when the key is a few tiers and sorts otherwise. [`check`], [`count`] and
+//! [`merge`] are built from the same parts. All of it runs on the current rayon pool.
 
 mod check;
 mod feed;
@@ -10,12 +10,13 @@ mod partition;
 mod select;
 mod sort;
 mod store;
+mod tally;
 mod writer;
 
 pub use check::check;
 pub use feed::{Accounting, Feed};
 pub use merge::inputs::merge;
-pub use select::Selection;
+pub use select::{Selection, TierKey};
 pub use store::spill::SpillArea;
 pub use writer::RecordWriter;
 
@@ -24,9 +25,10 @@ use crate::memory::Budget;
 use crate::monitor::Monitor;
 
 /// With more tiers than this, appending to each would thrash the cache.
-const MOST_LANES: usize = 64;
+const MOST_PARTITIONS: usize = 64;
 
-/// What every strategy works with.
+/// What every strategy works with. Clones share the budget and the spill area.
+#[derive(Clone)]
 pub struct Engine {
     pub budget: Budget,
     pub monitor: Monitor,
@@ -37,10 +39,14 @@ pub struct Engine {
 /// Reads all of `feed`, then writes it in order.
 pub fn arrange(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
     let needs_keys = records.is_keyed() || engine.selection.is_active();
-    match feed.tiering() {
-        Some(tiering) if tiering.decides && tiering.count <= MOST_LANES && !needs_keys => {
-            partition::partition(engine, tiering.count, feed, records)
-        }
-        _ => sort::sort(engine, feed, records),
+    if let Some(tiering) = feed.tiering()
+        && tiering.decides
+        && tiering.count <= MOST_PARTITIONS
+        && !needs_keys
+    {
+        return partition::partition(engine, tiering.count, feed, records);
     }
+    let sorter = sort::Sorter::read(engine, feed)?;
+    records.begin(feed.preamble())?;
+    sorter.write_to(records)
 }

@@ -4,19 +4,53 @@
 //! A record that is dropped from any part of the input would be dropped from the whole, so the
 //! selection is applied to every sorted batch and run, not just to the output.
 
-use crate::memory::Buffer;
+use foldhash::HashMap;
+
+use super::tally;
+use crate::memory::{Buffer, KIB, MIB};
 use crate::record::{Item, Tiering};
+
+/// The part of a key that tells its tier: the first of the order's keys.
+#[derive(Clone, Copy)]
+pub enum TierKey {
+    /// The rank of a listed tier.
+    Listed(Tiering),
+    /// Each distinct value is a tier. Keys end in its length, as a big-endian `u32`.
+    Unlisted,
+}
+
+impl TierKey {
+    pub fn new(tiering: Option<Tiering>) -> Self {
+        tiering.map_or(Self::Unlisted, Self::Listed)
+    }
+
+    #[inline]
+    pub fn of(self, key: &[u8]) -> &[u8] {
+        let len = match self {
+            Self::Listed(tiering) => tiering.key_len(),
+            Self::Unlisted => {
+                u32::from_be_bytes(*key.last_chunk().expect("the key ends in a length")) as usize
+            }
+        };
+        &key[..len]
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Selection {
     pub unique: bool,
-    pub per_tier: Option<(Tiering, u64)>,
+    pub per_tier: Option<(TierKey, u64)>,
     pub limit: Option<u64>,
+    /// For `count`: whether the most frequent keys go first.
+    pub by_frequency: bool,
+    /// Whether the items are counted ones, which add up where their keys are equal. It goes with
+    /// none of the others.
+    pub sums_counts: bool,
 }
 
 impl Selection {
     pub fn is_active(&self) -> bool {
-        self.unique || self.is_limited()
+        self.unique || self.is_limited() || self.sums_counts
     }
 
     pub fn is_limited(&self) -> bool {
@@ -24,13 +58,19 @@ impl Selection {
     }
 }
 
+/// Cutoffs only save time, so very many or very long ones are not worth their memory.
+const MOST_CUTOFF_BYTES: usize = MIB;
+const LONGEST_CUTOFF: usize = KIB;
+/// A map entry and its two allocations.
+const CUTOFF_OVERHEAD: usize = 128;
+
 /// Keys at which a limit has been reached. A later record from there on cannot be kept.
 #[derive(Default)]
 pub struct Cutoffs {
     overall: Option<Vec<u8>>,
-    /// By ascending rank.
-    per_tier: Vec<(usize, Vec<u8>)>,
-    tiering: Option<Tiering>,
+    tier_key: Option<TierKey>,
+    per_tier: HashMap<Box<[u8]>, Box<[u8]>>,
+    per_tier_bytes: usize,
 }
 
 impl Cutoffs {
@@ -40,42 +80,47 @@ impl Cutoffs {
 
     #[inline]
     pub fn admit(&self, key: &[u8]) -> bool {
-        let tier_cutoff = |tiering: Tiering| {
-            let found = self.per_tier.binary_search_by_key(&tiering.rank(key), |(rank, _)| *rank);
-            found.ok().map(|at| &self.per_tier[at].1)
-        };
-        self.overall.as_ref().is_none_or(|cutoff| key < cutoff)
-            && self.tiering.and_then(tier_cutoff).is_none_or(|cutoff| key < cutoff)
+        if self.overall.as_deref().is_some_and(|cutoff| key >= cutoff) {
+            return false;
+        }
+        let Some(tier_key) = self.tier_key else { return true };
+        self.per_tier.get(tier_key.of(key)).is_none_or(|cutoff| key < &**cutoff)
+    }
+
+    fn close_tier(&mut self, tier_key: TierKey, last_key: &[u8]) {
+        if last_key.len() < LONGEST_CUTOFF && self.per_tier_bytes < MOST_CUTOFF_BYTES {
+            self.tier_key = Some(tier_key);
+            self.per_tier.insert(tier_key.of(last_key).into(), last_key.into());
+            self.per_tier_bytes += 2 * last_key.len() + CUTOFF_OVERHEAD;
+        }
     }
 }
 
 /// A selection in the course of one sorted sequence.
 pub struct Selector {
     selection: Selection,
+    /// A key of the present tier, and under `unique` the latest one.
     last_key: Option<Vec<u8>>,
     kept: u64,
-    rank: usize,
     kept_in_tier: u64,
     pub cutoffs: Cutoffs,
 }
 
-/// Cutoffs only save time, so very many or very long ones are not worth their memory.
-const MOST_CUTOFFS: usize = 4096;
-const LONGEST_CUTOFF: usize = 1024;
-
 impl Selector {
     pub fn new(selection: Selection) -> Self {
-        let cutoffs =
-            Cutoffs { tiering: selection.per_tier.map(|(it, _)| it), ..Cutoffs::default() };
-        Self { selection, last_key: None, kept: 0, rank: 0, kept_in_tier: 0, cutoffs }
+        Self { selection, last_key: None, kept: 0, kept_in_tier: 0, cutoffs: Cutoffs::default() }
     }
 
     /// Removes from the next sorted items those that are not to be kept.
-    pub fn thin(&mut self, items: &mut Buffer) {
+    pub fn filter(&mut self, items: &mut Buffer) {
         if !self.selection.is_active() {
             return;
         }
-        let (mut read, mut written) = (0, 0);
+        if self.selection.sums_counts {
+            return tally::sum_neighbours(items);
+        }
+        let mut read = 0;
+        let mut written = 0;
         while let Some(item) = Item::header(&items[read..]) {
             let size = item.size();
             if self.keeps(item.key()) {
@@ -89,34 +134,31 @@ impl Selector {
 
     /// Whether the next item, which has `key`, is to be kept.
     pub fn keeps(&mut self, key: &[u8]) -> bool {
-        if Some(self.kept) == self.selection.limit {
+        let Selection { unique, per_tier, limit, .. } = self.selection;
+        let last_key = self.last_key.as_deref();
+        if Some(self.kept) == limit || (unique && last_key == Some(key)) {
             return false;
         }
-        if self.selection.unique {
-            if self.last_key.as_deref() == Some(key) {
-                return false;
-            }
+        let starts_tier = per_tier.is_some_and(|(tier_key, _)| {
+            last_key.is_none_or(|last_key| tier_key.of(last_key) != tier_key.of(key))
+        });
+        if unique || starts_tier {
             key.clone_into(self.last_key.get_or_insert_default());
         }
-        if let Some((tiering, most)) = self.selection.per_tier {
-            let rank = tiering.rank(key);
-            if rank != self.rank {
-                (self.rank, self.kept_in_tier) = (rank, 0);
+        if let Some((tier_key, tier_limit)) = per_tier {
+            if starts_tier {
+                self.kept_in_tier = 0;
             }
-            if self.kept_in_tier == most {
+            if self.kept_in_tier == tier_limit {
                 return false;
             }
             self.kept_in_tier += 1;
-            let cutoffs = &mut self.cutoffs.per_tier;
-            if self.kept_in_tier == most
-                && cutoffs.len() < MOST_CUTOFFS
-                && key.len() < LONGEST_CUTOFF
-            {
-                cutoffs.push((rank, key.to_vec()));
+            if self.kept_in_tier == tier_limit {
+                self.cutoffs.close_tier(tier_key, key);
             }
         }
         self.kept += 1;
-        if Some(self.kept) == self.selection.limit && key.len() < LONGEST_CUTOFF {
+        if Some(self.kept) == limit && key.len() < LONGEST_CUTOFF {
             self.cutoffs.overall = Some(key.to_vec());
         }
         true

@@ -1,25 +1,57 @@
 //! The last step: from sorted items to the bytes that the destination takes.
 
-use crate::engine::select::Selection;
-use crate::engine::sort::buckets::Consumer;
+use super::select::{Selection, TierKey};
+use super::sort::buckets::Consumer;
 use crate::error::Result;
-use crate::memory::{Buffer, KIB};
+use crate::memory::{Buffer, KIB, MIB, Span};
 use crate::output::{Destination, Keyed};
-use crate::record::{Preamble, Tiering, items};
+use crate::record::{Item, Preamble, Tiering, items};
 
 /// How much is gathered for one write.
 const BATCH: usize = 512 * KIB;
 
 pub struct RecordWriter<'a> {
-    destination: Box<dyn Destination + 'a>,
+    output: RankedOutput<'a>,
     keyed: Option<Keyed>,
     /// Present if the destination keeps tiers apart.
-    tiering: Option<Tiering>,
-    selecting: bool,
+    tier_key: Option<TierKey>,
+    /// The first key of the present tier, where tiers are not listed.
+    unlisted_tier: Option<Buffer>,
+    is_selecting: bool,
     pending: Buffer,
 }
 
+/// A destination, and the rank that is being written to it.
+struct RankedOutput<'a> {
+    destination: Box<dyn Destination + 'a>,
+    rank: usize,
+}
+
+impl RankedOutput<'_> {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.destination.write(self.rank, &[bytes])
+    }
+
+    fn flush(&mut self, pending: &mut Buffer) -> Result<()> {
+        if !pending.is_empty() {
+            self.write(pending)?;
+            pending.clear();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn flush_if_full(&mut self, pending: &mut Buffer) -> Result<()> {
+        if pending.len() > BATCH {
+            self.flush(pending)?;
+        }
+        Ok(())
+    }
+}
+
 impl<'a> RecordWriter<'a> {
+    /// For a destination that keeps tiers apart where none are listed, each payload has to start
+    /// with its tier's name, behind its length as a little-endian `u16`.
     pub fn new(
         destination: Box<dyn Destination + 'a>,
         tiering: Option<Tiering>,
@@ -27,10 +59,11 @@ impl<'a> RecordWriter<'a> {
         keyed: bool,
     ) -> Self {
         Self {
-            tiering: tiering.filter(|_| destination.wants_ranks()),
-            destination,
+            tier_key: destination.wants_ranks().then(|| TierKey::new(tiering)),
+            output: RankedOutput { destination, rank: 0 },
             keyed: keyed.then(Keyed::default),
-            selecting: selection.is_active(),
+            unlisted_tier: None,
+            is_selecting: selection.is_active(),
             pending: Buffer::new(),
         }
     }
@@ -40,70 +73,104 @@ impl<'a> RecordWriter<'a> {
     }
 
     pub fn begin(&mut self, preamble: Preamble) -> Result<()> {
-        let Some(keyed) = &mut self.keyed else { return self.destination.begin(preamble) };
-        self.destination.begin(Preamble::default())?;
+        if !self.is_keyed() {
+            return self.output.destination.begin(preamble);
+        }
+        self.output.destination.begin(Preamble::default())?;
         if !preamble.bytes.is_empty() {
             let text = [&preamble.bytes, preamble.missing_end].concat();
-            keyed.write_line(b"", &text, &mut self.pending, |it| {
-                flush(&mut *self.destination, 0, it, BATCH)
-            })?;
+            self.write_record(b"", text.as_slice().into())?;
         }
-        flush(&mut *self.destination, 0, &mut self.pending, 0)
+        self.flush()
     }
 
+    /// Writes records of the tier at `rank` as they are.
     pub fn write_tier(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()> {
-        self.destination.write(rank, parts)
+        self.output.rank = rank;
+        self.output.destination.write(rank, parts)
+    }
+
+    /// Writes bytes as they are, however few.
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_span(bytes.into())
+    }
+
+    /// Writes bytes that go below all the records.
+    pub fn write_footer(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write(bytes)
     }
 
     /// Commits the output, and returns how many bytes it has.
-    pub fn finish(self) -> Result<u64> {
-        self.destination.finish()
+    pub fn finish(mut self) -> Result<u64> {
+        self.flush()?;
+        self.output.destination.finish()
     }
-}
 
-/// Writes `pending` if it has more than `allowed` bytes.
-#[inline]
-fn flush(
-    destination: &mut dyn Destination,
-    rank: usize,
-    pending: &mut Buffer,
-    allowed: usize,
-) -> Result<()> {
-    if pending.len() > allowed {
-        destination.write(rank, &[pending])?;
-        pending.clear();
+    fn flush(&mut self) -> Result<()> {
+        self.output.flush(&mut self.pending)
     }
-    Ok(())
+
+    #[inline]
+    fn write_span(&mut self, span: Span) -> Result<()> {
+        if span.len() > BATCH {
+            self.flush()?;
+            return self.output.write(span.bytes());
+        }
+        self.pending.extend_span::<64>(span);
+        self.output.flush_if_full(&mut self.pending)
+    }
+
+    #[inline]
+    fn write_record(&mut self, key: &[u8], record: Span) -> Result<()> {
+        let Self { keyed: Some(keyed), output, pending, .. } = self else {
+            return self.write_span(record);
+        };
+        keyed.write_line(key, record.bytes(), pending, |pending| output.flush_if_full(pending))?;
+        output.flush_if_full(pending)
+    }
+
+    /// Moves on to the tier of `item` if that is a new one, and gives the item's record.
+    #[inline]
+    fn enter_tier<'i>(&mut self, tier_key: TierKey, item: Item<'i>) -> Result<Span<'i>> {
+        let payload = item.payload();
+        if let TierKey::Listed(tiering) = tier_key {
+            let rank = tiering.rank(item.key());
+            if rank != self.output.rank {
+                self.flush()?;
+                self.output.rank = rank;
+            }
+            return Ok(payload);
+        }
+        let name_end = 2 + usize::from(u16::from_le_bytes(payload.load()));
+        let tier = tier_key.of(item.key());
+        if self.unlisted_tier.as_deref() != Some(tier) {
+            self.flush()?;
+            self.output.rank += usize::from(self.unlisted_tier.is_some());
+            let present = self.unlisted_tier.get_or_insert_default();
+            present.reset(MIB);
+            present.extend(tier);
+        }
+        Ok(payload.part(name_end..payload.len()))
+    }
 }
 
 impl Consumer for RecordWriter<'_> {
     fn takes_items(&self) -> bool {
-        self.selecting || self.keyed.is_some() || self.tiering.is_some()
+        self.is_selecting || self.keyed.is_some() || self.tier_key.is_some()
     }
 
-    fn take(&mut self, sorted: &[u8]) -> Result<()> {
+    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
         if !self.takes_items() {
-            return self.destination.write(0, &[sorted]);
+            return self.output.write(sorted);
         }
-        let (destination, pending, mut rank) = (&mut *self.destination, &mut self.pending, 0);
         for (_, item) in items(sorted) {
-            let previous =
-                std::mem::replace(&mut rank, self.tiering.map_or(0, |it| it.rank(item.key())));
-            let (payload, is_long) = (item.payload(), item.size() > BATCH);
-            flush(
-                destination,
-                previous,
-                pending,
-                if rank != previous || is_long { 0 } else { BATCH },
-            )?;
-            match &mut self.keyed {
-                Some(keyed) => keyed.write_line(item.key(), payload.bytes(), pending, |it| {
-                    flush(destination, rank, it, BATCH)
-                })?,
-                None if is_long => destination.write(rank, &[payload.bytes()])?,
-                None => pending.extend_span::<64>(payload),
-            }
+            let record = match self.tier_key {
+                Some(tier_key) => self.enter_tier(tier_key, item)?,
+                None => item.payload(),
+            };
+            self.write_record(item.key(), record)?;
         }
-        flush(destination, rank, pending, 0)
+        self.flush()
     }
 }

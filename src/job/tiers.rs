@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Job;
-use crate::engine;
+use crate::engine::{self, TierKey};
 use crate::error::{Error, Result};
 use crate::output::Folder;
 use crate::record::Task;
@@ -29,6 +29,7 @@ impl Job<'_, '_> {
 
     pub(super) fn select(&mut self, order: &Order, table: &Table) {
         self.selection.unique = order.unique;
-        self.selection.per_tier = table.tiering().zip(order.limit_per_tier);
+        self.selection.per_tier =
+            order.limit_per_tier.map(|limit| (TierKey::new(table.tiering()), limit));
     }
 }

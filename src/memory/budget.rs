@@ -4,8 +4,8 @@
 //! is working space, shared by the threads. The promised 32 MiB on top covers the program itself,
 //! stacks, mapped input, and enough working space for a few threads under a small budget.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use bytesize::ByteSize;
 
@@ -55,6 +55,11 @@ impl Plan {
         }
     }
 
+    /// The most that a thread's buffer for one chunk's records keeps until the next chunk.
+    pub fn scan_buffer(&self) -> usize {
+        8 * self.chunk
+    }
+
     /// A chunk longer than this holds a huge record, and is scanned with nothing else in flight.
     pub fn outsize(&self) -> usize {
         (self.work / self.threads / 32).max(2 * self.chunk)
@@ -65,35 +70,52 @@ impl Plan {
 #[derive(Clone)]
 pub struct Budget {
     pub plan: Plan,
-    reserved: Arc<AtomicUsize>,
-    spared: Arc<AtomicUsize>,
+    usage: Arc<Usage>,
+}
+
+#[derive(Default)]
+struct Usage {
+    reserved: AtomicUsize,
+    spared: AtomicUsize,
+    /// What had been reserved when an overdraft was allowed.
+    before_overdraft: OnceLock<usize>,
 }
 
 impl Budget {
     pub fn new(plan: Plan) -> Self {
-        Self { plan, reserved: Arc::default(), spared: Arc::default() }
+        Self { plan, usage: Arc::default() }
     }
 
     /// Room for records now. The floor keeps a job moving beside the largest reservations.
     pub fn store(&self) -> usize {
-        let taken = self.reserved() + self.spared.load(Relaxed);
+        let taken = self.reserved() + self.usage.spared.load(Relaxed);
         self.plan.store.saturating_sub(taken).max(self.plan.store / 4)
     }
 
     /// Takes `bytes` from the store for good, for something that only makes the job faster. It has
     /// a share of its own, so that it never costs a reservation its place.
     pub fn try_spare(&self, bytes: usize) -> bool {
-        let add = |spared: usize| Some(spared + bytes).filter(|&it| it <= self.plan.budget / 16);
-        self.spared.fetch_update(Relaxed, Relaxed, add).is_ok()
+        let add = |spared: usize| Some(spared + bytes).filter(|&sum| sum <= self.plan.budget / 16);
+        self.usage.spared.fetch_update(Relaxed, Relaxed, add).is_ok()
     }
 
     pub fn reserved(&self) -> usize {
-        self.reserved.load(Relaxed)
+        self.usage.reserved.load(Relaxed)
     }
 
     /// The most that may be reserved in all.
     pub fn reservable(&self) -> usize {
         self.plan.budget / 2 + 8 * MIB
+    }
+
+    /// From now on a reservation is refused only if it would not fit beside those made so far. The
+    /// caller has to watch [`Self::is_overdrawn`], and to free memory before the excess is filled.
+    pub fn allow_overdraft(&self) {
+        self.usage.before_overdraft.get_or_init(|| self.reserved());
+    }
+
+    pub fn is_overdrawn(&self) -> bool {
+        self.reserved() > self.reservable()
     }
 
     /// An empty reservation for `what`, as a message would call it.
@@ -117,12 +139,24 @@ pub struct Reservation {
 
 impl Reservation {
     pub fn grow_to(&mut self, bytes: usize) -> Result<()> {
-        let more = bytes.saturating_sub(self.bytes);
-        self.bytes += more;
-        if self.budget.reserved.fetch_add(more, Relaxed) + more > self.budget.reservable() {
+        if bytes > self.bytes {
+            self.resize(bytes);
+        }
+        let needed = match self.budget.usage.before_overdraft.get() {
+            Some(earlier) => earlier + self.bytes,
+            None => self.budget.reserved(),
+        };
+        if needed > self.budget.reservable() {
             return Err(self.refusal());
         }
         Ok(())
+    }
+
+    /// Grows or shrinks it, even into an overdraft.
+    pub fn resize(&mut self, bytes: usize) {
+        // Atomic addition wraps, so this subtracts too.
+        self.budget.usage.reserved.fetch_add(bytes.wrapping_sub(self.bytes), Relaxed);
+        self.bytes = bytes;
     }
 
     pub fn refusal(&self) -> Error {
@@ -132,7 +166,7 @@ impl Reservation {
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.budget.reserved.fetch_sub(self.bytes, Relaxed);
+        self.resize(0);
     }
 }
 
@@ -152,6 +186,19 @@ mod tests {
         assert!(budget.try_spare(3 * MIB) && !budget.try_spare(3 * MIB));
         assert_eq!(budget.store(), 45 * MIB);
         budget.reserve("this").grow_to(budget.reservable()).unwrap();
+    }
+
+    #[test]
+    fn in_an_overdraft_each_reservation_has_only_to_fit_by_itself() {
+        let budget = Budget::new(Plan::new(64 * MIB, 1));
+        let [mut earlier, mut first, mut second] = ["a", "b", "c"].map(|what| budget.reserve(what));
+        earlier.grow_to(10 * MIB).unwrap();
+        budget.allow_overdraft();
+        first.grow_to(30 * MIB).unwrap();
+        assert!(!budget.is_overdrawn());
+        second.grow_to(30 * MIB).unwrap();
+        assert!(budget.is_overdrawn());
+        assert!(second.grow_to(31 * MIB).is_err());
     }
 
     #[test]

@@ -183,7 +183,8 @@ mod tests {
     #[test]
     fn spans_copy_like_slices_at_every_offset() {
         let bytes: Vec<u8> = (0..100).collect();
-        let (mut buffer, mut expected) = (Buffer::new(), Vec::<u8>::new());
+        let mut buffer = Buffer::new();
+        let mut expected = Vec::<u8>::new();
         for start in 0..=bytes.len() {
             for end in start..=bytes.len() {
                 buffer.extend_span::<32>(Span::new(&bytes, start..end));

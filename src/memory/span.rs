@@ -8,19 +8,19 @@ use std::ops::Range;
 /// length. A span allows that safely, and falls back to exact work at the buffer's end.
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
-    onward: &'a [u8],
+    padded: &'a [u8],
     len: usize,
 }
 
 impl<'a> Span<'a> {
     #[inline(always)]
     pub fn new(buffer: &'a [u8], range: Range<usize>) -> Self {
-        Self { onward: &buffer[range.start..], len: range.end - range.start }
+        Self { padded: &buffer[range.start..], len: range.end - range.start }
     }
 
     #[inline(always)]
     pub fn bytes(self) -> &'a [u8] {
-        &self.onward[..self.len]
+        &self.padded[..self.len]
     }
 
     #[inline(always)]
@@ -30,21 +30,21 @@ impl<'a> Span<'a> {
 
     #[inline(always)]
     pub fn part(self, range: Range<usize>) -> Self {
-        Self::new(self.onward, range)
+        Self::new(self.padded, range)
     }
 
     /// The span and what follows it, as `N` bytes, if it is no longer and there are that many.
     #[inline(always)]
     pub fn within<const N: usize>(self) -> Option<&'a [u8; N]> {
-        self.onward.first_chunk().filter(|_| self.len <= N)
+        self.padded.first_chunk().filter(|_| self.len <= N)
     }
 
     /// The first `N` bytes, of which those past the span's end are arbitrary.
     #[inline(always)]
     pub fn load<const N: usize>(self) -> [u8; N] {
-        match self.onward.first_chunk() {
+        match self.padded.first_chunk() {
             Some(bytes) => *bytes,
-            None => padded(self.onward),
+            None => zero_padded(self.padded),
         }
     }
 }
@@ -70,11 +70,14 @@ pub fn copy_short<const WIDTH: usize>(
 #[inline(always)]
 pub fn array_at<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
     // In this form a loop is left with one comparison.
-    if at > bytes.len().checked_sub(N)? { None } else { bytes[at..at + N].first_chunk() }
+    if at > bytes.len().checked_sub(N)? {
+        return None;
+    }
+    bytes[at..at + N].first_chunk()
 }
 
 #[cold]
-fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
+fn zero_padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
     std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0))
 }
 
@@ -86,7 +89,7 @@ fn copy_exactly(bytes: &[u8], target: &mut [u8]) {
 
 impl<'a> From<&'a [u8]> for Span<'a> {
     fn from(bytes: &'a [u8]) -> Self {
-        Self { onward: bytes, len: bytes.len() }
+        Self { padded: bytes, len: bytes.len() }
     }
 }
 

@@ -9,8 +9,8 @@
 //! a `u16`; where those are too small it is four `0xff` and three `u32`. Items lie back to back,
 //! the same in memory and in spill files.
 //!
-//! Keys compare as bytes. No key may be another key followed by zeros: that lets the sort look at
-//! keys through fixed, zero-padded windows.
+//! Keys compare as bytes. No key may be another key followed by zeros: that lets the sort read
+//! keys as zero-padded words of eight bytes.
 
 use crate::memory::{Buffer, Span, array_at};
 
@@ -22,7 +22,7 @@ const LONG_KEY: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     /// From the item's first byte to the end of its buffer.
-    onward: &'a [u8],
+    padded: &'a [u8],
     /// These four are offsets from the item's first byte.
     key_start: usize,
     key_end: usize,
@@ -48,8 +48,13 @@ impl<'a> Item<'a> {
             let fields = bytes.first_chunk::<LONG_HEADER>()?.as_chunks::<4>().0;
             (LONG_HEADER, [1, 2, 3].map(|i| u32::from_le_bytes(fields[i]) as usize))
         };
-        let (key_end, payload_start, end) = (header + key, header + payload, header + body);
-        Some(Self { onward: bytes, key_start: header, key_end, payload_start, end })
+        Some(Self {
+            padded: bytes,
+            key_start: header,
+            key_end: header + key,
+            payload_start: header + payload,
+            end: header + body,
+        })
     }
 
     /// The bytes that the whole item takes.
@@ -60,12 +65,12 @@ impl<'a> Item<'a> {
 
     #[inline(always)]
     pub fn whole(self) -> Span<'a> {
-        Span::new(self.onward, 0..self.end)
+        Span::new(self.padded, 0..self.end)
     }
 
     #[inline(always)]
     pub fn key(self) -> &'a [u8] {
-        &self.onward[self.key_start..self.key_end]
+        &self.padded[self.key_start..self.key_end]
     }
 
     #[inline(always)]
@@ -75,20 +80,21 @@ impl<'a> Item<'a> {
 
     #[inline(always)]
     pub fn payload(self) -> Span<'a> {
-        Span::new(self.onward, self.payload_start..self.end)
+        Span::new(self.padded, self.payload_start..self.end)
     }
 
     /// Eight bytes of the key from `depth` on, padded with zeros, as a number that sorts like them.
     #[inline(always)]
     pub fn key_word(self, depth: usize) -> u64 {
-        let rest = Span::new(self.onward, (self.key_start + depth).min(self.key_end)..self.key_end);
+        let rest = Span::new(self.padded, (self.key_start + depth).min(self.key_end)..self.key_end);
         u64::from_be_bytes(rest.load()) & FIRST_BYTES[rest.len().min(8)]
     }
 }
 
-/// For each length of a short key, the bits of a window that it fills.
+/// For each length of a short key, the bits of a word that it fills.
 const FIRST_BYTES: [u64; 256] = {
-    let (mut masks, mut len) = ([u64::MAX; 256], 0);
+    let mut masks = [u64::MAX; 256];
+    let mut len = 0;
     while len < 8 {
         masks[len] = !(u64::MAX >> (8 * len));
         len += 1;
@@ -99,8 +105,8 @@ const FIRST_BYTES: [u64; 256] = {
 /// What the sort's hot loops need of an item, from one bounds check. Its twin is [`Item`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ItemHeader {
-    /// The key's first window.
-    pub window: u64,
+    /// [`Item::key_word`] at a depth of 0.
+    pub first_word: u64,
     pub key_len: usize,
     /// From the item's first byte.
     pub payload_start: usize,
@@ -115,16 +121,16 @@ impl ItemHeader {
             && [low, high] != [0xff; 2]
         {
             return Self {
-                window: u64::from_be_bytes(*key) & FIRST_BYTES[usize::from(key_len)],
+                first_word: u64::from_be_bytes(*key) & FIRST_BYTES[usize::from(key_len)],
                 key_len: key_len.into(),
                 payload_start: SHORT_HEADER + usize::from(payload_start),
                 size: SHORT_HEADER + usize::from(u16::from_le_bytes([low, high])),
             };
         }
         // Taking the fields apart keeps the fast path's in registers.
-        let [window, key_len, payload_start, size] = Self::plainly(bytes, offset);
+        let [first_word, key_len, payload_start, size] = Self::plain(bytes, offset);
         Self {
-            window,
+            first_word,
             key_len: key_len as usize,
             payload_start: payload_start as usize,
             size: size as usize,
@@ -133,7 +139,7 @@ impl ItemHeader {
 
     #[cold]
     #[inline(never)]
-    fn plainly(bytes: &[u8], offset: usize) -> [u64; 4] {
+    fn plain(bytes: &[u8], offset: usize) -> [u64; 4] {
         let item = Item::first(&bytes[offset..]);
         [item.key_word(0), item.key_len() as u64, item.payload_start as u64, item.size() as u64]
     }
@@ -177,7 +183,9 @@ impl Outliers {
     #[inline(always)]
     fn note(&mut self, key_len: usize, size: usize) {
         self.largest_item = self.largest_item.max(size);
-        self.long_key_bytes += if key_len > LONG_KEY { key_len } else { 0 };
+        if key_len > LONG_KEY {
+            self.long_key_bytes += key_len;
+        }
     }
 }
 
@@ -272,9 +280,12 @@ mod tests {
         assert_eq!(read[1].key_word(1).to_be_bytes(), *b"kk\0\0\0\0\0\0");
         assert_eq!(read[1].key_word(9), 0);
         for (offset, item) in items(&written.bytes) {
-            let ItemHeader { window, key_len, payload_start, size } =
+            let ItemHeader { first_word, key_len, payload_start, size } =
                 ItemHeader::at(&written.bytes, offset);
-            assert_eq!((window, key_len, size), (item.key_word(0), item.key_len(), item.size()));
+            assert_eq!(
+                (first_word, key_len, size),
+                (item.key_word(0), item.key_len(), item.size())
+            );
             assert_eq!(payload_start, item.payload_start);
         }
     }

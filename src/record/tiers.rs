@@ -23,7 +23,12 @@ impl Tiering {
     }
 
     #[inline]
+    pub fn key_len(self) -> usize {
+        Self::width(self.count)
+    }
+
+    #[inline]
     pub fn rank(self, key: &[u8]) -> usize {
-        key[..Self::width(self.count)].iter().fold(0, |rank, &byte| rank << 8 | usize::from(byte))
+        key[..self.key_len()].iter().fold(0, |rank, &byte| rank << 8 | usize::from(byte))
     }
 }

@@ -13,6 +13,7 @@ use inputs::{Inputs, Step};
 
 use crate::error::Result;
 use crate::input::{Input, Opener};
+use crate::monitor::Monitor;
 use crate::parallel;
 use crate::record::{ChunkError, Preamble, Target, Task, Tiering};
 use crate::report::Report;
@@ -66,13 +67,15 @@ impl<'a> Feed<'a> {
     /// `has_room` for so many more bytes says no. `commit` gets what was collected, in input order.
     pub fn scan<C: Collector>(
         &mut self,
+        monitor: &Monitor,
         collectors: &mut [C],
         has_room: impl Fn(usize) -> bool + Sync,
         mut commit: impl FnMut(C::Collected) -> Result<(), ChunkError> + Send,
     ) -> Result<bool> {
         let Self { inputs, accounting, position } = self;
         let in_flight = CHUNKS_IN_FLIGHT * collectors.len();
-        let mut workers: Vec<_> = collectors.iter_mut().map(|one| (one, Vec::new())).collect();
+        let mut workers: Vec<_> =
+            collectors.iter_mut().map(|collector| (collector, Vec::new())).collect();
         let work = |(collector, scratch): &mut (&mut C, Vec<u32>), step: Step| {
             let (file, cut) = step?;
             let Some(scanned) = file.scan(cut, collector.target(), scratch) else {
@@ -80,13 +83,17 @@ impl<'a> Feed<'a> {
             };
             Ok((file, Some((scanned, collector.collect()?))))
         };
-        let mut account = |outcome: Outcome<C::Collected>| match outcome? {
-            (file, None) => accounting.close(&file, std::mem::take(position)),
-            (file, Some((mut scanned, collected))) => {
-                // What was collected comes before any error of the scan.
-                scanned.error = commit(collected).err().or(scanned.error);
-                accounting.enter(&file, position, scanned)
+        let mut account = |outcome: Outcome<C::Collected>| {
+            monitor.check()?;
+            let (file, chunk) = outcome?;
+            let Some((mut scanned, collected)) = chunk else {
+                return accounting.close(&file, std::mem::take(position));
+            };
+            // What was collected comes before any error of the scan.
+            if let Err(error) = commit(collected) {
+                scanned.error = Some(error);
             }
+            accounting.enter(&file, position, scanned)
         };
         loop {
             // It will stand in the input, in the target, and as key and payload in the store.

@@ -3,52 +3,69 @@
 
 use rayon::prelude::*;
 
+use super::radix::{self, Radix};
 use crate::cpu::prefetch;
 use crate::engine::Engine;
 use crate::engine::select::Selector;
-use crate::engine::sort::radix::Radix;
 use crate::error::Result;
 use crate::memory::{Buffer, Recycler, copy_short};
-use crate::monitor::Monitor;
 use crate::parallel;
 use crate::record::{Item, ItemHeader, items};
 
-/// A thread's copy of a bucket, its entries, and results waiting their turn, in buckets.
-const SCRATCH_FACTOR: usize = 5;
-
 /// Items divided into ascending ranges of keys.
+///
+/// [`BucketSorter::run`] asks about each bucket several times, from any thread.
 pub trait Buckets: Sync {
     fn count(&self) -> usize;
+
+    fn item_count(&self, bucket: usize) -> usize;
 
     /// The items of a bucket. Among equal keys, earlier ones go first.
     fn parts(&self, bucket: usize) -> impl Iterator<Item = &[u8]>;
 }
 
 /// Takes sorted records.
+///
+/// [`BucketSorter::run`] calls [`Self::consume`] in order, from any thread but one at a time, while
+/// the pool's other threads may be waiting for it: it must not start work on that pool. An error
+/// ends the job. Nothing is called at the end.
 pub trait Consumer: Send {
-    /// Whether it takes whole items, rather than their payloads alone.
+    /// Whether it takes whole items, rather than their payloads alone. The answer never changes.
     fn takes_items(&self) -> bool {
         true
     }
 
-    fn take(&mut self, sorted: &[u8]) -> Result<()>;
+    fn consume(&mut self, sorted: &[u8]) -> Result<()>;
 }
 
-/// One sorted sequence on its way to a consumer, thinned by the job's selection.
-pub struct Outlet<'a> {
+/// One sorted sequence on its way to a consumer, filtered by the job's selection.
+pub struct SortedOutput<'a> {
     consumer: &'a mut dyn Consumer,
     pub selector: Selector,
-    progress: Option<&'a Monitor>,
+    pub shows_progress: bool,
 }
 
-impl<'a> Outlet<'a> {
+impl<'a> SortedOutput<'a> {
     pub fn new(engine: &Engine, consumer: &'a mut dyn Consumer) -> Self {
-        Self { consumer, selector: Selector::new(engine.selection), progress: None }
+        Self { consumer, selector: Selector::new(engine.selection), shows_progress: false }
     }
 
-    /// An outlet whose items are the measure of the job's progress.
-    pub fn measured(engine: &'a Engine, consumer: &'a mut dyn Consumer) -> Self {
-        Self { progress: Some(&engine.monitor), ..Self::new(engine, consumer) }
+    /// An output whose items are the measure of the job's progress.
+    pub fn with_progress(engine: &Engine, consumer: &'a mut dyn Consumer) -> Self {
+        Self { shows_progress: true, ..Self::new(engine, consumer) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct BucketSize {
+    bytes: usize,
+    items: usize,
+}
+
+impl BucketSize {
+    /// What a thread needs to sort it: a copy, two results waiting their turn, and the entries.
+    fn scratch(self) -> usize {
+        3 * self.bytes + radix::SCRATCH_PER_ITEM * self.items
     }
 }
 
@@ -64,49 +81,59 @@ impl<'a> BucketSorter<'a> {
         Self { engine, scratch: Vec::new(), results: Recycler::new(8 * engine.budget.plan.bucket) }
     }
 
-    pub fn run(&mut self, buckets: &impl Buckets, outlet: &mut Outlet) -> Result<()> {
-        let plan = self.engine.budget.plan;
-        let size = |bucket| buckets.parts(bucket).map(<[u8]>::len).sum::<usize>();
+    pub fn run(&mut self, buckets: &impl Buckets, output: &mut SortedOutput) -> Result<()> {
+        let Engine { budget, monitor, .. } = self.engine;
+        let plan = budget.plan;
+        let measure = |bucket| BucketSize {
+            bytes: buckets.parts(bucket).map(<[u8]>::len).sum(),
+            items: buckets.item_count(bucket),
+        };
         let sizes: Vec<_> =
-            (0..buckets.count()).into_par_iter().with_min_len(256).map(size).collect();
-        let fits = |size: usize| SCRATCH_FACTOR * size <= plan.work;
-        let largest =
-            sizes.iter().copied().filter(|&size| fits(size)).fold(plan.bucket, usize::max);
-        let threads = (plan.work / (SCRATCH_FACTOR * largest)).clamp(1, plan.threads);
+            (0..buckets.count()).into_par_iter().with_min_len(256).map(measure).collect();
+        // The other quarter is for the slabs that each thread has left part empty.
+        let room = plan.work / 4 * 3;
+        let mut largest = BucketSize { bytes: plan.bucket, items: 0 };
+        for size in sizes.iter().filter(|size| size.scratch() <= room) {
+            largest.bytes = largest.bytes.max(size.bytes);
+            largest.items = largest.items.max(size.items);
+        }
+        let threads = (room / largest.scratch()).clamp(1, plan.threads);
         self.scratch.resize_with(threads, Default::default);
 
-        let whole_items = outlet.consumer.takes_items();
+        let whole_items = output.consumer.takes_items();
         let results = &self.results;
         let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket: usize| {
-            let sorted = fits(sizes[bucket]).then(|| {
-                unsorted.clear();
-                join(buckets.parts(bucket), unsorted);
-                let mut sorted = results.take().unwrap_or_default();
-                let order = radix.sort(unsorted);
-                if unsorted.len() < 26 * order.len() {
-                    gather::<32>(unsorted, order, whole_items, &mut sorted);
-                } else {
-                    gather::<64>(unsorted, order, whole_items, &mut sorted);
-                }
-                sorted
-            });
-            (bucket, sorted)
+            let size = sizes[bucket];
+            if size.scratch() > room {
+                return (bucket, None);
+            }
+            unsorted.clear();
+            unsorted.room(size.bytes);
+            join(buckets.parts(bucket), unsorted);
+            let mut sorted = results.take().unwrap_or_default();
+            let order = radix.sort(unsorted, size.items);
+            if size.bytes < 26 * size.items {
+                gather::<32>(unsorted, order, whole_items, &mut sorted);
+            } else {
+                gather::<64>(unsorted, order, whole_items, &mut sorted);
+            }
+            (bucket, Some(sorted))
         };
-        parallel::ordered(
-            &mut self.scratch,
-            2 * threads,
-            0..sizes.len(),
-            sort,
-            |(bucket, sorted)| {
-                outlet.progress.iter().for_each(|monitor| monitor.advance(sizes[bucket]));
-                let Some(mut sorted) = sorted else {
-                    return pass_in_place(buckets.parts(bucket), plan.bucket, outlet);
-                };
-                outlet.selector.thin(&mut sorted);
-                outlet.consumer.take(&sorted).map(|()| results.give(sorted))
-            },
-        )?;
-        if largest > 4 * plan.bucket {
+        let pass_on = |(bucket, sorted): (usize, Option<Buffer>)| {
+            monitor.check()?;
+            if output.shows_progress {
+                monitor.advance(sizes[bucket].bytes);
+            }
+            let Some(mut sorted) = sorted else {
+                return pass_in_place(buckets.parts(bucket), plan.bucket, output);
+            };
+            output.selector.filter(&mut sorted);
+            output.consumer.consume(&sorted)?;
+            results.give(sorted);
+            Ok(())
+        };
+        parallel::ordered(&mut self.scratch, 2 * threads, 0..sizes.len(), sort, pass_on)?;
+        if largest.bytes > 4 * plan.bucket {
             self.scratch.clear();
         }
         Ok(())
@@ -118,30 +145,40 @@ impl<'a> BucketSorter<'a> {
 fn pass_in_place<'a>(
     parts: impl Iterator<Item = &'a [u8]>,
     batch: usize,
-    outlet: &mut Outlet,
+    output: &mut SortedOutput,
 ) -> Result<()> {
     let mut sorted: Vec<_> =
         parts.flat_map(|part| items(part).map(|(offset, _)| &part[offset..])).collect();
     sorted.sort_by_key(|bytes| Item::first(bytes).key());
-    let Outlet { consumer, selector, .. } = outlet;
+    let SortedOutput { consumer, selector, .. } = output;
     let mut small = Buffer::new();
-    for item in sorted.into_iter().map(Item::first).filter(|item| selector.keeps(item.key())) {
-        let bytes = if consumer.takes_items() { item.whole() } else { item.payload() }.bytes();
-        if small.len() + bytes.len() > batch {
-            consumer.take(&small)?;
+    for item in sorted.into_iter().map(Item::first) {
+        if !selector.keeps(item.key()) {
+            continue;
+        }
+        let span = if consumer.takes_items() { item.whole() } else { item.payload() };
+        if small.len() + span.len() > batch {
+            consumer.consume(&small)?;
             small.clear();
         }
-        if bytes.len() > batch { consumer.take(bytes)? } else { small.extend(bytes) }
+        if span.len() > batch {
+            consumer.consume(span.bytes())?;
+        } else {
+            small.extend(span.bytes());
+        }
     }
-    consumer.take(&small)
+    consumer.consume(&small)
 }
 
 /// The parts are short and far apart, so each one's start is fetched while the one before is copied.
 fn join<'a>(parts: impl Iterator<Item = &'a [u8]>, joined: &mut Buffer) {
     let mut previous: &[u8] = &[];
     for part in parts {
-        (0..part.len().min(1024)).step_by(64).for_each(|at| prefetch(part, at));
-        joined.extend(std::mem::replace(&mut previous, part));
+        for at in (0..part.len().min(1024)).step_by(64) {
+            prefetch(part, at);
+        }
+        joined.extend(previous);
+        previous = part;
     }
     joined.extend(previous);
 }
@@ -153,7 +190,8 @@ fn gather<const WIDTH: usize>(
     whole_items: bool,
     out: &mut Buffer,
 ) {
-    let (bytes, room) = (items.padded(), out.room(items.len()));
+    let bytes = items.padded();
+    let room = out.room(items.len());
     let mut len = 0;
     for offset in order {
         let item = ItemHeader::at(bytes, offset);

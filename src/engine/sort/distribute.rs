@@ -1,91 +1,109 @@
-//! The first half of the sort: dealing items into buckets, each a cache-sized range of keys.
+//! The first half of the sort: distributing items into buckets, each a cache-sized range of keys.
 
+use super::buckets::Buckets;
+use super::sample::sample;
+use super::splitters::{BucketTotals, MOST_BUCKETS, Splitters};
 use crate::cpu::prefetch;
-use crate::engine::sort::buckets::Buckets;
-use crate::engine::sort::sample::sample;
-use crate::engine::sort::splitters::{MOST_BUCKETS, Splitters};
-use crate::engine::store::{Arena, Sealed, SlabRange, SlabRef, Store};
+use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use crate::error::Result;
-use crate::memory::{KIB, Plan, copy_short};
+use crate::memory::{KIB, copy_short};
+use crate::monitor::Monitor;
 use crate::parallel;
 use crate::record::{ItemHeader, Items};
 
 /// One chunk's items, in the store.
-pub struct Piece {
-    place: SlabRange,
+pub struct StoredChunk {
+    range: SlabRange,
     /// The offsets of the sampled items.
-    marks: Vec<u32>,
+    samples: Vec<u32>,
 }
 
-impl Piece {
-    pub fn shelve(items: &Items, shelf: &mut Arena, store: &Store, plan: &Plan) -> Result<Self> {
-        let (place, room) = shelf.allot(store, items.bytes.len())?;
+impl StoredChunk {
+    pub fn new(items: &Items, arena: &mut Arena, store: &Store) -> Result<Self> {
+        let (range, room) = arena.allocate(store, items.bytes.len())?;
         room.copy_from_slice(&items.bytes);
         store.note(items.outliers);
-        let sampled = sample(&items.starts, items.bytes.len(), plan.bucket);
-        Ok(Self { place, marks: sampled.into_iter().map(|index| items.starts[index]).collect() })
+        let sampled = sample(&items.starts, items.bytes.len(), store.plan().bucket);
+        Ok(Self { range, samples: sampled.into_iter().map(|index| items.starts[index]).collect() })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.place.is_empty()
+        self.range.is_empty()
     }
 }
+
+/// Consecutive chunks, each with its number, that fill about one slab.
+type Group = Vec<(u32, SlabRef)>;
 
 /// Items in buckets.
 pub struct Distributed {
-    /// Consecutive pieces with their items regrouped: bucket `i` is `bounds[i]..bounds[i + 1]`.
+    /// For each group, its items by bucket: bucket `i` is `bounds[i]..bounds[i + 1]`.
     blocks: Vec<(SlabRef, Vec<u32>)>,
-    count: usize,
+    item_counts: Vec<usize>,
 }
 
 impl Distributed {
-    /// `pieces` are in input order. Their slabs are reused for the result as they fall empty.
-    pub fn new(sealed: Sealed, pieces: Vec<Piece>, store: &Store, plan: &Plan) -> Result<Self> {
-        let (held, marks): (Vec<_>, Vec<_>) =
-            pieces.into_iter().map(|it| (sealed.hold(it.place), it.marks)).unzip();
+    /// `chunks` are in input order. Their slabs are reused for the result as they fall empty.
+    pub fn new(
+        sealed: SealedArenas,
+        chunks: Vec<StoredChunk>,
+        store: &Store,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let plan = store.plan();
+        let (chunks, offsets): (Vec<_>, Vec<_>) =
+            chunks.into_iter().map(|chunk| (sealed.get(chunk.range), chunk.samples)).unzip();
         drop(sealed);
-        let samples = held.iter().zip(&marks).zip(0..).flat_map(|((bytes, marks), number)| {
-            marks.iter().map(move |&offset| (&bytes[offset as usize..], (number, offset)))
-        });
+        let samples =
+            chunks.iter().zip(&offsets).zip(0..).flat_map(|((bytes, offsets), number)| {
+                offsets.iter().map(move |&offset| (&bytes[offset as usize..], (number, offset)))
+            });
         // More buckets would leave too little of each in a block.
         let splitters = Splitters::choose(samples, (plan.slab / KIB).clamp(16, MOST_BUCKETS));
 
-        let mut numbered = (0..).zip(held).peekable();
-        let groups = std::iter::from_fn(|| {
-            let mut group = vec![numbered.next()?];
-            let mut len = group[0].1.len();
-            while let Some(next) = numbered.next_if(|(_, piece)| len + piece.len() <= plan.slab) {
-                len += next.1.len();
-                group.push(next);
+        let worker = |id| Worker {
+            arena: Arena::new(id),
+            buckets: Vec::new(),
+            item_counts: vec![0; splitters.bucket_count()],
+        };
+        let mut workers: Vec<_> = (0..plan.threads).map(worker).collect();
+        let work = |worker: &mut Worker, group: Group| {
+            let block = worker.distribute(&group, &splitters, store);
+            for (_, chunk) in group {
+                chunk.recycle(store);
             }
-            Some(group)
-        });
-        let groups: Vec<_> = groups.collect();
-        let mut dealers: Vec<_> =
-            (0..plan.threads).map(|id| (Arena::new(id), Vec::new())).collect();
-        let mut blocks = Vec::new();
-        let work = |(shelf, scratch): &mut (Arena, Vec<u16>), group: Vec<(u32, SlabRef)>| {
-            let block = deal(&group, &splitters, scratch, shelf, store);
-            group.into_iter().for_each(|(_, piece)| piece.recycle(store));
             block
         };
-        parallel::ordered(&mut dealers, usize::MAX, groups.into_iter(), work, |block| {
-            block.map(|it| blocks.push(it))
-        })?;
-        let sealed = Sealed::new(dealers.iter_mut().map(|(shelf, _)| shelf));
-        let blocks =
-            blocks.into_iter().map(|(place, bounds)| (sealed.hold(place), bounds)).collect();
-        Ok(Self { blocks, count: splitters.bucket_count() })
+        let mut blocks = Vec::new();
+        let commit = |block: Result<_>| {
+            blocks.push(block?);
+            monitor.check()
+        };
+        let groups = groups(chunks, plan.slab).into_iter();
+        parallel::ordered(&mut workers, usize::MAX, groups, work, commit)?;
+
+        let sealed = SealedArenas::new(workers.iter_mut().map(|worker| &mut worker.arena));
+        let item_count = |bucket| workers.iter().map(|worker| worker.item_counts[bucket]).sum();
+        Ok(Self {
+            blocks: blocks.into_iter().map(|(range, bounds)| (sealed.get(range), bounds)).collect(),
+            item_counts: (0..splitters.bucket_count()).map(item_count).collect::<Vec<usize>>(),
+        })
     }
 
     pub fn recycle(self, store: &Store) {
-        self.blocks.into_iter().for_each(|(block, _)| block.recycle(store));
+        for (block, _) in self.blocks {
+            block.recycle(store);
+        }
     }
 }
 
 impl Buckets for Distributed {
     fn count(&self) -> usize {
-        self.count
+        self.item_counts.len()
+    }
+
+    fn item_count(&self, bucket: usize) -> usize {
+        self.item_counts[bucket]
     }
 
     fn parts(&self, bucket: usize) -> impl Iterator<Item = &[u8]> {
@@ -95,46 +113,86 @@ impl Buckets for Distributed {
     }
 }
 
-/// Copies the items of `group` into one block, keeping their order within each bucket.
-fn deal(
-    group: &[(u32, SlabRef)],
-    splitters: &Splitters,
-    buckets: &mut Vec<u16>,
-    shelf: &mut Arena,
-    store: &Store,
-) -> Result<(SlabRange, Vec<u32>)> {
-    let mut sizes = [0; MOST_BUCKETS];
-    buckets.clear();
-    for (number, piece) in group {
-        splitters.classify(*number, piece.onward(), piece.len(), buckets, &mut sizes);
+fn groups(chunks: Vec<SlabRef>, slab: usize) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    let mut len = 0;
+    for (number, chunk) in (0..).zip(chunks) {
+        len += chunk.len();
+        match groups.last_mut() {
+            Some(group) if len <= slab => group.push((number, chunk)),
+            _ => {
+                len = chunk.len();
+                groups.push(vec![(number, chunk)]);
+            }
+        }
     }
-    let (mut unfilled, mut bounds, mut len) = ([[0; 2]; MOST_BUCKETS], vec![0], 0);
-    for (free, size) in unfilled.iter_mut().zip(&sizes[..splitters.bucket_count()]) {
-        *free = [len, len + size];
-        len += size;
-        bounds.push(len);
-    }
+    groups
+}
 
-    let (place, room) = shelf.allot(store, len as usize)?;
-    // Too wide a copy would touch cache lines for nothing.
-    let scatter = match len as usize / buckets.len().max(1) {
-        ..24 => scatter::<32>,
-        24..40 => scatter::<48>,
-        _ => scatter::<80>,
-    };
-    let mut buckets = buckets.iter();
-    group.iter().for_each(|(_, piece)| scatter(piece, &mut buckets, &mut unfilled, room));
-    Ok((place, bounds))
+/// What one thread keeps from group to group.
+struct Worker {
+    arena: Arena,
+    /// The bucket of each item of the present group.
+    buckets: Vec<u16>,
+    /// How many items it has put in each bucket.
+    item_counts: Vec<usize>,
+}
+
+impl Worker {
+    /// Copies the items of `group` into one block, keeping their order within each bucket.
+    fn distribute(
+        &mut self,
+        group: &Group,
+        splitters: &Splitters,
+        store: &Store,
+    ) -> Result<(SlabRange, Vec<u32>)> {
+        let mut totals = BucketTotals { bytes: [0; MOST_BUCKETS], items: [0; MOST_BUCKETS] };
+        self.buckets.clear();
+        for (number, chunk) in group {
+            splitters.classify(
+                *number,
+                chunk.padded(),
+                chunk.len(),
+                &mut self.buckets,
+                &mut totals,
+            );
+        }
+        let mut unfilled = [[0; 2]; MOST_BUCKETS];
+        let mut bounds = Vec::with_capacity(splitters.bucket_count() + 1);
+        let mut len = 0;
+        for (bucket, item_count) in self.item_counts.iter_mut().enumerate() {
+            *item_count += totals.items[bucket] as usize;
+            unfilled[bucket] = [len, len + totals.bytes[bucket]];
+            bounds.push(len);
+            len += totals.bytes[bucket];
+        }
+        bounds.push(len);
+
+        let (range, room) = self.arena.allocate(store, len as usize)?;
+        // Too wide a copy would touch cache lines for nothing.
+        let scatter = match len as usize / self.buckets.len().max(1) {
+            ..24 => scatter::<32>,
+            24..40 => scatter::<48>,
+            _ => scatter::<80>,
+        };
+        let mut buckets = self.buckets.iter();
+        for (_, chunk) in group {
+            scatter(chunk, &mut buckets, &mut unfilled, room);
+        }
+        Ok((range, bounds))
+    }
 }
 
 /// `unfilled` has the start and end of what is left of each bucket's part of `room`.
 fn scatter<const WIDTH: usize>(
-    piece: &SlabRef,
+    chunk: &SlabRef,
     buckets: &mut std::slice::Iter<u16>,
     unfilled: &mut [[u32; 2]; MOST_BUCKETS],
     room: &mut [u8],
 ) {
-    let (bytes, len, mut offset) = (piece.onward(), piece.len(), 0);
+    let bytes = chunk.padded();
+    let len = chunk.len();
+    let mut offset = 0;
     while offset < len
         && let Some(&bucket) = buckets.next()
     {

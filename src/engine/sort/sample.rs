@@ -1,14 +1,16 @@
 //! Choosing items that stand for equal shares of the sorting work.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-/// What the sort needs per item beside its bytes: two entries and a window.
+/// What the sort needs per item beside its bytes: two entries and a word of its key.
 const ITEM_OVERHEAD: usize = 24;
 /// Enough that a bucket of three times the mean is all but impossible.
 const SAMPLES_PER_BUCKET: usize = 32;
 
 /// The memory that it takes to sort `count` items of `bytes` in all.
-pub fn weight(bytes: usize, count: usize) -> usize {
+fn weight(bytes: usize, count: usize) -> usize {
     bytes + ITEM_OVERHEAD * count
 }
 
@@ -21,7 +23,8 @@ pub fn sample(starts: &[u32], end: usize, bucket: usize) -> Vec<usize> {
     let weight_before = |index: usize| weight(starts[index] as usize - base, index);
     // Even steps could fall in with a period in the data. The output does not depend on the draw.
     let points = (0..total).step_by(stride).map(|from| from + fastrand::usize(..stride));
-    let item_at = |point| first_where(starts.len(), |index| weight_before(index) > point) - 1;
+    let item_at =
+        |point| partition_point(0..starts.len(), |index| weight_before(index) <= point) - 1;
     points.filter(|&point| point < total).map(item_at).collect()
 }
 
@@ -40,22 +43,29 @@ pub fn boundaries<D: Copy + Send + Sync, K: Ord + Send>(
     let mut samples: Vec<_> =
         counted.par_iter().with_min_len(1024).map(|&(draw, count)| (key(draw), count)).collect();
     samples.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let mut weight = 0;
-    let starts_bucket = |(key, count)| {
-        let is_full = weight >= SAMPLES_PER_BUCKET;
-        weight = if is_full { count } else { weight + count };
-        is_full.then_some(key)
-    };
-    samples.into_iter().filter_map(starts_bucket).collect()
+    let mut boundaries = Vec::new();
+    let mut in_bucket = 0;
+    for (key, count) in samples {
+        if in_bucket >= SAMPLES_PER_BUCKET {
+            boundaries.push(key);
+            in_bucket = 0;
+        }
+        in_bucket += count;
+    }
+    boundaries
 }
 
-/// The first index below `len` at which `holds`, which from there on always does; else `len`.
+/// Like [`slice::partition_point`], over a range of indices.
 #[inline]
-pub fn first_where(len: usize, holds: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, len);
+pub fn partition_point(indices: Range<usize>, is_before: impl Fn(usize) -> bool) -> usize {
+    let Range { start: mut low, end: mut high } = indices;
     while low < high {
         let middle = low.midpoint(high);
-        if holds(middle) { high = middle } else { low = middle + 1 }
+        if is_before(middle) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     low
 }

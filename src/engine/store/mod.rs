@@ -7,39 +7,42 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::memory::{Budget, Buffer, MIB, Recycler};
+use crate::memory::{Budget, Buffer, MIB, Plan, Recycler};
 use crate::record::Outliers;
 
 /// Below this a job stays on small pages, and so stays small.
 const SMALL_JOB: usize = 4 * MIB;
-/// Each shelf would take a huge page at once, so with many shelves a job is small for longer.
-const SMALL_SHELF: usize = MIB / 2;
+/// Each arena would take a huge page at once, so with many arenas a job is small for longer.
+const SMALL_ARENA: usize = MIB / 2;
 
 pub struct Store {
     budget: Budget,
     spare: Recycler,
     small_job: usize,
-    /// Bytes stored since the last `forget`, and the ends of slabs that they left unused.
-    held: AtomicUsize,
+    /// Bytes stored since the last `reset_usage`, and the ends of slabs that they left unused.
+    used: AtomicUsize,
     largest_item: AtomicUsize,
     long_key_bytes: AtomicUsize,
 }
 
 impl Store {
-    pub fn new(budget: &Budget, shelves: usize) -> Self {
-        let [held, largest_item, long_key_bytes] = Default::default();
+    pub fn new(budget: &Budget, arena_count: usize) -> Self {
         Self {
             budget: budget.clone(),
             spare: Recycler::new(budget.plan.slab),
-            small_job: SMALL_JOB.max(shelves * SMALL_SHELF),
-            held,
-            largest_item,
-            long_key_bytes,
+            small_job: SMALL_JOB.max(arena_count * SMALL_ARENA),
+            used: AtomicUsize::new(0),
+            largest_item: AtomicUsize::new(0),
+            long_key_bytes: AtomicUsize::new(0),
         }
     }
 
-    pub fn held(&self) -> usize {
-        self.held.load(Relaxed)
+    pub fn plan(&self) -> &Plan {
+        &self.budget.plan
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.load(Relaxed)
     }
 
     pub fn largest_item(&self) -> usize {
@@ -56,20 +59,20 @@ impl Store {
     pub fn has_room(&self, more: usize) -> bool {
         // Sorting copies an item, a selection keeps a key, and any long key may become a splitter.
         let sorting = 2 * self.largest_item() + self.long_key_bytes.load(Relaxed);
-        let left = self.budget.store().checked_sub(self.held() + sorting + more);
+        let left = self.budget.store().checked_sub(self.used() + sorting + more);
         self.spare.keep(left.unwrap_or(0) / self.budget.plan.slab + 1);
-        left.is_some() || self.held() == 0
+        left.is_some() || self.used() == 0
     }
 
-    /// Starts counting afresh, because what is held is on its way out.
-    pub fn forget(&self) {
-        for count in [&self.held, &self.largest_item, &self.long_key_bytes] {
+    /// Starts counting afresh, because what is stored is on its way out.
+    pub fn reset_usage(&self) {
+        for count in [&self.used, &self.largest_item, &self.long_key_bytes] {
             count.store(0, Relaxed);
         }
     }
 
     fn is_large(&self) -> bool {
-        self.held() > self.small_job
+        self.used() > self.small_job
     }
 
     fn slab_for(&self, len: usize) -> Result<Buffer> {
@@ -80,7 +83,9 @@ impl Store {
             return Ok(slab);
         }
         // Make way for an outsize slab.
-        (0..len.div_ceil(usual)).for_each(|_| drop(self.spare.take()));
+        for _ in 0..len.div_ceil(usual) {
+            drop(self.spare.take());
+        }
         Buffer::slab(len.max(usual), self.is_large()).map_err(|error| {
             Error::new(ErrorKind::System, format!("the system refused memory: {error}"))
                 .note("lower --memory, so that the job spills instead")
@@ -99,47 +104,46 @@ pub struct Arena {
 
 /// Where some stored bytes are.
 pub struct SlabRange {
-    shelf: u32,
+    arena: u32,
     slab: u32,
-    range: Range<u32>,
+    bytes: Range<u32>,
 }
 
 impl SlabRange {
     pub fn is_empty(&self) -> bool {
-        self.range.is_empty()
+        self.bytes.is_empty()
     }
 }
 
 impl Arena {
-    /// Shelves that are sealed together are numbered from 0.
+    /// Arenas that are sealed together are numbered from 0.
     pub fn new(id: usize) -> Self {
         Self { id: id as u32, slabs: Vec::new(), adopted: 0, is_past_small_pages: false }
     }
 
     /// Room for `len` bytes, which the caller fills.
-    pub fn allot(&mut self, store: &Store, len: usize) -> Result<(SlabRange, &mut [u8])> {
+    pub fn allocate(&mut self, store: &Store, len: usize) -> Result<(SlabRange, &mut [u8])> {
         let spare = self.slabs.last().map(|slab| slab.capacity() - slab.len());
         if spare.is_none_or(|spare| spare < len) {
-            store.held.fetch_add(spare.unwrap_or(0), Relaxed);
+            store.used.fetch_add(spare.unwrap_or(0), Relaxed);
             self.slabs.push(store.slab_for(len)?);
         }
-        store.held.fetch_add(len, Relaxed);
+        store.used.fetch_add(len, Relaxed);
         let index = self.slabs.len() - 1;
         let slab = &mut self.slabs[index];
-        let (start, end) = (slab.len(), slab.len() + len);
+        let start = slab.len();
         slab.advance(len);
-        let place =
-            SlabRange { shelf: self.id, slab: index as u32, range: start as u32..end as u32 };
-        Ok((place, &mut slab[start..end]))
+        let bytes = start as u32..slab.len() as u32;
+        Ok((SlabRange { arena: self.id, slab: index as u32, bytes }, &mut slab[start..]))
     }
 
     /// Takes in what was appended to `open` since the last call, without copying it. When less than
-    /// `room` is left, the shelf keeps the buffer and puts a slab in its stead. The place is good
+    /// `room` is left, the arena keeps the buffer and puts a slab in its stead. The range is good
     /// only once that has happened, or [`Self::close`] has been called.
     pub fn adopt(&mut self, store: &Store, open: &mut Buffer, room: usize) -> Result<SlabRange> {
-        let range = self.adopted as u32..open.len() as u32;
-        let place = SlabRange { shelf: self.id, slab: self.slabs.len() as u32, range };
-        store.held.fetch_add(open.len() - self.adopted, Relaxed);
+        let bytes = self.adopted as u32..open.len() as u32;
+        let range = SlabRange { arena: self.id, slab: self.slabs.len() as u32, bytes };
+        store.used.fetch_add(open.len() - self.adopted, Relaxed);
         self.adopted = open.len();
         let spare = open.capacity() - open.len();
         // The first buffer is a plain one, and so is a slab that a huge record made grow.
@@ -147,11 +151,13 @@ impl Arena {
         let is_outgrown = !self.is_past_small_pages && store.is_large();
         if spare < room || !is_slab || is_outgrown {
             // Only on huge pages is an unused end resident.
-            store.held.fetch_add(if is_slab && !is_outgrown { spare } else { 0 }, Relaxed);
+            if is_slab && !is_outgrown {
+                store.used.fetch_add(spare, Relaxed);
+            }
             self.is_past_small_pages |= is_outgrown;
             self.close(std::mem::replace(open, store.slab_for(0)?));
         }
-        Ok(place)
+        Ok(range)
     }
 
     /// Keeps the buffer that [`Self::adopt`] has been given.
@@ -161,17 +167,18 @@ impl Arena {
     }
 }
 
-/// The slabs of some shelves, full and read-only.
-pub struct Sealed(Vec<Vec<Arc<Buffer>>>);
+/// The slabs of some arenas, full and read-only.
+pub struct SealedArenas(Vec<Vec<Arc<Buffer>>>);
 
-impl Sealed {
-    /// Leaves the shelves empty.
-    pub fn new<'a>(shelves: impl Iterator<Item = &'a mut Arena>) -> Self {
-        Self(shelves.map(|shelf| shelf.slabs.drain(..).map(Arc::new).collect()).collect())
+impl SealedArenas {
+    /// Leaves the arenas empty.
+    pub fn new<'a>(arenas: impl Iterator<Item = &'a mut Arena>) -> Self {
+        Self(arenas.map(|arena| arena.slabs.drain(..).map(Arc::new).collect()).collect())
     }
 
-    pub fn hold(&self, SlabRange { shelf, slab, range }: SlabRange) -> SlabRef {
-        SlabRef { slab: self.0[shelf as usize][slab as usize].clone(), range }
+    pub fn get(&self, range: SlabRange) -> SlabRef {
+        let slab = self.0[range.arena as usize][range.slab as usize].clone();
+        SlabRef { slab, range: range.bytes }
     }
 }
 
@@ -183,13 +190,15 @@ pub struct SlabRef {
 
 impl SlabRef {
     /// The bytes and whatever follows them.
-    pub fn onward(&self) -> &[u8] {
+    pub fn padded(&self) -> &[u8] {
         &self.slab.padded()[self.range.start as usize..]
     }
 
     /// Like dropping it, but the slab is kept for the next use.
     pub fn recycle(self, store: &Store) {
-        Arc::into_inner(self.slab).into_iter().for_each(|slab| store.spare.give(slab));
+        if let Some(slab) = Arc::into_inner(self.slab) {
+            store.spare.give(slab);
+        }
     }
 }
 
@@ -197,6 +206,6 @@ impl Deref for SlabRef {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.onward()[..self.range.len()]
+        &self.padded()[..self.range.len()]
     }
 }

@@ -13,6 +13,7 @@ use crate::os;
 use crate::output::BlockWriter;
 
 /// The folder to spill in. It is not touched until something is spilled.
+#[derive(Clone)]
 pub struct SpillArea(Arc<Area>);
 
 struct Area {
@@ -69,8 +70,8 @@ impl SpillWriter {
             Some(open) => open,
             None if len == 0 => return Ok(()),
             None => {
-                let file =
-                    tempfile::tempfile_in(&area.folder).map_err(|it| area.failure("create", it))?;
+                let file = tempfile::tempfile_in(&area.folder)
+                    .map_err(|error| area.failure("create", error))?;
                 let spill = SpillFile { file: Arc::new(file), area: area.clone() };
                 let mut writer = BlockWriter::to_file(spill.file.clone());
                 writer.may_map = area.may_map;
@@ -113,8 +114,8 @@ impl Extent {
         Self { file: self.file.clone(), range: start..self.range.start }
     }
 
-    /// The extent in pieces of `len` bytes.
-    pub fn pieces(mut self, len: usize) -> impl Iterator<Item = Self> {
+    /// The extent in blocks of `len` bytes.
+    pub fn blocks(mut self, len: usize) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || (self.len() > 0).then(|| self.take(len)))
     }
 

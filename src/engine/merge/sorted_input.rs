@@ -1,0 +1,171 @@
+//! One open input of a merge: scanned, verified to be in order, and paid for from the budget.
+
+use std::sync::Mutex;
+
+use super::read_buffer::{SortedSource, SourceState};
+use crate::engine::Engine;
+use crate::engine::check::{KeyRange, Sequence};
+use crate::engine::feed::{Accounting, OpenInput, Position};
+use crate::engine::store::spill::{Extent, SpillWriter};
+use crate::error::Result;
+use crate::memory::{Budget, Buffer, Plan, Reservation};
+use crate::parallel::lock;
+use crate::record::{Items, Target};
+
+/// What the inputs that are open together share.
+pub struct Group<'g, 'a> {
+    engine: &'g Engine,
+    input_count: usize,
+    state: Mutex<GroupState<'g, 'a>>,
+    /// Locked while a huge record is read, since its size is known only afterwards.
+    huge_record: Mutex<()>,
+}
+
+struct GroupState<'g, 'a> {
+    accounting: &'g mut Accounting<'a>,
+    /// The rejects of later inputs wait here, since they are written in input order.
+    spill: SpillWriter,
+    rejects: Vec<(usize, Extent)>,
+    spare_items: Vec<Items>,
+    largest_item: usize,
+}
+
+impl<'g, 'a> Group<'g, 'a> {
+    pub fn new(engine: &'g Engine, accounting: &'g mut Accounting<'a>, input_count: usize) -> Self {
+        let state = GroupState {
+            accounting,
+            spill: engine.spill.writer(),
+            rejects: Vec::new(),
+            spare_items: Vec::new(),
+            largest_item: 0,
+        };
+        Self { engine, input_count, state: Mutex::new(state), huge_record: Mutex::new(()) }
+    }
+
+    pub fn largest_item(&self) -> usize {
+        lock(&self.state).largest_item
+    }
+
+    /// Writes the rejects that were waiting, and returns the size of the largest item.
+    pub fn finish(self) -> Result<usize> {
+        let state = &mut *lock(&self.state);
+        state.rejects.sort_by_key(|(number, _)| *number);
+        let mut buffer = Buffer::new();
+        for (_, extent) in &state.rejects {
+            self.engine.monitor.check()?;
+            buffer.clear();
+            extent.append_to(&mut buffer)?;
+            state.accounting.write_rejects(&buffer)?;
+        }
+        Ok(state.largest_item)
+    }
+}
+
+pub struct SortedInput<'a> {
+    input: OpenInput<'a>,
+    /// Its place in its group.
+    number: usize,
+    position: Position,
+    sequence: Sequence,
+    /// How many times more room items have lately taken than their records.
+    growth: usize,
+    buffers: Reservation,
+    /// Whether the budget ran out as this input was opened or read.
+    pub has_overdrawn: bool,
+}
+
+impl<'a> SortedInput<'a> {
+    pub fn new(input: OpenInput<'a>, number: usize, budget: &Budget) -> Self {
+        let mut buffers = budget.reserve("this file's buffers");
+        buffers.resize(buffer_memory(&budget.plan, 0));
+        Self {
+            input,
+            number,
+            position: Position::default(),
+            sequence: Sequence::default(),
+            growth: 4,
+            buffers,
+            has_overdrawn: budget.is_overdrawn(),
+        }
+    }
+
+    /// Appends the items of the next chunk, whatever the state of the budget.
+    pub fn read_alone(&mut self, group: &Group, bytes: &mut Buffer) -> Result<SourceState> {
+        self.scan(group.engine.budget.plan.chunk, group, bytes)
+    }
+
+    /// Whether the next record is longer than `plan` lets several be at once.
+    fn is_next_huge(&mut self, mut len: usize, plan: &Plan) -> Result<bool> {
+        while len <= plan.outsize() {
+            let (bytes, is_complete) = self.input.source.peek(len)?;
+            if is_complete || self.input.file.scanner.last_end(bytes).is_some() {
+                return Ok(false);
+            }
+            len *= 2;
+        }
+        Ok(true)
+    }
+
+    /// Appends the items of about `size` bytes of records.
+    fn scan(&mut self, size: usize, group: &Group, bytes: &mut Buffer) -> Result<SourceState> {
+        let plan = group.engine.budget.plan;
+        let cut = self.input.cut(size)?;
+        let mut items = lock(&group.state).spare_items.pop().unwrap_or_else(Items::with_origins);
+        let file = &self.input.file;
+        let Some(mut scanned) = file.scan(cut, Target::Items(&mut items), &mut Vec::new()) else {
+            self.sequence = Sequence::default();
+            let mut state = lock(&group.state);
+            state.spare_items.push(items);
+            state.accounting.close(file, std::mem::take(&mut self.position))?;
+            return Ok(SourceState::Ended);
+        };
+        if let Err(error) = self.sequence.extend(KeyRange::of(&mut items, false)) {
+            scanned.error = Some(error);
+        }
+        let largest_item = items.outliers.largest_item;
+        self.buffers.resize(buffer_memory(&plan, largest_item.max(scanned.chunk.len())));
+        self.growth = items.bytes.len().div_ceil(scanned.chunk.len().max(1)).max(2);
+        bytes.extend(&items.bytes);
+        items.reset(plan.scan_buffer());
+
+        let state = &mut *lock(&group.state);
+        state.spare_items.push(items);
+        state.largest_item = state.largest_item.max(largest_item);
+        if self.number > 0 && scanned.counts.rejected > 0 {
+            state.spill.append(&[&std::mem::take(&mut scanned.rejects)])?;
+            state.rejects.push((self.number, state.spill.end_extent()?));
+        }
+        state.accounting.enter(file, &mut self.position, scanned)?;
+        Ok(SourceState::Open)
+    }
+}
+
+/// The source's buffer, and the merge's with its index. A long record may be in both, and its key
+/// is kept to be compared with the next.
+fn buffer_memory(plan: &Plan, longest_record: usize) -> usize {
+    (4 * plan.merge_buffer).max(3 * longest_record)
+}
+
+impl SortedSource for (&mut SortedInput<'_>, &Group<'_, '_>) {
+    fn read(&mut self, wanted: usize, bytes: &mut Buffer) -> Result<SourceState> {
+        let (input, group) = self;
+        let budget = &group.engine.budget;
+        let lacks_room = || group.input_count > 1 && budget.is_overdrawn();
+        group.engine.monitor.check()?;
+        // Any long record that it read before has been merged.
+        input.buffers.resize(buffer_memory(&budget.plan, 0));
+        if lacks_room() {
+            return Ok(SourceState::NoRoom);
+        }
+        let size = wanted.div_ceil(input.growth).min(budget.plan.chunk);
+        let is_huge = input.is_next_huge(size, &budget.plan)?;
+        let _turn = is_huge.then(|| lock(&group.huge_record));
+        let state = if is_huge && lacks_room() {
+            SourceState::NoRoom
+        } else {
+            input.scan(size, group, bytes)?
+        };
+        input.has_overdrawn |= budget.is_overdrawn();
+        Ok(state)
+    }
+}

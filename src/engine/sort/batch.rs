@@ -1,0 +1,189 @@
+//! The items that are in memory at one time.
+
+use super::buckets::{BucketSorter, Consumer, SortedOutput};
+use super::distribute::{Distributed, StoredChunk};
+use crate::engine::feed::Collector;
+use crate::engine::merge::runs::Runs;
+use crate::engine::select::Cutoffs;
+use crate::engine::store::{Arena, SealedArenas, Store};
+use crate::engine::tally::Tally;
+use crate::engine::{Engine, Feed};
+use crate::error::Result;
+use crate::record::{Items, Target, items};
+
+pub struct Batch<'a> {
+    engine: &'a Engine,
+    store: Store,
+    workers: Vec<Worker>,
+    /// In input order.
+    chunks: Vec<StoredChunk>,
+    cutoffs: Cutoffs,
+    sorter: BucketSorter<'a>,
+}
+
+/// What one thread keeps from chunk to chunk.
+struct Worker {
+    scanned: Items,
+    /// What is left of them past the cutoffs or the tally.
+    kept: Items,
+    tally: Option<Tally>,
+    arena: Arena,
+}
+
+impl Worker {
+    fn store_kept(&mut self, store: &Store) -> Result<StoredChunk> {
+        let chunk = StoredChunk::new(&self.kept, &mut self.arena, store);
+        self.kept.reset(store.plan().slab);
+        chunk
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        let plan = engine.budget.plan;
+        let worker = |id| Worker {
+            scanned: Items::default(),
+            kept: Items::default(),
+            tally: engine.selection.sums_counts.then(|| Tally::new(&plan)),
+            arena: Arena::new(id),
+        };
+        Self {
+            engine,
+            store: Store::new(&engine.budget, plan.threads),
+            workers: (0..plan.threads).map(worker).collect(),
+            chunks: Vec::new(),
+            cutoffs: Cutoffs::default(),
+            sorter: BucketSorter::new(engine),
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.store.used()
+    }
+
+    pub fn largest_item(&self) -> usize {
+        self.store.largest_item()
+    }
+
+    /// Scans until the store is full or has `max_size` bytes. True at the end of the input.
+    pub fn fill(&mut self, feed: &mut Feed, max_size: Option<usize>) -> Result<bool> {
+        let Self { engine, store, cutoffs, chunks, workers, .. } = self;
+        let mut fillers: Vec<_> =
+            workers.iter_mut().map(|worker| Filler { worker, store, cutoffs }).collect();
+        let has_room = |more| store.has_room(more) && max_size.is_none_or(|max| store.used() < max);
+        let commit = |chunk: StoredChunk| {
+            if !chunk.is_empty() {
+                chunks.push(chunk);
+            }
+            Ok(())
+        };
+        if !feed.scan(&engine.monitor, &mut fillers, has_room, commit)? {
+            return Ok(false);
+        }
+        for worker in workers {
+            if let Some(mut tally) = worker.tally.take() {
+                tally.flush(&mut worker.kept);
+                chunks.push(worker.store_kept(store)?);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Sorts the items into `output`, and leaves the batch empty.
+    pub fn drain(&mut self, output: &mut SortedOutput) -> Result<()> {
+        // Scanning and sorting take turns in the working space.
+        for worker in &mut self.workers {
+            worker.scanned = Items::default();
+            worker.kept = Items::default();
+        }
+        let buckets = self.distribute()?;
+        self.sorter.run(&buckets, output)?;
+        self.sorter = BucketSorter::new(self.engine);
+        buckets.recycle(&self.store);
+        Ok(())
+    }
+
+    pub fn spill(&mut self, runs: &mut Runs) -> Result<()> {
+        let largest_item = self.largest_item();
+        runs.add(|run| {
+            self.drain(&mut SortedOutput::new(self.engine, run))?;
+            Ok(largest_item)
+        })
+    }
+
+    /// Replaces the items with those that the selection keeps. Being first in the batch, these
+    /// still come before later records with the same key.
+    pub fn compact(&mut self) -> Result<()> {
+        let buckets = self.distribute()?;
+        let mut compactor = Compactor {
+            worker: &mut self.workers[0],
+            chunks: &mut self.chunks,
+            store: &self.store,
+        };
+        let mut output = SortedOutput::new(self.engine, &mut compactor);
+        self.sorter.run(&buckets, &mut output)?;
+        self.cutoffs = output.selector.cutoffs;
+        buckets.recycle(&self.store);
+        Ok(())
+    }
+
+    fn distribute(&mut self) -> Result<Distributed> {
+        let sealed = SealedArenas::new(self.workers.iter_mut().map(|worker| &mut worker.arena));
+        let chunks = std::mem::take(&mut self.chunks);
+        let distributed = Distributed::new(sealed, chunks, &self.store, &self.engine.monitor);
+        self.store.reset_usage();
+        distributed
+    }
+}
+
+/// Moves one thread's items into the store.
+struct Filler<'a> {
+    worker: &'a mut Worker,
+    store: &'a Store,
+    cutoffs: &'a Cutoffs,
+}
+
+impl Collector for Filler<'_> {
+    type Collected = StoredChunk;
+
+    fn target(&mut self) -> Target<'_> {
+        Target::Items(&mut self.worker.scanned)
+    }
+
+    fn collect(&mut self) -> Result<StoredChunk> {
+        let Worker { scanned, kept, tally, arena } = self.worker;
+        let kept_capacity = self.store.plan().scan_buffer();
+        if let Some(tally) = tally {
+            tally.add(scanned, kept);
+        } else if self.cutoffs.is_empty() {
+            let chunk = StoredChunk::new(scanned, arena, self.store);
+            scanned.reset(kept_capacity);
+            return chunk;
+        } else {
+            for (_, item) in items(&scanned.bytes) {
+                if self.cutoffs.admit(item.key()) {
+                    kept.push(item);
+                }
+            }
+        }
+        scanned.reset(kept_capacity);
+        self.worker.store_kept(self.store)
+    }
+}
+
+/// Puts sorted items back in the store.
+struct Compactor<'a> {
+    worker: &'a mut Worker,
+    chunks: &'a mut Vec<StoredChunk>,
+    store: &'a Store,
+}
+
+impl Consumer for Compactor<'_> {
+    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
+        for (_, item) in items(sorted) {
+            self.worker.kept.push(item);
+        }
+        self.chunks.push(self.worker.store_kept(self.store)?);
+        Ok(())
+    }
+}
