@@ -11,19 +11,27 @@ mod parsed;
 mod pattern;
 mod rest;
 mod settings;
+mod spelling;
 mod whole;
 mod year;
 mod zone;
 
 pub use facts::TimeFacts;
-#[cfg(any(test, fuzzing))]
-pub use fast::compare_twins;
 pub use parsed::ParsedTime;
+pub use pattern::Pattern as DatePattern;
 pub use rest::continuation;
 pub use settings::TimeSettings;
+pub use spelling::{Found, Spelling, Style, Suffixes};
 
 /// Time since 1970 in UTC. jiff's `Timestamp` stops a day short of the common `9999-12-31`.
 pub type Instant = jiff::SignedDuration;
+
+/// Panics if a fast path takes `text` and gives another time than its plain twin.
+#[cfg(any(test, fuzzing))]
+pub fn compare_twins(text: &[u8]) {
+    fast::compare_twins(text);
+    spelling::compare_twins(text);
+}
 
 /// Superseded by [`TimeSettings`].
 #[derive(Clone, Debug)]

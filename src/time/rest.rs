@@ -11,13 +11,16 @@ pub fn continuation(
     following: &[u8],
 ) -> Option<std::ops::Range<usize>> {
     let mut cursor = Cursor(following);
-    if !(1..=4).contains(&cursor.skip(b" \t,;|\"[]")) {
+    if !(1..=4).contains(&cursor.skip(b" \t,.;|\"[]")) {
         return None;
     }
     let start = following.len() - cursor.0.len();
     let ends_in_seconds = matches!(cell, [.., b':', _, _, b':', b'0'..=b'9', b'0'..=b'9']);
     let is_found = match time.clock {
         ClockPart::Absent => time_of_day(&mut cursor).is_some(),
+        ClockPart::Local if ends_in_seconds && following.starts_with(b".") => {
+            start == 1 && !cursor.digits().is_empty()
+        }
         ClockPart::Local if ends_in_seconds && following.starts_with(b",") => {
             // In a table the number would fill its cell.
             matches!(cursor.digits().len(), 3 | 6 | 9) && matches!(cursor.0, [b' ' | b']', ..])
