@@ -1,19 +1,38 @@
 //! Keys: a value becomes bytes that sort like it, once per record.
 //!
-//! No encoding is the start of another of its kind. So a record's keys are simply joined, and
+//! No encoding is the start of another of its type. So a record's keys are simply joined, and
 //! inverting the bytes reverses the order.
+//!
+//! A [`Key`] is what the user asked for, and an [`Encoder`] is that key made ready for use. Each
+//! type has a file or folder that implements `KeyType`. To add one, give it a `Kind`: the compiler
+//! then names every place that has to know it.
 
+mod alpha;
+mod amount;
+mod builder;
 pub mod class;
-pub mod date;
+mod date;
+mod definition;
+mod duration;
 mod encoder;
 mod grammar;
+mod ip;
+mod key_type;
+mod missing;
 pub mod number;
 mod options;
+mod remedy;
+mod size;
+#[cfg(test)]
+mod testing;
 pub mod text;
 mod tiers;
+mod version;
 
-pub use encoder::{Encoder, KeyError};
-pub use grammar::{Column, Key};
+pub use definition::{Column, Key};
+pub use encoder::Encoder;
+pub use grammar::sort_style_translation;
+pub use key_type::KeyError;
 pub use number::Decimal;
-pub use options::ValueOptions;
+pub use options::{ValueOptions, idle_flags};
 pub use tiers::Tiers;

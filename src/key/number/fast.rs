@@ -1,4 +1,4 @@
-//! The fast paths, for numbers with no grouping, unit or exponent.
+//! The fast paths, for numbers with no unit or exponent.
 
 use super::{Decimal, EXPONENT_0, ZERO};
 use crate::memory::Span;
@@ -38,18 +38,38 @@ fn integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<(u64, usize)>
     Some((if descending { !key } else { key }, last_pair as usize + 2))
 }
 
-/// Takes up to 24 digits, with or without a minus and a decimal mark.
+/// Takes up to 24 bytes of digits, with or without a minus, groups of three and a decimal mark.
 #[inline(never)]
 fn decimal(text: &[u8], mark: Decimal, descending: bool, key: &mut [u8; 16]) -> Option<usize> {
-    let unsigned = Some(text.strip_prefix(b"-").unwrap_or(text)).filter(|it| it.len() <= 24)?;
-    let (mut digits, mut count, mut whole, mut nonzero) = ([0; 64], 0, None, 0u32);
+    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
+    if unsigned.len() > 24 {
+        return None;
+    }
+    let mut digits = [0; 64];
+    let mut count = 0;
+    // Bit N of each says: digit N is not zero; a separator stands before it; the mark does.
+    let mut nonzero = 0u32;
+    let mut separators = 0u32;
+    let mut marks = 0u32;
     for &byte in unsigned {
+        let bit = 1 << count;
         if byte.is_ascii_digit() {
-            (digits[count], nonzero) = (byte - b'0', nonzero | u32::from(byte != b'0') << count);
+            digits[count] = byte - b'0';
+            nonzero |= u32::from(byte != b'0') << count;
             count += 1;
-        } else if byte != mark.byte() || whole.replace(count).is_some() {
+        } else if marks != 0 || separators & bit != 0 {
+            return None;
+        } else if byte == mark.byte() {
+            marks = bit;
+        } else if byte == mark.other().byte() {
+            separators |= bit;
+        } else {
             return None;
         }
+    }
+    let whole = (marks | 1 << count).trailing_zeros();
+    if separators != 0 && (separators != every_third_before(whole) || nonzero & 1 == 0) {
+        return None;
     }
     let Some(last) = nonzero.checked_ilog2() else {
         key[0] = ZERO;
@@ -58,10 +78,18 @@ fn decimal(text: &[u8], mark: Decimal, descending: bool, key: &mut [u8; 16]) -> 
     let first = nonzero.trailing_zeros() as usize;
     let pairs = (last as usize - first) / 2 + 1;
     let flip = if (unsigned.len() < text.len()) != descending { 0xff } else { 0 };
-    key[0] = (EXPONENT_0 + whole.unwrap_or(count) as u8 - first as u8) ^ flip;
+    key[0] = (EXPONENT_0 + whole as u8 - first as u8) ^ flip;
     for (byte, [tens, ones]) in key[1..=pairs].iter_mut().zip(digits[first..].as_chunks().0) {
         *byte = (2 * (10 * tens + ones) + 1) ^ flip;
     }
     key[pairs] ^= 1;
     Some(1 + pairs)
+}
+
+/// Where the separators stand among `whole` digits: bits `whole - 3`, `whole - 6` and so on, but
+/// never bit 0.
+#[inline(always)]
+fn every_third_before(whole: u32) -> u32 {
+    const BEFORE_24: u32 = 0o1111_1111;
+    (BEFORE_24 >> (24 - whole)) & !1
 }

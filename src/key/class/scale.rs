@@ -10,9 +10,6 @@ use std::hint::select_unpredictable;
 
 use crate::memory::Buffer;
 
-/// The usual levels, from the highest.
-pub const LEVELS: [&str; 3] = ["upper", "middle", "lower"];
-
 pub const GROUP_BYTES: usize = 3;
 pub const LEVEL_BITS: u32 = 22;
 
@@ -35,7 +32,8 @@ impl Scale {
     pub const fn new(levels: usize) -> Self {
         let bits = (levels | 1).ilog2() + 1;
         let per_group = LEVEL_BITS / bits;
-        let (mut padding, mut filled) = (0, 0);
+        let mut padding = 0;
+        let mut filled = 0;
         while filled < per_group {
             padding = (padding << bits) | (levels as u32 / 2);
             filled += 1;
@@ -45,9 +43,11 @@ impl Scale {
 
     /// Appends the key of `levels`, which come last level first.
     pub fn encode(self, mut levels: impl Iterator<Item = u32>, key: &mut Buffer) {
-        let (start, central) = (key.len(), self.padding & ((1 << self.bits) - 1));
+        let start = key.len();
+        let central = self.padding & ((1 << self.bits) - 1);
         loop {
-            let (mut group, mut count) = (0, 0);
+            let mut group = 0;
+            let mut count = 0;
             for level in levels.by_ref().take(self.per_group as usize) {
                 count += 1;
                 group |= (level ^ central) << ((self.per_group - count) * self.bits);
@@ -69,7 +69,8 @@ impl Scale {
     /// Drops trailing groups of padding, and has each of the others say what follows it.
     #[inline(always)]
     pub fn link_groups(self, key: &mut Buffer, start: usize) {
-        let (mut rest, mut needless) = (REST_CENTRAL, 0);
+        let mut rest = REST_CENTRAL;
+        let mut needless = 0;
         let groups = key[start..].as_chunks_mut::<GROUP_BYTES>().0;
         for [high, middle, low] in groups.iter_mut().rev() {
             let levels = (u32::from(*high) << 16 | u32::from(*middle) << 8 | u32::from(*low)) >> 2;
@@ -81,15 +82,6 @@ impl Scale {
         let kept = (groups.len() - needless).max(1);
         key.truncate(start + kept * GROUP_BYTES);
     }
-}
-
-/// What parts the words of a class.
-fn is_gap(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'-')
-}
-
-pub fn words(class: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    class.split(|&byte| is_gap(byte)).filter(|word| !word.is_empty())
 }
 
 #[cfg(test)]

@@ -6,10 +6,10 @@ use std::path::Path;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::grammar::TierItem;
 use crate::error::{Error, Result, quoted};
-use crate::format::text::{are_alike, decode, fold, trim};
+use crate::format::text::{are_alike, decode, fold, fold_within, trim};
 use crate::input::{Input, Opener, Source};
+use crate::key::definition::TierItem;
 use crate::memory::Reservation;
 
 /// Beyond its text: an end, a tier, a count, and a slot in each table.
@@ -24,6 +24,8 @@ pub struct Tiers {
     exact: HashTable<u32>,
     /// The values that folding changes, by their folded form. The others are in `exact` already.
     folded: HashTable<u32>,
+    /// In bytes. No value that folds to more can be listed.
+    longest_folded: usize,
     memory: Reservation,
 }
 
@@ -65,28 +67,38 @@ impl Tiers {
             hasher: RandomState::default(),
             exact: HashTable::new(),
             folded: HashTable::new(),
+            longest_folded: 0,
             memory: opener.budget.reserve("this many tiers"),
         };
         for item in items {
             match item {
                 TierItem::File(path) => tiers.add_file(path, opener)?,
-                TierItem::Values(values) => {
-                    for value in values {
-                        match value {
-                            Some(value) => tiers.add(value.as_bytes())?,
-                            None => tiers.rest = Some(tiers.count),
-                        }
-                    }
-                    tiers.count += 1;
-                }
+                TierItem::Values(values) => tiers.add_tier(values)?,
             }
         }
+        if items.is_empty() {
+            return Err(Error::usage("the key lists no tiers").note("give it at least one"));
+        }
         if tiers.count == 0 {
-            return Err(
-                Error::usage("the tier file lists no tiers").note("give it one value a line")
-            );
+            let error = Error::usage("the tier file lists no tiers");
+            return Err(error.note("give it one value a line"));
         }
         Ok(tiers)
+    }
+
+    fn add_tier(&mut self, values: &[Option<String>]) -> Result<()> {
+        if values.is_empty() {
+            return Err(Error::usage("a tier has no values").note("give it at least one"));
+        }
+        for value in values {
+            match value {
+                Some(value) => self.add_value(value.as_bytes())?,
+                None if self.rest.is_some() => return Err(listed_twice(b"*")),
+                None => self.rest = Some(self.count),
+            }
+        }
+        self.count += 1;
+        Ok(())
     }
 
     fn add_file(&mut self, path: &Path, opener: &Opener) -> Result<()> {
@@ -94,15 +106,15 @@ impl Tiers {
         let ends = source.origin.line_ends;
         loop {
             let line = source.peek_line()?;
-            let (value, len) = (
-                trim(ends.text(line).split(|&it| it == b'\t').next().unwrap_or_default()),
-                line.len(),
-            );
+            let len = line.len();
             if len == 0 {
                 return Ok(());
             }
+            let first_cell = ends.text(line).split(|&byte| byte == b'\t').next();
+            let value = trim(first_cell.unwrap_or_default());
             if !value.is_empty() {
-                self.add(value).map_err(|error| error.at(&source.origin.name, source.line))?;
+                self.add_value(value)
+                    .map_err(|error| error.at(&source.origin.name, source.line))?;
                 self.count += 1;
             }
             source.consume(len);
@@ -110,25 +122,28 @@ impl Tiers {
     }
 
     /// Adds a value to the tier that is being listed.
-    fn add(&mut self, value: &[u8]) -> Result<()> {
+    fn add_value(&mut self, value: &[u8]) -> Result<()> {
         if self.find_exactly(value).is_some() {
-            return Err(Error::usage(format!("{} is listed twice", quoted(value)))
-                .note("list each value once"));
+            return Err(listed_twice(value));
         }
         let Self { values, hasher, .. } = self;
-        let (index, end) = (values.ends.len() as u32, values.text.len() + value.len());
+        let index = values.ends.len() as u32;
+        let end = values.text.len() + value.len();
         self.memory.grow_to(end + BYTES_PER_VALUE * values.ends.len())?;
-        values
-            .ends
-            .push(u32::try_from(end).map_err(|_| Error::usage("the tiers are longer than 4 GiB"))?);
+        let Ok(end) = u32::try_from(end) else {
+            return Err(Error::usage("the tiers are longer than 4 GiB"));
+        };
+        values.ends.push(end);
         values.text.extend(value);
         values.tiers.push(self.count as u32);
         values.is_irregular |= self.count != index as usize;
-        self.exact
-            .insert_unique(hasher.hash_one(value), index, |&it| hasher.hash_one(values.get(it)));
-        if *fold(value) != *value {
-            let hash = |&index: &u32| hasher.hash_one(&*fold(values.get(index)));
-            self.folded.insert_unique(hash(&index), index, hash);
+        let rehash = |&index: &u32| hasher.hash_one(values.get(index));
+        self.exact.insert_unique(hasher.hash_one(value), index, rehash);
+        let folded = fold(value);
+        self.longest_folded = self.longest_folded.max(folded.len());
+        if *folded != *value {
+            let rehash = |&index: &u32| hasher.hash_one(&*fold(values.get(index)));
+            self.folded.insert_unique(hasher.hash_one(&*folded), index, rehash);
         }
         Ok(())
     }
@@ -151,16 +166,21 @@ impl Tiers {
 
     /// The tier's first value.
     pub fn label(&self, tier: usize) -> String {
-        let first = self.values.tiers.partition_point(|&it| (it as usize) < tier);
-        match self.values.tiers.get(first) {
-            Some(&found) if found as usize == tier => decode(self.value(first as u32)).into(),
-            _ => "other".into(),
+        let first = self.values.tiers.partition_point(|&earlier| (earlier as usize) < tier);
+        if self.values.tiers.get(first) != Some(&(tier as u32)) {
+            return "other".into();
         }
+        decode(self.value(first as u32)).into()
     }
 
     pub fn find(&self, value: &[u8]) -> Result<usize, LookupError> {
-        self.find_listed(value)
-            .or_else(|miss| self.rest.filter(|_| miss == LookupError::Unlisted).ok_or(miss))
+        let listed = self.find_listed(value);
+        if listed == Err(LookupError::Unlisted)
+            && let Some(rest) = self.rest
+        {
+            return Ok(rest);
+        }
+        listed
     }
 
     /// Like [`Self::find`], but `*` takes nothing.
@@ -168,11 +188,11 @@ impl Tiers {
         if let Some(index) = self.find_exactly(value) {
             return Ok(self.values.tier(index));
         }
-        let folded = fold(value);
-        let unchanged = (*folded != *value).then(|| self.find_exactly(&folded)).flatten();
+        let folded = fold_within(value, self.longest_folded).ok_or(LookupError::Unlisted)?;
+        let unchanged = if *folded == *value { None } else { self.find_exactly(&folded) };
         let changed = self.folded.iter_hash(self.hasher.hash_one(&*folded)).copied();
-        let mut alike =
-            unchanged.into_iter().chain(changed.filter(|&it| are_alike(self.value(it), &folded)));
+        let changed = changed.filter(|&index| are_alike(self.value(index), &folded));
+        let mut alike = unchanged.into_iter().chain(changed);
         let first = alike.next().ok_or(LookupError::Unlisted)?;
         match alike.find(|&other| self.values.tier(other) != self.values.tier(first)) {
             Some(other) => Err(LookupError::Ambiguous(first.min(other), first.max(other))),
@@ -185,16 +205,19 @@ impl Tiers {
     }
 }
 
+fn listed_twice(value: &[u8]) -> Error {
+    Error::usage(format!("{} is listed twice", quoted(value))).note("list each value once")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::memory::{Budget, MIB, Plan};
+    use crate::key::testing::opener;
 
     fn load(values: &[String]) -> Tiers {
         let items: Vec<_> =
             values.iter().map(|value| TierItem::Values(vec![Some(value.clone())])).collect();
-        Tiers::load(&items, &Opener::new(Budget::new(Plan::new(64 * MIB, 1)), Default::default()))
-            .unwrap()
+        Tiers::load(&items, &opener()).unwrap()
     }
 
     #[test]
@@ -219,7 +242,7 @@ mod tests {
                     .collect();
                 let expected = listed
                     .iter()
-                    .position(|it| *it == value)
+                    .position(|listed| *listed == value)
                     .or((alike.len() == 1).then(|| alike[0]));
 
                 assert_eq!(tiers.find(value.as_bytes()).ok(), expected, "{value:?}");

@@ -1,0 +1,73 @@
+//! A number with a unit, as sizes and durations are written, counted in some very small unit.
+
+use super::Decimal;
+use super::number::{Number, in_ascii};
+use crate::memory::Buffer;
+
+/// A sign and a length, then the count.
+pub const MAX_KEY_LEN: usize = 1 + size_of::<i128>();
+
+/// Parts `1.5 GB` into `1.5 ` and `GB`.
+pub fn split_unit(text: &str) -> (&str, &str) {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    (number, &text[number.len()..])
+}
+
+/// `number` times `unit`, without the fraction that is left. Floats would round large counts.
+pub fn count(number: &[u8], mark: Decimal, unit: u128) -> Option<i128> {
+    let text = in_ascii(number);
+    // `12%` and `$5M` are numbers, but not of this unit.
+    if text.iter().any(|byte| matches!(byte, b'$' | b'%')) {
+        return None;
+    }
+    let number = Number::parse(&text, mark).filter(|number| !number.infinite)?;
+    let digit_count = number.digits().count() as i128;
+    let whole_count = number.whole_digits().clamp(0, digit_count);
+
+    let mut whole = 0u128;
+    for digit in number.digits().take(whole_count as usize) {
+        whole = whole.checked_mul(10)?.checked_add(digit.into())?;
+    }
+    // Long multiplication from the last digit, keeping only the carry.
+    let mut fraction = 0;
+    for digit in number.digits().rev().take((digit_count - whole_count) as usize) {
+        fraction = (u128::from(digit) * unit + fraction) / 10;
+    }
+    let mut count = whole.checked_mul(unit)?.checked_add(fraction)?;
+
+    // An exponent may have moved the mark past either end of the digits.
+    let zeros = number.whole_digits() - whole_count;
+    let power = u32::try_from(zeros.abs()).ok().and_then(|zeros| 10u128.checked_pow(zeros));
+    if zeros < 0 {
+        count = power.map_or(0, |power| count / power);
+    } else if count > 0 {
+        count = count.checked_mul(power?)?;
+    }
+    let count = i128::try_from(count).ok()?;
+    Some(if number.negative { -count } else { count })
+}
+
+/// A byte for the sign and the length, then the count in that many bytes of two's complement.
+pub fn encode(count: i128, key: &mut Buffer) {
+    let magnitude = if count < 0 { !count } else { count };
+    let len = size_of::<i128>() - magnitude.leading_zeros() as usize / 8;
+    key.push(if count < 0 { 0x7f - len as u8 } else { 0x80 + len as u8 });
+    key.extend(&count.to_be_bytes()[size_of::<i128>() - len..]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exponents_and_long_fractions_are_exact() {
+        let count = |text: &str| count(text.as_bytes(), Decimal::Point, 1024);
+        assert_eq!(count("9007199254740993"), Some(9_007_199_254_740_993 * 1024));
+        assert_eq!(count("0.0009765625"), Some(1));
+        assert_eq!(count("0.00097656249999999999999999999999999999999999999"), Some(0));
+        assert_eq!(count("-1.5e3"), Some(-1500 * 1024));
+        assert_eq!(count("25e-4"), Some(2));
+        assert_eq!([count("1e-99999999999"), count("0e99999999999")], [Some(0); 2]);
+        assert_eq!([count("1e36"), count("1e99999999999"), count("inf")], [None; 3]);
+    }
+}

@@ -1,0 +1,187 @@
+//! Building a key without writing its text.
+
+use std::path::PathBuf;
+
+use super::definition::{Column, Key, Kind, TextStyle, TierItem};
+use super::grammar::SPACES;
+use crate::error::{Error, Result};
+
+/// A key starts as ascending text in byte order, and the last type that it is given counts. Names
+/// and values are taken as they are, apart from spaces around them: `*`, `|`, `@` and commas mean
+/// nothing here. A key that cannot be used, as with a value listed twice, is refused by the job.
+///
+/// ```
+/// use tiersort::Key;
+///
+/// let from_data = ["*", "@home", "a|b"];
+/// let key = Key::named("team")?.tiers(from_data).joined_tier(["qa", "test"]).rest_tier();
+/// assert_eq!(key.to_string(), r"team=\*,\@home,a\|b,qa|test,*");
+/// # Ok::<(), tiersort::Error>(())
+/// ```
+impl Key {
+    /// The column, field or dotted path with this name, even if the name is a number.
+    ///
+    /// # Errors
+    /// If the name is blank.
+    pub fn named(name: impl AsRef<str>) -> Result<Self> {
+        let name = trimmed(name);
+        if name.is_empty() {
+            return Err(Error::usage("the key has no column").note("give it a name or a number"));
+        }
+        Ok(Self::of(Column { name, index: None }))
+    }
+
+    /// The column at this place, counted from 1.
+    ///
+    /// # Errors
+    /// If the number is 0, or above 1,048,576.
+    pub fn numbered(number: usize) -> Result<Self> {
+        let Some(index) = Column::index_of(number) else {
+            return Err(Error::usage(format!("there is no column number {number}"))
+                .note(format!("columns count from 1 to {}", Column::MAX_NUMBER)));
+        };
+        Ok(Self::of(Column { name: number.to_string(), index: Some(index) }))
+    }
+
+    /// Ignores letter case in text and versions, like `:nocase`. It goes after their type.
+    #[must_use]
+    pub fn nocase(mut self) -> Self {
+        self.source = None;
+        if let Kind::Text(TextStyle { nocase, .. })
+        | Kind::Alpha(TextStyle { nocase, .. })
+        | Kind::Version { nocase } = &mut self.kind
+        {
+            *nocase = true;
+        }
+        self
+    }
+
+    /// Text in which runs of digits compare as numbers, like `:natural`. It goes with
+    /// [`alpha`](Self::alpha) too.
+    #[must_use]
+    pub fn natural(self) -> Self {
+        let style = TextStyle { natural: true, ..self.text_style() };
+        let is_alpha = matches!(self.kind, Kind::Alpha(_));
+        self.with_kind(if is_alpha { Kind::Alpha(style) } else { Kind::Text(style) })
+    }
+
+    /// Text in the order of a dictionary, like `:alpha`.
+    #[must_use]
+    pub fn alpha(self) -> Self {
+        let style = self.text_style();
+        self.with_kind(Kind::Alpha(style))
+    }
+
+    /// Numbers, like `:num`.
+    #[must_use]
+    pub fn number(self) -> Self {
+        self.with_kind(Kind::Number)
+    }
+
+    /// Dates and times, like `:date`.
+    #[must_use]
+    pub fn date(self) -> Self {
+        self.with_kind(Kind::Date)
+    }
+
+    /// Sizes such as `1.5G`, like `:size`.
+    #[must_use]
+    pub fn size(self) -> Self {
+        self.with_kind(Kind::Size)
+    }
+
+    /// Durations such as `1h30m`, like `:duration`.
+    #[must_use]
+    pub fn duration(self) -> Self {
+        self.with_kind(Kind::Duration)
+    }
+
+    /// IP addresses, like `:ip`.
+    #[must_use]
+    pub fn ip(self) -> Self {
+        self.with_kind(Kind::Ip)
+    }
+
+    /// Versions such as `v1.2.0-rc1`, like `:version`.
+    #[must_use]
+    pub fn version(self) -> Self {
+        let nocase = self.text_style().nocase;
+        self.with_kind(Kind::Version { nocase })
+    }
+
+    /// Nested levels, like `:class`. The key's tiers are the levels, from the highest; without any
+    /// they are upper, middle and lower.
+    #[must_use]
+    pub fn class(self) -> Self {
+        let levels = self.kind.items().to_vec();
+        self.with_kind(Kind::Class(levels))
+    }
+
+    /// Adds a tier for each of `values`, first to last.
+    #[must_use]
+    pub fn tiers(self, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let tier = |value| TierItem::Values(vec![Some(trimmed(value))]);
+        self.with_items(values.into_iter().map(tier))
+    }
+
+    /// Adds one tier that holds all of `values`, like `a|b`.
+    #[must_use]
+    pub fn joined_tier(self, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let values = values.into_iter().map(|value| Some(trimmed(value))).collect();
+        self.with_items([TierItem::Values(values)])
+    }
+
+    /// Adds the tier of every value that is not listed, like `*`.
+    #[must_use]
+    pub fn rest_tier(self) -> Self {
+        self.with_items([TierItem::Values(vec![None])])
+    }
+
+    /// Adds the tiers that a file lists, one a line, like `@FILE`. The job reads the file.
+    #[must_use]
+    pub fn tier_file(self, path: impl Into<PathBuf>) -> Self {
+        self.with_items([TierItem::File(path.into())])
+    }
+
+    /// Reverses the order, like `:desc`.
+    #[must_use]
+    pub fn descending(self) -> Self {
+        Self { source: None, descending: true, ..self }
+    }
+
+    /// Puts missing values first, like `:missing-first`. Text, tiers and classes have none.
+    #[must_use]
+    pub fn missing_first(self) -> Self {
+        Self { source: None, missing_first: true, ..self }
+    }
+
+    fn of(column: Column) -> Self {
+        let kind = Kind::Text(TextStyle::default());
+        Self { source: None, column, kind, descending: false, missing_first: false }
+    }
+
+    fn with_kind(self, kind: Kind) -> Self {
+        Self { source: None, kind, ..self }
+    }
+
+    fn with_items(mut self, more: impl IntoIterator<Item = TierItem>) -> Self {
+        self.source = None;
+        if let Kind::Tiers(items) | Kind::Class(items) = &mut self.kind {
+            items.extend(more);
+            return self;
+        }
+        self.with_kind(Kind::Tiers(more.into_iter().collect()))
+    }
+
+    fn text_style(&self) -> TextStyle {
+        if let Kind::Text(style) | Kind::Alpha(style) = self.kind {
+            return style;
+        }
+        TextStyle::default()
+    }
+}
+
+/// Cells are trimmed, so a name or value with spaces around it would match none.
+fn trimmed(text: impl AsRef<str>) -> String {
+    text.as_ref().trim_matches(SPACES).into()
+}

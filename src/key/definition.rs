@@ -1,0 +1,126 @@
+//! A key as the user asks for it: a column, a type and a direction.
+
+use std::path::{Path, PathBuf};
+
+/// One key of an [`Order`](crate::Order): parsed from `COLUMN[:OPTION]...[=TIERS]`, or built from
+/// [`Key::named`] or [`Key::numbered`].
+///
+/// | key | meaning |
+/// |---|---|
+/// | `severity=critical,high,low` | tiers, first to last |
+/// | `title=teacher\|doctor,*` | a bar joins values; `*` is every other value |
+/// | `1=@genome.fai` | the first column, by the tiers in a file |
+/// | `host`, `host:nocase`, `host:natural`, `name:alpha` | text |
+/// | `latency:num:desc`, `seen:date`, `grade:class` | numbers, dates, nested levels |
+/// | `used:size`, `took:duration`, `peer:ip`, `tag:version` | `1.5G`, `1h30m`, `10.0.0.9`, `v1.2` |
+/// | `score:num:missing-first` | missing values first, not last |
+///
+/// A backslash makes the next character literal. A key displays as text that parses to the same
+/// key, so long as the paths of its tier files are UTF-8.
+///
+/// ```
+/// use tiersort::Key;
+///
+/// let parsed: Key = "latency:num:desc".parse()?;
+/// let built = Key::named("latency")?.number().descending();
+/// assert_eq!(built.to_string(), parsed.to_string());
+/// assert!("latency:fast".parse::<Key>().is_err());
+/// # Ok::<(), tiersort::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Key {
+    /// The text that the key was parsed from, unless it has been changed since.
+    pub(super) source: Option<String>,
+    pub(crate) column: Column,
+    pub(super) kind: Kind,
+    pub(crate) descending: bool,
+    pub(super) missing_first: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    /// From 0, if the name was a number.
+    pub index: Option<usize>,
+}
+
+impl Column {
+    pub(super) const MAX_NUMBER: usize = 1 << 20;
+
+    /// The index of the column that users call `number`.
+    pub(super) fn index_of(number: usize) -> Option<usize> {
+        (1..=Self::MAX_NUMBER).contains(&number).then(|| number - 1)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Text(TextStyle),
+    Alpha(TextStyle),
+    Number,
+    Date,
+    Size,
+    Duration,
+    Ip,
+    Version {
+        nocase: bool,
+    },
+    /// With no items, the usual levels.
+    Class(Vec<TierItem>),
+    Tiers(Vec<TierItem>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TextStyle {
+    pub nocase: bool,
+    pub natural: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TierItem {
+    /// One tier. `None` stands for every value that is not listed.
+    Values(Vec<Option<String>>),
+    File(PathBuf),
+}
+
+impl Kind {
+    pub fn has_missing_values(&self) -> bool {
+        match self {
+            Self::Number | Self::Size | Self::Duration => true,
+            Self::Date | Self::Ip | Self::Version { .. } => true,
+            Self::Text(_) | Self::Alpha(_) | Self::Class(_) | Self::Tiers(_) => false,
+        }
+    }
+
+    pub fn has_decimal_mark(&self) -> bool {
+        match self {
+            Self::Number | Self::Size | Self::Duration => true,
+            Self::Date | Self::Ip | Self::Version { .. } => false,
+            Self::Text(_) | Self::Alpha(_) | Self::Class(_) | Self::Tiers(_) => false,
+        }
+    }
+
+    /// The listed tiers or levels.
+    pub fn items(&self) -> &[TierItem] {
+        match self {
+            Self::Class(items) | Self::Tiers(items) => items,
+            Self::Number | Self::Size | Self::Duration => &[],
+            Self::Date | Self::Ip | Self::Version { .. } => &[],
+            Self::Text(_) | Self::Alpha(_) => &[],
+        }
+    }
+}
+
+impl Key {
+    pub(crate) fn tier_files(&self) -> impl Iterator<Item = &Path> {
+        self.kind.items().iter().filter_map(|item| match item {
+            TierItem::File(path) => Some(path.as_path()),
+            TierItem::Values(_) => None,
+        })
+    }
+
+    /// The same key in the other direction. Missing values stay where they were.
+    pub(crate) fn reversed(&self) -> Self {
+        Self { source: None, descending: !self.descending, ..self.clone() }
+    }
+}

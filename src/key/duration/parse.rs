@@ -1,0 +1,130 @@
+//! The ways that people and programs write a duration.
+//!
+//! jiff reads ISO 8601 and runs of units, and knows the units' names. A lone amount is multiplied
+//! here, since jiff takes neither `1.5d` nor `0.25ns`. So are clocks, since it takes neither `21:31`
+//! nor `1-02:30:00`, and gives Python's `-1 day, 23:59:59` another meaning.
+
+use jiff::Span;
+
+use crate::format::text::decode;
+use crate::key::{Decimal, amount, number};
+
+/// Lengths are counted in femtoseconds, so that fractions of a nanosecond keep their order.
+const NANOSECOND: i128 = 1_000_000;
+const SECOND: i128 = 1_000_000_000 * NANOSECOND;
+const MINUTE: i128 = 60 * SECOND;
+const HOUR: i128 = 60 * MINUTE;
+const DAY: i128 = 24 * HOUR;
+
+/// No duration is longer, so a huge cell is refused without being decoded.
+const MAX_LEN: usize = 256;
+
+pub fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
+    if value.len() > MAX_LEN {
+        return None;
+    }
+    let text = decode(value);
+    // An age, as docker shows it, is a length like any other.
+    let text = text.strip_suffix(" ago").unwrap_or(&text);
+    if text.contains(':') { with_clock(text, mark) } else { with_units(text, mark) }
+}
+
+fn with_units(text: &str, mark: Decimal) -> Option<i128> {
+    let (number, unit) = amount::split_unit(text);
+    let number = number.as_bytes();
+    if !Decimal::either(|mark| number::is_number(number, mark)) {
+        return by_jiff(text);
+    }
+    if unit.is_empty() {
+        // Any other bare number could be seconds, minutes or milliseconds.
+        return amount::count(number, mark, DAY as u128).filter(|&length| length == 0);
+    }
+    amount::count(number, mark, by_jiff(&format!("1{unit}"))? as u128)
+}
+
+fn by_jiff(text: &str) -> Option<i128> {
+    let is_iso = text.trim_start_matches(['-', '+']).starts_with(['P', 'p']);
+    // Outside ISO 8601, some programs mean minutes by it and others months.
+    let has_lone_m = text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M");
+    if has_lone_m && !is_iso {
+        return None;
+    }
+    // Micro is written with the Greek letter as often as with the sign.
+    let span: Span = text.to_ascii_lowercase().replace('\u{3bc}', "\u{b5}").parse().ok()?;
+    let terms: [(i64, i128); 10] = [
+        (span.get_years().into(), 365 * DAY),
+        (span.get_months().into(), 30 * DAY),
+        (span.get_weeks().into(), 7 * DAY),
+        (span.get_days().into(), DAY),
+        (span.get_hours().into(), HOUR),
+        (span.get_minutes(), MINUTE),
+        (span.get_seconds(), SECOND),
+        (span.get_milliseconds(), 1_000_000 * NANOSECOND),
+        (span.get_microseconds(), 1000 * NANOSECOND),
+        (span.get_nanoseconds(), NANOSECOND),
+    ];
+    Some(terms.iter().map(|&(count, unit)| i128::from(count) * unit).sum())
+}
+
+fn with_clock(text: &str, mark: Decimal) -> Option<i128> {
+    let Some((days, clock)) = text.rsplit_once(' ') else { return signed_clock(text, false) };
+    // In Python, pandas and PostgreSQL, the days and the clock each have their own sign.
+    let days = with_units(days.trim_end_matches([' ', ',']), mark)?;
+    if days % DAY != 0 {
+        return None;
+    }
+    days.checked_add(signed_clock(clock, true)?)
+}
+
+/// `[-][DAYS-]CLOCK` as in ps and Slurm, or `[-]DAYS.CLOCK` as in .NET.
+fn signed_clock(text: &str, follows_days: bool) -> Option<i128> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let first_field = &unsigned[..unsigned.find(':')?];
+    let length = match first_field.find(['-', '.']) {
+        Some(_) if follows_days => return None,
+        // `1.30:00` would rather be a slip than one day and thirty hours.
+        Some(at) if !is_below(&first_field[at + 1..], 24) => return None,
+        Some(at) => whole_number(&unsigned[..at])? * DAY + clock(&unsigned[at + 1..], true)?,
+        None => clock(unsigned, follows_days)?,
+    };
+    Some(if text.starts_with('-') { -length } else { length })
+}
+
+/// `H:MM:SS` or `M:SS`, with any fraction. After days, two fields are hours and minutes, as in
+/// Slurm and uptime.
+fn clock(text: &str, follows_days: bool) -> Option<i128> {
+    let (whole, fraction) = match text.split_once(['.', ',']) {
+        Some((whole, fraction)) => (whole, Some(fraction)),
+        None => (text, None),
+    };
+    let mut fields = whole.split(':');
+    let mut count = whole_number(fields.next()?)?;
+    let mut later_fields = 0;
+    for field in fields {
+        later_fields += 1;
+        if later_fields > 2 || !is_below(field, 60) {
+            return None;
+        }
+        count = 60 * count + whole_number(field)?;
+    }
+    let unit = if follows_days && later_fields == 1 { MINUTE } else { SECOND };
+    let Some(digits) = fraction else { return Some(count * unit) };
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let carry = |carry, digit| (i128::from(digit - b'0') * unit + carry) / 10;
+    Some(count * unit + digits.bytes().rev().fold(0, carry))
+}
+
+/// Whether `field` is one or two digits, and less than `limit`.
+fn is_below(field: &str, limit: i128) -> bool {
+    field.len() <= 2 && whole_number(field).is_some_and(|number| number < limit)
+}
+
+/// Few enough digits that no sum of a clock overflows.
+fn whole_number(digits: &str) -> Option<i128> {
+    if digits.len() > 15 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    digits.parse().ok()
+}

@@ -1,0 +1,246 @@
+//! Parsing `COLUMN[:OPTION]...[=TIERS]`.
+
+mod option;
+mod part;
+mod print;
+mod sort_style;
+
+use std::collections::HashSet;
+use std::str::FromStr;
+
+pub use option::KeyOption;
+use part::Part;
+pub use part::SPACES;
+pub use sort_style::sort_style_translation;
+
+use super::definition::{Column, Key, Kind, TextStyle, TierItem};
+use super::missing::Missing;
+use crate::error::{Error, Result, nearest, quoted};
+
+impl FromStr for Key {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (head, tiers) = Part::whole(text)?.split_once('=');
+        let parts = head.split(':');
+        let column = parse_column(parts[0])?;
+        let mut options = Options(Vec::new());
+        for &part in &parts[1..] {
+            let option = KeyOption::named(part.raw()).ok_or_else(|| unknown_option(part))?;
+            options.0.push((option, part));
+        }
+        let kind = parse_kind(&options, tiers)?;
+        if let Some(part) = options.find(KeyOption::MissingFirst)
+            && !kind.has_missing_values()
+        {
+            return Err(part.error(Missing::NOT_IN_TYPE, Missing::TYPES));
+        }
+        Ok(Self {
+            source: Some(text.into()),
+            column,
+            kind,
+            descending: options.has(KeyOption::Desc),
+            missing_first: options.has(KeyOption::MissingFirst),
+        })
+    }
+}
+
+/// A key's options, each with its place in the text.
+struct Options<'a>(Vec<(KeyOption, Part<'a>)>);
+
+impl<'a> Options<'a> {
+    fn find(&self, wanted: KeyOption) -> Option<Part<'a>> {
+        self.0.iter().find(|(option, _)| *option == wanted).map(|&(_, part)| part)
+    }
+
+    fn has(&self, wanted: KeyOption) -> bool {
+        self.find(wanted).is_some()
+    }
+
+    /// The type that `option` gives a key, unless it only modifies one.
+    fn kind_from(&self, option: KeyOption) -> Option<Kind> {
+        let nocase = self.has(KeyOption::Nocase);
+        let style = TextStyle { nocase, natural: self.has(KeyOption::Natural) };
+        match option {
+            KeyOption::Natural if !self.has(KeyOption::Alpha) => Some(Kind::Text(style)),
+            KeyOption::Natural | KeyOption::Alpha => Some(Kind::Alpha(style)),
+            KeyOption::Num => Some(Kind::Number),
+            KeyOption::Date => Some(Kind::Date),
+            KeyOption::Size => Some(Kind::Size),
+            KeyOption::Duration => Some(Kind::Duration),
+            KeyOption::Ip => Some(Kind::Ip),
+            KeyOption::Version => Some(Kind::Version { nocase }),
+            KeyOption::Class => Some(Kind::Class(Vec::new())),
+            // Any type may have `nocase`, since the others ignore case anyway.
+            KeyOption::Nocase | KeyOption::Desc | KeyOption::MissingFirst => None,
+        }
+    }
+
+    /// The one type that the options give, if any, and the option that names it.
+    fn kind(&self) -> Result<Option<(Kind, KeyOption)>> {
+        let mut found: Option<(Kind, KeyOption)> = None;
+        for &(option, part) in &self.0 {
+            let Some(kind) = self.kind_from(option) else { continue };
+            if let Some((first_kind, first)) = &found
+                && *first_kind != kind
+            {
+                let remedy = format!("keep either :{} or :{}", first.name(), option.name());
+                return Err(part.error("a key has one type", &remedy));
+            }
+            found = Some((kind, option));
+        }
+        Ok(found)
+    }
+}
+
+fn parse_column(part: Part) -> Result<Column> {
+    let name = part.literal();
+    if name.is_empty() {
+        let remedy = "start it with a header name or a number from 1";
+        return Err(part.error("the key has no column", remedy));
+    }
+    if !part.raw().bytes().all(|byte| byte.is_ascii_digit()) {
+        return Ok(Column { name, index: None });
+    }
+    let Some(index) = name.parse().ok().and_then(Column::index_of) else {
+        let remedy = "columns count from 1; for a column with this name, put a backslash before it";
+        return Err(part.error("there is no such column number", remedy));
+    };
+    Ok(Column { name, index: Some(index) })
+}
+
+fn unknown_option(part: Part) -> Error {
+    let name = part.raw();
+    let names = KeyOption::ALL.map(KeyOption::name);
+    let guess = if name.contains(',') {
+        "tiers follow an =, as in level=high,low; ".into()
+    } else if let Some(options) = sort_style::short_options(name) {
+        format!("did you mean {options}? ")
+    } else if let Some(meant) = nearest(name.as_bytes(), names.iter()) {
+        format!("did you mean :{meant}? ")
+    } else {
+        String::new()
+    };
+    part.error(
+        &format!("unknown option {}", quoted(name)),
+        &format!("{guess}write \\: for a colon in a name"),
+    )
+    .note(format!("the options are {}", names.join(", ")))
+}
+
+fn parse_kind(options: &Options, tiers: Option<Part>) -> Result<Kind> {
+    let Some((kind, option)) = options.kind()? else {
+        let style = TextStyle { nocase: options.has(KeyOption::Nocase), natural: false };
+        return match tiers {
+            Some(tiers) => Ok(Kind::Tiers(parse_tiers(tiers)?)),
+            None => Ok(Kind::Text(style)),
+        };
+    };
+    let Some(tiers) = tiers else { return Ok(kind) };
+    if option == KeyOption::Class {
+        return Ok(Kind::Class(parse_tiers(tiers)?));
+    }
+    let name = option.name();
+    let remedy = format!("drop one of them, or add the column again as a second key with :{name}");
+    Err(tiers.error(&format!("tiers do not go with :{name}"), &remedy))
+}
+
+fn parse_tiers(list: Part) -> Result<Vec<TierItem>> {
+    if let [_, .., last] = list.split(':')[..]
+        && let Some(option) = KeyOption::named(last.raw())
+        && !option.may_end_a_tier()
+    {
+        let remedy =
+            format!("write COLUMN:{}=TIERS; for a colon in a value, write \\:", option.name());
+        return Err(last.error("options go before the tiers", &remedy));
+    }
+    let mut seen = HashSet::new();
+    let mut items = Vec::new();
+    for item in list.split(',') {
+        if item.raw() == "@" {
+            return Err(item.error("@ needs a file name after it", "write \\@ for the value @"));
+        }
+        if item.raw().starts_with('@') {
+            items.push(TierItem::File(item.unescaped()[1..].into()));
+            continue;
+        }
+        let mut values = Vec::new();
+        for part in item.split('|') {
+            let value = (part.raw() != "*").then(|| part.literal());
+            if !seen.insert(value.clone()) {
+                let cause = format!("{} is listed twice", quoted(part.literal()));
+                return Err(part.error(&cause, "list each value once"));
+            }
+            values.push(value);
+        }
+        items.push(TierItem::Values(values));
+    }
+    Ok(items)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(values: &[&str]) -> TierItem {
+        TierItem::Values(values.iter().map(|&value| Some(value.into())).collect())
+    }
+
+    #[test]
+    fn every_part_of_a_tier_list() {
+        let key: Key = r"a\:b:desc=x|y, \*,*,,@f,\@g\,h,10:30".parse().unwrap();
+        assert_eq!((key.column.name.as_str(), key.descending), ("a:b", true));
+        let expected = vec![
+            values(&["x", "y"]),
+            values(&["*"]),
+            TierItem::Values(vec![None]),
+            values(&[""]),
+            TierItem::File("f".into()),
+            values(&["@g,h"]),
+            values(&["10:30"]),
+        ];
+        assert_eq!(key.kind, Kind::Tiers(expected));
+    }
+
+    #[test]
+    fn a_backslash_makes_a_number_a_name() {
+        assert_eq!("2024".parse::<Key>().unwrap().column.index, Some(2023));
+        assert_eq!(
+            r"\2024".parse::<Key>().unwrap().column,
+            Column { name: "2024".into(), index: None }
+        );
+    }
+
+    #[test]
+    fn a_tier_may_end_in_the_name_of_a_rarer_option() {
+        for name in ["size", "duration", "ip", "version", "alpha", "missing-first"] {
+            let key: Key = format!("k=y,x:{name}").parse().unwrap();
+            assert_eq!(key.kind.items()[1], values(&[&format!("x:{name}")]));
+        }
+    }
+
+    #[test]
+    fn errors_point_at_the_bad_part() {
+        let error = "cost:nmu".parse::<Key>().unwrap_err().to_string();
+        assert!(error.contains("| cost:nmu\n  |      ^^^\n  did you mean :num?"), "{error}");
+        for wrong in [
+            "",
+            ":num",
+            "0",
+            "k:",
+            "k:num:date",
+            "k:num=a",
+            "k=a,a",
+            "k=*,*",
+            "k=hi,lo:desc",
+            "k=@",
+            "k\\",
+            "k:size:ip",
+            "k:natural:version",
+            "k:alpha=a",
+            "k:missing-first",
+        ] {
+            assert!(wrong.parse::<Key>().unwrap_err().to_string().contains('^'), "{wrong}");
+        }
+    }
+}

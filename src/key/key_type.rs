@@ -1,0 +1,64 @@
+//! The seam between an `Encoder` and the key types.
+
+use super::Decimal;
+use super::tiers::LookupError;
+use crate::error::Error;
+use crate::format::Value;
+use crate::memory::Buffer;
+use crate::time::TimeFacts;
+
+/// Why a value does not fit its key.
+#[derive(Clone, Copy, Debug)]
+pub enum KeyError {
+    Tier(LookupError),
+    Malformed,
+}
+
+/// What a date's text said of its zone and year, which is nothing for any other type.
+pub type Encoded = Result<TimeFacts, KeyError>;
+
+/// One way to order values. Only the `Encoder` calls it, from any thread, and sees to missing
+/// values itself.
+pub trait KeyType {
+    /// Appends the key of `value`; called once a record. An error makes the record invalid, unless
+    /// the value is a missing one, and the caller drops whatever was appended.
+    ///
+    /// In a type that has missing values no key starts with 0 or 255, which stand for those.
+    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded;
+
+    /// Called in place of [`Self::encode`] for a descending key.
+    #[inline(always)]
+    fn encode_descending(&self, value: Value, key: &mut Buffer) -> Encoded {
+        let start = key.len();
+        let facts = self.encode(value, key)?;
+        invert(&mut key[start..]);
+        Ok(facts)
+    }
+
+    /// The most bytes that [`Self::encode`] appends for a value of this length.
+    fn max_key_len(&self, value_len: usize) -> usize;
+
+    /// Whether [`Self::encode`] would succeed. Detection asks it of sampled values.
+    fn accepts(&self, value: &[u8]) -> bool;
+
+    /// Whether a sampled `value` is evidence that it was read from the right column.
+    fn is_hit(&self, value: &[u8]) -> bool {
+        self.accepts(value)
+    }
+
+    /// The decimal mark that a sampled `value` must have, in a type that has one.
+    fn decimal_shown_by(&self, _value: &[u8]) -> Option<Decimal> {
+        None
+    }
+
+    /// The message for a `value` that [`Self::encode`] refused with `error`. It starts with
+    /// `subject`, such as `"12K" in column "used"`.
+    fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error;
+}
+
+#[inline(always)]
+pub fn invert(key: &mut [u8]) {
+    for byte in key {
+        *byte = !*byte;
+    }
+}

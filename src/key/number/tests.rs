@@ -1,0 +1,142 @@
+
+use super::Decimal::{Comma, Point};
+use super::*;
+
+fn key(text: &str, mark: Decimal, descending: bool) -> Option<Vec<u8>> {
+    let mut key = Buffer::new();
+    encode(text.as_bytes(), mark, descending, &mut key).then(|| key.to_vec())
+}
+
+#[test]
+fn keys_sort_like_their_numbers() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for _ in 0..10_000 {
+        let mut number = || {
+            let mantissa = rng.i128(-999_999..999_999) >> rng.u32(..22);
+            let exponent = rng.i32(-8..8);
+            let point = rng.usize(..4);
+            let digits = format!("{:05}", mantissa.abs());
+            let (whole, fraction) = digits.split_at(digits.len() - point);
+            let text =
+                format!("{}{whole}.{fraction}e{exponent}", if mantissa < 0 { "-" } else { "" });
+            (mantissa * 10i128.pow((exponent + 12) as u32 - point as u32), text)
+        };
+        let ((a, text_a), (b, text_b)) = (number(), number());
+        assert_eq!(
+            key(&text_a, Point, false).cmp(&key(&text_b, Point, false)),
+            a.cmp(&b),
+            "{text_a} {text_b}"
+        );
+        assert_eq!(
+            key(&text_a, Point, true).cmp(&key(&text_b, Point, true)),
+            b.cmp(&a),
+            "{text_a} {text_b}"
+        );
+    }
+}
+
+#[test]
+fn the_far_ends_are_exact() {
+    let ascending = "-inf -1e99999999999999999999 -1e62 -1e60 -1e-400 0 1e-99999999999999999999 1e-62 1e-61 1e-60 \
+            0.1 0.10000000000000000000000001 9007199254740992 9007199254740993 1e60 1e61 1e62 1e400 Infinity";
+    let keys: Vec<_> = ascending.split(' ').map(|text| key(text, Point, false).unwrap()).collect();
+    assert!(keys.is_sorted_by(|a, b| a < b));
+}
+
+#[test]
+fn spellings_of_one_number() {
+    let point = [
+        "-1,234.5",
+        "-$1,234.50",
+        "$-1234.5",
+        "−1 234.5 €",
+        "-1'234.5",
+        "-1234.5%",
+        "-12345E-1",
+        "£ -1234.5",
+    ];
+    let accounts = [
+        "(1,234.50)",
+        "($1,234.50)",
+        "$ (1234.5)",
+        "(1234.5 €)",
+        "1234.50-",
+        "$1234.5-",
+        "1234.5- €",
+    ];
+    for text in point.into_iter().chain(accounts) {
+        assert_eq!(key(text, Point, false), key("-1234.5", Point, false), "{text}");
+    }
+    for text in ["1.234,5", "1\u{a0}234,5", "1\u{202f}234,50 €"] {
+        assert_eq!(key(text, Comma, false), key("1234.5", Point, false), "{text}");
+    }
+    assert_eq!(key("12,34,567", Point, false), key("1234567", Point, false));
+    assert_eq!(key("-0.0", Point, true), key("0", Point, true));
+}
+
+#[test]
+fn what_is_not_a_number() {
+    for text in [
+        "1,5",
+        "1,2345",
+        "0,125",
+        "1.2.3",
+        "1,234 567",
+        "--1",
+        "$1%",
+        "1e",
+        "e1",
+        ".",
+        "-",
+        "0x10",
+        "5 kg",
+        "(-5)",
+        "-5-",
+        "(5",
+        "()",
+        "(5)-",
+        "$(5%)",
+        "5+",
+    ] {
+        assert_eq!(key(text, Point, false), None, "{text}");
+    }
+}
+
+#[test]
+fn some_values_show_their_mark() {
+    let shown = ["1,5", "0.125", "1.234.567", "1,234", "1.234", "12"]
+        .map(|text| Decimal::shown_by(text.as_bytes()));
+    assert_eq!(shown, [Some(Comma), Some(Point), Some(Comma), None, None, None]);
+}
+
+#[test]
+fn the_fast_path_agrees() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    for _ in 0..10_000 {
+        let byte = |rng: &mut fastrand::Rng| {
+            if rng.u8(..20) == 0 { rng.u8(..) } else { b"-.,0000123456789"[rng.usize(..16)] }
+        };
+        let text: Vec<u8> = (0..rng.usize(..28) >> rng.u8(..2)).map(|_| byte(&mut rng)).collect();
+        compare_twins(&text, rng.usize(..=text.len()));
+    }
+}
+
+#[test]
+fn the_fast_path_takes_groups_of_three_and_no_others() {
+    let mut rng = fastrand::Rng::with_seed(17);
+    let mut taken = 0;
+    for _ in 0..10_000 {
+        let mut text = ["", "-"][rng.usize(..2)].as_bytes().to_vec();
+        for _ in 0..rng.usize(1..6) {
+            let len = if rng.u8(..4) == 0 { rng.usize(..5) } else { 3 };
+            text.extend((0..len).map(|_| b"0012789"[rng.usize(..7)]));
+            text.push(b"..,"[rng.usize(..3)]);
+        }
+        let len = text.len() - usize::from(rng.u8(..8) > 0);
+        compare_twins(&text, len);
+        let is_grouped = text[..len].contains(&b'.');
+        let fast = short_key(text[..len].into(), Comma, false, &mut [0; 16]);
+        taken += usize::from(is_grouped && fast.is_some());
+    }
+    assert!(taken > 1000, "{taken}");
+}

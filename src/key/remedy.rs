@@ -1,0 +1,114 @@
+//! What to tell the user of a value that does not fit its key's type.
+
+use super::{Decimal, date, duration, ip, number, size, version};
+use crate::error::Error;
+
+/// Says that `subject` is not `noun`. The remedy is a type that `value` does fit, or else
+/// `examples` of what was expected.
+pub fn refusal(subject: &str, noun: &str, value: &[u8], examples: &str) -> Error {
+    let remedy = other_type(value).unwrap_or(examples);
+    Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
+}
+
+/// For a value that would fit if the key's decimal mark were not `mark`.
+pub fn wrong_mark(subject: &str, noun: &str, mark: Decimal) -> Error {
+    let other = mark.other();
+    Error::bad_input(format!("{subject} is not {noun} with a decimal {mark}"))
+        .note(format!("if the whole column is written this way, it needs --decimal {other}"))
+}
+
+/// The remedy for a value that some type would put in the right order.
+pub fn other_type(value: &[u8]) -> Option<&'static str> {
+    let remedy = if ip::is_address(value) {
+        "for IP addresses, use :ip"
+    } else if Decimal::either(|mark| number::is_number(value, mark)) {
+        "for plain numbers, use :num"
+    } else if date::is_date(value) && !duration::is_duration(value) {
+        "for dates and times, use :date"
+    } else if may_be_date(value) {
+        "for dates, use :date with their pattern in --date-format"
+    } else if size::is_size(value) && duration::is_duration(value) {
+        "for sizes, use :size; for durations, use :duration"
+    } else if size::is_size(value) {
+        "for sizes, use :size"
+    } else if duration::is_duration(value) {
+        "for durations, use :duration"
+    } else if version::is_version(value) && !may_be_range(value) {
+        "for versions, use :version"
+    } else {
+        return None;
+    };
+    Some(remedy)
+}
+
+/// `31.01.2024` and `31-01-24` are versions too, but would sort by their day.
+pub fn may_be_date(value: &[u8]) -> bool {
+    let day = value.split(|&byte| byte == b' ').next().unwrap_or_default();
+    let parts: Vec<_> = day.split(|byte| b"./-".contains(byte)).take(4).collect();
+    let [first, second, year] = parts[..] else { return false };
+    let lengths = (first.len(), second.len(), year.len());
+    parts.iter().all(|part| part.iter().all(u8::is_ascii_digit))
+        && matches!(lengths, (1 | 2, 1 | 2, 4) | (2, 2, 2))
+}
+
+/// `10-20`, `0.5-1.25` and `555-1234` are versions too, but nobody means them so.
+fn may_be_range(value: &[u8]) -> bool {
+    let Some(hyphen) = value.iter().position(|&byte| byte == b'-') else { return false };
+    let start = &value[..hyphen];
+    let is_number = |text| number::is_number(text, Decimal::Point);
+    is_number(start) && (!start.contains(&b'.') || is_number(&value[hyphen + 1..]))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::key::testing::Subject;
+
+    #[test]
+    fn a_value_of_another_type_names_that_type() {
+        for (key, value, remedy) in [
+            ("k:num", "1.5G", "use :size"),
+            ("k:num", "250ms", "use :duration"),
+            ("k:num", "5m", "use :size; for durations, use :duration"),
+            ("k:num", "21:31", "use :duration"),
+            ("k:num", "10.0.0.9", "use :ip"),
+            ("k:num", "v1.2", "use :version"),
+            ("k:num", "1.2.10", "use :version"),
+            ("k:num", "2024-03-05", "use :date"),
+            ("k:num", "31.01.2024", "--date-format"),
+            ("k:num", "chr10", "use :natural"),
+            ("k:size", "1h30m", "use :duration"),
+            ("k:size", "1,5G", "--decimal comma"),
+            ("k:duration", "90", "use :num"),
+            ("k:date", "45356", "use :num"),
+            ("k:date", "1.5G", "use :size"),
+            ("k:date", "1.2.3-rc1", "use :version"),
+            ("k:ip", "1.2.3", "use :version"),
+            ("k:version", "::1", "use :ip"),
+            ("k:ip", "\\N", "--missing '\\N'"),
+            ("k:size", "--", "--missing='--'"),
+        ] {
+            let message = Subject::new(key).refusal(value);
+            assert!(message.contains(remedy), "{message}");
+        }
+    }
+
+    #[test]
+    fn no_remedy_leads_to_a_wrong_order() {
+        for (key, value) in [
+            ("k:num", "1.5 kg"),
+            ("k:num", "EUR 1.25"),
+            ("k:num", "10-20"),
+            ("k:num", "0.5-1.25"),
+            ("k:date", "31.01.2024"),
+            ("k:date", "5.3.24"),
+            ("k:date", "31-01-24"),
+            ("k:date", "31012024"),
+            ("k:date", "3.2024"),
+            ("k:ip", "10.0.0.256"),
+            ("k:version", "1.0.dev1"),
+        ] {
+            let message = Subject::new(key).refusal(value);
+            assert!(!message.contains("use :"), "{message}");
+        }
+    }
+}

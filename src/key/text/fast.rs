@@ -1,0 +1,86 @@
+//! The fast paths, for short text that needs no escapes.
+
+use super::natural::NUMBER;
+use crate::format::text::{FAST_FOLD_ROOM, fold_fast};
+use crate::key::definition::TextStyle;
+use crate::memory::{Buffer, Span};
+
+/// The room that [`short_key`] needs. It takes text that is shorter than this.
+pub const SHORT: usize = 64;
+
+/// Appends the key of `text`, or returns false and appends nothing.
+#[inline(always)]
+pub fn encode(text: Span, style: TextStyle, key: &mut Buffer) -> bool {
+    let len = match style {
+        TextStyle { nocase: false, natural: false } => short_key(text, false, key.fixed_room()),
+        TextStyle { nocase: false, natural: true } => natural_key(text.bytes(), key.fixed_room()),
+        TextStyle { nocase: true, natural: false } => folded_key(text, key.fixed_room()),
+        TextStyle { nocase: true, natural: true } => folded_natural_key(text, key.fixed_room()),
+    };
+    key.advance(len.unwrap_or(0));
+    len.is_some()
+}
+
+/// Writes the key of `text` in byte order to `room`, and gives its length.
+#[inline(always)]
+pub fn short_key(text: Span, descending: bool, room: &mut [u8; SHORT]) -> Option<usize> {
+    let bytes = text.within::<SHORT>()?;
+    // Looking past the text's end too spares a branch on its length.
+    let least = bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte));
+    if least < 2 || text.len() >= SHORT {
+        return None;
+    }
+    let flip = if descending { 0xff } else { 0 };
+    *room = bytes.map(|byte| byte ^ flip);
+    room[text.len()] = flip;
+    Some(text.len() + 1)
+}
+
+/// No text that [`fold_fast`] takes needs an escape.
+#[inline]
+fn folded_key(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
+    let len = fold_fast(text, room)?;
+    *room.get_mut(len)? = 0;
+    Some(len + 1)
+}
+
+#[inline(never)]
+fn folded_natural_key(text: Span, room: &mut [u8; 256]) -> Option<usize> {
+    let mut folded = [0; FAST_FOLD_ROOM];
+    let len = fold_fast(text, &mut folded)?;
+    natural_key(&folded[..len], room)
+}
+
+/// Places in `room` are bytes, which spares the loop its bounds checks.
+#[inline]
+fn natural_key(text: &[u8], room: &mut [u8; 256]) -> Option<usize> {
+    if text.len() >= SHORT {
+        return None;
+    }
+    let mut len = 0u8;
+    // Where the length of the current number stands.
+    let mut number = None;
+    for &byte in text {
+        if !byte.is_ascii_digit() {
+            if byte < 2 {
+                return None;
+            }
+            number = None;
+        } else {
+            let digit_count = *number.get_or_insert_with(|| {
+                room[usize::from(len)] = NUMBER;
+                room[usize::from(len) + 1] = 0;
+                len += 2;
+                usize::from(len - 1)
+            });
+            if byte == b'0' && room[digit_count] == 0 {
+                continue;
+            }
+            room[digit_count] += 1;
+        }
+        room[usize::from(len)] = byte;
+        len += 1;
+    }
+    room[usize::from(len)] = 0;
+    Some(usize::from(len) + 1)
+}
