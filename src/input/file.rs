@@ -1,12 +1,14 @@
-//! Regular files: mapping them, and noticing when they shrink.
+//! Regular files: mapping them, and noticing when they are truncated.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::SystemTime;
 
 use memmap2::Mmap;
 
+use super::fingerprint::Fingerprint;
 use crate::error::{Error, ErrorKind};
 use crate::memory::MIB;
 use crate::os;
@@ -14,8 +16,8 @@ use crate::os;
 /// One page fault can map this much, so releasing less would be undone by the next.
 const RELEASE_STEP: usize = 2 * MIB;
 
-fn shrank() -> Error {
-    Error::new(ErrorKind::System, "the file shrank while it was being read")
+fn truncated() -> Error {
+    Error::new(ErrorKind::System, "the file shrank or was rewritten while it was being read")
         .note("run again when nothing is truncating or rotating it")
 }
 
@@ -24,6 +26,7 @@ pub struct Mapping {
     map: Mmap,
     path: PathBuf,
     identity: Option<os::Identity>,
+    fingerprint: Fingerprint,
     released: AtomicUsize,
 }
 
@@ -34,11 +37,16 @@ impl Mapping {
         if !cfg!(unix) || !metadata.is_file() {
             return None;
         }
+        // All of a mapped file counts against `ulimit -v`.
+        if os::address_space_limit().is_some() {
+            return None;
+        }
         // SAFETY: the caller opted in through `Options::map_files`, whose documentation says that
         // the file must not change meanwhile. Every access is checked against the mapped length.
         let map = unsafe { Mmap::map(file) }.ok()?;
         let identity = os::identity(metadata);
-        Some(Self { map, path: path.into(), identity, released: AtomicUsize::new(0) })
+        let fingerprint = Fingerprint::of_bytes(&map);
+        Some(Self { map, path: path.into(), identity, fingerprint, released: AtomicUsize::new(0) })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -54,39 +62,75 @@ impl Mapping {
         }
     }
 
-    /// A cut within the last page raises no signal; the lost bytes just read as zeros.
+    /// Fails if the file was cut, in which case nothing read from it can be trusted. A cut raises
+    /// no signal within the last page, or once the file has grown again.
     pub fn check_length(&self) -> Result<(), Error> {
-        let shorter = |now: Metadata| {
-            os::identity(&now) == self.identity && now.len() < self.map.len() as u64
-        };
-        if self.path.metadata().is_ok_and(shorter) { Err(shrank()) } else { Ok(()) }
+        if let Ok(now) = self.path.metadata()
+            && os::identity(&now) == self.identity
+            && now.len() < self.map.len() as u64
+        {
+            return Err(truncated());
+        }
+        if Fingerprint::of_bytes(&self.map) != self.fingerprint {
+            return Err(truncated());
+        }
+        Ok(())
     }
 }
 
-/// Reads a file of any kind, and fails if a regular one ends early because it was truncated.
+/// Reads a file of any kind, and fails if a regular one is truncated meanwhile. It may grow.
 pub struct FileReader {
     file: File,
-    /// The length when opened, for a regular file.
-    length: Option<u64>,
+    regular: Option<Regular>,
+}
+
+/// What a regular file was like when it was opened.
+struct Regular {
+    length: u64,
+    /// `None` for files under /proc and /sys, which state lengths that they do not have.
+    fingerprint: Option<Fingerprint>,
+    /// Its length and time of change at the last check.
+    stamp: (u64, Option<SystemTime>),
+}
+
+fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (metadata.len(), metadata.modified().ok())
 }
 
 impl FileReader {
     pub fn new(file: File) -> Self {
         os::widen_pipe(&file);
-        let length = file.metadata().ok().filter(Metadata::is_file).map(|it| it.len());
-        Self { file, length }
+        let regular = file.metadata().ok().filter(Metadata::is_file).map(|metadata| Regular {
+            length: metadata.len(),
+            fingerprint: Fingerprint::of_file(&file, metadata.len()),
+            stamp: stamp(&metadata),
+        });
+        Self { file, regular }
+    }
+
+    fn was_truncated(&mut self, at_end: bool) -> io::Result<bool> {
+        let Some(opened) = &mut self.regular else { return Ok(false) };
+        let now = self.file.metadata()?;
+        // Clocks are coarse, so the end is checked whatever the stamp says.
+        if stamp(&now) == opened.stamp && !at_end {
+            return Ok(false);
+        }
+        opened.stamp = stamp(&now);
+        if now.len() < opened.length
+            || (opened.length > 0 && now.len() < self.file.stream_position()?)
+        {
+            return Ok(true);
+        }
+        Ok(opened.fingerprint.is_some()
+            && Fingerprint::of_file(&self.file, opened.length) != opened.fingerprint)
     }
 }
 
 impl Read for FileReader {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
         let read = self.file.read(target)?;
-        // Files under /proc and /sys state lengths that they do not have, but keep stating them.
-        if let (0, Some(length)) = (read, self.length) {
-            let now = self.file.metadata()?.len();
-            if now < length || (length > 0 && now < self.file.stream_position()?) {
-                return Err(io::Error::other(shrank()));
-            }
+        if self.was_truncated(read == 0)? {
+            return Err(io::Error::other(truncated()));
         }
         Ok(read)
     }

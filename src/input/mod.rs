@@ -3,11 +3,10 @@
 mod chunk;
 mod decode;
 mod file;
+mod fingerprint;
 mod line_ends;
 mod opener;
 mod source;
-mod utf16;
-mod zstd;
 
 use std::fmt;
 use std::fs::Metadata;
@@ -25,7 +24,7 @@ pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 type Reader<'a> = Box<dyn Read + Send + 'a>;
 
-/// Somewhere to read records from. gzip, zstd and UTF-16 are recognised by content.
+/// Somewhere to read records from. gzip, zstd, xz, bzip2 and UTF-16 are recognised by content.
 pub struct Input<'a>(Kind<'a>);
 
 enum Kind<'a> {

@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::decode::{self, Decoders};
 use super::file::{FileReader, Mapping};
-use super::{Input, Kind, Reader, decode};
+use super::{Input, Kind, Reader};
 use crate::error::Error;
 use crate::memory::{Budget, Buffer, KIB, Recycler};
 use crate::monitor::Monitor;
@@ -22,6 +23,7 @@ pub struct Opener {
     pub skip: u64,
     pub(super) meter: Meter,
     pub(super) buffers: Arc<Recycler>,
+    decoders: Decoders,
 }
 
 /// Counts bytes as they are stored, before any decoding.
@@ -39,16 +41,23 @@ impl Meter {
 }
 
 /// The bottom reader. Its failures are the system's, whatever decoder they pass through.
-struct Metered<'a>(Reader<'a>, Meter, String);
+struct Metered<'a> {
+    reader: Reader<'a>,
+    meter: Meter,
+    name: String,
+}
 
 impl Read for Metered<'_> {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
         loop {
-            return match self.0.read(target) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => Err(io::Error::other(Error::io("read", &self.2, error))),
-                Ok(read) => Ok(read).inspect(|&read| self.1.add(read)),
-            };
+            match self.reader.read(target) {
+                Ok(read) => {
+                    self.meter.add(read);
+                    return Ok(read);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(io::Error::other(Error::io("read", &self.name, error))),
+            }
         }
     }
 }
@@ -57,6 +66,7 @@ impl Opener {
     pub fn new(budget: Budget, monitor: Monitor) -> Self {
         let buffers = Arc::new(Recycler::new(4 * budget.plan.chunk.max(LINE_END_SAMPLE)));
         Self {
+            decoders: Decoders::new(&budget),
             budget,
             map: false,
             skip: 0,
@@ -90,8 +100,8 @@ impl Opener {
             },
             Kind::Reader(_, reader) => reader,
         };
-        let metered = Metered(reader, self.meter.clone(), name.into());
-        let reader = Some(decode::to_text(Box::new(metered), &self.budget)?);
+        let metered = Metered { reader, meter: self.meter.clone(), name: name.into() };
+        let reader = Some(self.decoders.to_text(Box::new(metered))?);
         Ok(Bytes::Streamed { reader, buffer: self.buffers.take().unwrap_or_default() })
     }
 }

@@ -1,36 +1,38 @@
 //! zstd frames, with their windows charged to the budget.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use zstd::zstd_safe::{self, DCtx, DParameter, InBuffer, OutBuffer, zstd_sys::ZSTD_ErrorCode};
 
-use super::decode::{READ_BUFFER, damaged};
+use super::damage::damaged;
+use super::lookahead::{Lookahead, READ_BUFFER};
 use crate::memory::{Budget, Reservation};
 
 /// The largest window that the library takes on every platform, and on 64-bit ones.
 const LARGEST_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
+const WINDOW_TOO_LARGE: usize =
+    (ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge as usize).wrapping_neg();
 
-pub struct ZstdReader<R> {
-    compressed: BufReader<R>,
+pub struct ZstdReader<'a> {
+    compressed: Lookahead<'a>,
     context: DCtx<'static>,
     inside_frame: bool,
     memory: Reservation,
 }
 
-impl<R: Read> ZstdReader<R> {
-    pub fn new(reader: R, budget: &Budget) -> io::Result<Self> {
+impl<'a> ZstdReader<'a> {
+    pub fn new(compressed: Lookahead<'a>, budget: &Budget) -> io::Result<Self> {
         let mut context = DCtx::try_create().ok_or(io::ErrorKind::OutOfMemory)?;
         let window_log = budget.reservable().ilog2().min(LARGEST_WINDOW_LOG);
         context
             .set_parameter(DParameter::WindowLogMax(window_log))
             .map_err(|code| io::Error::other(zstd_safe::get_error_name(code)))?;
-        let compressed = BufReader::with_capacity(READ_BUFFER, reader);
         let memory = budget.reserve("this file's zstd window");
         Ok(Self { compressed, context, inside_frame: false, memory })
     }
 }
 
-impl<R: Read> Read for ZstdReader<R> {
+impl Read for ZstdReader<'_> {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
         let mut output = OutBuffer::around(target);
         while output.pos() == 0 && output.capacity() > 0 {
@@ -39,16 +41,11 @@ impl<R: Read> Read for ZstdReader<R> {
             if ended && !self.inside_frame {
                 break;
             }
-            let wanted =
-                self.context.decompress_stream(&mut output, &mut input).map_err(|code| {
-                    let too_large =
-                        ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge as usize;
-                    if code.wrapping_neg() == too_large {
-                        io::Error::other(self.memory.refusal())
-                    } else {
-                        damaged("zstd", zstd_safe::get_error_name(code))
-                    }
-                })?;
+            let wanted = match self.context.decompress_stream(&mut output, &mut input) {
+                Ok(wanted) => wanted,
+                Err(WINDOW_TOO_LARGE) => return Err(io::Error::other(self.memory.refusal())),
+                Err(code) => return Err(damaged("zstd", zstd_safe::get_error_name(code))),
+            };
             let consumed = input.pos();
             self.compressed.consume(consumed);
             self.inside_frame = wanted > 0;

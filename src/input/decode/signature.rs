@@ -1,0 +1,57 @@
+//! Telling from its first bytes what a stream is.
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+/// Enough to see every signature; tar's is furthest in.
+pub const SIGNATURE_BYTES: usize = 264;
+
+pub enum Content {
+    Text,
+    Gzip,
+    Zstd,
+    Xz,
+    Bzip2,
+    Utf16(&'static Encoding),
+    Foreign { what: &'static str, remedy: &'static str },
+}
+
+const EXPORT: &str = "export it as CSV, TSV or JSON Lines first";
+const RECODE: &str = "save it as UTF-8, or convert it with iconv";
+pub const UNPACK: &str = "unpack it into a pipe; tiersort itself reads gzip, zstd, xz and bzip2";
+
+pub fn recognise(head: &[u8]) -> Content {
+    let foreign = |what, remedy| Content::Foreign { what, remedy };
+    let has = |at: usize, signature: &[u8]| head.get(at..at + signature.len()) == Some(signature);
+    match head {
+        [0x1f, 0x8b, ..] => Content::Gzip,
+        // The second is a skippable frame.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Content::Zstd,
+        _ if has(0, b"\xfd7zXZ\0") => Content::Xz,
+        // A first block, or the end of an empty stream.
+        _ if has(0, b"BZh") && (has(4, b"1AY&SY") || has(4, b"\x17\x72\x45\x38")) => Content::Bzip2,
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => foreign("UTF-32 text", RECODE),
+        [0xff, 0xfe, ..] => Content::Utf16(UTF_16LE),
+        [0xfe, 0xff, ..] => Content::Utf16(UTF_16BE),
+        _ if has(0, b"PK\x03\x04") => foreign("a zip archive or an xlsx workbook", EXPORT),
+        _ if has(0, b"\xd0\xcf\x11\xe0") => foreign("an xls workbook", EXPORT),
+        _ if has(0, b"PAR1\x15") || has(0, b"PAR1\0") => foreign("a Parquet file", EXPORT),
+        _ if has(0, b"PAR1") && head.ends_with(b"\0PAR1") => foreign("a Parquet file", EXPORT),
+        _ if has(0, b"ARROW1\0") => foreign("an Arrow file", EXPORT),
+        _ if has(0, b"Obj\x01") => foreign("an Avro file", EXPORT),
+        _ if has(0, b"SQLite format 3\0") => foreign("an SQLite database", EXPORT),
+        _ if has(0, b"%PDF-") => foreign("a PDF document", EXPORT),
+        _ if has(0, b"BAM\x01") || has(0, b"BCF\x02") => foreign("a BAM or BCF file", EXPORT),
+        _ if has(0, b"\x04\x22\x4d\x18") => foreign("lz4-compressed", UNPACK),
+        _ if has(0, b"7z\xbc\xaf") => foreign("a 7z archive", UNPACK),
+        _ if has(257, b"ustar\0") || has(257, b"ustar  \0") => foreign("a tar archive", UNPACK),
+        [1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, 0, ..]
+        | [0, 1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => {
+            foreign("UTF-16 without a byte-order mark", RECODE)
+        }
+        _ => Content::Text,
+    }
+}
+
+pub fn is_text(bytes: &[u8]) -> bool {
+    matches!(recognise(&bytes[..bytes.len().min(SIGNATURE_BYTES)]), Content::Text)
+}
