@@ -2,19 +2,21 @@
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, CommandFactory, ValueEnum};
+use tiersort::{Monitor, Options, Output};
 
 use super::args::Cli;
-use super::messages::Failure;
+use super::messages::{Failure, say};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("amount").required(true)))]
 pub struct Generate {
     /// What to write
     shape: Shape,
-    /// How many records; invite and class then start with a count line
-    #[arg(long, value_name = "N", group = "amount")]
+    /// How many records, such as 500, 2k or 10M; invite and class then start with a count line
+    #[arg(long, value_name = "N", group = "amount", value_parser = parse_rows)]
     rows: Option<u64>,
     /// Write whole records until there are this many bytes, such as 500MB or 1GiB
     #[arg(long, group = "amount", value_parser = parse_size)]
@@ -25,6 +27,9 @@ pub struct Generate {
     /// For class: which names and how many levels
     #[arg(long)]
     variant: Option<Variant>,
+    /// Replace FILE, all or nothing; .gz or .zst compresses it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -45,6 +50,18 @@ enum Variant {
     Deep,
 }
 
+/// A whole number, or any number of thousands, millions or billions.
+fn parse_rows(text: &str) -> Result<u64, String> {
+    let scaled =
+        [("k", "e3"), ("m", "e6"), ("g", "e9")].into_iter().find_map(|(unit, exponent)| {
+            let number = text.to_ascii_lowercase().strip_suffix(unit)?.to_owned();
+            let rows: f64 = (number + exponent).parse().ok()?;
+            // Only a whole number that is in range prints as one that parses.
+            rows.to_string().parse().ok()
+        });
+    text.parse().ok().or(scaled).ok_or_else(|| "write it like 500, 2k or 10M".into())
+}
+
 /// The forms of `--memory`, but for a share of the machine.
 fn parse_size(text: &str) -> Result<u64, String> {
     let size = tiersort::parse_memory(text).ok().filter(|_| !text.contains('%'));
@@ -57,17 +74,29 @@ impl Generate {
             let cause = "--variant goes with class only";
             Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
         }
-        super::print(|out| self.write(out))
+        let monitor = Monitor::new();
+        let mut output = Output::stdout();
+        if let Some(path) = self.output.as_ref().filter(|path| *path != "-") {
+            output = Output::path(path);
+            // Without the watch, a signal would only leave more to clean up.
+            #[cfg(unix)]
+            let _ = super::signals::watch(&monitor, &[]);
+        }
+        let report = output.write_with(&Options::new().monitor(&monitor), |out| self.write(out))?;
+        for warning in &report.warnings {
+            say(format_args!("warning: {warning}"));
+        }
+        Ok(())
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut text = Text { bytes: Vec::new(), state: self.seed };
         let stems: Vec<_> =
             (0..200).map(|_| std::mem::take(&mut text.word(10..=16).bytes)).collect();
-        match (self.shape, self.rows) {
-            (Shape::Table, _) => _ = text.put("id,host,severity,latency,message\n"),
-            (_, Some(rows)) => _ = text.number(rows).put("\n"),
-            _ => {}
+        if self.shape == Shape::Table {
+            text.put("id,host,severity,latency,message\n");
+        } else if let Some(rows) = self.rows {
+            text.number(rows).put("\n");
         }
         let mut written = 0;
         for row in 0..self.rows.unwrap_or(u64::MAX) {
@@ -141,7 +170,8 @@ impl Text {
     fn finding(&mut self, id: u64) -> &mut Self {
         const SEVERITIES: [&str; 10] =
             ["critical", "high", "high", "medium", "medium", "medium", "low", "low", "low", "low"];
-        let (latency, is_quoted) = (self.draw(0..=999_999), self.draw(0..=9) == 0);
+        let latency = self.draw(0..=999_999);
+        let is_quoted = self.draw(0..=9) == 0;
         self.number(id)
             .put(",")
             .word(6..=12)

@@ -1,46 +1,161 @@
 //! Ending cleanly on a signal. The clean-up runs on a thread, since the job may be blocked in a
 //! read, and a handler itself may do almost nothing.
+//!
+//! The thread waits with `sigwait`. The usual pipe would take descriptors, and a `/dev/fd/3` that
+//! was not inherited would then be that pipe.
 
 use std::ffi::c_int;
+use std::fs::Metadata;
 use std::io;
-use std::path::PathBuf;
+use std::os::unix::thread::JoinHandleExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::SystemTime;
 
-use signal_hook::consts::{SIGBUS, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-use signal_hook::iterator::Signals;
-use signal_hook::low_level;
+use libc::{SIGABRT, SIGBUS, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use rustix::process::{Resource, getrlimit};
 use tiersort::Monitor;
 
 use super::messages::{SYSTEM_FAILED, say, shown};
 
+/// How long a thread that has faulted waits for the clean-up.
+const GRACE_SECONDS: u32 = 10;
+
+/// The `pthread_t` of the thread that waits for signals.
+static WATCHER: AtomicUsize = AtomicUsize::new(0);
+
+/// Call it before any other thread is started, since threads inherit the blocked signals.
 pub fn watch(monitor: &Monitor, files: &[PathBuf]) -> io::Result<()> {
     // A write past `ulimit -f` then fails like any other.
     set_disposition(SIGXFSZ, libc::SIG_IGN);
-    // std's own SIGBUS handler, which ours would call first, makes the next fault fatal. Without
-    // it the faulting thread retries its read until the thread below ends the process.
-    set_disposition(SIGBUS, libc::SIG_DFL);
     // A signal that was ignored on entry, as under nohup, stays ignored.
-    let endings = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
-    let mut signals = Signals::new(endings.chain([SIGBUS]))?;
+    let endings: Vec<_> =
+        [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)).collect();
+    // These go to the thread that caused them: a mapped file shrank, or an allocation failed.
+    let mut faults = vec![SIGBUS];
+    if [Resource::As, Resource::Data].into_iter().any(|limit| getrlimit(limit).current.is_some()) {
+        faults.push(SIGABRT);
+    }
+    let all = [&endings[..], &faults].concat();
 
-    let length = |path: &PathBuf| path.metadata().map_or(0, |it| it.len());
-    let lengths: Vec<_> = files.iter().map(|path| (path.clone(), length(path))).collect();
+    let stamps: Arc<[_]> = files.iter().map(Stamp::of).collect();
+    let watched = stamps.clone();
     let monitor = monitor.clone();
-    std::thread::Builder::new().spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
+    let awaited = set_of(&all);
+    set_mask(libc::SIG_BLOCK, &all);
+    let watcher = std::thread::Builder::new().spawn(move || {
+        let signal = wait_for(&awaited);
         monitor.abandon();
-        if signal != SIGBUS {
-            let _ = low_level::emulate_default_handler(signal);
-        }
-        let shrunk = lengths.iter().find(|(path, before)| length(path) < *before);
-        let file = shrunk.map_or("an input or the output".into(), |(path, _)| shown(path));
-        say(format_args!("{file}: the file shrank, or its disk failed, while it was in use"));
-        low_level::exit(SYSTEM_FAILED.into());
-    })?;
+        end(signal, &watched)
+    });
+    let watcher = watcher.inspect_err(|_| set_mask(libc::SIG_UNBLOCK, &all))?;
+    WATCHER.store(watcher.into_pthread_t() as usize, SeqCst);
+    for &signal in &faults {
+        set_disposition(signal, pass_to_watcher as extern "C" fn(c_int) as libc::sighandler_t);
+    }
+    set_mask(libc::SIG_UNBLOCK, &faults);
+
+    // A mapped file that is cut and grows again raises no signal. Its bytes change instead, maybe
+    // between two looks at them, and a scanner then fails a bounds check.
+    let report_bug = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| match changed_file(&stamps) {
+        Some(_) => pass_to_watcher(SIGBUS),
+        None => report_bug(panic),
+    }));
     Ok(())
 }
 
+fn end(signal: c_int, stamps: &[Stamp]) -> ! {
+    match signal {
+        SIGBUS => {
+            let file = changed_file(stamps).map_or("an input or the output".into(), shown);
+            say(format_args!("{file}: the file shrank, or its disk failed, while it was in use"));
+            exit(SYSTEM_FAILED.into())
+        }
+        SIGABRT => {
+            say("out of memory under ulimit -v or ulimit -d\n  raise that limit");
+            exit(SYSTEM_FAILED.into())
+        }
+        _ => {
+            set_mask(libc::SIG_UNBLOCK, &[signal]);
+            // SAFETY: the signal has no handler, so no code runs.
+            unsafe { libc::raise(signal) };
+            // The kernel shields process 1 from the signal. A shell would show it as this code.
+            exit(128 + signal)
+        }
+    }
+}
+
+/// What an input was like at one time.
+#[derive(PartialEq)]
+struct Stamp {
+    path: PathBuf,
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(path: impl AsRef<Path>) -> Self {
+        let metadata = path.as_ref().metadata().ok().filter(Metadata::is_file);
+        Self {
+            path: path.as_ref().into(),
+            length: metadata.as_ref().map_or(0, Metadata::len),
+            modified: metadata.and_then(|metadata| metadata.modified().ok()),
+        }
+    }
+}
+
+/// An input that has shrunk, or else one that has been written to.
+fn changed_file(stamps: &[Stamp]) -> Option<&Path> {
+    let shrunk = stamps.iter().find(|before| Stamp::of(&before.path).length < before.length);
+    let changed =
+        shrunk.or_else(|| stamps.iter().find(|before| Stamp::of(&before.path) != **before));
+    changed.map(|stamp| stamp.path.as_path())
+}
+
+/// Never returns, so that the thread goes no further with a bad read.
+extern "C" fn pass_to_watcher(signal: c_int) {
+    // SAFETY: both calls are allowed in a handler, and the watcher lives as long as the process.
+    unsafe {
+        libc::pthread_kill(WATCHER.load(SeqCst) as libc::pthread_t, signal);
+        libc::sleep(GRACE_SECONDS);
+    }
+    exit(SYSTEM_FAILED.into())
+}
+
+/// At once: other threads may hold locks that an orderly exit needs.
+fn exit(code: c_int) -> ! {
+    // SAFETY: `_exit` runs no code of ours, and is allowed in a handler.
+    unsafe { libc::_exit(code) }
+}
+
+fn set_of(signals: &[c_int]) -> libc::sigset_t {
+    // SAFETY: a set is plain bits, and the calls write only to it.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for &signal in signals {
+            libc::sigaddset(&mut set, signal);
+        }
+        set
+    }
+}
+
+fn set_mask(change: c_int, signals: &[c_int]) {
+    // SAFETY: the set is valid, and the old mask is not asked for.
+    unsafe { libc::pthread_sigmask(change, &set_of(signals), std::ptr::null_mut()) };
+}
+
+fn wait_for(signals: &libc::sigset_t) -> c_int {
+    let mut signal = 0;
+    // SAFETY: both pointers are valid. With a valid set, it fails only when it is interrupted.
+    while unsafe { libc::sigwait(signals, &mut signal) } != 0 {}
+    signal
+}
+
 fn set_disposition(signal: c_int, disposition: libc::sighandler_t) {
-    // SAFETY: the callers pass `SIG_IGN` or `SIG_DFL`, neither of which runs any code.
+    // SAFETY: the callers pass `SIG_IGN`, or a handler that calls only what a handler may.
     unsafe { libc::signal(signal, disposition) };
 }
 

@@ -1,59 +1,121 @@
-//! Refusing paths that would lose records.
+//! Refusing paths that would lose records, before any file is opened for writing.
 
 use std::fs::Metadata;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::error::{Error, Result, path_name};
-use crate::os;
+use crate::error::{Error, ErrorKind, Result, path_name};
+use crate::input::Input;
+use crate::os::{self, Descriptor};
 use crate::output::{self, Output};
 
 impl Job<'_, '_> {
-    /// Only a named output is replaced in one step, so only that may be an input.
-    pub(super) fn guard_inputs(&self, output: &Output) -> Result<()> {
-        let redirected = output.metadata().filter(|it| it.is_file() && output.as_path().is_none());
-        if redirected
-            .is_some_and(|file| self.inputs.iter().any(|it| is_same_file(&file, it.metadata())))
-        {
-            return Err(Error::usage("standard output is also an input")
-                .note("after >, the shell has emptied it; to order a file in place, use -o FILE"));
+    /// `output` is where the records go, if anywhere: a file, a stream or a folder.
+    pub(super) fn guard_paths(&self, output: Option<&Output>) -> Result<()> {
+        self.guard_descriptors(output)?;
+        let mut written = Vec::new();
+        if let Some(output) = output {
+            self.guard_inputs(output)?;
+            written.push(("part of the output".to_owned(), Place::of_output(output)));
+        }
+        for (flag, path) in self.side_files() {
+            let place = Place::of_output(&Output::path_or_stdout(path));
+            if path == "-" && written.iter().any(|(_, other)| other.is_stdout) {
+                return Err(Error::usage(format!("{flag} - is standard output, which is taken"))
+                    .note(format!("give {flag} the name of a file")));
+            }
+            if let Some(clash) = self.clash(&place, &written) {
+                return Err(Error::usage(format!("the {flag} file is also {clash}"))
+                    .in_file(&path_name(path))
+                    .note("give it another name"));
+            }
+            written.push((format!("the {flag} file"), place));
         }
         Ok(())
     }
 
-    /// Rejects written over an input or the output would lose records.
-    pub(super) fn guard_rejects(
-        &self,
-        output_path: Option<&Path>,
-        output: Option<Metadata>,
-    ) -> Result<()> {
-        let Some(rejects) = &self.options.rejects else { return Ok(()) };
-        let metadata = rejects.metadata().ok();
-        if metadata.as_ref().is_some_and(|it| !it.is_file()) {
+    pub(super) fn guard_rejects(&self, folder: Option<&Path>, _: Option<Metadata>) -> Result<()> {
+        self.guard_paths(folder.map(Output::path).as_ref())
+    }
+
+    /// The files that the job writes beside its records, with the flags that name them.
+    pub(super) fn side_files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let files = [("--rejects", &self.options.rejects)];
+        files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// A descriptor that is closed now could later be the number of one of the job's own files.
+    /// Tier files have been read by now, while the job had no other file open.
+    fn guard_descriptors(&self, output: Option<&Output>) -> Result<()> {
+        let inputs = self.inputs.iter().filter_map(Input::as_path);
+        let side_files = self.side_files().map(|(_, path)| path);
+        for path in inputs.chain(output.and_then(Output::as_path)).chain(side_files) {
+            if Descriptor::behind(path).is_some_and(|descriptor| descriptor.is_closed()) {
+                return Err(Error::new(ErrorKind::System, "this descriptor is not open")
+                    .in_file(&path_name(path))
+                    .note("have the caller pass it on, or name a file"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Only a file that is replaced in one step may be an input.
+    fn guard_inputs(&self, output: &Output) -> Result<()> {
+        let Some(descriptor) = output.descriptor() else { return Ok(()) };
+        let Some(written) = output.metadata() else { return Ok(()) };
+        let mut inputs = self.inputs.iter().filter_map(Input::metadata);
+        if !inputs.any(|input| os::is_same_file(&input, &written)) {
             return Ok(());
         }
-        let place = output::true_path(rejects);
-        let is_same = |other| metadata.as_ref().is_some_and(|file| is_same_file(file, other));
-        let holds = |other: &Path| place.starts_with(output::true_path(other));
-        let clash = if self
-            .inputs
-            .iter()
-            .any(|input| is_same(input.metadata()) || input.as_path().is_some_and(holds))
-        {
-            "an input"
-        } else if self.tier_files.iter().any(|file| is_same(file.metadata().ok()) || holds(file)) {
-            "a tier file"
-        } else if is_same(output) || output_path.is_some_and(holds) {
-            "part of the output"
-        } else {
-            return Ok(());
-        };
-        Err(Error::usage(format!("the --rejects file is also {clash}"))
-            .in_file(&path_name(rejects))
-            .note("give it another name"))
+        let name = if descriptor.is_stdout() { "standard output".into() } else { output.name() };
+        Err(Error::usage(format!("{name} is also an input"))
+            .note("after >, the shell has emptied it; to order a file in place, use -o FILE"))
+    }
+
+    /// What would be lost by writing to `place`.
+    fn clash<'w>(&self, place: &Place, written: &'w [(String, Place)]) -> Option<&'w str> {
+        // A device or a pipe holds nothing to write over.
+        if place.metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return None;
+        }
+        if self.inputs.iter().any(|input| place.is_in(&Place::of_input(input))) {
+            return Some("an input");
+        }
+        if self.tier_files.iter().any(|file| place.is_in(&Place::of_input(&Input::path(file)))) {
+            return Some("a tier file");
+        }
+        written.iter().find(|(_, other)| place.is_in(other)).map(|(what, _)| what.as_str())
     }
 }
 
-fn is_same_file(file: &Metadata, other: Option<Metadata>) -> bool {
-    os::identity(file).is_some_and(|it| other.as_ref().and_then(os::identity) == Some(it))
+/// A file or folder, as far as it can be told from others. It need not exist, or have a name.
+struct Place {
+    path: Option<PathBuf>,
+    metadata: Option<Metadata>,
+    is_stdout: bool,
+}
+
+impl Place {
+    fn of_input(input: &Input) -> Self {
+        let path = input.as_path().map(output::true_path);
+        Self { path, metadata: input.metadata(), is_stdout: false }
+    }
+
+    fn of_output(output: &Output) -> Self {
+        Self {
+            path: output.as_path().map(output::true_path),
+            metadata: output.metadata(),
+            is_stdout: output.descriptor().is_some_and(|descriptor| descriptor.is_stdout()),
+        }
+    }
+
+    /// Whether it is `other`, or inside it.
+    fn is_in(&self, other: &Self) -> bool {
+        if let (Some(own), Some(other)) = (&self.metadata, &other.metadata)
+            && os::is_same_file(own, other)
+        {
+            return true;
+        }
+        matches!((&self.path, &other.path), (Some(own), Some(other)) if own.starts_with(other))
+    }
 }

@@ -1,9 +1,12 @@
 //! Opening what a job writes.
 
+use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Job, Strategy};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::options::Options;
 use crate::output::{Compression, Compressors, Output, Sink, Stream};
 use crate::record::Task;
 use crate::report::Report;
@@ -15,33 +18,69 @@ impl Job<'_, '_> {
         output: Output,
         strategy: Strategy,
     ) -> Result<Report> {
-        self.guard_rejects(output.as_path(), output.metadata())?;
-        self.guard_inputs(&output)?;
         let extension_warning = output.extension_warning();
-        let sink = self.open(output, self.options.compression)?.mapping(self.options.map_files);
+        let sink = self.open_output(output)?;
         let mut report = self.deliver(task, Box::new(Stream::new(sink)), strategy)?;
         report.warnings.extend(extension_warning);
         Ok(report)
     }
 
-    pub(super) fn open_rejects(&self) -> Result<Option<Sink<'static>>> {
-        self.options.rejects.as_ref().map(|path| self.open(Output::path(path), None)).transpose()
+    /// Checks all the job's paths, and opens where its records go.
+    pub(super) fn open_output<'s>(&self, output: Output<'s>) -> Result<Sink<'s>> {
+        self.guard_paths(Some(&output))?;
+        let implied = output.as_path().and_then(Compression::implied_by);
+        let compressors = self.compressors(self.options.compression.or(implied))?;
+        // A closed pipe counts as success, so it must not cut the job's other files short. The
+        // failure of the caller's own writer is the caller's to judge.
+        let outlives_reader = self.side_files().next().is_some() && !output.is_writer();
+        let sink = Sink::open(output, compressors, &self.monitor)?;
+        Ok(sink.mapping(self.options.map_files).outliving_reader(outlives_reader))
     }
 
-    pub(super) fn open<'s>(
-        &self,
-        output: Output<'s>,
-        compression: Option<Compression>,
-    ) -> Result<Sink<'s>> {
-        let compressors =
-            self.compressors(compression.or_else(|| Compression::implied_by(output.as_path()?)))?;
-        Sink::open(output, compressors, &self.monitor)
-    }
-
+    /// The compressors of the records, if they are to be compressed in `format`.
     pub(super) fn compressors(
         &self,
         format: Option<Compression>,
     ) -> Result<Option<Arc<Compressors>>> {
-        format.map(|format| Compressors::new(format, &self.opener.budget)).transpose()
+        let level = self.options.compress_level;
+        if let Some(format) = format {
+            return Compressors::new(format, level, &self.opener.budget).map(Some);
+        }
+        let Some(level) = level else { return Ok(None) };
+        match self.options.rejects.as_deref().and_then(Compression::implied_by) {
+            Some(format) => format.check_level(level).map(|()| None),
+            None => Err(Error::usage("--compress-level has nothing to compress")
+                .note("add --compress gzip or --compress zstd")),
+        }
+    }
+
+    pub(super) fn open_rejects(&self) -> Result<Option<Sink<'static>>> {
+        self.options.rejects.as_deref().map(|path| self.open_side_file(path)).transpose()
+    }
+
+    /// Only its name says whether it is compressed.
+    fn open_side_file(&self, path: &Path) -> Result<Sink<'static>> {
+        let mut compressors = None;
+        if let Some(format) = Compression::implied_by(path) {
+            // The level may be one that only the records' format has.
+            let level = self.options.compress_level.map(|level| level.min(format.highest_level()));
+            compressors = Some(Compressors::new(format, level, &self.opener.budget)?);
+        }
+        Sink::open(Output::path_or_stdout(path), compressors, &self.monitor)
+    }
+}
+
+impl Output<'_> {
+    /// Writes any bytes the way a job writes its records. It serves the command's `generate`.
+    #[doc(hidden)]
+    pub fn write_with(
+        self,
+        options: &Options,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<Report> {
+        let mut report = Report::default();
+        report.warnings.extend(self.extension_warning());
+        report.bytes_out = Job::new([], options)?.open_output(self)?.write_with(write)?;
+        Ok(report)
     }
 }

@@ -1,28 +1,27 @@
 //! How much memory there is, and the ways to ask for some of it.
 
 use bytesize::ByteSize;
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{MemoryRefreshKind, System};
 
 use crate::error::{Error, Result, quoted};
+use crate::os;
 
 /// Assumed where the system will not say.
 const UNKNOWN_MACHINE: u64 = 2 << 30;
 
 pub fn default_budget() -> u64 {
-    allowed() / 2
+    (allowed() / 2).min(os::budget_ceiling())
 }
 
-/// The least of the machine's memory, the limits of the process's cgroups, and `ulimit -v`.
+/// The machine's memory, or the process's limit if that is less.
 fn allowed() -> u64 {
-    let Ok(mut system) = System::new() else { return UNKNOWN_MACHINE };
+    installed().unwrap_or(UNKNOWN_MACHINE).min(os::memory_limit())
+}
+
+fn installed() -> Option<u64> {
+    let mut system = System::new().ok()?;
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let cgroup = sysinfo::get_current_pid().ok().and_then(|pid| {
-        let bare = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, bare);
-        Some(system.process(pid)?.cgroup_limits()?.total_memory)
-    });
-    let limits = [Some(system.total_memory()), cgroup, crate::os::address_space_limit()];
-    limits.into_iter().flatten().filter(|&bytes| bytes > 0).min().unwrap_or(UNKNOWN_MACHINE)
+    Some(system.total_memory()).filter(|&bytes| bytes > 0)
 }
 
 /// Reads an amount for [`Options::memory`](crate::Options::memory): `512MiB`, `2GB`, `2G`, which is

@@ -39,7 +39,7 @@ pub fn widen_pipe(file: &File) {
 /// the cost of a write, and claimed space cannot run out under a mapping.
 pub fn gains_by_claiming(file: &File) -> bool {
     const EXT4: i128 = 0xef53;
-    rustix::fs::fstatfs(file).is_ok_and(|it| i128::from(it.f_type) == EXT4)
+    rustix::fs::fstatfs(file).is_ok_and(|system| i128::from(system.f_type) == EXT4)
         && rustix::fs::fcntl_getfl(file).is_ok_and(|flags| !flags.contains(OFlags::APPEND))
 }
 

@@ -1,12 +1,21 @@
 //! What differs between systems. Each function has a fallback that needs only `std`.
 
+mod cgroup;
+mod descriptor;
+mod limits;
 #[cfg(target_os = "linux")]
 mod linux;
-#[cfg_attr(unix, allow(dead_code))]
+#[allow(dead_code, reason = "each system uses its own share of the fallbacks")]
 mod portable;
+#[cfg(target_os = "linux")]
+mod replace;
 #[cfg(unix)]
 mod unix;
 
+use std::fs::Metadata;
+
+pub use descriptor::{Descriptor, folder_of, follow_links};
+pub use limits::{budget_ceiling, memory_limit};
 #[cfg(target_os = "linux")]
 pub use linux::{
     claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
@@ -14,18 +23,20 @@ pub use linux::{
 };
 #[cfg(not(unix))]
 pub use portable::{
-    address_space_limit, close, copy_owner, descriptor_limit, duplicate, identity, read_at,
-    release_pages,
+    address_space_limit, close, copy_access, copy_owner, data_limit, descriptor_limit, duplicate,
+    duplicate_for_writing, identity, read_at, release_pages,
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
-    claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
-    sync_file_system, widen_pipe,
+    claim, copy_attributes, create_nameless, gains_by_claiming, give_name, lengthen,
+    obstacle_to_rename, reopen_for_mapping, sync_file_system, widen_pipe,
 };
+#[cfg(target_os = "linux")]
+pub use replace::{copy_attributes, obstacle_to_rename};
 #[cfg(unix)]
 pub use unix::{
-    address_space_limit, close, copy_owner, descriptor_limit, duplicate, identity, read_at,
-    release_pages,
+    address_space_limit, close, copy_access, copy_owner, data_limit, descriptor_limit, duplicate,
+    duplicate_for_writing, identity, read_at, release_pages,
 };
 
 /// What makes a file the same file under any name.
@@ -33,4 +44,8 @@ pub use unix::{
 pub struct Identity {
     pub device: u64,
     pub inode: u64,
+}
+
+pub fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
+    identity(one).is_some() && identity(one) == identity(other)
 }

@@ -39,11 +39,23 @@ pub fn reopen_for_mapping(_file: &File) -> Option<File> {
 
 pub fn widen_pipe(_file: &File) {}
 
+pub fn copy_attributes(_from: &Path, _to: &File) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn obstacle_to_rename(_target: &Path) -> Option<&'static str> {
+    None
+}
+
 pub fn identity(_metadata: &Metadata) -> Option<Identity> {
     None
 }
 
 pub fn address_space_limit() -> Option<u64> {
+    None
+}
+
+pub fn data_limit() -> Option<u64> {
     None
 }
 
@@ -55,11 +67,19 @@ pub fn duplicate(_descriptor: i32) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
+pub fn duplicate_for_writing(_descriptor: i32) -> io::Result<File> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 pub fn close(_file: File) -> io::Result<()> {
     Ok(())
 }
 
 pub fn copy_owner(_from: &Metadata, _to: &File) {}
+
+pub fn copy_access(_path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
+    new.set_permissions(old.permissions())
+}
 
 pub fn read_at(mut file: &File, target: &mut [u8], offset: u64) -> io::Result<()> {
     // Threads share the file's position.

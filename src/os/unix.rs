@@ -1,12 +1,14 @@
 //! Any Unix.
 
-use std::fs::{File, Metadata};
+use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::ops::Range;
 use std::os::fd::{FromRawFd, IntoRawFd};
-use std::os::unix::fs::{FileExt, MetadataExt, fchown};
+use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::path::Path;
 
 use memmap2::{Mmap, UncheckedAdvice};
+use rustix::fs::OFlags;
 use rustix::process::{Resource, getrlimit};
 
 use super::Identity;
@@ -15,8 +17,14 @@ pub fn identity(metadata: &Metadata) -> Option<Identity> {
     Some(Identity { device: metadata.dev(), inode: metadata.ino() })
 }
 
+/// `ulimit -v`.
 pub fn address_space_limit() -> Option<u64> {
     getrlimit(Resource::As).current
+}
+
+/// `ulimit -d`.
+pub fn data_limit() -> Option<u64> {
+    getrlimit(Resource::Data).current
 }
 
 pub fn descriptor_limit() -> Option<u64> {
@@ -33,6 +41,15 @@ pub fn duplicate(descriptor: i32) -> io::Result<File> {
     }
 }
 
+/// Fails at once where the first write would.
+pub fn duplicate_for_writing(descriptor: i32) -> io::Result<File> {
+    let file = duplicate(descriptor)?;
+    if !rustix::fs::fcntl_getfl(&file)?.intersects(OFlags::WRONLY | OFlags::RDWR) {
+        return Err(io::Error::other("it is not open for writing"));
+    }
+    Ok(file)
+}
+
 /// Network file systems report failed writes here, and dropping a `File` would hide them.
 pub fn close(file: File) -> io::Result<()> {
     // SAFETY: `into_raw_fd` hands over the descriptor, so it is closed exactly once.
@@ -46,6 +63,19 @@ pub fn close(file: File) -> io::Result<()> {
 pub fn copy_owner(from: &Metadata, to: &File) {
     let group = Some(from.gid());
     let _ = fchown(to, Some(from.uid()), group).or_else(|_| fchown(to, None, group));
+}
+
+/// Gives the file or folder `new` the owner, group, attributes and permissions of the `old` one at
+/// `path`, without letting anyone in who was kept out.
+pub fn copy_access(path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
+    copy_owner(old, new);
+    super::copy_attributes(path, new)?;
+    let mut mode = old.mode();
+    if new.metadata()?.gid() != old.gid() {
+        // Another group gets only what all others had as well.
+        mode &= !0o070 | (mode & 0o007) << 3;
+    }
+    new.set_permissions(Permissions::from_mode(mode))
 }
 
 pub fn read_at(file: &File, target: &mut [u8], offset: u64) -> io::Result<()> {

@@ -5,46 +5,20 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::error::{Error, ErrorKind};
 use crate::monitor::Monitor;
 use crate::os;
-
-const MOST_LINKS: usize = 40;
-
-/// Follows symbolic links to the path that would be written, which need not exist. Stops at the
-/// name of an inherited descriptor.
-pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&path) {
-            Ok(target) if descriptor(&path).is_none() => path = folder_of(&path).join(target),
-            _ => return Ok(path),
-        }
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
-}
+pub use crate::os::folder_of;
 
 /// One spelling for all the names of a path, whether or not it exists yet.
 pub fn true_path(path: &Path) -> PathBuf {
-    let path = resolve(path).unwrap_or_else(|_| path.into());
+    let path = os::follow_links(path).unwrap_or_else(|_| path.into());
     path.canonicalize().unwrap_or_else(|_| {
         match (folder_of(&path).canonicalize(), path.file_name()) {
             (Ok(folder), Some(name)) => folder.join(name),
             _ => std::path::absolute(&path).unwrap_or(path),
         }
     })
-}
-
-/// The inherited descriptor that `path` stands for.
-pub fn descriptor(path: &Path) -> Option<i32> {
-    match path.to_str().filter(|_| cfg!(unix))? {
-        "/dev/stdout" => Some(1),
-        "/dev/stderr" => Some(2),
-        path => path.strip_prefix("/dev/fd/").or(path.strip_prefix("/proc/self/fd/"))?.parse().ok(),
-    }
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
 }
 
 /// A hidden path beside a target, removed unless it is renamed to it.
@@ -86,6 +60,21 @@ pub fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
+/// Fails now where the last step, giving the file its name, would fail after all the work.
+fn check_replaceable(target: &Path) -> io::Result<()> {
+    if let Err(error) = target.metadata()
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        return Err(error);
+    }
+    if target.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(io::ErrorKind::IsADirectory.into());
+    }
+    let Some(obstacle) = os::obstacle_to_rename(target) else { return Ok(()) };
+    let error = Error::new(ErrorKind::System, format!("cannot be replaced: {obstacle}"));
+    Err(io::Error::other(error.note("write to another file")))
+}
+
 pub struct AtomicFile {
     pub file: Arc<File>,
     target: PathBuf,
@@ -96,6 +85,7 @@ pub struct AtomicFile {
 
 impl AtomicFile {
     pub fn create(target: PathBuf, monitor: &Monitor) -> io::Result<Self> {
+        check_replaceable(&target)?;
         let nameless = os::create_nameless(folder_of(&target));
         Self::create_from(nameless, target, monitor)
     }
@@ -103,12 +93,14 @@ impl AtomicFile {
     fn create_from(nameless: Option<File>, target: PathBuf, monitor: &Monitor) -> io::Result<Self> {
         let (staged, file) = match nameless {
             Some(file) => (None, file),
-            None => Staged::create(&target, monitor, |path| File::create_new(path))
-                .map(|(staged, file)| (Some(staged), file))?,
+            None => {
+                let (staged, file) =
+                    Staged::create(&target, monitor, |path| File::create_new(path))?;
+                (Some(staged), file)
+            }
         };
         if let Ok(old) = target.metadata() {
-            os::copy_owner(&old, &file);
-            file.set_permissions(old.permissions())?;
+            os::copy_access(&target, &old, &file)?;
         }
         Ok(Self { file: Arc::new(file), target, staged, monitor: monitor.clone() })
     }
@@ -125,7 +117,11 @@ impl AtomicFile {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                     Staged::create(&self.target, &self.monitor, name)?.0
                 }
-                named => return named.inspect(|()| sync_folder(folder_of(&self.target))),
+                Err(error) => return Err(error),
+                Ok(()) => {
+                    sync_folder(folder_of(&self.target));
+                    return Ok(());
+                }
             },
         };
         drop(self.file);

@@ -41,9 +41,12 @@ impl<'a> BlockWriter<'a> {
 
     pub fn to_file(mut file: Arc<File>) -> Self {
         let mut this = Self::new(Box::new(file.clone()));
-        let is_regular = file.metadata().is_ok_and(|it| it.is_file());
-        if let Some(start) = file.stream_position().ok().filter(|_| is_regular) {
-            (this.block, this.position, this.start) = (FILE_BLOCK, start, start);
+        if file.metadata().is_ok_and(|metadata| metadata.is_file())
+            && let Ok(start) = file.stream_position()
+        {
+            this.block = FILE_BLOCK;
+            this.position = start;
+            this.start = start;
             this.claimable = os::gains_by_claiming(&file).then_some(file);
         }
         this
@@ -58,14 +61,16 @@ impl<'a> BlockWriter<'a> {
         let len = self.held_back.len() + parts.iter().map(|part| part.len()).sum::<usize>();
         // A single part comes from a sort, whose other threads are busy.
         let in_parallel = self.may_map && parts.len() > 1 && mapped::is_worthwhile(len as u64);
-        let block = if in_parallel { mapped::WINDOW } else { self.block };
+        let block = if in_parallel { mapped::SEGMENT } else { self.block };
         let last_boundary = (self.position + len as u64) / block * block;
         let from_parts = last_boundary.saturating_sub(self.position + self.held_back.len() as u64);
         if from_parts > 0 {
             self.pass_on(parts, from_parts, in_parallel)?;
         }
         let rest = Parts::new(parts.iter().copied());
-        rest.slices(from_parts..rest.len()).for_each(|it| self.held_back.extend_from_slice(it));
+        for slice in rest.slices(from_parts..rest.len()) {
+            self.held_back.extend_from_slice(slice);
+        }
         Ok(())
     }
 
@@ -77,19 +82,26 @@ impl<'a> BlockWriter<'a> {
         let written = match claimable.filter(|_| in_parallel).and_then(MappableFile::reopen) {
             Some(file) => file.write(&all, len),
             None => {
-                claimable.inspect(|file| os::claim(file, self.position, len));
+                if let Some(file) = claimable {
+                    os::claim(file, self.position, len);
+                }
                 all.write(0..len, &mut self.writer)
             }
         };
         self.position += len;
         self.held_back.clear();
-        written.inspect_err(|_| claimable.into_iter().for_each(release_claims))
+        if written.is_err()
+            && let Some(file) = claimable
+        {
+            release_claims(file);
+        }
+        written
     }
 }
 
 /// Space that was claimed past the end would stay taken, unseen.
 fn release_claims(file: &File) {
-    let _ = file.metadata().and_then(|it| file.set_len(it.len()));
+    let _ = file.metadata().and_then(|metadata| file.set_len(metadata.len()));
 }
 
 /// A job that fails in mid-stream leaves nothing, or all that it gave: a block ends in mid-record.
@@ -103,7 +115,8 @@ impl Drop for BlockWriter<'_> {
 
 impl Write for BlockWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.write_parts(&[bytes]).map(|()| bytes.len())
+        self.write_parts(&[bytes])?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! The `--keyed` form: `KEY <tab> POSITION <tab> RECORD`, one line each.
 //!
 //! The key is hexadecimal and the position has a fixed width, so the lines sort as bytes in the
-//! records' order, ties included. The top of the file has an empty key. The record is escaped so
+//! records' order, ties included. The preamble has an empty key. The record is escaped so
 //! that `printf '%b\n'` gives back its exact bytes.
 
 use crate::error::Result;
@@ -16,17 +16,17 @@ pub struct Keyed {
 }
 
 impl Keyed {
-    /// `spare` is called now and then within a long line, and may empty `out`.
+    /// `flush` is called now and then within a long line, and may empty `out`.
     pub fn write_line(
         &mut self,
         key: &[u8],
         record: &[u8],
         out: &mut Buffer,
-        mut spare: impl FnMut(&mut Buffer) -> Result<()>,
+        mut flush: impl FnMut(&mut Buffer) -> Result<()>,
     ) -> Result<()> {
         for piece in key.chunks(PIECE) {
             write_hex(piece, out);
-            spare(out)?;
+            flush(out)?;
         }
         out.push(b'\t');
         write_hex(&self.position.to_be_bytes()[2..], out);
@@ -35,7 +35,7 @@ impl Keyed {
         let text = record.strip_suffix(b"\n");
         for piece in text.unwrap_or(record).chunks(PIECE) {
             write_escaped(piece, out);
-            spare(out)?;
+            flush(out)?;
         }
         // To printf, `\c` means that no line feed follows.
         out.extend(if text.is_some() { b"\n" } else { b"\\c\n" });

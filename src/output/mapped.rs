@@ -1,6 +1,6 @@
 //! Writing a large batch to a file on all threads at once.
 //!
-//! A file takes one write at a time. So while one thread writes a window of the batch, the others
+//! A file takes one write at a time. So while one thread writes a segment of the batch, the others
 //! map theirs and copy into them, which costs more but needs no turn.
 
 use std::fs::File;
@@ -16,12 +16,12 @@ use crate::memory::HUGE_PAGE;
 use crate::os;
 
 /// One huge page, which is all that a thread has mapped at a time.
-pub const WINDOW: u64 = HUGE_PAGE as u64;
-/// With fewer windows, the threads would mostly wait for each other.
-const LEAST_WINDOWS: u64 = 4;
+pub const SEGMENT: u64 = HUGE_PAGE as u64;
+/// With fewer segments, the threads would mostly wait for each other.
+const LEAST_SEGMENTS: u64 = 4;
 
 pub fn is_worthwhile(len: u64) -> bool {
-    len >= LEAST_WINDOWS * WINDOW && rayon::current_num_threads() > 1
+    len >= LEAST_SEGMENTS * SEGMENT && rayon::current_num_threads() > 1
 }
 
 pub struct MappableFile<'a> {
@@ -42,17 +42,19 @@ impl<'a> MappableFile<'a> {
         let start = end - len;
         let may_map = os::lengthen(&self.own, start, len);
         let turn = Mutex::new(&self.own);
-        (start / WINDOW..end.div_ceil(WINDOW)).par_bridge().try_for_each(|window| {
-            let (from, to) = ((window * WINDOW).max(start), ((window + 1) * WINDOW).min(end));
+        (start / SEGMENT..end.div_ceil(SEGMENT)).par_bridge().try_for_each(|segment| {
+            let from = (segment * SEGMENT).max(start);
+            let to = ((segment + 1) * SEGMENT).min(end);
             let range = from - start..to - start;
-            let turn = if may_map && to - from == WINDOW {
+            let turn = if may_map && to - from == SEGMENT {
                 turn.try_lock().ok()
             } else {
                 Some(crate::parallel::lock(&turn))
             };
             match turn {
                 Some(mut file) => {
-                    file.seek(SeekFrom::Start(from)).and_then(|_| parts.write(range, *file))
+                    file.seek(SeekFrom::Start(from))?;
+                    parts.write(range, *file)
                 }
                 None => copy_into(&self.own, from, parts, range),
             }
@@ -62,7 +64,7 @@ impl<'a> MappableFile<'a> {
 
 fn copy_into(file: &File, offset: u64, parts: &Parts, range: Range<u64>) -> io::Result<()> {
     let len = (range.end - range.start) as usize;
-    // SAFETY: the range was just claimed, and no other thread has this window of it. The caller
+    // SAFETY: the range was just claimed, and no other thread has this segment of it. The caller
     // opted in through `Options::map_files`, which asks that nothing else change the file.
     let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(file)? };
     #[cfg(target_os = "linux")]
@@ -78,7 +80,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_window_takes_its_part_and_leaves_the_rest() {
+    fn a_segment_takes_its_part_and_leaves_the_rest() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "..........").unwrap();
         copy_into(file.as_file(), 3, &Parts::new([&b"abc"[..], b"defg"]), 2..6).unwrap();

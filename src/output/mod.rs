@@ -24,6 +24,7 @@ pub use sink::Sink;
 pub use stream::Stream;
 
 use crate::error::{Result, path_name};
+use crate::os::{self, Descriptor};
 use crate::record::Preamble;
 
 /// Somewhere to write records.
@@ -38,8 +39,9 @@ enum Kind<'a> {
 impl<'a> Output<'a> {
     /// A file, which ends up either as it was or complete. It may be one of the inputs.
     ///
-    /// An existing file keeps its mode, and a symbolic link is followed. A name that ends in `.gz`
-    /// or `.zst` implies compression. Devices, FIFOs and `/dev/fd/N` are written straight to.
+    /// An existing file keeps its permissions and extended attributes, and a symbolic link is
+    /// followed. A name that ends in `.gz`, `.bgz`, `.zst` or `.zstd` implies compression. Devices,
+    /// FIFOs and `/dev/fd/N` are written straight to.
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self(Kind::Path(path.into()))
     }
@@ -66,11 +68,29 @@ impl<'a> Output<'a> {
         if let Kind::Path(path) = &self.0 { Some(path) } else { None }
     }
 
+    /// A file of the job's beside the records, where `-` stands for standard output.
+    pub(crate) fn path_or_stdout(path: &Path) -> Self {
+        if path == "-" { Self::stdout() } else { Self::path(path) }
+    }
+
+    pub(crate) fn is_writer(&self) -> bool {
+        matches!(self.0, Kind::Writer(_))
+    }
+
+    /// The descriptor that it is written straight to, under whatever name.
+    pub(crate) fn descriptor(&self) -> Option<Descriptor> {
+        match &self.0 {
+            Kind::Path(path) => Descriptor::behind(path),
+            Kind::Stdout => Some(Descriptor::STDOUT),
+            Kind::Writer(_) => None,
+        }
+    }
+
     /// A warning, if the name promises a format that is never written.
     pub(crate) fn extension_warning(&self) -> Option<String> {
         const FOREIGN: [&str; 8] = ["xz", "bz2", "lz4", "7z", "zip", "xls", "xlsx", "parquet"];
         let extension = self.as_path()?.extension()?;
-        let format = FOREIGN.iter().find(|it| extension.eq_ignore_ascii_case(it))?;
+        let format = FOREIGN.iter().find(|name| extension.eq_ignore_ascii_case(name))?;
         Some(format!(
             "{}: this is no {format} file; tiersort writes text, gzip and zstd",
             self.name()
@@ -80,7 +100,7 @@ impl<'a> Output<'a> {
     pub(crate) fn metadata(&self) -> Option<Metadata> {
         match &self.0 {
             Kind::Path(path) => path.metadata().ok(),
-            Kind::Stdout => crate::os::duplicate(1).and_then(|file| file.metadata()).ok(),
+            Kind::Stdout => os::duplicate(1).and_then(|file| file.metadata()).ok(),
             Kind::Writer(_) => None,
         }
     }
@@ -92,7 +112,8 @@ impl fmt::Debug for Output<'_> {
     }
 }
 
-/// Takes the records in their final order.
+/// Takes the records in their final order. The engine's record writer calls it, from one thread at
+/// a time. An error ends the job: the destination is dropped unfinished, and commits nothing.
 pub trait Destination: Send {
     /// Whether [`Self::write`] needs true ranks. Otherwise tiers may arrive mixed, as rank 0.
     fn wants_ranks(&self) -> bool {
@@ -100,7 +121,13 @@ pub trait Destination: Send {
     }
 
     /// Called once, before any record.
-    fn begin(&mut self, top: Preamble) -> Result<()>;
+    fn begin(&mut self, preamble: Preamble) -> Result<()>;
+
+    /// Where the first key lists no tiers and [`Self::wants_ranks`]: called before the first write
+    /// of each rank, with the first key's value in that tier's first record.
+    fn start_tier(&mut self, _value: &[u8]) -> Result<()> {
+        Ok(())
+    }
 
     /// Writes more bytes of the records of one rank. Ranks never decrease.
     fn write(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()>;

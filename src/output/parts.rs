@@ -28,7 +28,8 @@ impl<'a> Parts<'a> {
         let first = self.ends.partition_point(|&end| end <= range.start);
         self.parts[first..].iter().zip(&self.ends[first..]).map_while(move |(part, &end)| {
             let start = end - part.len() as u64;
-            let (from, to) = (range.start.max(start), range.end.min(end));
+            let from = range.start.max(start);
+            let to = range.end.min(end);
             (from < to).then(|| &part[(from - start) as usize..(to - start) as usize])
         })
     }

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::atomic::{self, AtomicFile};
+use super::atomic::AtomicFile;
 use super::blocks::BlockWriter;
 use super::compress::{CompressedStream, Compressors};
 use super::{Kind, Output};
 use crate::error::{Error, ErrorKind, Result};
 use crate::monitor::Monitor;
-use crate::os;
+use crate::os::{self, Descriptor};
 
 /// An open output. Dropped unfinished, it leaves a file as it was.
 pub struct Sink<'a> {
@@ -18,6 +18,8 @@ pub struct Sink<'a> {
     writer: BlockWriter<'a>,
     compressed: Option<CompressedStream>,
     ending: Ending,
+    outlives_reader: bool,
+    reader_left: bool,
 }
 
 /// What is left to do after the last write.
@@ -25,6 +27,19 @@ enum Ending {
     Nothing,
     Close(Arc<File>),
     Commit(AtomicFile),
+}
+
+impl Ending {
+    fn run(self) -> io::Result<()> {
+        match self {
+            Self::Nothing => Ok(()),
+            Self::Close(file) => match Arc::into_inner(file) {
+                Some(file) => os::close(file),
+                None => Ok(()),
+            },
+            Self::Commit(file) => file.commit(),
+        }
+    }
 }
 
 impl<'a> Sink<'a> {
@@ -44,7 +59,8 @@ impl<'a> Sink<'a> {
 
     fn new(name: String, opened: Opened<'a>, compressors: Option<Arc<Compressors>>) -> Self {
         let (writer, ending) = opened;
-        Self { name, writer, compressed: compressors.map(CompressedStream::new), ending }
+        let compressed = compressors.map(CompressedStream::new);
+        Self { name, writer, compressed, ending, outlives_reader: false, reader_left: false }
     }
 
     /// Lets large batches be written through mapped windows.
@@ -53,30 +69,68 @@ impl<'a> Sink<'a> {
         self
     }
 
+    /// Makes a closed pipe no failure: the rest of the output is dropped, and the job goes on.
+    pub fn outliving_reader(mut self, outlives: bool) -> Self {
+        self.outlives_reader = outlives;
+        self
+    }
+
     pub fn write(&mut self, parts: &[&[u8]]) -> Result<()> {
-        let written = match &mut self.compressed {
+        if self.reader_left {
+            return Ok(());
+        }
+        let outcome = match &mut self.compressed {
             Some(stream) => parts.iter().try_for_each(|part| stream.write(part, &mut self.writer)),
             None => self.writer.write_parts(parts),
         };
-        written.map_err(|error| failure(&self.name, error))
+        self.judge(outcome)
+    }
+
+    /// Lets `write` write bytes that are not records, and commits them.
+    pub fn write_with(
+        mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<u64> {
+        write(&mut SinkWriter(&mut self)).map_err(|error| failure(&self.name, error))?;
+        self.finish()
     }
 
     /// Commits the output, and returns how many bytes it has.
-    pub fn finish(self) -> Result<u64> {
-        let Self { name, mut writer, compressed, ending } = self;
-        let finish = || {
-            compressed.map_or(Ok(()), |stream| stream.finish(&mut writer))?;
-            writer.flush()?;
-            let written = writer.len();
-            drop(writer);
-            match ending {
-                Ending::Nothing => {}
-                Ending::Close(file) => Arc::into_inner(file).map_or(Ok(()), os::close)?,
-                Ending::Commit(file) => file.commit()?,
-            }
-            Ok(written)
-        };
-        finish().map_err(|error| failure(&name, error))
+    pub fn finish(mut self) -> Result<u64> {
+        if !self.reader_left {
+            let outcome = self.write_rest();
+            self.judge(outcome)?;
+        }
+        let written = self.writer.len();
+        drop(self.writer);
+        self.ending.run().map_err(|error| failure(&self.name, error))?;
+        Ok(written)
+    }
+
+    fn write_rest(&mut self) -> io::Result<()> {
+        if let Some(stream) = self.compressed.take() {
+            stream.finish(&mut self.writer)?;
+        }
+        self.writer.flush()
+    }
+
+    fn judge(&mut self, outcome: io::Result<()>) -> Result<()> {
+        let Err(error) = outcome else { return Ok(()) };
+        self.reader_left = self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe;
+        if self.reader_left { Ok(()) } else { Err(failure(&self.name, error)) }
+    }
+}
+
+struct SinkWriter<'s, 'a>(&'s mut Sink<'a>);
+
+impl Write for SinkWriter<'_, '_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(&[bytes]).map_err(io::Error::other)?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -94,14 +148,14 @@ fn open<'a>(output: Output<'a>, monitor: &Monitor) -> io::Result<Opened<'a>> {
         // std's handle would search every write for a line end.
         Kind::Stdout if cfg!(unix) => {
             io::stdout().flush()?;
-            return os::duplicate(1).map(straight_to);
+            return os::duplicate_for_writing(1).map(straight_to);
         }
         Kind::Stdout => return Ok((BlockWriter::new(Box::new(io::stdout())), Ending::Nothing)),
-        Kind::Path(path) => atomic::resolve(&path)?,
+        Kind::Path(path) => os::follow_links(&path)?,
     };
-    if let Some(descriptor) = atomic::descriptor(&path) {
-        os::duplicate(descriptor).map(straight_to)
-    } else if path.metadata().is_ok_and(|it| !it.is_file()) {
+    if let Some(descriptor) = Descriptor::named_by(&path) {
+        descriptor.open_for_writing().map(straight_to)
+    } else if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         File::options().write(true).open(path).map(straight_to)
     } else {
         let atomic = AtomicFile::create(path, monitor)?;

@@ -1,4 +1,4 @@
-//! The top and then the records, in one sink.
+//! The preamble and then the records, in one sink.
 
 use super::{Destination, Sink};
 use crate::error::Result;
@@ -16,9 +16,9 @@ impl<'a> Stream<'a> {
 }
 
 impl Destination for Stream<'_> {
-    fn begin(&mut self, top: Preamble) -> Result<()> {
-        self.missing_end = top.missing_end;
-        self.sink.write(&[&top.bytes])
+    fn begin(&mut self, preamble: Preamble) -> Result<()> {
+        self.missing_end = preamble.missing_end;
+        self.sink.write(&[&preamble.bytes])
     }
 
     fn write(&mut self, _rank: usize, parts: &[&[u8]]) -> Result<()> {
