@@ -43,7 +43,7 @@ impl Key {
         Ok(Self::of(Column { name: number.to_string(), index: Some(index) }))
     }
 
-    /// Ignores letter case in text and versions, like `:nocase`. It goes after their type.
+    /// Ignores letter case in text and versions, like `:nocase`.
     #[must_use]
     pub fn nocase(mut self) -> Self {
         self.source = None;

@@ -25,6 +25,8 @@ mod remedy;
 mod size;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod tiers;
 mod version;

@@ -71,6 +71,7 @@ mod tests {
             ("k:num", "5m", "use :size; for durations, use :duration"),
             ("k:num", "21:31", "use :duration"),
             ("k:num", "10.0.0.9", "use :ip"),
+            ("k:num", "192.168.100.200", "use :ip"),
             ("k:num", "v1.2", "use :version"),
             ("k:num", "1.2.10", "use :version"),
             ("k:num", "2024-03-05", "use :date"),

@@ -105,7 +105,7 @@ mod tests {
             "-1 days -02:00:00 = -26h < -1 day, 23:59:59 = -1 days +23:59:59 = -1s = -PT1S = -0:01 \
              < 0 = 0s = 0:00 = P0D < 0.25ns < 1.5ns < 1µs = 1μs = 1us = 1e-6s < 1,500 ms = 1.5s = 0m1.500s = PT1,5S \
              < 21:31 = 21m31s = 21 min 31 sec < 90m = 1.5h = 1H30m = 90:00 = 1:30:00 = 1 hour, 30 minutes \
-             < 2 hours ago < 1-02:30 = 1 day, 2:30 = 1-02:30:00 = 1.02:30:00 = 1 day, 2:30:00 = 1d2h30m \
+             < 2 hours ago = 2 Hours Ago = 2h < 1-02:30 = 1 day, 2:30 = 1-02:30:00 = 1.02:30:00 = 1 day, 2:30:00 = 1d2h30m \
              < 1.5 days = 36h < 2w = P2W = 14d < 1mo = P1M = 30d < 1y = P1Y = 365d < 2y4d < 1 year 400 days 00:00:01",
         );
         durations.refuses(&[

@@ -23,9 +23,12 @@ pub fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
     if value.len() > MAX_LEN {
         return None;
     }
-    let text = decode(value);
     // An age, as docker shows it, is a length like any other.
-    let text = text.strip_suffix(" ago").unwrap_or(&text);
+    let value = match value.split_last_chunk::<4>() {
+        Some((age, last)) if last.eq_ignore_ascii_case(b" ago") => age,
+        _ => value,
+    };
+    let text = &*decode(value);
     if text.contains(':') { with_clock(text, mark) } else { with_units(text, mark) }
 }
 
@@ -49,8 +52,13 @@ fn by_jiff(text: &str) -> Option<i128> {
     if has_lone_m && !is_iso {
         return None;
     }
-    // Micro is written with the Greek letter as often as with the sign.
-    let span: Span = text.to_ascii_lowercase().replace('\u{3bc}', "\u{b5}").parse().ok()?;
+    let span: Span =
+        if is_iso || text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+            text.parse().ok()?
+        } else {
+            // Micro is written with the Greek letter as often as with the sign.
+            text.to_ascii_lowercase().replace('\u{3bc}', "\u{b5}").parse().ok()?
+        };
     let terms: [(i64, i128); 10] = [
         (span.get_years().into(), 365 * DAY),
         (span.get_months().into(), 30 * DAY),

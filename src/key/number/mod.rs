@@ -15,7 +15,7 @@ pub use mark::Decimal;
 pub(super) use parse::{Number, in_ascii};
 
 use super::key_type::{Encoded, KeyError, KeyType, invert};
-use super::remedy;
+use super::{ip, remedy};
 use crate::error::Error;
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
@@ -73,7 +73,8 @@ impl KeyType for NumberKey {
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        if is_number(value, self.0.other()) {
+        // `192.168.100.200` passes for groups of three.
+        if is_number(value, self.0.other()) && !ip::is_address(value) {
             return remedy::wrong_mark(subject, "a number", self.0);
         }
         let error =

@@ -1,4 +1,3 @@
-
 use super::Decimal::{Comma, Point};
 use super::*;
 

@@ -63,6 +63,8 @@ fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
 
 /// Folds a piece at a time, so that a huge cell is not held again beside its key.
 fn write_folded(text: &[u8], style: TextStyle, key: &mut Buffer) {
+    // Spare room is free, but growing step by step would hold the key twice.
+    key.room(TextKey(style).max_key_len(text.len()));
     let mut piece = String::new();
     for c in folded_chars(text) {
         if piece.len() >= 4 * KIB && !(style.natural && c.is_ascii_digit()) {

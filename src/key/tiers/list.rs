@@ -164,13 +164,14 @@ impl Tiers {
         self.values.get(index)
     }
 
-    /// The tier's first value.
-    pub fn label(&self, tier: usize) -> String {
+    /// A tier that is only `*` has none.
+    pub fn first_value(&self, tier: usize) -> Option<&[u8]> {
         let first = self.values.tiers.partition_point(|&earlier| (earlier as usize) < tier);
-        if self.values.tiers.get(first) != Some(&(tier as u32)) {
-            return "other".into();
-        }
-        decode(self.value(first as u32)).into()
+        (self.values.tiers.get(first) == Some(&(tier as u32))).then(|| self.value(first as u32))
+    }
+
+    pub fn label(&self, tier: usize) -> String {
+        decode(self.first_value(tier).unwrap_or(b"other")).into()
     }
 
     pub fn find(&self, value: &[u8]) -> Result<usize, LookupError> {

@@ -1,0 +1,95 @@
+//! What holds for every key type.
+
+use fastrand::Rng;
+
+use super::testing::{Subject, opener, text_of};
+use super::{Encoder, ValueOptions};
+use crate::format::Value;
+use crate::memory::Buffer;
+
+/// Each type that has missing values, with its lowest and highest values, or nearly so.
+const EXTREMES: [(&str, &str, &str); 6] = [
+    ("num", "-inf", "inf"),
+    ("date", "0000-01-01", "9999-12-31T23:59:59"),
+    ("size", "-1e32", "1e32"),
+    ("duration", "-1e23s", "1e23s"),
+    ("ip", "0.0.0.0/0", "[ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff]:65535"),
+    ("version", "0-0", "99999999999999999999999"),
+];
+
+#[test]
+fn missing_values_stay_at_their_end_in_both_directions() {
+    let options = ValueOptions { missing: vec!["-".into(), r"\N".into()], ..Default::default() };
+    for (name, low, high) in EXTREMES {
+        let key = |more: &str| Subject::with(&format!("k:{name}{more}"), &options);
+        let missing = r"- = \N =  = NA = n/a = NaN = NULL";
+        key("").orders(&format!("{low} < {high} < {missing}"));
+        key(":desc").orders(&format!("{high} < {low} < {missing}"));
+        key(":missing-first").orders(&format!("{missing} < {low} < {high}"));
+        key(":desc:missing-first").orders(&format!("{missing} < {high} < {low}"));
+        key("").refuses(&[".", r"\n"]);
+    }
+}
+
+#[test]
+fn a_mark_wins_over_a_reading() {
+    let options = ValueOptions { missing: vec!["-999".into()], ..Default::default() };
+    Subject::with("k:num", &options).orders("-1000 < -999.0 < 5 < -999 = NA");
+    Subject::with("k", &options).orders("-999 < 5");
+    let encoder = Encoder::new(&"k:num".parse().unwrap(), &options, &opener()).unwrap();
+    assert_eq!(encoder.number_form(), None);
+}
+
+#[test]
+fn any_value_is_encoded_within_its_bound_or_explained_in_plain_text() {
+    let pieces = [
+        "0",
+        "1",
+        "59",
+        "99999999999999999999",
+        "e",
+        "-",
+        "+",
+        ".",
+        ",",
+        ":",
+        "::",
+        " ",
+        "/",
+        "%",
+        "(",
+        ")",
+        "[",
+        "]",
+        "K",
+        "s",
+        "y",
+        "PT",
+        "v",
+        "rc",
+        "upper",
+        "µ",
+        "\u{a0}",
+        "\u{1d160}",
+        "\0",
+        "\x1b",
+    ];
+    let mut rng = Rng::with_seed(14);
+    let values: Vec<_> = (0..1500).map(|_| text_of(&mut rng, &pieces, 6)).collect();
+    let others = ["k", "k:nocase:natural", "k:alpha", "k:class", "k=0,1|K"].map(String::from);
+    let mut key = Buffer::new();
+    for text in EXTREMES.map(|(name, ..)| format!("k:{name}")).into_iter().chain(others) {
+        let encoder = Encoder::new(&text.parse().unwrap(), &Default::default(), &opener()).unwrap();
+        for value in values.iter().map(String::as_bytes) {
+            key.clear();
+            let encoded = encoder.encode(Value::text(value), &mut key);
+            let context = format!("{text} {}", value.escape_ascii());
+            assert_eq!(encoded.is_ok(), encoder.accepts(value), "{context}");
+            assert!(key.len() <= encoder.growth(value.len()), "{context}");
+            if let Err(error) = encoded {
+                let message = encoder.explain(error, value, "here").to_string();
+                assert!(!message.contains(|c: char| c.is_control() && c != '\n'), "{context}");
+            }
+        }
+    }
+}
