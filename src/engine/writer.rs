@@ -147,6 +147,7 @@ impl<'a> RecordWriter<'a> {
         if self.unlisted_tier.as_deref() != Some(tier) {
             self.flush()?;
             self.output.rank += usize::from(self.unlisted_tier.is_some());
+            self.output.destination.start_tier(&payload.bytes()[2..name_end])?;
             let present = self.unlisted_tier.get_or_insert_default();
             present.reset(MIB);
             present.extend(tier);

@@ -17,9 +17,9 @@ impl Job<'_, '_> {
         }
         let table = self.table(order)?;
         let tiers = table.tiers_for("split")?;
-        self.guard_rejects(Some(path), None)?;
+        self.guard_paths(Some(&crate::Output::path(path)))?;
         let compressors = self.compressors(self.options.compression)?;
-        let folder = Folder::create(path, tiers, compressors, &self.monitor)?;
+        let folder = Folder::create(path, Some(tiers), compressors, &self.monitor)?;
         self.deliver(table, Box::new(folder), engine::arrange)
     }
 

@@ -1,0 +1,222 @@
+//! One file per tier, in a folder that appears all at once.
+
+mod names;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::atomic::{self, Staged};
+use super::{Compressors, Destination, Sink, Stream};
+use crate::error::{Error, Result, path_name, printable, quoted};
+use crate::monitor::Monitor;
+use crate::os;
+use crate::record::Preamble;
+use crate::report::TierLabels;
+
+/// Past this many files, one sync of the file system is cheaper than one of each.
+const MANY_FILES: usize = 256;
+/// More distinct values than this are most likely a mistaken key.
+const MOST_UNLISTED: usize = 100_000;
+
+pub struct Folder {
+    name: String,
+    target: PathBuf,
+    staged: Staged,
+    /// `None` where nobody listed the tiers, and each file is named by its value.
+    listed: Option<Arc<dyn TierLabels>>,
+    compressors: Option<Arc<Compressors>>,
+    monitor: Monitor,
+    preamble: Preamble,
+    /// How many files have been started. Only the last is open.
+    started: usize,
+    open: Option<Box<Stream<'static>>>,
+    written: u64,
+}
+
+impl Folder {
+    pub fn create(
+        path: &Path,
+        listed: Option<Arc<dyn TierLabels>>,
+        compressors: Option<Arc<Compressors>>,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        let name = path_name(path);
+        let failed = |error| Error::io("create", &name, error);
+        let target = atomic::true_path(path);
+        let old = target.metadata().ok();
+        if let Some(old) = &old
+            && let Some(cause) = why_not_replaceable(&target, old).map_err(failed)?
+        {
+            let error = Error::usage(cause).in_file(&name);
+            return Err(error.note("give --into a new or empty folder"));
+        }
+        let (staged, ()) =
+            Staged::create(&target, monitor, |path| fs::create_dir(path)).map_err(failed)?;
+        // Windows does not open folders.
+        if let Some(old) = old
+            && let Ok(folder) = File::open(&staged.path)
+        {
+            os::copy_access(&target, &old, &folder).map_err(failed)?;
+        }
+        Ok(Self {
+            name,
+            target,
+            staged,
+            listed,
+            compressors,
+            monitor: monitor.clone(),
+            preamble: Preamble::default(),
+            started: 0,
+            open: None,
+            written: 0,
+        })
+    }
+
+    fn extension(&self) -> String {
+        let format = self.preamble.extension;
+        match &self.compressors {
+            Some(compressors) => format!("{format}.{}", compressors.format.extension()),
+            None => format.into(),
+        }
+    }
+
+    /// Starts the files of the listed tiers, if there are any, up to the one before `rank`.
+    fn start_listed_before(&mut self, rank: usize) -> Result<()> {
+        let Some(tiers) = self.listed.clone() else { return Ok(()) };
+        for rank in self.started..rank.min(tiers.len()) {
+            let label = tiers.label(rank);
+            let file_name = names::of_listed(rank, tiers.len(), &label, &self.extension());
+            self.start_file(&file_name, label.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn start_file(&mut self, file_name: &str, value: &[u8]) -> Result<()> {
+        self.close_file()?;
+        let shown = format!("{}/{}", self.name, printable(file_name.as_bytes(), 255));
+        let created = self.monitor.guard(|_| File::create_new(self.staged.path.join(file_name)));
+        let file = match created {
+            Ok(file) => file,
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                return Err(name_taken(value).in_file(&shown));
+            }
+            Err(error) => return Err(Error::io("create", &shown, error)),
+        };
+        let stream = Stream::new(Sink::to_file(shown, file, self.compressors.clone()));
+        self.open.insert(Box::new(stream)).begin(self.preamble.clone())?;
+        self.started += 1;
+        Ok(())
+    }
+
+    fn close_file(&mut self) -> Result<()> {
+        if let Some(stream) = self.open.take() {
+            self.written += stream.finish()?;
+        }
+        Ok(())
+    }
+
+    fn commit(self) -> io::Result<()> {
+        if self.started <= MANY_FILES || !os::sync_file_system(&self.staged.path)? {
+            for entry in fs::read_dir(&self.staged.path)? {
+                self.monitor.check().map_err(io::Error::other)?;
+                File::options().write(true).open(entry?.path())?.sync_all()?;
+            }
+            atomic::sync_folder(&self.staged.path);
+        }
+        // Only Unix renames over an empty folder.
+        if !cfg!(unix) && self.target.exists() {
+            self.monitor.guard(|_| fs::remove_dir(&self.target))?;
+        }
+        self.staged.rename_to(&self.target)
+    }
+}
+
+fn name_taken(value: &[u8]) -> Error {
+    Error::bad_input(format!("the file for {} has the name of another value's", quoted(value)))
+        .note("this file system may ignore letter case or Unicode composition in names")
+        .note("list the tiers, whose files are numbered, or give --into another file system")
+}
+
+/// Why the existing `target` cannot be replaced by a finished folder.
+fn why_not_replaceable(target: &Path, metadata: &fs::Metadata) -> io::Result<Option<&'static str>> {
+    let device = |metadata: &fs::Metadata| Some(os::identity(metadata)?.device);
+    Ok(if !metadata.is_dir() {
+        Some("this is not a folder")
+    } else if fs::read_dir(target)?.next().is_some() {
+        Some("the folder is not empty")
+    } else if device(metadata) != device(&os::folder_of(target).metadata()?) {
+        Some("a mount point cannot be filled all at once")
+    } else if std::env::current_dir().is_ok_and(|current| current == target) {
+        Some("the current folder cannot be filled all at once")
+    } else {
+        os::obstacle_to_rename(target)
+    })
+}
+
+impl Destination for Folder {
+    fn wants_ranks(&self) -> bool {
+        true
+    }
+
+    fn begin(&mut self, preamble: Preamble) -> Result<()> {
+        self.preamble = preamble;
+        Ok(())
+    }
+
+    fn start_tier(&mut self, value: &[u8]) -> Result<()> {
+        if self.started == MOST_UNLISTED {
+            return Err(Error::bad_input(
+                "the first key has more than 100,000 values, each a file",
+            )
+            .in_file(&self.name)
+            .note("split by a key with fewer; tiersort count shows how many a key has"));
+        }
+        self.start_file(&names::of_value(value, &self.extension()), value)
+    }
+
+    fn write(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()> {
+        self.start_listed_before(rank + 1)?;
+        self.open.as_mut().expect("a tier is started before it is written").write(rank, parts)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<u64> {
+        self.start_listed_before(usize::MAX)?;
+        self.close_file()?;
+        let name = self.name.clone();
+        let written = self.written;
+        self.commit().map_err(|error| Error::io("write", &name, error))?;
+        Ok(written)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::ErrorKind;
+
+    fn refusal(started: usize, second: &[u8]) -> String {
+        let parent = tempfile::tempdir().unwrap();
+        let path = parent.path().join("out");
+        let mut folder = Folder::create(&path, None, None, &Monitor::new()).unwrap();
+        folder.started = started;
+        folder.start_tier(b"FR").unwrap();
+        let error = folder.start_tier(second).unwrap_err();
+        drop(folder);
+        assert_eq!(error.kind(), ErrorKind::BadInput);
+        assert_eq!(parent.path().read_dir().unwrap().count(), 0);
+        error.to_string()
+    }
+
+    #[test]
+    fn a_name_that_is_taken_is_never_overwritten() {
+        // To a file system that ignores case, a second `FR` is what `fr` looks like.
+        assert!(refusal(0, b"FR").contains("\"FR\" has the name of another"));
+    }
+
+    #[test]
+    fn the_file_past_the_limit_is_refused() {
+        assert!(refusal(MOST_UNLISTED - 1, b"DE").contains("100,000"));
+    }
+}

@@ -1,0 +1,104 @@
+//! File names from tiers' labels and values, which may be anything.
+
+const LONGEST_LABEL: usize = 100;
+/// In bytes, on all common file systems.
+const LONGEST_NAME: usize = 255;
+
+/// The name for the listed tier at `rank` among `count`. Names sort as the tiers do.
+pub fn of_listed(rank: usize, count: usize, label: &str, extension: &str) -> String {
+    let digits = count.to_string().len();
+    format!("{:0digits$}-{}.{extension}", rank + 1, safe_label(label))
+}
+
+/// Letters and digits of any script stay; nothing is left that a path or a shell would act on.
+fn safe_label(label: &str) -> String {
+    let safe = |c: char| if c.is_alphanumeric() || "-+.".contains(c) { c } else { '_' };
+    let mut name = label.chars().map(safe).collect::<String>().replace("..", "__");
+    name.truncate(name.floor_char_boundary(LONGEST_LABEL));
+    if name.is_empty() { "empty".into() } else { name }
+}
+
+/// The name for a tier that nobody listed. Unless it had to be cut, it decodes to the value.
+pub fn of_value(value: &[u8], extension: &str) -> String {
+    if value.is_empty() {
+        return format!("%empty.{extension}");
+    }
+    let encoded = percent_encode(value);
+    if encoded.len() + 1 + extension.len() <= LONGEST_NAME {
+        return format!("{encoded}.{extension}");
+    }
+    // No value encodes to `%-`, so a name that was cut is never that of a shorter value.
+    let ending = format!("%-{:016x}.{extension}", hash(value));
+    let mut end = encoded.floor_char_boundary(LONGEST_NAME - ending.len());
+    if let Some(escape) = encoded[..end].rfind('%')
+        && escape + "%00".len() > end
+    {
+        end = escape;
+    }
+    format!("{}{ending}", &encoded[..end])
+}
+
+/// Bytes that are not UTF-8 are encoded too, since not every system takes them in a name.
+fn percent_encode(value: &[u8]) -> String {
+    let mut name = String::new();
+    let escapes =
+        |bytes: &[u8]| bytes.iter().map(|byte| format!("%{byte:02X}")).collect::<String>();
+    for chunk in value.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            if c.is_control() || r#"%/\:*?"<>|"#.contains(c) || (c == '.' && name.is_empty()) {
+                name += &escapes(c.encode_utf8(&mut [0; 4]).as_bytes());
+            } else {
+                name.push(c);
+            }
+        }
+        name += &escapes(chunk.invalid());
+    }
+    name
+}
+
+/// FNV-1a. Unlike the hashers of our tables, it is the same in every version and on every machine.
+fn hash(bytes: &[u8]) -> u64 {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_become_harmless_names() {
+        assert_eq!(of_listed(2, 10, "high", "csv"), "03-high.csv");
+        assert_eq!(safe_label("../../x"), "______x");
+        assert_eq!(safe_label("N/A $(x)\n"), "N_A___x__");
+        assert_eq!(safe_label("élevé-1.5"), "élevé-1.5");
+        assert_eq!(safe_label(""), "empty");
+        assert_eq!(safe_label(&"太".repeat(200)).len(), 99);
+    }
+
+    #[test]
+    fn values_are_percent_encoded() {
+        let name = |value: &[u8]| of_value(value, "csv");
+        assert_eq!(name("São Tomé, v1.2".as_bytes()), "São Tomé, v1.2.csv");
+        assert_eq!(name(b".."), "%2E..csv");
+        assert_eq!(name(br#"%/\:*?"<>|"#), "%25%2F%5C%3A%2A%3F%22%3C%3E%7C.csv");
+        assert_eq!(name(b"a\0\n\x7f\xc2\x9b\xe9"), "a%00%0A%7F%C2%9B%E9.csv");
+        assert_eq!([name(b""), name(b"%empty")], ["%empty.csv", "%25empty.csv"]);
+    }
+
+    #[test]
+    fn a_long_name_is_cut_between_characters_and_keeps_values_apart() {
+        assert_eq!(of_value(&[b'x'; 248], "csv.gz"), format!("{}.csv.gz", "x".repeat(248)));
+        assert_eq!(hash(b"a"), 0xaf63_dc4c_8601_ec8c);
+        for unit in ["x", "太", "/"] {
+            for lead in ["", "a", "ab"] {
+                let name = |last| {
+                    of_value(format!("{lead}{}{last}", unit.repeat(248)).as_bytes(), "csv.gz")
+                };
+                assert_ne!(name(1), name(2));
+                assert!((253..=255).contains(&name(1).len()), "{}", name(1));
+                assert!(name(1).contains(&(percent_encode(unit.as_bytes()) + "%-")), "{}", name(1));
+            }
+        }
+    }
+}
