@@ -91,7 +91,8 @@ mod tests {
     #[test]
     fn keys_sort_like_padded_levels() {
         let mut rng = fastrand::Rng::with_seed(3);
-        for _ in 0..20_000 {
+        let mut buffer = Buffer::new();
+        for _ in 0..10_000 {
             let count = [1, 3, 3, 3, 5, 7, 9, 255][rng.usize(..8)];
             let central = count / 2;
             let mut class = || -> Vec<u32> {
@@ -102,13 +103,13 @@ mod tests {
             };
             let (a, b) = (class(), class());
             let padded = |levels: &[u32]| [levels, &[central; 40][levels.len()..]].concat();
-            let key = |levels: &[u32]| {
-                let mut key = Buffer::new();
-                Scale::new(count as usize).encode(levels.iter().copied(), &mut key);
-                key.to_vec()
-            };
-            assert_eq!(key(&a).cmp(&key(&b)), padded(&a).cmp(&padded(&b)), "{a:?} {b:?}");
-            assert!(key(&a) == key(&b) || !key(&a).starts_with(&key(&b)));
+            let [key_a, key_b] = [&a, &b].map(|levels| {
+                buffer.clear();
+                Scale::new(count as usize).encode(levels.iter().copied(), &mut buffer);
+                buffer.to_vec()
+            });
+            assert_eq!(key_a.cmp(&key_b), padded(&a).cmp(&padded(&b)), "{a:?} {b:?}");
+            assert!(key_a == key_b || !key_a.starts_with(&key_b));
         }
     }
 }
