@@ -20,7 +20,7 @@ use crate::time::TimeFacts;
 /// The rest breaks ties as plain text.
 const COLLATED_LEN: usize = 16 * KIB;
 /// The most bytes of a collation key for one of text. Some ligatures stand for whole phrases.
-const MAX_EXPANSION: usize = 24;
+const MAX_EXPANSION: usize = 20;
 
 #[derive(Clone)]
 pub struct AlphaKey {
@@ -66,9 +66,10 @@ impl KeyType for AlphaKey {
         Ok(TimeFacts::NONE)
     }
 
-    fn max_key_len(&self, value_len: usize) -> usize {
+    fn key_len_at_most(&self, value: &[u8]) -> usize {
         let separators = 4;
-        MAX_EXPANSION * value_len.min(COLLATED_LEN) + separators + self.rest.max_key_len(value_len)
+        let (collated, rest) = split_collated(value);
+        MAX_EXPANSION * collated.len() + separators + self.rest.key_len_at_most(rest)
     }
 
     fn accepts(&self, _: &[u8]) -> bool {

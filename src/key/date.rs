@@ -1,11 +1,13 @@
 //! Dates and times, as instants: five bytes of seconds and four of nanoseconds.
 
+use std::ops::Range;
+
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::{ValueOptions, remedy};
 use crate::error::{Error, Result};
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
-use crate::time::TimeSettings;
+use crate::time::{self, TimeSettings};
 
 const KEY_LEN: usize = 9;
 
@@ -16,6 +18,10 @@ impl DateKey {
     pub fn new(options: &ValueOptions) -> Result<Self> {
         let ValueOptions { date_format, zone, year, .. } = options;
         TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref()).map(Self)
+    }
+
+    pub fn continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
+        time::continuation(self.0.parse(value)?, value, following)
     }
 }
 
@@ -34,7 +40,7 @@ impl KeyType for DateKey {
         Ok(facts)
     }
 
-    fn max_key_len(&self, _: usize) -> usize {
+    fn key_len_at_most(&self, _: &[u8]) -> usize {
         KEY_LEN
     }
 

@@ -119,6 +119,11 @@ impl Key {
         })
     }
 
+    /// Whether any value fits the key, so that none is evidence of the right column.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text(_) | Kind::Alpha(_))
+    }
+
     /// The same key in the other direction. Missing values stay where they were.
     pub(crate) fn reversed(&self) -> Self {
         Self { source: None, descending: !self.descending, ..self.clone() }

@@ -1,5 +1,7 @@
 //! A key made ready for use: the one place that knows every type.
 
+use std::ops::Range;
+
 use super::ValueOptions;
 use super::alpha::AlphaKey;
 use super::class::ClassKey;
@@ -120,9 +122,9 @@ impl Encoder {
         }
     }
 
-    /// The most bytes that [`Self::encode`] appends for a value of this length.
-    pub fn growth(&self, value_len: usize) -> usize {
-        self.key_type().max_key_len(value_len)
+    /// The most bytes that [`Self::encode`] appends for `value`. It may walk the whole value.
+    pub fn key_len_at_most(&self, value: &[u8]) -> usize {
+        self.key_type().key_len_at_most(value)
     }
 
     /// Whether `value` is evidence that it was read from the right column: a listed tier or class,
@@ -158,6 +160,12 @@ impl Encoder {
     #[inline(always)]
     pub fn rank(&self, tiers: &Tiers, tier: usize) -> usize {
         tiers::rank(tiers, tier, self.descending)
+    }
+
+    /// For a date key, the stretch of `following` that goes on with the time that `value` begins.
+    pub fn time_continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
+        let AnyType::Date(key_type) = &self.key_type else { return None };
+        key_type.continuation(value, following)
     }
 
     pub fn is_date(&self) -> bool {

@@ -36,8 +36,8 @@ impl KeyType for IpKey {
         Ok(TimeFacts::NONE)
     }
 
-    fn max_key_len(&self, value_len: usize) -> usize {
-        22 + value_len
+    fn key_len_at_most(&self, value: &[u8]) -> usize {
+        22 + value.len()
     }
 
     fn accepts(&self, value: &[u8]) -> bool {

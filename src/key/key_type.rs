@@ -35,8 +35,9 @@ pub trait KeyType {
         Ok(facts)
     }
 
-    /// The most bytes that [`Self::encode`] appends for a value of this length.
-    fn max_key_len(&self, value_len: usize) -> usize;
+    /// The most bytes that [`Self::encode`] appends, and not many more for ordinary values. It is
+    /// asked only of huge records, so it may take its time.
+    fn key_len_at_most(&self, value: &[u8]) -> usize;
 
     /// Whether [`Self::encode`] would succeed. Detection asks it of sampled values.
     fn accepts(&self, value: &[u8]) -> bool;

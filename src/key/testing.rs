@@ -104,6 +104,6 @@ fn encode(encoder: &Encoder, text: &[u8], key: &mut Buffer) -> Vec<u8> {
     key.clear();
     let encoded = encoder.encode(Value::text(text), key);
     assert!(encoded.is_ok() && encoder.accepts(text), "{}", text.escape_ascii());
-    assert!(key.len() <= encoder.growth(text.len()), "{}", text.escape_ascii());
+    assert!(key.len() <= encoder.key_len_at_most(text), "{}", text.escape_ascii());
     key.to_vec()
 }

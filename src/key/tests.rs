@@ -85,7 +85,7 @@ fn any_value_is_encoded_within_its_bound_or_explained_in_plain_text() {
             let encoded = encoder.encode(Value::text(value), &mut key);
             let context = format!("{text} {}", value.escape_ascii());
             assert_eq!(encoded.is_ok(), encoder.accepts(value), "{context}");
-            assert!(key.len() <= encoder.growth(value.len()), "{context}");
+            assert!(key.len() <= encoder.key_len_at_most(value), "{context}");
             if let Err(error) = encoded {
                 let message = encoder.explain(error, value, "here").to_string();
                 assert!(!message.contains(|c: char| c.is_control() && c != '\n'), "{context}");

@@ -48,8 +48,8 @@ impl KeyType for VersionKey {
         Ok(TimeFacts::NONE)
     }
 
-    fn max_key_len(&self, value_len: usize) -> usize {
-        3 * value_len + 4
+    fn key_len_at_most(&self, value: &[u8]) -> usize {
+        value.len() + natural::overhead(value) + 2 * parts(value).count() + 4
     }
 
     fn accepts(&self, value: &[u8]) -> bool {

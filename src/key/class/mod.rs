@@ -34,7 +34,10 @@ impl ClassKey {
         let levels = Tiers::load(if items.is_empty() { &usual } else { items }, opener)?;
         let count = levels.count();
         let are_words = levels.values().all(|level| words(level).eq([level]));
-        if count.is_multiple_of(2) || count > Scale::MOST_LEVELS || levels.has_rest() || !are_words
+        if count.is_multiple_of(2)
+            || count > Scale::MOST_LEVELS
+            || levels.rest().is_some()
+            || !are_words
         {
             let cause = "a class needs an odd number of levels, each a single word, and no *";
             return Err(Error::usage(cause).note(
@@ -79,8 +82,8 @@ impl KeyType for ClassKey {
     }
 
     /// A group holds at least two levels, which take four bytes of text.
-    fn max_key_len(&self, value_len: usize) -> usize {
-        value_len + 2 * GROUP_BYTES
+    fn key_len_at_most(&self, value: &[u8]) -> usize {
+        value.len() + 2 * GROUP_BYTES
     }
 
     fn accepts(&self, value: &[u8]) -> bool {

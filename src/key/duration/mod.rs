@@ -21,7 +21,7 @@ impl KeyType for DurationKey {
         Ok(TimeFacts::NONE)
     }
 
-    fn max_key_len(&self, _: usize) -> usize {
+    fn key_len_at_most(&self, _: &[u8]) -> usize {
         amount::MAX_KEY_LEN
     }
 

@@ -55,8 +55,8 @@ impl KeyType for NumberKey {
         self.write(value, true, key)
     }
 
-    fn max_key_len(&self, value_len: usize) -> usize {
-        1 + size_of::<i128>() + value_len.div_ceil(2)
+    fn key_len_at_most(&self, value: &[u8]) -> usize {
+        1 + size_of::<i128>() + value.len().div_ceil(2)
     }
 
     fn accepts(&self, value: &[u8]) -> bool {

@@ -27,10 +27,15 @@ impl KeyType for TextKey {
         Ok(TimeFacts::NONE)
     }
 
-    /// Escapes double a byte. Folding can triple a character, and so can `natural` a lone digit.
-    fn max_key_len(&self, value_len: usize) -> usize {
-        let factor = if self.0 == TextStyle::default() { 2 } else { 3 };
-        factor * value_len + 1
+    fn key_len_at_most(&self, value: &[u8]) -> usize {
+        let mut len = 1;
+        in_pieces(value, self.0, |piece| {
+            len += piece.len() + memchr::memchr2_iter(0, 1, piece).count();
+            if self.0.natural {
+                len += natural::overhead(piece);
+            }
+        });
+        len
     }
 
     fn accepts(&self, _: &[u8]) -> bool {
@@ -53,36 +58,33 @@ pub(super) fn never_refused(subject: &str) -> Error {
 
 #[inline(never)]
 fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
-    if style.nocase && !text.is_ascii() {
-        write_folded(text, style, key);
-    } else {
-        write(text, style, key);
-    }
+    // Growing piece by piece would copy a huge key several times.
+    key.room(text.len());
+    in_pieces(text, style, |piece| {
+        if style.natural {
+            natural::write(piece, style.nocase, key);
+        } else {
+            write_bytes(piece, style.nocase, key);
+        }
+    });
     key.push(0);
 }
 
-/// Folds a piece at a time, so that a huge cell is not held again beside its key.
-fn write_folded(text: &[u8], style: TextStyle, key: &mut Buffer) {
-    // Spare room is free, but growing step by step would hold the key twice.
-    key.room(TextKey(style).max_key_len(text.len()));
+/// Hands over `text`, folded if `style` asks for more than ASCII's lower case. It comes in pieces
+/// that part no number, so that a huge cell is not held again beside its key.
+fn in_pieces(text: &[u8], style: TextStyle, mut take: impl FnMut(&[u8])) {
+    if !style.nocase || text.is_ascii() {
+        return take(text);
+    }
     let mut piece = String::new();
     for c in folded_chars(text) {
         if piece.len() >= 4 * KIB && !(style.natural && c.is_ascii_digit()) {
-            write(piece.as_bytes(), style, key);
+            take(piece.as_bytes());
             piece.clear();
         }
         piece.push(c);
     }
-    write(piece.as_bytes(), style, key);
-}
-
-/// Under `nocase`, `text` is ASCII or has been folded.
-fn write(text: &[u8], style: TextStyle, key: &mut Buffer) {
-    if style.natural {
-        natural::write(text, style.nocase, key);
-    } else {
-        write_bytes(text, style.nocase, key);
-    }
+    take(piece.as_bytes());
 }
 
 fn write_bytes(text: &[u8], lowercase: bool, key: &mut Buffer) {

@@ -55,6 +55,15 @@ fn a_long_value_is_folded_in_pieces_as_if_whole() {
 }
 
 #[test]
+fn the_bound_on_ordinary_text_is_its_length() {
+    let text = "Élan 12 ".repeat(1000) + "\0";
+    for (key, style) in STYLES {
+        let len = Subject::new(key).key(&text).len();
+        assert_eq!(TextKey(style).key_len_at_most(text.as_bytes()), len);
+    }
+}
+
+#[test]
 fn the_fast_paths_agree() {
     let mut rng = fastrand::Rng::with_seed(5);
     let usual = ["a", "Z", "chr", "0", "00", "7", "-", "É", "ß", "a long stretch of TEXT"];

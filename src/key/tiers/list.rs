@@ -152,6 +152,11 @@ impl Tiers {
         self.count
     }
 
+    /// The tier of `*`.
+    pub fn rest(&self) -> Option<usize> {
+        self.rest
+    }
+
     pub fn has_rest(&self) -> bool {
         self.rest.is_some()
     }

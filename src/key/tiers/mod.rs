@@ -47,7 +47,7 @@ impl KeyType for TiersKey {
         self.write(value, true, key)
     }
 
-    fn max_key_len(&self, _: usize) -> usize {
+    fn key_len_at_most(&self, _: &[u8]) -> usize {
         size_of::<u32>()
     }
 
