@@ -49,6 +49,7 @@ struct Metered<'a> {
 
 impl Read for Metered<'_> {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        self.meter.monitor.check().map_err(io::Error::other)?;
         loop {
             match self.reader.read(target) {
                 Ok(read) => {

@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::memory::{Budget, MIB, Reservation};
 use crate::parallel;
 
-/// Each thread has two batches in flight, with their results.
-const BATCHES_MEMORY: usize = 4 * MIB;
+/// For each thread: a batch, its result, and one of either that is waiting.
+const BATCHES_MEMORY: usize = 3 * MIB;
 
 /// Threads for compressing. They are apart from the job's, which wait on the output.
 pub struct Compressors {
