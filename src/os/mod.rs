@@ -21,6 +21,8 @@ pub use linux::{
     claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
     sync_file_system, widen_pipe,
 };
+#[cfg(all(unix, not(target_os = "linux")))]
+use portable::copy_attributes;
 #[cfg(not(unix))]
 pub use portable::{
     address_space_limit, close, copy_access, copy_owner, data_limit, descriptor_limit, duplicate,
@@ -28,11 +30,13 @@ pub use portable::{
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
-    claim, copy_attributes, create_nameless, gains_by_claiming, give_name, lengthen,
-    obstacle_to_rename, reopen_for_mapping, sync_file_system, widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, lengthen, obstacle_to_rename,
+    reopen_for_mapping, sync_file_system, widen_pipe,
 };
 #[cfg(target_os = "linux")]
-pub use replace::{copy_attributes, obstacle_to_rename};
+use replace::copy_attributes;
+#[cfg(target_os = "linux")]
+pub use replace::obstacle_to_rename;
 #[cfg(unix)]
 pub use unix::{
     address_space_limit, close, copy_access, copy_owner, data_limit, descriptor_limit, duplicate,
