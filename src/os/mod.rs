@@ -25,7 +25,7 @@ pub use linux::{
 use portable::copy_attributes;
 #[cfg(not(unix))]
 pub use portable::{
-    address_space_limit, close, copy_access, copy_owner, data_limit, descriptor_limit, duplicate,
+    address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate,
     duplicate_for_writing, identity, read_at, release_pages,
 };
 #[cfg(not(target_os = "linux"))]
@@ -39,7 +39,7 @@ use replace::copy_attributes;
 pub use replace::obstacle_to_rename;
 #[cfg(unix)]
 pub use unix::{
-    address_space_limit, close, copy_access, copy_owner, data_limit, descriptor_limit, duplicate,
+    address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate,
     duplicate_for_writing, identity, read_at, release_pages,
 };
 

@@ -75,8 +75,6 @@ pub fn close(_file: File) -> io::Result<()> {
     Ok(())
 }
 
-pub fn copy_owner(_from: &Metadata, _to: &File) {}
-
 pub fn copy_access(_path: &Path, old: &Metadata, new: &File) -> io::Result<()> {
     new.set_permissions(old.permissions())
 }

@@ -60,7 +60,7 @@ pub fn close(file: File) -> io::Result<()> {
 }
 
 /// As far as this user may: a file that cannot be given away is still a good file.
-pub fn copy_owner(from: &Metadata, to: &File) {
+fn copy_owner(from: &Metadata, to: &File) {
     let group = Some(from.gid());
     let _ = fchown(to, Some(from.uid()), group).or_else(|_| fchown(to, None, group));
 }

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, ErrorKind};
 use crate::monitor::Monitor;
-use crate::os;
-pub use crate::os::folder_of;
+use crate::os::{self, folder_of};
 
 /// One spelling for all the names of a path, whether or not it exists yet.
 pub fn true_path(path: &Path) -> PathBuf {

@@ -69,7 +69,8 @@ mod tests {
 
     #[test]
     fn a_record_becomes_one_line() {
-        let (mut keyed, mut out) = (Keyed::default(), Buffer::new());
+        let mut keyed = Keyed::default();
+        let mut out = Buffer::new();
         keyed.write_line(b"", b"top\r", &mut out, |_| Ok(())).unwrap();
         keyed.write_line(b"\x01\xab", b"a\\\n\0\xff\r\n", &mut out, |_| Ok(())).unwrap();
         let expected = b"\t000000000000\ttop\\r\\c\n01ab\t000000000001\ta\\\\\\n\\0000\xff\\r\n";
