@@ -21,11 +21,14 @@ pub enum ErrorKind {
     System,
     /// Whoever was reading the output has stopped.
     ClosedPipe,
-    /// The job was stopped through its [`Monitor`](crate::Monitor). Nothing was committed.
+    /// The job was stopped through its [`Monitor`](crate::Monitor). No output was committed.
     Cancelled,
 }
 
 /// Why a job stopped. Displays as `FILE:LINE: cause`, then the offending text and a remedy.
+///
+/// A failure of the system has the I/O error as its [`source`](std::error::Error::source). The
+/// alternate form, `{:#}`, shows that too, for callers that do not print sources themselves.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
@@ -37,6 +40,7 @@ struct Details {
     cause: String,
     /// Further lines of the message.
     notes: Vec<String>,
+    warnings: Vec<String>,
     source: Option<io::Error>,
 }
 
@@ -56,9 +60,34 @@ impl Error {
         self.0.line
     }
 
+    /// After [`ErrorKind::ClosedPipe`]: the warnings that the job's report would have had.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    pub(crate) fn with_warnings(mut self, warnings: Vec<String>) -> Self {
+        self.0.warnings = warnings;
+        self
+    }
+
+    /// The line, the cause and the remedy, for a note in another message about the same file.
+    pub(crate) fn in_one_line(&self) -> String {
+        let remedy = self.0.notes.iter().find(|note| !note.starts_with('|'));
+        let remedy = remedy.map_or(String::new(), |remedy| format!("; {remedy}"));
+        format!("line {}: {}{remedy}", self.line().unwrap_or(1), self.0.cause)
+    }
+
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         let cause = cause.into();
-        Self(Box::new(Details { kind, file: None, line: None, cause, notes: vec![], source: None }))
+        Self(Box::new(Details {
+            kind,
+            file: None,
+            line: None,
+            cause,
+            notes: vec![],
+            warnings: vec![],
+            source: None,
+        }))
     }
 
     pub(crate) fn usage(cause: impl Into<String>) -> Self {
@@ -75,7 +104,7 @@ impl Error {
         error
             .downcast::<Self>()
             .unwrap_or_else(|error| {
-                let mut this = Self::new(ErrorKind::System, format!("cannot {action}: {error}"));
+                let mut this = Self::new(ErrorKind::System, format!("cannot {action}"));
                 this.0.source = Some(error);
                 this
             })
@@ -119,7 +148,13 @@ impl fmt::Display for Error {
             _ => {}
         }
         f.write_str(&self.0.cause)?;
-        self.0.notes.iter().try_for_each(|note| write!(f, "\n  {note}"))
+        if let Some(source) = self.0.source.as_ref().filter(|_| f.alternate()) {
+            write!(f, ": {source}")?;
+        }
+        for note in &self.0.notes {
+            write!(f, "\n  {note}")?;
+        }
+        Ok(())
     }
 }
 
@@ -141,7 +176,7 @@ pub(crate) fn printable(text: &[u8], limit: usize) -> String {
             return shown + "...";
         }
         match unit {
-            Ok(c) if c.is_control() || is_invisible(c) => shown.extend(c.escape_default()),
+            Ok(c) if acts_on_terminals(c) => shown.extend(c.escape_default()),
             Ok(c) => shown.push(c),
             Err(byte) => _ = write!(shown, "\\x{byte:02x}"),
         }
@@ -149,9 +184,10 @@ pub(crate) fn printable(text: &[u8], limit: usize) -> String {
     shown
 }
 
-/// Characters that hide, or that turn the text around them.
-fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{a0}' | '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+/// Controls, and characters that hide or that turn the text around them.
+pub(crate) fn acts_on_terminals(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{a0}' | '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
 /// A value in quotes, for a message.
@@ -178,7 +214,7 @@ pub(crate) fn nearest<T: AsRef<[u8]>>(word: &[u8], among: impl Iterator<Item = T
         edits @ 0..=1 if word.len() > 2 => 1.0 - 0.01 * edits as f64,
         _ => strsim::jaro_winkler(&word, other).min(0.98),
     };
-    let scored = among.map(|it| (likeness(&lower(it.as_ref())), it));
+    let scored = among.map(|other| (likeness(&lower(other.as_ref())), other));
     let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
     (best.0 > 0.78).then_some(best.1)
 }

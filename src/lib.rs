@@ -61,6 +61,7 @@
 //! - The library never prints or exits, and installs no signal handler or global thread pool.
 
 mod cpu;
+mod doubt;
 mod engine;
 mod error;
 mod format;
@@ -69,6 +70,7 @@ mod job;
 mod key;
 mod memory;
 mod monitor;
+mod names;
 mod options;
 mod os;
 mod output;
@@ -86,7 +88,9 @@ pub mod twins;
 
 use std::path::Path;
 
+pub use doubt::Doubt;
 pub use error::{Error, ErrorKind, Result};
+pub use format::Format;
 pub use input::Input;
 use job::Job;
 pub use key::{Decimal, Key};
@@ -95,7 +99,7 @@ pub use monitor::{Monitor, Phase, Progress};
 pub use options::Options;
 pub use output::{Compression, Output};
 pub use report::{Report, TierCounts};
-pub use table::{Format, Order};
+pub use table::Order;
 
 /// Lists teachers and doctors as `NAME sensei`, then students and others as `NAME san`.
 ///

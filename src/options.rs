@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use crate::cpu::Cpu;
+use crate::doubt::Doubt;
+use crate::engine::MaxRejects;
 use crate::error::{Error, Result};
 use crate::memory::{self, MIB, Plan};
 use crate::monitor::Monitor;
 use crate::output::Compression;
+use crate::task::ListColumns;
 
 const LEAST_MEMORY: u64 = 16 * MIB as u64;
 
@@ -23,7 +26,12 @@ pub struct Options {
     pub(crate) temp_dir: Option<PathBuf>,
     pub(crate) map_files: bool,
     pub(crate) skip: u64,
+    pub(crate) columns: ListColumns,
     pub(crate) rejects: Option<PathBuf>,
+    pub(crate) max_rejects: Option<MaxRejects>,
+    pub(crate) strict: bool,
+    pub(crate) allowed: Vec<Doubt>,
+    pub(crate) stats_file: Option<PathBuf>,
     pub(crate) compression: Option<Compression>,
     pub(crate) compress_level: Option<i32>,
     pub(crate) limit: Option<u64>,
@@ -48,7 +56,8 @@ impl Options {
     }
 
     /// The budget in bytes, at least 16 MiB. The job adds no more than this and 32 MiB to the
-    /// process's resident size. Default: half of what the machine or its cgroup allows.
+    /// process's resident size. It is lowered to what `ulimit -v` and `ulimit -d` leave. Default:
+    /// half of what the machine or its cgroup allows.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
     }
@@ -67,8 +76,13 @@ impl Options {
     /// Maps input files, and in places the output and spill files, into memory, which is a little
     /// faster than reading and writing them. Default: off.
     ///
-    /// Turn it on only if nothing changes the files meanwhile, or if you handle `SIGBUS`: that is
-    /// what the process gets when a mapped file shrinks.
+    /// # Safety
+    ///
+    /// The function is not `unsafe`, but turning this on is a promise that the compiler cannot
+    /// check: that no thread or process overwrites or truncates these files during the job.
+    /// Appending to an input is fine. Anything else is undefined behaviour, since bytes change
+    /// under a `&[u8]`; and a file that shrinks also sends the process `SIGBUS`. The job fails if it
+    /// notices such a change, but it may not notice.
     pub fn map_files(self, map: bool) -> Self {
         Self { map_files: map, ..self }
     }
@@ -78,10 +92,54 @@ impl Options {
         Self { skip: lines, ..self }
     }
 
+    /// For [`invite`](crate::invite) and [`class`](crate::class): reads each input as a table, with
+    /// the names under this heading, or in the column with this number from 1. Default: a table
+    /// is one that has the heading `name`.
+    pub fn name_column(mut self, column: impl Into<String>) -> Self {
+        self.columns.name = Some(column.into());
+        self
+    }
+
+    /// Like [`Self::name_column`], for the titles or the classes. Default: the column that holds
+    /// them.
+    pub fn tier_column(mut self, column: impl Into<String>) -> Self {
+        self.columns.tier = Some(column.into());
+        self
+    }
+
     /// Sends invalid records to this file, as they were and in input order, instead of failing.
     /// Like [`Output::path`](crate::Output::path), it ends up either as it was or complete.
+    /// The name `-` is standard output.
     pub fn rejects(self, path: impl Into<PathBuf>) -> Self {
         Self { rejects: Some(path.into()), ..self }
+    }
+
+    /// With [`Self::rejects`]: fails, and commits nothing, if more than `count` records are invalid.
+    pub fn max_rejects(self, count: u64) -> Self {
+        Self { max_rejects: Some(MaxRejects::Count(count)), ..self }
+    }
+
+    /// Like [`Self::max_rejects`], as a share of all records, from 0 to 100.
+    pub fn max_rejects_percent(self, percent: f64) -> Self {
+        Self { max_rejects: Some(MaxRejects::Percent(percent)), ..self }
+    }
+
+    /// Makes every [`Doubt`] an error of the kind [`BadInput`](crate::ErrorKind::BadInput), rather
+    /// than a warning.
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Never raises this kind of doubt. Call it again for more kinds.
+    pub fn allow(mut self, doubt: Doubt) -> Self {
+        self.allowed.push(doubt);
+        self
+    }
+
+    /// Writes [`Report::write_json`](crate::Report::write_json) to this file, all or nothing, once
+    /// the job has succeeded.
+    pub fn stats_file(self, path: impl Into<PathBuf>) -> Self {
+        Self { stats_file: Some(path.into()), ..self }
     }
 
     /// Compresses the output, whatever its name.
@@ -89,7 +147,8 @@ impl Options {
         Self { compression: Some(format), ..self }
     }
 
-    /// How hard to compress: from 1 to 12 for gzip, and from 1 to 19 for zstd.
+    /// How hard to compress: from 1 to 12 for gzip, and from 1 to 19 for zstd. Default: 4 and 3.
+    /// It is an error if nothing is compressed.
     pub fn compress_level(self, level: i32) -> Self {
         Self { compress_level: Some(level), ..self }
     }
@@ -111,9 +170,26 @@ impl Options {
         Self { shard: Some(index), ..self }
     }
 
-    /// Lets another thread follow the job, or abandon it.
+    /// Lets another thread follow the job, or cancel it.
     pub fn monitor(self, monitor: &Monitor) -> Self {
         Self { monitor: Some(monitor.clone()), ..self }
+    }
+
+    pub(crate) fn validate(&self, inputs: usize) -> Result<()> {
+        if self.shard.is_some_and(|index| index >= inputs || !self.keyed) {
+            let cause = "--shard goes with --keyed, and is the number of one of the inputs";
+            return Err(Error::usage(cause));
+        }
+        match self.max_rejects {
+            Some(_) if self.rejects.is_none() => {
+                Err(Error::usage("--max-rejects goes with --rejects")
+                    .note("add --rejects FILE, for the invalid records to go to"))
+            }
+            Some(MaxRejects::Percent(percent)) if !(0.0..=100.0).contains(&percent) => {
+                Err(Error::usage("the share in --max-rejects is from 0% to 100%"))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn plan(&self) -> Result<Plan> {
@@ -126,6 +202,7 @@ impl Options {
             return Err(Error::usage(cause)
                 .note("raise --memory; a number without a unit, unlike 512MiB, is bytes"));
         }
+        let bytes = bytes.min(crate::os::budget_ceiling().max(LEAST_MEMORY));
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         match self.threads.unwrap_or_else(cores) {
             0 => {

@@ -1,8 +1,13 @@
 //! What a finished job has to tell.
 
-use std::fmt;
+use std::fmt::{self, Write as _};
+use std::io::{self, BufWriter, Write};
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
+
+use crate::doubt::Doubt;
+use crate::error::acts_on_terminals;
 
 /// The counts of a finished job.
 #[derive(Clone, Debug, Default)]
@@ -22,11 +27,65 @@ pub struct Report {
     pub spilled_bytes: u64,
     /// The tiers of the first key, if it has any.
     pub tiers: TierCounts,
-    /// Things that the user should hear of, though the job succeeded.
+    /// Things that the user should hear of, though the job succeeded. Each doubt has one.
     pub warnings: Vec<String>,
+    /// The kinds of doubt that were raised, in input order.
+    pub doubts: Vec<Doubt>,
     /// With [`Options::shard`](crate::Options::shard): key columns that no record here had. That
     /// is an error only if no other shard has them either.
     pub absent_columns: Vec<String>,
+    pub(crate) elapsed: Duration,
+}
+
+impl Report {
+    /// Writes the counts, the seconds taken and the warnings as one line of JSON.
+    pub fn write_json(&self, out: impl Write) -> io::Result<()> {
+        let out = &mut BufWriter::new(out);
+        let Self { records, rejected, dropped, bytes_in, bytes_out, spilled_bytes, .. } = self;
+        write!(out, r#"{{"records":{records},"rejected":{rejected},"dropped":{dropped},"#)?;
+        write!(out, r#""bytes_in":{bytes_in},"bytes_out":{bytes_out},"#)?;
+        write!(out, r#""spilled_bytes":{spilled_bytes},"#)?;
+        write!(out, r#""seconds":{:.6}"#, self.elapsed.as_secs_f64())?;
+        if !self.tiers.is_empty() {
+            let tier = |(label, count): (String, u64)| {
+                format!(r#"{{"label":{},"count":{count}}}"#, json_string(&label))
+            };
+            write_list("tiers", self.tiers.iter().map(tier), out)?;
+        }
+        if !self.absent_columns.is_empty() {
+            let names = self.absent_columns.iter().map(|name| json_string(name));
+            write_list("absent_columns", names, out)?;
+        }
+        write_list("warnings", self.warnings.iter().map(|text| json_string(text)), out)?;
+        writeln!(out, "}}")?;
+        out.flush()
+    }
+}
+
+/// Written piece by piece, since there may be a million tiers.
+fn write_list(
+    name: &str,
+    values: impl Iterator<Item = String>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    write!(out, r#","{name}":["#)?;
+    for (index, value) in values.enumerate() {
+        write!(out, "{}{value}", if index == 0 { "" } else { "," })?;
+    }
+    write!(out, "]")
+}
+
+/// JSON lets some characters stand that a terminal would act on.
+fn json_string(text: &str) -> String {
+    let mut string = String::new();
+    for c in serde_json::Value::from(text).to_string().chars() {
+        if acts_on_terminals(c) {
+            let _ = write!(string, "\\u{:04x}", u32::from(c));
+        } else {
+            string.push(c);
+        }
+    }
+    string
 }
 
 /// Each tier's label and number of valid records read, in output order.
@@ -36,8 +95,8 @@ pub struct TierCounts {
     counts: Arc<Vec<u64>>,
 }
 
-/// A task's labels by rank. The report and `split` ask for each as they need it: there may be
-/// millions.
+/// A task's labels by rank. The report and `split` ask for each as they need it, since there may
+/// be millions. Nothing here can fail.
 pub trait TierLabels: Send + Sync + RefUnwindSafe {
     fn len(&self) -> usize;
     fn label(&self, rank: usize) -> String;
@@ -58,6 +117,10 @@ impl TierCounts {
 
     pub(crate) fn new(labels: Arc<dyn TierLabels>, counts: Vec<u64>) -> Self {
         Self { labels: Some(labels), counts: Arc::new(counts) }
+    }
+
+    pub(crate) fn count(&self, rank: usize) -> u64 {
+        self.counts[rank]
     }
 }
 

@@ -11,8 +11,8 @@ use crate::key::number;
 use crate::memory::{MIB, Plan};
 use crate::{Decimal, Input, Key, Options, Order, Output, Report, Result};
 
-/// The output and the counts, or the message.
-pub type Outcome = Result<(Vec<u8>, [u64; 3]), String>;
+/// The output, the counts and the warnings, or the message.
+pub type Outcome = Result<(Vec<u8>, [u64; 3], Vec<String>), String>;
 
 /// Options under which a few kilobytes take the paths that gigabytes otherwise do.
 pub fn tiny(threads: usize, chunk: usize, store: usize) -> Options {
@@ -45,7 +45,7 @@ impl Read for Trickle<'_> {
 pub fn outcome(job: impl FnOnce(Output) -> Result<Report>) -> Outcome {
     let mut out = Vec::new();
     let report = job(Output::writer(&mut out)).map_err(|error| error.to_string())?;
-    Ok((out, [report.records, report.rejected, report.dropped]))
+    Ok((out, [report.records, report.rejected, report.dropped], report.warnings))
 }
 
 fn compare(data: &[u8], job: impl Fn(Input, Output, &Options) -> Result<Report>) {
@@ -80,7 +80,8 @@ pub fn scanners(data: &[u8]) {
     ];
     let Some((&choice, data)) = data.split_first() else { return };
     let choice = usize::from(choice);
-    let dialect = Dialect { separator: b",\t ;"[choice / 8 % 4], quoting: choice < 224 };
+    let dialect =
+        Dialect { separator: b",\t ;"[choice / 8 % 4], quoting: choice < 224, ..Dialect::TSV };
     csv::twins::compare(
         &data[..data.len().min(300)],
         dialect,

@@ -272,7 +272,7 @@ fn the_comma_in_a_logged_time_is_no_separator() {
 
 #[test]
 fn common_slips_get_the_remedy_that_fits() {
-    let table = "n,t\n.,1700000002000\n";
+    let table = "n,t\n.,45356\n";
     tiersort("sort -k n:hi,lo", table).fails(2, &["tiers follow an ="]);
     tiersort("sort -k t=num", table).fails(3, &["COLUMN:num"]);
     tiersort("sort -k t,n", table).fails(3, &["repeat -k"]);

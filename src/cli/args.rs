@@ -2,8 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::str::FromStr;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueHint};
+use tiersort::{Compression, Decimal, Doubt, Format};
 
 use super::generate::Generate;
 use super::help;
@@ -20,17 +23,17 @@ pub struct Cli {
 pub enum Command {
     /// List teachers and doctors first, with honorifics
     #[command(after_help = help::INVITE)]
-    Invite(TaskArgs),
+    Invite(InviteArgs),
     /// List names from the highest social class to the lowest
     #[command(after_help = help::CLASS)]
-    Class(TaskArgs),
+    Class(ClassArgs),
     /// Order any table or log by your own tiers
     #[command(after_help = help::with_keys(help::SORT))]
     Sort(SortArgs),
     /// Tell whether a table or log is in order already
     #[command(after_help = help::with_keys(help::CHECK))]
     Check(CheckArgs),
-    /// Join files that are each in order
+    /// Merge files that are each in order
     #[command(after_help = help::with_keys(help::MERGE))]
     Merge(SortArgs),
     /// Write one file per tier
@@ -54,7 +57,28 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct InviteArgs {
+    #[command(flatten)]
+    pub task: TaskArgs,
+    /// In a table: the heading or number of the titles' column [default: from its values]
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    pub title: Option<String>,
+}
+
+#[derive(Args)]
+pub struct ClassArgs {
+    #[command(flatten)]
+    pub task: TaskArgs,
+    /// In a table: the heading or number of the classes' column [default: from its values]
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    pub class: Option<String>,
+}
+
+#[derive(Args)]
 pub struct TaskArgs {
+    /// Read a table: the heading or number of the names' column [default: the heading "name"]
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    pub name: Option<String>,
     #[command(flatten)]
     pub write: WriteArgs,
     #[command(flatten)]
@@ -78,7 +102,7 @@ pub struct CheckArgs {
     #[command(flatten)]
     pub table: TableArgs,
     /// Take equal keys to be out of order too
-    #[arg(long, help_heading = "Order")]
+    #[arg(short, long, help_heading = "Order")]
     pub unique: bool,
     #[command(flatten)]
     pub run: RunArgs,
@@ -115,13 +139,19 @@ pub struct SplitArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub struct TableArgs {
-    /// COLUMN[:OPTION]...[=TIERS]; repeat it for secondary keys
-    #[arg(short, long, required = true, allow_hyphen_values = true, help_heading = "Order")]
+    /// COLUMN[:OPTION]...[=TIERS]; repeat it for secondary keys [default: the whole record]
+    #[arg(short, long, allow_hyphen_values = true, help_heading = "Order")]
     #[arg(value_hint = ValueHint::Other)]
     pub key: Vec<String>,
+    /// Reverse every key
+    #[arg(short, long, help_heading = "Order")]
+    pub reverse: bool,
+    /// Make each named group, as in 'id=(?<id>\d+)', a column; repeatable
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = "Order")]
+    pub extract: Vec<String>,
     /// The decimal mark of num keys [default: from the values]
-    #[arg(long, value_name = "MARK", help_heading = "Order")]
-    pub decimal: Option<DecimalName>,
+    #[arg(long, value_name = "MARK", help_heading = "Order", value_parser = one_of(&[Decimal::Point, Decimal::Comma]))]
+    pub decimal: Option<Decimal>,
     /// How date keys are written, such as '%d/%m/%Y'
     #[arg(long, value_name = "PATTERN", help_heading = "Order")]
     pub date_format: Option<String>,
@@ -138,17 +168,35 @@ pub struct TableArgs {
     #[arg(long, value_name = "MARK", allow_hyphen_values = true, help_heading = "Order")]
     pub missing: Vec<String>,
     /// How to read the input [default: from its content]
-    #[arg(long)]
-    pub format: Option<FormatName>,
+    #[arg(long, value_parser = one_of(Format::ALL))]
+    pub format: Option<Format>,
     /// The character between cells, or "tab"
     #[arg(short, short_alias = 't', long, value_name = "CHAR", value_parser = parse_delimiter)]
     pub delimiter: Option<u8>,
-    /// With columns by number: the first record is a header
+    /// The character that cells are quoted with [default: "]
+    #[arg(long, value_name = "CHAR", value_parser = parse_character)]
+    pub quote: Option<u8>,
+    /// The character that makes the next one literal, such as \
+    #[arg(long, value_name = "CHAR", value_parser = parse_character)]
+    pub escape: Option<u8>,
+    /// Records end with a NUL byte
+    #[arg(short, long)]
+    pub zero_terminated: bool,
+    /// The first line past any comments is the header
     #[arg(long, conflicts_with = "no_header")]
     pub header: bool,
     /// With columns by number: the first record is data
     #[arg(long)]
     pub no_header: bool,
+    /// The first N lines stay on top, and the records follow
+    #[arg(long, value_name = "N")]
+    pub header_lines: Option<u64>,
+    /// Leading lines that start with PREFIX stay on top; repeatable
+    #[arg(long, value_name = "PREFIX", allow_hyphen_values = true)]
+    pub comment: Vec<String>,
+    /// The first record that matches, and the rest of its file, stay at the bottom
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub footer_start: Option<String>,
     /// A line that does not match belongs to the record above it
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
     pub record_start: Option<String>,
@@ -161,11 +209,14 @@ pub struct TierArgs {
     #[arg(long, value_name = "A,B,...", allow_hyphen_values = true)]
     pub relabel: Option<String>,
     /// Keep the first of the records with equal keys
-    #[arg(long)]
+    #[arg(short, long)]
     pub unique: bool,
     /// Keep the first N records of each tier of the first key
     #[arg(long, value_name = "N")]
     pub limit_per_tier: Option<u64>,
+    /// Put FILE: before each line of a log, as grep does
+    #[arg(long)]
+    pub with_filename: bool,
 }
 
 #[derive(Args)]
@@ -175,8 +226,8 @@ pub struct RecordArgs {
     #[arg(long, value_name = "N")]
     pub limit: Option<u64>,
     /// Compress the output
-    #[arg(long, value_name = "FORMAT")]
-    pub compress: Option<CompressionName>,
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(&[Compression::Gzip, Compression::Zstd]))]
+    pub compress: Option<Compression>,
     /// From 1 (fastest) to 12 for gzip, or to 19 for zstd
     #[arg(long, value_name = "N")]
     pub compress_level: Option<i32>,
@@ -201,7 +252,7 @@ pub struct WriteArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub struct RunArgs {
-    /// Files to read as one; none, or -, is standard input. gzip and zstd are recognised
+    /// Files to read as one; none, or -, is standard input. gzip, zstd, xz and bzip2 are recognised
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// Drop each file's first N lines
@@ -210,6 +261,16 @@ pub struct RunArgs {
     /// Write invalid records to FILE and go on
     #[arg(long, value_name = "FILE", help_heading = "Reading")]
     pub rejects: Option<PathBuf>,
+    /// With --rejects: fail if more than N records, or P% of them, are invalid
+    #[arg(long, value_name = "N|P%", value_parser = parse_share, help_heading = "Reading")]
+    pub max_rejects: Option<Share>,
+    /// Fail, rather than warn, when the input may have been misread
+    #[arg(long, help_heading = "Reading")]
+    pub strict: bool,
+    /// Never raise this kind of doubt, which its warning names; repeatable
+    #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = "Reading")]
+    #[arg(hide_possible_values = true)]
+    pub allow: Vec<Doubt>,
     /// Stay under SIZE plus 32 MiB: 512MiB, 2G, 25% [default: 50%]
     #[arg(short, short_alias = 'S', long, value_name = "SIZE")]
     pub memory: Option<String>,
@@ -228,26 +289,38 @@ pub struct RunArgs {
     /// Print the counts as one JSON line on standard error
     #[arg(long)]
     pub stats: bool,
+    /// Write that line to FILE, all or nothing
+    #[arg(long, value_name = "FILE")]
+    pub stats_file: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum FormatName {
-    Csv,
-    Tsv,
-    Words,
-    Jsonl,
+#[derive(Clone, Copy)]
+pub enum Share {
+    Count(u64),
+    Percent(f64),
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum DecimalName {
-    Point,
-    Comma,
+fn parse_share(text: &str) -> Result<Share, &'static str> {
+    let share = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse().ok().map(Share::Percent),
+        None => text.parse().ok().map(Share::Count),
+    };
+    share.ok_or("give a number of records, or a share such as 0.5%")
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum CompressionName {
-    Gzip,
-    Zstd,
+/// Parses one of the library's enums, and lists its names in help and completions.
+fn one_of<T>(all: &[T]) -> impl TypedValueParser<Value = T>
+where
+    T: ToString + FromStr<Err = tiersort::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().map(T::to_string)).try_map(|name| name.parse())
+}
+
+fn parse_character(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        &[byte] => Ok(byte),
+        _ => Err("give one ASCII character"),
+    }
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {

@@ -8,41 +8,55 @@ mod messages;
 mod progress;
 #[cfg(unix)]
 mod signals;
+#[cfg(target_os = "linux")]
+mod startup;
 mod translate;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
-use std::time::Instant;
 
-use args::{Cli, Command, RunArgs, WriteArgs};
+use args::{Cli, Command, RunArgs, TaskArgs, WriteArgs};
 use clap::Parser;
 use messages::Failure;
 use tiersort::{Input, Monitor, Options, Output, Report};
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Invite(it) => run_writing(&it.run, &it.write, tiersort::invite),
-        Command::Class(it) => run_writing(&it.run, &it.write, tiersort::class),
-        Command::Sort(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
-            tiersort::sort(&it.order()?, inputs, output, options)
+        Command::Invite(args) => run_task(&args.task, args.title.as_ref(), tiersort::invite),
+        Command::Class(args) => run_task(&args.task, args.class.as_ref(), tiersort::class),
+        Command::Sort(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
+            tiersort::sort(&args.order()?, inputs, output, options)
         }),
-        Command::Merge(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
-            tiersort::merge(&it.order()?, inputs, output, options)
+        Command::Merge(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
+            tiersort::merge(&args.order()?, inputs, output, options)
         }),
-        Command::Count(it) => run_writing(&it.run, &it.write, |inputs, output, options| {
-            tiersort::count(&it.order()?, inputs, output, options)
+        Command::Count(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
+            tiersort::count(&args.order()?, inputs, output, options)
         }),
-        Command::Check(it) => run(&it.run, Options::new(), false, |inputs, options| {
-            tiersort::check(&it.order()?, inputs, options)
+        Command::Check(args) => run(&args.run, Options::new(), false, |inputs, options| {
+            tiersort::check(&args.order()?, inputs, options)
         }),
-        Command::Split(it) => run(&it.run, it.options(), false, |inputs, options| {
-            tiersort::split(&it.order()?, inputs, &it.into, options)
+        Command::Split(args) => run(&args.run, args.options(), false, |inputs, options| {
+            tiersort::split(&args.order()?, inputs, &args.into, options)
         }),
         Command::Generate(generate) => generate.run(),
         Command::Completions { shell } => print(|out| out.write_all(&manual::completions(shell))),
         Command::Man => print(manual::write_man_page),
     };
-    outcome.map_or_else(Failure::announce, |()| ExitCode::SUCCESS)
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.announce(),
+    }
+}
+
+fn run_task(
+    args: &TaskArgs,
+    tier_column: Option<&String>,
+    task: fn(Vec<Input<'static>>, Output<'static>, &Options) -> tiersort::Result<Report>,
+) -> Result<(), Failure> {
+    run(&args.run, args.options(tier_column), args.write.prints(), |inputs, options| {
+        task(inputs, args.write.output(), options)
+    })
 }
 
 fn run_writing(
@@ -62,7 +76,7 @@ fn run(
     prints: bool,
     job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
-    let (started, monitor) = (Instant::now(), Monitor::new());
+    let monitor = Monitor::new();
     // A mapped file that shrinks raises SIGBUS, so files are mapped only where that is handled.
     #[cfg(unix)]
     let options = options.map_files(signals::watch(&monitor, &args.files).is_ok());
@@ -79,7 +93,7 @@ fn run(
     }
     let outcome = job(inputs, &options);
     drop(bar);
-    messages::conclude(&outcome?, args, started.elapsed());
+    messages::conclude(&outcome?, args);
     Ok(())
 }
 

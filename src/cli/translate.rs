@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use tiersort::{Compression, Decimal, Format, Input, Options, Order, Output};
+use tiersort::{Input, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, CompressionName, CountArgs, DecimalName, FormatName, RecordArgs, RunArgs, SortArgs,
-    SplitArgs, TableArgs, TierArgs, WriteArgs,
+    CheckArgs, CountArgs, RecordArgs, RunArgs, Share, SortArgs, SplitArgs, TableArgs, TaskArgs,
+    TierArgs, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -23,13 +23,14 @@ fn parse_labels(text: &str) -> Vec<String> {
     labels
 }
 
-/// Calls a builder's method if there is a value for it.
+/// Calls a builder's method for each value, of which there may be none.
 trait With: Sized {
-    fn with<V>(self, value: Option<V>, set: impl FnOnce(Self, V) -> Self) -> Self {
-        match value {
-            Some(value) => set(self, value),
-            None => self,
-        }
+    fn with<V>(
+        self,
+        values: impl IntoIterator<Item = V>,
+        set: impl FnMut(Self, V) -> Self,
+    ) -> Self {
+        values.into_iter().fold(self, set)
     }
 }
 
@@ -39,28 +40,24 @@ impl With for Options {}
 impl TableArgs {
     fn order(&self) -> tiersort::Result<Order> {
         let keys = self.key.iter().map(|key| key.parse()).collect::<tiersort::Result<Vec<_>>>()?;
-        let format = self.format.map(|name| match name {
-            FormatName::Csv => Format::Csv,
-            FormatName::Tsv => Format::Tsv,
-            FormatName::Words => Format::Words,
-            FormatName::Jsonl => Format::Jsonl,
-        });
-        let decimal = self.decimal.map(|name| match name {
-            DecimalName::Point => Decimal::Point,
-            DecimalName::Comma => Decimal::Comma,
-        });
-        Ok(self
-            .missing
-            .iter()
-            .fold(Order::new(keys), Order::missing)
+        Ok(Order::new(keys)
+            .reverse(self.reverse)
+            .with(&self.extract, Order::extract)
+            .with(&self.missing, Order::missing)
+            .with(self.quote, Order::quote)
+            .with(self.escape, Order::escape)
+            .zero_terminated(self.zero_terminated)
+            .with(self.header_lines, Order::header_lines)
+            .with(&self.comment, Order::comment)
+            .with(self.footer_start.as_ref(), Order::footer_start)
             .with(self.zone.as_ref(), Order::zone)
             .with(self.year.as_ref(), Order::year)
             .with(self.locale.as_ref(), Order::locale)
-            .with(format, Order::format)
+            .with(self.format, Order::format)
             .with(self.delimiter, Order::delimiter)
             .with((self.header || self.no_header).then_some(self.header), Order::header)
             .with(self.record_start.as_ref(), Order::record_start)
-            .with(decimal, Order::decimal)
+            .with(self.decimal, Order::decimal)
             .with(self.date_format.as_ref(), Order::date_format))
     }
 }
@@ -69,8 +66,16 @@ impl TierArgs {
     fn apply(&self, order: Order) -> Order {
         order
             .unique(self.unique)
+            .with_filename(self.with_filename)
             .with(self.relabel.as_deref().map(parse_labels), Order::relabel)
             .with(self.limit_per_tier, Order::limit_per_tier)
+    }
+}
+
+impl TaskArgs {
+    pub fn options(&self, tier_column: Option<&String>) -> Options {
+        let options = self.write.options();
+        options.with(&self.name, Options::name_column).with(tier_column, Options::tier_column)
     }
 }
 
@@ -104,13 +109,9 @@ impl SplitArgs {
 
 impl RecordArgs {
     fn options(&self) -> Options {
-        let compression = self.compress.map(|name| match name {
-            CompressionName::Gzip => Compression::Gzip,
-            CompressionName::Zstd => Compression::Zstd,
-        });
         Options::new()
             .with(self.limit, Options::limit)
-            .with(compression, Options::compress)
+            .with(self.compress, Options::compress)
             .with(self.compress_level, Options::compress_level)
     }
 }
@@ -125,7 +126,7 @@ impl WriteArgs {
 
     /// Whether the records go to standard output, or to a device that may be the same terminal.
     pub fn prints(&self) -> bool {
-        let is_device = |path: &PathBuf| path.metadata().is_ok_and(|it| !it.is_file());
+        let is_device = |path: &PathBuf| path.metadata().is_ok_and(|file| !file.is_file());
         self.output.as_ref().is_none_or(|path| path == "-" || is_device(path))
     }
 
@@ -141,7 +142,14 @@ impl RunArgs {
             .with(self.threads, Options::threads)
             .with(self.temp_dir.as_ref(), Options::temp_dir)
             .with(self.skip, Options::skip)
-            .with(self.rejects.as_ref(), Options::rejects))
+            .with(self.rejects.as_ref(), Options::rejects)
+            .with(self.max_rejects, |options, share| match share {
+                Share::Count(count) => options.max_rejects(count),
+                Share::Percent(percent) => options.max_rejects_percent(percent),
+            })
+            .strict(self.strict)
+            .with(self.allow.iter().copied(), Options::allow)
+            .with(self.stats_file.as_ref(), Options::stats_file))
     }
 
     pub fn reads_stdin(&self) -> bool {

@@ -14,7 +14,7 @@ mod tally;
 mod writer;
 
 pub use check::check;
-pub use feed::{Accounting, Feed};
+pub use feed::{Accounting, Feed, Footers, MaxRejects};
 pub use merge::inputs::merge;
 pub use select::{Selection, TierKey};
 pub use store::spill::SpillArea;

@@ -1,112 +1,69 @@
-//! Lines, found with memchr.
+//! Each line is one cell, blank or not.
 
+use std::fmt;
 use std::ops::Range;
 
-use crate::cpu::Vectors;
+use super::trimmed;
+use super::{Cells, Format, Label, Next, RecordFormat, RecordReader, Value, Wanted};
 use crate::input::LineEnds;
-use crate::memory::KIB;
+use crate::memory::Span;
+use crate::record::ChunkError;
 
-/// One line of a chunk.
 #[derive(Clone, Copy)]
-pub struct Line {
-    pub start: usize,
-    /// Before the line end.
-    pub text_end: usize,
-    /// After the line end.
-    pub end: usize,
-}
+pub struct Lines;
 
-impl Line {
-    #[inline(always)]
-    pub fn text(self) -> Range<usize> {
-        self.start..self.text_end
+impl RecordFormat for Lines {
+    fn format(&self) -> Format {
+        Format::Lines
     }
 
-    #[inline(always)]
-    pub fn whole(self) -> Range<usize> {
-        self.start..self.end
+    fn extension(&self) -> &'static str {
+        "txt"
     }
 
-    #[inline(always)]
-    pub fn has_end(self) -> bool {
-        self.text_end < self.end
+    fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
+        Reader { ends: wanted.ends, line: 0..0 }
     }
 
-    /// The line from `start` to the line feed at `line_feed`.
-    #[inline(always)]
-    pub fn to_line_feed(chunk: &[u8], start: usize, line_feed: usize) -> Self {
-        let crlf = line_feed > start && chunk[line_feed - 1] == b'\r';
-        Self { start, text_end: line_feed - usize::from(crlf), end: line_feed + 1 }
-    }
-
-    pub fn at(chunk: &[u8], start: usize, ends: LineEnds) -> Self {
-        let line = ends.first_line(&chunk[start..]);
-        Self { start, text_end: start + ends.text(line).len(), end: start + line.len() }
+    fn label(&self, text: &str) -> Option<Label> {
+        Label::unprotected(text, b"").map(|label| Label { quoted: text.into(), ..label })
     }
 }
 
-/// Finds the line feeds of a chunk, a cache-sized block at a time.
-pub struct LineFeeds<'a> {
-    found: [&'a mut [u32]; 2],
-}
-
-impl<'a> LineFeeds<'a> {
-    pub const BLOCK: usize = 16 * KIB;
-
-    pub fn new(scratch: &'a mut Vec<u32>) -> Self {
-        scratch.resize(Self::BLOCK + Self::BLOCK / 2, 0);
-        Self { found: scratch.split_at_mut(Self::BLOCK).into() }
-    }
-
-    /// The positions of the line feeds in the block that begins at `start`.
-    ///
-    /// Each search has to wait for the one before it, so the block's two halves are searched by
-    /// turns. That nearly halves the time on short lines.
-    #[inline(never)]
-    pub fn find(&mut self, chunk: &[u8], start: usize, vectors: impl Vectors) -> &[u32] {
-        let end = chunk.len().min(start + Self::BLOCK);
-        let middle = start.midpoint(end + 1);
-        let [first, second] = self.found.each_mut().map(|found| &mut found[..]);
-        let (mut left, mut right) = (&chunk[start..middle], &chunk[middle..end]);
-        let step = |rest: &mut &[u8], end: usize, slot: &mut u32| {
-            *rest = &rest[vectors.find_line_feed(rest)? + 1..];
-            *slot = (end - rest.len() - 1) as u32;
-            Some(())
-        };
-        let mut both = 0;
-        let mut left_count = loop {
-            if both == second.len() || step(&mut left, middle, &mut first[both]).is_none() {
-                break both;
-            } else if step(&mut right, end, &mut second[both]).is_none() {
-                break both + 1;
-            }
-            both += 1;
-        };
-        left_count +=
-            first[left_count..].iter_mut().map_while(|slot| step(&mut left, middle, slot)).count();
-        let right_count =
-            both + second[both..].iter_mut().map_while(|slot| step(&mut right, end, slot)).count();
-        first[left_count..][..right_count].copy_from_slice(&second[..right_count]);
-        &first[..left_count + right_count]
+impl fmt::Display for Lines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("lines")
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cpu::Portable;
+struct Reader {
+    ends: LineEnds,
+    /// Without its line end.
+    line: Range<usize>,
+}
 
-    #[test]
-    fn every_line_feed_is_found_in_order() {
-        let mut rng = fastrand::Rng::with_seed(10);
-        for (len, one_in) in [(1, 1), (2, 1), (99, 3), (40_000, 1), (40_001, 20), (40_000, 9000)] {
-            let chunk: Vec<u8> =
-                (0..len).map(|_| if rng.usize(..one_in) == 0 { b'\n' } else { b'x' }).collect();
-            let mut scratch = Vec::new();
-            let mut line_feeds = LineFeeds::new(&mut scratch);
-            let starts = (0..len).step_by(LineFeeds::BLOCK);
-            let found = starts.flat_map(|start| line_feeds.find(&chunk, start, Portable).to_vec());
-            assert!(found.eq(memchr::memchr_iter(b'\n', &chunk).map(|at| at as u32)));
-        }
+impl RecordReader for Reader {
+    #[inline(always)]
+    fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
+        let line = self.ends.first_line(&bytes[start..]);
+        self.line = start..start + self.ends.text(line).len();
+        Ok(Next::Record { end: start + line.len() })
+    }
+}
+
+impl Cells for Reader {
+    fn width(&self) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn cell(&self, column: usize) -> Option<Range<usize>> {
+        (column == 0).then(|| self.line.clone())
+    }
+
+    /// A text key takes the whole record instead, so only other types see the line trimmed.
+    #[inline(always)]
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, _: &'v mut Vec<u8>) -> Value<'v> {
+        Value::text(trimmed(Span::new(bytes, self.cell(column).unwrap_or_default())))
     }
 }

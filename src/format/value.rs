@@ -1,5 +1,6 @@
 //! What a key sees of a cell.
 
+use super::text::{is_space, trim};
 use crate::memory::Span;
 use crate::time::ParsedTime;
 
@@ -25,4 +26,10 @@ impl<'a> Value<'a> {
     pub fn text(text: impl Into<Span<'a>>) -> Self {
         Self { text: text.into(), kind: ValueKind::Text }
     }
+}
+
+#[inline]
+pub fn trimmed(span: Span) -> Span {
+    let start = span.bytes().iter().take_while(|&&byte| is_space(byte)).count();
+    span.part(start..start + trim(span.bytes()).len())
 }

@@ -1,11 +1,20 @@
 //! Cells parted by runs of spaces and tabs, and records that span lines.
 
+use std::fmt;
 use std::ops::Range;
 
-use regex::bytes::Regex;
-
-use super::lines::Line;
+use super::csv::Dialect;
+use super::line::Line;
+use super::text::trim;
+use super::{Cells, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted};
 use crate::input::LineEnds;
+use crate::record::ChunkError;
+
+#[derive(Clone)]
+pub struct Words {
+    /// A line that does not match belongs to the record above it.
+    pub record_start: Option<Pattern>,
+}
 
 /// The words of `bytes[text]`.
 #[inline]
@@ -19,22 +28,86 @@ pub fn words(bytes: &[u8], text: Range<usize>) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// Where the record that begins with `first` ends: at the next line that matches `record_start`.
-pub fn record_end(bytes: &[u8], first: Line, record_start: &Regex, ends: LineEnds) -> usize {
-    let lines = ends.lines(&bytes[first.end..]);
-    let attached = lines.take_while(|line| !record_start.is_match(ends.text(line)));
-    first.end + attached.map(<[u8]>::len).sum::<usize>()
+impl RecordFormat for Words {
+    fn format(&self) -> Format {
+        Format::Words
+    }
+
+    fn extension(&self) -> &'static str {
+        "txt"
+    }
+
+    fn last_end(&self, bytes: &[u8], ends: LineEnds) -> Option<usize> {
+        match &self.record_start {
+            Some(pattern) => Line::last_start(bytes, ends, |line| pattern.is_match(line)),
+            None => ends.last_end(bytes),
+        }
+    }
+
+    fn starts_record(&self, line: &[u8]) -> bool {
+        self.record_start.as_ref().is_none_or(|pattern| pattern.is_match(line))
+    }
+
+    fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
+        Reader { record_start: self.record_start.as_ref(), wanted, cells: Vec::new() }
+    }
+
+    fn label(&self, text: &str) -> Option<Label> {
+        Label::unprotected(text, b" \t").filter(|_| !text.is_empty())
+    }
+
+    fn remedy(&self, _record: &[u8]) -> Option<String> {
+        let remedy = "if this line goes on from the one above, add --record-start REGEX";
+        self.record_start.is_none().then(|| remedy.into())
+    }
 }
 
-/// Where the last record that is known to be whole ends: before the last line that starts one.
-pub fn last_end(bytes: &[u8], record_start: &Regex, ends: LineEnds) -> Option<usize> {
-    let mut end = ends.last_end(bytes)?;
-    loop {
-        let text = ends.text(&bytes[..end]);
-        let start = text.iter().rposition(|&byte| ends.is_end(byte))? + 1;
-        if record_start.is_match(&text[start..]) {
-            return Some(start);
+impl fmt::Display for Words {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("words")
+    }
+}
+
+struct Reader<'a> {
+    record_start: Option<&'a Pattern>,
+    wanted: Wanted<'a>,
+    cells: Vec<Range<u32>>,
+}
+
+impl RecordReader for Reader<'_> {
+    #[inline]
+    fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
+        let line = Line::at(bytes, start, self.wanted.ends);
+        self.cells.clear();
+        if trim(&bytes[line.text()]).is_empty() {
+            return Ok(Next::Blank { end: line.end });
         }
-        end = start;
+        for word in words(bytes, line.text()).take(self.wanted.cells) {
+            self.cells.push(word.start as u32..word.end as u32);
+        }
+        let end = match self.record_start {
+            Some(pattern) => {
+                line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
+            }
+            None => line.end,
+        };
+        Ok(Next::Record { end })
+    }
+}
+
+impl Cells for Reader<'_> {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    #[inline(always)]
+    fn cell(&self, column: usize) -> Option<Range<usize>> {
+        self.cells.get(column).map(|word| word.start as usize..word.end as usize)
+    }
+
+    #[inline(always)]
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch)
     }
 }

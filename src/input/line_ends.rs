@@ -8,23 +8,29 @@ pub enum LineEnds {
     Lf,
     /// A CR alone as well.
     Cr,
+    /// NUL alone.
+    Nul,
 }
 
 impl LineEnds {
-    /// CR alone ends lines if `head` has some outside quotes, and no LF outside quotes.
-    pub fn detect(head: &[u8], complete: bool) -> Self {
-        let (mut quoted, mut found, mut previous) = (false, Self::Lf, b'\n');
-        for (at, &byte) in head.iter().enumerate() {
-            match byte {
-                // The separator is not known yet, but the quote in `5"` opens nothing.
-                b'"' => quoted = !quoted && !previous.is_ascii_alphanumeric(),
-                b'\n' if !quoted => return Self::Lf,
-                b'\r' if !quoted && (complete || at + 1 < head.len()) => found = Self::Cr,
-                _ => {}
-            }
-            previous = byte;
+    /// For a file in which quotes protect nothing: CR alone ends lines if `head` has one, and no LF.
+    pub fn without_quotes(head: &[u8], is_complete: bool) -> Self {
+        // An LF may follow the last byte of the head.
+        let certain = &head[..head.len().saturating_sub(usize::from(!is_complete))];
+        if memchr(b'\n', head).is_none() && memchr(b'\r', certain).is_some() {
+            Self::Cr
+        } else {
+            Self::Lf
         }
-        found
+    }
+
+    /// The line end for a line that has none.
+    pub fn usual(self) -> &'static [u8] {
+        match self {
+            Self::Lf => b"\n",
+            Self::Cr => b"\r",
+            Self::Nul => b"\0",
+        }
     }
 
     /// The length of the first line with its line end, if it has one.
@@ -32,6 +38,7 @@ impl LineEnds {
     pub fn first_end(self, bytes: &[u8]) -> Option<usize> {
         match self {
             Self::Lf => memchr(b'\n', bytes).map(|at| at + 1),
+            Self::Nul => memchr(0, bytes).map(|at| at + 1),
             Self::Cr => memchr2(b'\n', b'\r', bytes)
                 .map(|at| at + if bytes[at..].starts_with(b"\r\n") { 2 } else { 1 }),
         }
@@ -56,6 +63,7 @@ impl LineEnds {
     pub fn last_end(self, bytes: &[u8]) -> Option<usize> {
         let found = match self {
             Self::Lf => memrchr(b'\n', bytes),
+            Self::Nul => memrchr(0, bytes),
             Self::Cr => memrchr2(b'\n', b'\r', bytes.strip_suffix(b"\r").unwrap_or(bytes)),
         };
         found.map(|at| at + 1)
@@ -64,6 +72,7 @@ impl LineEnds {
     pub fn count(self, bytes: &[u8]) -> u64 {
         let count = match self {
             Self::Lf => memchr_iter(b'\n', bytes).count(),
+            Self::Nul => memchr_iter(0, bytes).count(),
             Self::Cr => memchr2_iter(b'\n', b'\r', bytes)
                 .filter(|&at| !bytes[at..].starts_with(b"\r\n"))
                 .count(),
@@ -73,13 +82,19 @@ impl LineEnds {
 
     #[inline]
     pub fn is_end(self, byte: u8) -> bool {
-        byte == b'\n' || (self == Self::Cr && byte == b'\r')
+        match self {
+            Self::Lf => byte == b'\n',
+            Self::Cr => matches!(byte, b'\n' | b'\r'),
+            Self::Nul => byte == 0,
+        }
     }
 
     /// The line end that `line` has: possibly none.
     #[inline]
     pub fn ending(self, line: &[u8]) -> &'static [u8] {
         match line {
+            [.., 0] if self == Self::Nul => b"\0",
+            _ if self == Self::Nul => b"",
             [.., b'\r', b'\n'] => b"\r\n",
             [.., b'\n'] => b"\n",
             [.., b'\r'] if self == Self::Cr => b"\r",
@@ -96,16 +111,7 @@ impl LineEnds {
 
 #[cfg(test)]
 mod tests {
-    use super::LineEnds::{self, Cr, Lf};
-
-    #[test]
-    fn cr_ends_lines_only_where_no_lf_does() {
-        assert_eq!(LineEnds::detect(b"a\rb\r", true), Cr);
-        assert_eq!(LineEnds::detect(b"a,\"x\"\"\ny\"\rb", true), Cr);
-        assert_eq!(LineEnds::detect(b"a\rb\n", true), Lf);
-        assert_eq!(LineEnds::detect(b"a\r5\"\nb", true), Lf);
-        assert_eq!(LineEnds::detect(b"a\r", false), Lf);
-    }
+    use super::LineEnds::Cr;
 
     #[test]
     fn crlf_is_one_line_end() {

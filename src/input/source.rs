@@ -1,4 +1,4 @@
-//! One open input: look at its top, then take it chunk by chunk.
+//! One open input: look at its start, then take it chunk by chunk.
 
 use std::io::Read;
 use std::sync::Arc;
@@ -10,21 +10,25 @@ use super::file::Mapping;
 use super::opener::{Bytes, LINE_END_SAMPLE, Opener};
 use super::{BYTE_ORDER_MARK, Input, LineEnds};
 use crate::error::{Error, Result};
-use crate::memory::KIB;
+use crate::memory::{Buffer, KIB};
 
 /// What the chunks of one input have in common.
 #[derive(Clone)]
 pub struct Origin {
     pub name: String,
+    /// Its place among the job's inputs, from 0.
+    pub number: usize,
     pub line_ends: LineEnds,
     mapping: Option<Arc<Mapping>>,
 }
 
 impl Origin {
-    /// Fails if the file has shrunk, in which case nothing read from it can be trusted.
+    /// Fails if the file has shrunk or been rewritten, in which case nothing read from it can be trusted.
     pub fn check_length(&self) -> Result<()> {
-        let checked = self.mapping.as_ref().map_or(Ok(()), |mapping| mapping.check_length());
-        checked.map_err(|error| error.in_file(&self.name))
+        match &self.mapping {
+            Some(mapping) => mapping.check_length().map_err(|error| error.in_file(&self.name)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -37,12 +41,15 @@ pub struct Source<'a> {
     bytes: Bytes<'a>,
     /// Where the bytes not yet taken begin.
     start: usize,
+    is_in_footer: bool,
     opener: Opener,
 }
 
 /// What a source gives next.
 pub enum Cut {
     Chunk(Chunk),
+    /// The next part of a footer: whole lines, unless one is very long.
+    Footer(Chunk),
     /// The start of a record that is over the limit, which the error states.
     TooLong(Chunk, Error),
     End,
@@ -51,6 +58,15 @@ pub enum Cut {
 impl<'a> Source<'a> {
     /// Opens `input` and moves past its byte-order mark and the lines to skip.
     pub fn open(opener: &Opener, input: Input<'a>) -> Result<Self> {
+        Self::open_with(opener, input, LineEnds::without_quotes)
+    }
+
+    /// `line_ends` gets the start of the file, and whether that is all of it.
+    pub fn open_with(
+        opener: &Opener,
+        input: Input<'a>,
+        line_ends: impl FnOnce(&[u8], bool) -> LineEnds,
+    ) -> Result<Self> {
         let name = input.name();
         let bytes =
             opener.open_bytes(input, &name).map_err(|error| Error::io("open", &name, error))?;
@@ -58,14 +74,20 @@ impl<'a> Source<'a> {
             Bytes::Mapped(mapping) => Some(mapping.clone()),
             Bytes::Streamed { .. } => None,
         };
-        let origin = Origin { name, line_ends: LineEnds::Lf, mapping };
-        let mut source =
-            Self { origin, has_bom: false, line: 1, bytes, start: 0, opener: opener.clone() };
+        let origin = Origin { name, number: 0, line_ends: LineEnds::Lf, mapping };
+        let mut source = Self {
+            origin,
+            has_bom: false,
+            line: 1,
+            bytes,
+            start: 0,
+            is_in_footer: false,
+            opener: opener.clone(),
+        };
         let (head, complete) = source.peek(LINE_END_SAMPLE)?;
         source.has_bom = head.starts_with(BYTE_ORDER_MARK);
         let mark = if source.has_bom { BYTE_ORDER_MARK.len() } else { 0 };
-        source.origin.line_ends =
-            LineEnds::detect(&source.available(LINE_END_SAMPLE)[mark..], complete);
+        source.origin.line_ends = line_ends(&source.available(LINE_END_SAMPLE)[mark..], complete);
         source.consume(mark);
         for _ in 0..opener.skip {
             match source.peek_line()?.len() {
@@ -86,19 +108,48 @@ impl<'a> Source<'a> {
 
     /// The next line with its line end; empty at the end of the input.
     pub fn peek_line(&mut self) -> Result<&[u8]> {
+        let Some(len) = self.peek_line_at(0)?.map(<[u8]>::len) else {
+            let error = self.too_long().showing(self.available(KIB));
+            return Err(error.at(&self.origin.name, self.line));
+        };
+        Ok(self.available(len))
+    }
+
+    /// Like [`Self::peek_line`], for the line that starts `offset` bytes on. `None` if it is longer
+    /// than a record may be.
+    pub fn peek_line_at(&mut self, offset: usize) -> Result<Option<&[u8]>> {
         let ends = self.origin.line_ends;
         let mut len = 256;
         loop {
-            let (bytes, complete) = self.peek(len)?;
-            let line = ends.first_line(bytes).len();
-            if line < bytes.len() || complete {
-                return Ok(self.available(line));
+            let (bytes, is_complete) = self.peek(offset + len)?;
+            let end = offset + ends.first_line(&bytes[offset..]).len();
+            if end < bytes.len() || is_complete {
+                return Ok(Some(&self.available(end)[offset..]));
             }
             if len > self.record_limit() {
-                let error = self.too_long().showing(self.available(KIB));
-                return Err(error.at(&self.origin.name, self.line));
+                return Ok(None);
             }
             len = (2 * len).min(self.record_limit() + 2);
+        }
+    }
+
+    /// Gives back the memory that a long preamble took.
+    pub fn shrink(&mut self) {
+        if let Bytes::Streamed { buffer, .. } = &mut self.bytes
+            && self.start > LINE_END_SAMPLE
+        {
+            let mut rest = Buffer::new();
+            rest.extend(&buffer[self.start..]);
+            *buffer = rest;
+            self.start = 0;
+        }
+    }
+
+    /// The memory that its read buffer takes.
+    pub fn buffer_size(&self) -> usize {
+        match &self.bytes {
+            Bytes::Mapped(_) => 0,
+            Bytes::Streamed { buffer, .. } => buffer.capacity(),
         }
     }
 
@@ -116,19 +167,58 @@ impl<'a> Source<'a> {
         self.opener.budget.plan.record
     }
 
-    /// About `size` bytes of whole records. `last_end` finds where the last whole record ends in
-    /// bytes that begin with a record.
-    pub fn cut(&mut self, size: usize, last_end: impl Fn(&[u8]) -> Option<usize>) -> Result<Cut> {
+    /// About `size` bytes of whole records. In bytes that begin with a record, `last_end` finds
+    /// where the last whole one ends, and `footer_start` where the records end for good.
+    pub fn cut(
+        &mut self,
+        size: usize,
+        last_end: impl Fn(&[u8]) -> Option<usize>,
+        footer_start: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Cut> {
+        if self.is_in_footer {
+            return self.cut_footer(size);
+        }
+        let whole_records = self.whole_records(size, last_end)?;
+        let len = whole_records.unwrap_or(self.record_limit() + 1);
+        if let Some(start) = footer_start(self.available(len)) {
+            self.is_in_footer = true;
+            return if start == 0 {
+                self.cut_footer(size)
+            } else {
+                Ok(Cut::Chunk(self.take(start)))
+            };
+        }
+        Ok(match whole_records {
+            Some(0) => Cut::End,
+            Some(len) => Cut::Chunk(self.take(len)),
+            None => Cut::TooLong(self.take(len), self.too_long()),
+        })
+    }
+
+    fn cut_footer(&mut self, size: usize) -> Result<Cut> {
+        let ends = self.origin.line_ends;
+        let (bytes, is_complete) = self.peek(size.max(4 * KIB))?;
+        let len = ends.last_end(bytes).filter(|_| !is_complete).unwrap_or(bytes.len());
+        Ok(if len == 0 { Cut::End } else { Cut::Footer(self.take(len)) })
+    }
+
+    /// The length of about `size` bytes of records. `None` if the first is over the limit.
+    fn whole_records(
+        &mut self,
+        size: usize,
+        last_end: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Option<usize>> {
         let longest = self.record_limit() + 1;
-        let (mut too_short, mut len) = (0, size.min(longest));
+        let mut too_short = 0;
+        let mut len = size.min(longest);
         let mut end = loop {
-            let (bytes, complete) = self.peek(len)?;
-            match if complete { Some(bytes.len()) } else { last_end(bytes) } {
-                Some(0) if complete => return Ok(Cut::End),
+            let (bytes, is_complete) = self.peek(len)?;
+            match if is_complete { Some(bytes.len()) } else { last_end(bytes) } {
                 Some(end) => break end,
-                None if len == longest => return Ok(Cut::TooLong(self.take(len), self.too_long())),
-                None => (too_short, len) = (len, (2 * len).min(longest)),
+                None if len == longest => return Ok(None),
+                None => too_short = len,
             }
+            len = (2 * len).min(longest);
         };
         // Keep a long record from taking as much again in short ones with it.
         while end > too_short + size.max(end / 16) {
@@ -138,10 +228,10 @@ impl<'a> Source<'a> {
                 None => too_short = middle,
             }
         }
-        Ok(Cut::Chunk(self.take(end)))
+        Ok(Some(end))
     }
 
-    pub fn too_long(&self) -> Error {
+    fn too_long(&self) -> Error {
         let limit = ByteSize(self.record_limit() as u64);
         Error::bad_input(format!("the record is longer than the limit of {limit}"))
             .note("the limit is an eighth of --memory, and 256 MiB at most")

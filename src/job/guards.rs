@@ -40,7 +40,8 @@ impl Job<'_, '_> {
 
     /// The files that the job writes beside its records, with the flags that name them.
     pub(super) fn side_files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        let files = [("--rejects", &self.options.rejects)];
+        let files =
+            [("--rejects", &self.options.rejects), ("--stats-file", &self.options.stats_file)];
         files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
     }
 

@@ -5,18 +5,19 @@ mod outputs;
 mod tiers;
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use crate::engine::{self, Accounting, Engine, Feed, RecordWriter, Selection, SpillArea};
-use crate::error::{Error, Result};
+use crate::engine::{self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea};
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Input, Opener};
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
 use crate::options::Options;
 use crate::output::{Destination, Output};
 use crate::parallel;
-use crate::record::Task;
+use crate::record::{Doubts, Task};
 use crate::report::Report;
-use crate::table::{Order, Table};
+use crate::table::{Emit, Order, Payload, Table};
 use crate::task::{Entry, ListTask};
 
 type Strategy = fn(&Engine, &mut Feed, &mut RecordWriter) -> Result<()>;
@@ -28,62 +29,88 @@ pub struct Job<'a, 'o> {
     monitor: Monitor,
     selection: Selection,
     tier_files: Vec<PathBuf>,
+    doubts: Doubts,
+    /// `None` where they are kept, and written after the records.
+    footers: Option<Footers>,
+    /// Those that are known before the work.
+    warnings: Vec<String>,
+    started: Instant,
 }
 
 impl<'a, 'o> Job<'a, 'o> {
     pub fn new(inputs: impl IntoIterator<Item = Input<'a>>, options: &'o Options) -> Result<Self> {
         let inputs: Vec<_> = inputs.into_iter().collect();
-        if options.shard.is_some_and(|index| index >= inputs.len() || !options.keyed) {
-            return Err(Error::usage(
-                "--shard goes with --keyed, and is the number of one of the inputs",
-            ));
-        }
+        options.validate(inputs.len())?;
         let monitor = options.monitor.clone().unwrap_or_default();
         let mut opener = Opener::new(Budget::new(options.plan()?), monitor.clone());
-        (opener.map, opener.skip) = (options.map_files, options.skip);
-        let selection = Selection { limit: options.limit, ..Selection::default() };
-        Ok(Self { inputs, options, opener, monitor, selection, tier_files: Vec::new() })
+        opener.map = options.map_files;
+        opener.skip = options.skip;
+        Ok(Self {
+            inputs,
+            options,
+            opener,
+            monitor,
+            selection: Selection { limit: options.limit, ..Selection::default() },
+            tier_files: Vec::new(),
+            doubts: Doubts::new(options.strict, options.allowed.clone()),
+            footers: options.keyed.then_some(Footers::Refused("--keyed")),
+            warnings: Vec::new(),
+            started: Instant::now(),
+        })
     }
 
     pub fn list<E: Entry>(self, output: Output) -> Result<Report> {
-        let task = ListTask::<E>::new(self.options.hooks.cpu);
+        let task = ListTask::<E>::new(
+            &self.options.columns,
+            &self.opener,
+            &self.doubts,
+            self.options.hooks.cpu,
+        )?;
         self.write(Box::new(task), output, engine::arrange)
     }
 
     pub fn sort(mut self, order: &Order, output: Output) -> Result<Report> {
-        let table = self.table(order)?;
+        let table = self.table(order, Emit::records(order))?;
         self.write(table, output, engine::arrange)
     }
 
     pub fn merge(mut self, order: &Order, output: Output) -> Result<Report> {
         // Each open mapping would keep megabytes resident.
         self.opener.map = false;
-        let table = self.table(order)?;
+        let table = self.table(order, Emit::records(order))?;
         self.write(table, output, engine::merge)
     }
 
     pub fn check(mut self, order: &Order) -> Result<Report> {
-        let Options { limit, compression, keyed, .. } = self.options;
-        if limit.is_some()
-            || compression.is_some()
-            || *keyed
-            || order.labels.is_some()
-            || order.limit_per_tier.is_some()
-        {
+        let Options { limit, compression, compress_level, keyed, .. } = self.options;
+        let limits = limit.is_some() || order.limit_per_tier.is_some();
+        let compresses = compression.is_some() || compress_level.is_some();
+        if limits || compresses || *keyed || order.labels.is_some() {
             return Err(Error::usage(
                 "check writes no records, so it takes no limit, labels, compression or keyed form",
             ));
         }
-        let table = self.table(order)?;
-        self.guard_rejects(None, None)?;
+        self.footers = Some(Footers::Ignored);
+        let table = self.table(order, Emit { payload: Payload::Nothing, first_key_len: false })?;
+        self.guard_paths(None)?;
         self.run(table, |engine, feed| engine::check(engine, feed).map(|()| 0))
     }
 
-    fn table(&mut self, order: &Order) -> Result<Box<Table>> {
+    /// Set `self.footers` first, if the job does not keep them.
+    fn table(&mut self, order: &Order, emit: Emit) -> Result<Box<Table>> {
+        if let (Some(Footers::Refused(by)), Some(_)) = (&self.footers, &order.footer_start) {
+            return Err(Footers::refusal(by));
+        }
+        if self.options.columns.name.is_some() || self.options.columns.tier.is_some() {
+            return Err(Error::usage(
+                "the columns of names, titles and classes are for invite and class",
+            )
+            .note("name this job's columns in its keys"));
+        }
         // Tier files are not input: they are not skipped into, mapped or counted.
         let opener = Opener::new(self.opener.budget.clone(), Monitor::new());
-        let table =
-            Table::new(order, &opener, self.options.hooks.cpu, self.options.shard.is_some())?;
+        let Options { hooks, shard, .. } = self.options;
+        let table = Table::new(order, emit, &opener, &self.doubts, hooks.cpu, shard.is_some())?;
         self.select(order, &table);
         self.tier_files =
             order.keys.iter().flat_map(|key| key.tier_files()).map(Path::to_owned).collect();
@@ -100,6 +127,7 @@ impl<'a, 'o> Job<'a, 'o> {
             RecordWriter::new(destination, task.tiering(), &self.selection, self.options.keyed);
         self.run(task, move |engine, feed| {
             strategy(engine, feed, &mut records)?;
+            feed.accounting.footers.write(|bytes| records.write_footer(bytes))?;
             records.finish()
         })
     }
@@ -110,22 +138,43 @@ impl<'a, 'o> Job<'a, 'o> {
         task: Box<dyn Task>,
         work: impl FnOnce(&Engine, &mut Feed) -> Result<u64> + Send,
     ) -> Result<Report> {
-        let accounting = Accounting::new(task.tiering(), self.open_rejects()?);
-        let Self { inputs, options, opener, monitor, selection, .. } = self;
-        let total = inputs.iter().map(|input| input.metadata().map(|it| it.len())).sum();
+        let rejects = self.open_rejects()?;
+        let stats = self.options.stats_file.as_deref().map(|path| self.open_side_file(path));
+        let stats = stats.transpose()?;
+        let Self { inputs, options, opener, monitor, selection, doubts, footers, .. } = self;
+        let total = inputs.iter().map(|input| input.metadata().map(|file| file.len())).sum();
         monitor.begin(Phase::Reading, total);
-        let spill = SpillArea::new(
-            options.temp_dir.clone().unwrap_or_else(std::env::temp_dir),
-            options.map_files,
-            options.hooks.spill_quota,
-        );
+
+        let temp_dir = options.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
+        let spill = SpillArea::new(temp_dir, options.map_files, options.hooks.spill_quota);
         let engine = Engine { budget: opener.budget.clone(), monitor, spill, selection };
+        let footers =
+            footers.unwrap_or_else(|| Footers::kept(&engine.budget, engine.spill.writer()));
+        let accounting =
+            Accounting::new(task.tiering(), rejects, options.max_rejects, doubts, footers);
         let mut feed = Feed::new(task, inputs, opener, accounting);
         if let Some(index) = options.shard {
             feed.inputs.keep_shard(index)?;
         }
-        let bytes_out =
-            parallel::pool(engine.budget.plan.threads)?.install(|| work(&engine, &mut feed))?;
-        Ok(Report { bytes_out, spilled_bytes: engine.spill.written(), ..feed.into_report() })
+
+        let outcome =
+            parallel::pool(engine.budget.plan.threads)?.install(|| work(&engine, &mut feed));
+        feed.accounting.report_doubts();
+        let mut report = feed.into_report();
+        report.warnings.extend(self.warnings);
+        report.bytes_out = match outcome {
+            Ok(bytes_out) => bytes_out,
+            // Whoever reads only the first records has to hear of doubts too.
+            Err(error) if error.kind() == ErrorKind::ClosedPipe => {
+                return Err(error.with_warnings(report.warnings));
+            }
+            Err(error) => return Err(error),
+        };
+        report.spilled_bytes = engine.spill.written();
+        report.elapsed = self.started.elapsed();
+        if let Some(stats) = stats {
+            stats.write_with(|out| report.write_json(out))?;
+        }
+        Ok(report)
     }
 }

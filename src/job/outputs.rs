@@ -13,16 +13,14 @@ use crate::report::Report;
 
 impl Job<'_, '_> {
     pub(super) fn write(
-        self,
+        mut self,
         task: Box<dyn Task>,
         output: Output,
         strategy: Strategy,
     ) -> Result<Report> {
-        let extension_warning = output.extension_warning();
+        self.warnings.extend(output.extension_warning());
         let sink = self.open_output(output)?;
-        let mut report = self.deliver(task, Box::new(Stream::new(sink)), strategy)?;
-        report.warnings.extend(extension_warning);
-        Ok(report)
+        self.deliver(task, Box::new(Stream::new(sink)), strategy)
     }
 
     /// Checks all the job's paths, and opens where its records go.
@@ -59,7 +57,7 @@ impl Job<'_, '_> {
     }
 
     /// Only its name says whether it is compressed.
-    fn open_side_file(&self, path: &Path) -> Result<Sink<'static>> {
+    pub(super) fn open_side_file(&self, path: &Path) -> Result<Sink<'static>> {
         let mut compressors = None;
         if let Some(format) = Compression::implied_by(path) {
             // The level may be one that only the records' format has.

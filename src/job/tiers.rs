@@ -15,7 +15,7 @@ impl Job<'_, '_> {
         if self.options.keyed {
             return Err(Error::usage("split has no keyed form"));
         }
-        let table = self.table(order)?;
+        let table = self.table(order, crate::table::Emit::records(order))?;
         let tiers = table.tiers_for("split")?;
         self.guard_paths(Some(&crate::Output::path(path)))?;
         let compressors = self.compressors(self.options.compression)?;

@@ -4,18 +4,21 @@
 //! turns chunks into a [`ScanOutput`]: for each record, a key and the bytes to write. The engine
 //! orders those and knows nothing else of the task.
 
+mod doubts;
 mod item;
 mod output;
 mod tiers;
 
 use std::sync::Arc;
 
+pub use doubts::{Doubts, Location};
 pub use item::{Item, ItemHeader, Items, Outliers, SHORT_HEADER, items, short_header};
-pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Target};
+pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use tiers::Tiering;
 
 use crate::error::{Error, Result};
-use crate::input::Source;
+use crate::input::{LineEnds, Source};
+use crate::memory::Buffer;
 use crate::report::{Report, TierLabels};
 
 /// What the records of a job mean.
@@ -28,6 +31,12 @@ pub trait Task: Send {
 
     /// The labels of those tiers.
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>>;
+
+    /// For `count`: appends the values of the listed tier at `rank`, which had no records.
+    fn write_empty_tier(&self, _rank: usize, _out: &mut Buffer) {}
+
+    /// Which bytes end the lines of a file that starts with `head`, or `is_complete` with it.
+    fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds;
 
     /// Moves `source` past whatever stands above its records.
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>>;
@@ -57,8 +66,16 @@ pub trait Scanner: Send + Sync {
     /// Where the last whole record ends in `bytes`, which begin with a record and may go on.
     fn last_end(&self, bytes: &[u8]) -> Option<usize>;
 
+    /// Where the file's footer starts, if it does in `bytes`, which begin with a record.
+    fn footer_start(&self, _bytes: &[u8]) -> Option<usize> {
+        None
+    }
+
     /// Puts the records of `chunk` into `output` in order, up to the first error.
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError>;
+
+    /// Looks at the next part of the footer, which holds no records.
+    fn scan_footer(&self, _part: &[u8], _output: &mut ScanOutput) {}
 
     /// The most bytes that a record can gain on its way to the output.
     fn growth(&self) -> usize {

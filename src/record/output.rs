@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Items;
+use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::memory::Buffer;
 
@@ -21,6 +22,30 @@ pub struct ScanOutput<'a> {
     pub scratch: &'a mut Vec<u32>,
     /// The invalid records, if they are set aside rather than fatal.
     pub rejects: Option<Vec<u8>>,
+    /// In the order of their records, and no two alike.
+    pub signs: Vec<Sign>,
+}
+
+/// Something about a record that may mean that the file has been misread.
+pub enum Sign {
+    Doubt(Doubt, ChunkError),
+    /// About the chunk's last record. It holds only if no record of the file follows.
+    DoubtIfLast(Doubt, ChunkError),
+    /// See [`Doubts::note_fact`](super::Doubts::note_fact).
+    Fact {
+        fact: usize,
+        start: usize,
+    },
+}
+
+impl Sign {
+    /// Where its record starts in the chunk.
+    pub fn start(&self) -> usize {
+        match self {
+            Self::Doubt(_, why) | Self::DoubtIfLast(_, why) => why.text.start,
+            Self::Fact { start, .. } => *start,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -96,7 +121,24 @@ pub struct InvalidRecord<'a> {
     pub missing_end: &'a [u8],
 }
 
-impl ScanOutput<'_> {
+impl<'a> ScanOutput<'a> {
+    pub fn new(target: Target<'a>, scratch: &'a mut Vec<u32>, is_rejecting: bool) -> Self {
+        let rejects = is_rejecting.then(Vec::new);
+        Self { target, counts: ScanCounts::default(), scratch, rejects, signs: Vec::new() }
+    }
+
+    pub fn has_doubt(&self, doubt: Doubt) -> bool {
+        self.signs.iter().any(|sign| matches!(sign, Sign::Doubt(raised, _) if *raised == doubt))
+    }
+
+    /// Raises a doubt about `text`, unless the chunk has one of its kind.
+    #[cold]
+    pub fn doubt(&mut self, doubt: Doubt, text: Range<usize>, why: impl FnOnce() -> Error) {
+        if !self.has_doubt(doubt) {
+            self.signs.push(Sign::Doubt(doubt, ChunkError::new(text, why())));
+        }
+    }
+
     /// Sets an invalid record aside, or fails with `why`, which is only worked out then.
     #[cold]
     pub fn reject(

@@ -1,138 +1,180 @@
-//! An order's keys, checked and loaded.
+//! An order's keys and patterns, checked and loaded.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
-use regex::bytes::Regex;
-
-use super::{Format, Order};
-use crate::error::{Error, Result, quoted};
-use crate::format::csv;
+use super::Order;
+use super::rank_index::RankIndex;
+use super::source::KeySource;
+use crate::error::{Error, Result};
+use crate::format::{Column, Format, Pattern};
 use crate::input::Opener;
-use crate::key::{Column, Encoder};
+use crate::key::{Encoder, Key};
 use crate::record::Tiering;
 use crate::report::TierLabels;
-use crate::table::scan::rank_index::RankIndex;
 
+/// With more keys than this, no one key's speed is worth the memory of a table for it.
+pub const MOST_FAST_KEYS: usize = 8;
+
+/// The lists have one entry for each key.
 pub struct Keys {
     pub order: Order,
     pub encoders: Vec<Encoder>,
-    /// For each key, if it is worth having one.
-    pub directories: Vec<Option<RankIndex>>,
-    pub record_start: Option<Regex>,
-    /// Whether any record has had each key's column.
-    pub seen: Vec<AtomicBool>,
-    /// Whether any record, valid or not, has had cells to look at.
-    pub met_a_record: AtomicBool,
-    /// Present if the first key has tiers.
-    pub counts: Option<Arc<Counts>>,
+    pub columns: Vec<Column>,
+    /// `None` for a key whose value is in a cell: which one is for detection to find.
+    pub fixed_sources: Vec<Option<KeySource>>,
+    pub rank_indexes: Vec<Option<RankIndex>>,
+    /// The `--extract` patterns that some key uses.
+    pub extracts: Vec<Pattern>,
+    pub unused_extract: Option<Pattern>,
+    pub record_start: Option<Pattern>,
+    pub footer_start: Option<Pattern>,
 }
 
 impl Keys {
     pub fn new(order: &Order, opener: &Opener) -> Result<Self> {
-        if let Some((cause, remedy)) = contradiction(order) {
-            return Err(Error::usage(cause).note(remedy));
+        order.validate()?;
+        let budget = &opener.budget;
+        let mut keys = order.keys.clone();
+        if keys.is_empty() {
+            keys.push("1".parse()?);
         }
-        let record_start = order.record_start.as_deref().map(Regex::new).transpose();
-        let record_start =
-            record_start.map_err(|error| Error::usage(format!("--record-start: {error}")))?;
-        let encoders = order.keys.iter().map(|key| Encoder::new(key, &order.values, opener));
-        let encoders = encoders.collect::<Result<Vec<_>>>()?;
-        let counts = encoders[0].tiers().map(|tiers| {
-            Arc::new(Counts {
-                first: encoders[0].clone(),
-                labels: order.labels.clone(),
-                count: tiers.count(),
-            })
-        });
-        let seen = encoders.iter().map(|_| AtomicBool::new(false)).collect();
-        let keys = Self {
-            order: order.clone(),
-            directories: encoders.iter().map(|it| RankIndex::new(it, &opener.budget)).collect(),
-            encoders,
-            record_start,
-            seen,
-            met_a_record: false.into(),
-            counts,
+        if order.reverse {
+            keys = keys.iter().map(Key::reversed).collect();
+        }
+        let mut encoders = Vec::new();
+        let mut rank_indexes = Vec::new();
+        for key in &keys {
+            let encoder = Encoder::new(key, &order.values, opener)?;
+            let is_fast = keys.len() <= MOST_FAST_KEYS;
+            rank_indexes.push(if is_fast { RankIndex::new(&encoder, budget) } else { None });
+            encoders.push(encoder);
+        }
+        let pattern = |text: &Option<String>, flag| {
+            text.as_deref().map(|text| Pattern::new(text, flag, budget)).transpose()
         };
-        if order.limit_per_tier.is_some() {
-            keys.tiers_for("--limit-per-tier")?;
-        }
-        if let Some(labels) = &order.labels {
-            let (given, wanted) = (labels.len(), keys.tiers_for("--relabel")?.len());
-            if given != wanted {
-                let cause = format!("the first key has {wanted} tiers, but --relabel has {given}");
-                return Err(Error::usage(cause)
-                    .note("give one label a tier; write \\, for a comma in a label"));
+        let column = |key: &Key| Column { name: key.column.name.clone(), index: key.column.index };
+        let mut this = Self {
+            order: order.clone(),
+            columns: keys.iter().map(column).collect(),
+            fixed_sources: vec![None; keys.len()],
+            encoders,
+            rank_indexes,
+            extracts: Vec::new(),
+            unused_extract: None,
+            record_start: pattern(&order.record_start, "--record-start")?,
+            footer_start: pattern(&order.footer_start, "--footer-start")?,
+        };
+        for (number, key) in keys.iter().enumerate() {
+            let is_line = order.format == Some(Format::Lines) && key.column.index == Some(0);
+            if order.keys.is_empty() || (is_line && key.is_text()) {
+                this.fixed_sources[number] = Some(KeySource::Record);
             }
         }
-        Ok(keys)
+        for text in &order.extracts {
+            this.add_extract(Pattern::new(text, "--extract", budget)?)?;
+        }
+        this.check_labels()?;
+        Ok(this)
     }
 
-    /// The tiers of the first key, which `feature` cannot do without.
-    pub fn tiers_for(&self, feature: &str) -> Result<Arc<Counts>> {
-        self.counts.clone().ok_or_else(|| {
-            Error::usage(format!("{feature} needs tiers in the first key"))
-                .note("list them, as in -k level=high,low")
-        })
+    /// Makes `pattern` the source of the keys that name one of its groups.
+    fn add_extract(&mut self, pattern: Pattern) -> Result<()> {
+        if pattern.group_names().next().is_none() {
+            return Err(Error::usage("--extract needs a named group")
+                .note("name the part to take, as in --extract 'DP=(?<depth>\\d+)' -k depth:num"));
+        }
+        let mut is_used = false;
+        for (column, source) in self.columns.iter().zip(&mut self.fixed_sources) {
+            let Some(group) = pattern.group(&column.name) else { continue };
+            if source.is_some() {
+                return Err(Error::usage(format!("two --extract patterns give {column}"))
+                    .note("give each group a name of its own"));
+            }
+            *source = Some(KeySource::Capture { pattern: self.extracts.len(), group });
+            is_used = true;
+        }
+        if is_used {
+            self.extracts.push(pattern);
+        } else {
+            self.unused_extract.get_or_insert(pattern);
+        }
+        Ok(())
+    }
+
+    fn check_labels(&self) -> Result<()> {
+        let Some(labels) = &self.order.labels else { return Ok(()) };
+        let Some(Tiering { count, .. }) = self.tiering() else {
+            return Err(Error::usage("--relabel needs tiers in the first key")
+                .note("list them, as in -k level=high,low"));
+        };
+        if labels.len() != count {
+            let given = labels.len();
+            let cause = format!("the first key has {count} tiers, but --relabel has {given}");
+            return Err(
+                Error::usage(cause).note("give one label a tier; write \\, for a comma in a label")
+            );
+        }
+        if self.fixed_sources[0].is_some() {
+            return Err(Error::usage("--relabel replaces a cell, and --extract gives none")
+                .note("drop --relabel, or make the first key a column"));
+        }
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.encoders.len()
     }
 
     pub fn tiering(&self) -> Option<Tiering> {
-        self.counts
-            .as_ref()
-            .map(|counts| Tiering { count: counts.len(), decides: self.encoders.len() == 1 })
+        let tiers = self.encoders[0].tiers()?;
+        Some(Tiering { count: tiers.count(), decides: self.len() == 1 })
     }
 
-    pub fn columns(&self) -> impl ExactSizeIterator<Item = &Column> + Clone {
-        self.order.keys.iter().map(|key| &key.column)
+    pub fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {
+        let count = self.tiering()?.count;
+        let labels = self.order.labels.clone();
+        Some(Arc::new(FirstKeyLabels { count, encoder: self.encoders[0].clone(), labels }))
     }
 
-    /// The columns' indices, if they are all given by number.
-    pub fn numbered(&self) -> Option<Vec<usize>> {
-        self.columns().map(|column| column.index).collect()
+    /// The key's source, unless a header or a record has to name it.
+    pub fn numbered_source(&self, key: usize) -> Option<KeySource> {
+        self.fixed_sources[key].or(self.columns[key].index.map(KeySource::Cell))
     }
 
-    /// A key's column, as a message names it.
-    pub fn describe(&self, key: usize) -> String {
-        let Column { name, index } = &self.order.keys[key].column;
-        format!("column {}", if index.is_some() { name.clone() } else { quoted(name) })
+    /// All the keys' sources, if none has to be found by its name.
+    pub fn numbered(&self) -> Option<Vec<KeySource>> {
+        (0..self.len()).map(|key| self.numbered_source(key)).collect()
+    }
+
+    /// The keys' sources in a format that names its cells.
+    pub fn named_by_records(&self) -> Vec<KeySource> {
+        (0..self.len()).map(|key| self.fixed_sources[key].unwrap_or(KeySource::Cell(key))).collect()
+    }
+
+    /// The columns that have to be found by their names.
+    pub fn named_columns(&self) -> impl Iterator<Item = &Column> {
+        let is_named = |key: &usize| self.numbered_source(*key).is_none();
+        (0..self.len()).filter(is_named).map(|key| &self.columns[key])
     }
 }
 
-fn contradiction(order: &Order) -> Option<(&'static str, &'static str)> {
-    let separated = matches!(order.format, None | Some(Format::Csv | Format::Tsv));
-    Some(if order.keys.is_empty() {
-        ("there is no key to order by", "give one with -k")
-    } else if order.delimiter.is_some_and(|byte| !csv::can_separate(byte)) {
-        ("the delimiter cannot be used", "it is one ASCII character, and not a quote or a line end")
-    } else if order.delimiter.is_some() && !separated {
-        ("a delimiter goes with csv and tsv only", "drop -d or --format")
-    } else if order.record_start.is_some()
-        && (order.delimiter.is_some() || order.format.is_some_and(|it| it != Format::Words))
-    {
-        ("--record-start goes with the words format only", "drop -d and --format")
-    } else if order.header == Some(true) && order.format == Some(Format::Jsonl) {
-        ("JSON Lines has no header", "drop --header")
-    } else {
-        return None;
-    })
-}
-
-/// How many records each tier of the first key has had.
-pub struct Counts {
-    first: Encoder,
-    labels: Option<Vec<String>>,
+struct FirstKeyLabels {
     count: usize,
+    encoder: Encoder,
+    labels: Option<Vec<String>>,
 }
 
-impl TierLabels for Counts {
+impl TierLabels for FirstKeyLabels {
     fn len(&self) -> usize {
         self.count
     }
 
     fn label(&self, rank: usize) -> String {
-        let Some(tiers) = self.first.tiers() else { return String::new() };
-        let tier = self.first.rank(tiers, rank);
-        self.labels.as_ref().map_or_else(|| tiers.label(tier), |labels| labels[tier].clone())
+        let Some(tiers) = self.encoder.tiers() else { return String::new() };
+        let tier = self.encoder.rank(tiers, rank);
+        match &self.labels {
+            Some(labels) => labels[tier].clone(),
+            None => tiers.label(tier),
+        }
     }
 }

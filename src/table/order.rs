@@ -1,20 +1,7 @@
 //! The public description of a table's order.
 
+use crate::format::Format;
 use crate::key::{Decimal, Key, ValueOptions};
-
-/// How records and cells are written down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Cells parted by a comma, semicolon, bar or tab. Quoted cells may span lines.
-    Csv,
-    /// Cells parted by tabs, one record a line. A quote protects nothing.
-    Tsv,
-    /// Cells parted by runs of spaces and tabs, as in awk.
-    Words,
-    /// One JSON object a line.
-    Jsonl,
-}
 
 /// The keys to order a table or log by, and how to read it. What is not set is detected.
 ///
@@ -30,12 +17,21 @@ pub enum Format {
 #[must_use]
 pub struct Order {
     pub(crate) keys: Vec<Key>,
+    pub(crate) reverse: bool,
+    pub(crate) extracts: Vec<String>,
     pub(crate) format: Option<Format>,
     pub(crate) delimiter: Option<u8>,
+    pub(crate) quote: Option<u8>,
+    pub(crate) escape: Option<u8>,
+    pub(crate) nul_ended: bool,
     pub(crate) header: Option<bool>,
+    pub(crate) header_lines: Option<u64>,
+    pub(crate) comments: Vec<String>,
+    pub(crate) footer_start: Option<String>,
     pub(crate) record_start: Option<String>,
     pub(crate) values: ValueOptions,
     pub(crate) labels: Option<Vec<String>>,
+    pub(crate) with_filename: bool,
     pub(crate) unique: bool,
     pub(crate) limit_per_tier: Option<u64>,
     pub(crate) top: Option<u64>,
@@ -43,19 +39,42 @@ pub struct Order {
 
 impl Order {
     /// Orders by the first key, then by the second among equals, and so on.
+    ///
+    /// With no key it orders by the whole record, and the format is [`Format::Lines`] by default.
     pub fn new(keys: impl IntoIterator<Item = Key>) -> Self {
         Self {
             keys: keys.into_iter().collect(),
+            reverse: false,
+            extracts: Vec::new(),
             format: None,
             delimiter: None,
+            quote: None,
+            escape: None,
+            nul_ended: false,
             header: None,
+            header_lines: None,
+            comments: Vec::new(),
+            footer_start: None,
             record_start: None,
             values: ValueOptions::default(),
             labels: None,
+            with_filename: false,
             unique: false,
             limit_per_tier: None,
             top: None,
         }
+    }
+
+    /// Reverses every key. Records with equal keys still keep their input order.
+    pub fn reverse(self, reverse: bool) -> Self {
+        Self { reverse, ..self }
+    }
+
+    /// Makes each named group of this [`regex`](https://docs.rs/regex) pattern a column, taken from
+    /// the record's text as it stands. Call it again for more patterns.
+    pub fn extract(mut self, pattern: impl Into<String>) -> Self {
+        self.extracts.push(pattern.into());
+        self
     }
 
     /// Reads the input in this format.
@@ -68,13 +87,47 @@ impl Order {
         Self { delimiter: Some(delimiter), ..self }
     }
 
-    /// With columns by number: whether each input's first record is a header.
+    /// The ASCII character that cells are quoted with, in place of `"`. Implies [`Format::Csv`].
+    pub fn quote(self, quote: u8) -> Self {
+        Self { quote: Some(quote), ..self }
+    }
+
+    /// In csv and tsv, this ASCII character makes the next byte literal, in or out of quotes.
+    pub fn escape(self, escape: u8) -> Self {
+        Self { escape: Some(escape), ..self }
+    }
+
+    /// Records end with a NUL byte, not with a line end.
+    pub fn zero_terminated(self, nul_ended: bool) -> Self {
+        Self { nul_ended, ..self }
+    }
+
+    /// Whether each input's first record is a header. With columns by name, `true` makes the first
+    /// line past the comments the header if it has those names, whatever follows.
     pub fn header(self, header: bool) -> Self {
         Self { header: Some(header), ..self }
     }
 
+    /// The first `count` lines of each input stay on top, and the records follow. Named columns are
+    /// looked up among them.
+    pub fn header_lines(self, count: u64) -> Self {
+        Self { header_lines: Some(count), ..self }
+    }
+
+    /// Leading lines that start with `prefix` stay on top, as `#` lines do. Call it again for more.
+    pub fn comment(mut self, prefix: impl Into<String>) -> Self {
+        self.comments.push(prefix.into());
+        self
+    }
+
+    /// The first record whose first line matches this pattern, and all of its file after it, stay
+    /// at the bottom as they are.
+    pub fn footer_start(self, pattern: impl Into<String>) -> Self {
+        Self { footer_start: Some(pattern.into()), ..self }
+    }
+
     /// A line that does not match this [`regex`](https://docs.rs/regex) pattern belongs to the
-    /// record above it. Implies [`Format::Words`].
+    /// record above it. It goes with [`Format::Words`] and [`Format::Log`].
     pub fn record_start(self, pattern: impl Into<String>) -> Self {
         Self { record_start: Some(pattern.into()), ..self }
     }
@@ -122,13 +175,20 @@ impl Order {
         Self { labels: Some(labels.into_iter().map(Into::into).collect()), ..self }
     }
 
+    /// Puts the input's name and a colon before each line, as grep does. It goes with logs, words
+    /// and lines.
+    pub fn with_filename(self, with_filename: bool) -> Self {
+        Self { with_filename, ..self }
+    }
+
     /// Keeps only the first of the records with equal keys. [`check`](crate::check) then takes
     /// equal neighbours to be out of order.
     pub fn unique(self, unique: bool) -> Self {
         Self { unique, ..self }
     }
 
-    /// Keeps only the first `count` records of each tier of the first key.
+    /// Keeps only the first `count` records of each tier of the first key. Where that lists no
+    /// tiers, each distinct value is one.
     pub fn limit_per_tier(self, count: u64) -> Self {
         Self { limit_per_tier: Some(count), ..self }
     }

@@ -1,32 +1,76 @@
 //! Everything that is settled about one file before its records are scanned.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use crate::error::{Error, listed, nearest, quoted};
-use crate::format::jsonl;
-use crate::input::{BYTE_ORDER_MARK, LineEnds};
+use super::Order;
+use super::doubts::RowChecks;
+use super::keys::Keys;
+use super::labels::Labels;
+use super::source::KeySource;
+use crate::format::{Pattern, Syntax};
+use crate::input::LineEnds;
 use crate::key::Encoder;
-use crate::table::keys::Keys;
-use crate::table::scan::relabel::Labels;
-use crate::table::syntax::Syntax;
+
+/// What a job wants of each record beside its key.
+#[derive(Clone, Copy, Default)]
+pub struct Emit {
+    pub payload: Payload,
+    /// Whether a key ends in the length of its first part, as a big-endian `u32`. That changes no
+    /// order. It is left out where the first key lists tiers.
+    pub first_key_len: bool,
+}
+
+impl Emit {
+    /// For a job that writes the records in `order`.
+    pub fn records(order: &Order) -> Self {
+        Self { payload: Payload::Record, first_key_len: order.limit_per_tier.is_some() }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Payload {
+    #[default]
+    Record,
+    Nothing,
+    /// The keys' values, each after a tab and escaped to stay on one line, and a line feed.
+    Values,
+    /// The length of the first key's value as a little-endian `u16`, that much of the value, and
+    /// the record. Where the first key lists tiers, it is the record alone.
+    NamedRecord,
+}
+
+/// What the scans of all files have come across, so that a column which none had is an error.
+pub struct SeenColumns {
+    pub by_key: Vec<AtomicBool>,
+    /// Whether any record, valid or not, has had cells to look at.
+    pub any_record: AtomicBool,
+}
 
 pub struct FilePlan {
     pub keys: Arc<Keys>,
     /// The keys' encoders, with their decimal marks decided.
     pub encoders: Vec<Encoder>,
-    pub reading: Syntax,
+    pub sources: Vec<KeySource>,
+    pub seen: Arc<SeenColumns>,
+    pub syntax: Syntax,
     pub ends: LineEnds,
     /// For a record that has no line end.
     pub line_end: &'static [u8],
-    /// Each key's cell.
-    pub columns: Vec<usize>,
     /// A row may have no filled cell past this many.
-    pub widest: usize,
+    pub max_cells: usize,
     /// A row with fewer cells than this may be the start of a quoted cell that spans lines.
     pub min_cells: usize,
-    /// The header's text, if there is one.
-    pub header: Vec<u8>,
+    pub checks: RowChecks,
+    pub footer_start: Option<Pattern>,
+    pub emit: Emit,
     pub labels: Option<Labels>,
+    /// What goes before each line.
+    pub prefix: Option<Vec<u8>>,
+    /// The most bytes that one record may swell to, with its keys.
+    pub max_item: usize,
+    /// For every error in this file.
+    pub remedy: Option<&'static str>,
 }
 
 impl FilePlan {
@@ -35,33 +79,15 @@ impl FilePlan {
         if self.ends.ending(record).is_empty() { self.line_end } else { b"" }
     }
 
-    /// Adds what the record as a whole suggests about a value that does not fit `key`.
-    pub fn add_hints(
-        &self,
-        error: Error,
-        record: &[u8],
-        key: usize,
-        cell_is_missing: bool,
-    ) -> Error {
-        let text = self.ends.text(record);
-        if text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text) == self.header {
-            error.note("this line repeats the header; pass the files separately rather than joined")
-        } else if cell_is_missing && self.reading == Syntax::Jsonl {
-            error.note(format!(
-                "this record has {}",
-                listed_paths(text, &self.keys.order.keys[key].column.name)
-            ))
-        } else if self.reading == Syntax::Words && self.keys.record_start.is_none() {
-            error.note("if this line goes on from the one above, add --record-start REGEX")
-        } else {
-            error
+    /// How many cells of a record have to be told apart: one more than any key or check looks at.
+    pub fn cells_needed(&self) -> usize {
+        let by_keys = self.sources.iter().filter_map(|source| source.column()).max();
+        let by_checks = self.checks.cells_needed();
+        let widths = [by_keys.map_or(0, |last| last + 1), self.min_cells, by_checks];
+        let widest = widths.into_iter().max().unwrap_or(0);
+        if self.syntax.dialect().is_none() {
+            return widest;
         }
+        1 + if self.max_cells == usize::MAX { widest } else { widest.max(self.max_cells) }
     }
-}
-
-fn listed_paths(line: &[u8], wanted: &str) -> String {
-    let paths = jsonl::paths(line);
-    let guess = nearest(wanted.as_bytes(), paths.iter())
-        .map(|meant| format!("; did you mean {}?", quoted(meant)));
-    listed(paths.iter(), paths.len(), 40) + &guess.unwrap_or_default()
 }

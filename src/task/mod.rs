@@ -6,4 +6,4 @@ mod list;
 
 pub use class::Class;
 pub use invite::Invite;
-pub use list::{Entry, ListTask};
+pub use list::{Entry, ListColumns, ListTask};

@@ -1,22 +1,33 @@
 //! Chunks are scanned in any order, and accounted for here in input order.
 
 use super::file::{FileInfo, Position, ScannedChunk};
+use super::footers::Footers;
+use super::max_rejects::MaxRejects;
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::Sink;
-use crate::record::{Task, Tiering};
+use crate::record::{ChunkError, Doubts, Sign, Task, Tiering};
 use crate::report::{Report, TierCounts};
 
 pub struct Accounting<'a> {
     pub report: Report,
+    pub footers: Footers,
     /// How many records each tier of the first key has had.
     by_rank: Vec<u64>,
     rejects: Option<Sink<'a>>,
+    max_rejects: Option<MaxRejects>,
+    doubts: Doubts,
 }
 
 impl<'a> Accounting<'a> {
-    pub fn new(tiering: Option<Tiering>, rejects: Option<Sink<'a>>) -> Self {
+    pub fn new(
+        tiering: Option<Tiering>,
+        rejects: Option<Sink<'a>>,
+        max_rejects: Option<MaxRejects>,
+        doubts: Doubts,
+        footers: Footers,
+    ) -> Self {
         let by_rank = vec![0; tiering.map_or(0, |tiering| tiering.count)];
-        Self { report: Report::default(), by_rank, rejects }
+        Self { report: Report::default(), footers, by_rank, rejects, max_rejects, doubts }
     }
 
     pub fn is_rejecting(&self) -> bool {
@@ -30,10 +41,26 @@ impl<'a> Accounting<'a> {
         position: &mut Position,
         scanned: ScannedChunk,
     ) -> Result<()> {
-        let ScannedChunk { chunk, lines, counts, rejects, error } = scanned;
-        if let Some(error) = error {
-            let error = file.locate(error, &chunk, position);
-            return file.origin.check_length().and(Err(error));
+        let ScannedChunk { chunk, is_footer, lines, counts, rejects, mut signs, error } = scanned;
+        if counts.records + counts.rejected > 0 {
+            position.doubt_if_last = None;
+        }
+        // What comes after an error would depend on where the chunk ends.
+        signs.retain(|sign| error.as_ref().is_none_or(|error| sign.start() <= error.text.start));
+        for sign in signs {
+            self.weigh(sign, file, &chunk, position)?;
+        }
+        if let Some(ChunkError { text, error }) = error {
+            file.origin.check_length()?;
+            let location = file.locate(text, &chunk, position);
+            return Err(self.doubts.explain(location.blame(error), &location));
+        }
+        if is_footer {
+            let added = self.footers.add(&file.origin, &chunk);
+            added.map_err(|error| match error.kind() {
+                ErrorKind::Usage => file.locate(0..0, &chunk, position).blame(error),
+                _ => error,
+            })?;
         }
         chunk.release();
         position.lines += lines;
@@ -42,13 +69,37 @@ impl<'a> Accounting<'a> {
         self.report.rejected += counts.rejected;
         self.report.dropped += counts.dropped;
         counts.ranks.add_to(&mut self.by_rank);
+        if let Some(limit @ MaxRejects::Count(_)) = self.max_rejects {
+            limit.check(&self.report)?;
+        }
         self.write_rejects(&rejects)
+    }
+
+    fn weigh(&self, sign: Sign, file: &FileInfo, chunk: &[u8], at: &mut Position) -> Result<()> {
+        let file_number = file.origin.number;
+        match sign {
+            Sign::Doubt(doubt, ChunkError { text, error }) => {
+                if self.doubts.wants(doubt, file_number) {
+                    self.doubts.raise(doubt, Some(&file.locate(text, chunk, at)), error)?;
+                }
+            }
+            Sign::DoubtIfLast(doubt, ChunkError { text, error }) => {
+                at.doubt_if_last = Some((doubt, file.locate(text, chunk, at), error));
+            }
+            Sign::Fact { fact, start } => {
+                self.doubts.note_fact(fact, file_number, || file.locate(start..start, chunk, at));
+            }
+        }
+        Ok(())
     }
 
     /// Accounts for the end of `file`.
     pub fn close(&mut self, file: &FileInfo, position: Position) -> Result<()> {
         self.report.dropped += file.scanner.dropped_above();
         file.origin.check_length()?;
+        if let Some((doubt, location, why)) = position.doubt_if_last {
+            self.doubts.raise(doubt, Some(&location), why)?;
+        }
         file.scanner.close(position.records)
     }
 
@@ -59,20 +110,31 @@ impl<'a> Accounting<'a> {
         }
     }
 
-    /// Runs the task's last checks, completes the report, and commits the rejects.
+    /// Runs the last checks, completes the report, and commits the rejects.
     pub fn finish(&mut self, task: &mut dyn Task) -> Result<()> {
         if let Some(labels) = task.tier_labels() {
             self.report.tiers = TierCounts::new(labels, std::mem::take(&mut self.by_rank));
         }
         task.finish(&mut self.report)?;
+        if let Some(limit) = self.max_rejects {
+            limit.check(&self.report)?;
+        }
         if let Some(sink) = self.rejects.take() {
             sink.finish().map_err(never_quiet)?;
         }
         Ok(())
     }
+
+    pub fn report_doubts(&mut self) {
+        for (doubt, why) in self.doubts.take() {
+            let warning = why.note(format!("if all is well, add --allow {doubt}"));
+            self.report.warnings.push(warning.to_string());
+            self.report.doubts.push(doubt);
+        }
+    }
 }
 
 /// When nobody is reading the rejects, records are being lost.
 fn never_quiet(error: Error) -> Error {
-    error.with_kind(ErrorKind::System)
+    if error.kind() == ErrorKind::ClosedPipe { error.with_kind(ErrorKind::System) } else { error }
 }

@@ -1,10 +1,12 @@
 //! One input whose preamble has been read, and the scan of its chunks.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::input::{Chunk, Cut, Origin, Source};
-use crate::record::{ChunkError, ScanCounts, ScanOutput, Scanner, Target};
+use crate::record::{ChunkError, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
 
 pub struct OpenInput<'a> {
     pub source: Source<'a>,
@@ -21,9 +23,11 @@ pub struct FileInfo {
 
 pub struct ScannedChunk {
     pub chunk: Chunk,
+    pub is_footer: bool,
     pub lines: u64,
     pub counts: ScanCounts,
     pub rejects: Vec<u8>,
+    pub signs: Vec<Sign>,
     pub error: Option<ChunkError>,
 }
 
@@ -32,6 +36,8 @@ pub struct ScannedChunk {
 pub struct Position {
     pub lines: u64,
     pub records: u64,
+    /// About the latest record.
+    pub doubt_if_last: Option<(Doubt, Location, Error)>,
 }
 
 impl<'a> OpenInput<'a> {
@@ -42,34 +48,40 @@ impl<'a> OpenInput<'a> {
     }
 
     pub fn cut(&mut self, size: usize) -> Result<Cut> {
+        let scanner = &self.file.scanner;
         // Records that swell come in smaller chunks, so that they still fit the work space.
-        let size = size.div_ceil(1 + self.file.scanner.growth() / 32);
-        self.source.cut(size, |bytes| self.file.scanner.last_end(bytes))
+        let size = size.div_ceil(1 + scanner.growth() / 32);
+        self.source.cut(size, |bytes| scanner.last_end(bytes), |bytes| scanner.footer_start(bytes))
     }
 }
 
 impl FileInfo {
     /// `None` at the end of the file.
     pub fn scan(&self, cut: Cut, target: Target, scratch: &mut Vec<u32>) -> Option<ScannedChunk> {
-        let rejects = self.is_rejecting.then(Vec::new);
-        let mut output = ScanOutput { target, counts: ScanCounts::default(), scratch, rejects };
+        let mut output = ScanOutput::new(target, scratch, self.is_rejecting);
+        let is_footer = matches!(cut, Cut::Footer(_));
         let (error, chunk) = match cut {
             Cut::Chunk(chunk) => (self.scanner.scan(&chunk, &mut output).err(), chunk),
+            Cut::Footer(chunk) => {
+                self.scanner.scan_footer(&chunk, &mut output);
+                (None, chunk)
+            }
             Cut::TooLong(chunk, error) => (Some(self.scanner.explain_length(&chunk, error)), chunk),
             Cut::End => return None,
         };
-        let ScanOutput { counts, rejects, .. } = output;
+        let ScanOutput { counts, rejects, signs, .. } = output;
         let lines = counts.lines.unwrap_or_else(|| self.origin.line_ends.count(&chunk));
-        Some(ScannedChunk { chunk, lines, counts, rejects: rejects.unwrap_or_default(), error })
+        let rejects = rejects.unwrap_or_default();
+        Some(ScannedChunk { chunk, is_footer, lines, counts, rejects, signs, error })
     }
 
-    /// Fills in the file, the line and the text of an error in the `chunk` at `position`.
-    pub fn locate(&self, error: ChunkError, chunk: &[u8], position: &Position) -> Error {
-        let ChunkError { text, error } = error;
+    /// Where `chunk[text]` is, or the line that starts there if `text` is empty. The chunk is at
+    /// `position`.
+    pub fn locate(&self, text: Range<usize>, chunk: &[u8], position: &Position) -> Location {
         let ends = self.origin.line_ends;
         let line = self.first_line + position.lines + ends.count(&chunk[..text.start]);
         let text =
             if text.is_empty() { ends.first_line(&chunk[text.start..]) } else { &chunk[text] };
-        error.showing(text).at(&self.origin.name, line)
+        Location::new(&self.origin, line, text)
     }
 }

@@ -12,6 +12,7 @@ pub type Step = Result<(Arc<FileInfo>, Cut)>;
 pub struct Inputs<'a> {
     pub task: Box<dyn Task + 'a>,
     unopened: std::vec::IntoIter<Input<'a>>,
+    opened: usize,
     opener: Opener,
     is_rejecting: bool,
     current: Option<OpenInput<'a>>,
@@ -31,6 +32,7 @@ impl<'a> Inputs<'a> {
         Self {
             task,
             unopened: inputs.into_iter(),
+            opened: 0,
             opener,
             is_rejecting,
             current: None,
@@ -64,7 +66,10 @@ impl<'a> Inputs<'a> {
     }
 
     fn open(&mut self, input: Input<'a>) -> Result<OpenInput<'a>> {
-        let mut source = Source::open(&self.opener, input)?;
+        let line_ends = |head: &[u8], is_complete| self.task.line_ends(head, is_complete);
+        let mut source = Source::open_with(&self.opener, input, line_ends)?;
+        source.origin.number = self.opened;
+        self.opened += 1;
         match self.task.open(&mut source) {
             Ok(scanner) => Ok(OpenInput::new(source, scanner, self.is_rejecting)),
             Err(error) => source.origin.check_length().and(Err(error)),

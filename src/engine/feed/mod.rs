@@ -2,14 +2,18 @@
 
 mod accounting;
 mod file;
+mod footers;
 mod inputs;
+mod max_rejects;
 
 use std::sync::Arc;
 
 pub use accounting::Accounting;
 use file::{FileInfo, ScannedChunk};
 pub use file::{OpenInput, Position};
+pub use footers::Footers;
 use inputs::{Inputs, Step};
+pub use max_rejects::MaxRejects;
 
 use crate::error::Result;
 use crate::input::{Input, Opener};

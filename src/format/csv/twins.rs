@@ -47,7 +47,7 @@ pub fn compare(bytes: &[u8], dialect: Dialect, ends: LineEnds) {
 mod tests {
     use super::*;
 
-    const COMMA: Dialect = Dialect { separator: b',', quoting: true };
+    const COMMA: Dialect = Dialect::csv(b',');
 
     #[test]
     fn fast_and_plain_agree_on_any_bytes() {
@@ -69,8 +69,11 @@ mod tests {
             let mut piece =
                 || if rng.u8(..30) < mess { untidy[rng.usize(..6)] } else { tidy[rng.usize(..9)] };
             let text: String = (0..50).map(|_| piece()).collect();
-            let dialect =
-                Dialect { separator: b",,,\t \n"[rng.usize(..6)], quoting: rng.u8(..8) > 0 };
+            let dialect = Dialect {
+                separator: b",,,\t \n"[rng.usize(..6)],
+                quoting: rng.u8(..8) > 0,
+                ..COMMA
+            };
             compare(
                 text.as_bytes(),
                 dialect,

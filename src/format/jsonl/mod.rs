@@ -1,6 +1,7 @@
 //! One JSON object a line: validating it, and finding fields by dotted path.
 
 mod fast;
+mod reader;
 mod strings;
 mod walker;
 
@@ -9,6 +10,7 @@ use std::ops::Range;
 
 use fast::Tidy;
 use jiter::Jiter;
+pub use reader::{JsonLines, value_of};
 pub use strings::unescape;
 use strings::{string_value, without_surrogates};
 use walker::{General, Walker};

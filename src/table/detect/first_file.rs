@@ -1,114 +1,83 @@
 //! The first file that had anything in it, which later files have to agree with.
 
-use crate::error::{Error, Result, listed};
-use crate::format::jsonl;
-use crate::format::text::{are_alike, trim};
-use crate::input::BYTE_ORDER_MARK;
-use crate::memory::{Budget, Reservation};
-use crate::record::Preamble;
-use crate::table::detect;
-use crate::table::detect::layout::{Layout, LayoutError};
-use crate::table::detect::sample::Sample;
-use crate::table::syntax::Syntax;
+use super::layout::{Layout, LayoutError};
+use super::names::Names;
+use super::sample::Sample;
+use super::{log, preamble};
+use crate::error::{Error, listed};
+use crate::format::{Format, Syntax};
 
 pub struct FirstFile {
     pub name: String,
-    pub top: Preamble,
     pub line_end: &'static [u8],
-    pub reading: Syntax,
-    pub header: Option<Vec<Vec<u8>>>,
+    pub syntax: Syntax,
+    pub header: Option<Names>,
     width: Option<usize>,
-    /// The fields of its first record, in JSON Lines.
-    pub fields: Vec<String>,
-    _memory: Reservation,
+    /// Those of its first record, in a format that names its cells.
+    pub cell_names: Vec<String>,
 }
 
 impl FirstFile {
-    /// `has_bom` says whether the file began with a byte-order mark.
-    pub fn new(
-        name: &str,
-        has_bom: bool,
-        sample: &Sample,
-        layout: &Layout,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let (text, line_end) = (&sample.bytes[..layout.top_end], sample.line_end());
-        let mut memory = budget.reserve("the lines above the header");
-        memory.grow_to(text.len()).map_err(|error| error.in_file(name))?;
-        let top = Preamble {
-            bytes: [if has_bom { BYTE_ORDER_MARK } else { b"" }, text].concat().into(),
-            missing_end: if text.is_empty() || !sample.ends.ending(text).is_empty() {
-                b""
-            } else {
-                line_end
-            },
-            extension: layout.reading.extension(),
-        };
-        let record = sample
-            .records(layout.reading, layout.top_end)
-            .next()
-            .filter(|_| layout.reading == Syntax::Jsonl);
-        Ok(Self {
+    pub fn new(name: &str, sample: &Sample, layout: &Layout) -> Self {
+        let first_record = layout.records(sample).next();
+        Self {
             name: name.into(),
-            top,
-            line_end,
-            reading: layout.reading,
+            line_end: sample.line_end(),
+            syntax: layout.syntax.clone(),
             header: layout.header.as_ref().map(|header| header.names.clone()),
             width: layout.width(),
-            fields: record.map(|row| jsonl::paths(row.text())).unwrap_or_default(),
-            _memory: memory,
-        })
+            cell_names: first_record.map_or(Vec::new(), |row| layout.syntax.cell_names(row.line())),
+        }
     }
 
-    /// A file of nothing but comments leaves the reading to a later one.
-    pub fn adopt_reading(&mut self, layout: &Layout) {
-        (self.reading, self.width) = (layout.reading, layout.width());
-        self.top.extension = layout.reading.extension();
+    /// A file of nothing but comments leaves the syntax to a later one.
+    pub fn adopt_syntax(&mut self, layout: &Layout) {
+        self.syntax = layout.syntax.clone();
+        self.width = layout.width();
     }
 
     pub fn lay_out_later(&self, sample: &Sample) -> Result<Layout, LayoutError> {
-        let from = detect::declaration(sample).map_or(0, |(_, end)| end);
-        let remedy =
-            format!("files that are read together need the separator and columns of {}", self.name);
-        let layout =
-            detect::lay_out(sample, self.reading, from, Some(self.header.is_some())).usable();
-        let mut layout = layout.map_err(|(at, error)| (at, error.note(&remedy)))?;
-        let differs = |it: String| {
-            Error::bad_input(format!("the columns are not those of {}, which has {it}", self.name))
-                .note(&remedy)
+        let layout = match self.syntax.format() {
+            Format::Log => log::lay_out(sample),
+            _ => preamble::lay_out(sample, self.syntax.clone(), Some(self.header.is_some())),
         };
-        match (&self.header, &layout.header, self.width) {
-            (Some(expected), Some(found), _) if !same_columns(expected, &found.names) => {
-                return Err((found.start, differs(listed(expected.iter(), expected.len(), 40))));
-            }
-            // Rows may be ragged, but a file in which the separator never occurs has another.
-            (None, _, Some(width @ 2..)) if layout.is_undivided() => {
-                return Err((layout.top_end, self.reading.cited_in(differs(width.to_string()))));
-            }
-            // This top is not written, so lines that belong to no record must not be left in it.
-            (None, ..) if sample.keys.record_start.is_some() => {
-                layout.top_end = layout.top_end.min(sample.comments_end)
-            }
-            _ => {}
+        let with_remedy = |LayoutError { start, error }| {
+            let name = &self.name;
+            let remedy =
+                format!("files that are read together need the separator and columns of {name}");
+            let notes = [&*remedy].into_iter().chain(log::log_remedy(sample.keys, &self.syntax));
+            LayoutError { start, error: notes.fold(error, Error::note) }
+        };
+        let mut layout = layout.usable().map_err(with_remedy)?;
+        self.check_columns(&layout).map_err(with_remedy)?;
+        // This preamble is not written, so lines that belong to no record must not be left in it.
+        let has_attached_lines =
+            sample.keys.record_start.is_some() || self.syntax.format() == Format::Log;
+        if layout.header.is_none() && has_attached_lines {
+            layout.records_start = layout.records_start.min(sample.comments_end);
         }
         Ok(layout)
     }
 
-    /// Line ends and blank lines aside, whether `top` has anything that is not in ours.
-    pub fn top_differs_from(&self, top: &[u8]) -> bool {
-        let ours = self.top.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.top.bytes);
-        !top.is_empty() && !filled_lines(top).eq(filled_lines(ours))
+    fn check_columns(&self, layout: &Layout) -> Result<(), LayoutError> {
+        let differs = |columns: String| {
+            let name = &self.name;
+            Error::bad_input(format!("the columns are not those of {name}, which has {columns}"))
+        };
+        if let (Some(expected), Some(found)) = (&self.header, &layout.header)
+            && !expected.are_like(&found.names)
+        {
+            let error = differs(listed(expected.iter(), expected.len(), 40));
+            return Err(LayoutError { start: found.span.start, error });
+        }
+        // Rows may be ragged, but a file in which the separator never occurs has another.
+        let lacks_separator = layout.separator().is_some()
+            && layout.has_records()
+            && layout.evidence.mostly(100, |width| width.cells == 1);
+        if let (None, Some(width @ 2..), true) = (&self.header, self.width, lacks_separator) {
+            let error = self.syntax.cited_in(differs(width.to_string()));
+            return Err(LayoutError { start: layout.records_start, error });
+        }
+        Ok(())
     }
-}
-
-fn same_columns(a: &[Vec<u8>], b: &[Vec<u8>]) -> bool {
-    fn name(names: &[Vec<u8>], at: usize) -> &[u8] {
-        let name = names.get(at).map_or(&[][..], Vec::as_slice);
-        name.strip_prefix(b"#").filter(|_| at == 0).map_or(name, trim)
-    }
-    (0..a.len().max(b.len())).all(|at| are_alike(name(a, at), name(b, at)))
-}
-
-fn filled_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|byte| matches!(byte, b'\r' | b'\n')).filter(|line| !line.is_empty())
 }

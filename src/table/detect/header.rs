@@ -1,181 +1,217 @@
 //! Finding the line that names the columns, among titles and comments that may mention them too.
 
-use crate::error::{Error, listed, nearest, quoted};
-use crate::format::text::{are_alike, trim};
-use crate::key::{Column, Decimal, number};
-use crate::table::detect::layout::Layout;
-use crate::table::detect::sample::{Evidence, Sample, SampleRow};
-use crate::table::syntax::Syntax;
+use super::layout::{Evidence, Layout};
+use super::names::{Names, missing_column};
+use super::row::Row;
+use super::sample::Sample;
+use crate::error::Error;
+use crate::format::{Format, Syntax};
+use crate::key::{Decimal, number};
+use crate::table::source::KeySource;
 
-/// How many lines other than `#` lines may stand above a header.
-const MOST_TITLES: usize = 100;
-/// Each possible header costs a pass over the sample.
-const MOST_CANDIDATES: usize = 128;
+/// How many lines other than comments may stand above a header.
+pub const MOST_TITLES: usize = 100;
+/// Each possible header costs a pass over the sample. So of the comments that have the names, only
+/// so many at the start and at the end are tried.
+const MOST_COMMENTS: usize = 16;
 
 /// A line that has every name.
 struct Candidate<'a> {
-    row: SampleRow<'a>,
+    row: Row<'a>,
     layout: Layout,
     /// Whether the rows below have its shape.
     fits: bool,
 }
 
-pub fn by_name(sample: &Sample, reading: Syntax, from: usize) -> Layout {
+pub fn by_name(sample: &Sample, syntax: &Syntax) -> Layout {
+    if let Some(layout) = pinned(sample, syntax) {
+        return layout;
+    }
+    let mut best: Option<Candidate> = None;
+    for start in lines_with_the_names(sample, syntax) {
+        if let Some(next) = Candidate::new(sample, syntax, Row::read(sample, syntax, start))
+            && best.as_ref().is_none_or(|best| next.outranks(best, sample))
+        {
+            best = Some(next);
+        }
+    }
+    if let Some(best) = best {
+        return best.layout;
+    }
+    let start = sample.start().max(sample.comments_end);
+    let comments = sample.rows(syntax, sample.start()).take_while(|row| row.span.start < start);
+    let rows = comments.last().into_iter().chain(sample.rows(syntax, start).take(MOST_TITLES + 1));
+    not_found(sample, syntax, rows, start)
+}
+
+/// With `--header`, the first line past the comments is the header if it has the names.
+pub fn pinned(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
+    if sample.settings.header != Some(true) {
+        return None;
+    }
+    let first = sample.rows(syntax, sample.start()).find(|row| !row.is_comment())?;
+    layout_below(sample, syntax, &first, first.span.end)
+}
+
+/// Where those lines start.
+fn lines_with_the_names(sample: &Sample, syntax: &Syntax) -> Vec<usize> {
+    let mut comments = Vec::new();
+    let mut starts = Vec::new();
     let mut titles = 0;
-    let within_reach = sample.rows(reading, from).take_while(|row| {
+    for row in sample.rows(syntax, sample.start()) {
         titles += usize::from(!row.is_comment());
-        titles <= MOST_TITLES + 1
-    });
-    let candidates =
-        within_reach.filter_map(|row| Candidate::new(sample, reading, row)).take(MOST_CANDIDATES);
-    let best =
-        candidates.reduce(|best, next| if next.outranks(&best, sample) { next } else { best });
-    best.map_or_else(|| unresolved(sample, reading, from), |best| best.layout)
+        if titles > MOST_TITLES + 1 {
+            break;
+        }
+        if has_columns(sample, &row.names()) {
+            let list = if row.is_comment() { &mut comments } else { &mut starts };
+            list.push(row.span.start);
+        }
+    }
+    if comments.len() > 2 * MOST_COMMENTS {
+        comments.drain(MOST_COMMENTS..comments.len() - MOST_COMMENTS);
+    }
+    starts.extend(comments);
+    starts.sort_unstable();
+    starts
+}
+
+pub fn has_columns(sample: &Sample, names: &Names) -> bool {
+    sample.keys.named_columns().all(|column| !names.find(&column.name).is_empty())
+}
+
+/// The layout with `header` above the records at `records_start`, if it has the keys' names.
+pub fn layout_below(
+    sample: &Sample,
+    syntax: &Syntax,
+    header: &Row,
+    records_start: usize,
+) -> Option<Layout> {
+    let keys = sample.keys;
+    let names = header.names();
+    let mut sources = Vec::new();
+    let mut ambiguity = None;
+    for (key, column) in keys.columns.iter().enumerate() {
+        if let Some(source) = keys.numbered_source(key) {
+            sources.push(source);
+            continue;
+        }
+        let found = names.find(&column.name);
+        sources.push(KeySource::Cell(*found.first()?));
+        if let [a, b] = found[..] {
+            ambiguity.get_or_insert(format!("{column} could be column {} or {}", a + 1, b + 1));
+        }
+    }
+    drop(names);
+    let layout = Layout::below(sample, syntax, header, sources, records_start);
+    let Some(cause) = ambiguity else { return Some(layout) };
+    let has_flag = sample.settings.header.is_some() || keys.order.header_lines.is_some();
+    let remedy =
+        if has_flag { "give its number instead" } else { "give its number instead, with --header" };
+    Some(layout.failing(header.span.start, Error::bad_input(cause).note(remedy)))
 }
 
 impl<'a> Candidate<'a> {
-    fn new(sample: &Sample, reading: Syntax, row: SampleRow<'a>) -> Option<Self> {
-        let names = row.names();
-        let places = sample
-            .keys
-            .columns()
-            .map(|column| Some(places_of(column, &names)).filter(|it| !it.is_empty()));
-        let places = places.collect::<Option<Vec<_>>>()?;
-        let mut layout =
-            Layout::below(sample, reading, &row, places.iter().map(|it| it[0]).collect());
-        if let Some(key) = places.iter().position(|it| it.len() > 1) {
-            let (a, b) = (places[key][0] + 1, places[key][1] + 1);
-            let error = Error::bad_input(format!(
-                "{} could be column {a} or {b}",
-                sample.keys.describe(key)
-            ));
-            layout.obstacle =
-                Some((row.span.start, error.note("give its number instead, with --header")));
-        }
+    fn new(sample: &Sample, syntax: &Syntax, row: Row<'a>) -> Option<Self> {
+        let layout = layout_below(sample, syntax, &row, row.span.end)?;
         // Spreadsheets pad a title with empty cells to the table's width.
-        let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let divided = (layout.reading != reading)
-            .then(|| Evidence::gather(sample, reading, row.span.end, &[]));
-        let fits = divided
-            .as_ref()
-            .unwrap_or(&layout.evidence)
-            .mostly(50, |width, filled| width >= named && filled <= named);
+        let named = layout.header.as_ref()?.names.filled_len();
+        let is_undivided = layout.syntax.dialect() != syntax.dialect();
+        let divided = is_undivided.then(|| Evidence::gather(sample, syntax, row.span.end, &[]));
+        let evidence = divided.as_ref().unwrap_or(&layout.evidence);
+        let fits = evidence.mostly(50, |width| width.cells >= named && width.filled <= named);
         // A comment may mention a column too.
         let is_plausible = fits || !row.is_comment() || layout.evidence.hits > 0;
         is_plausible.then_some(Self { row, layout, fits })
     }
 
     fn outranks(&self, earlier: &Self, sample: &Sample) -> bool {
-        let between = sample.records(earlier.layout.reading, earlier.row.span.end);
-        let between: Vec<_> =
-            between.take_while(|row| row.span.start < self.row.span.start).collect();
-        if earlier.fits
-            && between.iter().any(|row| row.hits(sample.keys, &earlier.layout.columns) > 0)
-        {
-            return false;
+        let between = sample.records(&earlier.layout.syntax, earlier.row.span.end);
+        let mut last_end = earlier.row.span.end;
+        let mut has_rows_above = false;
+        for row in between.take_while(|row| row.span.start < self.row.span.start) {
+            if earlier.fits && row.hits(&earlier.layout.sources) > 0 {
+                return false;
+            }
+            last_end = row.span.end;
+            has_rows_above |= !row.is_comment() && row.filled_width() >= self.row.filled_width();
+        }
+        let has_hits = self.layout.evidence.hits > 0;
+        if has_hits != (earlier.layout.evidence.hits > 0) {
+            return has_hits;
         }
         // A last line has no rows to disagree with it.
-        let has_rows = !self.layout.evidence.widths.is_empty();
-        let fits =
-            self.fits && (earlier.fits || has_rows || self.row.width() > earlier.row.width());
-        match (self.layout.evidence.hits > 0, earlier.layout.evidence.hits > 0) {
-            (has_hits, had_hits) if has_hits != had_hits => has_hits,
-            _ if fits != earlier.fits => fits && !self.is_row_of(earlier),
-            _ => self.is_header_under(earlier, &between, sample),
+        let fits = self.fits
+            && (earlier.fits
+                || self.layout.has_records()
+                || self.row.width() > earlier.row.width());
+        if fits != earlier.fits {
+            return fits && !self.is_row_of(earlier);
         }
+        if earlier.row.is_comment() {
+            let is_leading = !self.row.is_comment() || self.row.span.start < sample.comments_end;
+            return !has_rows_above && is_leading;
+        }
+        // They do equally well, so the earlier has to look like a title.
+        let is_set_apart = last_end < self.row.span.start;
+        !self.row.names().are_exactly(&earlier.row.names())
+            && self.layout.has_records()
+            && (!self.is_valid_under(earlier, sample)
+                || is_set_apart
+                || (!has_rows_above && self.looks_like_header(sample)))
     }
 
     /// Whether this is more likely a row of a ragged table than a header under a title.
     fn is_row_of(&self, earlier: &Self) -> bool {
-        earlier.layout.reading != Syntax::Words
+        earlier.layout.syntax.format() != Format::Words
             && earlier.row.filled_width() > self.row.filled_width().max(2)
     }
 
-    /// Of two lines that do equally well, whether the earlier is only a title.
-    fn is_header_under(&self, earlier: &Self, between: &[SampleRow], sample: &Sample) -> bool {
-        let has_rows_above = between
-            .iter()
-            .any(|row| !row.is_comment() && row.filled_width() >= self.row.filled_width());
-        if earlier.row.is_comment() {
-            return !has_rows_above
-                && (!self.row.is_comment() || self.row.span.start < sample.comments_end);
-        }
-        let reading = self.layout.reading;
-        let is_valid_record =
-            sample.keys.encoders.iter().zip(&earlier.layout.columns).all(|(encoder, &column)| {
-                encoder.accepts(&self.row.value(column).unwrap_or_default())
-            });
-        let above = between.last().unwrap_or(&earlier.row).span.end;
-        let is_set_apart = above < self.row.span.start;
-        let is_number = |row: &SampleRow, column| {
-            row.value(column).is_some_and(|it| number::is_number(&it, Decimal::Point))
-        };
+    fn is_valid_under(&self, earlier: &Self, sample: &Sample) -> bool {
+        sample.keys.encoders.iter().zip(&earlier.layout.sources).all(|(encoder, &source)| {
+            let accepted = self.row.with_value(source, |value| encoder.accepts(value.text.bytes()));
+            accepted.unwrap_or_else(|| encoder.accepts(b""))
+        })
+    }
+
+    fn looks_like_header(&self, sample: &Sample) -> bool {
+        let is_number = |row: &Row, column| number::is_number(&row.value(column), Decimal::Point);
         let heads_numbers = |column| {
+            let name = self.row.value(column);
             !is_number(&self.row, column)
-                && self
-                    .row
-                    .value(column)
-                    .is_some_and(|name| name.len() > 1 && !name.eq_ignore_ascii_case(b"NA"))
-                && sample.records(reading, self.row.span.end).all(|row| is_number(&row, column))
+                && name.len() > 1
+                && !name.eq_ignore_ascii_case(b"NA")
+                && self.layout.records(sample).all(|row| is_number(&row, column))
         };
-        let looks_like_header =
-            || (reading == Syntax::Words && !self.fits) || (0..self.row.width()).any(heads_numbers);
-        self.row.names() != earlier.row.names()
-            && !self.layout.evidence.widths.is_empty()
-            && (!is_valid_record || is_set_apart || (!has_rows_above && looks_like_header()))
+        (self.layout.syntax.format() == Format::Words && !self.fits)
+            || (0..self.row.width().min(MOST_TITLES)).any(heads_numbers)
     }
 }
 
-/// Where `column` is among `names`: exact matches if there are any, else loose ones.
-fn places_of(column: &Column, names: &[Vec<u8>]) -> Vec<usize> {
-    if let Some(index) = column.index {
-        return vec![index];
-    }
-    let wanted = column.name.as_bytes();
-    let places = |same: fn(&[u8], &[u8]) -> bool| -> Vec<usize> {
-        let bare = |at: usize| names[at].strip_prefix(b"#").filter(|_| at == 0).map(trim);
-        (0..names.len())
-            .filter(|&at| same(&names[at], wanted) || bare(at).is_some_and(|it| same(it, wanted)))
-            .collect()
-    };
-    Some(places(|a, b| a == b))
-        .filter(|exact| !exact.is_empty())
-        .unwrap_or_else(|| places(are_alike))
-}
-
-/// No line has every name: blames the one that looks most like a header.
-fn unresolved(sample: &Sample, reading: Syntax, from: usize) -> Layout {
-    let layout = Layout::new(sample, reading, Vec::new(), from.max(sample.comments_end));
+/// None of `rows` has every name: blames the one that looks most like a header.
+pub fn not_found<'a>(
+    sample: &Sample,
+    syntax: &Syntax,
+    rows: impl Iterator<Item = Row<'a>>,
+    records_start: usize,
+) -> Layout {
+    let layout = Layout::new(sample, syntax.clone(), Vec::new(), records_start);
     let usual = layout.evidence.usual_width();
-    let last_comment =
-        sample.rows(reading, from).take_while(|row| row.span.start < sample.comments_end).last();
-    let rows =
-        last_comment.into_iter().chain(sample.rows(reading, layout.top_end).take(MOST_TITLES + 1));
-    let found = |names: &[Vec<u8>]| {
-        sample.keys.columns().filter(|it| !places_of(it, names).is_empty()).count()
-    };
-    let shaped = rows.filter(|row| {
-        usual.is_none_or(|usual| row.width() == usual && (usual > 1 || !row.is_comment()))
-    });
-    let score = |row: &SampleRow| (found(&row.names()), row.filled_width().min(2));
-    let header = shaped.reduce(|best, row| if score(&row) > score(&best) { row } else { best });
-    let (start, names) = header.map_or((from, Vec::new()), |row| (row.span.start, row.names()));
-
-    let missing = sample.keys.columns().find(|column| places_of(column, &names).is_empty());
-    let error = missing_column(missing.map_or("", |column| &column.name), &names)
+    let mut best = (None, sample.start(), Names::default());
+    for row in rows {
+        let names = row.names();
+        let fits =
+            usual.is_none_or(|usual| names.len() == usual && (usual > 1 || !row.is_comment()));
+        let found =
+            sample.keys.named_columns().filter(|column| !names.find(&column.name).is_empty());
+        let score = Some((found.count(), row.filled_width().min(2)));
+        if fits && score > best.0 {
+            best = (score, row.span.start, names);
+        }
+    }
+    let (_, start, names) = best;
+    let missing = sample.keys.named_columns().find(|column| names.find(&column.name).is_empty());
+    let error = missing_column(missing.map_or("", |column| &column.name), names.iter())
         .note("a file with no header takes column numbers, as in -k 2");
-    Layout { is_resolved: false, obstacle: Some((start, error)), ..layout }
-}
-
-pub fn missing_column(name: &str, names: &[impl AsRef<[u8]>]) -> Error {
-    let mut error = Error::bad_input(format!("there is no column {}", quoted(name)));
-    if name.contains(',') {
-        error = error.note("for several keys, repeat -k");
-    }
-    let columns = format!("the columns are {}", listed(names.iter(), names.len(), 40));
-    match nearest(name.as_bytes(), names.iter()) {
-        Some(meant) => error.note(format!("did you mean {}? {columns}", quoted(meant))),
-        None if names.is_empty() => error,
-        None => error.note(columns),
-    }
+    Layout { has_columns: false, ..layout.failing(start, error) }
 }

@@ -1,124 +1,178 @@
-//! Under one reading: where the top ends, which line is the header, and which columns are keys.
+//! Under one syntax: where the records start, which line is the header, and where the keys are.
 
+use std::ops::Range;
+
+use super::names::Names;
+use super::row::Row;
+use super::sample::Sample;
 use crate::error::Error;
-use crate::table::detect::sample::{Evidence, Sample, SampleRow};
-use crate::table::syntax::Syntax;
+use crate::format::Syntax;
+use crate::table::source::KeySource;
+
+/// The share of rows that must agree for a table to be regular. Titles and notes do not.
+pub const MOST_ROWS: usize = 90;
 
 pub struct Layout {
-    pub reading: Syntax,
-    /// Each key's cell.
-    pub columns: Vec<usize>,
+    pub syntax: Syntax,
+    /// One for each key, if `has_columns`.
+    pub sources: Vec<KeySource>,
     pub header: Option<Header>,
-    /// Where the records start.
-    pub top_end: usize,
+    /// Where the preamble ends.
+    pub records_start: usize,
     pub evidence: Evidence,
-    /// Whether the keys' columns were found.
-    pub is_resolved: bool,
-    pub obstacle: Option<LayoutError>,
+    /// Whether the columns that the keys name were found.
+    pub has_columns: bool,
+    pub error: Option<LayoutError>,
 }
 
-/// Why a layout cannot be used, after the position of the line to blame.
-pub type LayoutError = (usize, Error);
-
-#[derive(Clone)]
-pub struct Header {
+/// Why a layout cannot be used.
+pub struct LayoutError {
+    /// Where the line to blame starts in the sample.
     pub start: usize,
-    pub names: Vec<Vec<u8>>,
+    pub error: Error,
+}
+
+pub struct Header {
+    pub span: Range<usize>,
+    pub names: Names,
 }
 
 impl Layout {
-    /// For a file with nothing in it, which says nothing about the reading.
-    pub fn empty(sample: &Sample) -> Self {
-        Self::new(sample, Syntax::Jsonl, vec![0; sample.keys.encoders.len()], 0)
+    /// One with no header.
+    pub fn new(
+        sample: &Sample,
+        syntax: Syntax,
+        sources: Vec<KeySource>,
+        records_start: usize,
+    ) -> Self {
+        let evidence = Evidence::gather(sample, &syntax, records_start, &sources);
+        Self {
+            syntax,
+            sources,
+            header: None,
+            records_start,
+            evidence,
+            has_columns: true,
+            error: None,
+        }
+    }
+
+    /// One whose records start below `header`, at `records_start`.
+    pub fn below(
+        sample: &Sample,
+        syntax: &Syntax,
+        header: &Row,
+        sources: Vec<KeySource>,
+        records_start: usize,
+    ) -> Self {
+        let names = header.names();
+        // A header of one cell makes each line one cell.
+        let is_divided = names.len() > 1
+            || sample.keys.record_start.is_some()
+            || sources.iter().any(|source| source.column() > Some(0));
+        let syntax = if is_divided { syntax.clone() } else { syntax.undivided() };
+        let header = Some(Header { span: header.span.clone(), names });
+        Self { header, ..Self::new(sample, syntax, sources, records_start) }
+    }
+
+    pub fn failing(self, start: usize, error: Error) -> Self {
+        Self { error: Some(LayoutError { start, error }), ..self }
     }
 
     pub fn usable(mut self) -> Result<Self, LayoutError> {
-        match self.obstacle.take() {
-            Some((at, error)) => Err((at, self.reading.cited_in(error))),
+        match self.error.take() {
+            Some(LayoutError { start, error }) => {
+                Err(LayoutError { start, error: self.syntax.cited_in(error) })
+            }
             None => Ok(self),
         }
     }
 
+    pub fn records<'a>(&'a self, sample: &'a Sample) -> impl Iterator<Item = Row<'a>> {
+        sample.records(&self.syntax, self.records_start)
+    }
+
+    pub fn has_records(&self) -> bool {
+        !self.evidence.widths.is_empty()
+    }
+
+    pub fn separator(&self) -> Option<u8> {
+        self.syntax.dialect().map(|dialect| dialect.separator)
+    }
+
     /// The header's width, or else the usual one.
     pub fn width(&self) -> Option<usize> {
-        self.header
-            .as_ref()
-            .map(|header| header.names.len())
-            .or_else(|| self.evidence.usual_width())
+        match &self.header {
+            Some(header) => Some(header.names.len()),
+            None => self.evidence.usual_width(),
+        }
     }
 
-    /// Whether there are separated records, and none has a separator.
-    pub fn is_undivided(&self) -> bool {
-        let widths = &self.evidence.widths;
-        matches!(self.reading, Syntax::Separated(_))
-            && !widths.is_empty()
-            && widths.iter().all(|&(width, _)| width == 1)
+    /// Whether the keys' columns are all within that width.
+    pub fn is_wide_enough(&self) -> bool {
+        let last = self.sources.iter().filter_map(|source| source.column()).max();
+        self.has_columns && (self.syntax.names_its_cells() || last < self.width().max(Some(1)))
     }
 
-    /// Whether `percent` of the records have the layout's width.
-    pub fn is_steady(&self, percent: usize) -> bool {
+    /// Whether `percent` of the records have the layout's width, which is two cells or more.
+    pub fn is_regular(&self, percent: usize) -> bool {
         self.width().is_some_and(|usual| {
-            usual > 1 && self.evidence.mostly(percent, |width, _| width == usual)
+            usual > 1 && self.evidence.mostly(percent, |width| width.cells == usual)
         })
     }
 
-    pub fn new(sample: &Sample, reading: Syntax, columns: Vec<usize>, top_end: usize) -> Self {
-        let evidence = Evidence::gather(sample, reading, top_end, &columns);
-        Self {
-            reading,
-            columns,
-            header: None,
-            top_end,
-            evidence,
-            is_resolved: true,
-            obstacle: None,
-        }
+    /// Whether a separator gives nearly all records the same number of cells.
+    pub fn is_table(&self) -> bool {
+        self.separator().is_some() && self.is_regular(MOST_ROWS)
     }
 
-    pub fn below(
-        sample: &Sample,
-        reading: Syntax,
-        header: &SampleRow,
-        columns: Vec<usize>,
-    ) -> Self {
-        let names = header.names();
-        let is_divided = names.len() > 1
-            || sample.keys.record_start.is_some()
-            || columns.iter().any(|&it| it > 0);
-        let reading = if is_divided { reading } else { reading.undivided() };
-        let layout = Self::new(sample, reading, columns, header.span.end);
-        Self { header: Some(Header { start: header.span.start, names }), ..layout }
+    /// Whether nearly all records have the separator, however often.
+    pub fn divides_rows(&self) -> bool {
+        self.separator().is_some()
+            && self.has_records()
+            && self.evidence.mostly(MOST_ROWS, |width| width.cells > 1)
     }
 }
 
-/// `header` says whether the first record is one.
-pub fn by_position(
-    sample: &Sample,
-    reading: Syntax,
-    from: usize,
-    columns: Vec<usize>,
-    header: Option<bool>,
-) -> Layout {
-    let mut top_end = from;
-    let first = sample.rows(reading, from).find(|row| {
-        let is_comment = row.is_comment() && row.hits(sample.keys, &columns) == 0;
-        // Lines that belong to no record are kept like comments.
-        let is_top = is_comment || !(header == Some(true) || sample.starts_record(row));
-        top_end = if is_top { row.span.end } else { top_end };
-        !is_top
-    });
-    match (first, header) {
-        (Some(first), Some(true)) => Layout::below(sample, reading, &first, columns),
-        (Some(first), None)
-            if reading != Syntax::Words && first.hits(sample.keys, &columns) == 0 =>
-        {
-            let error = Error::usage("cannot tell whether this line is a header")
-                .note("add --header or --no-header, or name the columns in the keys");
-            Layout {
-                obstacle: Some((first.span.start, error)),
-                ..Layout::new(sample, reading, columns, top_end)
+/// What the sampled records say for a syntax and a choice of columns.
+#[derive(Default)]
+pub struct Evidence {
+    pub hits: usize,
+    /// One for each record.
+    pub widths: Vec<Width>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Width {
+    pub cells: usize,
+    /// Without the empty cells at the end.
+    pub filled: usize,
+}
+
+impl Evidence {
+    pub fn gather(sample: &Sample, syntax: &Syntax, start: usize, sources: &[KeySource]) -> Self {
+        let mut evidence = Self::default();
+        for row in sample.records(syntax, start) {
+            // How wide a row is that the sample cuts off, nobody knows.
+            if row.open_quote.is_some() && !evidence.widths.is_empty() {
+                break;
             }
+            evidence.hits += row.hits(sources);
+            evidence.widths.push(Width { cells: row.width(), filled: row.filled_width() });
         }
-        _ => Layout::new(sample, reading, columns, top_end),
+        evidence
+    }
+
+    /// The most common width, the larger of equals.
+    pub fn usual_width(&self) -> Option<usize> {
+        let mut widths: Vec<_> = self.widths.iter().map(|width| width.cells).collect();
+        widths.sort_unstable();
+        widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
+    }
+
+    /// Whether at least `percent` of the records pass `test`.
+    pub fn mostly(&self, percent: usize, test: impl Fn(Width) -> bool) -> bool {
+        let passing = self.widths.iter().filter(|&&width| test(width)).count();
+        100 * passing >= percent * self.widths.len()
     }
 }

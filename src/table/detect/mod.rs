@@ -1,155 +1,78 @@
-//! Choosing a reading by what the sample has in it.
+//! Once a file: its format, its header and its keys' columns, from a sample of its start.
+//!
+//! [`candidates`] lists the readings that the flags leave open, and [`preamble`] finds the records
+//! under each. [`shape`] rules out those that the file's shape forbids, whatever the keys, and
+//! [`rank`] orders the rest. What remains uncertain is for the doubts to say.
 
-pub mod first_file;
-pub mod header;
-pub mod layout;
-pub mod sample;
+mod candidates;
+mod first_file;
+mod header;
+mod layout;
+mod log;
+mod names;
+mod preamble;
+mod rank;
+mod row;
+mod sample;
+mod settings;
+mod shape;
 
-use crate::format::csv::{self, Dialect};
-use crate::key::Decimal;
-use crate::table::Format;
-use crate::table::detect::header::by_name;
-use crate::table::detect::layout::{Layout, by_position};
-use crate::table::detect::sample::{Sample, SampleRow};
-use crate::table::syntax::Syntax;
+pub use first_file::FirstFile;
+pub use header::MOST_TITLES;
+pub use layout::{Layout, LayoutError, MOST_ROWS};
+pub use log::log_remedy;
+pub use names::{Names, missing_column};
+use rank::Rank;
+pub use rank::Shape;
+pub use row::{MOST_CELLS, Row};
+pub use sample::Sample;
 
-/// The share of rows that must agree for a separator to be steady. Titles and notes do not.
-const STEADY_PERCENT: usize = 90;
+use crate::error::Error;
 
-/// The separator that the first line declares, and where that line ends.
-pub fn declaration(sample: &Sample) -> Option<(u8, usize)> {
-    let line = sample.ends.first_line(sample.bytes);
-    csv::declared_separator(sample.ends.text(line)).map(|separator| (separator, line.len()))
+/// The best reading of a file, and the others that its shape allows.
+pub struct Detection {
+    pub layout: Layout,
+    pub shape: Shape,
+    pub rivals: Vec<(Layout, Shape)>,
 }
 
-/// The layout under one reading, looking from `from` on. `header` says, for columns by number,
-/// whether the first record is one.
-pub fn lay_out(sample: &Sample, reading: Syntax, from: usize, header: Option<bool>) -> Layout {
-    match sample.keys.numbered() {
-        _ if reading == Syntax::Jsonl => by_position(
-            sample,
-            reading,
-            from,
-            (0..sample.keys.encoders.len()).collect(),
-            Some(false),
-        ),
-        Some(columns) => by_position(sample, reading, from, columns, header),
-        None => by_name(sample, reading, from),
+impl Detection {
+    /// With no choice to make.
+    pub fn settled(layout: Layout) -> Self {
+        Self { layout, shape: Shape::SelfDescribing, rivals: Vec::new() }
     }
 }
 
-pub fn detect(sample: &Sample) -> Layout {
-    let order = &sample.keys.order;
-    let (declared, from) =
-        declaration(sample).map_or((None, 0), |(separator, end)| (Some(separator), end));
-    let layout = |reading| lay_out(sample, reading, from, order.header);
-    let tabs = || {
-        let (raw, quoted) = (layout(Syntax::TSV), layout(Syntax::csv(b'\t')));
-        let agrees = |layout: &Layout| layout.is_resolved && layout.is_steady(100);
-        if agrees(&quoted) && !agrees(&raw) { quoted } else { raw }
-    };
-    let format = order.format.or(order.record_start.as_ref().map(|_| Format::Words));
-    let mut layouts = match (format, order.delimiter.or(declared)) {
-        (Some(Format::Jsonl), _) => return layout(Syntax::Jsonl),
-        (Some(Format::Words), _) => return layout(Syntax::Words),
-        (Some(Format::Tsv), _) => {
-            return layout(Syntax::Separated(Dialect {
-                separator: order.delimiter.unwrap_or(b'\t'),
-                quoting: false,
-            }));
-        }
-        (None, Some(b'\t')) => return tabs(),
-        (_, Some(separator)) => return layout(Syntax::csv(separator)),
-        (Some(_), None) => b",;|\t".map(|separator| layout(Syntax::csv(separator))).into(),
-        (None, None) => {
-            let json = (order.header != Some(true) && looks_like_json(sample))
-                .then(|| layout(Syntax::Jsonl));
-            let separated = b",;|".map(|separator| layout(Syntax::csv(separator)));
-            json.into_iter()
-                .chain(separated)
-                .chain([tabs(), layout(Syntax::Words)])
-                .collect::<Vec<_>>()
-        }
-    };
-    // Words would shift the columns past an empty cell and cut cells at their spaces, and could
-    // score more hits for it.
-    if layouts.iter().any(|it| is_plainly_a_table(it, sample.keys.numbered().is_none())) {
-        layouts.retain(|layout| layout.reading != Syntax::Words);
+pub fn detect(sample: &Sample) -> Result<Detection, LayoutError> {
+    let mut layouts = candidates::candidates(sample);
+    if layouts.len() > 1 {
+        shape::rule_out(sample, &mut layouts);
     }
-    let steady: Vec<_> =
-        layouts.iter().filter(|it| is_steady(it)).map(|it| (it.reading, it.width())).collect();
-    let ranked = layouts.into_iter().map(|layout| (merit(&layout, sample, &steady), layout));
-    let best = ranked.reduce(|best, next| if next.0 > best.0 { next } else { best });
-    best.expect("there is always a reading").1
-}
-
-/// Broken or pretty-printed JSON counts too, so that it gets an error and not a misreading.
-fn looks_like_json(sample: &Sample) -> bool {
-    let rows: Vec<_> = sample.records(Syntax::Jsonl, sample.comments_end).collect();
-    let opens_like_json = |text: &[u8]| {
-        let mut signs = text.iter().filter(|byte| !byte.is_ascii_whitespace());
-        matches!(
-            (signs.next(), signs.next()),
-            (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{'))
-        )
+    let ranks: Vec<_> = layouts.iter().map(|layout| Rank::of(layout, &layouts, sample)).collect();
+    let best = (0..ranks.len()).rev().max_by_key(|&at| &ranks[at]).unwrap_or(0);
+    let mut rivals: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
+    let (layout, shape) = rivals.remove(best);
+    let detection = match log::instead_of(&layout, sample) {
+        Some(log) => Detection::settled(log.usable()?),
+        None => Detection { layout: layout.usable()?, shape, rivals },
     };
-    2 * rows.iter().filter(|row| row.width() > 0).count() > rows.len()
-        || rows.first().is_some_and(|row| opens_like_json(row.text()))
+    check_flags(sample, &detection.layout)?;
+    Ok(detection)
 }
 
-fn is_steady(layout: &Layout) -> bool {
-    matches!(layout.reading, Syntax::Separated(_)) && layout.is_steady(STEADY_PERCENT)
-}
-
-/// A steady separator, with the named columns in its header, or tabs with a hit between them.
-fn is_plainly_a_table(layout: &Layout, by_name: bool) -> bool {
-    let has_tabs = matches!(layout.reading, Syntax::Separated(Dialect { separator: b'\t', .. }));
-    is_steady(layout) && ((by_name && layout.is_resolved) || (has_tabs && layout.evidence.hits > 0))
-}
-
-/// Whether the commas of a file with no header are more likely inside its numbers or times.
-fn has_decimal_commas(layout: &Layout, sample: &Sample) -> bool {
-    // As Python and log4j write it: `09:00:07,923 INFO`.
-    let is_in_a_time = |row: SampleRow| {
-        let (before, after) = row.text().split_at(memchr::memchr(b',', row.text())?);
-        let (seconds, fraction) = (before.last_chunk::<3>()?, after.first_chunk::<5>()?);
-        let are_digits = seconds[1..].iter().chain(&fraction[1..4]).all(u8::is_ascii_digit);
-        Some(seconds[0] == b':' && are_digits && matches!(fraction[4], b' ' | b'\t' | b']'))
-    };
-    let rows = || sample.records(layout.reading, layout.top_end);
-    let timed = || rows().filter_map(is_in_a_time).filter(|&it| it).count();
-    layout.header.is_none()
-        && (sample.keys.order.values.decimal == Some(Decimal::Comma)
-            || 100 * timed() > STEADY_PERCENT * rows().count())
-}
-
-/// Higher is better: hits, then having the columns, then the order in which ties are settled.
-fn merit(
-    layout: &Layout,
-    sample: &Sample,
-    steady: &[(Syntax, Option<usize>)],
-) -> impl PartialOrd + use<> {
-    let separator =
-        if let Syntax::Separated(dialect) = layout.reading { dialect.separator } else { 0 };
-    let precedence = match layout.reading {
-        Syntax::Jsonl => 4,
-        _ if separator == b',' && has_decimal_commas(layout, sample) => 0,
-        _ if is_steady(layout) => 3,
-        // With a header, the separator has shown itself there.
-        Syntax::Separated(_) if layout.header.is_some() && layout.width() > Some(1) => 2,
-        Syntax::Words => 1,
-        _ if layout.header.is_some() => 1,
-        _ => 0,
-    };
-    // In `id,first name` or `Findings by name` over a steady table, `name` is a word by accident.
-    let is_accident = layout.header.as_ref().is_some_and(|header| {
-        let line_is_divided = |&(reading, width): &(Syntax, Option<usize>)| {
-            Some(sample.row(reading, header.start, &mut Vec::new()).width()) == width
-        };
-        let is_ragged = !layout.is_steady(STEADY_PERCENT);
-        layout.reading == Syntax::Words && steady.iter().any(|it| is_ragged || line_is_divided(it))
-    });
-    // Tabs and semicolons turn up in text less often than commas do.
-    let rarity = (separator == b'\t', layout.width().filter(|_| precedence > 1), separator == b';');
-    (layout.evidence.hits, layout.is_resolved && !is_accident, precedence, rarity)
+/// Fails where a flag and the file contradict each other.
+fn check_flags(sample: &Sample, layout: &Layout) -> Result<(), LayoutError> {
+    let keys = sample.keys;
+    if keys.order.header == Some(false) && layout.header.is_some() && keys.numbered().is_none() {
+        let error = Error::usage("--no-header needs columns by number")
+            .note("drop it, or write keys like -k 2");
+        return Err(LayoutError { start: 0, error });
+    }
+    let is_empty = layout.header.is_none() && !layout.has_records();
+    if keys.record_start.is_some() && is_empty && sample.comments_end < sample.bytes.len() {
+        let error = Error::bad_input("no line at the start of the file matches --record-start")
+            .note("the pattern has to match the first line of each record");
+        return Err(LayoutError { start: sample.comments_end, error });
+    }
+    Ok(())
 }

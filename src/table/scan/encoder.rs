@@ -1,196 +1,192 @@
-//! From one record's cells to its key and payload, whatever the format.
+//! The plain path: from one record's cells to its key and payload, whatever the format.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::error::Error;
-use crate::format::Value;
-use crate::key::{KeyError, Tiers};
-use crate::memory::{Buffer, Span};
-use crate::record::{ChunkError, InvalidRecord, ScanOutput, Target, Tiering};
+use bytesize::ByteSize;
+
+use super::key_writer::{InvalidKey, KeyWriter};
+use super::payload;
+use crate::error::{Error, listed, nearest, quoted};
+use crate::format::Cells;
+use crate::memory::KIB;
+use crate::record::{ChunkError, InvalidRecord, ScanOutput, Target};
 use crate::table::plan::FilePlan;
-use crate::table::scan::fast_key::Shortcut;
-use crate::table::scan::rank_cache::PackedCell;
+use crate::table::source::{Extractor, Record};
 
-/// Finds a key's cell in the record at hand.
-pub trait Cells: Fn(usize) -> Option<Range<usize>> {}
-
-impl<F: Fn(usize) -> Option<Range<usize>>> Cells for F {}
+/// What a record may swell to without being measured first.
+const UNMEASURED: usize = 256 * KIB;
 
 pub struct RowEncoder<'a, 'o> {
-    pub rules: &'a FilePlan,
+    pub plan: &'a FilePlan,
     pub chunk: &'a [u8],
     pub output: &'a mut ScanOutput<'o>,
-    /// One for each key.
-    pub shortcuts: Vec<Shortcut<'a>>,
+    pub keys: KeyWriter<'a>,
     /// Whether some key's column has yet to be seen in any record.
-    pub watching: bool,
-    scratch: Vec<u8>,
+    pub has_unseen_columns: bool,
+    /// The numbers of cells at which a row needs no closer look.
+    pub usual_widths: RangeInclusive<usize>,
+    /// A longer record is measured before it is encoded.
+    longest_unmeasured: usize,
+    extractor: Extractor,
 }
 
 impl<'a, 'o> RowEncoder<'a, 'o> {
-    /// A `plain` one has no shortcuts.
     pub fn new(
-        rules: &'a FilePlan,
+        plan: &'a FilePlan,
         chunk: &'a [u8],
         output: &'a mut ScanOutput<'o>,
         plain: bool,
     ) -> Self {
-        let shortcut = |key| if plain { Shortcut::None } else { Shortcut::to(key, rules) };
-        let shortcuts = (0..rules.encoders.len()).map(shortcut).collect();
-        Self { rules, chunk, output, shortcuts, watching: true, scratch: Vec::new() }
+        let copies = plan.keys.len() + plan.prefix.as_ref().map_or(0, Vec::len);
+        Self {
+            plan,
+            chunk,
+            output,
+            keys: KeyWriter::new(plan, plain),
+            has_unseen_columns: true,
+            usual_widths: match plan.checks.usual_width() {
+                Some(width) => width..=width,
+                None => plan.min_cells..=plan.max_cells,
+            },
+            longest_unmeasured: UNMEASURED / copies,
+            extractor: Extractor::new(&plan.keys.extracts),
+        }
     }
 
-    /// Takes `chunk[record]`, or rejects it.
+    /// Puts the record at `span` into the output, or rejects it.
     #[inline(always)]
-    pub fn take(&mut self, record: Range<usize>, cells: impl Cells) -> Result<(), ChunkError> {
-        if self.watching {
-            self.watch_columns(&cells);
+    pub fn take(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<(), ChunkError> {
+        let Self { plan, chunk, output, keys, extractor, .. } = self;
+        let record = extractor.record(chunk, span, cells, plan.ends);
+        if self.has_unseen_columns {
+            self.has_unseen_columns = note_columns(plan, &record);
         }
-        match self.encode(record.clone(), &cells) {
+        if record.span.len() > self.longest_unmeasured {
+            check_size(plan, &record)?;
+        }
+        match encode(plan, &record, keys, output) {
             Ok(rank) => {
-                self.output.counts.ranks.add(rank);
-                self.output.counts.records += 1;
+                output.counts.ranks.add(rank);
+                output.counts.records += 1;
+                plan.checks.check_record(&record, output);
                 Ok(())
             }
-            Err((key, flaw)) => self.reject_value(record, key, cells(key), flaw),
-        }
-    }
-
-    /// Gives the rank of the first key's tier, or 0 if it has none.
-    #[inline(always)]
-    fn encode(
-        &mut self,
-        record: Range<usize>,
-        cells: &impl Cells,
-    ) -> Result<usize, (usize, KeyError)> {
-        let Self { rules, chunk, output, shortcuts, scratch, .. } = self;
-        let mut rank_in = |key: usize, tiers: &Tiers, scratch: &mut Vec<u8>| {
-            let cell = cells(key).unwrap_or_default();
-            let memo = match &mut shortcuts[key] {
-                Shortcut::Remembered { memo, .. } => {
-                    PackedCell::of(chunk, cell.clone()).map(|spelling| (memo, spelling))
-                }
-                _ => None,
-            };
-            if let Some(rank) = memo.as_ref().and_then(|(memo, spelling)| memo.recall(*spelling)) {
-                return Ok(rank);
+            Err(invalid) => {
+                reject(plan, chunk, record.span.clone(), output, || explain(plan, &record, invalid))
             }
-            let value = rules.reading.value(chunk, cell, scratch).text.bytes();
-            let tier = tiers.find(value).map_err(|miss| (key, KeyError::Tier(miss)))?;
-            let rank = rules.encoders[key].rank(tiers, tier);
-            // An empty value may be part of a blank row, which the fast path would not notice.
-            if let Some((memo, spelling)) = memo.filter(|_| !value.is_empty()) {
-                memo.learn(spelling, rank);
-            }
-            Ok(rank)
-        };
-        let first = &rules.encoders[0];
-        let rank = first.tiers().map_or(Ok(0), |tiers| rank_in(0, tiers, scratch))?;
-        let tier = first.tiers().map_or(0, |tiers| first.rank(tiers, rank));
-        let items = match &mut output.target {
-            Target::Items(items) => items,
-            Target::Tiers(buffers) => {
-                write_payload(rules, chunk, record, cells, tier, &mut buffers[rank]);
-                return Ok(rank);
-            }
-        };
-        let body = items.begin();
-        for (key, encoder) in rules.encoders.iter().enumerate() {
-            let written = match encoder.tiers() {
-                Some(tiers) => {
-                    if key == 0 { Ok(rank) } else { rank_in(key, tiers, scratch) }.map(|rank| {
-                        let (bytes, len) = Tiering::key(rank, tiers.count());
-                        items.bytes.extend_first(bytes, len);
-                    })
-                }
-                None => encoder
-                    .encode(value(rules, chunk, cells(key), scratch), &mut items.bytes)
-                    .map(drop)
-                    .map_err(|flaw| (key, flaw)),
-            };
-            written.inspect_err(|_| items.abandon(body))?;
-        }
-        let key_len = items.bytes.len() - body;
-        {
-            write_payload(rules, chunk, record.clone(), cells, tier, &mut items.bytes);
-        }
-        items.finish(body, key_len, key_len);
-        items.note_origin(record.start);
-        Ok(rank)
-    }
-
-    #[inline(never)]
-    fn watch_columns(&mut self, cells: &impl Cells) {
-        self.watching = false;
-        self.rules.keys.met_a_record.store(true, Relaxed);
-        for (key, seen) in
-            self.rules.keys.seen.iter().enumerate().filter(|(_, seen)| !seen.load(Relaxed))
-        {
-            if cells(key).is_some() { seen.store(true, Relaxed) } else { self.watching = true }
         }
     }
 
-    #[cold]
-    fn reject_value(
-        &mut self,
-        record: Range<usize>,
-        key: usize,
-        cell: Option<Range<usize>>,
-        flaw: KeyError,
-    ) -> Result<(), ChunkError> {
-        let (rules, chunk) = (self.rules, self.chunk);
-        self.reject(record.clone(), || {
-            let (mut scratch, column) = (Vec::new(), rules.keys.describe(key));
-            let text = value(rules, chunk, cell.clone(), &mut scratch).text.bytes();
-            let place = if cell.is_some() {
-                format!("in {column}")
-            } else {
-                format!("of the missing {column}")
-            };
-            let error = rules.encoders[key].explain(flaw, text, &place);
-            rules.add_hints(error, &chunk[record], key, cell.is_none())
-        })
-    }
-
-    #[cold]
     pub fn reject(
         &mut self,
-        record: Range<usize>,
+        span: Range<usize>,
         why: impl FnOnce() -> Error,
     ) -> Result<(), ChunkError> {
-        let missing_end = self.rules.missing_end(&self.chunk[record.clone()]);
-        let reading = self.rules.reading;
-        self.output.reject(InvalidRecord { chunk: self.chunk, record, missing_end }, || {
-            reading.cited_in(why())
-        })
+        reject(self.plan, self.chunk, span, self.output, why)
     }
 }
 
+/// Gives the rank of the first key's tier, or 0 if it lists none.
 #[inline(always)]
-fn value<'v>(
-    rules: &FilePlan,
-    chunk: &'v [u8],
-    cell: Option<Range<usize>>,
-    scratch: &'v mut Vec<u8>,
-) -> Value<'v> {
-    rules.reading.value(chunk, cell.unwrap_or_default(), scratch)
+fn encode(
+    plan: &FilePlan,
+    record: &Record<impl Cells>,
+    keys: &mut KeyWriter,
+    output: &mut ScanOutput,
+) -> Result<usize, InvalidKey> {
+    let rank = keys.first_rank(record)?;
+    match &mut output.target {
+        Target::Tiers(buffers) => payload::write_record(plan, record, rank, &mut buffers[rank]),
+        Target::Items(items) => {
+            let body = items.begin();
+            if let Err(invalid) = keys.write(record, rank, &mut items.bytes, &mut output.signs) {
+                items.abandon(body);
+                return Err(invalid);
+            }
+            let key_len = items.bytes.len() - body;
+            payload::write(plan, record, rank, keys, &mut items.bytes);
+            items.finish(body, key_len, key_len);
+            items.note_origin(record.span.start);
+        }
+    }
+    Ok(rank)
 }
 
-#[inline(always)]
-fn write_payload(
-    rules: &FilePlan,
+/// Returns whether some column is still unseen.
+#[inline(never)]
+fn note_columns(plan: &FilePlan, record: &Record<impl Cells>) -> bool {
+    if !plan.seen.any_record.load(Relaxed) {
+        plan.seen.any_record.store(true, Relaxed);
+    }
+    let mut has_unseen = false;
+    for (seen, &source) in plan.seen.by_key.iter().zip(&plan.sources) {
+        if seen.load(Relaxed) {
+            continue;
+        }
+        match record.find(source) {
+            Some(_) => seen.store(true, Relaxed),
+            None => has_unseen = true,
+        }
+    }
+    has_unseen
+}
+
+/// Many keys on one long cell, or a file's name on very many lines, could outgrow any budget.
+#[cold]
+fn check_size(plan: &FilePlan, record: &Record<impl Cells>) -> Result<(), ChunkError> {
+    let mut size = payload::most_bytes(plan, record);
+    let mut scratch = Vec::new();
+    for (encoder, &source) in plan.encoders.iter().zip(&plan.sources) {
+        size += encoder.key_len_at_most(record.value(source, &mut scratch).text.bytes());
+    }
+    if size <= plan.max_item {
+        return Ok(());
+    }
+    let [size, limit] = [size, plan.max_item].map(|bytes| ByteSize(bytes as u64));
+    let error = Error::bad_input(format!(
+        "with its keys the record could take {size}; the limit is {limit}"
+    ))
+    .note("raise --memory, or give fewer keys on its long cells");
+    Err(ChunkError::new(record.span.clone(), error))
+}
+
+#[cold]
+fn reject(
+    plan: &FilePlan,
     chunk: &[u8],
     record: Range<usize>,
-    cells: &impl Cells,
-    tier: usize,
-    out: &mut Buffer,
-) {
-    match &rules.labels {
-        None => out.extend_span::<96>(Span::new(chunk, record.clone())),
-        Some(labels) => labels.write(chunk, record.clone(), cells(0), tier, out),
+    output: &mut ScanOutput,
+    why: impl FnOnce() -> Error,
+) -> Result<(), ChunkError> {
+    let missing_end = plan.missing_end(&chunk[record.clone()]);
+    output.reject(InvalidRecord { chunk, record, missing_end }, why)
+}
+
+#[cold]
+fn explain(plan: &FilePlan, record: &Record<impl Cells>, invalid: InvalidKey) -> Error {
+    let column = &plan.keys.columns[invalid.key];
+    let source = plan.sources[invalid.key];
+    let is_missing = record.find(source).is_none();
+    let place =
+        if is_missing { format!("of the missing {column}") } else { format!("in {column}") };
+    let mut scratch = Vec::new();
+    let value = record.value(source, &mut scratch).text.bytes();
+    let error = plan.encoders[invalid.key].explain(invalid.error, value, &place);
+
+    if let Some(remedy) = plan.checks.remedy(record) {
+        return error.note(remedy);
     }
-    if record.end == chunk.len() {
-        out.extend(rules.missing_end(&chunk[record]));
+    let names = plan.syntax.cell_names(plan.ends.text(record.text()));
+    if is_missing && !names.is_empty() {
+        let mut note = format!("this record has {}", listed(names.iter(), names.len(), 40));
+        if let Some(meant) = nearest(column.name.as_bytes(), names.iter()) {
+            note += &format!("; did you mean {}?", quoted(meant));
+        }
+        return error.note(note);
+    }
+    match plan.syntax.remedy(record.text()) {
+        Some(remedy) => error.note(remedy),
+        None => error,
     }
 }

@@ -1,40 +1,46 @@
-//! The quick ways to a key from a cell as it stands.
+//! The fast ways to a key from a cell as it stands.
 
 use std::ops::Range;
 
+use super::rank_cache::RankCache;
 use crate::format::csv::{Row, Rows};
 use crate::key::{Decimal, number};
 use crate::memory::Span;
 use crate::record::Tiering;
+use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
-use crate::table::scan::rank_cache::{PackedCell, RankCache};
-use crate::table::scan::rank_index::RankIndex;
+use crate::table::rank_index::RankIndex;
 
-pub enum Shortcut<'a> {
-    Remembered { column: usize, memo: RankCache, tiers: usize },
-    Listed { column: usize, directory: &'a RankIndex, tiers: usize },
+pub enum FastKey<'a> {
+    Cached { column: usize, cache: RankCache, tiers: usize },
+    Indexed { column: usize, index: &'a RankIndex, tiers: usize },
     Number { column: usize, mark: Decimal, descending: bool },
     None,
 }
 
-impl<'a> Shortcut<'a> {
-    pub fn to(key: usize, rules: &'a FilePlan) -> Self {
-        let (encoder, column) = (&rules.encoders[key], rules.columns[key]);
-        let tiers = encoder.tiers().map(|tiers| tiers.count());
-        match (tiers, &rules.keys.directories[key], encoder.number_form()) {
-            (Some(tiers), Some(directory), _) => Self::Listed { column, directory, tiers },
-            (Some(tiers), None, _) => Self::Remembered { column, memo: RankCache::new(), tiers },
-            (.., Some((mark, descending))) => Self::Number { column, mark, descending },
-            _ => Self::None,
+impl<'a> FastKey<'a> {
+    pub fn new(key: usize, plan: &'a FilePlan) -> Self {
+        let encoder = &plan.encoders[key];
+        let Some(column) = plan.sources[key].column() else { return Self::None };
+        if let Some(tiers) = encoder.tiers().map(|tiers| tiers.count()) {
+            return match &plan.keys.rank_indexes[key] {
+                Some(index) => Self::Indexed { column, index, tiers },
+                None => Self::Cached { column, cache: RankCache::new(), tiers },
+            };
+        }
+        match encoder.number_form() {
+            Some((mark, descending)) => Self::Number { column, mark, descending },
+            None => Self::None,
         }
     }
 
-    /// Starts bringing into the cache what `rows` will need.
+    /// Starts bringing into the processor's cache what `rows` will need.
     #[inline(never)]
-    pub fn warm(&self, chunk: &[u8], rows: &Rows) {
-        let Self::Listed { column, directory, .. } = *self else { return };
-        for cell in rows.clone().filter_map(|row| bare(chunk, row.cell(column)?)) {
-            PackedCell::of(chunk, cell).into_iter().for_each(|spelling| directory.warm(spelling));
+    pub fn prefetch(&self, chunk: &[u8], rows: &Rows) {
+        let Self::Indexed { column, index, .. } = *self else { return };
+        let packed = |row: Row| PackedCell::of(chunk, bare(chunk, row.cell(column)?)?);
+        for cell in rows.clone().filter_map(packed) {
+            index.prefetch(cell);
         }
     }
 
@@ -42,11 +48,11 @@ impl<'a> Shortcut<'a> {
     #[inline(always)]
     pub fn write(&self, chunk: &[u8], row: Row, room: &mut [u8; 16]) -> Option<(usize, usize)> {
         let (rank, tiers) = match *self {
-            Self::Remembered { column, ref memo, tiers } => {
-                (memo.recall(PackedCell::of(chunk, row.cell(column)?)?)?, tiers)
+            Self::Cached { column, ref cache, tiers } => {
+                (cache.get(PackedCell::of(chunk, row.cell(column)?)?)?, tiers)
             }
-            Self::Listed { column, directory, tiers } => {
-                (directory.find(PackedCell::of(chunk, bare(chunk, row.cell(column)?)?)?)?, tiers)
+            Self::Indexed { column, index, tiers } => {
+                (index.get(PackedCell::of(chunk, bare(chunk, row.cell(column)?)?)?)?, tiers)
             }
             Self::Number { column, mark, descending } => {
                 let text = Span::new(chunk, bare(chunk, row.cell(column)?)?);
@@ -61,7 +67,7 @@ impl<'a> Shortcut<'a> {
 }
 
 /// A cell without the CR of a CRLF, and without quotes around it. Any space or quote that is left
-/// makes it neither a short number nor a value of the directory.
+/// makes it neither a short number nor a value of the index.
 #[inline(always)]
 fn bare(chunk: &[u8], cell: Range<usize>) -> Option<Range<usize>> {
     Some(match chunk.get(cell.clone())? {

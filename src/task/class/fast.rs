@@ -3,7 +3,7 @@
 use super::SCALE;
 use super::levels::{Levels, STRETCH};
 use crate::cpu::{Vectors, prefetch};
-use crate::format::lines::{Line, LineFeeds};
+use crate::format::line::{Line, LineFeeds};
 use crate::key::class::{GROUP_BYTES, LEVEL_BITS};
 use crate::memory::{Span, array_at};
 use crate::record::{Items, SHORT_HEADER, short_header};

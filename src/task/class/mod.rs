@@ -5,10 +5,11 @@ mod levels;
 
 use std::borrow::Cow;
 
-use super::list::typed::{is_separator, unquoted};
+use super::list::typed::is_separator;
 use super::list::{Entry, LazyError, NOT_A_LIST};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
+use crate::format::csv::{between_quotes, unquoted};
 use crate::format::text::{is_space, trim_by, trim_end_by};
 use crate::key::class::{LEVELS, Scale, words};
 use crate::key::text;
@@ -74,10 +75,8 @@ fn split(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
 }
 
 fn split_at(text: &[u8], at: usize) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
-    let class = match trim_by(&text[at + 1..], is_space) {
-        [b'"', inner @ .., b'"'] => inner,
-        bare => bare,
-    };
+    let class = trim_by(&text[at + 1..], is_space);
+    let class = between_quotes(class).unwrap_or(class);
     verify(class)?;
     let name = trim_end_by(&text[..at], is_separator);
     // A spreadsheet may keep the colon in the name's cell.

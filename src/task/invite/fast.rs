@@ -2,7 +2,7 @@
 
 use super::{ENDINGS, TITLES};
 use crate::cpu::prefetch;
-use crate::format::lines::LineFeeds;
+use crate::format::line::LineFeeds;
 use crate::memory::array_at;
 use crate::record::{SHORT_HEADER, ScanOutput, Target, short_header};
 use crate::task::list::typed::{Word, is_plain_edge, is_separator};

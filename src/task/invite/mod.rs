@@ -2,10 +2,11 @@
 
 mod fast;
 
-use super::list::typed::{is_separator, unquoted};
+use super::list::typed::is_separator;
 use super::list::{Entry, LazyError, NOT_A_LIST};
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
+use crate::format::csv::unquoted;
 use crate::format::text::{trim_by, trim_end_by};
 use crate::record::{ScanOutput, Target};
 

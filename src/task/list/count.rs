@@ -2,6 +2,7 @@
 
 use super::typed::{is_separator, words};
 use crate::error::{Error, Result, printable};
+use crate::format::csv::unquoted;
 use crate::format::text::trim;
 use crate::input::Source;
 
@@ -60,8 +61,8 @@ impl Count {
 
 /// The number that `text` is, without leading zeros.
 pub fn count_in(text: &[u8]) -> Option<String> {
-    let digits =
-        trim(text.strip_prefix(b"\"").and_then(|it| it.strip_suffix(b"\"")).unwrap_or(text));
+    let digits = unquoted(text);
+    let digits = trim(&digits);
     let significant =
         digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len().checked_sub(1)?);
     digits.iter().all(u8::is_ascii_digit).then(|| printable(&digits[significant..], 40))

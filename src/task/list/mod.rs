@@ -7,12 +7,12 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use count::{Count, Opening, count_in, is_sole_line};
-use typed::{content, unquoted, words};
+use typed::{content, words};
 
 use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result};
-use crate::format::csv::declared_separator;
-use crate::format::lines::{Line, LineFeeds};
+use crate::format::csv::{Dialect, choose_line_ends, declared_separator, unquoted};
+use crate::format::line::{Line, LineFeeds};
 use crate::format::text::decode;
 use crate::input::{LineEnds, Source};
 use crate::record::{ChunkError, InvalidRecord, ScanOutput, Scanner, Task, Tiering};
@@ -45,14 +45,27 @@ pub type LazyError = Box<dyn FnOnce() -> Error>;
 /// The remedy for a line that may be no entry at all.
 pub const NOT_A_LIST: &str = "drop a heading with --skip; for other columns, use tiersort sort";
 
+/// The columns of a table that the user has named.
+#[derive(Clone, Debug, Default)]
+pub struct ListColumns {
+    pub name: Option<String>,
+    /// That of the titles or the classes.
+    pub tier: Option<String>,
+}
+
 pub struct ListTask<E> {
     entry: PhantomData<E>,
     cpu: Cpu,
 }
 
 impl<E: Entry> ListTask<E> {
-    pub fn new(cpu: Cpu) -> Self {
-        Self { entry: PhantomData, cpu }
+    pub fn new(
+        _: &ListColumns,
+        _: &crate::input::Opener,
+        _: &crate::record::Doubts,
+        cpu: Cpu,
+    ) -> Result<Self> {
+        Ok(Self { entry: PhantomData, cpu })
     }
 }
 
@@ -63,6 +76,10 @@ impl<E: Entry> Task for ListTask<E> {
 
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {
         if E::TIERS.is_empty() { None } else { Some(Arc::new(E::TIERS)) }
+    }
+
+    fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
+        choose_line_ends(head, is_complete, &Dialect::USUAL)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {

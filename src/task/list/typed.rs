@@ -1,9 +1,6 @@
 //! Names and words as people type and export them.
 
-use std::borrow::Cow;
-
-use crate::format::csv::{are_quotes_doubled, unescape};
-use crate::format::text::{is_space, trim, trim_by};
+use crate::format::text::{is_space, trim_by};
 
 /// What may stand between a name and the rest, and around both.
 #[inline(always)]
@@ -31,21 +28,6 @@ pub fn content(mut text: &[u8]) -> &[u8] {
 
 pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     text.split(|&byte| is_separator(byte)).filter(|word| !word.is_empty())
-}
-
-/// The value of `text` if it is one quoted cell, else `text` as typed.
-pub fn unquoted(text: &[u8]) -> Cow<'_, [u8]> {
-    let [b'"', inner @ .., b'"'] = text else { return text.into() };
-    let inner = trim(inner);
-    if !inner.contains(&b'"') {
-        return inner.into();
-    }
-    if !are_quotes_doubled(inner) {
-        return text.into();
-    }
-    let mut value = Vec::new();
-    unescape(inner, &mut value);
-    value.into()
 }
 
 /// A word at the end of eight bytes, matched in any letter case by one comparison.

@@ -71,7 +71,8 @@ impl Clock {
     /// `100002`, and what follows it. Six digits may be anything, so they must be in range.
     pub fn read_compact(cursor: &mut Cursor, suffixes: Suffixes) -> Option<Self> {
         let digits = cursor.number(6..=6)?;
-        let clock = Self::finish([digits / 10_000, digits / 100 % 100, digits % 100], cursor, suffixes);
+        let clock =
+            Self::finish([digits / 10_000, digits / 100 % 100, digits % 100], cursor, suffixes);
         clock.on(ParsedTime::NO_DATE).map(|_| clock)
     }
 

@@ -92,7 +92,8 @@ fn ends_here(cursor: Cursor) -> bool {
 /// What stands between a date and its time of day.
 fn gap<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
     let start = cursor.0;
-    if !cursor.eat_any(&[" at ", " time="]) && !(1..=4).contains(&cursor.skip(b" \tT_-:,;|@/[]\"")) {
+    if !cursor.eat_any(&[" at ", " time="]) && !(1..=4).contains(&cursor.skip(b" \tT_-:,;|@/[]\""))
+    {
         return None;
     }
     Some(&start[..start.len() - cursor.0.len()])
@@ -113,7 +114,8 @@ fn year_first(cursor: &mut Cursor) -> Option<Date> {
 /// Eight digits may be anything, so they must be a date of our times.
 fn compact(cursor: &mut Cursor) -> Option<Date> {
     let (digits, rest) = cursor.0.split_first_chunk::<8>()?;
-    let number = Cursor(digits).number(8..=8).filter(|number| (1970..2100).contains(&(number / 10_000)))?;
+    let number =
+        Cursor(digits).number(8..=8).filter(|number| (1970..2100).contains(&(number / 10_000)))?;
     let date = Date { year: Some(number / 10_000), month: number / 100 % 100, day: number % 100 };
     ParsedTime::on(date.year, date.month, date.day)?;
     cursor.0 = rest;
@@ -198,7 +200,9 @@ fn ambiguous(cursor: &mut Cursor, suffixes: Suffixes) -> Option<Clock> {
             });
         }
         // `2024年3月5日`
-        (4, [0x80..=0xff, ..]) => drop(cursor.take(|byte| byte.is_ascii_digit() || !byte.is_ascii())),
+        (4, [0x80..=0xff, ..]) => {
+            drop(cursor.take(|byte| byte.is_ascii_digit() || !byte.is_ascii()))
+        }
         (1..=2, &[separator @ (b'-' | b'/' | b'.' | b' '), ..]) => {
             cursor.skip(&[separator, b' ']);
             if !(3..=12).contains(&cursor.take(is_letter).len()) {

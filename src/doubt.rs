@@ -1,0 +1,64 @@
+//! The reasons to think that a job has misread its input.
+
+use crate::names::named;
+
+/// A kind of sign that the input may have been misread.
+///
+/// Each kind is reported once a job, in [`Report::warnings`](crate::Report::warnings). See
+/// [`Options::strict`](crate::Options::strict) and [`Options::allow`](crate::Options::allow). It
+/// parses from, and displays as, its name with hyphens: `ragged-row`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// Two formats or separators fit about equally, and would give different orders.
+    AmbiguousFormat,
+    /// Lines above the header look like rows of the table.
+    RowsAboveHeader,
+    /// The first record looks like part of the header.
+    ExtraHeader,
+    /// A row repeats the header.
+    RepeatedHeader,
+    /// A row is narrower or wider than nearly all the others.
+    RaggedRow,
+    /// In words, a key is not under its heading.
+    ShiftedWords,
+    /// The last record looks like a total.
+    TotalRow,
+    /// Whole lines are being sorted, but quoted cells span lines.
+    MultilineCells,
+    /// The input has NUL bytes and no line end, or the output would mix CR-only and LF lines.
+    LineEnds,
+    /// No record is in a listed tier, though some nearly are.
+    UnmatchedTiers,
+    /// A log's level falls to `*` although it is more severe than every listed one.
+    UnlistedLevel,
+    /// A date key stops short of the time or fraction after it.
+    PartialDate,
+    /// Some files' times have offsets, and others' have none.
+    MixedZones,
+    /// Times without a year include both January and December.
+    YearEnd,
+    /// In `invite` and `class`, most names seem to hold further cells.
+    ExtraCells,
+    /// A setting could have no effect on any input.
+    UnusedFlag,
+}
+
+named!(Doubt, "kind of doubt", {
+    AmbiguousFormat => "ambiguous-format",
+    RowsAboveHeader => "rows-above-header",
+    ExtraHeader => "extra-header",
+    RepeatedHeader => "repeated-header",
+    RaggedRow => "ragged-row",
+    ShiftedWords => "shifted-words",
+    TotalRow => "total-row",
+    MultilineCells => "multiline-cells",
+    LineEnds => "line-ends",
+    UnmatchedTiers => "unmatched-tiers",
+    UnlistedLevel => "unlisted-level",
+    PartialDate => "partial-date",
+    MixedZones => "mixed-zones",
+    YearEnd => "year-end",
+    ExtraCells => "extra-cells",
+    UnusedFlag => "unused-flag",
+});

@@ -1,0 +1,135 @@
+//! csv and tsv as a format.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{BrokenQuote, Dialect, Row, in_quotes, read_row};
+use crate::error::Error;
+use crate::format::{Cells, Format, Label, Next, RecordFormat, RecordReader, Value, Wanted};
+use crate::input::LineEnds;
+use crate::record::ChunkError;
+
+impl RecordFormat for Dialect {
+    fn format(&self) -> Format {
+        if self.quoting { Format::Csv } else { Format::Tsv }
+    }
+
+    fn extension(&self) -> &'static str {
+        self.format().name()
+    }
+
+    fn dialect(&self) -> Option<Dialect> {
+        Some(*self)
+    }
+
+    fn last_end(&self, bytes: &[u8], ends: LineEnds) -> Option<usize> {
+        super::last_end(bytes, *self, ends)
+    }
+
+    fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
+        Reader::new(*self, wanted)
+    }
+
+    fn label(&self, text: &str) -> Option<Label> {
+        if !self.quoting {
+            return Label::unprotected(text, &[self.separator]);
+        }
+        // In a table of one column, other readers would still split at a comma.
+        let separator = if self.is_undivided() { b',' } else { self.separator };
+        let needs_quotes = Label::unprotected(text, &[b'"', separator]).is_none()
+            || text.trim() != text
+            || (self.is_undivided() && text.is_empty());
+        let bare = if needs_quotes { in_quotes(text) } else { text.into() };
+        Some(Label { bare, quoted: in_quotes(text), quote: b'"' })
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_undivided() {
+            f.write_str("one cell a line, like its header")
+        } else if *self == Self::TSV {
+            f.write_str("tsv")
+        } else {
+            write!(f, "{} with '{}' between cells", self.format(), self.separator.escape_ascii())
+        }
+    }
+}
+
+pub struct Reader<'a> {
+    dialect: Dialect,
+    wanted: Wanted<'a>,
+    span: Range<usize>,
+    cell_ends: Vec<u32>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(dialect: Dialect, wanted: Wanted<'a>) -> Self {
+        Self { dialect, wanted, span: 0..0, cell_ends: Vec::new() }
+    }
+
+    fn row(&self) -> Row<'_> {
+        Row { start: self.span.start, end: self.span.end, cell_ends: &self.cell_ends }
+    }
+}
+
+impl RecordReader for Reader<'_> {
+    fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
+        let Wanted { ends, cells, .. } = self.wanted;
+        let end = read_row(bytes, start, (self.dialect, ends), cells, &mut self.cell_ends)?.end;
+        self.span = start..end;
+        if self.dialect.is_blank_row(&bytes[start..end]) {
+            return Ok(Next::Blank { end });
+        }
+        Ok(Next::Record { end })
+    }
+}
+
+impl Cells for Reader<'_> {
+    fn width(&self) -> usize {
+        self.cell_ends.len()
+    }
+
+    #[inline]
+    fn cell(&self, column: usize) -> Option<Range<usize>> {
+        self.row().cell(column)
+    }
+
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        self.dialect.value(bytes, self.cell(column).unwrap_or_default(), scratch)
+    }
+}
+
+/// The cells of a row that the index has found.
+pub struct RowCells<'a>(pub Row<'a>, pub Dialect);
+
+impl Cells for RowCells<'_> {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.0.cell_ends.len()
+    }
+
+    #[inline(always)]
+    fn cell(&self, column: usize) -> Option<Range<usize>> {
+        self.0.cell(column)
+    }
+
+    #[inline(always)]
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        self.1.value(bytes, self.cell(column).unwrap_or_default(), scratch)
+    }
+}
+
+/// Never a mere reject: nobody can tell how many records the quote has swallowed.
+impl From<BrokenQuote> for ChunkError {
+    fn from(broken: BrokenQuote) -> Self {
+        let (at, cause) = match broken {
+            BrokenQuote::NeverCloses(at) => (at, "the quote that opens here never closes"),
+            BrokenQuote::TextAfterClose(at) => {
+                (at, "the quote that opens here closes on a later line, with text after it")
+            }
+        };
+        let remedy = "close the quote or remove it; if quotes mean nothing in this file, add --format tsv with its -d";
+        Self::new(at..at, Error::bad_input(cause).note(remedy))
+    }
+}

@@ -1,0 +1,117 @@
+//! JSON Lines as a format.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Finder, paths, unescape};
+use crate::error::Error;
+use crate::format::csv::between_quotes;
+use crate::format::line::Line;
+use crate::format::text::trim;
+use crate::format::trimmed;
+use crate::format::{
+    Cells, Format, Label, Next, RecordFormat, RecordReader, Value, ValueKind, Wanted,
+};
+use crate::memory::Span;
+use crate::record::ChunkError;
+
+#[derive(Clone, Copy)]
+pub struct JsonLines;
+
+impl RecordFormat for JsonLines {
+    fn format(&self) -> Format {
+        Format::Jsonl
+    }
+
+    fn extension(&self) -> &'static str {
+        "jsonl"
+    }
+
+    fn names_its_cells(&self) -> bool {
+        true
+    }
+
+    fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
+        let paths = wanted.columns.iter().map(|column| column.name.as_bytes());
+        Reader { finder: Finder::new(paths, wanted.plain), wanted, start: 0 }
+    }
+
+    fn label(&self, text: &str) -> Option<Label> {
+        let string = serde_json::Value::from(text).to_string().into_bytes();
+        Some(Label { bare: string.clone(), quoted: string, quote: b'"' })
+    }
+
+    fn cell_names(&self, record: &[u8]) -> Vec<String> {
+        paths(record)
+    }
+}
+
+impl fmt::Display for JsonLines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("jsonl")
+    }
+}
+
+struct Reader<'a> {
+    finder: Finder<'a>,
+    wanted: Wanted<'a>,
+    /// Where the line starts.
+    start: usize,
+}
+
+impl RecordReader for Reader<'_> {
+    #[inline]
+    fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
+        let line = Line::at(bytes, start, self.wanted.ends);
+        let (text, end) = (&bytes[line.text()], line.end);
+        self.start = start;
+        if trim(text).is_empty() {
+            return Ok(Next::Blank { end });
+        }
+        if let Err(detail) = self.finder.search(text) {
+            let why =
+                Error::bad_input(format!("the line is not one complete JSON object: {detail}"))
+                    .note("JSON Lines has one object a line; jq -c '.[]' makes that of an array");
+            return Ok(Next::Invalid { end, why });
+        }
+        if let Some(field) = self.finder.fields.iter().position(|field| field.ambiguous) {
+            let column = &self.wanted.columns[field];
+            let why = Error::bad_input(format!("two fields of this record could be {column}"))
+                .note("spell the name exactly as the field does");
+            return Ok(Next::Invalid { end, why });
+        }
+        Ok(Next::Record { end })
+    }
+}
+
+impl Cells for Reader<'_> {
+    fn width(&self) -> usize {
+        self.finder.fields.len()
+    }
+
+    #[inline(always)]
+    fn cell(&self, column: usize) -> Option<Range<usize>> {
+        let value = self.finder.fields.get(column)?.value.as_ref()?;
+        Some(self.start + value.start..self.start + value.end)
+    }
+
+    #[inline]
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        value_of(Span::new(bytes, self.cell(column).unwrap_or_default()), scratch)
+    }
+}
+
+/// The value of some valid JSON text. That of `null` is empty.
+#[inline]
+pub fn value_of<'v>(json: Span<'v>, scratch: &'v mut Vec<u8>) -> Value<'v> {
+    let Some(escaped) = between_quotes(json.bytes()) else {
+        let text = if json.bytes() == b"null" { json.part(0..0) } else { json };
+        return Value { text, kind: ValueKind::JsonNumber };
+    };
+    if memchr::memchr(b'\\', escaped).is_none() {
+        return Value::text(trimmed(json.part(1..json.len() - 1)));
+    }
+    scratch.clear();
+    unescape(escaped, scratch);
+    Value::text(trim(scratch))
+}

@@ -1,0 +1,118 @@
+//! The doubts of one job: the earliest of each kind, whatever order they are found in.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use crate::doubt::Doubt;
+use crate::error::{Error, ErrorKind, Result};
+use crate::input::Origin;
+use crate::parallel::lock;
+
+/// More of a line than any message shows.
+const LONGEST_TEXT: usize = 1024;
+
+/// A line of an input, kept for a message.
+#[derive(Clone)]
+pub struct Location {
+    pub file_number: usize,
+    pub file: String,
+    pub line: u64,
+    text: Vec<u8>,
+}
+
+impl Location {
+    pub fn new(origin: &Origin, line: u64, text: &[u8]) -> Self {
+        let text = text[..text.len().min(LONGEST_TEXT)].to_vec();
+        Self { file_number: origin.number, file: origin.name.clone(), line, text }
+    }
+
+    pub fn blame(&self, error: Error) -> Error {
+        error.showing(&self.text).at(&self.file, self.line)
+    }
+
+    fn position(&self) -> (usize, u64) {
+        (self.file_number, self.line)
+    }
+}
+
+/// Clones share what has been raised.
+#[derive(Clone)]
+pub struct Doubts {
+    is_strict: bool,
+    allowed: Vec<Doubt>,
+    found: Arc<Mutex<Found>>,
+}
+
+#[derive(Default)]
+struct Found {
+    /// A doubt about the call, and not a line, has no position.
+    doubts: BTreeMap<Doubt, (Option<(usize, u64)>, Error)>,
+    facts: BTreeMap<usize, Location>,
+}
+
+impl Doubts {
+    pub fn new(is_strict: bool, allowed: Vec<Doubt>) -> Self {
+        Self { is_strict, allowed, found: Arc::default() }
+    }
+
+    /// False if a doubt in this file, after those raised in it so far, would not be reported.
+    pub fn wants(&self, doubt: Doubt, file_number: usize) -> bool {
+        let is_earlier = |(position, _): &(Option<(usize, u64)>, Error)| {
+            position.is_none_or(|(earlier, _)| earlier <= file_number)
+        };
+        !self.allowed.contains(&doubt)
+            && !lock(&self.found).doubts.get(&doubt).is_some_and(is_earlier)
+    }
+
+    /// `why` has the cause and the remedy. It fails if the job is strict.
+    pub fn raise(&self, doubt: Doubt, location: Option<&Location>, mut why: Error) -> Result<()> {
+        if self.allowed.contains(&doubt) {
+            return Ok(());
+        }
+        if let Some(location) = location {
+            why = location.blame(why);
+        }
+        if self.is_strict {
+            let note =
+                format!("--strict stops at every doubt; if all is well, add --allow {doubt}");
+            return Err(why.with_kind(ErrorKind::BadInput).note(note));
+        }
+        let position = location.map(Location::position);
+        let doubts = &mut lock(&self.found).doubts;
+        if doubts.get(&doubt).is_none_or(|(earlier, _)| position < *earlier) {
+            doubts.insert(doubt, (position, why));
+        }
+        Ok(())
+    }
+
+    /// Keeps the first line at which something held that is no doubt by itself. The task numbers
+    /// its facts, and weighs them when it finishes.
+    pub fn note_fact(&self, fact: usize, file_number: usize, locate: impl FnOnce() -> Location) {
+        let facts = &mut lock(&self.found).facts;
+        if facts.get(&fact).is_none_or(|earlier| file_number < earlier.file_number) {
+            facts.insert(fact, locate());
+        }
+    }
+
+    pub fn fact(&self, fact: usize) -> Option<Location> {
+        lock(&self.found).facts.get(&fact).cloned()
+    }
+
+    /// Adds to an error at `location` the doubts about that file so far: one may be its cause.
+    pub fn explain(&self, mut error: Error, location: &Location) -> Error {
+        for (position, why) in lock(&self.found).doubts.values() {
+            if position.is_some_and(|at| at.0 == location.file_number && at.1 <= location.line) {
+                error = error.note(format!("also, {}", why.in_one_line()));
+            }
+        }
+        error
+    }
+
+    /// Each doubt with its message, in input order.
+    pub fn take(&self) -> Vec<(Doubt, Error)> {
+        let mut doubts: Vec<_> =
+            std::mem::take(&mut lock(&self.found).doubts).into_iter().collect();
+        doubts.sort_by_key(|(_, (position, _))| *position);
+        doubts.into_iter().map(|(doubt, (_, why))| (doubt, why)).collect()
+    }
+}

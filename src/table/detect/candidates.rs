@@ -1,0 +1,82 @@
+//! The ways to read a file that its settings leave open.
+
+use super::layout::Layout;
+use super::log;
+use super::preamble::lay_out;
+use super::sample::Sample;
+use crate::format::jsonl::JsonLines;
+use crate::format::{Format, Lines, Syntax, Words};
+
+/// There is at least one. Of equals, the earlier is the better.
+pub fn candidates(sample: &Sample) -> Vec<Layout> {
+    let settings = &sample.settings;
+    let order = &sample.keys.order;
+    let layout = |syntax| lay_out(sample, syntax, settings.header);
+    let csv = |separator| layout(Syntax::Separated(settings.csv(separator)));
+    let words = || layout(Syntax::Words(Words { record_start: sample.keys.record_start.clone() }));
+    let separator = order.delimiter.or(sample.declaration().map(|(separator, _)| separator));
+    match (settings.format, separator) {
+        (Some(Format::Jsonl), _) => vec![layout(Syntax::Jsonl(JsonLines))],
+        (Some(Format::Words), _) => vec![words()],
+        (Some(Format::Lines), _) => vec![layout(Syntax::Lines(Lines))],
+        (Some(Format::Log), _) => vec![log::lay_out(sample)],
+        (Some(Format::Tsv), _) => {
+            vec![layout(Syntax::Separated(settings.tsv(order.delimiter.unwrap_or(b'\t'))))]
+        }
+        (None, Some(b'\t')) => tabs(sample),
+        (Some(Format::Csv) | None, Some(separator)) => vec![csv(separator)],
+        (Some(Format::Csv), None) => b",;|\t".map(csv).into(),
+        (None, None) => {
+            let mut layouts = Vec::new();
+            let is_plain = order.escape.is_none();
+            if is_plain && settings.header != Some(true) && looks_like_json(sample) {
+                layouts.push(layout(Syntax::Jsonl(JsonLines)));
+            }
+            layouts.extend(b",;|".map(csv));
+            layouts.extend(tabs(sample));
+            if is_plain {
+                layouts.push(words());
+            }
+            layouts
+        }
+    }
+}
+
+/// Where the cell counts agree with quotes ignored, the file is tsv.
+fn tabs(sample: &Sample) -> Vec<Layout> {
+    let settings = &sample.settings;
+    let layout = |dialect| lay_out(sample, Syntax::Separated(dialect), settings.header);
+    let agrees = |layout: &Layout| layout.has_columns && layout.is_regular(100);
+    let unquoted = layout(settings.tsv(b'\t'));
+    if agrees(&unquoted) {
+        return vec![unquoted];
+    }
+    let quoted = layout(settings.csv(b'\t'));
+    if agrees(&quoted) {
+        vec![quoted]
+    } else if quoted.is_table() && !unquoted.is_table() {
+        vec![unquoted, quoted]
+    } else {
+        vec![unquoted]
+    }
+}
+
+/// Broken or pretty-printed JSON counts too, so that it gets an error and not a misreading.
+fn looks_like_json(sample: &Sample) -> bool {
+    let syntax = Syntax::Jsonl(JsonLines);
+    let mut rows = 0;
+    let mut objects = 0;
+    for row in sample.records(&syntax, sample.comments_end) {
+        let mut signs = row.text().iter().filter(|byte| !byte.is_ascii_whitespace());
+        let opens_like_json = matches!(
+            (signs.next(), signs.next()),
+            (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{'))
+        );
+        if rows == 0 && opens_like_json {
+            return true;
+        }
+        rows += 1;
+        objects += usize::from(row.width() > 0);
+    }
+    2 * objects > rows
+}

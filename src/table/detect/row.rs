@@ -1,0 +1,140 @@
+//! One row of a sample, under one syntax.
+
+use std::ops::Range;
+
+use super::names::Names;
+use super::sample::Sample;
+use crate::format::csv::{self, Dialect};
+use crate::format::text::trim;
+use crate::format::{Format, Next, RecordReader, Syntax, Value, Wanted};
+use crate::table::source::{Extractor, KeySource};
+
+/// One more than the highest column number. It bounds the memory that a monstrous line can take.
+pub const MOST_CELLS: usize = (1 << 20) + 1;
+
+pub struct Row<'a> {
+    sample: &'a Sample<'a>,
+    syntax: &'a Syntax,
+    reader: Box<dyn RecordReader + 'a>,
+    /// With the line end.
+    pub span: Range<usize>,
+    pub is_blank: bool,
+    is_valid: bool,
+    /// A quote that is still open at the sample's end. The row then runs to there.
+    pub open_quote: Option<usize>,
+}
+
+impl<'a> Row<'a> {
+    pub fn read(sample: &'a Sample<'a>, syntax: &'a Syntax, start: usize) -> Self {
+        let Sample { bytes, ends, .. } = *sample;
+        let wanted =
+            Wanted { ends, columns: &sample.keys.columns, cells: MOST_CELLS, plain: false };
+        let line_end = start + ends.first_line(&bytes[start..]).len();
+        // A stray quote in a comment must not swallow other lines.
+        let is_comment = start < sample.comments_end && sample.settings.is_comment(&bytes[start..]);
+        let may_go_on = syntax.dialect().is_some() && !is_comment;
+        let mut reader = syntax.boxed_reader(wanted);
+        let mut next = reader.read(if may_go_on { bytes } else { &bytes[..line_end] }, start);
+        let mut open_quote = None;
+        if let (Err(_), Some(dialect)) = (&next, syntax.dialect()) {
+            if may_go_on && !sample.is_complete {
+                open_quote = csv::open_quote(bytes, start, dialect, ends);
+            }
+            reader = Box::new(csv::Reader::new(Dialect::tsv(dialect.separator), wanted));
+            next = reader.read(bytes, start);
+        }
+        let (end, is_blank, is_valid) = match next {
+            Ok(Next::Record { end }) => (end, false, true),
+            Ok(Next::Blank { end }) => (end, true, false),
+            Ok(Next::Invalid { end, .. }) => (end, false, false),
+            Err(_) => (line_end, false, false),
+        };
+        let span = start..if open_quote.is_some() { bytes.len() } else { end };
+        Self { sample, syntax, reader, span, is_blank, is_valid, open_quote }
+    }
+
+    pub fn text(&self) -> &'a [u8] {
+        &self.sample.bytes[self.span.clone()]
+    }
+
+    /// The first line, without its line end.
+    pub fn line(&self) -> &'a [u8] {
+        self.sample.line_at(self.span.start)
+    }
+
+    pub fn is_comment(&self) -> bool {
+        self.sample.settings.is_comment(self.text())
+    }
+
+    /// An invalid row has no cells.
+    pub fn width(&self) -> usize {
+        if self.is_valid { self.reader.width() } else { 0 }
+    }
+
+    pub fn cells(&self) -> &dyn RecordReader {
+        &*self.reader
+    }
+
+    pub fn cell(&self, column: usize) -> Option<Range<usize>> {
+        self.reader.cell(column).filter(|_| self.is_valid)
+    }
+
+    /// Gives `look` the value of `source`, if the row has it.
+    pub fn with_value<T>(&self, source: KeySource, look: impl FnOnce(Value) -> T) -> Option<T> {
+        if !self.is_valid {
+            return None;
+        }
+        let is_capture = matches!(source, KeySource::Capture { .. });
+        let mut extractor =
+            Extractor::new(if is_capture { &self.sample.keys.extracts } else { &[] });
+        let Sample { bytes, ends, .. } = *self.sample;
+        let record = extractor.record(bytes, self.span.clone(), &*self.reader, ends);
+        record.find(source)?;
+        Some(look(record.value(source, &mut Vec::new())))
+    }
+
+    /// The value of a cell, which is empty if the row lacks it.
+    pub fn value(&self, column: usize) -> Vec<u8> {
+        let copy = |value: Value| value.text.bytes().to_vec();
+        self.with_value(KeySource::Cell(column), copy).unwrap_or_default()
+    }
+
+    pub fn is_filled(&self, column: usize) -> bool {
+        self.with_value(KeySource::Cell(column), |value| value.text.len() > 0) == Some(true)
+    }
+
+    /// The width without empty cells at the end.
+    pub fn filled_width(&self) -> usize {
+        (0..self.width()).rfind(|&column| self.is_filled(column)).map_or(0, |last| last + 1)
+    }
+
+    /// Whether the first cell only marks the line as a comment, and so names no column.
+    pub fn starts_with_mark(&self) -> bool {
+        let settings = &self.sample.settings;
+        let first = self.cell(0).map_or(&[][..], |cell| trim(&self.sample.bytes[cell]));
+        let is_lone_mark =
+            first == b"#" || settings.comments.iter().any(|mark| mark.as_bytes() == first);
+        let is_header_mark = settings.header_mark().is_some_and(|mark| mark.as_bytes() == first);
+        self.width() > 1
+            && (is_header_mark || (is_lone_mark && self.syntax.format() == Format::Words))
+    }
+
+    /// The cells as a header's names.
+    pub fn names(&self) -> Names {
+        let mut names = Names::new(&self.sample.settings.comments);
+        let mut scratch = Vec::new();
+        for column in usize::from(self.starts_with_mark())..self.width() {
+            names.push(self.reader.value(self.sample.bytes, column, &mut scratch).text.bytes());
+        }
+        names
+    }
+
+    /// How many keys find a value of their own type here: a listed tier, a number, a date.
+    pub fn hits(&self, sources: &[KeySource]) -> usize {
+        let keys = self.sample.keys.encoders.iter().zip(sources);
+        keys.filter(|(encoder, source)| {
+            self.with_value(**source, |value| encoder.is_hit(value.text.bytes())) == Some(true)
+        })
+        .count()
+    }
+}

@@ -1,0 +1,143 @@
+//! The readings that a file's shape rules out, however well the keys fit them.
+
+use std::ops::Range;
+
+use super::header;
+use super::layout::{Layout, MOST_ROWS};
+use super::sample::Sample;
+use crate::format::csv::Dialect;
+use crate::format::{Format, Syntax};
+
+/// No rule removes the last layout.
+pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
+    let quoted_cells: Vec<_> = layouts.iter().map(|layout| quoted_cells(sample, layout)).collect();
+    let quoted_cells: Vec<_> = quoted_cells.iter().filter(|cells| !cells.is_empty()).collect();
+    remove(layouts, |layout| quoted_cells.iter().any(|cells| cuts_through(sample, layout, cells)));
+
+    if sample.keys.numbered().is_none() {
+        let is_pinned = |layout: &Layout| header::pinned(sample, &layout.syntax).is_some();
+        remove(layouts, |layout| {
+            layout.header.is_some() && !is_pinned(layout) && sample.settings.header == Some(true)
+        });
+    }
+
+    let is_words = |layout: &Layout| layout.syntax.format() == Format::Words;
+    if let Some(words) = layouts.iter().find(|layout| is_words(layout))
+        && layouts.iter().any(|layout| beats_words(sample, layout, words))
+    {
+        remove(layouts, is_words);
+    }
+}
+
+/// Keeps all if it would leave none.
+fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
+    let verdicts: Vec<_> = layouts.iter().map(is_out).collect();
+    if verdicts.contains(&false) {
+        let mut verdicts = verdicts.into_iter();
+        layouts.retain(|_| verdicts.next() == Some(false));
+    }
+}
+
+/// Words would shift the columns past an empty cell, and cut cells at their spaces.
+fn beats_words(sample: &Sample, table: &Layout, words: &Layout) -> bool {
+    let is_by_name = sample.keys.numbered().is_none();
+    if is_by_name && table.is_table() && table.has_columns {
+        return true;
+    }
+    if table.separator() != Some(b'\t') {
+        return false;
+    }
+    if table.is_table() {
+        // A header such as `PID RSS<tab>CMD` names more columns than its tabs part.
+        return table.is_wide_enough() || (is_by_name && !words.is_regular(100));
+    }
+    // Some rows lack their last cells.
+    table.divides_rows()
+        && table.is_wide_enough()
+        && table.error.is_none()
+        && table.evidence.hits >= words.evidence.hits
+}
+
+/// The quoted cells of the sample, if `layout` makes a regular table of it.
+fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
+    let Some(dialect) = layout.syntax.dialect().filter(|dialect| dialect.quoting) else {
+        return Vec::new();
+    };
+    let start = sample.start().max(sample.comments_end);
+    let is_one_column = dialect.is_undivided() && sample.keys.numbered().is_none();
+    let is_table =
+        layout.is_table() && (layout.header.is_some() || layout.evidence.widths.len() > 1);
+    if !(is_one_column || is_table || is_regular_below_titles(sample, &layout.syntax, start)) {
+        return Vec::new();
+    }
+    let mut cells = Vec::new();
+    let mut rows = 0;
+    let mut rows_with_strays = 0;
+    for row in sample.records(&layout.syntax, start) {
+        let mut has_stray = false;
+        for cell in (0..row.width()).filter_map(|column| row.cell(column)) {
+            match quoting_of(sample, cell, dialect) {
+                Quoting::Quoted(inside) => cells.push(inside),
+                Quoting::Stray => has_stray = true,
+                Quoting::None => {}
+            }
+        }
+        if let Some(quote) = row.open_quote {
+            cells.retain(|cell| cell.start <= quote);
+            cells.push(quote + 1..row.span.end);
+        }
+        rows += 1;
+        rows_with_strays += usize::from(has_stray && row.open_quote.is_none());
+    }
+    // As in JSON, or a log with quoted words: the quotes are not this separator's.
+    if 2 * rows_with_strays > rows {
+        cells.clear();
+    }
+    cells
+}
+
+/// Whether nearly all rows from the first one of the last row's width on have that width. This
+/// needs no header, so it holds whatever the keys are.
+fn is_regular_below_titles(sample: &Sample, syntax: &Syntax, start: usize) -> bool {
+    let rows = sample.records(syntax, start).filter(|row| row.open_quote.is_none());
+    let widths: Vec<_> = rows.map(|row| row.width()).collect();
+    let Some(&width @ 2..) = widths.last() else { return false };
+    let titles = widths.iter().take_while(|&&title| title < width).count();
+    let agreeing = widths.iter().filter(|&&other| other == width).count();
+    titles <= agreeing && agreeing > 1 && 100 * agreeing >= MOST_ROWS * (widths.len() - titles)
+}
+
+enum Quoting {
+    /// With what stands between the quotes.
+    Quoted(Range<usize>),
+    Stray,
+    None,
+}
+
+fn quoting_of(sample: &Sample, cell: Range<usize>, dialect: Dialect) -> Quoting {
+    let text = &sample.bytes[cell.clone()];
+    let quotes = memchr::memchr(dialect.quote, text).zip(memchr::memrchr(dialect.quote, text));
+    match quotes {
+        Some((first, last)) if dialect.is_quoted_cell(text) => {
+            Quoting::Quoted(cell.start + first + 1..cell.start + last)
+        }
+        Some(_) => Quoting::Stray,
+        None => Quoting::None,
+    }
+}
+
+/// Whether `layout` would end a cell or a record inside one of `cells`, which are in order.
+fn cuts_through(sample: &Sample, layout: &Layout, cells: &[Range<usize>]) -> bool {
+    let is_inside = |position: usize| {
+        let next = cells.partition_point(|cell| cell.end <= position);
+        cells.get(next).is_some_and(|cell| cell.contains(&position))
+    };
+    let start = sample.start().max(sample.comments_end);
+    let last = cells.last().map_or(0, |cell| cell.end);
+    let mut rows = sample.rows(&layout.syntax, start).take_while(|row| row.span.start < last);
+    rows.any(|row| {
+        let columns = if layout.syntax.names_its_cells() { 0 } else { row.width() };
+        let mut cell_ends = (0..columns).filter_map(|column| row.cell(column)).map(|cell| cell.end);
+        row.open_quote.is_none() && (is_inside(row.span.end - 1) || cell_ends.any(is_inside))
+    })
+}

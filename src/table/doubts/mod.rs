@@ -1,0 +1,62 @@
+//! The signs that a table or log has been misread. Each is one small function.
+//!
+//! Most are looked for in a file's sample, before its scan. [`RowChecks`] has those that any record
+//! may show; the fast path only ever takes records that cannot. [`check_times`] comes last.
+
+mod flags;
+mod format;
+mod header;
+mod rows;
+mod tiers;
+mod times;
+mod total;
+mod words;
+
+pub use flags::check_flags;
+pub use format::mixed_line_ends;
+pub use rows::RowChecks;
+pub use tiers::unmatched_tiers;
+pub use times::check_times;
+
+use super::detect::{Detection, Sample};
+use crate::doubt::Doubt;
+use crate::error::Error;
+use crate::key::Encoder;
+
+/// A doubt about the line at `start` in a sample.
+pub struct Finding {
+    pub doubt: Doubt,
+    pub start: usize,
+    pub why: Error,
+}
+
+impl Finding {
+    fn new(
+        doubt: Doubt,
+        start: usize,
+        cause: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self { doubt, start, why: Error::bad_input(cause).note(remedy) }
+    }
+}
+
+/// The doubts of the kinds that are `wanted`. `encoders` have their decimal marks decided.
+pub fn in_sample(
+    sample: &Sample,
+    detection: &Detection,
+    encoders: &[Encoder],
+    wanted: impl Fn(Doubt) -> bool,
+) -> Vec<Finding> {
+    let layout = &detection.layout;
+    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 7] = [
+        (Doubt::AmbiguousFormat, &|| format::rival_reading(sample, detection)),
+        (Doubt::MultilineCells, &|| format::multiline_cells(sample)),
+        (Doubt::LineEnds, &|| format::nul_bytes(sample)),
+        (Doubt::RowsAboveHeader, &|| header::rows_above(sample, layout)),
+        (Doubt::ExtraHeader, &|| header::extra_header(sample, layout)),
+        (Doubt::ShiftedWords, &|| words::row_names(sample, layout)),
+        (Doubt::PartialDate, &|| times::partial_date(sample, layout, encoders)),
+    ];
+    checks.iter().filter(|(doubt, _)| wanted(*doubt)).filter_map(|(_, check)| check()).collect()
+}

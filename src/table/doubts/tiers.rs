@@ -1,0 +1,150 @@
+//! Signs that the first key's tiers match nothing by mistake, and not because it was a quiet day.
+
+use super::Finding;
+use crate::doubt::Doubt;
+use crate::error::quoted;
+use crate::format::text::{decode, fold};
+use crate::format::{Format, Value};
+use crate::key::Tiers;
+use crate::table::detect::{Layout, Sample};
+
+const LEVELS: [&str; 16] = [
+    "fatal",
+    "critical",
+    "crit",
+    "panic",
+    "emerg",
+    "alert",
+    "error",
+    "err",
+    "severe",
+    "warn",
+    "warning",
+    "notice",
+    "info",
+    "information",
+    "debug",
+    "trace",
+];
+/// Shorter words are often one edit apart.
+const SHORTEST_MISSPELT: usize = 5;
+const MOST_COLUMNS: usize = 64;
+const MOST_RECORDS: usize = 500;
+const MOST_TIERS: usize = 200;
+
+/// It is a doubt only if no record of the whole job is in a listed tier.
+pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let tiers = sample.keys.encoders[0].tiers().filter(|tiers| tiers.has_rest())?;
+    if tiers.values().len() == 0 {
+        return None;
+    }
+    let source = *layout.sources.first()?;
+    let mut values = Vec::new();
+    for row in layout.records(sample) {
+        let head = |value: Value| value.text.bytes().iter().take(256).copied().collect::<Vec<_>>();
+        let value = row.with_value(source, head).unwrap_or_default();
+        if tiers.find_listed(&value).is_ok() {
+            return None;
+        }
+        values.push((row.span.start, value));
+    }
+    let finding = |start, sign: String, remedy: String| {
+        let cause = format!("no record is in a listed tier, though {sign}");
+        Finding::new(Doubt::UnmatchedTiers, start, cause, remedy)
+    };
+    if let Some((start, value)) = values.iter().find(|(_, value)| is_wrapped_tier(value, tiers)) {
+        let sign = format!("this one has {}", quoted(value));
+        let remedy =
+            "list the value as it stands; in a log, -k level=... looks past brackets and colours";
+        return Some(finding(*start, sign, remedy.into()));
+    }
+    for (start, value) in values.iter().take(MOST_RECORDS) {
+        if let Some(tier) = misspelt_tier(value, tiers) {
+            let sign = format!("this one's {} is nearly {}", quoted(value), quoted(tier));
+            return Some(finding(
+                *start,
+                sign,
+                "correct the tier, or list both with | between".into(),
+            ));
+        }
+    }
+    let has_levels =
+        values.iter().filter(|(_, value)| is_level(&unwrapped(value))).count() * 2 > values.len();
+    let column = likelier_column(sample, layout, tiers).filter(|_| !has_levels)?;
+    let sign = format!("column {} looks like the one that was meant", column + 1);
+    let name = match &layout.header {
+        Some(header) => quoted(header.names.get(column)),
+        None => (column + 1).to_string(),
+    };
+    Some(finding(values.first()?.0, sign, format!("if so, give -k the column {name}")))
+}
+
+fn is_wrapped_tier(value: &[u8], tiers: &Tiers) -> bool {
+    let inner = unwrapped(value);
+    !inner.is_empty() && tiers.find_listed(&inner).is_ok()
+}
+
+/// `value` without colour codes, punctuation around it, and `.0` after it.
+fn unwrapped(value: &[u8]) -> Vec<u8> {
+    let mut parts = value.split(|&byte| byte == 0x1b);
+    let mut plain = parts.next().unwrap_or_default().to_vec();
+    for part in parts {
+        let code_len = part.iter().position(u8::is_ascii_alphabetic).map_or(0, |last| last + 1);
+        plain.extend(&part[code_len..]);
+    }
+    let is_around = |byte: &u8| byte.is_ascii_punctuation() || byte.is_ascii_whitespace();
+    let start = plain.iter().position(|byte| !is_around(byte)).unwrap_or(plain.len());
+    let end = plain.iter().rposition(|byte| !is_around(byte)).map_or(start, |last| last + 1);
+    // A sign or a point makes another number.
+    if plain.get(start).is_some_and(u8::is_ascii_digit)
+        && matches!(plain[..start], [.., b'-' | b'.'])
+    {
+        return plain;
+    }
+    let inner = &plain[start..end];
+    match inner.iter().rposition(|&byte| byte != b'0') {
+        Some(point) if inner[point] == b'.' => inner[..point].to_vec(),
+        _ => inner.to_vec(),
+    }
+}
+
+/// Digits tell hosts, versions and codes apart, so a difference in one is no slip.
+fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
+    let word = |text: &[u8]| decode(&fold(text)).into_owned();
+    let value = word(value);
+    if value.bytes().any(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    tiers.values().take(MOST_TIERS).filter(|tier| tier.len().abs_diff(value.len()) < 4).find(
+        |tier| {
+            let tier = word(tier);
+            tier.chars().filter(|c| c.is_alphabetic()).count() >= SHORTEST_MISSPELT
+                && strsim::osa_distance(&value, &tier) == 1
+        },
+    )
+}
+
+fn is_level(word: &[u8]) -> bool {
+    LEVELS.iter().any(|level| word.eq_ignore_ascii_case(level.as_bytes()))
+}
+
+/// Another column that is mostly tiers, or mostly levels where the tiers are levels too.
+fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<usize> {
+    if !matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words) {
+        return None;
+    }
+    let are_levels = tiers.values().take(MOST_TIERS).any(is_level);
+    let mut counts = [0; MOST_COLUMNS];
+    let mut records = 0;
+    for row in layout.records(sample).take(MOST_RECORDS) {
+        for (column, count) in counts.iter_mut().enumerate().take(row.width()) {
+            let value = row.value(column);
+            let value = unwrapped(&value[..value.len().min(256)]);
+            let is_tier = !value.is_empty() && tiers.find_listed(&value).is_ok();
+            *count += usize::from(is_tier || (are_levels && is_level(&value)));
+        }
+        records += 1;
+    }
+    let own = layout.sources[0].column();
+    (0..MOST_COLUMNS).find(|&column| Some(column) != own && 2 * counts[column] > records)
+}

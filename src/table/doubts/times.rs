@@ -1,0 +1,89 @@
+//! Doubts about date keys.
+
+use super::Finding;
+use crate::doubt::Doubt;
+use crate::error::{Error, Result, quoted};
+use crate::key::Encoder;
+use crate::record::Doubts;
+use crate::table::detect::{Layout, Sample};
+use crate::table::keys::Keys;
+use crate::table::scan::time_fact;
+use crate::table::source::KeySource;
+use crate::time::TimeFacts;
+
+const MOST_RECORDS: usize = 20;
+
+/// In most records, a date key stops short of a time or a fraction that no other key covers.
+pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Option<Finding> {
+    if layout.syntax.names_its_cells() {
+        return None;
+    }
+    for (key, encoder) in encoders.iter().enumerate().filter(|(_, encoder)| encoder.is_date()) {
+        let Some(KeySource::Cell(column)) = layout.sources.get(key).copied() else { continue };
+        if layout.sources.contains(&KeySource::Cell(column + 1)) {
+            continue;
+        }
+        let mut records = 0;
+        let mut found = Vec::new();
+        for row in layout.records(sample).take(MOST_RECORDS) {
+            records += 1;
+            let Some(cell) = row.cell(column) else { continue };
+            let following = &sample.bytes[cell.end..row.span.end];
+            if let Some(rest) = encoder.time_continuation(&row.value(column), following) {
+                found.push((row.span.start, &following[rest]));
+            }
+        }
+        if let Some(&(start, rest)) = found.first().filter(|_| 2 * found.len() > records) {
+            let name = &sample.keys.columns[key];
+            let cause = format!("the date in {name} stops short of the {} after it", quoted(rest));
+            let remedy = match &layout.header {
+                Some(header) => {
+                    format!("add {} as the next key", quoted(header.names.get(column + 1)))
+                }
+                None => {
+                    format!("in a log, -k time:date takes the whole time; or add -k {}", column + 2)
+                }
+            };
+            return Some(Finding::new(Doubt::PartialDate, start, cause, remedy));
+        }
+    }
+    None
+}
+
+/// Weighs what all the times of each date key have shown of their zones and years.
+pub fn check_times(keys: &Keys, doubts: &Doubts) -> Result<()> {
+    for key in (0..keys.len()).filter(|&key| keys.encoders[key].is_date()) {
+        let first = |fact| doubts.fact(time_fact(key, fact));
+        let dated = first(TimeFacts::YEAR).or(first(TimeFacts::NO_YEAR));
+        if let Some((undated, dated)) = first(TimeFacts::NO_DATE).zip(dated) {
+            let cause =
+                format!("this time has no date, unlike that at {}:{}", dated.file, dated.line);
+            let remedy =
+                "a time of day cannot be ordered among dates; sort these records by themselves";
+            return Err(undated.blame(Error::bad_input(cause).note(remedy)));
+        }
+        if let Some((yearless, other)) = first(TimeFacts::NO_YEAR).zip(first(TimeFacts::YEAR)) {
+            let cause =
+                format!("this time has no year, unlike that at {}:{}", other.file, other.line);
+            return Err(yearless.blame(Error::bad_input(cause).note(YEAR_REMEDY)));
+        }
+        if let Some((january, _)) = first(TimeFacts::JANUARY).zip(first(TimeFacts::DECEMBER)) {
+            let cause = "times without a year were sorted from January to December, and both occur";
+            let why = Error::bad_input(cause).note(YEAR_REMEDY);
+            doubts.raise(Doubt::YearEnd, Some(&january), why)?;
+        }
+        if let Some((local, other)) = first(TimeFacts::NO_OFFSET).zip(first(TimeFacts::OFFSET))
+            && local.file_number != other.file_number
+        {
+            let cause = format!(
+                "this time has no offset and was taken for UTC, but those of {} have one",
+                other.file
+            );
+            let remedy = "say where its clock was, as in --zone Europe/Paris or --zone UTC";
+            doubts.raise(Doubt::MixedZones, Some(&local), Error::bad_input(cause).note(remedy))?;
+        }
+    }
+    Ok(())
+}
+
+const YEAR_REMEDY: &str = "give the month in which the log begins, as in --year 2024-12";

@@ -1,0 +1,102 @@
+//! In words, an empty cell or a cell with spaces shifts the columns after it.
+
+use std::ops::Range;
+
+use super::Finding;
+use crate::doubt::Doubt;
+use crate::format::{Cells, Format};
+use crate::table::detect::{Layout, Row, Sample};
+
+/// Where the headings of the keys' columns stand in their line.
+pub struct Headings {
+    pub width: usize,
+    /// A column, and its heading's place in characters.
+    places: Vec<(usize, Range<usize>)>,
+    /// False where the last column has spaces and nothing lines up, so that nothing can be told.
+    checks_wider_rows: bool,
+}
+
+impl Headings {
+    pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
+        let header = layout.header.as_ref().filter(|_| layout.syntax.format() == Format::Words)?;
+        let row = Row::read(sample, &layout.syntax, header.span.start);
+        let width = header.names.len();
+        let first_name = usize::from(row.starts_with_mark());
+        let mut places = Vec::new();
+        // Nothing stands before the first column to shift it.
+        for column in layout.sources.iter().filter_map(|source| source.column()) {
+            if let Some(cell) = row.cell(first_name + column).filter(|_| column > 0) {
+                places.push((column, in_characters(sample.bytes, row.span.start, cell)));
+            }
+        }
+        let has_text_at_the_end = !layout.evidence.mostly(50, |row| row.cells <= width)
+            && places.iter().all(|(column, _)| column + 1 < width);
+        let checks_wider_rows = is_aligned(sample, layout) || !has_text_at_the_end;
+        (!places.is_empty()).then_some(Self { width, places, checks_wider_rows })
+    }
+
+    /// Whether the record at `start`, which has another width, has a key away from its heading.
+    #[cold]
+    pub fn is_shifted(&self, bytes: &[u8], start: usize, cells: &(impl Cells + ?Sized)) -> bool {
+        let place = |column| cells.cell(column).map(|cell| in_characters(bytes, start, cell));
+        self.places.iter().any(|(column, heading)| match place(*column) {
+            // A value that is too wide for its column pushes the rest to the right, never left.
+            Some(key) if cells.width() > self.width => {
+                self.checks_wider_rows && key.end <= heading.start
+            }
+            Some(key) => key.start >= heading.end,
+            None => place(cells.width().saturating_sub(1))
+                .is_some_and(|last| last.end > heading.start && last.start + 1 >= heading.start),
+        })
+    }
+}
+
+pub fn shifted_row(width: usize, header_width: usize) -> [String; 2] {
+    let how = if width > header_width { "more" } else { "fewer" };
+    [
+        format!("the row has {how} words than the header, and its key is not under its heading"),
+        "a cell that is empty or has spaces shifts the rest; take the key by its place in the line, as in --extract '^.{20}\\s*(?<key>\\S+)' -k key".into(),
+    ]
+}
+
+/// Every row has one cell more than the header, as when R writes row names.
+pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let header = layout.header.as_ref().filter(|_| layout.syntax.format() == Format::Words)?;
+    let width = header.names.len();
+    let has_one_more =
+        layout.has_records() && layout.evidence.mostly(100, |row| row.cells == width + 1);
+    if !has_one_more || sample.keys.numbered().is_some() {
+        return None;
+    }
+    // Under aligned headings, a header that starts where the rows do names their first cells.
+    let indent = |line: &[u8]| line.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+    let first = layout.records(sample).next()?;
+    let first_cell_end = first.cell(0)?.end - first.span.start;
+    if is_aligned(sample, layout) && indent(sample.line_at(header.span.start)) < first_cell_end {
+        return None;
+    }
+    let column = layout.sources.iter().find_map(|source| source.column())?;
+    let cause = "every row has one word more than the header, as if the first were the row's name";
+    let remedy = format!("if so, give the column by number: --header -k {}", column + 2);
+    Some(Finding::new(Doubt::ShiftedWords, first.span.start, cause, remedy))
+}
+
+/// Whether the header or the first rows are padded with spaces.
+fn is_aligned(sample: &Sample, layout: &Layout) -> bool {
+    let is_padded = |line: &[u8]| {
+        line.starts_with(b" ") || memchr::memmem::find(line.trim_ascii(), b"  ").is_some()
+    };
+    layout.header.as_ref().is_some_and(|header| is_padded(sample.line_at(header.span.start)))
+        || layout.records(sample).take(3).all(|row| is_padded(row.line()))
+}
+
+/// The place of `cell` in the line at `start`, as a terminal shows it.
+fn in_characters(bytes: &[u8], start: usize, cell: Range<usize>) -> Range<usize> {
+    let advance = |place: usize, &byte: &u8| match byte {
+        b'\t' => (place + 1).next_multiple_of(8),
+        0x80..0xc0 => place,
+        _ => place + 1,
+    };
+    let from = bytes[start..cell.start].iter().fold(0, advance);
+    from..bytes[cell].iter().fold(from, advance)
+}

@@ -1,0 +1,146 @@
+//! A record's keys, joined as bytes that sort like it.
+
+use super::fast_key::FastKey;
+use crate::format::text::trim;
+use crate::format::{Cells, Value};
+use crate::key::{KeyError, Tiers};
+use crate::memory::Buffer;
+use crate::record::{Sign, Tiering};
+use crate::table::keys::MOST_FAST_KEYS;
+use crate::table::packed_cell::PackedCell;
+use crate::table::plan::FilePlan;
+use crate::table::source::Record;
+use crate::time::TimeFacts;
+
+/// A value that does not fit the key with this number.
+#[derive(Clone, Copy)]
+pub struct InvalidKey {
+    pub key: usize,
+    pub error: KeyError,
+}
+
+/// The number under which a job notes that one `fact` held for a time of `key`.
+pub fn time_fact(key: usize, fact: TimeFacts) -> usize {
+    key << 8 | usize::from(fact.0)
+}
+
+/// One thread's state for one chunk.
+pub struct KeyWriter<'a> {
+    plan: &'a FilePlan,
+    /// One for each key.
+    pub fast: Vec<FastKey<'a>>,
+    /// For each key, what this chunk's times have shown so far.
+    time_facts: Vec<TimeFacts>,
+    /// Whether `--missing` marks may hold escapes, as `\N` does.
+    has_raw_marks: bool,
+    pub scratch: Vec<u8>,
+}
+
+impl<'a> KeyWriter<'a> {
+    pub fn new(plan: &'a FilePlan, plain: bool) -> Self {
+        let count = plan.keys.len();
+        let is_fast = !plain && count <= MOST_FAST_KEYS;
+        let fast_key = |key| if is_fast { FastKey::new(key, plan) } else { FastKey::None };
+        let order = &plan.keys.order;
+        Self {
+            plan,
+            fast: (0..count).map(fast_key).collect(),
+            time_facts: vec![TimeFacts::NONE; count],
+            has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
+            scratch: Vec::new(),
+        }
+    }
+
+    /// The rank of the first key's tier, or 0 if it lists none.
+    #[inline(always)]
+    pub fn first_rank(&mut self, record: &Record<impl Cells>) -> Result<usize, InvalidKey> {
+        match self.plan.encoders[0].tiers() {
+            Some(tiers) => self.rank(0, tiers, record),
+            None => Ok(0),
+        }
+    }
+
+    /// The rank of the record's tier among the `tiers` of `key`.
+    #[inline(always)]
+    pub fn rank(
+        &mut self,
+        key: usize,
+        tiers: &Tiers,
+        record: &Record<impl Cells>,
+    ) -> Result<usize, InvalidKey> {
+        let source = self.plan.sources[key];
+        let cache = match &mut self.fast[key] {
+            FastKey::Cached { cache, .. } => Some(cache),
+            FastKey::Indexed { .. } | FastKey::Number { .. } | FastKey::None => None,
+        };
+        let cell = record.find(source).and_then(|cell| PackedCell::of(record.bytes, cell));
+        let cached = cache.zip(cell);
+        if let Some((cache, cell)) = &cached
+            && let Some(rank) = cache.get(*cell)
+        {
+            return Ok(rank);
+        }
+        let value = record.value(source, &mut self.scratch).text.bytes();
+        let tier = match tiers.find(value) {
+            Ok(tier) => tier,
+            Err(error) => return Err(InvalidKey { key, error: KeyError::Tier(error) }),
+        };
+        let rank = self.plan.encoders[key].rank(tiers, tier);
+        // The fast path would not notice a blank row, nor a header that comes again.
+        if let Some((cache, cell)) = cached
+            && !value.is_empty()
+            && !self.plan.checks.is_heading(key, value)
+        {
+            cache.insert(cell, rank);
+        }
+        Ok(rank)
+    }
+
+    /// Appends all the keys. After an error, `out` may hold some of them.
+    #[inline(always)]
+    pub fn write(
+        &mut self,
+        record: &Record<impl Cells>,
+        first_rank: usize,
+        out: &mut Buffer,
+        signs: &mut Vec<Sign>,
+    ) -> Result<(), InvalidKey> {
+        let plan = self.plan;
+        let start = out.len();
+        let mut first_len = 0;
+        for (key, (encoder, &source)) in plan.encoders.iter().zip(&plan.sources).enumerate() {
+            if let Some(tiers) = encoder.tiers() {
+                let rank = if key == 0 { first_rank } else { self.rank(key, tiers, record)? };
+                let (bytes, len) = Tiering::key(rank, tiers.count());
+                out.extend_first(bytes, len);
+                continue;
+            }
+            let raw = || trim(&record.bytes[record.find(source).unwrap_or_default()]);
+            let value = if self.has_raw_marks && encoder.is_missing_mark(raw()) {
+                Value::text(&b""[..])
+            } else {
+                record.value(source, &mut self.scratch)
+            };
+            let facts = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
+            if facts != TimeFacts::NONE && facts.0 & !self.time_facts[key].0 != 0 {
+                self.note_facts(key, facts, record.span.start, signs);
+            }
+            if key == 0 {
+                first_len = out.len() - start;
+            }
+        }
+        if plan.emit.first_key_len {
+            out.extend_first((first_len as u32).to_be_bytes(), 4);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn note_facts(&mut self, key: usize, facts: TimeFacts, start: usize, signs: &mut Vec<Sign>) {
+        let new = facts.0 & !self.time_facts[key].0;
+        self.time_facts[key].0 |= new;
+        for bit in (0..u8::BITS).map(|place| 1 << place).filter(|bit| new & bit != 0) {
+            signs.push(Sign::Fact { fact: time_fact(key, TimeFacts(bit)), start });
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The bytes that go to the output for one record.
+
+use super::key_writer::KeyWriter;
+use crate::format::Cells;
+use crate::input::LineEnds;
+use crate::key::Encoder;
+use crate::memory::{Buffer, Span};
+use crate::table::plan::{FilePlan, Payload};
+use crate::table::source::Record;
+
+/// `rank` is that of the first key's tier.
+#[inline(always)]
+pub fn write(
+    plan: &FilePlan,
+    record: &Record<impl Cells>,
+    rank: usize,
+    keys: &mut KeyWriter,
+    out: &mut Buffer,
+) {
+    match plan.emit.payload {
+        Payload::Record => {}
+        Payload::NamedRecord => {
+            let name = record.value(plan.sources[0], &mut keys.scratch).text.bytes();
+            let len = u16::try_from(name.len()).unwrap_or(u16::MAX);
+            out.extend(&len.to_le_bytes());
+            out.extend(&name[..len.into()]);
+        }
+        Payload::Values => return write_values(plan, record, keys, out),
+        Payload::Nothing => return,
+    }
+    write_record(plan, record, rank, out);
+}
+
+/// No less than what [`write`] appends.
+pub fn most_bytes(plan: &FilePlan, record: &Record<impl Cells>) -> usize {
+    let text = record.text();
+    match plan.emit.payload {
+        Payload::Record | Payload::NamedRecord => {
+            let lines = plan.ends.count(text) as usize + 1;
+            text.len() + plan.prefix.as_ref().map_or(0, |prefix| lines * prefix.len())
+        }
+        Payload::Values => {
+            let cells = plan.sources.iter().filter_map(|&source| record.find(source));
+            let bytes = cells.flat_map(|cell| &record.bytes[cell]);
+            bytes.map(|&byte| 1 + usize::from(escape(byte).is_some())).sum()
+        }
+        Payload::Nothing => 0,
+    }
+}
+
+#[inline(always)]
+pub fn write_record(plan: &FilePlan, record: &Record<impl Cells>, rank: usize, out: &mut Buffer) {
+    if plan.labels.is_none() && plan.prefix.is_none() {
+        out.extend_span::<96>(Span::new(record.bytes, record.span.clone()));
+    } else {
+        write_changed(plan, record, rank, out);
+    }
+    if record.span.end == record.bytes.len() {
+        out.extend(plan.missing_end(record.text()));
+    }
+}
+
+#[inline(never)]
+fn write_changed(plan: &FilePlan, record: &Record<impl Cells>, rank: usize, out: &mut Buffer) {
+    let first = &plan.encoders[0];
+    let mut relabelled = None;
+    if let Some((labels, tiers)) = plan.labels.as_ref().zip(first.tiers()) {
+        let start = out.len();
+        labels.write(record, first.rank(tiers, rank), out);
+        if plan.prefix.is_some() {
+            relabelled = Some(out[start..].to_vec());
+            out.truncate(start);
+        }
+    }
+    if let Some(prefix) = &plan.prefix {
+        for part in prefixed(relabelled.as_deref().unwrap_or(record.text()), prefix, plan.ends) {
+            out.extend(part);
+        }
+    }
+}
+
+/// The parts of `text` with `prefix` before each of its lines.
+pub fn prefixed<'a>(
+    text: &'a [u8],
+    prefix: &'a [u8],
+    ends: LineEnds,
+) -> impl Iterator<Item = &'a [u8]> {
+    ends.lines(text).flat_map(move |line| [prefix, line])
+}
+
+#[inline(never)]
+fn write_values(
+    plan: &FilePlan,
+    record: &Record<impl Cells>,
+    keys: &mut KeyWriter,
+    out: &mut Buffer,
+) {
+    for (key, encoder) in plan.encoders.iter().enumerate() {
+        out.push(b'\t');
+        match encoder.tiers().map(|tiers| keys.rank(key, tiers, record)) {
+            Some(Ok(rank)) => write_tier_value(encoder, rank, out),
+            _ => {
+                write_escaped(record.value(plan.sources[key], &mut keys.scratch).text.bytes(), out)
+            }
+        }
+    }
+    out.push(b'\n');
+}
+
+/// Appends what `count` shows for the listed tier at `rank`.
+pub fn write_tier_value(encoder: &Encoder, rank: usize, out: &mut Buffer) {
+    let first_value =
+        encoder.tiers().and_then(|tiers| tiers.first_value(encoder.rank(tiers, rank)));
+    write_escaped(first_value.unwrap_or(b"*"), out);
+}
+
+fn write_escaped(mut value: &[u8], out: &mut Buffer) {
+    while let Some(at) = value.iter().position(|&byte| escape(byte).is_some()) {
+        out.extend(&value[..at]);
+        out.extend(escape(value[at]).unwrap_or_default());
+        value = &value[at + 1..];
+    }
+    out.extend(value);
+}
+
+#[inline(always)]
+fn escape(byte: u8) -> Option<&'static [u8]> {
+    match byte {
+        b'\t' => Some(br"\t"),
+        b'\n' => Some(br"\n"),
+        b'\r' => Some(br"\r"),
+        b'\\' => Some(br"\\"),
+        _ => None,
+    }
+}
