@@ -1,54 +1,81 @@
 """Races the release binary against other tools: python3 benches/race [SUITE...]
 
-Needs Linux and Python 3.11. Everything that it installs or generates stays under target/race.
+Needs Linux and Python 3.11. It installs the peers under target/race, and deletes the inputs that it generates there.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from inputs import Inputs
 from suites import Suites
+from workloads import SETS, WORKLOADS
 
 ROOT = Path(__file__).resolve().parents[2]
 HOME = ROOT / "target" / "race"
-SUITES = ["peers", "budget", "ways", "cliffs", "small", "scale"]
+RACES = ["peers", "budget", "ways", "cliffs", "small", "scale"]
+SUITES = [*RACES, "generate"]
 
 
-def install_peers() -> Path:
-    python = HOME / "venv" / "bin" / "python"
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", HOME / "venv"], check=True)
+def parse_arguments() -> argparse.Namespace:
+    epilog = "suites:\n" + "".join(f"  {name:9} {getattr(Suites, name).__doc__}\n" for name in SUITES)
+    epilog += "\nworkloads:\n"
+    for name, workloads in SETS.items():
+        epilog += f"  {name}\n" + "".join(f"    {workload.name:12} {workload.job}\n" for workload in workloads)
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("suites", nargs="*", metavar="SUITE", default=RACES, help="default: all but generate")
+    add("--only", metavar="A,B,...", default=",".join(SETS), help="the workloads or sets for peers, ways and generate")
+    add("--scale", type=float, default=1, help="multiplies the size of every input (default: 1)")
+    add("--rounds", type=int, default=5, help="the best of this many runs counts (default: 5)")
+    add("--inputs", type=Path, metavar="DIR", help="keep the inputs in DIR, and use those that are there")
+    add("--binary", type=Path, help="race this build instead of making one")
+    add("--venv", type=Path, default=HOME / "venv", metavar="DIR", help="where the peers are installed")
+    add("--chart", type=Path, default=HOME / "race.svg", help="where the peers suite draws its chart")
+    arguments = parser.parse_args()
+    arguments.only = set(arguments.only.split(","))
+    if unknown := (set(arguments.suites) - set(SUITES)) | (arguments.only - {*SETS, *WORKLOADS}):
+        parser.error(f"there is no suite or workload {', '.join(sorted(unknown))}; --help lists them")
+    if "generate" in arguments.suites and not arguments.inputs:
+        parser.error("generate needs --inputs DIR")
+    return arguments
+
+
+def install_peers(venv: Path) -> None:
+    """Also puts the environment first on the PATH, for the peers' `python` and for `tpchgen-cli`."""
+    if not venv.exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
     requirements = Path(__file__).with_name("requirements.txt")
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", requirements], check=True)
-    return python
+    subprocess.run([venv / "bin" / "python", "-m", "pip", "install", "--quiet", "-r", requirements], check=True)
+    os.environ["PATH"] = f"{venv.resolve() / 'bin'}:{os.environ['PATH']}"
 
 
 def main() -> None:
-    described = "\n".join(f"  {name:7} {getattr(Suites, name).__doc__}" for name in SUITES)
-    parser = argparse.ArgumentParser(
-        description=__doc__, epilog=f"suites:\n{described}", formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("suites", nargs="*", metavar="SUITE", default=SUITES, help="default: all")
-    parser.add_argument("--rounds", type=int, default=5, help="the best of this many runs counts (default: 5)")
-    parser.add_argument("--chart", type=Path, default=HOME / "race.svg", help="where the peers suite draws its chart")
-    parser.add_argument("--only", metavar="WORKLOAD", help="in the peers suite, race this workload alone")
-    parser.add_argument("--binary", type=Path, help="race this build instead of making one")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(SUITES):
-        parser.error(f"there is no suite {', '.join(unknown)}")
-
+    arguments = parse_arguments()
     if not arguments.binary:
         subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target"], cwd=ROOT, check=True)
-    python = install_peers()
-    with tempfile.TemporaryDirectory(dir=HOME) as folder:
+    HOME.mkdir(parents=True, exist_ok=True)
+    install_peers(arguments.venv)
+    chosen = {
+        name: [workload for workload in workloads if arguments.only & {name, workload.name}]
+        for name, workloads in SETS.items()
+    }
+    with tempfile.TemporaryDirectory(dir=HOME) as scratch:
         # A copy, so that a build in the meantime cannot change what is being measured.
-        binary = shutil.copy(arguments.binary or ROOT / "target" / "release" / "tiersort", folder)
-        suites = Suites(Path(binary), python, Path(folder), arguments.rounds, arguments.chart, arguments.only)
+        binary = Path(shutil.copy(arguments.binary or ROOT / "target" / "release" / "tiersort", Path(scratch, "tiersort")))
+        folder = (arguments.inputs or Path(scratch, "inputs")).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        inputs = Inputs(folder, binary, arguments.scale, keep=arguments.inputs is not None)
+        suites = Suites(inputs, chosen, Path(scratch), arguments.rounds, arguments.chart)
         for name in arguments.suites:
             getattr(suites, name)()
 
 
-main()
+if __name__ == "__main__":
+    main()
