@@ -7,7 +7,7 @@ mod fast;
 use std::sync::Arc;
 
 use super::cursor::Cursor;
-use super::parsed::ParsedTime;
+use super::parsed::{ClockPart, ParsedTime};
 use super::pattern::Pattern;
 
 /// How one file writes its times.
@@ -62,6 +62,12 @@ pub struct Found {
     pub len: usize,
     /// `None` if it is ambiguous, or not in the calendar.
     pub time: Option<ParsedTime>,
+}
+
+impl Found {
+    pub fn has_offset(self) -> bool {
+        self.time.is_some_and(|time| time.clock == ClockPart::WithOffset)
+    }
 }
 
 impl Style {

@@ -1,0 +1,209 @@
+//! Settling, from a file's sample, how it spells its time and where it has it.
+
+use std::collections::HashSet;
+
+use super::fields::{Field, Fields};
+use super::place::{LINE_START, Place, is_indented};
+use super::search::{self, Sighting};
+use crate::time::{Spelling, Style, Suffixes, TimeSettings};
+
+/// The fields that hold a time. The last is how extended JSON writes a date.
+const FIELDS: [&str; 6] = ["time", "ts", "t", "timestamp", "@timestamp", "t.$date"];
+
+/// More lines with a time would not change the outcome.
+const ENOUGH: usize = 300;
+
+#[derive(Clone, Debug)]
+pub enum TimeSource {
+    Text(Place),
+    Field(TimeField),
+}
+
+#[derive(Clone, Debug)]
+pub struct TimeField {
+    /// Those that held times in the sample.
+    pub names: Vec<&'static str>,
+    /// For values that a date key would not read by itself.
+    pub spelling: Option<Spelling>,
+    pub may_be_indented: bool,
+}
+
+/// A line, and a time in its text.
+type Seen<'a> = (&'a [u8], Sighting);
+
+/// The times in the sample.
+#[derive(Default)]
+struct Survey<'a> {
+    /// How many lines were looked at, from the first with a time of day on.
+    lines: usize,
+    by_pattern: Vec<Seen<'a>>,
+    with_clock: Vec<Seen<'a>>,
+    dates: Vec<Seen<'a>>,
+    epochs: Vec<Seen<'a>>,
+    /// Each line, the number of its field's name, and the field's text.
+    in_fields: Vec<(&'a [u8], usize, &'a [u8])>,
+}
+
+impl TimeSource {
+    /// `lines` are not blank, and have no line ends.
+    pub fn settle(lines: &[&[u8]], settings: &TimeSettings) -> Option<Self> {
+        let survey = Survey::of(lines, settings);
+        let mut best = most_common(&survey.with_clock);
+        // A number or a bare date is the time only where most lines have nothing better.
+        for weak in [&survey.dates, &survey.epochs].map(|seen| most_common(seen)) {
+            if weak.len() > survey.with_clock.len() && weight(&weak) > weight(&best) {
+                best = weak;
+            }
+        }
+        let by_pattern = most_common(&survey.by_pattern);
+        if 2 * by_pattern.len() >= best.len() && !by_pattern.is_empty() {
+            best = by_pattern;
+        }
+        if survey.in_fields.len() > best.len() {
+            return Some(Self::Field(survey.field(settings)));
+        }
+        survey.place(&best, settings).map(Self::Text)
+    }
+}
+
+impl<'a> Survey<'a> {
+    fn of(lines: &[&'a [u8]], settings: &TimeSettings) -> Self {
+        let mut survey = Self::default();
+        let mut fields = Fields::new(FIELDS.map(str::as_bytes).to_vec(), false);
+        for line in lines {
+            survey.add(line, &mut fields, settings);
+            let counts = [&survey.by_pattern, &survey.with_clock, &survey.epochs].map(Vec::len);
+            survey.lines += usize::from(counts != [0; 3]);
+            if survey.in_fields.len() >= ENOUGH || counts.iter().any(|&count| count >= ENOUGH) {
+                break;
+            }
+        }
+        survey
+    }
+
+    fn add(&mut self, line: &'a [u8], fields: &mut Fields, settings: &TimeSettings) {
+        let with_clock = search::first(line, &Style::WITH_CLOCK);
+        let by_pattern =
+            settings.pattern().and_then(|pattern| search::by_pattern(line, pattern, with_clock));
+        if let Some(structure) = fields.search(line)
+            && let Some((name, text)) = time_field(line, &fields.found, settings)
+        {
+            // A time before the fields is the line's own, and `time=` may hold only a part of one.
+            let overrules = |first: Sighting| {
+                let overlaps = first.start.at < text.end && text.start < first.end();
+                let sticks_out = first.start.at < text.start || text.end < first.end();
+                first.start.at < structure || (overlaps && sticks_out)
+            };
+            if !by_pattern.or(with_clock).is_some_and(overrules) {
+                return self.in_fields.push((line, name, &line[text]));
+            }
+        }
+        for (sighting, list) in [
+            (by_pattern, &mut self.by_pattern),
+            (with_clock, &mut self.with_clock),
+            (search::first(line, &[Style::DateAlone]), &mut self.dates),
+            (search::first(line, &[Style::Epoch]), &mut self.epochs),
+        ] {
+            list.extend(sighting.map(|sighting| (line, sighting)));
+        }
+    }
+
+    fn field(&self, settings: &TimeSettings) -> TimeField {
+        let is_seen = |name: &usize| self.in_fields.iter().any(|field| field.1 == *name);
+        let unread = self.in_fields.iter().find(|(_, _, text)| settings.parse(text).is_none());
+        let style = unread.and_then(|(_, _, text)| search::longest(text, &Style::WITH_CLOCK));
+        TimeField {
+            names: (0..FIELDS.len()).filter(is_seen).map(|name| FIELDS[name]).collect(),
+            spelling: style.map(|(style, _)| Spelling::new(style)),
+            may_be_indented: self.in_fields.iter().all(|field| is_indented(field.0)),
+        }
+    }
+
+    /// `seen` are all in one place.
+    fn place(&self, seen: &[Seen], settings: &TimeSettings) -> Option<Place> {
+        let &(line, Sighting { style, start, .. }) = seen.first()?;
+        let spelling = match style {
+            Some(style) => Spelling { suffixes: suffixes(style, seen), ..Spelling::new(style) },
+            None => Spelling::from_pattern(settings.pattern()?.clone()),
+        };
+        let lists = [&self.by_pattern, &self.with_clock, &self.dates, &self.epochs];
+        let mut alike: Vec<_> = lists.into_iter().flatten().collect();
+        alike.retain(|(other, sighting)| {
+            let is_alike = sighting.style == style && sighting.start.opener == start.opener;
+            is_alike && is_indented(other) == is_indented(line)
+        });
+        // Where every line is a record, more words before the time are no sign of a trace.
+        let has_no_traces = 50 * alike.len() >= 49 * self.lines.max(1);
+        let is_marked = start.opener != b' ' && start.word > 0;
+        let mut words = start.word..=start.word;
+        if has_no_traces && (is_marked || (alike.len() > seen.len() && seen.len() >= 20)) {
+            words = Place::ANY_WORD;
+        }
+        // Nor are they in a line that starts as the records do.
+        let first_words: HashSet<_> = seen.iter().map(|(line, _)| first_word(line)).collect();
+        for (_, sighting) in alike.iter().filter(|(line, _)| first_words.contains(first_word(line))) {
+            let word = sighting.start.word;
+            words = word.min(*words.start())..=word.max(*words.end());
+        }
+        Some(Place { spelling, words, opener: start.opener, may_be_indented: is_indented(line) })
+    }
+}
+
+/// The first of `FIELDS` that holds a time: `time=35ms` does not.
+fn time_field(
+    line: &[u8],
+    found: &[Option<Field>],
+    settings: &TimeSettings,
+) -> Option<(usize, std::ops::Range<usize>)> {
+    found.iter().enumerate().find_map(|(name, field)| {
+        let text = field.as_ref()?.inner(line);
+        let value = &line[text.clone()];
+        let is_time =
+            settings.parse(value).is_some() || search::longest(value, &Style::WITH_CLOCK).is_some();
+        is_time.then_some((name, text))
+    })
+}
+
+fn first_word(line: &[u8]) -> &[u8] {
+    line.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default()
+}
+
+/// The weightiest group of times with one style and place. Of equals, the one that came first.
+fn most_common<'a>(seen: &[Seen<'a>]) -> Vec<Seen<'a>> {
+    let place = |(line, sighting): &Seen| {
+        (sighting.style, sighting.start.word, sighting.start.opener, is_indented(line))
+    };
+    let mut groups: Vec<Vec<Seen>> = Vec::new();
+    for one in seen {
+        match groups.iter_mut().find(|group| place(&group[0]) == place(one)) {
+            Some(group) => group.push(*one),
+            None => groups.push(vec![*one]),
+        }
+    }
+    groups.into_iter().rev().max_by_key(|group| weight(group)).unwrap_or_default()
+}
+
+/// A record may have several lines of trace with times in them. Those are seldom at the start of a
+/// line, and often set in.
+fn weight(group: &[Seen]) -> usize {
+    let Some((line, sighting)) = group.first() else { return 0 };
+    let at_start = sighting.start.opener == LINE_START || sighting.start.word == 0;
+    let for_start = if at_start && sighting.style != Some(Style::TimeOfDay) { 8 } else { 1 };
+    let for_margin = if is_indented(line) { 1 } else { 64 };
+    group.len() * for_start * for_margin
+}
+
+/// A word after the time belongs to it if it does so in many lines.
+fn suffixes(style: Style, seen: &[Seen]) -> Suffixes {
+    let needing = |without: Suffixes| {
+        let is_cut = |(line, sighting): &&Seen| {
+            style.read(&line[sighting.start.at..], without) != Some(sighting.found)
+        };
+        seen.iter().filter(is_cut).count()
+    };
+    let with_offsets = seen.iter().filter(|(_, sighting)| sighting.found.has_offset()).count();
+    Suffixes {
+        zone: 3 * with_offsets >= seen.len(),
+        meridiem: 2 * needing(Suffixes { meridiem: false, ..Suffixes::ALL }) > seen.len(),
+    }
+}
