@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::fields::{Field, Fields};
+use super::fields::Fields;
 use super::place::{LINE_START, Place, is_indented};
 use super::search::{self, Sighting};
+use super::time_field::{FIELDS, SeenField, TimeField};
 use crate::time::{Spelling, Style, Suffixes, TimeSettings};
-
-/// The fields that hold a time. The last is how extended JSON writes a date.
-const FIELDS: [&str; 6] = ["time", "ts", "t", "timestamp", "@timestamp", "t.$date"];
 
 /// More lines with a time would not change the outcome.
 const ENOUGH: usize = 300;
@@ -17,15 +15,6 @@ const ENOUGH: usize = 300;
 pub enum TimeSource {
     Text(Place),
     Field(TimeField),
-}
-
-#[derive(Clone, Debug)]
-pub struct TimeField {
-    /// Those that held times in the sample.
-    pub names: Vec<&'static str>,
-    /// For values that a date key would not read by itself.
-    pub spelling: Option<Spelling>,
-    pub may_be_indented: bool,
 }
 
 /// A line, and a time in its text.
@@ -40,8 +29,7 @@ struct Survey<'a> {
     with_clock: Vec<Seen<'a>>,
     dates: Vec<Seen<'a>>,
     epochs: Vec<Seen<'a>>,
-    /// Each line, the number of its field's name, and the field's text.
-    in_fields: Vec<(&'a [u8], usize, &'a [u8])>,
+    in_fields: Vec<SeenField<'a>>,
 }
 
 impl TimeSource {
@@ -60,7 +48,7 @@ impl TimeSource {
             best = by_pattern;
         }
         if survey.in_fields.len() > best.len() {
-            return Some(Self::Field(survey.field(settings)));
+            return Some(Self::Field(TimeField::settle(&survey.in_fields, settings)));
         }
         survey.place(&best, settings).map(Self::Text)
     }
@@ -86,8 +74,9 @@ impl<'a> Survey<'a> {
         let by_pattern =
             settings.pattern().and_then(|pattern| search::by_pattern(line, pattern, with_clock));
         if let Some(structure) = fields.search(line)
-            && let Some((name, text)) = time_field(line, &fields.found, settings)
+            && let Some(field) = SeenField::among(line, &fields.found, settings)
         {
+            let text = &field.text;
             // A time before the fields is the line's own, and `time=` may hold only a part of one.
             let overrules = |first: Sighting| {
                 let overlaps = first.start.at < text.end && text.start < first.end();
@@ -95,7 +84,7 @@ impl<'a> Survey<'a> {
                 first.start.at < structure || (overlaps && sticks_out)
             };
             if !by_pattern.or(with_clock).is_some_and(overrules) {
-                return self.in_fields.push((line, name, &line[text]));
+                return self.in_fields.push(field);
             }
         }
         for (sighting, list) in [
@@ -105,17 +94,6 @@ impl<'a> Survey<'a> {
             (search::first(line, &[Style::Epoch]), &mut self.epochs),
         ] {
             list.extend(sighting.map(|sighting| (line, sighting)));
-        }
-    }
-
-    fn field(&self, settings: &TimeSettings) -> TimeField {
-        let is_seen = |name: &usize| self.in_fields.iter().any(|field| field.1 == *name);
-        let unread = self.in_fields.iter().find(|(_, _, text)| settings.parse(text).is_none());
-        let style = unread.and_then(|(_, _, text)| search::longest(text, &Style::WITH_CLOCK));
-        TimeField {
-            names: (0..FIELDS.len()).filter(is_seen).map(|name| FIELDS[name]).collect(),
-            spelling: style.map(|(style, _)| Spelling::new(style)),
-            may_be_indented: self.in_fields.iter().all(|field| is_indented(field.0)),
         }
     }
 
@@ -147,21 +125,6 @@ impl<'a> Survey<'a> {
         }
         Some(Place { spelling, words, opener: start.opener, may_be_indented: is_indented(line) })
     }
-}
-
-/// The first of `FIELDS` that holds a time: `time=35ms` does not.
-fn time_field(
-    line: &[u8],
-    found: &[Option<Field>],
-    settings: &TimeSettings,
-) -> Option<(usize, std::ops::Range<usize>)> {
-    found.iter().enumerate().find_map(|(name, field)| {
-        let text = field.as_ref()?.inner(line);
-        let value = &line[text.clone()];
-        let is_time =
-            settings.parse(value).is_some() || search::longest(value, &Style::WITH_CLOCK).is_some();
-        is_time.then_some((name, text))
-    })
 }
 
 fn first_word(line: &[u8]) -> &[u8] {

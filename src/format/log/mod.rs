@@ -1,0 +1,167 @@
+//! A log as it is written: the columns `time` and `level`, its own fields, and traces kept whole.
+//!
+//! What is particular to a file is settled once, from its sample, in `time_source` and
+//! `level_source`. A reader then looks in that place, for that spelling.
+
+mod colour;
+mod doubts;
+mod fields;
+mod level_source;
+mod levels;
+mod pairs;
+mod place;
+mod reader;
+mod search;
+mod time_field;
+mod time_source;
+
+use std::fmt;
+use std::sync::Arc;
+
+use fields::Fields;
+use level_source::LevelSource;
+pub use levels::Levels;
+use reader::Reader;
+use time_source::TimeSource;
+
+use super::line::Line;
+use super::text::{are_alike, trim};
+use super::{Column, Format, Label, Pattern, RecordFormat, RecordReader, Wanted};
+use crate::input::LineEnds;
+use crate::time::TimeSettings;
+
+#[derive(Clone)]
+pub struct Log {
+    record_start: Option<Pattern>,
+    /// `None` in a file without times.
+    time: Option<TimeSource>,
+    level: LevelSource,
+    levels: Arc<Levels>,
+}
+
+impl Log {
+    /// Settles what the file does, from the lines of its sample, without their line ends.
+    pub fn new<'a>(
+        lines: impl Iterator<Item = &'a [u8]>,
+        settings: &TimeSettings,
+        levels: Arc<Levels>,
+        record_start: Option<Pattern>,
+    ) -> Self {
+        let may_start = |line: &&[u8]| {
+            !trim(line).is_empty() && record_start.as_ref().is_none_or(|start| start.is_match(line))
+        };
+        let mut lines: Vec<_> = lines.filter(may_start).take(MOST_LINES).collect();
+        let time = TimeSource::settle(&lines, settings);
+        let mut log = Self { record_start, time, level: LevelSource::Words, levels };
+        lines = lines.into_iter().filter(|line| log.starts_record(line)).take(200).collect();
+        log.level = LevelSource::settle(&lines, log.time.as_ref(), &log.levels);
+        log
+    }
+
+    pub fn has_times(&self) -> bool {
+        self.time.is_some()
+    }
+
+    /// Whether `line` has the time where this file's lines have it.
+    pub fn has_time(&self, line: &[u8]) -> bool {
+        match &self.time {
+            None => false,
+            Some(TimeSource::Text(place)) => place.find(line, false).is_some(),
+            Some(TimeSource::Field(field)) => {
+                let names = field.names.iter().map(|name| name.as_bytes()).collect();
+                field.find(line, &mut Fields::new(names, false)).is_some()
+            }
+        }
+    }
+}
+
+/// Of a sample's lines, so many are enough to settle a file.
+const MOST_LINES: usize = 2000;
+
+pub fn is_time(column: &Column) -> bool {
+    are_alike(column.name.as_bytes(), b"time")
+}
+
+pub fn is_level(column: &Column) -> bool {
+    are_alike(column.name.as_bytes(), b"level")
+}
+
+/// Whether `line` has a JSON object or a `NAME=value` pair.
+pub fn has_fields(line: &[u8]) -> bool {
+    Fields::new(Vec::new(), false).search(line).is_some()
+}
+
+impl RecordFormat for Log {
+    fn format(&self) -> Format {
+        Format::Log
+    }
+
+    fn extension(&self) -> &'static str {
+        "log"
+    }
+
+    fn names_its_cells(&self) -> bool {
+        true
+    }
+
+    fn last_end(&self, bytes: &[u8], ends: LineEnds) -> Option<usize> {
+        if self.record_start.is_none() && self.time.is_none() {
+            return ends.last_end(bytes);
+        }
+        Line::last_start(bytes, ends, |line| self.starts_record(line))
+    }
+
+    fn starts_record(&self, line: &[u8]) -> bool {
+        match &self.record_start {
+            Some(pattern) => pattern.is_match(line),
+            None => self.time.is_none() || self.has_time(line),
+        }
+    }
+
+    fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
+        Reader::new(self, wanted)
+    }
+
+    /// A level may be a word, a pair's value or a JSON string, so a label must suit all three.
+    fn label(&self, text: &str) -> Option<Label> {
+        Label::unprotected(text, b" \t\"\\").filter(|_| !text.is_empty())
+    }
+
+    fn cell_names(&self, record: &[u8]) -> Vec<String> {
+        let first_line = LineEnds::Cr.text(LineEnds::Cr.first_line(record));
+        let mut names = fields::names(first_line);
+        for own in ["level", "time"] {
+            if !names.iter().any(|name| name == own) && (own == "level" || self.has_times()) {
+                names.insert(0, own.into());
+            }
+        }
+        names
+    }
+}
+
+impl fmt::Display for Log {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.time {
+            None => f.write_str("a log without times"),
+            Some(TimeSource::Field(field)) => {
+                write!(f, "a log with its time in the field {}", field.names.join(" or "))
+            }
+            Some(TimeSource::Text(place)) => match (*place.words.start(), *place.words.end()) {
+                (first, last) if first == last => {
+                    write!(f, "a log with its time at word {}", first + 1)
+                }
+                _ => f.write_str("a log with its time after a prefix"),
+            },
+        }
+    }
+}
+
+/// A table that says which bytes are among `bytes`.
+const fn byte_set(mut bytes: &[u8]) -> [bool; 256] {
+    let mut set = [false; 256];
+    while let [byte, rest @ ..] = bytes {
+        set[*byte as usize] = true;
+        bytes = rest;
+    }
+    set
+}
