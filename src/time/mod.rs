@@ -32,18 +32,3 @@ pub fn compare_twins(text: &[u8]) {
     fast::compare_twins(text);
     spelling::compare_twins(text);
 }
-
-/// Superseded by [`TimeSettings`].
-#[derive(Clone, Debug)]
-pub struct DateFormat(TimeSettings);
-
-impl DateFormat {
-    pub fn new(pattern: &str) -> crate::error::Result<Self> {
-        TimeSettings::new(Some(pattern), None, None).map(Self)
-    }
-}
-
-/// Superseded by [`TimeSettings::read`].
-pub fn parse(text: &[u8], format: Option<&DateFormat>) -> Option<Instant> {
-    Some(format.map_or(&TimeSettings::default(), |format| &format.0).read(text)?.0)
-}

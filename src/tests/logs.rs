@@ -1,0 +1,151 @@
+//! Logs written from known instants come back in the true order.
+
+use fastrand::Rng;
+use jiff::Timestamp;
+use jiff::tz::{TimeZone, TimeZoneDatabase};
+
+use super::{every_way, pick};
+use crate::{Format, Order};
+
+/// The start of a record's first line, as a `strftime` pattern. `LEVEL` and `HOST` are filled in,
+/// and `LETTER` is the level's first. Times without an offset are on the clocks of Paris.
+const HEADS: [&str; 26] = [
+    "%F %T,%3f LEVEL [HOST]",
+    "%FT%T.%6f%:z HOST app[1]: LEVEL",
+    "[%F %T] production.LEVEL:",
+    "LEVEL [HOST] %F %T.%3f",
+    "\x1b[2m%FT%T.%9f%:z\x1b[0m \x1b[31mLEVEL\x1b[0m",
+    "%Y/%m/%d %T [LEVEL] 7#7:",
+    "%F %T.%3f %Z [42] LEVEL: ",
+    "LETTER, [%FT%T.%6f #9] LEVEL -- :",
+    "- %s %Y.%m.%d n1 %F-%H.%M.%S.%6f RAS LEVEL",
+    "%Y%m%d-%-H:%-M:%-S:%3f|LEVEL|",
+    "10.0.0.1 - - [%d/%b/%Y:%T %z] LEVEL",
+    "1:M %d %b %Y %T.%3f LEVEL",
+    "%a, %d %b %Y %T %z LEVEL",
+    "%b %d, %Y %-I:%M:%S %p LEVEL:",
+    "[%a %b %d %T.%6f %Y] [core:LEVEL]",
+    "%a %b %e %T %Z %Y: LEVEL",
+    "%b %e %T h sshd[1]: LEVEL",
+    "<34>%b %e %T h LEVEL",
+    "LETTER%m%d %T.%6f    7 f.cc:1]",
+    "%m-%d %T.%3f  1702  2395 LETTER Tag:",
+    "%s.%3f LEVEL",
+    "level=LEVEL ts=%FT%T.%3f%:z msg=",
+    "time=\"%F %T %z %Z\" lvl=LEVEL",
+    "{\"msg\":\"an error\",\"level\":\"LEVEL\",\"ts\":%s%3f}",
+    "web-1 | {\"severity\":\"LEVEL\",\"@timestamp\":\"%FT%T%:z\"}",
+    "{\"t\":{\"$date\":\"%FT%T.%3f%:z\"},\"s\":\"LETTER\"}",
+];
+
+const MESSAGES: [&str; 5] =
+    ["", " up", " due 2031-01-01 00:00:00", " took 10:00:00 at 1700000000", " -1000 is an error"];
+
+const TRACE_LINES: [&str; 6] = [
+    "",
+    "java.io.IOException: late",
+    "\tat A.b(since 2020-01-01 00:00:00)",
+    "  2020-01-01 00:00:00,000 ERROR [01/Jan/2020:00:00:00 +0000] ts=1700000000",
+    "Caused by: it was too late by far at Jan  1 00:00:00",
+    "{ not JSON",
+];
+
+const LEVELS: [&str; 3] = ["ERROR", "WARNING", "INFO"];
+
+#[derive(Clone)]
+struct Record {
+    /// As exact as its text is.
+    time: Timestamp,
+    level: usize,
+    bytes: String,
+}
+
+fn paris() -> TimeZone {
+    TimeZoneDatabase::bundled().get("Europe/Paris").unwrap()
+}
+
+/// From December 2023 to September 2024: over a new year, a leap day and a change of the clocks.
+fn time(rng: &mut Rng, head: &str) -> Timestamp {
+    let around = pick(rng, &[1_704_063_600, 1_709_200_000, 1_711_846_800, 1_725_000_000]);
+    let spread = pick(rng, &[2, 4000, 2_000_000]);
+    let step = match ["%3f", "%6f", "%9f"].iter().position(|digits| head.contains(digits)) {
+        Some(index) => [1_000_000, 1000, 1][index],
+        None => 1_000_000_000,
+    };
+    let nanosecond = rng.i32(0..1_000_000_000) / step * step;
+    Timestamp::new(around + rng.i64(-spread..spread), nanosecond).unwrap()
+}
+
+fn log(rng: &mut Rng, head: &str) -> Vec<Record> {
+    let line_end = pick(rng, &["\n", "\n", "\r\n"]);
+    let mut records = Vec::new();
+    for _ in 0..rng.usize(8..24) {
+        let time = time(rng, head);
+        let level = rng.usize(..LEVELS.len());
+        let mut bytes = (time.to_zoned_datetime(paris()).strftime(head).to_string())
+            .replace("LEVEL", LEVELS[level])
+            .replace("LETTER", &LEVELS[level][..1])
+            .replace("HOST", pick(rng, &["a", "long-name-7"]));
+        if !head.ends_with('}') {
+            bytes += pick(rng, &MESSAGES);
+        }
+        bytes += line_end;
+        for _ in 0..rng.usize(..4) * usize::from(rng.u8(..3) == 0) {
+            bytes = bytes + pick(rng, &TRACE_LINES) + line_end;
+        }
+        records.push(Record { time, level, bytes });
+    }
+    records
+}
+
+fn text(records: &[Record]) -> Vec<u8> {
+    records.iter().flat_map(|record| record.bytes.bytes()).collect()
+}
+
+fn order(keys: &[&str]) -> Order {
+    Order::new(keys.iter().map(|key| key.parse().unwrap())).zone("Europe/Paris").year("2023-12")
+}
+
+#[track_caller]
+fn assert_gives(outcome: crate::twins::Outcome, records: &[Record]) {
+    assert_eq!(outcome.result, Ok(()));
+    assert_eq!(String::from_utf8(outcome.bytes), String::from_utf8(text(records)));
+}
+
+#[test]
+fn every_spelling_sorts_by_level_and_time() {
+    let mut rng = Rng::with_seed(30);
+    for head in HEADS {
+        let mut records = log(&mut rng, head);
+        let order = order(&["level=error,warn,info", "time:date"]).format(Format::Log);
+        let outcome = every_way(&[text(&records)], &mut rng, |options| options, |inputs, out, options| {
+            crate::sort(inputs, out, &order, options)
+        });
+        records.sort_by_key(|record| (record.level, record.time));
+        assert_gives(outcome, &records);
+    }
+}
+
+#[test]
+fn logs_of_all_spellings_make_one_timeline() {
+    let mut rng = Rng::with_seed(31);
+    let mut logs = HEADS.map(|head| log(&mut rng, head));
+    let order = order(&["time:date"]);
+    let mut all = logs.concat();
+    all.sort_by_key(|record| record.time);
+
+    let files = logs.each_ref().map(|log| text(log));
+    let sorted = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
+        crate::sort(inputs, out, &order, options)
+    });
+    assert_gives(sorted, &all);
+
+    for log in &mut logs {
+        log.sort_by_key(|record| record.time);
+    }
+    let files = logs.each_ref().map(|log| text(log));
+    let merged = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
+        crate::merge(inputs, out, &order, options)
+    });
+    assert_gives(merged, &all);
+}
