@@ -108,8 +108,7 @@ fn order(keys: &[&str]) -> Order {
 
 #[track_caller]
 fn assert_gives(outcome: crate::twins::Outcome, records: &[Record]) {
-    assert_eq!(outcome.result, Ok(()));
-    assert_eq!(String::from_utf8(outcome.bytes), String::from_utf8(text(records)));
+    assert_eq!(String::from_utf8(outcome.unwrap().0), String::from_utf8(text(records)));
 }
 
 #[test]

@@ -185,7 +185,9 @@ fn ambiguous(cursor: &mut Cursor, suffixes: Suffixes) -> Option<Clock> {
             if !(3..=5).contains(&name.len()) || name.iter().all(u8::is_ascii_uppercase) {
                 return None;
             }
-            cursor.skip(b". ");
+            cursor.eat(".");
+            cursor.one_of(b" ")?;
+            cursor.eat(" ");
             cursor.number(1..=2)?;
         }
         // `081109 203615`, or `0305/100002`.
