@@ -50,6 +50,14 @@ impl Watch {
         });
     }
 
+    /// Its records would all come last, in a timeline that looks whole.
+    pub fn no_times(&mut self, log: &Log) {
+        self.raise(Doubt::AmbiguousFormat, || {
+            let (cause, remedy) = super::no_times(log.date_format.as_deref());
+            Error::bad_input(format!("{cause}, so its lines have none")).note(remedy)
+        });
+    }
+
     /// A pattern may leave out the end of a time.
     #[inline(always)]
     pub fn time(&mut self, line: &[u8], cell: &TimeCell) {

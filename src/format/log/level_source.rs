@@ -35,8 +35,10 @@ impl LevelSource {
         let mut fields = Fields::new(names.iter().map(|name| name.as_bytes()).collect(), false);
         let mut counts = vec![0; names.len()];
         let mut in_words = 0;
+        let mut all_fields = 0;
         for line in lines {
             let structure = fields.search(line).unwrap_or(line.len());
+            all_fields += usize::from(structure == 0);
             // In `INFO set level=debug` the pair is part of the message.
             if levels.first_word(line, 0..structure).is_some() {
                 in_words += 1;
@@ -54,6 +56,10 @@ impl LevelSource {
             false => !is_standard && 10 * counts[name] > 9 * lines.len(),
         };
         let used: Vec<_> = (0..names.len()).filter(is_used).map(|name| names[name]).collect();
-        if used.is_empty() { Self::Words } else { Self::Field(used) }
+        if !used.is_empty() {
+            return Self::Field(used);
+        }
+        // Later lines may have the field.
+        if 2 * all_fields > lines.len() { Self::Field(FIELDS.to_vec()) } else { Self::Words }
     }
 }

@@ -134,6 +134,15 @@ fn leads_a_level(lead: &[u8], rest: &[u8]) -> bool {
     }
 }
 
+/// Whether the first letters of `word` name a level.
+pub fn starts_with_level(word: &[u8]) -> bool {
+    let mut runs = word[colour::skip(word, 0)..].split(|byte| !byte.is_ascii_alphabetic());
+    let Some(letters) = runs.find(|run| !run.is_empty()).filter(|run| run.len() > 2) else {
+        return false;
+    };
+    NAMES.iter().copied().flatten().any(|name| letters.eq_ignore_ascii_case(name.as_bytes()))
+}
+
 /// The place of the letter that Android puts after its time: `D/Tag`, or `1702 2395 D Tag`.
 pub fn android_letter(line: &[u8], time_end: usize) -> Option<usize> {
     let mut rest = line[time_end..].trim_ascii_start();

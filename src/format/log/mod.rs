@@ -16,6 +16,7 @@ mod time_field;
 mod time_source;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use fields::Fields;
@@ -27,6 +28,7 @@ use time_source::TimeSource;
 use super::line::Line;
 use super::text::{are_alike, trim};
 use super::{Column, Format, Label, Pattern, RecordFormat, RecordReader, Wanted};
+use crate::error::quoted;
 use crate::input::LineEnds;
 use crate::time::TimeSettings;
 
@@ -37,6 +39,8 @@ pub struct Log {
     time: Option<TimeSource>,
     level: LevelSource,
     levels: Arc<Levels>,
+    /// For messages.
+    date_format: Option<String>,
 }
 
 impl Log {
@@ -52,7 +56,8 @@ impl Log {
         };
         let mut lines: Vec<_> = lines.filter(may_start).take(MOST_LINES).collect();
         let time = TimeSource::settle(&lines, settings);
-        let mut log = Self { record_start, time, level: LevelSource::Words, levels };
+        let date_format = settings.pattern().map(|pattern| pattern.text().into());
+        let mut log = Self { record_start, time, level: LevelSource::Words, levels, date_format };
         lines = lines.into_iter().filter(|line| log.starts_record(line)).take(200).collect();
         log.level = LevelSource::settle(&lines, log.time.as_ref(), &log.levels);
         log
@@ -62,16 +67,13 @@ impl Log {
         self.time.is_some()
     }
 
-    /// Whether `line` has the time where this file's lines have it.
+    /// The text of the time in `line`, if it has one where this file's lines have it.
+    pub fn time_in(&self, line: &[u8]) -> Option<Range<usize>> {
+        Some(self.time.as_ref()?.find(line)?.text)
+    }
+
     pub fn has_time(&self, line: &[u8]) -> bool {
-        match &self.time {
-            None => false,
-            Some(TimeSource::Text(place)) => place.find(line, false).is_some(),
-            Some(TimeSource::Field(field)) => {
-                let names = field.names.iter().map(|name| name.as_bytes()).collect();
-                field.find(line, &mut Fields::new(names, false)).is_some()
-            }
-        }
+        self.time_in(line).is_some()
     }
 }
 
@@ -89,6 +91,16 @@ pub fn is_level(column: &Column) -> bool {
 /// Whether `line` has a JSON object or a `NAME=value` pair.
 pub fn has_fields(line: &[u8]) -> bool {
     Fields::new(Vec::new(), false).search(line).is_some()
+}
+
+/// The cause and the remedy for a file in which no times were found.
+pub fn no_times(date_format: Option<&str>) -> (String, &'static str) {
+    let Some(pattern) = date_format else {
+        let remedy = "say how the times are written with --date-format, such as '%d/%m/%Y %T'";
+        return ("no time was found at the start of the file".into(), remedy);
+    };
+    let cause = format!("nothing at the start of the file fits --date-format {}", quoted(pattern));
+    (cause, "a time has to start a word, or follow a bracket, a quote or =")
 }
 
 impl RecordFormat for Log {

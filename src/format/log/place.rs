@@ -56,7 +56,7 @@ pub fn starts(line: &[u8]) -> impl Iterator<Item = Start> {
     })
 }
 
-const IS_OPENER: [bool; 256] = super::byte_set(b"\n [](){}<>\"'=|:,;#@*");
+const IS_OPENER: [bool; 256] = super::byte_set(b"\n [](){}<>\"'=|:,;#@*+");
 
 /// Whether a line is set in, as those of a trace are. One space may only be padding.
 #[inline]

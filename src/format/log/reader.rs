@@ -52,6 +52,8 @@ pub struct Reader<'a> {
     level: Option<(Field, Option<&'a Level>)>,
     words_wanted: usize,
     words: Vec<Range<usize>>,
+    /// Whether the time is wanted from a file that has none.
+    lacks_times: bool,
     doubts: doubts::Watch,
 }
 
@@ -81,6 +83,7 @@ impl<'a> Reader<'a> {
                 }
             });
         }
+        let wants_time = wanted.columns.iter().any(is_time);
         let last_word = wanted.columns.iter().filter_map(|column| column.index).max();
         Self {
             log,
@@ -94,7 +97,8 @@ impl<'a> Reader<'a> {
             level: None,
             words_wanted: last_word.map_or(0, |last| last + 1),
             words: Vec::new(),
-            doubts: doubts::Watch::new(log, wanted.columns.iter().any(is_time)),
+            lacks_times: wants_time && !log.has_times(),
+            doubts: doubts::Watch::new(log, wants_time),
         }
     }
 
@@ -148,6 +152,12 @@ impl<'a> Reader<'a> {
         Some((Field::pair(word), Some(level)))
     }
 
+    /// As in `time=35ms`.
+    fn has_time_field(&self) -> bool {
+        let mut columns = self.wanted.columns.iter().enumerate();
+        columns.any(|(number, column)| is_time(column) && self.cell(number).is_some())
+    }
+
     #[inline(always)]
     fn in_bytes(&self, range: &Range<usize>) -> Range<usize> {
         self.head.line.start + range.start..self.head.line.start + range.end
@@ -183,6 +193,8 @@ impl RecordReader for Reader<'_> {
         };
         if let Some(time) = &self.head.time {
             self.doubts.time(text, time);
+        } else if self.lacks_times && !self.has_time_field() {
+            self.doubts.no_times(self.log);
         }
         if let Some(names) = self.level_names.clone() {
             self.level = self.find_level(text, names);

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::fields::Fields;
-use super::place::{LINE_START, Place, is_indented};
+use super::levels;
+use super::pairs::pairs;
+use super::place::{LINE_START, Place, TimeCell, is_indented};
 use super::search::{self, Sighting};
 use super::time_field::{FIELDS, SeenField, TimeField};
 use crate::time::{Spelling, Style, Suffixes, TimeSettings};
@@ -25,6 +27,7 @@ type Seen<'a> = (&'a [u8], Sighting);
 struct Survey<'a> {
     /// How many lines were looked at, from the first with a time of day on.
     lines: usize,
+    lines_read: usize,
     by_pattern: Vec<Seen<'a>>,
     with_clock: Vec<Seen<'a>>,
     dates: Vec<Seen<'a>>,
@@ -47,10 +50,37 @@ impl TimeSource {
         if 2 * by_pattern.len() >= best.len() && !by_pattern.is_empty() {
             best = by_pattern;
         }
-        if survey.in_fields.len() > best.len() {
-            return Some(Self::Field(TimeField::settle(&survey.in_fields, settings)));
+        let source = if survey.in_fields.len() > best.len() {
+            Self::Field(TimeField::settle(&survey.in_fields, settings))
+        } else {
+            Self::Text(survey.place(&best, settings)?)
+        };
+        (!source.is_only_in_messages(&lines[..survey.lines_read])).then_some(source)
+    }
+
+    /// For single lines. A reader keeps its `Fields` from one to the next.
+    pub fn find(&self, line: &[u8]) -> Option<TimeCell> {
+        match self {
+            Self::Text(place) => place.find(line, false),
+            Self::Field(field) => {
+                let names = field.names.iter().map(|name| name.as_bytes()).collect();
+                field.find(line, &mut Fields::new(names, false))
+            }
         }
-        survey.place(&best, settings).map(Self::Text)
+    }
+
+    /// Whether these are a few times that messages mention, in a file whose records have none.
+    fn is_only_in_messages(&self, lines: &[&[u8]]) -> bool {
+        if matches!(self, Self::Text(place) if place.opener == LINE_START) {
+            return false;
+        }
+        let (timed, untimed): (Vec<&[u8]>, Vec<&[u8]>) =
+            lines.iter().partition(|line| self.find(line).is_some());
+        let beginning = timed.first().map_or(Beginning::Other, |line| Beginning::of(line));
+        let is_alike = |line: &&&[u8]| !is_indented(line) && Beginning::of(line) == beginning;
+        // Any line of a trace begins in some other way.
+        let allowance = if beginning == Beginning::Other { 50 } else { 1 };
+        untimed.iter().filter(is_alike).count() > allowance * timed.len()
     }
 }
 
@@ -61,6 +91,7 @@ impl<'a> Survey<'a> {
         for line in lines {
             survey.add(line, &mut fields, settings);
             let counts = [&survey.by_pattern, &survey.with_clock, &survey.epochs].map(Vec::len);
+            survey.lines_read += 1;
             survey.lines += usize::from(counts != [0; 3]);
             if survey.in_fields.len() >= ENOUGH || counts.iter().any(|&count| count >= ENOUGH) {
                 break;
@@ -124,6 +155,30 @@ impl<'a> Survey<'a> {
             words = word.min(*words.start())..=word.max(*words.end());
         }
         Some(Place { spelling, words, opener: start.opener, may_be_indented: is_indented(line) })
+    }
+}
+
+/// What a line starts with.
+#[derive(Clone, Copy, PartialEq)]
+enum Beginning {
+    Object,
+    Pair,
+    Level,
+    Other,
+}
+
+impl Beginning {
+    fn of(line: &[u8]) -> Self {
+        let word = first_word(line);
+        if word.starts_with(b"{") {
+            Self::Object
+        } else if pairs(word).next().is_some() {
+            Self::Pair
+        } else if levels::starts_with_level(word) {
+            Self::Level
+        } else {
+            Self::Other
+        }
     }
 }
 
