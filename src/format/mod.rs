@@ -7,6 +7,7 @@ pub mod csv;
 pub mod jsonl;
 pub mod line;
 mod lines;
+pub mod log;
 mod pattern;
 mod syntax;
 pub mod text;

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use super::csv::Dialect;
 use super::jsonl::JsonLines;
+use super::log::Log;
 use super::{Lines, RecordFormat, RecordReader, Wanted, Words};
 use crate::error::Error;
 use crate::names::named;
@@ -42,6 +43,7 @@ pub enum Syntax {
     Words(Words),
     Jsonl(JsonLines),
     Lines(Lines),
+    Log(Log),
 }
 
 /// Compiles `$body` once for each format, with `$format` as its own type.
@@ -52,6 +54,7 @@ macro_rules! with_format {
             $crate::format::Syntax::Words($format) => $body,
             $crate::format::Syntax::Jsonl($format) => $body,
             $crate::format::Syntax::Lines($format) => $body,
+            $crate::format::Syntax::Log($format) => $body,
         }
     };
 }

@@ -1,20 +1,59 @@
-//! Telling that a file is a log, and settling how it writes its times.
+//! Telling that a file is a log.
 
-use super::layout::Layout;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::layout::{Layout, MOST_ROWS};
 use super::preamble;
+use super::row::Row;
 use super::sample::Sample;
-use crate::format::{Format, Syntax, Words};
+use crate::error::Error;
+use crate::format::log::{self, Levels, Log};
+use crate::format::{Format, Syntax, Value, ValueKind};
 use crate::table::keys::Keys;
+use crate::table::source::KeySource;
+use crate::time::TimeSettings;
+
+/// So many records are enough to compare a log with a table.
+const MOST_RECORDS: usize = 200;
 
 /// The layout of a file that is to be read as a log: by `--format log`, or as the first file was.
 pub fn lay_out(sample: &Sample) -> Layout {
-    let syntax = Syntax::Words(Words { record_start: sample.keys.record_start.clone() });
-    preamble::lay_out(sample, syntax, Some(false))
+    layout_of(settle(sample), sample)
 }
 
 /// The layout as a log, if the first file is one rather than what `best` takes it for.
-pub fn instead_of(_best: &Layout, _sample: &Sample) -> Option<Layout> {
-    None
+pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
+    let order = &sample.keys.order;
+    let is_pinned = order.format.is_some()
+        || [order.delimiter, order.quote, order.escape].iter().any(Option::is_some)
+        || sample.declaration().is_some()
+        || sample.settings.known.is_some()
+        || sample.settings.header == Some(true);
+    if is_pinned || sample.keys.numbered().is_some() {
+        return None;
+    }
+    if best.syntax.format() == Format::Jsonl {
+        return instead_of_json(best, sample);
+    }
+    // Most tables end here, without the cost of a search for times.
+    if best.has_columns && best.is_table() && !may_have_time(best, sample) {
+        return None;
+    }
+    let log = settle(sample);
+    let candidate = Candidate { layout: layout_of(log.clone(), sample), log, sample };
+    if !candidate.carries_times_or_fields() {
+        return candidate.without_times(best);
+    }
+    let is_log =
+        if best.has_columns { candidate.refutes(best) } else { candidate.stands_in_for(best) };
+    is_log.then_some(candidate.layout)
+}
+
+/// For a later file that is read as the first one was: whether only a log would give it its keys.
+pub fn is_needed_for(layout: &Layout, sample: &Sample) -> bool {
+    let is_json = layout.syntax.format() == Format::Jsonl;
+    sample.keys.order.format.is_none() && is_json && instead_of_json(layout, sample).is_some()
 }
 
 /// For errors in a later file, where the first was read as something else.
@@ -22,4 +61,198 @@ pub fn log_remedy(keys: &Keys, syntax: &Syntax) -> Option<&'static str> {
     let has_log_key = keys.named_columns().any(|column| matches!(&*column.name, "time" | "level"));
     let remedy = "if these are the logs of different programs, add --format log";
     (has_log_key && syntax.format() != Format::Log).then_some(remedy)
+}
+
+fn settle(sample: &Sample) -> Log {
+    let keys = sample.keys;
+    let values = &keys.order.values;
+    // Without a date key nobody has checked these, and nothing needs them.
+    let settings = TimeSettings::new(values.date_format.as_deref(), None, values.year.as_deref());
+    let level_keys = keys.columns.iter().zip(&keys.encoders).filter(|key| log::is_level(key.0));
+    let tiers = level_keys.filter_map(|(_, encoder)| encoder.tiers()).next();
+    let levels = Levels::new(tiers.into_iter().flat_map(|tiers| tiers.values()));
+    let lines = lines(sample).map(|(_, line)| line);
+    Log::new(lines, &settings.unwrap_or_default(), Arc::new(levels), keys.record_start.clone())
+}
+
+/// The lines that may be records, each with its start.
+fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
+    let is_counted = sample.keys.order.header_lines.is_some();
+    let mut end = if is_counted { sample.comments_end } else { 0 };
+    let lines = sample.ends.lines(&sample.bytes[end..]).map(move |line| {
+        end += line.len();
+        (end - line.len(), sample.ends.text(line))
+    });
+    let settings = &sample.settings;
+    lines
+        .take_while(|(_, line)| !settings.starts_footer(line))
+        .filter(|(_, line)| !line.trim_ascii().is_empty() && !settings.is_named_comment(line))
+}
+
+fn layout_of(log: Log, sample: &Sample) -> Layout {
+    // Some logs start each record with `#`.
+    let first = lines(sample).find(|(_, line)| log.has_time(line));
+    let layout = preamble::lay_out(sample, Syntax::Log(log), Some(false));
+    match first {
+        Some((start, _)) if start < layout.records_start && sample.keys.record_start.is_none() => {
+            Layout::new(sample, layout.syntax, layout.sources, start)
+        }
+        _ => layout,
+    }
+}
+
+/// JSON Lines become a log only for a `time` or `level` that they lack.
+fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
+    let is_lacking = |key: &usize| {
+        let column = &sample.keys.columns[*key];
+        (log::is_time(column) || log::is_level(column)) && !has_key(json, sample, *key)
+    };
+    let lacking: Vec<_> = named_keys(sample).filter(is_lacking).collect();
+    if lacking.is_empty() {
+        return None;
+    }
+    let layout = lay_out(sample);
+    lacking.into_iter().any(|key| has_key(&layout, sample, key)).then_some(layout)
+}
+
+fn named_keys(sample: &Sample) -> impl Iterator<Item = usize> {
+    (0..sample.keys.len()).filter(|&key| sample.keys.numbered_source(key).is_none())
+}
+
+fn has_key(layout: &Layout, sample: &Sample, key: usize) -> bool {
+    layout.records(sample).any(|row| row.cell(key).is_some())
+}
+
+/// Whether the header has enough digits in it to hold a time.
+fn may_have_time(table: &Layout, sample: &Sample) -> bool {
+    let Some(header) = &table.header else { return true };
+    sample.bytes[header.span.clone()].iter().filter(|byte| byte.is_ascii_digit()).count() >= 3
+}
+
+/// The file, read as a log.
+struct Candidate<'a> {
+    log: Log,
+    layout: Layout,
+    sample: &'a Sample<'a>,
+}
+
+impl Candidate<'_> {
+    fn is_log_line(&self, line: &[u8]) -> bool {
+        if self.log.has_times() { self.log.has_time(line) } else { log::has_fields(line) }
+    }
+
+    fn first_line(&self) -> Option<(usize, &[u8])> {
+        lines(self.sample).find(|(_, line)| !self.sample.settings.is_comment(line))
+    }
+
+    fn carries_times_or_fields(&self) -> bool {
+        let mut all = 0;
+        let mut carrying = 0;
+        for (_, line) in lines(self.sample).take(10 * MOST_RECORDS) {
+            all += 1;
+            carrying += usize::from(self.is_log_line(line));
+        }
+        let starts_so = self.first_line().is_some_and(|(_, line)| self.is_log_line(line));
+        carrying > 0 && (2 * carrying >= all || (self.log.has_times() && (carrying > 1 || starts_so)))
+    }
+
+    fn has_all_keys(&self) -> bool {
+        named_keys(self.sample).all(|key| has_key(&self.layout, self.sample, key))
+    }
+
+    /// A `time:date` key, on text that has neither a header nor times that can be read.
+    fn without_times(self, best: &Layout) -> Option<Layout> {
+        let keys = self.sample.keys;
+        let wants_time = |key: usize| log::is_time(&keys.columns[key]) && keys.encoders[key].is_date();
+        let (start, line) = self.first_line()?;
+        let may_be_header = best.has_columns || !line.iter().any(u8::is_ascii_digit);
+        if may_be_header || best.is_table() || !named_keys(self.sample).any(wants_time) {
+            return None;
+        }
+        let error = log::no_times(keys.order.values.date_format.as_deref());
+        Some(self.layout.failing(start, Error::usage(error.0).note(error.1)))
+    }
+
+    /// Where no line names the keys' columns. A table under a header lacks one, and is told so.
+    fn stands_in_for(&self, best: &Layout) -> bool {
+        let Some(first) = self.layout.records(self.sample).find(|row| self.is_log_line(row.line()))
+        else {
+            return false;
+        };
+        let rows = self.sample.rows(&best.syntax, self.sample.start());
+        let above: Vec<_> = rows.take_while(|row| row.span.start < first.span.start).take(MOST_RECORDS).collect();
+        let has_header = above.iter().any(|row| Some(row.width()) == best.width() && !row.is_comment());
+        if has_header && best.is_table() && !self.is_cut_by(best, &first) {
+            return false;
+        }
+        above.iter().all(Row::is_comment) || self.has_all_keys() || self.lacks_only_level()
+    }
+
+    /// A quiet stretch of a log may have no level.
+    fn lacks_only_level(&self) -> bool {
+        let is_found = |key: usize| {
+            log::is_level(&self.sample.keys.columns[key]) || has_key(&self.layout, self.sample, key)
+        };
+        self.log.has_times() && named_keys(self.sample).all(is_found)
+    }
+
+    /// Whether the table's separator is the comma inside the time of `record`.
+    fn is_cut_by(&self, table: &Layout, record: &Row) -> bool {
+        let time = self.log.time_in(record.line()).unwrap_or_default();
+        let after_comma = record.line()[time].rsplit(|&byte| byte == b',').next().unwrap_or_default();
+        table.separator() == Some(b',') && after_comma.len() == 3
+    }
+
+    /// Where some line has the keys' names: whether that is a line of the log, or its banner.
+    fn refutes(&self, table: &Layout) -> bool {
+        let Some(header) = &table.header else { return false };
+        if !self.has_all_keys() {
+            return false;
+        }
+        if self.is_log_line(self.sample.line_at(header.span.start)) {
+            return true;
+        }
+        if table.is_table() {
+            return false;
+        }
+        let is_steady = table.is_regular(MOST_ROWS);
+        named_keys(self.sample).any(|key| self.disagrees(table, key, is_steady))
+    }
+
+    /// Whether the table has something else where the log has the value of `key`.
+    fn disagrees(&self, table: &Layout, key: usize, is_steady: bool) -> bool {
+        let encoder = &self.sample.keys.encoders[key];
+        let is_hit = |value: Value| match value.kind {
+            ValueKind::Time(_) => encoder.is_date(),
+            ValueKind::Text | ValueKind::JsonNumber => encoder.is_hit(value.text.bytes()),
+        };
+        let Some(column) = table.sources[key].column() else { return false };
+        let mut log_hits = 0;
+        let mut table_hits = 0;
+        let mut elsewhere = 0;
+        let mut cut_short = 0;
+        let mut records = 0;
+        for record in self.layout.records(self.sample).take(MOST_RECORDS) {
+            let row = Row::read(self.sample, &table.syntax, record.span.start);
+            records += 1;
+            log_hits += usize::from(record.with_value(KeySource::Cell(key), is_hit) == Some(true));
+            table_hits += usize::from(row.with_value(table.sources[key], is_hit) == Some(true));
+            let Some(own) = record.cell(key) else { continue };
+            let cell = row.cell(column).unwrap_or_default();
+            // The `TIME` of `ps` is not the first time in its line.
+            let is_number = self.sample.bytes[cell.clone()].first().is_some_and(u8::is_ascii_digit);
+            let is_other_time = is_number && log::is_time(&self.sample.keys.columns[key]);
+            elsewhere += usize::from(!overlap(&own, &cell) && !is_other_time);
+            cut_short += usize::from(own.start == cell.start && own.end > cell.end);
+        }
+        if table_hits == 0 && log_hits > 0 {
+            return true;
+        }
+        let is_other_cell = table_hits == 0 && 2 * elsewhere > records;
+        !is_steady && (is_other_cell || (encoder.is_date() && 2 * cut_short > records))
+    }
+}
+
+fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
 }
