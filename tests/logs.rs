@@ -36,8 +36,8 @@ fn a_line_with_a_time_or_pairs_is_no_header() {
 fn a_table_stays_a_table() {
     sorts("sort -k time", "START time CMD\n", &["11:00 0:01 vi a b\n", "10:00 0:02 top\n"]);
     sorts("sort -k level", "at level state\n", &["10:00 1 warn\n", "10:01 2 error\n"]);
-    tiersort(BY_TIME, "seen,note\n2024-03-05 10:00:00,a\n").fails(2, &["\"time\"", "seen"]);
-    tiersort("sort -k nmae", "name seen\nbo 2024-03-05\nal 2024-03-06\n").fails(2, &["\"name\""]);
+    tiersort(BY_TIME, "seen,note\n2024-03-05 10:00:00,a\n").fails(3, &["\"time\"", "seen"]);
+    tiersort("sort -k nmae", "name seen\nbo 2024-03-05\nal 2024-03-06\n").fails(3, &["\"name\""]);
 }
 
 #[test]
@@ -57,6 +57,7 @@ fn the_place_of_a_time_may_move() {
         "INFO  [x y z] 2024-03-05 09:00:02 c\n",
     ];
     sorts(BY_TIME, "", &threads);
+    sorts(BY_TIME, "web | up\n", &["db-1 | 1:M 05 Mar 2024 09:00:00.1\n", "web | 1:M 05 Mar 2024 09:00:00.2\n"]);
     sorts(BY_TIME, "", &["# Time: 2024-03-05T09:00:00Z\nb;\n", "# Time: 2024-03-05T10:00:00Z\na;\n"]);
 }
 
@@ -81,7 +82,7 @@ fn an_ambiguous_or_impossible_time_is_refused() {
     tiersort(&format!("{BY_TIME} --date-format '%m/%d/%y %T'"), log).fails(3, &[":2:", "%m/%d/%y"]);
     tiersort(&format!("{BY_TIME} --date-format '%d/%m/%y %T'"), log).gives(log);
     tiersort(BY_TIME, "2024-03-05 09:00:00 a\n2024-02-30 09:00:00 b\n").fails(3, &[":2:"]);
-    tiersort(BY_TIME, "[ 1.5] up\n[ 2.5] on and on\n").fails(2, &["--date-format"]);
+    tiersort(BY_TIME, "[ 1.5] up\n[ 2.5] on and on\n").fails(3, &["--date-format"]);
     sorts(BY_LEVEL, "", &["17/06/09 20:10:40 ERROR a\n  b\n", "17/06/09 20:10:40 INFO c\n"]);
 }
 
@@ -115,6 +116,6 @@ fn record_start_overrides_the_times() {
 fn check_and_split_take_a_log() {
     let log = "printf '10:00:01 INFO a\\n10:00:00 ERROR b\\n  c\\n' > x";
     bash(&format!("{log}; tiersort check -k time:date x")).fails(1, &["x:2"]);
-    bash(&format!("{log}; tiersort split -k level=error,info -o d x && cat d/*error.log"))
+    bash(&format!("{log}; tiersort split -k level=error,info --into d x && cat d/*error.log"))
         .gives("10:00:00 ERROR b\n  c\n");
 }

@@ -118,7 +118,7 @@ fn every_spelling_sorts_by_level_and_time() {
         let mut records = log(&mut rng, head);
         let order = order(&["level=error,warn,info", "time:date"]).format(Format::Log);
         let outcome = every_way(&[text(&records)], &mut rng, |options| options, |inputs, out, options| {
-            crate::sort(inputs, out, &order, options)
+            crate::sort(&order, inputs, out, options)
         });
         records.sort_by_key(|record| (record.level, record.time));
         assert_gives(outcome, &records);
@@ -135,7 +135,7 @@ fn logs_of_all_spellings_make_one_timeline() {
 
     let files = logs.each_ref().map(|log| text(log));
     let sorted = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-        crate::sort(inputs, out, &order, options)
+        crate::sort(&order, inputs, out, options)
     });
     assert_gives(sorted, &all);
 
@@ -144,7 +144,7 @@ fn logs_of_all_spellings_make_one_timeline() {
     }
     let files = logs.each_ref().map(|log| text(log));
     let merged = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-        crate::merge(inputs, out, &order, options)
+        crate::merge(&order, inputs, out, options)
     });
     assert_gives(merged, &all);
 }

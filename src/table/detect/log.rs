@@ -90,11 +90,12 @@ fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
 }
 
 fn layout_of(log: Log, sample: &Sample) -> Layout {
-    // Some logs start each record with `#`.
+    // All above the first record stays on top, and that record may start with `#`.
     let first = lines(sample).find(|(_, line)| log.has_time(line));
+    let is_settled = sample.keys.record_start.is_some() || sample.keys.order.header_lines.is_some();
     let layout = preamble::lay_out(sample, Syntax::Log(log), Some(false));
     match first {
-        Some((start, _)) if start < layout.records_start && sample.keys.record_start.is_none() => {
+        Some((start, _)) if start != layout.records_start && !is_settled => {
             Layout::new(sample, layout.syntax, layout.sources, start)
         }
         _ => layout,
@@ -169,8 +170,8 @@ impl Candidate<'_> {
         if may_be_header || best.is_table() || !named_keys(self.sample).any(wants_time) {
             return None;
         }
-        let error = log::no_times(keys.order.values.date_format.as_deref());
-        Some(self.layout.failing(start, Error::usage(error.0).note(error.1)))
+        let (cause, remedy) = log::no_times(keys.order.values.date_format.as_deref());
+        Some(self.layout.failing(start, Error::bad_input(cause).note(remedy)))
     }
 
     /// Where no line names the keys' columns. A table under a header lacks one, and is told so.
@@ -181,8 +182,13 @@ impl Candidate<'_> {
         };
         let rows = self.sample.rows(&best.syntax, self.sample.start());
         let above: Vec<_> = rows.take_while(|row| row.span.start < first.span.start).take(MOST_RECORDS).collect();
-        let has_header = above.iter().any(|row| Some(row.width()) == best.width() && !row.is_comment());
-        if has_header && best.is_table() && !self.is_cut_by(best, &first) {
+        let header = above.iter().find(|row| Some(row.width()) == best.width() && !row.is_comment());
+        // In `web-1 | starting`, the first cell is a prefix that other lines have too.
+        let has_prefix = |header: &Row| {
+            let others = best.records(self.sample).filter(|row| row.span != header.span);
+            others.take(MOST_RECORDS).any(|row| row.value(0) == header.value(0))
+        };
+        if best.is_table() && header.is_some_and(|header| !has_prefix(header)) && !self.is_cut_by(best, &first) {
             return false;
         }
         above.iter().all(Row::is_comment) || self.has_all_keys() || self.lacks_only_level()
@@ -216,6 +222,13 @@ impl Candidate<'_> {
             return false;
         }
         let is_steady = table.is_regular(MOST_ROWS);
+        let starts = lines(self.sample).filter(|(_, line)| self.is_log_line(line));
+        let (above, below): (Vec<_>, Vec<_>) =
+            starts.take(MOST_RECORDS).partition(|(start, _)| *start < header.span.start);
+        // Among records, it is a line of a trace. One line with a time may be a table's title.
+        if above.len() > 1 || (above.len() == 1 && !below.is_empty() && !is_steady) {
+            return true;
+        }
         named_keys(self.sample).any(|key| self.disagrees(table, key, is_steady))
     }
 
