@@ -19,7 +19,9 @@ fn sorts(arguments: &str, top: &str, records: &[&str]) {
 #[test]
 fn a_banner_stays_on_top_even_if_it_names_the_column() {
     let records = ["2024-03-05 09:00:01,500 ERROR a\n", "2024-03-05 09:00:02,000 INFO b c\n"];
-    for banner in ["", "The level is time\n", "time and level\n\n", "Hello, world\n", "# level\n"] {
+    for banner in
+        ["", "The level is time\n", "no level, and no time yet\n\n", "Hello, world\n", "# level\n"]
+    {
         sorts(BY_TIME, banner, &records);
         sorts(BY_LEVEL, banner, &records);
     }
@@ -44,12 +46,13 @@ fn a_table_stays_a_table() {
 fn json_lines_become_a_log_for_what_they_lack() {
     sorts(BY_TIME, "", &["{\"ts\":1700000000.5}\n  at a.b\n", "{\"ts\":1700000001000}\n"]);
     sorts(BY_LEVEL, "", &["{\"lvl\":50}\n", "{\"lvl\":30,\"msg\":\"no error\"}\n"]);
-    tiersort(BY_TIME, "{\"time\":1700000000}\n  at a.b\n").fails(3, &[":2:", "--format log"]);
+    tiersort(BY_TIME, "{\"time\":1700000000}\n  at a.b\n").fails(3, &[":2:", "JSON"]);
 }
 
 #[test]
 fn the_place_of_a_time_may_move() {
-    let access = ["a, b - ann [05/Mar/2024:09:00:00 +0000] 1\n", "c - - [05/Mar/2024:09:00:01 +0000] 2\n"];
+    let access =
+        ["a, b - ann [05/Mar/2024:09:00:00 +0000] 1\n", "c - - [05/Mar/2024:09:00:01 +0000] 2\n"];
     sorts(BY_TIME, "", &access);
     let threads = [
         "ERROR [main pool] 2024-03-05 09:00:00 a\nCaused by: time 2024-03-05 23:00:00\n",
@@ -57,8 +60,16 @@ fn the_place_of_a_time_may_move() {
         "INFO  [x y z] 2024-03-05 09:00:02 c\n",
     ];
     sorts(BY_TIME, "", &threads);
-    sorts(BY_TIME, "web | up\n", &["db-1 | 1:M 05 Mar 2024 09:00:00.1\n", "web | 1:M 05 Mar 2024 09:00:00.2\n"]);
-    sorts(BY_TIME, "", &["# Time: 2024-03-05T09:00:00Z\nb;\n", "# Time: 2024-03-05T10:00:00Z\na;\n"]);
+    sorts(
+        BY_TIME,
+        "web | up\n",
+        &["db-1 | 1:M 05 Mar 2024 09:00:00.1\n", "web | 1:M 05 Mar 2024 09:00:00.2\n"],
+    );
+    sorts(
+        BY_TIME,
+        "",
+        &["# Time: 2024-03-05T09:00:00Z\nb;\n", "# Time: 2024-03-05T10:00:00Z\na;\n"],
+    );
 }
 
 #[test]

@@ -5,7 +5,8 @@ use jiff::Timestamp;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 use super::{every_way, pick};
-use crate::{Format, Order};
+use crate::twins::{Outcome, Trickle, outcome, tiny};
+use crate::{Format, Input, Order};
 
 /// The start of a record's first line, as a `strftime` pattern. `LEVEL` and `HOST` are filled in,
 /// and `LETTER` is the level's first. Times without an offset are on the clocks of Paris.
@@ -38,6 +39,7 @@ const HEADS: [&str; 26] = [
     "{\"t\":{\"$date\":\"%FT%T.%3f%:z\"},\"s\":\"LETTER\"}",
 ];
 
+/// Records take these in turn.
 const MESSAGES: [&str; 5] =
     ["", " up", " due 2031-01-01 00:00:00", " took 10:00:00 at 1700000000", " -1000 is an error"];
 
@@ -79,7 +81,7 @@ fn time(rng: &mut Rng, head: &str) -> Timestamp {
 fn log(rng: &mut Rng, head: &str) -> Vec<Record> {
     let line_end = pick(rng, &["\n", "\n", "\r\n"]);
     let mut records = Vec::new();
-    for _ in 0..rng.usize(8..24) {
+    for number in 0..rng.usize(5..16) {
         let time = time(rng, head);
         let level = rng.usize(..LEVELS.len());
         let mut bytes = (time.to_zoned_datetime(paris()).strftime(head).to_string())
@@ -87,7 +89,7 @@ fn log(rng: &mut Rng, head: &str) -> Vec<Record> {
             .replace("LETTER", &LEVELS[level][..1])
             .replace("HOST", pick(rng, &["a", "long-name-7"]));
         if !head.ends_with('}') {
-            bytes += pick(rng, &MESSAGES);
+            bytes += MESSAGES[number % MESSAGES.len()];
         }
         bytes += line_end;
         for _ in 0..rng.usize(..4) * usize::from(rng.u8(..3) == 0) {
@@ -107,19 +109,20 @@ fn order(keys: &[&str]) -> Order {
 }
 
 #[track_caller]
-fn assert_gives(outcome: crate::twins::Outcome, records: &[Record]) {
+fn assert_gives(outcome: Outcome, records: &[Record]) {
     assert_eq!(String::from_utf8(outcome.unwrap().0), String::from_utf8(text(records)));
 }
 
 #[test]
 fn every_spelling_sorts_by_level_and_time() {
     let mut rng = Rng::with_seed(30);
-    for head in HEADS {
+    let order = order(&["level=error,warn,info", "time:date"]).format(Format::Log);
+    for head in HEADS.iter().chain(&HEADS) {
         let mut records = log(&mut rng, head);
-        let order = order(&["level=error,warn,info", "time:date"]).format(Format::Log);
-        let outcome = every_way(&[text(&records)], &mut rng, |options| options, |inputs, out, options| {
-            crate::sort(&order, inputs, out, options)
-        });
+        let bytes = text(&records);
+        let options = tiny(1, 1 << rng.usize(5..10), 1 << 20);
+        let input = Input::reader(*head, Trickle(&bytes));
+        let outcome = outcome(|out| crate::sort(&order, [input], out, &options));
         records.sort_by_key(|record| (record.level, record.time));
         assert_gives(outcome, &records);
     }
@@ -134,17 +137,23 @@ fn logs_of_all_spellings_make_one_timeline() {
     all.sort_by_key(|record| record.time);
 
     let files = logs.each_ref().map(|log| text(log));
-    let sorted = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-        crate::sort(&order, inputs, out, options)
-    });
+    let sorted = every_way(
+        &files,
+        &mut rng,
+        |options| options,
+        |inputs, out, options| crate::sort(&order, inputs, out, options),
+    );
     assert_gives(sorted, &all);
 
     for log in &mut logs {
         log.sort_by_key(|record| record.time);
     }
     let files = logs.each_ref().map(|log| text(log));
-    let merged = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-        crate::merge(&order, inputs, out, options)
-    });
+    let merged = every_way(
+        &files,
+        &mut rng,
+        |options| options,
+        |inputs, out, options| crate::merge(&order, inputs, out, options),
+    );
     assert_gives(merged, &all);
 }

@@ -1,9 +1,9 @@
 //! The signs, in a log's records, that it is being misread.
 
+use super::Log;
 use super::place::{TimeCell, is_indented};
 use super::search;
 use super::time_source::TimeSource;
-use super::Log;
 use crate::doubt::Doubt;
 use crate::error::{Error, quoted};
 use crate::time::{self, Style};

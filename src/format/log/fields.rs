@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::pairs::{self, pairs};
+use crate::format::Value;
 use crate::format::jsonl::{self, Finder};
 use crate::format::text::trim;
-use crate::format::Value;
 use crate::memory::Span;
 
 /// A value's place in its line.
@@ -69,7 +69,8 @@ impl<'a> Fields<'a> {
     /// Fills `found`. Gives the start of the line's JSON object, or else of its first pair.
     pub fn search(&mut self, line: &[u8]) -> Option<usize> {
         self.found.fill(None);
-        let object = object(line).filter(|object| self.finder.search(&line[object.clone()]).is_ok());
+        let object =
+            object(line).filter(|object| self.finder.search(&line[object.clone()]).is_ok());
         let Some(object) = object else { return self.search_pairs(line) };
         for (found, field) in self.found.iter_mut().zip(&self.finder.fields) {
             if let Some(value) = &field.value {

@@ -46,7 +46,8 @@ impl LevelSource {
             }
             for (name, field) in fields.found.iter().enumerate() {
                 let Some(field) = field else { continue };
-                let is_level = name < FIELDS.len() || levels.get(&line[field.inner(line)]).is_some();
+                let is_level =
+                    name < FIELDS.len() || levels.get(&line[field.inner(line)]).is_some();
                 counts[name] += usize::from(is_level);
             }
         }

@@ -80,7 +80,8 @@ impl Levels {
 
     #[inline]
     pub fn get(&self, name: &[u8]) -> Option<&Level> {
-        if name.len() > LONGEST || self.lengths[usize::from(*name.first()?)] >> name.len() & 1 == 0 {
+        if name.len() > LONGEST || self.lengths[usize::from(*name.first()?)] >> name.len() & 1 == 0
+        {
             return None;
         }
         if !name.is_ascii() {
@@ -137,10 +138,13 @@ fn leads_a_level(lead: &[u8], rest: &[u8]) -> bool {
 /// Whether the first letters of `word` name a level.
 pub fn starts_with_level(word: &[u8]) -> bool {
     let mut runs = word[colour::skip(word, 0)..].split(|byte| !byte.is_ascii_alphabetic());
-    let Some(letters) = runs.find(|run| !run.is_empty()).filter(|run| run.len() > 2) else {
-        return false;
-    };
-    NAMES.iter().copied().flatten().any(|name| letters.eq_ignore_ascii_case(name.as_bytes()))
+    runs.find(|run| !run.is_empty()).is_some_and(is_level_name)
+}
+
+/// Whether `word` names a level, as a letter or a number does not.
+pub fn is_level_name(word: &[u8]) -> bool {
+    let mut names = NAMES.iter().copied().flatten();
+    word.len() > 2 && names.any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 /// The place of the letter that Android puts after its time: `D/Tag`, or `1702 2395 D Tag`.

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use fields::Fields;
 use level_source::LevelSource;
-pub use levels::Levels;
+pub use levels::{Levels, is_level_name};
 use reader::Reader;
 use time_source::TimeSource;
 

@@ -157,7 +157,8 @@ mod tests {
     #[test]
     fn the_fast_path_agrees() {
         let long = "x".repeat(REACH - 2);
-        let parts = ["2024-03-05 10:00:00", "2024-03-06T11:00", "[", "]", " ", "a", "\x1b[1m", &long];
+        let parts =
+            ["2024-03-05 10:00:00", "2024-03-06T11:00", "[", "]", " ", "a", "\x1b[1m", &long];
         let mut rng = fastrand::Rng::with_seed(17);
         let mut found = 0;
         for _ in 0..6000 {

@@ -58,8 +58,9 @@ pub fn by_pattern(
 
 /// The first time that has both a date and a time of day.
 pub fn first_dated(line: &[u8]) -> Option<Sighting> {
-    let is_in_clock =
-        |at: usize| at > 0 && matches!(line[at - 1..], [b'0'..=b'9', b':', _, b'0'..=b'9', b':', ..]);
+    let is_in_clock = |at: usize| {
+        at > 0 && matches!(line[at - 1..], [b'0'..=b'9', b':', _, b'0'..=b'9', b':', ..])
+    };
     memchr::memchr_iter(b':', line).find(|&at| is_in_clock(at))?;
     first(line, &Style::WITH_CLOCK).filter(|first| first.style != Some(Style::TimeOfDay))
 }

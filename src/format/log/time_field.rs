@@ -48,7 +48,8 @@ impl TimeField {
         Self {
             names: FIELDS.into_iter().filter(is_seen).collect(),
             spelling: style.map(|(style, _)| Spelling::new(style)),
-            may_be_indented: 2 * seen.iter().filter(|field| is_indented(field.line)).count() > seen.len(),
+            may_be_indented: 2 * seen.iter().filter(|field| is_indented(field.line)).count()
+                > seen.len(),
         }
     }
 
@@ -62,7 +63,8 @@ impl TimeField {
             return None;
         }
         let text = field.inner(line);
-        let found = self.spelling.as_ref().and_then(|spelling| spelling.read(&line[text.clone()], true));
+        let found =
+            self.spelling.as_ref().and_then(|spelling| spelling.read(&line[text.clone()], true));
         // Go adds the zone's name after the offset.
         let is_whole = |len: usize| {
             let rest = &line[text.start + len..text.end];

@@ -150,7 +150,8 @@ impl<'a> Survey<'a> {
         }
         // Nor are they in a line that starts as the records do.
         let first_words: HashSet<_> = seen.iter().map(|(line, _)| first_word(line)).collect();
-        for (_, sighting) in alike.iter().filter(|(line, _)| first_words.contains(first_word(line))) {
+        for (_, sighting) in alike.iter().filter(|(line, _)| first_words.contains(first_word(line)))
+        {
             let word = sighting.start.word;
             words = word.min(*words.start())..=word.max(*words.end());
         }
@@ -220,8 +221,13 @@ fn suffixes(style: Style, seen: &[Seen]) -> Suffixes {
         seen.iter().filter(is_cut).count()
     };
     let with_offsets = seen.iter().filter(|(_, sighting)| sighting.found.has_offset()).count();
+    // A message may start with `-1000`, but hardly with these.
+    let is_plainly_a_zone = |(line, sighting): &Seen| {
+        let text = &line[sighting.start.at..sighting.end()];
+        text.ends_with(b"UTC") || matches!(text, [.., b'+', _, _, b'0' | b'3', b'0'])
+    };
     Suffixes {
-        zone: 3 * with_offsets >= seen.len(),
+        zone: 2 * with_offsets >= seen.len() || seen.iter().any(is_plainly_a_zone),
         meridiem: 2 * needing(Suffixes { meridiem: false, ..Suffixes::ALL }) > seen.len(),
     }
 }

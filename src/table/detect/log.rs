@@ -108,6 +108,13 @@ fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
         let column = &sample.keys.columns[*key];
         (log::is_time(column) || log::is_level(column)) && !has_key(json, sample, *key)
     };
+    let mut columns = sample.keys.named_columns();
+    // With a name before it, a line would no longer be JSON.
+    if sample.keys.order.with_filename
+        && columns.any(|column| log::is_time(column) || log::is_level(column))
+    {
+        return Some(lay_out(sample));
+    }
     let lacking: Vec<_> = named_keys(sample).filter(is_lacking).collect();
     if lacking.is_empty() {
         return None;
@@ -154,7 +161,8 @@ impl Candidate<'_> {
             carrying += usize::from(self.is_log_line(line));
         }
         let starts_so = self.first_line().is_some_and(|(_, line)| self.is_log_line(line));
-        carrying > 0 && (2 * carrying >= all || (self.log.has_times() && (carrying > 1 || starts_so)))
+        carrying > 0
+            && (2 * carrying >= all || (self.log.has_times() && (carrying > 1 || starts_so)))
     }
 
     fn has_all_keys(&self) -> bool {
@@ -164,7 +172,8 @@ impl Candidate<'_> {
     /// A `time:date` key, on text that has neither a header nor times that can be read.
     fn without_times(self, best: &Layout) -> Option<Layout> {
         let keys = self.sample.keys;
-        let wants_time = |key: usize| log::is_time(&keys.columns[key]) && keys.encoders[key].is_date();
+        let wants_time =
+            |key: usize| log::is_time(&keys.columns[key]) && keys.encoders[key].is_date();
         let (start, line) = self.first_line()?;
         let may_be_header = best.has_columns || !line.iter().any(u8::is_ascii_digit);
         if may_be_header || best.is_table() || !named_keys(self.sample).any(wants_time) {
@@ -181,14 +190,19 @@ impl Candidate<'_> {
             return false;
         };
         let rows = self.sample.rows(&best.syntax, self.sample.start());
-        let above: Vec<_> = rows.take_while(|row| row.span.start < first.span.start).take(MOST_RECORDS).collect();
-        let header = above.iter().find(|row| Some(row.width()) == best.width() && !row.is_comment());
+        let above: Vec<_> =
+            rows.take_while(|row| row.span.start < first.span.start).take(MOST_RECORDS).collect();
+        let header =
+            above.iter().find(|row| Some(row.width()) == best.width() && !row.is_comment());
         // In `web-1 | starting`, the first cell is a prefix that other lines have too.
         let has_prefix = |header: &Row| {
             let others = best.records(self.sample).filter(|row| row.span != header.span);
             others.take(MOST_RECORDS).any(|row| row.value(0) == header.value(0))
         };
-        if best.is_table() && header.is_some_and(|header| !has_prefix(header)) && !self.is_cut_by(best, &first) {
+        if best.is_table()
+            && header.is_some_and(|header| !has_prefix(header))
+            && !self.is_cut_by(best, &first)
+        {
             return false;
         }
         above.iter().all(Row::is_comment) || self.has_all_keys() || self.lacks_only_level()
@@ -205,7 +219,8 @@ impl Candidate<'_> {
     /// Whether the table's separator is the comma inside the time of `record`.
     fn is_cut_by(&self, table: &Layout, record: &Row) -> bool {
         let time = self.log.time_in(record.line()).unwrap_or_default();
-        let after_comma = record.line()[time].rsplit(|&byte| byte == b',').next().unwrap_or_default();
+        let after_comma =
+            record.line()[time].rsplit(|&byte| byte == b',').next().unwrap_or_default();
         table.separator() == Some(b',') && after_comma.len() == 3
     }
 
