@@ -180,3 +180,17 @@ pub fn count<'a>(
 ) -> Result<Report> {
     Job::new(inputs, options)?.count(order, output)
 }
+
+/// Writes, for people, how each input would be read under `order`: its format, what stays on top,
+/// its columns, the keys' first values, any doubts, and the flags that pin all this down.
+///
+/// It reads only the start of each input, and takes each by itself. With no keys, the input's shape
+/// alone decides. The wording may change in any release.
+pub fn inspect<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.inspect(order, output)
+}

@@ -42,6 +42,9 @@ pub enum Command {
     /// Count the records of each distinct key
     #[command(after_help = help::with_keys(help::COUNT))]
     Count(CountArgs),
+    /// Show how a file would be read, and the flags that pin that down
+    #[command(after_help = help::with_keys(help::INSPECT))]
+    Inspect(InspectArgs),
     /// Write seeded sample input, for benchmarks
     #[command(after_help = help::GENERATE)]
     Generate(Generate),
@@ -122,6 +125,14 @@ pub struct CountArgs {
 }
 
 #[derive(Args)]
+pub struct InspectArgs {
+    #[command(flatten)]
+    pub table: TableArgs,
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Args)]
 pub struct SplitArgs {
     #[command(flatten)]
     pub table: TableArgs,
@@ -171,7 +182,7 @@ pub struct TableArgs {
     #[arg(long, value_parser = one_of(Format::ALL))]
     pub format: Option<Format>,
     /// The character between cells, or "tab"
-    #[arg(short, short_alias = 't', long, value_name = "CHAR", value_parser = parse_delimiter)]
+    #[arg(short, visible_short_alias = 't', long, value_name = "CHAR", value_parser = parse_delimiter)]
     pub delimiter: Option<u8>,
     /// The character that cells are quoted with [default: "]
     #[arg(long, value_name = "CHAR", value_parser = parse_character)]
@@ -249,15 +260,29 @@ pub struct WriteArgs {
     pub shard: Option<NonZeroUsize>,
 }
 
+// What `inspect` shares with the commands that read all of their input.
 #[derive(Args)]
-#[command(next_help_heading = "Running")]
-pub struct RunArgs {
+pub struct InputArgs {
     /// Files to read as one; none, or -, is standard input. gzip, zstd, xz and bzip2 are recognised
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// Drop each file's first N lines
     #[arg(long, value_name = "N", help_heading = "Reading")]
     pub skip: Option<u64>,
+    /// Never raise this kind of doubt, which its warning names; repeatable
+    #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = "Reading")]
+    #[arg(hide_possible_values = true)]
+    pub allow: Vec<Doubt>,
+    /// Stay under SIZE plus 32 MiB: 512MiB, 2G, 25% [default: 50%]
+    #[arg(short, visible_short_alias = 'S', long, value_name = "SIZE", help_heading = "Running")]
+    pub memory: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
     /// Write invalid records to FILE and go on
     #[arg(long, value_name = "FILE", help_heading = "Reading")]
     pub rejects: Option<PathBuf>,
@@ -267,13 +292,6 @@ pub struct RunArgs {
     /// Fail, rather than warn, when the input may have been misread
     #[arg(long, help_heading = "Reading")]
     pub strict: bool,
-    /// Never raise this kind of doubt, which its warning names; repeatable
-    #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = "Reading")]
-    #[arg(hide_possible_values = true)]
-    pub allow: Vec<Doubt>,
-    /// Stay under SIZE plus 32 MiB: 512MiB, 2G, 25% [default: 50%]
-    #[arg(short, short_alias = 'S', long, value_name = "SIZE")]
-    pub memory: Option<String>,
     /// Where to spill [default: $TMPDIR]
     #[arg(short = 'T', long, value_name = "DIR")]
     pub temp_dir: Option<PathBuf>,

@@ -4,10 +4,11 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use tiersort::{ErrorKind, Report};
+use tiersort::{ErrorKind, Input, Report};
 
 use super::args::RunArgs;
 
+pub const WRONG_CALL: u8 = 2;
 pub const SYSTEM_FAILED: u8 = 4;
 
 pub enum Failure {
@@ -34,7 +35,7 @@ impl Failure {
                     return ExitCode::SUCCESS;
                 }
                 ErrorKind::OutOfOrder => (format!("{error:#}"), 1),
-                ErrorKind::Usage => (format!("{error:#}"), 2),
+                ErrorKind::Usage => (format!("{error:#}"), WRONG_CALL),
                 ErrorKind::BadInput => (format!("{error:#}"), 3),
                 _ => (format!("{error:#}"), SYSTEM_FAILED),
             },
@@ -51,8 +52,7 @@ pub fn say(message: impl Display) {
 
 /// A path that cannot act on a terminal.
 pub fn shown(path: &std::path::Path) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    path.to_string_lossy().chars().map(escape).collect()
+    Input::path(path).to_string()
 }
 
 fn warn(warnings: &[String]) {

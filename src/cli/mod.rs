@@ -8,6 +8,7 @@ mod messages;
 mod progress;
 #[cfg(unix)]
 mod signals;
+mod sort_flags;
 #[cfg(target_os = "linux")]
 mod startup;
 mod translate;
@@ -15,13 +16,21 @@ mod translate;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use args::{Cli, Command, RunArgs, TaskArgs, WriteArgs};
+use args::{Cli, Command, InspectArgs, RunArgs, TaskArgs, WriteArgs};
 use clap::Parser;
 use messages::Failure;
 use tiersort::{Input, Monitor, Options, Output, Report};
 
 pub fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            let Some(message) = sort_flags::translation(&error) else { error.exit() };
+            messages::say(message);
+            return messages::WRONG_CALL.into();
+        }
+    };
+    let outcome = match cli.command {
         Command::Invite(args) => run_task(&args.task, args.title.as_ref(), tiersort::invite),
         Command::Class(args) => run_task(&args.task, args.class.as_ref(), tiersort::class),
         Command::Sort(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
@@ -39,6 +48,7 @@ pub fn main() -> ExitCode {
         Command::Split(args) => run(&args.run, args.options(), false, |inputs, options| {
             tiersort::split(&args.order()?, inputs, &args.into, options)
         }),
+        Command::Inspect(args) => inspect(&args),
         Command::Generate(generate) => generate.run(),
         Command::Completions { shell } => print(|out| out.write_all(&manual::completions(shell))),
         Command::Man => print(manual::write_man_page),
@@ -47,6 +57,12 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.announce(),
     }
+}
+
+fn inspect(args: &InspectArgs) -> Result<(), Failure> {
+    let options = args.input.apply(Options::new())?;
+    tiersort::inspect(&args.table.order()?, args.input.inputs(), Output::stdout(), &options)?;
+    Ok(())
 }
 
 fn run_task(
@@ -79,11 +95,11 @@ fn run(
     let monitor = Monitor::new();
     // A mapped file that shrinks raises SIGBUS, so files are mapped only where that is handled.
     #[cfg(unix)]
-    let options = options.map_files(signals::watch(&monitor, &args.files).is_ok());
+    let options = options.map_files(signals::watch(&monitor, &args.input.files).is_ok());
     let options = args.apply(options)?.monitor(&monitor);
-    let is_typed = args.reads_stdin() && io::stdin().is_terminal();
+    let is_typed = args.input.reads_stdin() && io::stdin().is_terminal();
     let mut bar = None;
-    let inputs = args.inputs();
+    let inputs = args.input.inputs();
     if is_typed {
         messages::say(
             "waiting for records on standard input; end them with Ctrl-D, or name a FILE",

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use tiersort::{Input, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, CountArgs, RecordArgs, RunArgs, Share, SortArgs, SplitArgs, TableArgs, TaskArgs,
-    TierArgs, WriteArgs,
+    CheckArgs, CountArgs, InputArgs, RecordArgs, RunArgs, Share, SortArgs, SplitArgs, TableArgs,
+    TaskArgs, TierArgs, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -38,7 +38,7 @@ impl With for Order {}
 impl With for Options {}
 
 impl TableArgs {
-    fn order(&self) -> tiersort::Result<Order> {
+    pub fn order(&self) -> tiersort::Result<Order> {
         let keys = self.key.iter().map(|key| key.parse()).collect::<tiersort::Result<Vec<_>>>()?;
         Ok(Order::new(keys)
             .reverse(self.reverse)
@@ -137,19 +137,27 @@ impl WriteArgs {
 
 impl RunArgs {
     pub fn apply(&self, options: Options) -> tiersort::Result<Options> {
-        Ok(options
-            .with(self.memory.as_deref().map(tiersort::parse_memory).transpose()?, Options::memory)
+        Ok(self
+            .input
+            .apply(options)?
             .with(self.threads, Options::threads)
             .with(self.temp_dir.as_ref(), Options::temp_dir)
-            .with(self.skip, Options::skip)
             .with(self.rejects.as_ref(), Options::rejects)
             .with(self.max_rejects, |options, share| match share {
                 Share::Count(count) => options.max_rejects(count),
                 Share::Percent(percent) => options.max_rejects_percent(percent),
             })
             .strict(self.strict)
-            .with(self.allow.iter().copied(), Options::allow)
             .with(self.stats_file.as_ref(), Options::stats_file))
+    }
+}
+
+impl InputArgs {
+    pub fn apply(&self, options: Options) -> tiersort::Result<Options> {
+        Ok(options
+            .with(self.memory.as_deref().map(tiersort::parse_memory).transpose()?, Options::memory)
+            .with(self.skip, Options::skip)
+            .with(self.allow.iter().copied(), Options::allow))
     }
 
     pub fn reads_stdin(&self) -> bool {

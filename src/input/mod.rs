@@ -72,6 +72,13 @@ impl<'a> Input<'a> {
     }
 }
 
+/// Its name, as messages show it: nothing in it can act on a terminal.
+impl fmt::Display for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name())
+    }
+}
+
 impl fmt::Debug for Input<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Input").field(&self.name()).finish()

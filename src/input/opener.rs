@@ -80,7 +80,12 @@ impl Opener {
         self.meter.total.load(Relaxed)
     }
 
-    pub(super) fn open_bytes<'a>(&self, input: Input<'a>, name: &str) -> io::Result<Bytes<'a>> {
+    pub(super) fn open_bytes<'a>(
+        &self,
+        input: Input<'a>,
+        name: &str,
+        layers: &mut Vec<&'static str>,
+    ) -> io::Result<Bytes<'a>> {
         let reader: Reader = match input.0 {
             Kind::Path(path) => {
                 let file = File::open(&path)?;
@@ -102,7 +107,7 @@ impl Opener {
             Kind::Reader(_, reader) => reader,
         };
         let metered = Metered { reader, meter: self.meter.clone(), name: name.into() };
-        let reader = Some(self.decoders.to_text(Box::new(metered))?);
+        let reader = Some(self.decoders.to_text(Box::new(metered), layers)?);
         Ok(Bytes::Streamed { reader, buffer: self.buffers.take().unwrap_or_default() })
     }
 }

@@ -18,6 +18,8 @@ pub struct Origin {
     pub name: String,
     /// Its place among the job's inputs, from 0.
     pub number: usize,
+    /// The codecs and encodings that are undone, outermost first.
+    pub layers: Vec<&'static str>,
     pub line_ends: LineEnds,
     mapping: Option<Arc<Mapping>>,
 }
@@ -68,13 +70,15 @@ impl<'a> Source<'a> {
         line_ends: impl FnOnce(&[u8], bool) -> LineEnds,
     ) -> Result<Self> {
         let name = input.name();
-        let bytes =
-            opener.open_bytes(input, &name).map_err(|error| Error::io("open", &name, error))?;
+        let mut layers = Vec::new();
+        let bytes = opener
+            .open_bytes(input, &name, &mut layers)
+            .map_err(|error| Error::io("open", &name, error))?;
         let mapping = match &bytes {
             Bytes::Mapped(mapping) => Some(mapping.clone()),
             Bytes::Streamed { .. } => None,
         };
-        let origin = Origin { name, number: 0, line_ends: LineEnds::Lf, mapping };
+        let origin = Origin { name, number: 0, layers, line_ends: LineEnds::Lf, mapping };
         let mut source = Self {
             origin,
             has_bom: false,

@@ -1,6 +1,7 @@
 //! Putting a job together: a task, the inputs, an output and one of the engine's strategies.
 
 mod guards;
+mod inspect;
 mod outputs;
 mod tiers;
 
@@ -107,10 +108,15 @@ impl<'a, 'o> Job<'a, 'o> {
             )
             .note("name this job's columns in its keys"));
         }
+        if order.top.is_some() && emit.payload != Payload::Values {
+            return Err(Error::usage("--top goes with count")
+                .note("to keep the first records, use --limit"));
+        }
         // Tier files are not input: they are not skipped into, mapped or counted.
         let opener = Opener::new(self.opener.budget.clone(), Monitor::new());
         let Options { hooks, shard, .. } = self.options;
         let table = Table::new(order, emit, &opener, &self.doubts, hooks.cpu, shard.is_some())?;
+        table.check_flags(&self.doubts)?;
         self.select(order, &table);
         self.tier_files =
             order.keys.iter().flat_map(|key| key.tier_files()).map(Path::to_owned).collect();

@@ -5,6 +5,7 @@
 
 mod detect;
 mod doubts;
+mod inspect;
 mod keys;
 mod labels;
 mod order;
@@ -19,6 +20,7 @@ mod validate;
 
 use std::sync::Arc;
 
+pub use inspect::{Description, by_shape};
 use keys::Keys;
 pub use order::Order;
 pub use plan::{Emit, Payload};
@@ -54,9 +56,13 @@ impl Table {
         is_shard: bool,
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
-        doubts::check_flags(&keys, doubts)?;
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
         Ok(Self { keys, planner, doubts: doubts.clone(), cpu, is_shard })
+    }
+
+    /// Raises a doubt if a flag could have no effect.
+    pub fn check_flags(&self, doubts: &Doubts) -> Result<()> {
+        doubts::check_flags(&self.keys, doubts)
     }
 
     /// The tiers of the first key, which `feature` cannot do without.

@@ -73,7 +73,7 @@ impl Planner {
 
     /// Moves `source` past its preamble.
     pub fn plan(&mut self, source: &mut Source) -> Result<FilePlan> {
-        let (plan, records_start) = self.plan_with(source, |_, _| ())?.0;
+        let (plan, records_start) = self.plan_with(source, |_, _, _| ())?.0;
         source.consume(records_start);
         source.shrink();
         Ok(plan)
@@ -83,7 +83,7 @@ impl Planner {
     pub fn plan_with<T>(
         &mut self,
         source: &mut Source,
-        look: impl FnOnce(&Sample, &Layout) -> T,
+        look: impl FnOnce(&Sample, &Layout, &[Encoder]) -> T,
     ) -> Result<((FilePlan, usize), T)> {
         let keys = self.keys.clone();
         let file = File {
@@ -103,7 +103,7 @@ impl Planner {
             self.encoders = Some(with_decimal_marks(&file.sample, &detection.layout));
         }
         self.raise_doubts(&file, &detection)?;
-        let seen = look(&file.sample, &detection.layout);
+        let seen = look(&file.sample, &detection.layout, self.encoders());
         let records_start = detection.layout.records_start;
         Ok(((self.file_plan(&file, detection.layout, prefix)?, records_start), seen))
     }
@@ -176,7 +176,7 @@ impl Planner {
     fn raise_doubts(&mut self, file: &File, detection: &Detection) -> Result<()> {
         let sample = &file.sample;
         let layout = &detection.layout;
-        let encoders = self.encoders.as_deref().unwrap_or(&self.keys.encoders);
+        let encoders = self.encoders();
         let mut findings = doubts::in_sample(sample, detection, encoders, |doubt| {
             self.doubts.wants(doubt, file.origin.number)
         });
@@ -210,7 +210,7 @@ impl Planner {
         let is_later = self.first.as_ref().is_some_and(|(first, _)| first.name != file.origin.name);
         Ok(FilePlan {
             keys: self.keys.clone(),
-            encoders: self.encoders.as_ref().unwrap_or(&self.keys.encoders).clone(),
+            encoders: self.encoders().to_vec(),
             seen: self.seen.clone(),
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),
@@ -226,6 +226,10 @@ impl Planner {
             sources: layout.sources,
             syntax: layout.syntax,
         })
+    }
+
+    fn encoders(&self) -> &[Encoder] {
+        self.encoders.as_deref().unwrap_or(&self.keys.encoders)
     }
 
     pub fn preamble(&self) -> Option<Preamble> {
@@ -305,7 +309,7 @@ fn with_decimal_marks(sample: &Sample, layout: &Layout) -> Vec<Encoder> {
         let shown = layout.records(sample).find_map(|row| {
             row.with_value(source, |value| match value.kind {
                 ValueKind::Text => encoder.decimal_shown_by(value.text.bytes()),
-                _ => None,
+                ValueKind::JsonNumber | ValueKind::Time(_) => None,
             })?
         });
         if let Some(mark) = encoder.decimal_mut() {

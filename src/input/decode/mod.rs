@@ -40,8 +40,12 @@ impl Decoders {
         Self { budget: budget.clone(), workers: Arc::new(Workers::new(budget)) }
     }
 
-    /// Wraps `reader` in the decoders that its content calls for.
-    pub fn to_text<'a>(&self, mut reader: Reader<'a>) -> io::Result<Reader<'a>> {
+    /// Wraps `reader` in the decoders that its content calls for, and lists them in `layers`.
+    pub fn to_text<'a>(
+        &self,
+        mut reader: Reader<'a>,
+        layers: &mut Vec<&'static str>,
+    ) -> io::Result<Reader<'a>> {
         let budget = &self.budget;
         for _ in 0..MOST_LAYERS {
             let mut head = Vec::new();
@@ -50,6 +54,14 @@ impl Decoders {
             // A terminal would wait for a second end of input.
             let rest = if head.len() < SIGNATURE_BYTES { Box::new(io::empty()) } else { reader };
             let whole = Box::new(Cursor::new(head).chain(rest));
+            layers.extend(match content {
+                Content::Utf16(_) => Some("UTF-16"),
+                Content::Gzip => Some("gzip"),
+                Content::Zstd => Some("zstd"),
+                Content::Xz => Some("xz"),
+                Content::Bzip2 => Some("bzip2"),
+                Content::Text | Content::Foreign { .. } => None,
+            });
             reader = match content {
                 Content::Text => return Ok(whole),
                 Content::Utf16(encoding) => return Ok(Box::new(Utf16Reader::new(whole, encoding))),

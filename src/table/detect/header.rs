@@ -195,9 +195,8 @@ pub fn not_found<'a>(
     rows: impl Iterator<Item = Row<'a>>,
     records_start: usize,
 ) -> Layout {
-    let layout = Layout::new(sample, syntax.clone(), Vec::new(), records_start);
-    let usual = layout.evidence.usual_width();
-    let mut best = (None, sample.start(), Names::default());
+    let usual = Evidence::gather(sample, syntax, records_start, &[]).usual_width();
+    let mut best = (None, sample.start()..records_start, Names::default());
     for row in rows {
         let names = row.names();
         let fits =
@@ -206,12 +205,14 @@ pub fn not_found<'a>(
             sample.keys.named_columns().filter(|column| !names.find(&column.name).is_empty());
         let score = Some((found.count(), row.filled_width().min(2)));
         if fits && score > best.0 {
-            best = (score, row.span.start, names);
+            best = (score, row.span.clone(), names);
         }
     }
-    let (_, start, names) = best;
+    let (_, span, names) = best;
+    // Titles above that line must not make a table look ragged.
+    let layout = Layout::new(sample, syntax.clone(), Vec::new(), span.start.max(records_start));
     let missing = sample.keys.named_columns().find(|column| names.find(&column.name).is_empty());
     let error = missing_column(missing.map_or("", |column| &column.name), names.iter())
         .note("a file with no header takes column numbers, as in -k 2");
-    Layout { has_columns: false, ..layout.failing(start, error) }
+    Layout { has_columns: false, ..layout.failing(span.start, error) }
 }

@@ -6,6 +6,7 @@
 
 mod candidates;
 mod first_file;
+mod guess;
 mod header;
 mod layout;
 mod log;
@@ -18,10 +19,10 @@ mod settings;
 mod shape;
 
 pub use first_file::FirstFile;
-pub use header::MOST_TITLES;
+pub use guess::guess_table;
 pub use layout::{Layout, LayoutError, MOST_ROWS};
 pub use log::log_remedy;
-pub use names::{Names, missing_column};
+pub use names::missing_column;
 use rank::Rank;
 pub use rank::Shape;
 pub use row::{MOST_CELLS, Row};

@@ -50,7 +50,7 @@ fn by_count(sample: &Sample, syntax: Syntax) -> Layout {
         let names = row.names();
         let fits = usual_width.is_none_or(|width| width == names.len());
         let is_candidate = match keys.numbered() {
-            Some(_) => !row.is_comment() && row.span.end == end,
+            Some(_) => row.span.end == end && sample.settings.known.is_none(),
             None => header::has_columns(sample, &names),
         };
         if is_candidate && best.as_ref().is_none_or(|(best_fits, _)| fits >= *best_fits) {

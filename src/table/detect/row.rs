@@ -6,7 +6,7 @@ use super::names::Names;
 use super::sample::Sample;
 use crate::format::csv::{self, Dialect};
 use crate::format::text::trim;
-use crate::format::{Format, Next, RecordReader, Syntax, Value, Wanted};
+use crate::format::{Format, Next, RecordReader, Syntax, Value, ValueKind, Wanted};
 use crate::table::source::{Extractor, KeySource};
 
 /// One more than the highest column number. It bounds the memory that a monstrous line can take.
@@ -133,7 +133,10 @@ impl<'a> Row<'a> {
     pub fn hits(&self, sources: &[KeySource]) -> usize {
         let keys = self.sample.keys.encoders.iter().zip(sources);
         keys.filter(|(encoder, source)| {
-            self.with_value(**source, |value| encoder.is_hit(value.text.bytes())) == Some(true)
+            self.with_value(**source, |value| match value.kind {
+                ValueKind::Time(_) => encoder.is_date(),
+                ValueKind::Text | ValueKind::JsonNumber => encoder.is_hit(value.text.bytes()),
+            }) == Some(true)
         })
         .count()
     }

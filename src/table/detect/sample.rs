@@ -77,6 +77,11 @@ impl<'a> Sample<'a> {
         self.declaration().map_or(0, |(_, end)| end)
     }
 
+    /// How many lines there are before `end`, counting one that has no line end.
+    pub fn lines_before(&self, end: usize) -> u64 {
+        self.ends.lines(&self.bytes[..end]).count() as u64
+    }
+
     /// The line at `start`, without its line end.
     pub fn line_at(&self, start: usize) -> &'a [u8] {
         self.ends.text(self.ends.first_line(&self.bytes[start..]))

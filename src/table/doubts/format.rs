@@ -40,7 +40,9 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
         Shape::Table if chosen.separator() == Some(b'\t') => return false,
         Shape::Table => shape == Shape::Table,
         Shape::RaggedTable => shape >= Shape::RaggedTable,
-        Shape::Text | Shape::Doubtful => rival.divides_rows() && rival.width() > Some(1),
+        Shape::Text | Shape::Doubtful => {
+            rival.is_regular(60) || (rival.divides_rows() && rival.width() > Some(1))
+        }
     };
     // A plain table is a rival even with no hits: its values may all belong to `*`.
     let has_the_hits = 100 * rival.evidence.hits >= MOST_ROWS * chosen.evidence.hits

@@ -39,12 +39,11 @@ pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
             return None;
         }
     }
-    let lines = sample.ends.count(&sample.bytes[..header.span.start]) + 1;
+    let lines = sample.lines_before(header.span.end);
     let cause =
         "this line was taken for the header, but lines above it look like rows of the table";
     let remedy = format!(
-        "a key names a column, not a value (tiers are COLUMN=A,B); if this is the header, add --header-lines {}",
-        lines + sample.ends.count(sample.ends.text(&sample.bytes[header.span.clone()]))
+        "a key names a column, not a value (tiers are COLUMN=A,B); if this is the header, add --header-lines {lines}"
     );
     (!rows.is_empty())
         .then(|| Finding::new(Doubt::RowsAboveHeader, header.span.start, cause, remedy))
@@ -71,9 +70,7 @@ pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
         None if layout.is_regular(75) && heads_numbers(sample, layout, &first, true) => "a header",
         _ => return None,
     };
-    let lines = sample.ends.count(&sample.bytes[..first.span.start])
-        + sample.ends.count(sample.ends.text(first.text()))
-        + 1;
+    let lines = sample.lines_before(first.span.end);
     let cause = format!("the first record looks like {what}");
     let remedy = format!("to keep it on top, use --header-lines {lines}");
     Some(Finding::new(Doubt::ExtraHeader, first.span.start, cause, remedy))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::format::{MIXED_ENDS, NUL_REMEDY};
-use super::total::total_word;
+use super::total::{self, footer_text};
 use super::words::{Headings, shifted_row};
 use crate::doubt::Doubt;
 use crate::error::{Error, printable};
@@ -28,6 +28,9 @@ pub struct RowChecks {
     /// The number of cells in nearly all rows of a table.
     usual_width: Option<usize>,
     has_header: bool,
+    has_columns: bool,
+    /// Whether the words of nearly all rows are parted by tabs.
+    has_tabs: bool,
     headings: Option<Headings>,
     may_end_in_total: bool,
     /// Whether [`Self::check_record`] has anything to do beside comparing with the header.
@@ -48,6 +51,8 @@ impl RowChecks {
             header_mark,
             key_headings: layout.sources.iter().map(|source| heading(source.column()?)).collect(),
             usual_width: usual_width(sample, layout),
+            has_columns: has_columns(layout),
+            has_tabs: has_tabs(sample, layout),
             has_header: layout.header.is_some(),
             has_rare_checks: headings.is_some()
                 || header_mark.is_some()
@@ -143,9 +148,12 @@ impl RowChecks {
             return Some(format!("this line repeats the header; {REPEATED_HEADER}"));
         }
         let line = self.ends.text(record.text());
-        let word =
-            total_word(record.bytes, line, record.cells).filter(|_| self.may_end_in_total)?;
-        Some(format!("if this is a total, keep it last with {}", footer_flag(line, &word)))
+        let word = footer_text(record.bytes, record.cells, self.has_columns)
+            .filter(|_| self.may_end_in_total)?;
+        Some(format!(
+            "if this is a total or a note, keep it last with {}",
+            footer_flag(line, &word)
+        ))
     }
 
     /// Doubts the last record of `chunk`, should it be the last of its file.
@@ -170,9 +178,12 @@ impl RowChecks {
             chunk[..last].iter().rposition(|&byte| self.ends.is_end(byte)).map_or(0, |end| end + 1);
         let line = self.ends.first_line(&chunk[start..]);
         let end = start + line.len();
-        let mut reader = syntax.boxed_reader(Wanted { cells: 64, ..wanted });
+        let mut reader = syntax.boxed_reader(Wanted { cells: total::MOST_CELLS, ..wanted });
         if matches!(reader.read(&chunk[..end], start), Ok(Next::Record { .. }))
-            && let Some(word) = total_word(chunk, self.ends.text(line), &*reader)
+            && let Some(word) = footer_text(chunk, &*reader, self.has_columns).or_else(|| {
+                let is_note = self.has_tabs && !line.contains(&b'\t') && reader.width() > 1;
+                is_note.then(|| reader.cell(0).map(|word| chunk[word].to_vec()))?
+            })
             && starts_record(start)
             && !output
                 .rejects
@@ -180,7 +191,7 @@ impl RowChecks {
                 .is_some_and(|rejects| rejects.trim_ascii_end().ends_with(line.trim_ascii_end()))
         {
             let why = Error::bad_input(
-                "the last record looks like a total, and was sorted like the rest",
+                "the last record looks like a total or a note, and was sorted like the rest",
             )
             .note(format!("to keep it last, add {}", footer_flag(line, &word)));
             output.signs.push(Sign::DoubtIfLast(Doubt::TotalRow, ChunkError::new(start..end, why)));
@@ -228,16 +239,29 @@ fn usual_width(sample: &Sample, layout: &Layout) -> Option<usize> {
         .filter(|&width| is_expected && is_regular && !is_whole_records && width < MOST_CELLS)
 }
 
+fn has_tabs(sample: &Sample, layout: &Layout) -> bool {
+    let mut without_tabs = layout.records(sample).filter(|row| !row.line().contains(&b'\t'));
+    layout.syntax.format() == Format::Words
+        && layout.evidence.widths.len() > 2
+        && without_tabs.nth(1).is_none()
+}
+
+fn has_columns(layout: &Layout) -> bool {
+    layout.separator().is_some() && layout.width() > Some(1)
+}
+
 /// Where other rows are totals too, as in a census, the last is one of the records.
 fn may_end_in_total(sample: &Sample, layout: &Layout) -> bool {
     let is_table = matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words)
-        && (layout.header.is_some() || layout.is_regular(75));
+        && (layout.header.is_some()
+            || has_tabs(sample, layout)
+            || layout.is_regular(if layout.separator().is_some() { 50 } else { 75 }));
     if !is_table || sample.settings.footer_start.is_some() {
         return false;
     }
     let totals = layout
         .records(sample)
-        .filter(|row| total_word(sample.bytes, row.line(), row.cells()).is_some());
+        .filter(|row| footer_text(sample.bytes, row.cells(), has_columns(layout)).is_some());
     totals.take(3).count() < 3
 }
 

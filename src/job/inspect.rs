@@ -1,0 +1,124 @@
+//! Showing how each input would be read.
+
+use std::fmt::Write;
+use std::io;
+
+use super::Job;
+use crate::doubt::Doubt;
+use crate::engine;
+use crate::error::{Error, Result};
+use crate::input::{Input, Opener, Source};
+use crate::monitor::Monitor;
+use crate::options::Options;
+use crate::output::Output;
+use crate::record::{Doubts, Task};
+use crate::report::Report;
+use crate::table::{self, Description, Emit, Order, Table};
+
+const LABEL_WIDTH: usize = 10;
+
+impl Job<'_, '_> {
+    /// What could be shown is written even if a key then turns out not to fit its file.
+    pub fn inspect(mut self, order: &Order, output: Output) -> Result<Report> {
+        let table = self.table(order, Emit::default())?;
+        let mut sink = self.open_output(output)?;
+        let mut report = Report::default();
+        let mut failure = None;
+        for (number, input) in std::mem::take(&mut self.inputs).into_iter().enumerate() {
+            let line_ends = |head: &[u8], is_complete| table.line_ends(head, is_complete);
+            let mut source = Source::open_with(&self.opener, input, line_ends)?;
+            let mut text =
+                format!("{}{}\n", if number == 0 { "" } else { "\n" }, source.origin.name);
+            let shown = match order.keys.is_empty() {
+                true => self.show_by_shape(order, &mut source, &mut text),
+                false => self.show(&table, &mut source, true, &mut text),
+            };
+            match shown {
+                Ok(doubts) => report.doubts.extend(doubts),
+                Err(error) if order.keys.is_empty() => return Err(error),
+                Err(error) => {
+                    self.show_by_shape(order, &mut source, &mut text)?;
+                    failure.get_or_insert(error);
+                }
+            }
+            sink.write(&[text.as_bytes()])?;
+        }
+        report.bytes_in = self.opener.bytes_read();
+        report.bytes_out = sink.finish()?;
+        failure.map_or(Ok(report), Err)
+    }
+
+    fn show_by_shape(
+        &self,
+        order: &Order,
+        source: &mut Source,
+        text: &mut String,
+    ) -> Result<Vec<Doubt>> {
+        let opener = Opener::new(self.opener.budget.clone(), Monitor::new());
+        let order = table::by_shape(order, source, &opener)?;
+        let table = Table::new(
+            &order,
+            Emit::default(),
+            &opener,
+            &no_doubts(),
+            self.options.hooks.cpu,
+            false,
+        )?;
+        self.show(&table, source, false, text)
+    }
+
+    fn show(
+        &self,
+        table: &Table,
+        source: &mut Source,
+        has_keys: bool,
+        text: &mut String,
+    ) -> Result<Vec<Doubt>> {
+        let description = table.anew(&self.opener, &no_doubts()).describe(source, has_keys)?;
+        let mut lines = description.lines.clone();
+        let mut doubts = Vec::new();
+        match self.try_sample(table, source, &description) {
+            Ok(report) if report.warnings.is_empty() => lines.push(("doubts", "none".into())),
+            Ok(report) => {
+                let warnings = report.warnings.iter().flat_map(|warning| warning.lines());
+                lines.extend(warnings.map(|line| ("doubts", line.into())));
+                doubts = report.doubts;
+            }
+            Err(error) if has_keys => {
+                lines.extend(format!("{error:#}").lines().map(|line| ("error", line.into())));
+            }
+            Err(_) => {}
+        }
+        lines.push(("flags", description.flags(&doubts)));
+        let mut previous = "";
+        for (label, line) in lines {
+            let shown = if label == previous { String::new() } else { format!("{label}:") };
+            let _ = writeln!(text, "  {shown:LABEL_WIDTH$} {line}");
+            previous = label;
+        }
+        Ok(doubts)
+    }
+
+    /// Sorts the sample by itself, for the doubts and errors that a run would have.
+    fn try_sample(
+        &self,
+        table: &Table,
+        source: &Source,
+        description: &Description,
+    ) -> Result<Report, Error> {
+        // Blank lines in place of the skipped ones keep the line numbers right.
+        let skipped = source.origin.line_ends.usual().repeat(source.line as usize - 1);
+        let bytes = [&skipped[..], &description.sample].concat();
+        let mut options = Options::new().memory(self.opener.budget.plan.budget as u64).threads(1);
+        options.skip = source.line - 1;
+        options.allowed = self.options.allowed.clone();
+        let job = Job::new([Input::reader(source.origin.name.clone(), &bytes[..])], &options)?;
+        table.check_flags(&job.doubts)?;
+        let table = table.anew(&job.opener, &job.doubts);
+        job.write(Box::new(table), Output::writer(io::sink()), engine::arrange)
+    }
+}
+
+fn no_doubts() -> Doubts {
+    Doubts::new(false, Doubt::ALL.into())
+}

@@ -1,0 +1,63 @@
+//! The flags that leave nothing about a file to detection.
+
+use crate::doubt::Doubt;
+use crate::error::printable;
+use crate::format::Format;
+use crate::key::Encoder;
+use crate::table::detect::{Layout, Sample};
+
+/// `encoders` have their decimal marks decided.
+pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String> {
+    let order = &sample.keys.order;
+    let mut flags = vec![layout.syntax.flags()];
+    let character = |byte: u8| String::from(char::from(byte));
+    let given = [
+        ("--quote", order.quote.map(character)),
+        ("--escape", order.escape.map(character)),
+        ("--record-start", order.record_start.clone()),
+        ("--footer-start", order.footer_start.clone()),
+    ];
+    let comments = order.comments.iter().map(|prefix| ("--comment", Some(prefix.clone())));
+    for (flag, value) in given.into_iter().chain(comments) {
+        flags.extend(value.map(|value| format!("{flag} {}", for_a_shell(&value))));
+    }
+    if order.nul_ended {
+        flags.push("-z".into());
+    }
+
+    // A W3C or Zeek log marks its own header, on whichever line it is.
+    let is_marked = sample.settings.header_mark().is_some();
+    let may_have_header =
+        matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words);
+    if order.header_lines.is_some() || (layout.header.is_some() && !is_marked) {
+        flags.push(format!("--header-lines {}", sample.lines_before(layout.records_start)));
+    } else if may_have_header && !is_marked && sample.keys.numbered().is_some() {
+        flags.push("--no-header".into());
+    }
+
+    let mut marks: Vec<_> =
+        encoders.iter().filter_map(|encoder| encoder.clone().decimal_mut().copied()).collect();
+    marks.dedup();
+    if let [mark] = marks[..] {
+        flags.push(format!("--decimal {mark}"));
+    }
+    flags
+}
+
+/// Whether `flags` leave no room for `doubt`.
+pub fn settle(flags: &[String], doubt: Doubt) -> bool {
+    let has = |start: &str| flags.iter().any(|flag| flag.starts_with(start));
+    match doubt {
+        Doubt::AmbiguousFormat => !has("--format log"),
+        Doubt::MultilineCells | Doubt::RowsAboveHeader => true,
+        Doubt::ExtraHeader => has("--header-lines") || has("--no-header"),
+        _ => false,
+    }
+}
+
+fn for_a_shell(text: &str) -> String {
+    if printable(text.as_bytes(), usize::MAX / 8) == text {
+        return format!("'{}'", text.replace('\'', r"'\''"));
+    }
+    format!("$'{}'", text.as_bytes().escape_ascii())
+}

@@ -1,0 +1,218 @@
+//! Tables written from a known truth, and read with no flag but the keys: the output is exact or
+//! the run is not silent, and the flags of `inspect` give the same bytes without a doubt.
+
+use fastrand::Rng;
+
+use super::pick;
+use crate::{Decimal, Doubt, Input, Options, Order, Output, Result};
+
+const NAMES: [&str; 5] = ["id", "level", "cost", "owner", "note"];
+const TIERS: [&str; 3] = ["high", "medium", "low"];
+const PLAIN_TEXTS: [&str; 6] = ["db", "web-2", "Ann", "x", "mail", "zeta"];
+const TRICKY_TEXTS: [&str; 17] = [
+    "Lee, Al",
+    "a;b;c",
+    "x|y",
+    "two words",
+    "5\" nail",
+    "say \"high\"",
+    "level",
+    "cost",
+    "owner",
+    "high",
+    "low 7",
+    "Total",
+    "1,5",
+    "id,level,cost",
+    "see:\nid|level|cost|owner\n7|high|1|b\n8|low|2|a\n9|high|3|c\n6|low|4|d",
+    "10:00 high 3 a\n10:01 low 4 b\n10:02 high 5 c\n10:03 low 6 d",
+    "cost\tlevel\towner\n1\thigh\tb\n2\tlow\ta\n3\thigh\tc",
+];
+
+struct Record {
+    tier: usize,
+    cost: u32,
+    owner: &'static str,
+    text: String,
+}
+
+struct Table {
+    preamble: String,
+    has_header: bool,
+    records: Vec<Record>,
+    footer: String,
+}
+
+/// A plain table has a header, and nothing in or around it that could mislead.
+fn table(rng: &mut Rng, is_plain: bool) -> Table {
+    let separator = pick(rng, &[",", ",", ";", "|", "\t"]);
+    let end = pick(rng, &["\n", "\n", "\r\n", "\r"]);
+    let quotes_all = rng.u8(..5) == 0;
+    let row = |cells: &[&str]| {
+        let cell = |text: &&str| match quotes_all
+            || text.contains(['"', '\n'])
+            || text.contains(separator)
+        {
+            true => format!("\"{}\"", text.replace('"', "\"\"")),
+            false => text.to_string(),
+        };
+        cells.iter().map(cell).collect::<Vec<_>>().join(separator) + end
+    };
+    let tricky = if is_plain { 0 } else { pick(rng, &[1, 3, 10]) };
+    let text = |rng: &mut Rng| match rng.u8(..10) < tricky {
+        true => pick(rng, &TRICKY_TEXTS),
+        false => pick(rng, &PLAIN_TEXTS),
+    };
+    let record = |id: usize| {
+        let (tier, cost, owner) = (rng.usize(..3), rng.u32(..500), text(rng));
+        let cells = [&id.to_string(), TIERS[tier], &cost.to_string(), owner, text(rng)];
+        Record { tier, cost, owner, text: row(&cells) }
+    };
+    let mut records: Vec<_> = (1..=40).map(record).collect();
+    records.truncate(pick(rng, &[3, 4, 12, 40]));
+
+    let has_header = is_plain || rng.u8(..4) > 0;
+    let mut preamble = String::new();
+    for _ in 0..rng.usize(..3) {
+        preamble += &(pick(rng, &["# made by hand", "# level: cost, owner", "## a;b|c \"d"])
+            .to_owned()
+            + end);
+    }
+    if has_header {
+        for _ in 0..rng.usize(..3) {
+            let title = pick(
+                rng,
+                if is_plain {
+                    &["Findings 2024", "Report"]
+                } else {
+                    &["Findings by level", "cost", "Sorted by owner and cost"]
+                },
+            );
+            preamble +=
+                &if rng.bool() { row(&[title, "", "", "", ""]) } else { title.to_owned() + end };
+        }
+        preamble += &row(&NAMES);
+    }
+    let footer = match rng.u8(..8) {
+        0 if !is_plain => row(&["Total", "", "9000", "", ""]),
+        1 if !is_plain => format!("Source: our own scans{end}"),
+        _ => String::new(),
+    };
+    Table { preamble, has_header, records, footer }
+}
+
+impl Table {
+    fn bytes(&self) -> Vec<u8> {
+        let records: String = self.records.iter().map(|record| &*record.text).collect();
+        format!("{}{records}{}", self.preamble, self.footer).into()
+    }
+
+    /// Draws keys, and puts the records in their order.
+    fn sort(&mut self, rng: &mut Rng) -> Order {
+        let column = |index: usize| match self.has_header {
+            true => NAMES[index].to_owned(),
+            false => (index + 1).to_string(),
+        };
+        let keys = match rng.usize(..5) {
+            0 => vec![format!("{}=high,medium,low", column(1))],
+            1 => vec![format!("{}=high,medium,*", column(1))],
+            2 => vec![format!("{}:num", column(2))],
+            3 => vec![column(3)],
+            _ => vec![format!("{}=high,medium,*", column(1)), column(3)],
+        };
+        let by_cost = keys[0].ends_with(":num");
+        let by_tier = keys[0].contains('=');
+        let by_owner = keys.contains(&column(3));
+        self.records.sort_by_key(|record| {
+            (
+                by_tier.then_some(record.tier),
+                by_cost.then_some(record.cost),
+                by_owner.then_some(record.owner),
+            )
+        });
+        Order::new(keys.iter().map(|key| key.parse().unwrap()))
+    }
+}
+
+fn options() -> Options {
+    Options::new().memory(16 << 20).threads(1)
+}
+
+fn sort(order: &Order, input: &[u8], options: &Options) -> Result<(Vec<u8>, Vec<Doubt>)> {
+    let mut out = Vec::new();
+    let report =
+        crate::sort(order, [Input::reader("in", input)], Output::writer(&mut out), options)?;
+    Ok((out, report.doubts))
+}
+
+/// `order` and the options under the flags that `inspect` prints.
+fn pinned(mut order: Order, input: &[u8]) -> (Order, Options) {
+    let mut text = Vec::new();
+    crate::inspect(&order, [Input::reader("in", input)], Output::writer(&mut text), &options())
+        .unwrap();
+    let text = String::from_utf8(text).unwrap();
+    let mut words = text.split_once("flags:").unwrap().1.split_whitespace();
+    let mut options = options().strict(true);
+    while let Some(flag) = words.next() {
+        if flag == "--no-header" {
+            order = order.header(false);
+            continue;
+        }
+        let value = words.next().unwrap().trim_matches('\'');
+        match flag {
+            "--format" => order = order.format(value.parse().unwrap()),
+            "-d" => {
+                order = order.delimiter(if value == "tab" { b'\t' } else { value.as_bytes()[0] })
+            }
+            "--header-lines" => order = order.header_lines(value.parse().unwrap()),
+            "--decimal" => order = order.decimal(value.parse::<Decimal>().unwrap()),
+            "--allow" => options = options.allow(value.parse().unwrap()),
+            _ => panic!("{text}"),
+        }
+    }
+    (order, options)
+}
+
+#[test]
+fn a_table_is_read_exactly_or_not_silently() {
+    let mut exact = 0;
+    let seeds = std::env::var("TIERSORT_SEEDS").map_or(400, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let rng = &mut Rng::with_seed(seed);
+        let mut table = table(rng, false);
+        let input = table.bytes();
+        let order = table.sort(rng);
+        let context = format!(
+            "seed {seed}, {:?}\n{}",
+            order.keys.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            String::from_utf8_lossy(&input).replace('\r', "\r\n")
+        );
+        let Ok((out, doubts)) = sort(&order, &input, &options()) else { continue };
+        assert!(out == table.bytes() || !doubts.is_empty(), "silently wrong: {context}");
+        exact += u64::from(out == table.bytes());
+
+        let (order, options) = pinned(order, &input);
+        let again =
+            sort(&order, &input, &options).unwrap_or_else(|error| panic!("{error}: {context}"));
+        assert!(again.0 == out, "other bytes when pinned: {context}");
+    }
+    // Refusing everything would be no answer.
+    assert!(2 * exact > seeds, "only {exact} of {seeds} were exact");
+}
+
+#[test]
+fn a_plain_table_raises_no_doubt() {
+    for seed in 0..200 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut table = table(rng, true);
+        let input = table.bytes();
+        let order = table.sort(rng);
+        let context =
+            format!("seed {seed}\n{}", String::from_utf8_lossy(&input).replace('\r', "\r\n"));
+        let sorted = sort(&order, &input, &options().strict(true));
+        assert!(
+            sorted.unwrap_or_else(|error| panic!("{error}: {context}")).0 == table.bytes(),
+            "{context}"
+        );
+    }
+}
