@@ -62,6 +62,11 @@ fn the_place_of_a_time_may_move() {
     sorts(BY_TIME, "", &threads);
     sorts(
         BY_TIME,
+        "",
+        &["    INFO 10:00:00 a\n", "CRITICAL 10:00:01 b\n", "   DEBUG 10:00:02 c\n"],
+    );
+    sorts(
+        BY_TIME,
         "web | up\n",
         &["db-1 | 1:M 05 Mar 2024 09:00:00.1\n", "web | 1:M 05 Mar 2024 09:00:00.2\n"],
     );

@@ -149,11 +149,7 @@ fn logs_of_all_spellings_make_one_timeline() {
         log.sort_by_key(|record| record.time);
     }
     let files = logs.each_ref().map(|log| text(log));
-    let merged = every_way(
-        &files,
-        &mut rng,
-        |options| options,
-        |inputs, out, options| crate::merge(&order, inputs, out, options),
-    );
+    let inputs = files.iter().zip(HEADS).map(|(bytes, head)| Input::reader(head, Trickle(bytes)));
+    let merged = outcome(|out| crate::merge(&order, inputs, out, &tiny(2, 128, 1 << 20)));
     assert_gives(merged, &all);
 }

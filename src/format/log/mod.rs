@@ -3,6 +3,7 @@
 //! What is particular to a file is settled once, from its sample, in `time_source` and
 //! `level_source`. A reader then looks in that place, for that spelling.
 
+mod beginning;
 mod colour;
 mod doubts;
 mod fields;

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::beginning::{Beginning, first_word};
 use super::fields::Fields;
-use super::levels;
-use super::pairs::pairs;
 use super::place::{LINE_START, Place, TimeCell, is_indented};
 use super::search::{self, Sighting};
 use super::time_field::{FIELDS, SeenField, TimeField};
@@ -40,9 +39,11 @@ impl TimeSource {
     pub fn settle(lines: &[&[u8]], settings: &TimeSettings) -> Option<Self> {
         let survey = Survey::of(lines, settings);
         let mut best = most_common(&survey.with_clock);
-        // A number or a bare date is the time only where most lines have nothing better.
+        // A number or a bare date is the time only where many of its lines have nothing better.
+        let has_clock: HashSet<_> = survey.with_clock.iter().map(|(line, _)| *line).collect();
         for weak in [&survey.dates, &survey.epochs].map(|seen| most_common(seen)) {
-            if weak.len() > survey.with_clock.len() && weight(&weak) > weight(&best) {
+            let without_clock = weak.iter().filter(|(line, _)| !has_clock.contains(line)).count();
+            if 10 * without_clock > weak.len() && weight(&weak) > weight(&best) {
                 best = weak;
             }
         }
@@ -155,36 +156,18 @@ impl<'a> Survey<'a> {
             let word = sighting.start.word;
             words = word.min(*words.start())..=word.max(*words.end());
         }
-        Some(Place { spelling, words, opener: start.opener, may_be_indented: is_indented(line) })
+        // A level or a number before the time may be padded on the left.
+        let is_padded = |(other, sighting): &Seen| {
+            (sighting.style, sighting.start.word) == (style, start.word)
+                && is_indented(other)
+                && Beginning::of(other) == Beginning::of(line)
+        };
+        let may_be_padded =
+            start.word > 0 && matches!(Beginning::of(line), Beginning::Level | Beginning::Number);
+        let may_be_indented =
+            is_indented(line) || (may_be_padded && lists.into_iter().flatten().any(is_padded));
+        Some(Place { spelling, words, opener: start.opener, may_be_indented })
     }
-}
-
-/// What a line starts with.
-#[derive(Clone, Copy, PartialEq)]
-enum Beginning {
-    Object,
-    Pair,
-    Level,
-    Other,
-}
-
-impl Beginning {
-    fn of(line: &[u8]) -> Self {
-        let word = first_word(line);
-        if word.starts_with(b"{") {
-            Self::Object
-        } else if pairs(word).next().is_some() {
-            Self::Pair
-        } else if levels::starts_with_level(word) {
-            Self::Level
-        } else {
-            Self::Other
-        }
-    }
-}
-
-fn first_word(line: &[u8]) -> &[u8] {
-    line.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default()
 }
 
 /// The weightiest group of times with one style and place. Of equals, the one that came first.

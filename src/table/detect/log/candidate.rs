@@ -1,147 +1,21 @@
-//! Telling that a file is a log.
+//! A file read as a log, beside its best reading as a table.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::layout::{Layout, MOST_ROWS};
-use super::preamble;
-use super::row::Row;
-use super::sample::Sample;
+use super::{has_key, lines, named_keys};
 use crate::error::Error;
-use crate::format::log::{self, Levels, Log};
-use crate::format::{Format, Syntax, Value, ValueKind};
-use crate::table::keys::Keys;
+use crate::format::log::{self, Log};
+use crate::format::{Value, ValueKind};
+use crate::table::detect::{Layout, MOST_ROWS, Row, Sample};
 use crate::table::source::KeySource;
-use crate::time::TimeSettings;
 
 /// So many records are enough to compare a log with a table.
 const MOST_RECORDS: usize = 200;
 
-/// The layout of a file that is to be read as a log: by `--format log`, or as the first file was.
-pub fn lay_out(sample: &Sample) -> Layout {
-    layout_of(settle(sample), sample)
-}
-
-/// The layout as a log, if the first file is one rather than what `best` takes it for.
-pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
-    let order = &sample.keys.order;
-    let is_pinned = order.format.is_some()
-        || [order.delimiter, order.quote, order.escape].iter().any(Option::is_some)
-        || sample.declaration().is_some()
-        || sample.settings.known.is_some()
-        || sample.settings.header == Some(true);
-    if is_pinned || sample.keys.numbered().is_some() {
-        return None;
-    }
-    if best.syntax.format() == Format::Jsonl {
-        return instead_of_json(best, sample);
-    }
-    // Most tables end here, without the cost of a search for times.
-    if best.has_columns && best.is_table() && !may_have_time(best, sample) {
-        return None;
-    }
-    let log = settle(sample);
-    let candidate = Candidate { layout: layout_of(log.clone(), sample), log, sample };
-    if !candidate.carries_times_or_fields() {
-        return candidate.without_times(best);
-    }
-    let is_log =
-        if best.has_columns { candidate.refutes(best) } else { candidate.stands_in_for(best) };
-    is_log.then_some(candidate.layout)
-}
-
-/// For a later file that is read as the first one was: whether only a log would give it its keys.
-pub fn is_needed_for(layout: &Layout, sample: &Sample) -> bool {
-    let is_json = layout.syntax.format() == Format::Jsonl;
-    sample.keys.order.format.is_none() && is_json && instead_of_json(layout, sample).is_some()
-}
-
-/// For errors in a later file, where the first was read as something else.
-pub fn log_remedy(keys: &Keys, syntax: &Syntax) -> Option<&'static str> {
-    let has_log_key = keys.named_columns().any(|column| matches!(&*column.name, "time" | "level"));
-    let remedy = "if these are the logs of different programs, add --format log";
-    (has_log_key && syntax.format() != Format::Log).then_some(remedy)
-}
-
-fn settle(sample: &Sample) -> Log {
-    let keys = sample.keys;
-    let values = &keys.order.values;
-    // Without a date key nobody has checked these, and nothing needs them.
-    let settings = TimeSettings::new(values.date_format.as_deref(), None, values.year.as_deref());
-    let level_keys = keys.columns.iter().zip(&keys.encoders).filter(|key| log::is_level(key.0));
-    let tiers = level_keys.filter_map(|(_, encoder)| encoder.tiers()).next();
-    let levels = Levels::new(tiers.into_iter().flat_map(|tiers| tiers.values()));
-    let lines = lines(sample).map(|(_, line)| line);
-    Log::new(lines, &settings.unwrap_or_default(), Arc::new(levels), keys.record_start.clone())
-}
-
-/// The lines that may be records, each with its start.
-fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
-    let is_counted = sample.keys.order.header_lines.is_some();
-    let mut end = if is_counted { sample.comments_end } else { 0 };
-    let lines = sample.ends.lines(&sample.bytes[end..]).map(move |line| {
-        end += line.len();
-        (end - line.len(), sample.ends.text(line))
-    });
-    let settings = &sample.settings;
-    lines
-        .take_while(|(_, line)| !settings.starts_footer(line))
-        .filter(|(_, line)| !line.trim_ascii().is_empty() && !settings.is_named_comment(line))
-}
-
-fn layout_of(log: Log, sample: &Sample) -> Layout {
-    // All above the first record stays on top, and that record may start with `#`.
-    let first = lines(sample).find(|(_, line)| log.has_time(line));
-    let is_settled = sample.keys.record_start.is_some() || sample.keys.order.header_lines.is_some();
-    let layout = preamble::lay_out(sample, Syntax::Log(log), Some(false));
-    match first {
-        Some((start, _)) if start != layout.records_start && !is_settled => {
-            Layout::new(sample, layout.syntax, layout.sources, start)
-        }
-        _ => layout,
-    }
-}
-
-/// JSON Lines become a log only for a `time` or `level` that they lack.
-fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
-    let is_lacking = |key: &usize| {
-        let column = &sample.keys.columns[*key];
-        (log::is_time(column) || log::is_level(column)) && !has_key(json, sample, *key)
-    };
-    let mut columns = sample.keys.named_columns();
-    // With a name before it, a line would no longer be JSON.
-    if sample.keys.order.with_filename
-        && columns.any(|column| log::is_time(column) || log::is_level(column))
-    {
-        return Some(lay_out(sample));
-    }
-    let lacking: Vec<_> = named_keys(sample).filter(is_lacking).collect();
-    if lacking.is_empty() {
-        return None;
-    }
-    let layout = lay_out(sample);
-    lacking.into_iter().any(|key| has_key(&layout, sample, key)).then_some(layout)
-}
-
-fn named_keys(sample: &Sample) -> impl Iterator<Item = usize> {
-    (0..sample.keys.len()).filter(|&key| sample.keys.numbered_source(key).is_none())
-}
-
-fn has_key(layout: &Layout, sample: &Sample, key: usize) -> bool {
-    layout.records(sample).any(|row| row.cell(key).is_some())
-}
-
-/// Whether the header has enough digits in it to hold a time.
-fn may_have_time(table: &Layout, sample: &Sample) -> bool {
-    let Some(header) = &table.header else { return true };
-    sample.bytes[header.span.clone()].iter().filter(|byte| byte.is_ascii_digit()).count() >= 3
-}
-
-/// The file, read as a log.
-struct Candidate<'a> {
-    log: Log,
-    layout: Layout,
-    sample: &'a Sample<'a>,
+pub struct Candidate<'a> {
+    pub log: Log,
+    pub layout: Layout,
+    pub sample: &'a Sample<'a>,
 }
 
 impl Candidate<'_> {
@@ -153,7 +27,7 @@ impl Candidate<'_> {
         lines(self.sample).find(|(_, line)| !self.sample.settings.is_comment(line))
     }
 
-    fn carries_times_or_fields(&self) -> bool {
+    pub fn carries_times_or_fields(&self) -> bool {
         let mut all = 0;
         let mut carrying = 0;
         for (_, line) in lines(self.sample).take(10 * MOST_RECORDS) {
@@ -170,7 +44,7 @@ impl Candidate<'_> {
     }
 
     /// A `time:date` key, on text that has neither a header nor times that can be read.
-    fn without_times(self, best: &Layout) -> Option<Layout> {
+    pub fn without_times(self, best: &Layout) -> Option<Layout> {
         let keys = self.sample.keys;
         let wants_time =
             |key: usize| log::is_time(&keys.columns[key]) && keys.encoders[key].is_date();
@@ -184,7 +58,7 @@ impl Candidate<'_> {
     }
 
     /// Where no line names the keys' columns. A table under a header lacks one, and is told so.
-    fn stands_in_for(&self, best: &Layout) -> bool {
+    pub fn stands_in_for(&self, best: &Layout) -> bool {
         let Some(first) = self.layout.records(self.sample).find(|row| self.is_log_line(row.line()))
         else {
             return false;
@@ -225,7 +99,7 @@ impl Candidate<'_> {
     }
 
     /// Where some line has the keys' names: whether that is a line of the log, or its banner.
-    fn refutes(&self, table: &Layout) -> bool {
+    pub fn refutes(&self, table: &Layout) -> bool {
         let Some(header) = &table.header else { return false };
         if !self.has_all_keys() {
             return false;
