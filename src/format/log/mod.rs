@@ -31,7 +31,7 @@ use super::text::{are_alike, trim};
 use super::{Column, Format, Label, Pattern, RecordFormat, RecordReader, Wanted};
 use crate::error::quoted;
 use crate::input::LineEnds;
-use crate::time::TimeSettings;
+use crate::time::{ParsedTime, TimeSettings};
 
 #[derive(Clone)]
 pub struct Log {
@@ -42,6 +42,10 @@ pub struct Log {
     levels: Arc<Levels>,
     /// For messages.
     date_format: Option<String>,
+    /// That of the first record.
+    first_time: Option<ParsedTime>,
+    /// That of the lines above it, where they are a record.
+    banner_time: Option<ParsedTime>,
 }
 
 impl Log {
@@ -58,10 +62,22 @@ impl Log {
         let mut lines: Vec<_> = lines.filter(may_start).take(MOST_LINES).collect();
         let time = TimeSource::settle(&lines, settings);
         let date_format = settings.pattern().map(|pattern| pattern.text().into());
-        let mut log = Self { record_start, time, level: LevelSource::Words, levels, date_format };
+        let first_time = lines.iter().find_map(|line| {
+            let cell = time.as_ref()?.find(line)?;
+            cell.time.or_else(|| settings.parse(&line[cell.text]))
+        });
+        let level = LevelSource::Words;
+        let mut log =
+            Self { record_start, time, level, levels, date_format, first_time, banner_time: None };
         lines = lines.into_iter().filter(|line| log.starts_record(line)).take(200).collect();
         log.level = LevelSource::settle(&lines, log.time.as_ref(), &log.levels);
         log
+    }
+
+    /// A later file's banner is a record without a time, which sorts last. Where the file has to be
+    /// in order already, this gives it the time of the record below it instead.
+    pub fn keep_banner_in_order(&mut self) {
+        self.banner_time = self.first_time.filter(|_| self.record_start.is_none());
     }
 
     pub fn has_times(&self) -> bool {

@@ -246,7 +246,10 @@ impl Cells for Reader<'_> {
                 return Value::text(&tier[..]);
             }
             (Source::Level, _, level) => level.as_ref().map(|(field, _)| field),
-            (Source::Time, None, _) => None,
+            (Source::Time, None, _) => {
+                let kind = self.log.banner_time.map_or(ValueKind::Text, ValueKind::Time);
+                return Value { text: Span::new(line, 0..0), kind };
+            }
             (Source::Word(_), ..) => {
                 return Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch);
             }
