@@ -4,6 +4,7 @@
 //! and each closer ends one. That is checked as we go, and indexing stops before a record where it
 //! is not so, leaving that record to the plain reader.
 
+use super::masks::{Escapes, Quotes};
 use super::{Dialect, Row};
 use crate::cpu::{AHEAD, Vectors, prefetch};
 
@@ -11,22 +12,12 @@ const BLOCK: usize = 64;
 
 /// The cells of some consecutive records.
 pub struct Index {
-    /// The positions of separators and line feeds outside quotes.
+    /// The positions of separators and line feeds that are neither quoted nor escaped.
     cell_ends: Vec<u32>,
     /// For each record, how many cells there are up to its end.
     row_ends: Vec<u32>,
     rows: usize,
     start: usize,
-}
-
-/// What one block passes on to the next, each in the lowest bit or in all of them.
-struct Carry {
-    inside: u64,
-    after_edge: u64,
-    after_close: u64,
-    after_close_cr: u64,
-    /// Not zero if the next block needs looking at even without quotes of its own.
-    pending: u64,
 }
 
 impl Index {
@@ -47,25 +38,34 @@ impl Index {
     ) -> bool {
         let ends = [&mut self.cell_ends[..], &mut self.row_ends[..]];
         self.start = start;
-        self.rows = vectors.apart(
-            #[inline(always)]
-            move || Self::find_ends(chunk, start, dialect, ends, vectors),
-        );
+        self.rows = if dialect.escape.is_some() {
+            vectors.apart(
+                #[inline(always)]
+                move || Self::find_ends::<true>(chunk, start, dialect, ends, vectors),
+            )
+        } else {
+            vectors.apart(
+                #[inline(always)]
+                move || Self::find_ends::<false>(chunk, start, dialect, ends, vectors),
+            )
+        };
         self.rows > 0
     }
 
     /// Returns the number of rows.
     #[inline(always)]
-    fn find_ends(
+    fn find_ends<const HAS_ESCAPE: bool>(
         chunk: &[u8],
         start: usize,
         dialect: Dialect,
         [cell_ends, row_ends]: [&mut [u32]; 2],
         vectors: impl Vectors,
     ) -> usize {
-        let mut carry =
-            Carry { inside: 0, after_edge: 1, after_close: 0, after_close_cr: 0, pending: 0 };
-        let (mut cells, mut rows, mut at) = (0, 0, start);
+        let mut quoting = Quotes::at_row_start();
+        let mut escapes = Escapes::new(dialect.escape.unwrap_or_default());
+        let mut cells = 0;
+        let mut rows = 0;
+        let mut at = start;
         let mut last_block = [0; BLOCK];
         while at < chunk.len()
             && let Some(cell_ends) = cell_ends[cells..].first_chunk_mut::<BLOCK>()
@@ -78,14 +78,20 @@ impl Index {
             prefetch(chunk, at + AHEAD);
             let line_feeds = vectors.positions(block, [b'\n']);
             let mut edges = line_feeds | vectors.positions(block, [dialect.separator]);
-            let quotes = if dialect.quoting { vectors.positions(block, [b'"']) } else { 0 };
+            let mut quotes =
+                if dialect.quoting { vectors.positions(block, [dialect.quote]) } else { 0 };
+            if HAS_ESCAPE {
+                let escaped = escapes.step(block, line_feeds, vectors);
+                edges &= !escaped;
+                quotes &= !escaped;
+            }
             let mut irregular = 0;
-            if quotes | carry.pending == 0 {
-                carry.after_edge = edges >> 63;
+            if quotes | quoting.pending == 0 {
+                quoting.skip(edges);
             } else {
+                let returns = vectors.positions(block, [b'\r']);
                 let inside;
-                (inside, irregular) =
-                    carry.step(quotes, edges, line_feeds, vectors.positions(block, [b'\r']));
+                (inside, irregular) = quoting.step(quotes, edges, line_feeds, returns);
                 let before_irregular = irregular.wrapping_sub(1) & !irregular;
                 edges &= !inside & before_irregular;
             }
@@ -142,29 +148,10 @@ impl<'a> Iterator for Rows<'a> {
         let (&cells, later) = self.row_ends.split_first()?;
         let cell_ends = self.cell_ends.get(self.first_cell..cells as usize)?;
         let row = Row { start: self.start, end: *cell_ends.last()? as usize + 1, cell_ends };
-        (self.row_ends, self.start, self.first_cell) = (later, row.end, cells as usize);
+        self.row_ends = later;
+        self.start = row.end;
+        self.first_cell = cells as usize;
         Some(row)
-    }
-}
-
-impl Carry {
-    /// The bytes of a block that are inside quotes, and those that show irregular quoting.
-    #[inline(always)]
-    fn step(&mut self, quotes: u64, edges: u64, line_feeds: u64, returns: u64) -> (u64, u64) {
-        let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift);
-        let inside = parity ^ self.inside;
-        self.inside = (inside as i64 >> 63) as u64;
-        let following =
-            |bits: u64, carried: &mut u64| bits << 1 | std::mem::replace(carried, bits >> 63);
-        // A doubled quote is a closer and an opener side by side.
-        let after_edge = following(edges | quotes, &mut self.after_edge);
-        let after_close = following(quotes & !inside, &mut self.after_close);
-        let after_close_cr = following(after_close & returns, &mut self.after_close_cr);
-        self.pending = self.inside | self.after_close | self.after_close_cr;
-        let stray_openers = quotes & inside & !after_edge;
-        let trailing_text =
-            after_close & !(edges | quotes | returns) | after_close_cr & !line_feeds;
-        (inside, stray_openers | trailing_text)
     }
 }
 

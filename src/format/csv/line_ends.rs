@@ -1,4 +1,4 @@
-//! Choosing a file's line ends, by the same rule for quotes that reads its records.
+//! Choosing a file's line ends, by the same rule for quotes and escapes that reads its records.
 
 use super::{BrokenQuote, Dialect, read_row};
 use crate::input::LineEnds;
@@ -19,18 +19,18 @@ fn cr_ends_every_row(head: &[u8], is_complete: bool, dialect: Dialect) -> bool {
     let mut start = 0;
     let mut has_cr = false;
     while start < head.len() {
-        let end = match read_row(head, start, (dialect, LineEnds::Cr), 1, &mut cell_ends) {
-            Ok(row) => row.end,
+        let row = match read_row(head, start, (dialect, LineEnds::Cr), 1, &mut cell_ends) {
+            Ok(row) => row,
             Err(BrokenQuote::NeverCloses(_)) if !is_complete => break,
-            Err(_) => return false,
+            Err(BrokenQuote::NeverCloses(_) | BrokenQuote::TextAfterClose(_)) => return false,
         };
-        match head[end - 1] {
-            b'\n' => return false,
+        match head[row.cell_ends[0] as usize..row.end] {
+            [.., b'\n'] => return false,
             // An LF may follow the last byte of the head.
-            b'\r' => has_cr |= is_complete || end < head.len(),
+            [b'\r'] => has_cr |= is_complete || row.end < head.len(),
             _ => {}
         }
-        start = end;
+        start = row.end;
     }
     has_cr
 }
@@ -50,5 +50,14 @@ mod tests {
         assert_eq!(choose(b"a\r5\"\nb", true), LineEnds::Lf);
         assert_eq!(choose(b"a\r(\")\nb", true), LineEnds::Lf);
         assert_eq!(choose(b"a\r", false), LineEnds::Lf);
+    }
+
+    #[test]
+    fn a_line_feed_that_the_dialect_protects_ends_no_line() {
+        let marked = [Dialect::csv(b',').with_marks(Some(b'\''), Some(b'\\'))];
+        for head in [&b"a,'x\ny'\rb\r"[..], b"a,x\\\ny\rb\r", b"a\rb\\\n"] {
+            assert_eq!(choose_line_ends(head, true, &marked), LineEnds::Cr);
+            assert_eq!(choose_line_ends(head, true, &Dialect::USUAL), LineEnds::Lf);
+        }
     }
 }

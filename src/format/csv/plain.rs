@@ -19,25 +19,22 @@ pub fn read_row<'a>(
     most_cells: usize,
     cell_ends: &'a mut Vec<u32>,
 ) -> Result<Row<'a>, BrokenQuote> {
-    let first_from = |from: usize, is_wanted: &dyn Fn(u8) -> bool| {
-        bytes[from..].iter().position(|&byte| is_wanted(byte)).map_or(bytes.len(), |at| from + at)
-    };
-    let ends_cell = |byte| byte == dialect.separator || ends.is_end(byte);
     cell_ends.clear();
     let mut at = start;
     loop {
-        let opening = first_from(at, &|byte| !dialect.is_padding(byte));
-        if dialect.quoting && bytes.get(opening) == Some(&b'"') {
-            at =
-                after_closing_quote(bytes, opening + 1).ok_or(BrokenQuote::NeverCloses(opening))?;
-            let after = &bytes[first_from(at, &|byte| !dialect.is_padding(byte))..];
-            let text_follows =
-                after.first().is_some_and(|&it| !ends_cell(it)) && !after.starts_with(b"\r\n");
-            if text_follows && ends.first_end(&bytes[opening..at]).is_some() {
+        let opening = first_from(bytes, at, |byte| !dialect.is_padding(byte));
+        if dialect.quoting && bytes.get(opening) == Some(&dialect.quote) {
+            let Some(closed) = dialect.after_closing_quote(bytes, opening) else {
+                return Err(BrokenQuote::NeverCloses(opening));
+            };
+            if is_text_at(bytes, closed, dialect, ends)
+                && ends.first_end(&bytes[opening..closed]).is_some()
+            {
                 return Err(BrokenQuote::TextAfterClose(opening));
             }
+            at = closed;
         }
-        at = first_from(at, &ends_cell);
+        at = cell_end(bytes, at, dialect, ends);
         cell_ends.truncate(most_cells - 1);
         cell_ends.push(at as u32);
         if bytes.get(at).is_none_or(|&byte| ends.is_end(byte)) {
@@ -47,12 +44,32 @@ pub fn read_row<'a>(
     }
 }
 
-fn after_closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
+/// The position of the first wanted byte from `start` on, or else the end of `bytes`.
+#[inline]
+fn first_from(bytes: &[u8], start: usize, is_wanted: impl Fn(u8) -> bool) -> usize {
+    match bytes[start..].iter().position(|&byte| is_wanted(byte)) {
+        Some(at) => start + at,
+        None => bytes.len(),
+    }
+}
+
+/// Where the cell ends that is outside quotes from `at` on.
+#[inline]
+fn cell_end(bytes: &[u8], mut at: usize, dialect: Dialect, ends: LineEnds) -> usize {
     loop {
-        at += memchr::memchr(b'"', &bytes[at..])? + 1;
-        if bytes.get(at) != Some(&b'"') {
-            return Some(at);
+        at = first_from(bytes, at, |byte| dialect.ends_cell(byte, ends));
+        if at == bytes.len() || !dialect.is_escaped(bytes, at) {
+            return at;
         }
         at += 1;
+    }
+}
+
+/// Whether more than padding stands between `at` and the end of its cell.
+fn is_text_at(bytes: &[u8], at: usize, dialect: Dialect, ends: LineEnds) -> bool {
+    match bytes[first_from(bytes, at, |byte| !dialect.is_padding(byte))..] {
+        [] => false,
+        [b'\r', b'\n', ..] if ends != LineEnds::Nul => false,
+        [byte, ..] => !dialect.ends_cell(byte, ends),
     }
 }

@@ -1,12 +1,13 @@
-//! From a cell to its value, and back.
+//! From a cell to its value.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
+use memchr::{memchr, memchr2};
+
 use super::Dialect;
-use crate::format::Value;
 use crate::format::text::trim;
-use crate::format::trimmed;
+use crate::format::{Value, trimmed};
 use crate::memory::Span;
 
 impl Dialect {
@@ -21,8 +22,9 @@ impl Dialect {
         // The last cell of a CRLF line still has its CR.
         let end = cell.end - usize::from(bytes[cell.clone()].last() == Some(&b'\r'));
         let text = Span::new(bytes, cell.start..end);
-        // Spaces and the quote all come before `#`.
-        if matches!(text.bytes(), [b'#'..=255, .., b'#'..=255] | [b'#'..=255]) {
+        // Spaces and the usual quote all come before `#`.
+        let is_bare = matches!(text.bytes(), [b'#'..=255, .., b'#'..=255] | [b'#'..=255]);
+        if is_bare && self.has_usual_marks() {
             return Value::text(text);
         }
         // Taking the span apart keeps the fast path's in registers.
@@ -32,32 +34,62 @@ impl Dialect {
 
     /// Whether `cell` is one quoted stretch, spaces aside, with nothing after it.
     pub fn is_quoted_cell(self, cell: &[u8]) -> bool {
-        between_quotes(trim(cell)).is_some_and(are_quotes_doubled)
+        let cell = trim(cell);
+        cell.first() == Some(&self.quote) && self.after_closing_quote(cell, 0) == Some(cell.len())
+    }
+
+    /// Whether `cell` opens a quote and does not close it.
+    pub fn is_left_open(self, cell: &[u8]) -> bool {
+        let cell = trim(cell);
+        cell.first() == Some(&self.quote) && self.after_closing_quote(cell, 0).is_none()
     }
 
     fn value_plainly<'a>(self, cell: Span<'a>, scratch: &'a mut Vec<u8>) -> Span<'a> {
         let cell = trimmed(cell);
-        let inner = between_quotes(cell.bytes());
-        if inner.is_some_and(|inner| memchr::memchr(b'"', inner).is_none()) {
-            return trimmed(cell.part(1..cell.len() - 1));
+        let text = cell.bytes();
+        let opens = text.first() == Some(&self.quote);
+        let is_wrapped = opens
+            && text[1..].last() == Some(&self.quote)
+            && !self.is_escaped(text, text.len() - 1);
+        let inner = if is_wrapped { cell.part(1..text.len() - 1) } else { cell };
+        let has_escapes = self.escape.is_some_and(|escape| memchr(escape, text).is_some());
+        if !has_escapes && !opens {
+            return cell;
         }
-        let is_escaped = match inner {
-            Some(inner) => self.quoting || are_quotes_doubled(inner),
-            None => self.quoting && cell.bytes().starts_with(b"\""),
-        };
-        if is_escaped {
-            scratch.clear();
-            unescape(&cell.bytes()[1..], scratch);
-            trim(scratch).into()
-        } else if inner.is_some() {
-            trimmed(cell.part(1..cell.len() - 1))
+        if !has_escapes && is_wrapped && memchr(self.quote, inner.bytes()).is_none() {
+            return trimmed(inner);
+        }
+        scratch.clear();
+        // Without quoting, only a cell that csv would have written so has its quotes undoubled.
+        if opens && (self.quoting || self.is_quoted_cell(text)) {
+            self.decode(&text[1..], true, scratch);
         } else {
-            cell
+            self.decode(inner.bytes(), false, scratch);
         }
+        trim(scratch).into()
+    }
+
+    /// Appends the value of `text`, which may start inside quotes. An escape at its end is dropped:
+    /// it stood before a space that has been trimmed.
+    fn decode(self, mut text: &[u8], mut is_inside: bool, value: &mut Vec<u8>) {
+        while let Some(at) = memchr2(self.quote, self.escape.unwrap_or(self.quote), text) {
+            let is_quote = text[at] == self.quote;
+            value.extend(&text[..at]);
+            text = &text[at + 1..];
+            if is_quote && !is_inside {
+                value.push(self.quote);
+            } else if is_quote && text.first() != Some(&self.quote) {
+                is_inside = false;
+            } else if let Some((&literal, rest)) = text.split_first() {
+                value.push(literal);
+                text = rest;
+            }
+        }
+        value.extend(text);
     }
 }
 
-/// What stands between the quotes, if `text` begins and ends with one.
+/// What stands between the usual quotes, if `text` begins and ends with one.
 #[inline(always)]
 pub fn between_quotes(text: &[u8]) -> Option<&[u8]> {
     match text {
@@ -66,41 +98,45 @@ pub fn between_quotes(text: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// The value of `text` if it is one quoted cell, else `text` as it stands.
+/// The value of `text` if it is one cell in the usual quotes, else `text` as it stands.
 pub fn unquoted(text: &[u8]) -> Cow<'_, [u8]> {
+    const USUAL: Dialect = Dialect::csv(b',');
     match between_quotes(text).map(trim) {
         Some(inner) if !inner.contains(&b'"') => inner.into(),
-        Some(inner) if are_quotes_doubled(inner) => {
+        Some(inner) if USUAL.is_quoted_cell(text) => {
             let mut value = Vec::new();
-            unescape(inner, &mut value);
+            USUAL.decode(inner, true, &mut value);
             value.into()
         }
         _ => text.into(),
     }
 }
 
-pub fn in_quotes(text: &str) -> Vec<u8> {
-    format!("\"{}\"", text.replace('"', "\"\"")).into()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// Whether `cell` opens a quote and does not close it.
-pub fn is_left_open(cell: &[u8]) -> bool {
-    trim(cell).strip_prefix(b"\"").is_some_and(are_quotes_doubled)
-}
-
-/// Whether `text` could stand between the quotes of one cell.
-fn are_quotes_doubled(text: &[u8]) -> bool {
-    text.chunk_by(|a, b| a == b).all(|run| run[0] != b'"' || run.len() % 2 == 0)
-}
-
-/// Appends the value of a quoted cell, given from after its opening quote.
-fn unescape(mut quoted: &[u8], value: &mut Vec<u8>) {
-    while let Some(quote) = memchr::memchr(b'"', quoted) {
-        value.extend(&quoted[..quote]);
-        quoted = &quoted[quote + 1..];
-        let Some(rest) = quoted.strip_prefix(b"\"") else { break };
-        value.push(b'"');
-        quoted = rest;
+    fn value(dialect: Dialect, cell: &str) -> String {
+        let mut scratch = Vec::new();
+        let value = dialect.value(cell.as_bytes(), 0..cell.len(), &mut scratch);
+        String::from_utf8(value.text.bytes().into()).unwrap()
     }
-    value.extend(quoted);
+
+    #[test]
+    fn marks_are_decoded_in_and_out_of_quotes() {
+        let csv = Dialect::csv(b',').with_marks(Some(b'\''), Some(b'\\'));
+        assert_eq!(value(csv, r" 'a\'b''c\\' "), r"a'b'c\");
+        assert_eq!(value(csv, r"\'a\,b\n'"), "'a,bn'");
+        assert_eq!(value(csv, r"'a'b\,''"), "ab,''");
+        assert_eq!(value(csv, r#""a"\ "#), r#""a""#);
+    }
+
+    #[test]
+    fn tsv_unwraps_only_a_cell_with_a_quote_at_each_end() {
+        let tsv = Dialect::TSV.with_marks(None, Some(b'\\'));
+        assert_eq!(value(tsv, r#""a\"b""c""#), r#"a"b"c"#);
+        assert_eq!(value(tsv, r#""a" \or "b""#), r#"a" or "b"#);
+        assert_eq!(value(tsv, r#""a\""#), r#""a""#);
+        assert_eq!(value(Dialect::TSV, r#""a\"#), r#""a\"#);
+    }
 }

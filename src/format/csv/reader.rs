@@ -3,8 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{BrokenQuote, Dialect, Row, in_quotes, read_row};
-use crate::error::Error;
+use super::{Dialect, Row, read_row};
 use crate::format::{Cells, Format, Label, Next, RecordFormat, RecordReader, Value, Wanted};
 use crate::input::LineEnds;
 use crate::record::ChunkError;
@@ -31,16 +30,11 @@ impl RecordFormat for Dialect {
     }
 
     fn label(&self, text: &str) -> Option<Label> {
-        if !self.quoting {
-            return Label::unprotected(text, &[self.separator]);
-        }
-        // In a table of one column, other readers would still split at a comma.
-        let separator = if self.is_undivided() { b',' } else { self.separator };
-        let needs_quotes = Label::unprotected(text, &[b'"', separator]).is_none()
-            || text.trim() != text
-            || (self.is_undivided() && text.is_empty());
-        let bare = if needs_quotes { in_quotes(text) } else { text.into() };
-        Some(Label { bare, quoted: in_quotes(text), quote: b'"' })
+        self.label_for(text)
+    }
+
+    fn remedy(&self, record: &[u8]) -> Option<String> {
+        self.suggest(record).map(|suggestion| suggestion.remedy)
     }
 }
 
@@ -48,7 +42,7 @@ impl fmt::Display for Dialect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_undivided() {
             f.write_str("one cell a line, like its header")
-        } else if *self == Self::TSV {
+        } else if self.is_tsv() {
             f.write_str("tsv")
         } else {
             write!(f, "{} with '{}' between cells", self.format(), self.separator.escape_ascii())
@@ -76,9 +70,12 @@ impl<'a> Reader<'a> {
 impl RecordReader for Reader<'_> {
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let Wanted { ends, cells, .. } = self.wanted;
-        let end = read_row(bytes, start, (self.dialect, ends), cells, &mut self.cell_ends)?.end;
+        let end = match read_row(bytes, start, (self.dialect, ends), cells, &mut self.cell_ends) {
+            Ok(row) => row.end,
+            Err(broken) => return Err(broken.explain(bytes, start, self.dialect)),
+        };
         self.span = start..end;
-        if self.dialect.is_blank_row(&bytes[start..end]) {
+        if self.dialect.is_blank_row(ends.text(&bytes[start..end])) {
             return Ok(Next::Blank { end });
         }
         Ok(Next::Record { end })
@@ -117,19 +114,5 @@ impl Cells for RowCells<'_> {
     #[inline(always)]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
         self.1.value(bytes, self.cell(column).unwrap_or_default(), scratch)
-    }
-}
-
-/// Never a mere reject: nobody can tell how many records the quote has swallowed.
-impl From<BrokenQuote> for ChunkError {
-    fn from(broken: BrokenQuote) -> Self {
-        let (at, cause) = match broken {
-            BrokenQuote::NeverCloses(at) => (at, "the quote that opens here never closes"),
-            BrokenQuote::TextAfterClose(at) => {
-                (at, "the quote that opens here closes on a later line, with text after it")
-            }
-        };
-        let remedy = "close the quote or remove it; if quotes mean nothing in this file, add --format tsv with its -d";
-        Self::new(at..at, Error::bad_input(cause).note(remedy))
     }
 }

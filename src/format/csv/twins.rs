@@ -18,17 +18,22 @@ impl Kernel for IndexedRows<'_> {
 
 /// Panics if the index or the cutter disagrees with the plain reader anywhere in `bytes`.
 pub fn compare(bytes: &[u8], dialect: Dialect, ends: LineEnds) {
-    let (mut rows, mut cell_ends, mut at) = (Vec::new(), Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut cell_ends = Vec::new();
+    let mut at = 0;
     while at < bytes.len()
         && let Ok(row) = read_row(bytes, at, (dialect, ends), usize::MAX, &mut cell_ends)
     {
         rows.push((row.start, row.end, row.cell_ends.to_vec()));
         at = row.end;
     }
+    // The last row may lack its line end.
+    let is_ended = |(_, end, cells): &&(_, usize, Vec<u32>)| cells.last() < Some(&(*end as u32));
+    let row_ends = rows.iter().filter(is_ended).map(|row| row.1);
     for len in 0..=at {
         // A final CR may be half of a CRLF, so it ends nothing yet.
-        let is_certain = |&end: &usize| bytes[end - 1] == b'\n' || end < len;
-        let expected = rows.iter().map(|row| row.1).filter(|&end| end <= len).rfind(is_certain);
+        let is_certain = |&end: &usize| bytes[end - 1] != b'\r' || end < len;
+        let expected = row_ends.clone().filter(|&end| end <= len).rfind(is_certain);
         assert_eq!(last_end(&bytes[..len], dialect, ends), expected, "cut at {len}");
     }
     if ends == LineEnds::Lf {
@@ -52,33 +57,28 @@ mod tests {
     #[test]
     fn fast_and_plain_agree_on_any_bytes() {
         let mut rng = fastrand::Rng::with_seed(4);
-        let tidy = [
-            "a",
-            "bcdefghijklm",
-            ",",
-            "\n",
-            "\r\n",
-            ",\"x\ny,\",",
-            ",\"\"\"\"\n",
-            ",\"q\"\r\n",
-            "\t",
-        ];
-        let untidy = ["\"", "\"\"", " ", "\r", ", \"", "5\""];
-        for _ in 0..3000 {
+        let regular =
+            "a|bcdefghijklm|,|\n|\r\n|,\"x\ny,\",|,\"\"\"\"\n|,\"q\"\r\n|\t|\\,|\\\n|\\\\";
+        let regular: Vec<_> = regular.split('|').collect();
+        let irregular = ["\"", "\"\"", " ", "\r", ", \"", "5\"", "\\", "\\\"", "\0", "'"];
+        for _ in 0..1500 {
             let mess = [0, 1, 10][rng.usize(..3)];
-            let mut piece =
-                || if rng.u8(..30) < mess { untidy[rng.usize(..6)] } else { tidy[rng.usize(..9)] };
-            let text: String = (0..50).map(|_| piece()).collect();
-            let dialect = Dialect {
-                separator: b",,,\t \n"[rng.usize(..6)],
-                quoting: rng.u8(..8) > 0,
-                ..COMMA
-            };
-            compare(
-                text.as_bytes(),
-                dialect,
-                [LineEnds::Lf, LineEnds::Lf, LineEnds::Cr][rng.usize(..3)],
-            );
+            let mut text = String::new();
+            for _ in 0..50 {
+                let pieces = if rng.u8(..30) < mess { &irregular[..] } else { &regular };
+                text += pieces[rng.usize(..pieces.len())];
+            }
+            let quote = rng.bool().then_some(b'\'');
+            if quote.is_some() {
+                text = text.replace('\'', "_").replace('"', "'").replace('_', "\"");
+            }
+            let ends = [LineEnds::Lf, LineEnds::Lf, LineEnds::Cr, LineEnds::Nul][rng.usize(..4)];
+            if ends == LineEnds::Nul {
+                text = text.replace('\0', "_").replace('\n', "\0").replace('_', "\n");
+            }
+            let separator = b",,,\t \n"[rng.usize(..6)];
+            let dialect = Dialect { separator, quoting: rng.u8(..8) > 0, ..COMMA };
+            compare(text.as_bytes(), dialect.with_marks(quote, rng.bool().then_some(b'\\')), ends);
         }
     }
 
@@ -86,5 +86,13 @@ mod tests {
     fn regular_quoting_stays_on_the_fast_path() {
         let text = "\"a\",\"b\"\"\r\n\",c\r\n\"\",\"d\"\r\n".repeat(20);
         assert_eq!(Cpu::default().run(IndexedRows(text.as_bytes(), 0, COMMA)).len(), 40);
+    }
+
+    #[test]
+    fn other_marks_stay_on_the_fast_path() {
+        let text = "'a\\'','b''\\\\',5\"\n\\N,x\\,y\\\nz,\\'\\\r\n\r\n".repeat(64);
+        let dialect = COMMA.with_marks(Some(b'\''), Some(b'\\'));
+        let rows = Cpu::default().run(IndexedRows(text.as_bytes(), 0, dialect));
+        assert_eq!(rows.iter().filter(|(_, _, cells)| cells.len() == 3).count(), 128);
     }
 }

@@ -42,9 +42,7 @@ impl Kernel for RowScan<'_, '_, '_> {
         let mut start = 0;
         while start < chunk.len() {
             if !(may_index && index.fill(chunk, start, self.dialect, vectors)) {
-                let row = csv::read_row(chunk, start, (self.dialect, ends), cells, &mut cell_ends)?;
-                self.take(row)?;
-                start = row.end;
+                start = self.take_plainly(start, &mut cell_ends)?;
                 continue;
             }
             let mut rows = index.rows();
@@ -79,9 +77,32 @@ impl RowScan<'_, '_, '_> {
         Ok(())
     }
 
+    /// Takes the row at `start` without the index, and gives its end.
+    #[inline(never)]
+    fn take_plainly(
+        &mut self,
+        start: usize,
+        cell_ends: &mut Vec<u32>,
+    ) -> Result<usize, ChunkError> {
+        let Wanted { ends, cells, .. } = self.wanted;
+        let chunk = self.encoder.chunk;
+        let row = csv::read_row(chunk, start, (self.dialect, ends), cells, cell_ends)
+            .map_err(|broken| broken.explain(chunk, start, self.dialect))?;
+        if row.end == chunk.len() && self.dialect.ends_in_escape(&chunk[start..], ends) {
+            // In the output it would swallow the record after it.
+            self.encoder.reject(start..row.end, || {
+                Error::bad_input("the file ends after an escape, so its last row is unfinished")
+                    .note("the file may be cut off; if this escape is meant as text, double it")
+            })?;
+        } else {
+            self.take(row)?;
+        }
+        Ok(row.end)
+    }
+
     #[inline(never)]
     fn take(&mut self, row: Row) -> Result<(), ChunkError> {
-        let may_be_blank = self.dialect.is_blank(self.encoder.chunk[row.start]);
+        let may_be_blank = self.dialect.may_start_blank_row(self.encoder.chunk[row.start]);
         let is_usual = self.encoder.usual_widths.contains(&row.cell_ends.len()) && !may_be_blank;
         if is_usual || self.is_record(row)? {
             self.encoder.take(row.start..row.end, &RowCells(row, self.dialect))?;
@@ -96,33 +117,36 @@ impl RowScan<'_, '_, '_> {
         let RowEncoder { plan, chunk, .. } = *self.encoder;
         let span = row.start..row.end;
         let width = row.cell_ends.len();
-        if self.dialect.is_blank_row(&chunk[span.clone()]) {
+        let dialect = self.dialect;
+        let record = &chunk[span.clone()];
+        if dialect.is_blank_row(plan.ends.text(record)) {
             self.encoder.output.counts.dropped += 1;
             return Ok(false);
         }
         if let Some(excess) = row.cell(plan.max_cells)
-            && !self.dialect.are_empty_cells(&chunk[excess.start..row.end])
+            && !dialect.are_empty_cells(plan.ends.text(&chunk[excess.start..row.end]))
         {
-            let dialect = self.dialect;
-            self.encoder.reject(span.clone(), || {
+            self.encoder.reject(span, || {
                 let cause = format!(
                     "the row has more cells than the header's {}, so its columns have shifted",
                     plan.max_cells
                 );
-                let remedy = dialect.remedy_for_width(&chunk[span]);
-                Error::bad_input(cause).note(remedy)
+                Error::bad_input(cause).note(dialect.remedy_for_width(record))
             })?;
             return Ok(false);
         }
         let last = &chunk[row.cell(width - 1).unwrap_or_default()];
-        if width < plan.min_cells && csv::is_left_open(last) {
+        if width < plan.min_cells && dialect.is_left_open(last) {
             let cause = "this short row ends in an open quote, as if a cell spanned lines";
             let remedy =
                 "if cells do, add --format csv -d tab; if quotes mean nothing, add --format tsv";
             return Err(ChunkError::new(span, Error::bad_input(cause).note(remedy)));
         }
         if let Some(why) = plan.checks.ragged_row(width) {
-            self.encoder.output.doubt(Doubt::RaggedRow, span, why);
+            self.encoder.output.doubt(Doubt::RaggedRow, span, || match dialect.suggest(record) {
+                Some(suggestion) => why().note(suggestion.remedy),
+                None => why(),
+            });
             // One is enough, so the rest of the chunk need not leave the fast path.
             self.encoder.usual_widths = plan.min_cells..=plan.max_cells;
         }
