@@ -34,6 +34,8 @@ pub struct Report {
     /// With [`Options::shard`](crate::Options::shard): key columns that no record here had. That
     /// is an error only if no other shard has them either.
     pub absent_columns: Vec<String>,
+    /// Of a shard: what held in it that is an error or a doubt only beside another shard's facts.
+    pub(crate) facts: Vec<usize>,
     pub(crate) elapsed: Duration,
 }
 
@@ -55,6 +57,9 @@ impl Report {
         if !self.absent_columns.is_empty() {
             let names = self.absent_columns.iter().map(|name| json_string(name));
             write_list("absent_columns", names, out)?;
+        }
+        if !self.facts.is_empty() {
+            write_list("facts", self.facts.iter().map(usize::to_string), out)?;
         }
         write_list("warnings", self.warnings.iter().map(|text| json_string(text)), out)?;
         writeln!(out, "}}")?;

@@ -94,6 +94,11 @@ impl Doubts {
         }
     }
 
+    /// The facts that have been noted.
+    pub fn facts(&self) -> Vec<usize> {
+        lock(&self.found).facts.keys().copied().collect()
+    }
+
     pub fn fact(&self, fact: usize) -> Option<Location> {
         lock(&self.found).facts.get(&fact).cloned()
     }

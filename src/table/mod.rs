@@ -29,7 +29,6 @@ use scan::TableScanner;
 
 use crate::cpu::Cpu;
 use crate::error::{Error, Result};
-use crate::format::Format;
 use crate::format::csv::{self, Dialect};
 use crate::input::{LineEnds, Opener, Source};
 use crate::memory::Buffer;
@@ -97,9 +96,6 @@ impl Task for Table {
         if order.nul_ended {
             return LineEnds::Nul;
         }
-        if !matches!(order.format, None | Some(Format::Csv)) {
-            return LineEnds::without_quotes(head, is_complete);
-        }
         let dialects = match order.delimiter {
             Some(separator) => vec![Dialect::csv(separator)],
             None => Dialect::USUAL.into(),
@@ -123,6 +119,7 @@ impl Task for Table {
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
         if self.is_shard {
+            report.facts = self.doubts.facts();
             report.absent_columns = self.planner.absent_columns().map(String::from).collect();
         } else {
             self.planner.check_columns()?;

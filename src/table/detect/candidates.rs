@@ -1,6 +1,6 @@
 //! The ways to read a file that its settings leave open.
 
-use super::layout::Layout;
+use super::layout::{Layout, MANY_ROWS};
 use super::log;
 use super::preamble::lay_out;
 use super::sample::Sample;
@@ -54,7 +54,7 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
     let quoted = layout(settings.csv(b'\t'));
     if agrees(&quoted) {
         vec![quoted]
-    } else if quoted.is_table() && !unquoted.is_table() {
+    } else if quoted.is_regular(MANY_ROWS) && !unquoted.is_table() {
         vec![unquoted, quoted]
     } else {
         vec![unquoted]

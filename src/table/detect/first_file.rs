@@ -37,10 +37,13 @@ impl FirstFile {
     }
 
     pub fn lay_out_later(&self, sample: &Sample) -> Result<Layout, LayoutError> {
-        let layout = match self.syntax.format() {
+        let mut layout = match self.syntax.format() {
             Format::Log => log::lay_out(sample),
             _ => preamble::lay_out(sample, self.syntax.clone(), Some(self.header.is_some())),
         };
+        if log::is_needed_for(&layout, sample) {
+            layout = log::lay_out(sample);
+        }
         let with_remedy = |LayoutError { start, error }| {
             let name = &self.name;
             let remedy =

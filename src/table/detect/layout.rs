@@ -12,6 +12,9 @@ use crate::table::source::KeySource;
 /// The share of rows that must agree for a table to be regular. Titles and notes do not.
 pub const MOST_ROWS: usize = 90;
 
+/// The share that still agrees in a short table with a note or two.
+pub const MANY_ROWS: usize = 60;
+
 pub struct Layout {
     pub syntax: Syntax,
     /// One for each key, if `has_columns`.

@@ -20,7 +20,7 @@ mod shape;
 
 pub use first_file::FirstFile;
 pub use guess::guess_table;
-pub use layout::{Layout, LayoutError, MOST_ROWS};
+pub use layout::{Layout, LayoutError, MANY_ROWS, MOST_ROWS};
 pub use log::log_remedy;
 pub use names::missing_column;
 use rank::Rank;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::header;
-use super::layout::{Layout, MOST_ROWS};
+use super::layout::{Layout, MANY_ROWS, MOST_ROWS};
 use super::sample::Sample;
 use crate::format::csv::Dialect;
 use crate::format::{Format, Syntax};
@@ -67,7 +67,9 @@ fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
     let is_one_column = dialect.is_undivided() && sample.keys.numbered().is_none();
     let is_table =
         layout.is_table() && (layout.header.is_some() || layout.evidence.widths.len() > 1);
-    if !(is_one_column || is_table || is_regular_below_titles(sample, &layout.syntax, start)) {
+    let is_sure =
+        is_one_column || is_table || is_regular_below_titles(sample, &layout.syntax, start);
+    if !is_sure && !layout.is_regular(MANY_ROWS) {
         return Vec::new();
     }
     let mut cells = Vec::new();
@@ -93,6 +95,12 @@ fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
     if 2 * rows_with_strays > rows {
         cells.clear();
     }
+    // Quotes that pair up across lines, with separators on both sides, are no accident.
+    let spans_lines = |cell: &Range<usize>| {
+        cell.end < sample.bytes.len()
+            && sample.ends.first_end(&sample.bytes[cell.clone()]).is_some()
+    };
+    cells.retain(|cell| is_sure || spans_lines(cell));
     cells
 }
 

@@ -7,7 +7,7 @@ use crate::format::{Format, Syntax, Value};
 use crate::input::LineEnds;
 use crate::key::Decimal;
 use crate::memory::Buffer;
-use crate::table::detect::{Detection, Layout, MOST_ROWS, Row, Sample, Shape};
+use crate::table::detect::{Detection, Layout, MANY_ROWS, MOST_ROWS, Row, Sample, Shape};
 
 /// Another reading fits about as well, and would order the sampled records differently.
 pub fn rival_reading(sample: &Sample, detection: &Detection) -> Option<Finding> {
@@ -41,7 +41,7 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
         Shape::Table => shape == Shape::Table,
         Shape::RaggedTable => shape >= Shape::RaggedTable,
         Shape::Text | Shape::Doubtful => {
-            rival.is_regular(60) || (rival.divides_rows() && rival.width() > Some(1))
+            rival.is_regular(MANY_ROWS) || (rival.divides_rows() && rival.width() > Some(1))
         }
     };
     // A plain table is a rival even with no hits: its values may all belong to `*`.

@@ -3,29 +3,12 @@
 use super::Finding;
 use crate::doubt::Doubt;
 use crate::error::quoted;
+use crate::format::log::is_level_name;
 use crate::format::text::{decode, fold};
 use crate::format::{Format, Value};
 use crate::key::Tiers;
 use crate::table::detect::{Layout, Sample};
 
-const LEVELS: [&str; 16] = [
-    "fatal",
-    "critical",
-    "crit",
-    "panic",
-    "emerg",
-    "alert",
-    "error",
-    "err",
-    "severe",
-    "warn",
-    "warning",
-    "notice",
-    "info",
-    "information",
-    "debug",
-    "trace",
-];
 /// Shorter words are often one edit apart.
 const SHORTEST_MISSPELT: usize = 5;
 const MOST_COLUMNS: usize = 64;
@@ -68,8 +51,9 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
             ));
         }
     }
-    let has_levels =
-        values.iter().filter(|(_, value)| is_level(&unwrapped(value))).count() * 2 > values.len();
+    let has_levels = values.iter().filter(|(_, value)| is_level_name(&unwrapped(value))).count()
+        * 2
+        > values.len();
     let column = likelier_column(sample, layout, tiers).filter(|_| !has_levels)?;
     let sign = format!("column {} looks like the one that was meant", column + 1);
     let name = match &layout.header {
@@ -124,16 +108,12 @@ fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
     )
 }
 
-fn is_level(word: &[u8]) -> bool {
-    LEVELS.iter().any(|level| word.eq_ignore_ascii_case(level.as_bytes()))
-}
-
 /// Another column that is mostly tiers, or mostly levels where the tiers are levels too.
 fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<usize> {
     if !matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words) {
         return None;
     }
-    let are_levels = tiers.values().take(MOST_TIERS).any(is_level);
+    let are_levels = tiers.values().take(MOST_TIERS).any(is_level_name);
     let mut counts = [0; MOST_COLUMNS];
     let mut records = 0;
     for row in layout.records(sample).take(MOST_RECORDS) {
@@ -141,7 +121,7 @@ fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<us
             let value = row.value(column);
             let value = unwrapped(&value[..value.len().min(256)]);
             let is_tier = !value.is_empty() && tiers.find_listed(&value).is_ok();
-            *count += usize::from(is_tier || (are_levels && is_level(&value)));
+            *count += usize::from(is_tier || (are_levels && is_level_name(&value)));
         }
         records += 1;
     }

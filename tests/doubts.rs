@@ -1,0 +1,195 @@
+//! Each kind of doubt: where it is raised, and the ordinary files on which it is not.
+
+#![cfg(all(unix, feature = "cli"))]
+
+mod common;
+
+use common::{bash, tiersort};
+
+/// A warning by default, an error under `--strict`, and nothing under `--allow`.
+#[track_caller]
+fn doubted(kind: &str, flags: &str, input: impl AsRef<[u8]>, words: &[&str]) {
+    let run = |more: &str| tiersort(&format!("sort {flags} {more}"), &input);
+    let warned = run("");
+    assert_eq!(warned.err.matches("tiersort: warning: ").count(), 1, "{}", warned.err);
+    warned.says(&[&format!("--allow {kind}")]);
+    warned.says(words);
+    run("--strict").fails(3, words);
+    assert_eq!(run(&format!("--strict --allow {kind}")).gives(&warned.out).err, "");
+}
+
+#[track_caller]
+fn undoubted(flags: &str, input: impl AsRef<[u8]>) {
+    let ran = tiersort(&format!("sort --strict {flags}"), input);
+    assert_eq!((ran.code, &*ran.err), (Some(0), ""));
+}
+
+#[test]
+fn two_readings_that_fit_equally() {
+    doubted("ambiguous-format", "-k 2 --no-header", "a,z;a\nb,a;z\n", &["-d ,", "-d ';'"]);
+    doubted(
+        "ambiguous-format",
+        "-k 2",
+        "Al Zed,Bern\nBo Ash,Rome,x\nCy Lee,Oslo\n",
+        &["words", "-d ,"],
+    );
+    undoubted("-k 1 --no-header", "a,z;a\nb,a;z\n");
+    undoubted("-k 2:num", "a;1,5\nb;2,25\nc;0,9\n");
+    undoubted("-k 2 --no-header", "Lee, Zo;a\nAsh, Al;b\n");
+    undoubted("-k 2 --no-header", "Al Zed,Bern\nBo Ash,Rome\n");
+    undoubted("-k 2", "up z, as planned\ndown a, as feared, again\n");
+}
+
+#[test]
+fn rows_above_the_header() {
+    doubted(
+        "rows-above-header",
+        "-k low",
+        "id,sev\n1,low\n2,high\n",
+        &["in:2:", "--header-lines 2"],
+    );
+    doubted("rows-above-header", "-k high", "id sev\n1 high\nx low\n", &["in:2:"]);
+    undoubted("-k sev", "Findings,,,\nExported,2024,,\n,,,\nid,sev,n,m\n1,low,2,3\n");
+    undoubted("-k CMD", "Process list\nPID CMD\n1 init\n");
+}
+
+#[test]
+fn more_header_in_the_first_record() {
+    doubted("extra-header", "-k day", "day,rain\n,mm\nb,9\na,5\n", &["in:2:", "--header-lines 2"]);
+    doubted("extra-header", "-k day", "day rain\n--- ----\nb x\na y\n", &["a rule"]);
+    doubted("extra-header", "-k 2", "PID CMD\n7 sh\n9 init\n", &["in:1:", "--header-lines 1"]);
+    doubted("extra-header", "-k city", "Sales by,city\nname,city\nb,x\na,y\n", &["in:2:"]);
+    undoubted("-k day", "day,rain\nc,n/a\nb,9\na,5\n");
+    undoubted("-k day", "day,rain,wind\nc,trace,4\nb,9,1\na,5,2\n");
+    tiersort("sort -k rain:num", "day,rain\n,mm\nb,9\na,5\n")
+        .fails(3, &["not a number", "--header-lines 2"]);
+}
+
+#[test]
+fn a_header_that_comes_again() {
+    let rows = "hi,1\nlo,2\n".repeat(20);
+    for keys in ["-k k", "-k 'k=hi,*'", "-k 1 --header"] {
+        doubted(
+            "repeated-header",
+            keys,
+            format!("k,v\n{rows}k,x\n\u{feff}k,v\r\n{rows}"),
+            &["in:43:"],
+        );
+    }
+    let zeek = "#fields\ta\tb\n2\tx\n#close\t1\n";
+    doubted("repeated-header", "-k a", zeek.repeat(2), &["in:4:", "footer"]);
+    doubted("repeated-header", "-k a", "#Fields: a b\n1 2\n#Fields: b a\n2 1\n", &["in:3:"]);
+}
+
+#[test]
+fn a_row_of_another_width() {
+    let rows = "hi,1,x\n".repeat(30);
+    doubted(
+        "ragged-row",
+        "-k k=hi,lo",
+        format!("k,n,t\n{rows}lo,2\n{rows}"),
+        &["in:32:", "2 cells"],
+    );
+    doubted(
+        "ragged-row",
+        "-k k=hi,lo",
+        format!("k,n,t\n{rows}lo,2,3,\n"),
+        &["in:32:", "more cells"],
+    );
+    doubted("ragged-row", "-k 2:num", format!("{rows}lo,2,3,x\n"), &["in:31:"]);
+    undoubted("-k k=hi,lo", format!("k,n,t\n{}", "hi,1,x\nlo,2\nlo\n".repeat(9)));
+    undoubted("-k k=hi,lo", format!("k,n,t\n{rows}\n,\n{rows}"));
+}
+
+#[test]
+fn words_away_from_their_heading() {
+    let top = "name      pop  area\nRome      280  1285\n";
+    doubted(
+        "shifted-words",
+        "-k pop",
+        format!("{top}New York  880   783\n"),
+        &["in:3:", "--extract"],
+    );
+    doubted("shifted-words", "-k pop:num", format!("{top}Bern             52\n"), &["in:3:"]);
+    doubted("shifted-words", "-k y:num", "x y\nr1 3 9\nr2 5 1\n", &["--header -k 3"]);
+    doubted("shifted-words", "-k x", "   x\nr1 3\nr2 5\n", &["-k 2"]);
+    undoubted("-k name", format!("{top}New York  880   783\n"));
+    undoubted("-k pop:num", format!("{top}Bern       13\n"));
+    undoubted("-k RSS:num", "PID  VSZ RSS CMD\n  1 123456789 900 sh -c x\n  2   12  40 sh y\n");
+    undoubted("-k level", "timestamp level text\n1 INFO all is well\n2 WARN it is not\n");
+}
+
+#[test]
+fn a_total_or_a_note_at_the_end() {
+    doubted(
+        "total-row",
+        "-k n:num",
+        "id,n\na,5\nb,3\nTOTAL:,8\n,\n",
+        &["in:4:", "--footer-start '^TOTAL:'"],
+    );
+    doubted("total-row", "-k 1:num", " 5 a\n 3 b\n 8 total\n", &["--footer-start 'total'"]);
+    doubted("total-row", "-k id", "id,n,m\na,5,1\nSource: our scans,,\n", &["'^Source:'"]);
+    undoubted("-k n:num", "id,n\na,5\nTotal,8\nb,3\n");
+    undoubted("-k n:num", "sex,n\nTotal,5\nf,2\nTotal,8\nm,3\nTotal,9\n");
+    undoubted("-k n:num", "id,n\na,5\nTotal Energy,8\n");
+    undoubted("-k id", "id,t\na,\"x\nTotal,8\"\n");
+    tiersort("sort -k id:num", "id,n\n1,5\nTotal,5\n").fails(3, &["--footer-start"]);
+}
+
+#[test]
+fn whole_lines_that_tear_a_cell() {
+    doubted("multiline-cells", "", "k;v\nb;\"x\ny\"\na;1\n", &["in:2:", "--format csv"]);
+    undoubted("--format lines", "k;v\nb;\"x\ny\"\na;1\n");
+    undoubted("", "\"Well\nthen\", he said\nand left\n");
+}
+
+#[test]
+fn line_ends_that_do_not_fit() {
+    doubted("line-ends", "", "b\0a\0", &["-z"]);
+    undoubted("-z", "b\0a\0");
+    undoubted("", "b\0\na\n");
+    bash("printf 'k,v\\rb,1\\r' > a; printf 'k,v\\na,2\\n' > b; tiersort sort --strict -k k a b")
+        .fails(3, &["b:1:", "CR alone"]);
+}
+
+#[test]
+fn tiers_that_match_nothing() {
+    let kind = "unmatched-tiers";
+    doubted(kind, "-k 'k=error,*'", "k,v\nok,1\n\x1b[31mERROR\x1b[0m:,2\n", &["in:3:"]);
+    doubted(kind, "-k 'k=503,*'", "k,v\n200.0,1\n503.0,2\n", &["\"503.0\""]);
+    doubted(kind, "-k 'k=critcal,*'", "k,v\nlow,1\ncritical,2\n", &["\"critcal\""]);
+    doubted(kind, "-k '2=ERROR,*'", "10:00 web INFO a\n10:01 db INFO b\n", &["column 3"]);
+    doubted(kind, "-k 'v=high,low,*'", "k,v\nlow,1\nhigh,2\n", &["\"k\""]);
+    undoubted("-k 'k=500,*'", "k,v\n200,1\n501,2\n-500,3\n");
+    undoubted("-k 'k=host-a1,*'", "k,v\nhost-a2,1\n");
+    undoubted("-k 'k=error,*'", "k,v\n[error],1\nerror,2\n");
+    undoubted("-k 'user=root,*'", "user,level\nal,INFO\n");
+    undoubted("-k 'k=error,*'", format!("k,v\n[error],1\n{}error,2\n", "ok,1\n".repeat(20_000)));
+}
+
+#[test]
+fn a_date_that_stops_short() {
+    doubted(
+        "partial-date",
+        "-k day:date",
+        "day,at\n2024-03-05,10:00\n2024-03-05,09:00\n",
+        &["\"at\""],
+    );
+    undoubted("-k day:date -k at", "day,at\n2024-03-05,10:00\n");
+    undoubted("-k day:date", "day,n\n2024-03-05,100\n");
+}
+
+#[test]
+fn a_flag_without_effect() {
+    doubted("unused-flag", "-k k --zone UTC", "k,v\n1,2\n", &["--zone", ":date"]);
+    doubted("unused-flag", "-k k --extract '(?<x>.)'", "k,v\n1,2\n", &["--extract"]);
+    undoubted("-k k:date --zone UTC", "k,v\n2024-03-05T10:00Z,2\n");
+}
+
+#[test]
+fn a_kind_is_reported_once_and_also_to_a_closed_pipe() {
+    let files = "(echo k,v; echo k,v; seq -f %g,x 200000) > a";
+    let ran = bash(&format!("{files}; cp a b; tiersort sort -k k a b | head -n1"));
+    assert_eq!(ran.gives("k,v\n").err.matches("warning").count(), 1);
+    ran.says(&["a:2:"]);
+}

@@ -1,0 +1,202 @@
+//! Finding the records: shape, the flags that pin a reading, footers, and `inspect`.
+
+#![cfg(all(unix, feature = "cli"))]
+
+mod common;
+
+use common::{bash, tiersort};
+
+#[test]
+fn a_quoted_cell_is_never_cut_however_well_its_content_fits() {
+    let cell = "\"log:\nn;k\n5;hi\n6;lo\n7;hi\n8;lo\"";
+    let (first, second) = ("1,lo,ok\n", format!("2,hi,{cell}\n"));
+    for keys in ["n:num:desc", "k=hi,lo", "2=hi,lo --header"] {
+        tiersort(&format!("sort --strict -k {keys}"), format!("n,k,text\n{first}{second}"))
+            .gives(&format!("n,k,text\n{second}{first}"));
+    }
+    // The sample ends inside this cell.
+    let long = format!("3,hi,\"{}\"\n", "n;k\n5;hi\n".repeat(9000));
+    tiersort("sort --strict -k k=hi,lo", format!("n,k,text\n{first}{first}{long}"))
+        .gives(&format!("n,k,text\n{long}{first}{first}"));
+}
+
+#[test]
+fn quotes_of_another_kind_do_not_make_a_table() {
+    let line = |level| format!("10:00 {level} {{\"tags\":[\"a\",\"b c\",\"d\"]}}\n");
+    tiersort("sort --strict -k '2=ERROR,*'", line("INFO") + &line("ERROR"))
+        .gives(&(line("ERROR") + &line("INFO")));
+}
+
+#[test]
+fn spaces_in_a_cell_do_not_turn_tabs_into_words() {
+    tiersort("sort -k 1:num --no-header", "5 GB\ta\n30 MB\tb\n").fails(3, &["read as tsv"]);
+    tiersort("sort -k 2 --no-header", "a z\tb\tx\nb a\ta\n").gives("b a\ta\na z\tb\tx\n");
+    tiersort("sort -k cost:num", "unit cost\tn\tm\n9\t1\t1\n").fails(3, &["\"unit cost\""]);
+}
+
+#[test]
+fn header_lines_stay_on_top_and_name_the_columns() {
+    let top = "Rain by year\nyear,rain\n,mm\n----,----\n";
+    for keys in ["year", "1", "rain:num:desc"] {
+        tiersort(
+            &format!("sort --strict --header-lines 4 -k {keys}"),
+            format!("{top}1979,5\n1978,9\n"),
+        )
+        .gives(&format!("{top}1978,9\n1979,5\n"));
+    }
+    tiersort("sort --header-lines 0 -k 1 -d ,", "b,1\n#a,2\n").gives("#a,2\nb,1\n");
+    tiersort("sort --header-lines 9 -k 1", "b\na\n").gives("b\na\n");
+    tiersort("sort --header-lines 1 -k k", "title\nk,v\n1,2\n").fails(3, &["no column \"k\""]);
+    tiersort("sort --header-lines 1 -k k -d ,", "k,\"a\nb\"\n1,2\n").fails(3, &["inside a quoted"]);
+    tiersort("sort --header-lines 1 -k k", "note\n{\"k\":2}\n{\"k\":1}\n")
+        .gives("note\n{\"k\":1}\n{\"k\":2}\n");
+}
+
+#[test]
+fn header_makes_the_first_line_the_header_if_it_has_the_names() {
+    tiersort("sort --strict --header -k k", "# c\nk,v\nz,1\n\nk,w\na,2\n")
+        .gives("# c\nk,v\na,2\nk,w\nz,1\n");
+    tiersort("sort --strict --header -k k", "Title\nk,v\nz,1\na,2\n")
+        .gives("Title\nk,v\na,2\nz,1\n");
+}
+
+#[test]
+fn comments_of_ones_own() {
+    let top = "// 9 made\n; by x\n# z\n";
+    tiersort("sort --strict -k 2:num --comment // --comment ';'", format!("{top}b 2\na 1\n"))
+        .gives(&format!("{top}a 1\nb 2\n"));
+    tiersort("sort --strict -k k --comment %", "%k,v\nb,1\na,2\n").gives("%k,v\na,2\nb,1\n");
+}
+
+#[test]
+fn each_file_has_its_own_footer_after_all_records() {
+    let files = "printf 'k,v\\na,\"x\\nEND\\n\"\\nc,1\\nEND a\\n\"open' > a; printf 'k,v\\nb,2\\nEND b\\n' > b";
+    let run =
+        |command: &str| bash(&format!("{files}; tiersort {command} -k k --footer-start ^END a b"));
+    let footers = "END a\n\"open\nEND b\n";
+    for command in ["sort", "merge"] {
+        run(command).gives(&format!("k,v\na,\"x\nEND\n\"\nb,2\nc,1\n{footers}"));
+    }
+    run("sort --limit 0").gives(&format!("k,v\n{footers}"));
+    run("count").gives("1\ta\n1\tb\n1\tc\n");
+    run("split --into d").fails(2, &["footer"]);
+    run("sort --keyed").fails(2, &["footer"]);
+    tiersort("check -k k --footer-start ^END", "k\nx\nEND\na\n").gives("");
+}
+
+#[test]
+fn a_footer_may_be_one_line_longer_than_any_record() {
+    let footer = format!("END{}\nmore\n", "x".repeat(5 << 20));
+    let ran = tiersort("sort -k k -m 16M --footer-start ^END", format!("k,v\nb,1\na,2\n{footer}"));
+    assert!(ran.out == format!("k,v\na,2\nb,1\n{footer}"), "{}", ran.err);
+}
+
+#[test]
+fn files_that_say_what_they_are() {
+    let sorts = |keys: &str, top: &str, [late, early]: [&str; 2], bottom: &str| {
+        tiersort(&format!("sort --strict {keys}"), [top, late, early, bottom].concat())
+            .gives(&[top, early, late, bottom].concat());
+    };
+    sorts("-k 3", "@SQ\tSN:a\tLN:9\n@CO\t\"x\n", ["r\t0\tb\tXA:Z:a b\n", "s\t4\ta\n"], "");
+    sorts("-k 1", "##gff-version 3\n", ["b\tx y\t1\n", "a\tz\t2\n"], "##FASTA\n>b\nTT\n>a\nAA\n");
+    sorts("-k 1 -k 2:num", "browser hide all\ntrack name=x\n", ["c1\t90\t99\n", "c1\t8\t9\n"], "");
+    sorts("-k bytes:num", "#Fields: uri bytes\n#Date: x\n", ["/a 90\n", "/b 8\n"], "");
+    sorts("-k uid", "#fields\tts\tuid\n#types\ta\tb\n", ["1\tz y\n", "2\ta\n"], "#close\t1\n");
+    sorts("-k 1", "##gff-version 3\n", ["", ""], "##FASTA\n>b\nTT\n>a\n");
+    tiersort("sort -k track", "track\tfrom\tto\nb\t1\t2\na\t3\t4\n")
+        .gives("track\tfrom\tto\na\t3\t4\nb\t1\t2\n");
+    tiersort("split -k '1=*' --into d", "##gff-version 3\na\tb\n##FASTA\n")
+        .fails(2, &["in:3:", "footer"]);
+}
+
+#[test]
+fn the_decimal_mark_does_not_depend_on_the_budget() {
+    let table = format!("id;v;pad\na;1,500;{}\nb;2;\n", "x".repeat((2 << 20) - 12));
+    for call in ["-m 16M", "-m 64M", "-m 16M --decimal comma"] {
+        assert!(tiersort(&format!("sort -k v:num {call}"), &table).out == table, "{call}");
+    }
+}
+
+#[test]
+fn many_comments_and_blank_lines_are_passed_in_one_go() {
+    let top = "# k v\n".repeat(30_000) + &"\n".repeat(500_000) + "k,v\n";
+    assert!(tiersort("sort -k k", format!("{top}b,1\na,2\n")).out == format!("{top}a,2\nb,1\n"));
+}
+
+#[test]
+fn too_many_rejects_commit_nothing() {
+    let run = |most: &str| {
+        bash(&format!(
+            "printf 'k\\nhi\\nx\\nlo\\nhi\\n' | tiersort sort -k k=hi,lo --rejects bad --max-rejects {most} \
+             --stats-file stats -o out 2> /dev/null; echo $? *"
+        ))
+    };
+    for most in ["0", "24.9%"] {
+        run(most).gives("3 *\n");
+    }
+    for most in ["1", "25%"] {
+        run(most).gives("0 bad out stats\n");
+    }
+    run("101%").gives("2 *\n");
+    tiersort("sort --max-rejects 1", "").fails(2, &["--rejects"]);
+}
+
+#[test]
+fn the_stats_list_the_warnings_and_stay_text() {
+    let ran = bash(
+        "printf 'k,v\\nb,1\\nk,v\\n' | tiersort sort -k $'k=a\\xc2\\x9b,*' --stats-file s > /dev/null; cat s",
+    );
+    let stats: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    assert!(stats["warnings"][0].as_str().unwrap().contains("--allow repeated-header"));
+    assert!(stats["tiers"][0]["label"] == "a\u{9b}" && ran.out.is_ascii(), "{}", ran.out);
+    tiersort("sort --stats-file in", "a\n").fails(2, &["--stats-file"]);
+}
+
+#[test]
+fn extract_takes_keys_from_any_part_of_a_record() {
+    let by_domain = "sort --strict --extract '@(?<mail>\\w+)' -k mail";
+    tiersort(&format!("{by_domain} -k n"), "mail,n\na@z,1\nnone,2\nz@a,3\n")
+        .gives("mail,n\nnone,2\nz@a,3\na@z,1\n");
+    tiersort(by_domain, "{\"to\":\"a@z\"}\n{\"to\":\"z@a\"}\n")
+        .gives("{\"to\":\"z@a\"}\n{\"to\":\"a@z\"}\n");
+    tiersort("sort --extract '^\\S+ (?<n>\\S+)' -k n:num", b"Ren\xe9 2\nbo 10\nal 1\n")
+        .gives("al 1\nRen\u{fffd} 2\nbo 10\n");
+    tiersort(by_domain, "a b\n").fails(3, &["no record"]);
+    tiersort("sort --extract 'x' -k 1", "").fails(2, &["named group"]);
+}
+
+#[test]
+fn with_filename_goes_before_every_line() {
+    bash("printf 'top\\n2 b\\n at x\\n' > a; printf '1 a' > b; tiersort sort -k 1 --record-start '^[0-9]' --with-filename a b")
+        .gives("a:top\nb:1 a\na:2 b\na: at x\n");
+    tiersort("sort -k k --with-filename", "k,v\n1,2\n").fails(2, &["--with-filename"]);
+}
+
+#[test]
+fn the_flags_of_sort_are_answered_with_ours() {
+    tiersort("sort -rn", "").fails(2, &["-k 1:num"]);
+    tiersort("sort --stable", "").fails(2, &["always keep"]);
+}
+
+#[test]
+fn inspect_shows_the_reading_and_its_flags() {
+    let script = "printf 'Risks\\r\\n\\r\\nRisk;Cost\\r\\nlow;1,5\\r\\nhigh;10\\r\\n' | gzip > in; tiersort inspect";
+    let pinned = "--format csv -d ';' --header-lines 3";
+    for (keys, words) in [
+        ("-k cost:num", ["cost:num  \"1,5\", \"10\"", "--decimal comma"]),
+        ("", ["2 Cost", "none"]),
+    ] {
+        let out = bash(&format!("{script} {keys} in")).out;
+        for word in words.into_iter().chain(["gzip, UTF-8, CRLF", "the header is line 3", pinned]) {
+            assert!(out.contains(word), "no {word} in {out}");
+        }
+    }
+    let ran = bash(&format!("{script} -k cots in"));
+    assert!(
+        ran.code == Some(3) && ran.out.contains(pinned) && ran.err.contains("\"Cost\""),
+        "{}",
+        ran.err
+    );
+    assert!(bash("yes 'a,b' | tiersort inspect").out.contains("--format csv"));
+    assert!(tiersort("inspect", "Mar  5 10:00:02 h sshd: up\n").out.contains("--format log"));
+}
