@@ -4,6 +4,7 @@
 //! [`merge`] are built from the same parts. All of it runs on the current rayon pool.
 
 mod check;
+mod count;
 mod feed;
 mod merge;
 mod partition;
@@ -14,6 +15,7 @@ mod tally;
 mod writer;
 
 pub use check::check;
+pub use count::count;
 pub use feed::{Accounting, Feed, Footers, MaxRejects};
 pub use merge::inputs::merge;
 pub use select::{Selection, TierKey};

@@ -3,33 +3,56 @@
 use std::path::Path;
 
 use super::Job;
-use crate::engine::{self, TierKey};
+use crate::engine::{self, Footers, Selection, TierKey};
 use crate::error::{Error, Result};
-use crate::output::Folder;
+use crate::output::{Folder, Output};
 use crate::record::Task;
 use crate::report::Report;
-use crate::table::{Order, Table};
+use crate::table::{Emit, Order, Payload, Table};
 
 impl Job<'_, '_> {
     pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
         if self.options.keyed {
             return Err(Error::usage("split has no keyed form"));
         }
-        let table = self.table(order, crate::table::Emit::records(order))?;
-        let tiers = table.tiers_for("split")?;
-        self.guard_paths(Some(&crate::Output::path(path)))?;
+        self.footers = Some(Footers::Refused("split"));
+        let table =
+            self.table(order, Emit { payload: Payload::NamedRecord, first_key_len: true })?;
+        self.guard_paths(Some(&Output::path(path)))?;
         let compressors = self.compressors(self.options.compression)?;
-        let folder = Folder::create(path, Some(tiers), compressors, &self.monitor)?;
+        let folder = Folder::create(path, table.tier_labels(), compressors, &self.monitor)?;
         self.deliver(table, Box::new(folder), engine::arrange)
     }
 
-    pub fn count(self, _order: &Order, _output: crate::Output) -> Result<Report> {
-        Err(Error::usage("count is not built yet"))
+    pub fn count(mut self, order: &Order, output: Output) -> Result<Report> {
+        let about_records = [
+            (self.options.keyed, "--keyed"),
+            (order.labels.is_some(), "--relabel"),
+            (order.unique, "--unique"),
+            (order.limit_per_tier.is_some(), "--limit-per-tier"),
+        ];
+        for (is_given, flag) in about_records {
+            if is_given {
+                let cause = format!("count writes no records, so it takes no {flag}");
+                return Err(Error::usage(cause).note("drop that flag"));
+            }
+        }
+        self.footers = Some(Footers::Ignored);
+        let all_keys = Order { top: None, ..order.clone() };
+        let table =
+            self.table(&all_keys, Emit { payload: Payload::Values, first_key_len: false })?;
+        self.selection = Selection {
+            limit: [self.options.limit, order.top].into_iter().flatten().min(),
+            by_frequency: order.top.is_some(),
+            ..Selection::default()
+        };
+        self.write(table, output, engine::count)
     }
 
+    /// Takes from `order` which records are to be kept.
     pub(super) fn select(&mut self, order: &Order, table: &Table) {
+        let tier_key = TierKey::new(table.tiering());
         self.selection.unique = order.unique;
-        self.selection.per_tier =
-            order.limit_per_tier.map(|limit| (TierKey::new(table.tiering()), limit));
+        self.selection.per_tier = order.limit_per_tier.map(|limit| (tier_key, limit));
     }
 }

@@ -1,9 +1,10 @@
-//! A write that fails at any stage leaves the old output whole, and nothing else behind.
+//! A job that fails or is cancelled at any stage leaves the old output whole, and nothing else behind.
 
 use std::fs;
+use std::io::{self, Read, Write};
 
 use crate::twins::tiny;
-use crate::{ErrorKind, Input, Options, Output, Report, Result};
+use crate::{ErrorKind, Input, Monitor, Options, Order, Output, Phase, Report, Result};
 
 fn people() -> String {
     (0..2000)
@@ -13,7 +14,7 @@ fn people() -> String {
 
 fn replace_output(
     options: Options,
-    job: impl Fn(Output, &Options) -> Result<Report>,
+    job: impl FnOnce(Output, &Options) -> Result<Report>,
 ) -> Result<Report> {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out");
@@ -56,7 +57,8 @@ fn a_full_disk_while_a_partition_spills() {
 
 #[test]
 fn a_job_that_fits_never_touches_the_disk() {
-    let (text, options) = (people(), Options::new().temp_dir("no such folder"));
+    let text = people();
+    let options = Options::new().temp_dir("no such folder");
     let report =
         crate::class([Input::reader("in", text.as_bytes())], Output::writer(Vec::new()), &options);
     assert_eq!(report.unwrap().spilled_bytes, 0);
@@ -84,4 +86,121 @@ fn a_huge_record_gets_in_beside_what_a_limit_has_kept() {
     )
     .unwrap();
     assert_eq!(out, format!("{}\nn0\n", "x".repeat(3000)).as_bytes());
+}
+
+/// Cancels a job at the reader's end, or at its first read or write past so many bytes.
+struct Canceller<'a> {
+    monitor: &'a Monitor,
+    unread: &'a [u8],
+    cancel_after: usize,
+    passed: usize,
+}
+
+impl<'a> Canceller<'a> {
+    fn new(monitor: &'a Monitor, unread: &'a [u8], cancel_after: usize) -> Self {
+        Self { monitor, unread, cancel_after, passed: 0 }
+    }
+
+    fn pass(&mut self, len: usize) -> io::Result<usize> {
+        self.passed += len;
+        if len == 0 || self.passed > self.cancel_after {
+            self.monitor.cancel();
+        }
+        Ok(len)
+    }
+}
+
+impl Read for Canceller<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let len = self.unread.read(target)?;
+        self.pass(len)
+    }
+}
+
+impl Write for Canceller<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.pass(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// A megabyte that is in order by its first column.
+fn long_table() -> String {
+    let row = |n| format!("{n:04},{},{}\n", n % 2, "x".repeat(500));
+    ["id,parity,text\n".to_owned()].into_iter().chain((0..2000).map(row)).collect()
+}
+
+type TableJob = fn(Input, Output, &Options) -> Result<Report>;
+
+fn by(keys: &[&str]) -> Order {
+    Order::new(keys.iter().map(|key| key.parse().unwrap()))
+}
+
+const JOBS: [TableJob; 4] = [
+    |input, out, options| crate::sort(&by(&["parity=1,0"]), [input], out, options),
+    |input, out, options| crate::sort(&by(&["id:desc"]), [input], out, options),
+    |input, out, options| crate::merge(&by(&["id"]), [input], out, options),
+    |input, out, options| crate::count(&by(&["id", "text"]), [input], out, options),
+];
+
+#[test]
+fn a_job_that_is_cancelled_while_reading_stops_and_commits_nothing() {
+    let text = long_table();
+    let check: TableJob = |input, _, options| crate::check(&by(&["id"]), [input], options);
+    let split: TableJob = |input, out, options| {
+        crate::split(&by(&["parity"]), [input], out.as_path().unwrap().with_extension("d"), options)
+    };
+    for job in JOBS.into_iter().chain([check, split]) {
+        for cancel_after in [300_000, usize::MAX] {
+            let monitor = Monitor::new();
+            let mut reader = Canceller::new(&monitor, text.as_bytes(), cancel_after);
+            let outcome =
+                replace_output(tiny(2, 2048, 100_000).monitor(&monitor), |out, options| {
+                    let options =
+                        options.clone().rejects(out.as_path().unwrap().with_extension("bad"));
+                    job(Input::reader("in", &mut reader), out, &options)
+                });
+            assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+            assert!(reader.passed <= cancel_after.saturating_add(100_000));
+        }
+    }
+}
+
+#[test]
+fn a_job_that_is_cancelled_while_writing_stops() {
+    let text = long_table();
+    for job in JOBS {
+        for store in [50_000, 1 << 24] {
+            let monitor = Monitor::new();
+            let mut writer = Canceller::new(&monitor, b"", 0);
+            let options = tiny(2, 2048, store).monitor(&monitor);
+            let outcome =
+                job(Input::reader("in", text.as_bytes()), Output::writer(&mut writer), &options);
+            assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+            assert!((1..600_000).contains(&writer.passed), "{}", writer.passed);
+        }
+    }
+}
+
+#[test]
+fn a_job_that_is_cancelled_between_merge_passes_never_begins_to_write() {
+    let text = people().repeat(10);
+    let monitor = Monitor::new();
+    let options = tiny(1, 200, 1000).monitor(&monitor);
+    let class = |out: Output, options: &Options| {
+        crate::class([Input::reader("in", text.as_bytes())], out, options)
+    };
+    let outcome = std::thread::scope(|scope| {
+        let job = scope.spawn(|| replace_output(options, class));
+        while monitor.progress().phase == Phase::Reading && !job.is_finished() {
+            std::thread::yield_now();
+        }
+        monitor.cancel();
+        job.join().unwrap()
+    });
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(monitor.progress().phase, Phase::Merging);
 }

@@ -76,17 +76,25 @@ pub struct SortedInput<'a> {
 
 impl<'a> SortedInput<'a> {
     pub fn new(input: OpenInput<'a>, number: usize, budget: &Budget) -> Self {
-        let mut buffers = budget.reserve("this file's buffers");
-        buffers.resize(buffer_memory(&budget.plan, 0));
-        Self {
+        let mut this = Self {
             input,
             number,
             position: Position::default(),
             sequence: Sequence::default(),
             growth: 4,
-            buffers,
-            has_overdrawn: budget.is_overdrawn(),
-        }
+            buffers: budget.reserve("this file's buffers"),
+            has_overdrawn: false,
+        };
+        this.reserve_buffers(&budget.plan, 0);
+        this.has_overdrawn = budget.is_overdrawn();
+        this
+    }
+
+    /// Pays for the source's buffer, and for the merge's with its index. Beside the `longest`
+    /// record in the merge's buffer, there is a key to compare with the next.
+    fn reserve_buffers(&mut self, plan: &Plan, longest: usize) {
+        let usual = 2 * plan.merge_buffer;
+        self.buffers.resize(usual.max(self.input.source.buffer_size()) + usual.max(2 * longest));
     }
 
     /// Appends the items of the next chunk, whatever the state of the budget.
@@ -111,7 +119,7 @@ impl<'a> SortedInput<'a> {
         let plan = group.engine.budget.plan;
         let cut = self.input.cut(size)?;
         let mut items = lock(&group.state).spare_items.pop().unwrap_or_else(Items::with_origins);
-        let file = &self.input.file;
+        let file = &self.input.file.clone();
         let Some(mut scanned) = file.scan(cut, Target::Items(&mut items), &mut Vec::new()) else {
             self.sequence = Sequence::default();
             let mut state = lock(&group.state);
@@ -123,7 +131,7 @@ impl<'a> SortedInput<'a> {
             scanned.error = Some(error);
         }
         let largest_item = items.outliers.largest_item;
-        self.buffers.resize(buffer_memory(&plan, largest_item.max(scanned.chunk.len())));
+        self.reserve_buffers(&plan, largest_item);
         self.growth = items.bytes.len().div_ceil(scanned.chunk.len().max(1)).max(2);
         bytes.extend(&items.bytes);
         items.reset(plan.scan_buffer());
@@ -140,12 +148,6 @@ impl<'a> SortedInput<'a> {
     }
 }
 
-/// The source's buffer, and the merge's with its index. A long record may be in both, and its key
-/// is kept to be compared with the next.
-fn buffer_memory(plan: &Plan, longest_record: usize) -> usize {
-    (4 * plan.merge_buffer).max(3 * longest_record)
-}
-
 impl SortedSource for (&mut SortedInput<'_>, &Group<'_, '_>) {
     fn read(&mut self, wanted: usize, bytes: &mut Buffer) -> Result<SourceState> {
         let (input, group) = self;
@@ -153,7 +155,7 @@ impl SortedSource for (&mut SortedInput<'_>, &Group<'_, '_>) {
         let lacks_room = || group.input_count > 1 && budget.is_overdrawn();
         group.engine.monitor.check()?;
         // Any long record that it read before has been merged.
-        input.buffers.resize(buffer_memory(&budget.plan, 0));
+        input.reserve_buffers(&budget.plan, 0);
         if lacks_room() {
             return Ok(SourceState::NoRoom);
         }

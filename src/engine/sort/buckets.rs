@@ -8,7 +8,7 @@ use crate::cpu::prefetch;
 use crate::engine::Engine;
 use crate::engine::select::Selector;
 use crate::error::Result;
-use crate::memory::{Buffer, Recycler, copy_short};
+use crate::memory::{Buffer, Plan, Recycler, copy_short};
 use crate::parallel;
 use crate::record::{Item, ItemHeader, items};
 
@@ -63,9 +63,22 @@ struct BucketSize {
 }
 
 impl BucketSize {
-    /// What a thread needs to sort it: a copy, two results waiting their turn, and the entries.
-    fn scratch(self) -> usize {
-        3 * self.bytes + radix::SCRATCH_PER_ITEM * self.items
+    /// On how many threads at once there is room to sort a bucket of this size.
+    fn max_threads(self, plan: &Plan) -> usize {
+        // A copy, two results waiting their turn, and the entries.
+        let scratch = 3 * self.bytes + radix::SCRATCH_PER_ITEM * self.items;
+        // The last quarter is for the slabs that each thread has left part empty.
+        plan.work / 4 * 3 / scratch.max(1)
+    }
+
+    /// What a thread's scratch space may grow to. A bucket that fits no thread is sorted in place.
+    fn largest(sizes: &[Self], plan: &Plan) -> Self {
+        let mut largest = Self { bytes: plan.bucket, items: 0 };
+        for size in sizes.iter().filter(|size| size.max_threads(plan) > 0) {
+            largest.bytes = largest.bytes.max(size.bytes);
+            largest.items = largest.items.max(size.items);
+        }
+        largest
     }
 }
 
@@ -90,21 +103,15 @@ impl<'a> BucketSorter<'a> {
         };
         let sizes: Vec<_> =
             (0..buckets.count()).into_par_iter().with_min_len(256).map(measure).collect();
-        // The other quarter is for the slabs that each thread has left part empty.
-        let room = plan.work / 4 * 3;
-        let mut largest = BucketSize { bytes: plan.bucket, items: 0 };
-        for size in sizes.iter().filter(|size| size.scratch() <= room) {
-            largest.bytes = largest.bytes.max(size.bytes);
-            largest.items = largest.items.max(size.items);
-        }
-        let threads = (room / largest.scratch()).clamp(1, plan.threads);
+        let largest = BucketSize::largest(&sizes, &plan);
+        let threads = largest.max_threads(&plan).clamp(1, plan.threads);
         self.scratch.resize_with(threads, Default::default);
 
         let whole_items = output.consumer.takes_items();
         let results = &self.results;
         let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket: usize| {
             let size = sizes[bucket];
-            if size.scratch() > room {
+            if size.max_threads(&plan) == 0 {
                 return (bucket, None);
             }
             unsorted.clear();
@@ -200,4 +207,25 @@ fn gather<const WIDTH: usize>(
         len += item.size - skipped;
     }
     out.advance(len);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::memory::{KIB, MIB};
+
+    /// From outside, this shows only with a hundred million records.
+    #[test]
+    fn buckets_of_tiny_items_are_sorted_on_fewer_threads() {
+        let plan = Plan::new(384 * MIB, 64);
+        let bytes = 800 * KIB;
+        let threads = |item_size: usize| {
+            let sizes =
+                [bytes, 0, plan.work].map(|bytes| BucketSize { bytes, items: bytes / item_size });
+            BucketSize::largest(&sizes, &plan).max_threads(&plan)
+        };
+        assert!(threads(100) >= plan.threads);
+        let entries = 3 * size_of::<u64>() * (bytes / 7);
+        assert!(threads(7) > 1 && threads(7) * (3 * bytes + entries) <= plan.work);
+    }
 }
