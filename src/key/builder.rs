@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::definition::{Column, Key, Kind, TextStyle, TierItem};
+use super::definition::{Key, Kind, MAX_COLUMN, TextStyle, TierItem, column_index};
 use super::grammar::SPACES;
 use crate::error::{Error, Result};
+use crate::format::Column;
 
 /// A key starts as ascending text in byte order, and the last type that it is given counts. Names
 /// and values are taken as they are, apart from spaces around them: `*`, `|`, `@` and commas mean
@@ -36,9 +37,9 @@ impl Key {
     /// # Errors
     /// If the number is 0, or above 1,048,576.
     pub fn numbered(number: usize) -> Result<Self> {
-        let Some(index) = Column::index_of(number) else {
+        let Some(index) = column_index(number) else {
             return Err(Error::usage(format!("there is no column number {number}"))
-                .note(format!("columns count from 1 to {}", Column::MAX_NUMBER)));
+                .note(format!("columns count from 1 to {MAX_COLUMN}")));
         };
         Ok(Self::of(Column { name: number.to_string(), index: Some(index) }))
     }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::format::Column;
+
 /// One key of an [`Order`](crate::Order): parsed from `COLUMN[:OPTION]...[=TIERS]`, or built from
 /// [`Key::named`] or [`Key::numbered`].
 ///
@@ -37,20 +39,11 @@ pub struct Key {
     pub(super) missing_first: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Column {
-    pub name: String,
-    /// From 0, if the name was a number.
-    pub index: Option<usize>,
-}
+pub const MAX_COLUMN: usize = 1 << 20;
 
-impl Column {
-    pub(super) const MAX_NUMBER: usize = 1 << 20;
-
-    /// The index of the column that users call `number`.
-    pub(super) fn index_of(number: usize) -> Option<usize> {
-        (1..=Self::MAX_NUMBER).contains(&number).then(|| number - 1)
-    }
+/// The index of the column that users call `number`.
+pub fn column_index(number: usize) -> Option<usize> {
+    (1..=MAX_COLUMN).contains(&number).then(|| number - 1)
 }
 
 #[derive(Clone, Debug, PartialEq)]

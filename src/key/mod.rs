@@ -31,7 +31,7 @@ pub mod text;
 mod tiers;
 mod version;
 
-pub use definition::{Column, Key};
+pub use definition::Key;
 pub use encoder::Encoder;
 pub use grammar::sort_style_translation;
 pub use key_type::KeyError;

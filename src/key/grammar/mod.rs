@@ -13,9 +13,10 @@ use part::Part;
 pub use part::SPACES;
 pub use sort_style::sort_style_translation;
 
-use super::definition::{Column, Key, Kind, TextStyle, TierItem};
+use super::definition::{Key, Kind, TextStyle, TierItem, column_index};
 use super::missing::Missing;
 use crate::error::{Error, Result, nearest, quoted};
+use crate::format::Column;
 
 impl FromStr for Key {
     type Err = Error;
@@ -102,7 +103,7 @@ fn parse_column(part: Part) -> Result<Column> {
     if !part.raw().bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(Column { name, index: None });
     }
-    let Some(index) = name.parse().ok().and_then(Column::index_of) else {
+    let Some(index) = name.parse().ok().and_then(column_index) else {
         let remedy = "columns count from 1; for a column with this name, put a backslash before it";
         return Err(part.error("there is no such column number", remedy));
     };
