@@ -97,7 +97,9 @@ fn an_ambiguous_or_impossible_time_is_refused() {
     tiersort(BY_TIME, log).fails(3, &[":1:", "05/03/24 09:00:00", "--date-format"]);
     tiersort(&format!("{BY_TIME} --date-format '%m/%d/%y %T'"), log).fails(3, &[":2:", "%m/%d/%y"]);
     tiersort(&format!("{BY_TIME} --date-format '%d/%m/%y %T'"), log).gives(log);
-    tiersort(BY_TIME, "2024-03-05 09:00:00 a\n2024-02-30 09:00:00 b\n").fails(3, &[":2:"]);
+    tiersort(BY_TIME, "2024-03-05 09:00:00 a\n2024-02-30 09:00:00 b\n").fails(3, &[":2:", "exist"]);
+    tiersort(&format!("{BY_TIME} --year 2023"), "02-29 10:00:00.123 a\n")
+        .fails(3, &["29 February"]);
     tiersort(BY_TIME, "[ 1.5] up\n[ 2.5] on and on\n").fails(3, &["--date-format"]);
     sorts(BY_LEVEL, "", &["17/06/09 20:10:40 ERROR a\n  b\n", "17/06/09 20:10:40 INFO c\n"]);
 }
@@ -134,4 +136,12 @@ fn check_and_split_take_a_log() {
     bash(&format!("{log}; tiersort check -k time:date x")).fails(1, &["x:2"]);
     bash(&format!("{log}; tiersort split -k level=error,info --into d x && cat d/*error.log"))
         .gives("10:00:00 ERROR b\n  c\n");
+}
+
+#[test]
+fn a_label_suits_its_line() {
+    let relabel = "sort -k level=error,info --relabel bad,ok";
+    tiersort(relabel, "10:00:00 [SEVERE] a\n").gives("10:00:00 [bad] a\n");
+    tiersort(relabel, "{\"lvl\":50}\n").gives("{\"lvl\":\"bad\"}\n");
+    tiersort(relabel, "E0305 10:00:00.1 a\n").fails(2, &["bad"]);
 }

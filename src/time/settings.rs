@@ -6,7 +6,7 @@ use super::parsed::{ClockPart, DAY, DatePart, LEAP_YEAR_START, ParsedTime};
 use super::pattern::Pattern;
 use super::year::Year;
 use super::zone::Zone;
-use super::{Instant, TimeFacts, epoch, fast, whole};
+use super::{Instant, Style, Suffixes, TimeFacts, epoch, fast, whole};
 use crate::error::{Result, quoted};
 
 /// Cheap to clone.
@@ -78,8 +78,12 @@ impl TimeSettings {
     /// Why `text` gave no instant: what it is not, as in "X is not ...", and the remedy. `parsed` is
     /// the time, if somebody else has parsed it.
     pub fn explain(&self, text: &[u8], parsed: Option<ParsedTime>) -> (String, String) {
-        let is_parsed = parsed.is_some() || self.parse(text).is_some();
-        if let Some(year) = self.year.as_ref().filter(|_| is_parsed) {
+        let styles = Style::WITH_CLOCK.into_iter().filter(|style| *style != Style::Ambiguous);
+        let mut shapes = styles.filter_map(|style| style.read(text, Suffixes::ALL));
+        let shape = shapes.find(|found| found.len == text.len());
+        let time = parsed.or(self.parse(text)).or(shape.and_then(|found| found.time));
+        let is_outside_year = time.is_some_and(|time| self.instant(time).is_none());
+        if let Some(year) = self.year.as_ref().filter(|_| is_outside_year) {
             let start = format!("{:04}-{:02}", year.year, year.first_month);
             let remedy = "they have no 29 February; correct the year";
             return (format!("a day of the twelve months from {start}"), remedy.into());
@@ -88,6 +92,10 @@ impl TimeSettings {
             let remedy = "the pattern must cover the whole value, and the day must exist";
             let what = format!("a date that fits --date-format {}", quoted(pattern.text()));
             return (what, remedy.into());
+        }
+        if shape.is_some_and(|found| found.time.is_none()) {
+            let remedy = "if the day comes before the month, say so with --date-format";
+            return ("a day and time that exist".into(), remedy.into());
         }
         let is_number = text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.');
         let points = text.iter().filter(|&&byte| byte == b'.').count();

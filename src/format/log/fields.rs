@@ -112,7 +112,7 @@ impl<'a> Fields<'a> {
 }
 
 /// What may be a JSON object: from the first brace that a name follows to the last brace.
-fn object(line: &[u8]) -> Option<Range<usize>> {
+pub fn object(line: &[u8]) -> Option<Range<usize>> {
     let opens = |&at: &usize| line[at + 1..].trim_ascii_start().starts_with(b"\"");
     let start = memchr::memchr_iter(b'{', line).find(opens)?;
     Some(start..start + memchr::memrchr(b'}', &line[start..])? + 1)

@@ -28,7 +28,7 @@ use time_source::TimeSource;
 
 use super::line::Line;
 use super::text::{are_alike, trim};
-use super::{Column, Format, Label, Pattern, RecordFormat, RecordReader, Wanted};
+use super::{Cells, Column, Format, Label, Next, Pattern, RecordFormat, RecordReader, Wanted};
 use crate::error::quoted;
 use crate::input::LineEnds;
 use crate::time::{ParsedTime, TimeSettings};
@@ -40,6 +40,8 @@ pub struct Log {
     time: Option<TimeSource>,
     level: LevelSource,
     levels: Arc<Levels>,
+    /// Whether the sample has JSON.
+    has_objects: bool,
     /// For messages.
     date_format: Option<String>,
     /// That of the first record.
@@ -66,9 +68,18 @@ impl Log {
             let cell = time.as_ref()?.find(line)?;
             cell.time.or_else(|| settings.parse(&line[cell.text]))
         });
+        let has_objects = lines.iter().any(|line| fields::object(line).is_some());
         let level = LevelSource::Words;
-        let mut log =
-            Self { record_start, time, level, levels, date_format, first_time, banner_time: None };
+        let mut log = Self {
+            record_start,
+            time,
+            level,
+            levels,
+            has_objects,
+            date_format,
+            first_time,
+            banner_time: None,
+        };
         lines = lines.into_iter().filter(|line| log.starts_record(line)).take(200).collect();
         log.level = LevelSource::settle(&lines, log.time.as_ref(), &log.levels);
         log
@@ -151,17 +162,26 @@ impl RecordFormat for Log {
         Reader::new(self, wanted)
     }
 
-    /// A level may be a word, a pair's value or a JSON string, so a label must suit all three.
+    /// A level may be a word, a pair's value or JSON, so a label must suit all three.
     fn label(&self, text: &str) -> Option<Label> {
-        Label::unprotected(text, b" \t\"\\").filter(|_| !text.is_empty())
+        let is_in_time = matches!(self.level, LevelSource::FirstLetter);
+        let label =
+            Label::unprotected(text, b" \t\"\\").filter(|_| !text.is_empty() && !is_in_time)?;
+        Some(if self.has_objects { Label { bare: label.quoted.clone(), ..label } } else { label })
     }
 
     fn cell_names(&self, record: &[u8]) -> Vec<String> {
-        let first_line = LineEnds::Cr.text(LineEnds::Cr.first_line(record));
-        let mut names = fields::names(first_line);
-        for own in ["level", "time"] {
-            if !names.iter().any(|name| name == own) && (own == "level" || self.has_times()) {
-                names.insert(0, own.into());
+        let ends = LineEnds::Cr;
+        let line = ends.text(ends.first_line(record));
+        let columns = ["time", "level"].map(|name| Column { name: name.into(), index: None });
+        let mut reader =
+            Reader::new(self, Wanted { ends, columns: &columns, cells: 0, plain: true });
+        let mut names = fields::names(line);
+        if let Ok(Next::Record { .. }) = reader.read(line, 0) {
+            for (number, Column { name, .. }) in columns.iter().enumerate().rev() {
+                if reader.cell(number).is_some() && !names.contains(name) {
+                    names.insert(0, name.clone());
+                }
             }
         }
         names

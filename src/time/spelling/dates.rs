@@ -92,7 +92,8 @@ fn ends_here(cursor: Cursor) -> bool {
 /// What stands between a date and its time of day.
 fn gap<'a>(cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
     let start = cursor.0;
-    if !cursor.eat_any(&[" at ", " time="]) && !(1..=4).contains(&cursor.skip(b" \tT_-:,;|@/[]\""))
+    if !cursor.eat_any(&[" at ", " time=", "\u{a0}"])
+        && !(1..=4).contains(&cursor.skip(b" \tT_-:,;|@/[]\""))
     {
         return None;
     }

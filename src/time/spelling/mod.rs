@@ -158,7 +158,7 @@ mod tests {
     use crate::time::TimeSettings;
 
     /// Each is 2024-03-05T22:00:02.5Z, and the time ends at the bar.
-    const EXAMPLES: [(Style, &str); 20] = [
+    const EXAMPLES: [(Style, &str); 21] = [
         (YearFirst, "2024-03-05 22:00:02,500| - INFO"),
         (YearFirst, "2024-03-05T23:00:02.5+01:00|]"),
         (YearFirst, "2024-03-05 14:00:02.500 PST| [1]"),
@@ -166,6 +166,7 @@ mod tests {
         (YearFirst, "2024/03/05 - 22:00:02.500|:DEBUG:"),
         (YearFirst, "2024-03-05-22.00.02.500000| R02"),
         (YearFirst, "2024-03-05 22:00:02.500 UTC|:10.0.0.1"),
+        (YearFirst, "2024-03-05\u{a0}22:00:02.5|\u{a0}x"),
         (YearFirst, "2024 Mar  5 22:00:02.5| PMD"),
         (Compact, "20240305-22:0:2:500|;Step"),
         (Compact, "20240305T220002.5Z| x"),
