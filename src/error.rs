@@ -138,6 +138,15 @@ impl Error {
         self.0.notes.push(note.into());
         self
     }
+
+    /// Drops each part of a note, between semicolons, that names one of `flags`.
+    pub(crate) fn drop_advice_on(&mut self, flags: &[&str]) {
+        for note in &mut self.0.notes {
+            let is_kept = |part: &&str| !flags.iter().any(|flag| part.contains(flag));
+            *note = note.split("; ").filter(is_kept).collect::<Vec<_>>().join("; ");
+        }
+        self.0.notes.retain(|note| !note.is_empty());
+    }
 }
 
 impl fmt::Display for Error {

@@ -15,7 +15,7 @@ fn every_file_in_testdata_gives_its_expected_output() {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(task);
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
         let inputs: Vec<_> =
-            paths.filter(|path| path.extension().is_some_and(|it| it == "in")).collect();
+            paths.filter(|path| path.extension().is_some_and(|end| end == "in")).collect();
         assert!(inputs.len() >= 4);
         for input in inputs {
             let expected = fs::read(input.with_extension("out")).unwrap();
@@ -62,15 +62,13 @@ fn only_a_sole_line_is_a_paste() {
 
 #[test]
 fn bad_lines_get_a_cause_and_a_remedy() {
-    tiersort("invite", "name,title\na,other\n").fails(3, &["in:1:", "--skip"]);
+    tiersort("invite", "nom,titre\na,other\n").fails(3, &["in:1:", "--name", "--skip"]);
     tiersort("invite", "a other\nteacher\n").fails(3, &["in:2:", "no name"]);
     tiersort("invite", "a \x1b[2Jchef\n").fails(3, &["\\u{1b}[2Jchef"]);
     tiersort("class", "a: uper class\n").fails(3, &["\"uper\"", "did you mean \"upper\""]);
     tiersort("class", "a upper class\n").fails(3, &["colon"]);
     tiersort("class", "a: class\n").fails(3, &["no level"]);
-    tiersort("class", "Name,Class\na,upper class\n").fails(3, &["in:1:", "--skip"]);
-    tiersort("class", "a: upper\u{a0}class\n").fails(3, &["no-break space"]);
-    tiersort("invite", b"a\xa0doctor\n").fails(3, &["no-break space"]);
+    tiersort("class", "a: upper class\nName,Class\n").fails(3, &["in:2:", "separately"]);
 }
 
 #[test]
@@ -83,6 +81,105 @@ fn a_name_never_swallows_levels_silently() {
     ] {
         tiersort("class", line).fails(3, &["in:1:"]);
     }
+}
+
+#[test]
+fn unusual_spaces_part_words_and_stay_in_names() {
+    tiersort("invite", "Jo\u{a0}Ek\u{a0}doctor\n\u{a0}\n太郎\u{3000}other\u{a0}\n")
+        .gives("Jo\u{a0}Ek sensei\n太郎 san\n");
+    tiersort("invite", b"a\xa0doctor\n").gives("a sensei\n");
+    tiersort("class", "a:\u{a0}lower\u{a0}class\nb: upper\u{202f}class\n").gives("b\na\n");
+    tiersort("class", "name;class\na;lower\u{a0}upper\nb;upper\u{a0}\n").gives("b\na\n");
+}
+
+#[test]
+fn a_heading_may_take_any_of_the_lists_forms() {
+    for list in [
+        "Name Title\nJo Ek other\nIda doctor\n",
+        "NAME\nJo Ek other\nIda doctor\n",
+        "Name,\nJo Ek other,\nIda doctor,\n",
+        "Name:,Spring fair\n\n#,Name,Role\n#1,Jo Ek,other\n#2,Ida,doctor\n",
+        "Name,Role,Teacher\nJo Ek,other,Mr Ito\nIda,doctor,\n",
+        "sep=:\n2\nRole:Name\nother:Jo Ek\ndoctor:Ida\n",
+        "\"Seat\nno.\"\tName\tRole\n1\tJo Ek\tother\n2\tIda\tdoctor\n",
+        "Name|Role|Gender\rJo Ek|other|other\rIda|doctor|f\r",
+    ] {
+        tiersort("invite --strict", list).gives("Ida sensei\nJo Ek san\n");
+    }
+    tiersort("class --strict", "Name: Class\nb: lower class\nc: upper class\n").gives("c\nb\n");
+    tiersort("invite --strict", "Name,Title\n").gives("");
+    tiersort("invite --strict", "name,doctor\nIda,other\n").gives("name sensei\nIda san\n");
+}
+
+#[test]
+fn a_count_guards_a_table_too() {
+    for top in ["3,\nName,Title\n", "Fair\n3\nName,Title\n", "Name,Title\n3\n"] {
+        tiersort("invite", format!("{top}Ida,other\n")).fails(3, &["says 3", "has 1"]);
+    }
+    tiersort("invite", "Fair\n2031\nName,Title\nIda,other\n").gives("Ida san\n");
+}
+
+#[test]
+fn unclear_columns_name_the_flag_that_settles_them() {
+    let two = "Name,Was,Is\nIda,student,doctor\n";
+    tiersort("invite", two).fails(3, &["in:1:", "\"Was\"", "\"Is\"", "--title"]);
+    tiersort("invite --title is", two).gives("Ida sensei\n");
+    tiersort("invite --title 2", two).gives("Ida san\n");
+    tiersort("invite --title 9", two).fails(3, &["no column 9"]);
+    tiersort("invite --title Iss", two).fails(3, &["no column \"Iss\""]);
+    tiersort("invite --title 1", two).fails(2, &["both"]);
+    tiersort("invite --name 0", two).fails(2, &["from 1"]);
+    tiersort("class", "Name,Town\nIda,Oslo\n").fails(3, &["--class"]);
+    tiersort("invite", "Name,Title\nIda,docter\n").fails(3, &["in:2:", "did you mean"]);
+    tiersort("invite", "Name,Name,Title\nIda,Ek,other\n").fails(3, &["1 or 2", "--name"]);
+    tiersort("invite --name Alais", "Name,Alias,Title\nIda,Ek,other\n").fails(3, &["\"Alias\""]);
+    tiersort("invite --strict --title 2", "Ida,other\n").fails(3, &["--title had no effect"]);
+}
+
+#[test]
+fn bad_rows_are_refused_in_the_tasks_own_terms() {
+    for (rows, says) in [
+        ("other,Ek, Jo\n", "more cells"),
+        ("other,\"Jo\nEk\"\n", "spans lines"),
+        ("other,\n", "no name"),
+        (",Jo\n", "no title"),
+        ("Title,Name\n", "repeats the header"),
+        ("Total,1\n", "unknown title"),
+        ("other,\"Jo\n", "never closes"),
+    ] {
+        let ran = tiersort("invite", format!("Title,Name\ndoctor,Ida\n{rows}"));
+        ran.fails(3, &["in:3:", says]);
+        assert!(!ran.err.contains("--fo") && !ran.err.contains("--quote"), "{}", ran.err);
+    }
+    bash(r#"printf 'name,title\n"J\no",other\nIda,other\n' | tiersort invite --rejects bad && cat bad"#)
+        .gives("Ida san\n\"J\no\",other\n");
+}
+
+#[test]
+fn a_table_raises_doubts() {
+    let cut = format!("Title,Name,Town\n{}other,J", "other,Ida,Oslo\n".repeat(20));
+    tiersort("invite --strict", cut).fails(3, &["in:22:", "ragged-row"]);
+    tiersort("invite --strict", "other,Jo\nTitle,Name\nother,Ida\n")
+        .fails(3, &["in:1:", "rows-above-header"]);
+}
+
+#[test]
+fn extra_cells_in_names_are_a_doubt_but_commas_are_not() {
+    for list in ["7;Ida;other\n8;Jo;other\n", "Ida,a@b,other\n", "7\tIda other\n8\tJo other\n"] {
+        tiersort("invite --strict", list).fails(3, &["in:1:", "extra-cells"]);
+    }
+    tiersort("invite --strict --name 2", "7;Ida;other\n").gives("Ida san\n");
+    for list in [
+        "Ek, Jo other\n",
+        "\"Ek, Jo\",other\n",
+        "Ek, Jo\tother\n",
+        "Ek, Jo;other\n",
+        "\"Ek, Jo other\"\n",
+        ",Ek, Jo other,,\n",
+    ] {
+        tiersort("invite --strict", list).gives("Ek, Jo san\n");
+    }
+    tiersort("class --strict", "Ek, Jo: upper class\nb\tupper\tlower class\n").gives("Ek, Jo\nb\n");
 }
 
 #[test]

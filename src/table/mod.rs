@@ -8,6 +8,7 @@ mod doubts;
 mod inspect;
 mod keys;
 mod labels;
+pub mod list;
 mod order;
 mod packed_cell;
 mod plan;

@@ -7,6 +7,7 @@ use super::Order;
 use super::doubts::RowChecks;
 use super::keys::Keys;
 use super::labels::Labels;
+use super::list::ListRows;
 use super::source::KeySource;
 use crate::format::{Pattern, Syntax};
 use crate::input::LineEnds;
@@ -65,6 +66,8 @@ pub struct FilePlan {
     pub footer_start: Option<Pattern>,
     pub emit: Emit,
     pub labels: Option<Labels>,
+    /// For `invite` and `class`: it takes each record, in place of the keys and the payload.
+    pub list: Option<ListRows>,
     /// What goes before each line.
     pub prefix: Option<Vec<u8>>,
     /// The most bytes that one record may swell to, with its keys.

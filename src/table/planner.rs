@@ -220,6 +220,7 @@ impl Planner {
             footer_start: sample.settings.footer_start.clone(),
             emit: self.emit,
             labels,
+            list: None,
             prefix,
             max_item: self.budget.plan.record / 2 * 7,
             remedy: detect::log_remedy(&self.keys, &layout.syntax).filter(|_| is_later),

@@ -2,6 +2,7 @@ use fastrand::Rng;
 
 use super::{every_way, pick, soup};
 use crate::Input;
+use crate::key::class::LEVELS;
 use crate::twins::{outcome, tiny};
 
 fn name(rng: &mut Rng) -> String {
@@ -22,7 +23,10 @@ fn files(rng: &mut Rng, lines: &[String]) -> Vec<Vec<u8>> {
         let ends = pick(rng, &[&["\n"][..], &["\r\n"], &["\n", "\r\n", "\n \n"]]);
         let mut text = pick(rng, &["", "\u{feff}"]).to_owned();
         let count = rng.bool().then(|| lines.len().to_string());
-        count.iter().chain(lines).for_each(|line| text += &(line.clone() + pick(rng, ends)));
+        for line in count.iter().chain(lines) {
+            text += line;
+            text += pick(rng, ends);
+        }
         if rng.bool() { text.trim_end().into() } else { text.into_bytes() }
     };
     lines.chunks(per_file).map(file).collect()
@@ -78,11 +82,8 @@ fn class_agrees_with_a_padded_comparison() {
         let mut people: Vec<(Vec<usize>, String)> = (0..400).map(&mut person).collect();
         let line = |(levels, name): &(Vec<usize>, String)| {
             let gap = pick(&mut rng, &[" ", " ", "-", "  "]);
-            let words: Vec<_> = levels
-                .iter()
-                .rev()
-                .map(|&it| typed(&mut rng, ["upper", "middle", "lower"][it]))
-                .collect();
+            let words: Vec<_> =
+                levels.iter().rev().map(|&level| typed(&mut rng, LEVELS[level])).collect();
             format!(
                 "{name}{}{}{gap}class",
                 pick(&mut rng, &[": ", ": ", ": ", ":", ",", "\t"]),
@@ -90,7 +91,9 @@ fn class_agrees_with_a_padded_comparison() {
             )
         };
         let lines: Vec<_> = people.iter().map(line).collect();
-        people.iter_mut().for_each(|(levels, _)| levels.resize(deepest, 1));
+        for (levels, _) in &mut people {
+            levels.resize(deepest, 1);
+        }
         people.sort();
         let limit = (rng.u8(..4) == 0).then(|| rng.u64(..300));
 
@@ -100,13 +103,13 @@ fn class_agrees_with_a_padded_comparison() {
         });
         assert_eq!(
             String::from_utf8(outcome.unwrap().0).unwrap(),
-            limited(people.into_iter().map(|it| it.1 + "\n"), limit)
+            limited(people.into_iter().map(|(_, name)| name + "\n"), limit)
         );
     }
 }
 
 #[test]
-fn fast_and_tolerant_parsers_agree_on_any_line() {
+fn fast_and_plain_parsers_agree_on_any_line() {
     let mut rng = Rng::with_seed(23);
     let tidy = [
         "ann teacher\n",
@@ -117,9 +120,11 @@ fn fast_and_tolerant_parsers_agree_on_any_line() {
     ];
     let untidy = [
         " ", ",", ";", "\t", "\"", "\r", "\n", ":", "\0", "upper ", "class", "student", "7", "-",
-        ": ",
+        ": ", "name", "\u{a0}",
     ];
-    (0..600).for_each(|_| crate::twins::tasks(&soup(&mut rng, &tidy, &untidy)));
+    for _ in 0..600 {
+        crate::twins::tasks(&soup(&mut rng, &tidy, &untidy));
+    }
 }
 
 #[test]
@@ -151,8 +156,13 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
         .map(|n| format!("n{n} {}\n", if n > 500 && n % 3 == 0 { "chef" } else { "other" }))
         .collect();
     let files = [b"a other\n".to_vec(), lines.concat().into_bytes()];
-    let error = every_way(&files, &mut rng, |it| it, |i, o, options| crate::invite(i, o, options))
-        .unwrap_err();
+    let error = every_way(
+        &files,
+        &mut rng,
+        |options| options,
+        |i, o, options| crate::invite(i, o, options),
+    )
+    .unwrap_err();
     assert!(error.contains("1:501: unknown title \"chef\""), "{error}");
 
     let folder = tempfile::tempdir().unwrap();
@@ -161,7 +171,7 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
     let outcome = every_way(
         &files,
         &mut rng,
-        |it| it.rejects(&path),
+        |options| options.rejects(&path),
         |i, o, options| {
             crate::invite(i, o, options)
                 .inspect(|_| assert_eq!(std::fs::read_to_string(&path).unwrap(), expected))
@@ -178,4 +188,83 @@ fn a_mapped_file_may_end_on_a_page_boundary() {
     let options = tiny(2, 4096, 1 << 20).map_files(true);
     let written = outcome(|out| crate::invite([Input::path(file.path())], out, &options));
     assert_eq!(written.unwrap().0, "abcdefg sensei\n".repeat(4096).as_bytes());
+}
+
+/// Writes `people`, each a name and a tier, as a spreadsheet might.
+fn export(rng: &mut Rng, people: &[(String, String)]) -> Vec<u8> {
+    let separator = pick(rng, &[",", ";", "\t", "|"]);
+    let end = pick(rng, &["\n", "\r\n", "\r"]);
+    let quotes_all = rng.bool();
+    let mut columns: Vec<usize> = (0..rng.usize(2..6)).collect();
+    rng.shuffle(&mut columns);
+    let row = |cells: [&str; 5]| {
+        let cell = |&column: &usize| {
+            let text = cells[column];
+            if quotes_all || text.contains(separator) || text.contains(['"', '\n']) {
+                format!("\"{}\"", text.replace('"', "\"\""))
+            } else {
+                text.to_owned()
+            }
+        };
+        columns.iter().map(cell).collect::<Vec<_>>().join(separator) + end
+    };
+    let mut text = pick(rng, &["", "\u{feff}"]).to_owned();
+    if rng.bool() {
+        text += &format!("{}{end}", people.len());
+    }
+    for _ in 0..rng.usize(..3) {
+        text +=
+            &row([pick(rng, &["Spring fair", "Sorted by name", "Hall 2, east"]), "", "", "", ""]);
+        text += pick(rng, &["", end]);
+    }
+    text += &row([pick(rng, &["name", "Name", "NAME"]), "Rank", "No.", "Notes", "Town"]);
+    for (number, (name, tier)) in people.iter().enumerate() {
+        let note = pick(rng, &["", "a, b; c|d", "5\" tall", "Name,Rank\nJo,other\nJo,upper class"]);
+        text += &row([name, tier, &number.to_string(), note, "Oslo"]);
+        if rng.u8(..9) == 0 {
+            text += &(separator.repeat(rng.usize(..3)) + end);
+        }
+    }
+    text.into()
+}
+
+#[test]
+fn exports_give_what_was_put_in() {
+    let mut rng = Rng::with_seed(26);
+    let names = ["Ida", "Ek, Jo", "Zoë; Q", "Al \"Red\" Oz", "#5", "a|b", "Name", "Dr: No"];
+    // Each task's tiers in its order, with their ranks and what follows the name.
+    let titles = [("teacher", 0, " sensei"), ("Doctor", 0, " sensei"), ("OTHER", 1, " san")];
+    let classes = [("upper", 0, ""), ("Middle-Upper Class", 0, ""), ("upper lower class", 1, "")];
+    for round in 0..24 {
+        let is_invite = round % 2 == 0;
+        let mut expected = Vec::new();
+        let mut files = Vec::new();
+        for _ in 0..rng.usize(1..3) {
+            let mut people = Vec::new();
+            for _ in 0..rng.usize(1..20) {
+                let name = pick(&mut rng, &names);
+                let (tier, rank, ending) =
+                    pick(&mut rng, if is_invite { &titles } else { &classes });
+                people.push((name.to_owned(), tier.to_owned()));
+                expected.push((
+                    rank,
+                    if is_invite { "" } else { name },
+                    format!("{name}{ending}\n"),
+                ));
+            }
+            files.push(export(&mut rng, &people));
+        }
+        expected.sort_by_key(|&(rank, name, _)| (rank, name));
+        let expected: String = expected.into_iter().map(|(_, _, line)| line).collect();
+        let outcome = every_way(
+            &files,
+            &mut rng,
+            |options| options.strict(true),
+            |i, o, options| {
+                if is_invite { crate::invite(i, o, options) } else { crate::class(i, o, options) }
+            },
+        );
+        let shown: Vec<_> = files.iter().map(|file| String::from_utf8_lossy(file)).collect();
+        assert_eq!(outcome.map(|(written, ..)| written), Ok(expected.into_bytes()), "{shown:?}");
+    }
 }

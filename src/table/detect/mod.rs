@@ -20,9 +20,10 @@ mod shape;
 
 pub use first_file::FirstFile;
 pub use guess::guess_table;
+pub use header::MOST_TITLES;
 pub use layout::{Layout, LayoutError, MANY_ROWS, MOST_ROWS};
 pub use log::log_remedy;
-pub use names::missing_column;
+pub use names::{Names, missing_column};
 use rank::Rank;
 pub use rank::Shape;
 pub use row::{MOST_CELLS, Row};

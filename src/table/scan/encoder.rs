@@ -59,6 +59,9 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
     pub fn take(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<(), ChunkError> {
         let Self { plan, chunk, output, keys, extractor, .. } = self;
         let record = extractor.record(chunk, span, cells, plan.ends);
+        if let Some(list) = &plan.list {
+            return list.take(plan, &record, output);
+        }
         if self.has_unseen_columns {
             self.has_unseen_columns = note_columns(plan, &record);
         }

@@ -7,10 +7,10 @@ use crate::format::line::{Line, LineFeeds};
 use crate::key::class::{GROUP_BYTES, LEVEL_BITS};
 use crate::memory::{Span, array_at};
 use crate::record::{Items, SHORT_HEADER, short_header};
-use crate::task::list::typed::{Word, is_plain_edge};
+use crate::task::typed::{Word, is_plain_edge};
 
 const SHORT_NAME: usize = 32;
-/// Bytes 0 and 1 in a name need escaping, so a name that ends at one is not clean.
+/// Bytes 0 and 1 in a name need escaping, so a name that ends at one is declined.
 const NAME_ENDS: [u8; 3] = [b':', 0, 1];
 const CLASS: Word = Word::new(b"class");
 
@@ -19,8 +19,8 @@ fn group(packed: u64) -> [u8; 4] {
     SCALE.group((packed >> (64 - LEVEL_BITS)) as u32)
 }
 
-/// Takes the lines from `at` to each of `line_feeds` for as long as they are clean, and returns
-/// how many it took.
+/// Takes the lines from `at` to each of `line_feeds` until it declines one, and returns how many it
+/// took.
 #[inline(always)]
 pub fn append_lines(
     chunk: &[u8],
@@ -31,16 +31,17 @@ pub fn append_lines(
 ) -> usize {
     let mut rest = line_feeds;
     loop {
-        let short = append_short(chunk, at, rest, items, vectors);
-        at = rest[..short].last().map_or(at, |&line_feed| line_feed as usize + 1);
-        rest = &rest[short..];
+        let taken = append_short(chunk, at, rest, items, vectors);
+        at = rest[..taken].last().map_or(at, |&line_feed| line_feed as usize + 1);
+        rest = &rest[taken..];
         // Where few lines were short, more long ones will follow.
-        for &line_feed in &rest[..rest.len().min(if short < 2 { 64 } else { 1 })] {
+        for &line_feed in &rest[..rest.len().min(if taken < 2 { 64 } else { 1 })] {
             let line = Line::to_line_feed(chunk, at, line_feed as usize);
             if append(chunk, line, items, vectors).is_none() {
                 return line_feeds.len() - rest.len();
             }
-            (at, rest) = (line.end, &rest[1..]);
+            at = line.end;
+            rest = &rest[1..];
         }
         if rest.is_empty() {
             return line_feeds.len();
@@ -57,43 +58,49 @@ fn append_short(
     items: &mut Items,
     vectors: impl Vectors,
 ) -> usize {
-    const REACH: usize = SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1;
+    const MOST_WRITTEN: usize = SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1;
     // More than a block of lines can give, since an item is shorter than its line.
     const ROOM: usize = 2 * LineFeeds::BLOCK;
-    let (first, room) = (items.bytes.len(), items.bytes.fixed_room::<{ ROOM + REACH }>());
+    let first = items.bytes.len();
+    let room = items.bytes.fixed_room::<{ ROOM + MOST_WRITTEN }>();
     let starts = &mut items.starts;
     let (count, len) = vectors.apart(
         #[inline(always)]
         move || {
-            let (mut at, mut len, before) = (at, 0, starts.len());
+            let mut at = at;
+            let mut len = 0;
+            let before = starts.len();
             starts.resize(before + line_feeds.len().min(256), 0);
             let mut write = |line_feed: usize| {
                 prefetch(chunk, at + LineFeeds::BLOCK);
                 let head = array_at(chunk, at)?;
                 let name_len = vectors.positions(head, NAME_ENDS).trailing_zeros() as usize;
                 if !(1..=SHORT_NAME).contains(&name_len)
-                    || !is_clean_name(head[0], head[name_len - 1..].first_chunk()?)
+                    || !is_bare_name(head[0], head[name_len - 1..].first_chunk()?)
                 {
                     return None;
                 }
-                let (start, end) = (at + name_len + ": ".len(), class_end(chunk, line_feed)?);
+                let start = at + name_len + ": ".len();
+                let end = class_end(chunk, line_feed)?;
                 let levels = Levels::before(chunk, start, end, vectors)
-                    .filter(|it| it.len() == end - start)?;
+                    .filter(|levels| levels.len() == end - start)?;
                 // The remainder changes nothing, but spares the bounds check.
-                let (header, body) = room[len % ROOM..][..REACH].split_at_mut(SHORT_HEADER);
+                let (header, body) = room[len % ROOM..][..MOST_WRITTEN].split_at_mut(SHORT_HEADER);
                 let key_len = GROUP_BYTES + name_len;
                 header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));
                 *body.first_chunk_mut()? = group(levels.packed);
                 body[GROUP_BYTES..][..SHORT_NAME].copy_from_slice(&head[..SHORT_NAME]);
                 body[key_len] = b'\n';
                 let item_start = first + len;
-                (at, len) = (line_feed + 1, len + SHORT_HEADER + key_len + 1);
+                at = line_feed + 1;
+                len += SHORT_HEADER + key_len + 1;
                 Some(item_start as u32)
             };
             let mut count = 0;
             for (start, &line_feed) in starts[before..].iter_mut().zip(line_feeds) {
                 let Some(written) = write(line_feed as usize) else { break };
-                (*start, count) = (written, count + 1);
+                *start = written;
+                count += 1;
             }
             starts.truncate(before + count);
             (count, len)
@@ -103,9 +110,9 @@ fn append_short(
     count
 }
 
-/// `ending` is the name's last byte and the two after it.
+/// Whether a name needs no trimming or unquoting. `ending` is its last byte and the two after it.
 #[inline(always)]
-fn is_clean_name(first: u8, ending: &[u8; 3]) -> bool {
+fn is_bare_name(first: u8, ending: &[u8; 3]) -> bool {
     ending[1..] == *b": " && is_plain_edge(first) && is_plain_edge(ending[0])
 }
 
@@ -119,7 +126,7 @@ fn class_end(chunk: &[u8], line_feed: usize) -> Option<usize> {
     (CLASS.then(b'\r').mismatch(last_bytes) == 0).then(|| line_feed - "class\r".len())
 }
 
-/// Takes a clean line of any length.
+/// Takes a line of any length, or declines it.
 #[inline(always)]
 fn append(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) -> Option<()> {
     prefetch(chunk, line.start + LineFeeds::BLOCK);
@@ -129,7 +136,7 @@ fn append(chunk: &[u8], line: Line, items: &mut Items, vectors: impl Vectors) ->
         found => found.trailing_zeros() as usize,
     };
     let colon = line.start + name_len;
-    if name_len == 0 || !is_clean_name(head[0], array_at(chunk, colon - 1)?) {
+    if name_len == 0 || !is_bare_name(head[0], array_at(chunk, colon - 1)?) {
         return None;
     }
     let class = colon + ": ".len()..class_end(chunk, line.end - 1)?;
@@ -154,8 +161,10 @@ fn write_groups(
     items: &mut Items,
     vectors: impl Vectors,
 ) -> Option<()> {
-    let (mut end, mut len) = (class.end, 0);
-    let (mut pending, mut pending_bits) = (0, 0);
+    let mut end = class.end;
+    let mut len = 0;
+    let mut pending = 0;
+    let mut pending_bits = 0;
     loop {
         let levels = Levels::before(chunk, class.start, end, vectors)?;
         len += levels.len();
@@ -163,8 +172,8 @@ fn write_groups(
         pending_bits += 2 * levels.count;
         let full = u32::from(pending_bits >= LEVEL_BITS);
         items.bytes.extend_first(group(pending), GROUP_BYTES * full as usize);
-        (pending, pending_bits) =
-            (pending << (LEVEL_BITS * full), pending_bits - LEVEL_BITS * full);
+        pending <<= LEVEL_BITS * full;
+        pending_bits -= LEVEL_BITS * full;
         if end <= class.start + STRETCH {
             items.bytes.extend_first(group(pending), GROUP_BYTES);
             return (len == class.len()).then_some(());

@@ -1,4 +1,4 @@
-//! Reading the levels of a clean class, a block of 64 bytes at a time.
+//! Reading the levels of a class on the fast path, a block of 64 bytes at a time.
 //!
 //! Only levels with a gap after them are found. If their lengths add up to that of the class,
 //! nothing else stands in it.
@@ -6,7 +6,7 @@
 use crate::cpu::Vectors;
 use crate::key::class::LEVELS;
 use crate::memory::array_at;
-use crate::task::list::typed::Word;
+use crate::task::typed::Word;
 
 /// How much of a block is searched for gaps. A level's two bits need the place before its gap.
 pub const STRETCH: usize = 63;
@@ -14,7 +14,8 @@ pub const STRETCH: usize = 63;
 const BEFORE: usize = 8;
 const GAPS: [u8; 2] = *b" -";
 
-type Sight = [u8; BEFORE + 64];
+/// A block, and the bytes before it.
+type Block = [u8; BEFORE + 64];
 
 /// The levels that end in one stretch: eleven at most.
 pub struct Levels {
@@ -28,38 +29,41 @@ impl Levels {
     /// Those in the stretch before `end`, of a class that begins at `start`.
     #[inline(always)]
     pub fn before(chunk: &[u8], start: usize, end: usize, vectors: impl Vectors) -> Option<Self> {
-        let sight = array_at(chunk, end.wrapping_sub(size_of::<Sight>()))?;
+        let block = array_at(chunk, end.wrapping_sub(size_of::<Block>()))?;
         let len = end.checked_sub(start).filter(|&len| len > 0)?;
         let inside = u64::MAX << (64 - len.min(STRETCH));
         match vectors.bit_picker() {
-            Some(pick) => Some(Self::at_once(sight, inside, pick, vectors)),
-            None => Self::gap_by_gap(sight, inside, vectors),
+            Some(pick) => Some(Self::at_once(block, inside, pick, vectors)),
+            None => Self::gap_by_gap(block, inside, vectors),
         }
     }
 
     /// It has no branch on how many there are, which no processor could predict.
     #[inline(always)]
     fn at_once(
-        sight: &Sight,
+        block: &Block,
         inside: u64,
         pick: impl Fn(u64, u64) -> u64,
         vectors: impl Vectors,
     ) -> Self {
-        let upper = gaps_after(LEVELS[0], sight, vectors);
-        let middle = gaps_after(LEVELS[1], sight, vectors);
-        let lower = gaps_after(LEVELS[2], sight, vectors);
+        let upper = gaps_after(LEVELS[0], block, vectors);
+        let middle = gaps_after(LEVELS[1], block, vectors);
+        let lower = gaps_after(LEVELS[2], block, vectors);
         let gaps = (upper | middle | lower) & inside;
-        let (count, pairs) = (gaps.count_ones(), lower | (upper | lower) >> 1);
+        let count = gaps.count_ones();
+        let pairs = lower | (upper | lower) >> 1;
         Self { packed: pick(pairs, gaps | gaps >> 1).rotate_right(2 * count), count }
     }
 
     /// Matches the level before each gap as one machine word.
     #[inline(always)]
-    fn gap_by_gap(sight: &Sight, inside: u64, vectors: impl Vectors) -> Option<Self> {
-        let mut gaps = vectors.positions(sight.last_chunk()?, GAPS) & inside;
-        let (count, mut packed, mut mismatch) = (gaps.count_ones(), 0, 0);
+    fn gap_by_gap(block: &Block, inside: u64, vectors: impl Vectors) -> Option<Self> {
+        let mut gaps = vectors.positions(block.last_chunk()?, GAPS) & inside;
+        let count = gaps.count_ones();
+        let mut packed = 0;
+        let mut mismatch = 0;
         while gaps != 0 {
-            let last_bytes = sight[gaps.trailing_zeros() as usize..].first_chunk()?;
+            let last_bytes = block[gaps.trailing_zeros() as usize..].first_chunk()?;
             let slot = usize::from(last_bytes[5]);
             let word = Word { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
             mismatch |= word.mismatch(u64::from_le_bytes(*last_bytes));
@@ -78,14 +82,14 @@ impl Levels {
 
 /// Bit `i` is set where the block has a gap at `i`, and `level` in any letter case before it.
 #[inline(always)]
-fn gaps_after(level: &str, sight: &Sight, vectors: impl Vectors) -> u64 {
+fn gaps_after(level: &str, block: &Block, vectors: impl Vectors) -> u64 {
     // A loop over a whole block, with no early exit, compiles to vector code.
     let mut found = [0; 64];
     for (i, found) in found.iter_mut().enumerate() {
         let gap = BEFORE + i;
-        let mut fits = (sight[gap] == GAPS[0]) | (sight[gap] == GAPS[1]);
+        let mut fits = (block[gap] == GAPS[0]) | (block[gap] == GAPS[1]);
         for (at, &letter) in level.as_bytes().iter().enumerate() {
-            fits &= sight[gap - level.len() + at] | 0x20 == letter;
+            fits &= block[gap - level.len() + at] | 0x20 == letter;
         }
         *found = if fits { 0xff } else { 0 };
     }
@@ -106,10 +110,13 @@ const CANDIDATES: Candidates = {
     let mut table = Candidates { bytes: [1; 256], masks: [0; 256], packed: [0; 256] };
     let mut at = 0;
     while at < 2 * LEVELS.len() {
-        let (level, case_bit) = (at / 2, at % 2 * 0x20);
+        let level = at / 2;
+        let case_bit = at % 2 * 0x20;
         let name = LEVELS[level].as_bytes();
-        let (word, slot) = (Word::new(name), name[name.len() - 3] as usize ^ case_bit);
-        (table.bytes[slot], table.masks[slot]) = (word.bytes, word.mask);
+        let word = Word::new(name);
+        let slot = name[name.len() - 3] as usize ^ case_bit;
+        table.bytes[slot] = word.bytes;
+        table.masks[slot] = word.mask;
         table.packed[slot] = (level as u64 ^ 1) << 62;
         at += 1;
     }

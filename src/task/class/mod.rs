@@ -5,8 +5,8 @@ mod levels;
 
 use std::borrow::Cow;
 
-use super::list::typed::is_separator;
-use super::list::{Entry, LazyError, NOT_A_LIST};
+use super::entry::Entry;
+use super::typed::is_separator;
 use crate::cpu::Vectors;
 use crate::error::{Error, nearest, quoted};
 use crate::format::csv::{between_quotes, unquoted};
@@ -14,14 +14,20 @@ use crate::format::text::{is_space, trim_by, trim_end_by};
 use crate::key::class::{LEVELS, Scale, words};
 use crate::key::text;
 use crate::record::{Items, ScanOutput, Target};
+use crate::table::list::LazyError;
 
 const SCALE: Scale = Scale::new(LEVELS.len());
 
 pub struct Class;
 
 impl Entry for Class {
+    /// The words of the levels, with or without "class" after them.
+    type Tier<'a> = &'a [u8];
+
+    const TIER: &str = "class";
+
     #[inline(always)]
-    fn parse_fast(
+    fn scan_fast(
         chunk: &[u8],
         at: usize,
         line_feeds: &[u32],
@@ -31,22 +37,42 @@ impl Entry for Class {
         fast::append_lines(chunk, at, line_feeds, items(output), vectors)
     }
 
-    fn parse(text: &[u8], output: &mut ScanOutput) -> Result<(), LazyError> {
-        let (name, class) = split(text)?;
-        let levels = words(class).rev().skip(1).filter_map(level);
+    #[inline]
+    fn parse_line(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
+        split(text)
+    }
+
+    /// As for a `:class` key, the word "class" is optional.
+    fn parse_cell(value: &[u8]) -> Result<&[u8], LazyError> {
+        let mut words = words(value).rev().peekable();
+        words.next_if(|word| word.eq_ignore_ascii_case(b"class"));
+        if words.peek().is_none() {
+            return Err(Box::new(|| Error::bad_input("the class has no level").note(CHOICES)));
+        }
+        verify_levels(words, CHOICES)?;
+        Ok(value)
+    }
+
+    /// A spreadsheet may keep the colon in the name's cell.
+    fn name_in_cell(value: &[u8]) -> &[u8] {
+        trim_end_by(value.strip_suffix(b":").unwrap_or(value), is_space)
+    }
+
+    #[inline]
+    fn write(name: &[u8], class: &[u8], output: &mut ScanOutput) {
+        let levels = words(class).rev().filter_map(level);
         let items = items(output);
         let body = items.begin();
         SCALE.encode(levels, &mut items.bytes);
         let mut payload_start = items.bytes.len() - body;
-        text::escape(&name, &mut items.bytes);
+        text::escape(name, &mut items.bytes);
         let key_len = items.bytes.len() - body;
         if key_len != payload_start + name.len() {
             payload_start = key_len;
-            items.bytes.extend(&name);
+            items.bytes.extend(name);
         }
         items.bytes.push(b'\n');
         items.finish(body, key_len, payload_start);
-        Ok(())
     }
 }
 
@@ -68,9 +94,9 @@ fn split(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
     let at_tab = || memchr::memchr(b'\t', text).map(|tab| split_at(text, tab));
     match memchr::memrchr3(b':', b',', b';', text).map(|mark| split_at(text, mark)) {
         // The mark may be part of a name that a tab ends.
-        Some(Err(complaint)) => at_tab().and_then(Result::ok).ok_or(complaint),
+        Some(Err(why)) => at_tab().and_then(Result::ok).ok_or(why),
         Some(parts) => parts,
-        None => at_tab().unwrap_or_else(|| Err(complain("no colon parts the name from the class"))),
+        None => at_tab().unwrap_or_else(|| Err(invalid("no colon parts the name from the class"))),
     }
 }
 
@@ -85,10 +111,10 @@ fn split_at(text: &[u8], at: usize) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError>
     let typed = trim_end_by(name, is_space);
     let name = unquoted(typed);
     if name.is_empty() {
-        return Err(complain("a class with no name"));
+        return Err(invalid("a class with no name"));
     }
     if name.len() == typed.len() && swallows_levels(typed, after_colon) {
-        return Err(complain("cannot tell where the name ends; put it in quotes"));
+        return Err(invalid("cannot tell where the name ends; put it in quotes"));
     }
     Ok((name, class))
 }
@@ -111,25 +137,34 @@ fn swallows_levels(name: &[u8], after_colon: bool) -> bool {
 fn verify(class: &[u8]) -> Result<(), LazyError> {
     let mut words = words(class).rev().peekable();
     if !words.next().is_some_and(|word| word.eq_ignore_ascii_case(b"class")) {
-        return Err(complain("the line does not end in the word \"class\""));
+        return Err(invalid("the line does not end in the word \"class\""));
     }
     if words.peek().is_none() {
-        return Err(complain("no level stands before \"class\""));
+        return Err(invalid("no level stands before \"class\""));
     }
+    verify_levels(words, FORM)
+}
+
+/// `words` are in reverse order.
+fn verify_levels<'a>(
+    mut words: impl DoubleEndedIterator<Item = &'a [u8]>,
+    remedy: &'static str,
+) -> Result<(), LazyError> {
     let Some(unknown) = words.rfind(|word| level(word).is_none()).map(<[u8]>::to_vec) else {
         return Ok(());
     };
     Err(Box::new(move || {
         let error = Error::bad_input(format!("unknown level {}", quoted(&unknown)));
         match nearest(&unknown, LEVELS.iter()) {
-            Some(meant) => error.note(format!("did you mean {}?", quoted(meant))).note(FORM),
-            None => error.note(FORM),
+            Some(meant) => error.note(format!("did you mean {}?", quoted(meant))).note(remedy),
+            None => error.note(remedy),
         }
     }))
 }
 
 const FORM: &str = "write NAME: LEVEL... class, where each level is upper, middle or lower";
+const CHOICES: &str = "a class is one or more of upper, middle and lower";
 
-fn complain(cause: &'static str) -> LazyError {
-    Box::new(move || Error::bad_input(cause).note(FORM).note(NOT_A_LIST))
+fn invalid(cause: &'static str) -> LazyError {
+    Box::new(move || Error::bad_input(cause).note(FORM))
 }

@@ -5,15 +5,15 @@ use crate::cpu::prefetch;
 use crate::format::line::LineFeeds;
 use crate::memory::array_at;
 use crate::record::{SHORT_HEADER, ScanOutput, Target, short_header};
-use crate::task::list::typed::{Word, is_plain_edge, is_separator};
+use crate::task::typed::{Word, is_plain_edge, is_separator};
 
-/// It sees this much of a line, and the eight bytes before it.
-const SIGHT: usize = 64;
+/// It reads this much of a line, and the eight bytes before it.
+const HEAD: usize = 64;
 const BEFORE: usize = 8;
-/// More than a block of lines can put in a lane, since no line grows.
+/// More than a block of lines can put in a buffer, since no line grows.
 const ROOM: usize = 2 * LineFeeds::BLOCK;
 /// What writing one line may overwrite.
-const REACH: usize = SIGHT + 8;
+const MOST_WRITTEN: usize = HEAD + 8;
 
 /// A perfect hash of the titles, from their last four letters.
 #[inline(always)]
@@ -35,11 +35,17 @@ struct Title {
 /// The only title that a line can end with, by [`slot`].
 const CANDIDATES: [Title; 16] = {
     const fn title((title, tier): (&str, usize)) -> Title {
-        let (word, (ending, ending_len)) = (Word::new(title.as_bytes()), ENDINGS[tier]);
-        let (ending_len, len) = (ending_len as u8, title.len() as u8 + 1);
-        Title { word, ending, ending_len, len, is_san: tier == 1 }
+        let (ending, ending_len) = ENDINGS[tier];
+        Title {
+            word: Word::new(title.as_bytes()),
+            ending,
+            ending_len: ending_len as u8,
+            len: title.len() as u8 + 1,
+            is_san: tier == 1,
+        }
     }
-    let (mut table, mut at) = ([title(TITLES[0]); 16], 0);
+    let mut table = [title(TITLES[0]); 16];
+    let mut at = 0;
     while at < TITLES.len() {
         table[slot(title(TITLES[at]).word.bytes)] = title(TITLES[at]);
         at += 1;
@@ -48,8 +54,9 @@ const CANDIDATES: [Title; 16] = {
 };
 
 /// For each byte: whether it cannot be a name's edge, and whether it cannot follow a name.
-const MISFITS: [[u8; 256]; 2] = {
-    let (mut table, mut byte) = ([[0; 256]; 2], 0);
+const IS_UNFIT: [[u8; 256]; 2] = {
+    let mut table = [[0; 256]; 2];
+    let mut byte = 0;
     while byte < 256 {
         table[0][byte] = !is_plain_edge(byte as u8) as u8;
         table[1][byte] = !is_separator(byte as u8) as u8;
@@ -59,43 +66,43 @@ const MISFITS: [[u8; 256]; 2] = {
 };
 
 struct Guest<'a> {
-    line: &'a [u8; SIGHT],
+    line: &'a [u8; HEAD],
     name_len: usize,
     title: &'static Title,
 }
 
 impl<'a> Guest<'a> {
-    /// The line at `start`, which has `len` bytes before its LF, if it is clean.
+    /// The line at `start`, which has `len` bytes before its LF, if the fast path can take it.
     #[inline(always)]
     fn read<const CRLF: bool>(chunk: &'a [u8], start: usize, len: usize) -> Option<Self> {
-        let sight = array_at::<{ BEFORE + SIGHT }>(chunk, start.wrapping_sub(BEFORE))?;
-        let line: &[u8; SIGHT] = sight.last_chunk().filter(|_| (1..SIGHT).contains(&len))?;
+        let around = array_at::<{ BEFORE + HEAD }>(chunk, start.wrapping_sub(BEFORE))?;
+        let line: &[u8; HEAD] = around.last_chunk().filter(|_| (1..HEAD).contains(&len))?;
         let text_len = len - usize::from(CRLF && line[len - 1] == b'\r');
-        let last_bytes = u64::from_le_bytes(*sight[text_len..].first_chunk()?);
+        let last_bytes = u64::from_le_bytes(*around[text_len..].first_chunk()?);
         let title = &CANDIDATES[slot(last_bytes)];
         let name_len = text_len.wrapping_sub(title.len.into());
-        if title.word.mismatch(last_bytes) != 0 || !(1..SIGHT).contains(&name_len) {
+        if title.word.mismatch(last_bytes) != 0 || !(1..HEAD).contains(&name_len) {
             return None;
         }
-        let misfit = |table: usize, at: usize| MISFITS[table][usize::from(line[at])];
-        let misfits = misfit(0, 0) + misfit(0, name_len - 1) + misfit(1, name_len);
-        (misfits == 0).then_some(Self { line, name_len, title })
+        let is_unfit = |table: usize, at: usize| IS_UNFIT[table][usize::from(line[at])];
+        let unfit_bytes = is_unfit(0, 0) + is_unfit(0, name_len - 1) + is_unfit(1, name_len);
+        (unfit_bytes == 0).then_some(Self { line, name_len, title })
     }
 
     /// Returns the length of the line written.
     #[inline(always)]
     fn write(&self, room: &mut [u8]) -> usize {
-        room[..SIGHT / 2].copy_from_slice(&self.line[..SIGHT / 2]);
-        if self.name_len > SIGHT / 2 {
-            room[SIGHT / 2..SIGHT].copy_from_slice(&self.line[SIGHT / 2..]);
+        room[..HEAD / 2].copy_from_slice(&self.line[..HEAD / 2]);
+        if self.name_len > HEAD / 2 {
+            room[HEAD / 2..HEAD].copy_from_slice(&self.line[HEAD / 2..]);
         }
         room[self.name_len..][..8].copy_from_slice(&self.title.ending);
         self.name_len + usize::from(self.title.ending_len)
     }
 }
 
-/// Takes the lines from `at` to each of a block's `line_feeds` for as long as they are clean,
-/// and returns how many it took.
+/// Takes the lines from `at` to each of a block's `line_feeds` until it declines one, and returns
+/// how many it took.
 #[inline(always)]
 pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut ScanOutput) -> usize {
     let ranks = &mut output.counts.ranks;
@@ -108,8 +115,8 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
                 line_feeds,
                 #[inline(always)]
                 |guest| {
-                    let room = items.bytes.room(SHORT_HEADER + 1 + REACH);
-                    let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..REACH]);
+                    let room = items.bytes.room(SHORT_HEADER + 1 + MOST_WRITTEN);
+                    let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..MOST_WRITTEN]);
                     room[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
                     room[SHORT_HEADER] = guest.title.is_san.into();
                     items.advance(SHORT_HEADER + body_len);
@@ -118,14 +125,16 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
             );
         }
     };
-    let mut rooms = [&mut *sensei, &mut *san].map(|lane| lane.fixed_room::<{ ROOM + REACH }>());
-    // Both lanes' lengths share a register: in memory, each line would wait for the one before.
-    let (mut lengths, mut sans) = (0u64, 0);
+    let mut rooms =
+        [&mut *sensei, &mut *san].map(|buffer| buffer.fixed_room::<{ ROOM + MOST_WRITTEN }>());
+    // Both buffers' lengths share a register: in memory, each line would wait for the one before.
+    let mut lengths = 0u64;
+    let mut sans = 0;
     let append = |guest: Guest| {
-        let lane = usize::from(guest.title.is_san);
-        let at = (lengths >> (32 * lane)) as usize % ROOM;
-        lengths += (guest.write(&mut rooms[lane][at..][..REACH]) as u64) << (32 * lane);
-        sans += lane;
+        let tier = usize::from(guest.title.is_san);
+        let at = (lengths >> (32 * tier)) as usize % ROOM;
+        lengths += (guest.write(&mut rooms[tier][at..][..MOST_WRITTEN]) as u64) << (32 * tier);
+        sans += tier;
     };
     // Most files have one kind of line end, and checking for the other would slow every line.
     let has_cr = |&line_feed: &u32| chunk[..line_feed as usize].ends_with(b"\r");

@@ -1,38 +1,25 @@
 //! The optional count at the top of a list.
 
-use super::typed::{is_separator, words};
 use crate::error::{Error, Result, printable};
 use crate::format::csv::unquoted;
 use crate::format::text::trim;
 use crate::input::Source;
+use crate::task::typed::{content, is_separator, with_plain_spaces, words};
 
-/// The first line that is not blank.
-pub enum Opening {
-    Count(String),
-    CountAndWords,
-    Other,
-}
-
-impl Opening {
-    pub fn of(text: &[u8], pastes: bool) -> Self {
-        match count_in(text) {
-            Some(digits) => Self::Count(digits),
-            None if pastes && words(text).next().and_then(count_in).is_some() => {
-                Self::CountAndWords
-            }
-            None => Self::Other,
-        }
+/// Whether the next line starts with a count, and only blank lines follow it.
+pub fn is_pasted(source: &mut Source) -> Result<bool> {
+    let ends = source.origin.line_ends;
+    let line = source.peek_line()?;
+    let len = line.len();
+    if words(content(ends.text(line))).next().and_then(count_in).is_none() {
+        return Ok(false);
     }
-}
-
-/// Whether only blank lines follow the next `len` bytes.
-pub fn is_sole_line(source: &mut Source, len: usize) -> Result<bool> {
     let mut ahead = 256;
     loop {
-        let (bytes, complete) = source.peek(len + ahead)?;
-        let blank = bytes[len..].iter().all(|&byte| is_separator(byte) || byte == b'\n');
-        if !blank || complete || ahead > source.record_limit() {
-            return Ok(blank);
+        let (bytes, is_complete) = source.peek(len + ahead)?;
+        let is_blank = bytes[len..].iter().all(|&byte| is_separator(byte) || byte == b'\n');
+        if !is_blank || is_complete || ahead > source.record_limit() {
+            return Ok(is_blank);
         }
         ahead *= 2;
     }
@@ -40,12 +27,17 @@ pub fn is_sole_line(source: &mut Source, len: usize) -> Result<bool> {
 
 /// A count stays text: it is only ever compared, and may have any number of digits.
 pub struct Count {
-    pub digits: String,
-    pub file: String,
-    pub line: u64,
+    digits: String,
+    file: String,
+    line: u64,
 }
 
 impl Count {
+    /// The count in the next line of `source`.
+    pub fn new(digits: String, source: &Source) -> Self {
+        Self { digits, file: source.origin.name.clone(), line: source.line }
+    }
+
     pub fn verify(&self, records: u64) -> Result<()> {
         if self.digits == records.to_string() {
             return Ok(());
@@ -61,7 +53,11 @@ impl Count {
 
 /// The number that `text` is, without leading zeros.
 pub fn count_in(text: &[u8]) -> Option<String> {
-    let digits = unquoted(text);
+    if text.first().is_some_and(u8::is_ascii_alphabetic) {
+        return None;
+    }
+    let spaced = with_plain_spaces(text);
+    let digits = unquoted(spaced.as_deref().unwrap_or(text));
     let digits = trim(&digits);
     let significant =
         digits.iter().position(|&digit| digit != b'0').unwrap_or(digits.len().checked_sub(1)?);

@@ -40,7 +40,8 @@ pub struct Word {
 
 impl Word {
     pub const fn new(word: &[u8]) -> Self {
-        let (mut this, mut at) = (Self { bytes: 0, mask: 0 }, 0);
+        let mut this = Self { bytes: 0, mask: 0 };
+        let mut at = 0;
         while at < word.len() {
             this = this.then(word[at]);
             at += 1;
@@ -61,4 +62,29 @@ impl Word {
     pub fn mismatch(self, bytes: u64) -> u64 {
         bytes & self.mask ^ self.bytes
     }
+}
+
+/// `text` with plain spaces, byte for byte, in place of no-break and other unusual ones. `None` if
+/// it has none of those.
+pub fn with_plain_spaces(text: &[u8]) -> Option<Vec<u8>> {
+    /// As Windows-1252 writes it.
+    const NO_BREAK_SPACE: &[u8] = b"\xa0";
+    if text.is_ascii() {
+        return None;
+    }
+    let mut spaced = text.to_vec();
+    let mut start = 0;
+    for chunk in text.utf8_chunks() {
+        for (at, character) in chunk.valid().char_indices() {
+            if character.is_whitespace() && !character.is_ascii() {
+                spaced[start + at..][..character.len_utf8()].fill(b' ');
+            }
+        }
+        start += chunk.valid().len();
+        if chunk.invalid() == NO_BREAK_SPACE {
+            spaced[start] = b' ';
+        }
+        start += chunk.invalid().len();
+    }
+    (spaced != text).then_some(spaced)
 }

@@ -1,0 +1,148 @@
+//! Which columns hold a list's names and tiers.
+
+use super::ListReader;
+use super::heading::{NAME, columns_called, dialects};
+use crate::error::{Error, Result, quoted};
+use crate::format::{Column, Syntax};
+use crate::table::detect::{Layout, LayoutError, MOST_CELLS, Names, Row, Sample, missing_column};
+
+/// The column that `text`, the value of `--flag`, names.
+pub fn parse(text: &str, flag: &str) -> Result<Column> {
+    let name = text.trim().to_owned();
+    if !name.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Ok(Column { name, index: None });
+    }
+    match name.parse::<usize>() {
+        Ok(number @ 1..MOST_CELLS) => Ok(Column { name, index: Some(number - 1) }),
+        _ => Err(Error::usage(format!("--{flag} {} is no column", quoted(text)))
+            .note("give a heading, or a number from 1")),
+    }
+}
+
+/// For a file with no heading: the separator that gives the most rows a tier beside the column
+/// that `--name` numbers. `None` if there is no such number, or no such row.
+pub fn separator(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<u8> {
+    let name = reader.name.as_ref()?.index?;
+    let mut best = None;
+    let mut most_rows = 0;
+    for dialect in dialects(declared) {
+        let syntax = Syntax::Separated(dialect);
+        let rows = sample.records(&syntax, 0).filter(|row| row.width() > 1);
+        let rows = count_tiers(rows, reader, name).into_iter().max().unwrap_or(0);
+        if rows > most_rows {
+            best = Some(dialect.separator);
+            most_rows = rows;
+        }
+    }
+    best
+}
+
+/// The columns of the names and of the tiers. `None` if the records are a plain list, or none.
+pub fn find(
+    sample: &Sample,
+    layout: &Layout,
+    reader: &ListReader,
+    names: Option<&Names>,
+) -> Result<Option<[usize; 2]>, LayoutError> {
+    let is_plain = |row: Row| row.filled_width() == 1 && (reader.rules.is_record)(row.line());
+    if layout.records(sample).all(is_plain) && (layout.has_records() || sample.is_complete) {
+        return Ok(None);
+    }
+    let columns = name_column(reader, names).and_then(|name| {
+        let tier = match &reader.tier {
+            Some(column) => look_up(column, names, reader.rules.tier)?,
+            None => tier_column(&count_tiers(layout.records(sample), reader, name), reader, names)?,
+        };
+        Ok([name, tier])
+    });
+    let error = match columns {
+        Ok([name, tier]) if name != tier => return Ok(Some([name, tier])),
+        Ok([name, _]) => {
+            let tier = reader.rules.tier;
+            Error::usage(format!("{} cannot hold both name and {tier}", describe(name, names)))
+                .note(format!("--name and --{tier} take different columns"))
+        }
+        Err(error) => error,
+    };
+    Err(LayoutError { start: 0, error })
+}
+
+/// As a message names it.
+pub fn describe(column: usize, names: Option<&Names>) -> String {
+    match names.map(|names| names.get(column)) {
+        Some(name) if !name.is_empty() => format!("column {} ({})", column + 1, quoted(name)),
+        _ => format!("column {}", column + 1),
+    }
+}
+
+/// `--name` may be meant for another file, where this one has the usual heading.
+fn name_column(reader: &ListReader, names: Option<&Names>) -> Result<usize> {
+    let is_here = |column: &&Column| {
+        column.index.is_some()
+            || names.is_some_and(|names| !columns_called(names, &column.name).is_empty())
+    };
+    let usual = Column { name: NAME.into(), index: None };
+    look_up(reader.name.as_ref().filter(is_here).unwrap_or(&usual), names, "name")
+}
+
+fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> {
+    let Some(names) = names else {
+        return column.index.ok_or_else(|| {
+            Error::bad_input(format!("the file has no heading with {column}"))
+                .note(format!("for such a file, --{flag} takes the column's number"))
+        });
+    };
+    if let Some(index) = column.index {
+        if index >= names.len() {
+            return Err(Error::bad_input(format!("there is no {column}"))
+                .note(format!("the heading has {} cells; correct --{flag}", names.len())));
+        }
+        return Ok(index);
+    }
+    match columns_called(names, &column.name)[..] {
+        [] => Err(missing_column(&column.name, names.iter())),
+        [index] => Ok(index),
+        [a, b, ..] => {
+            Err(Error::bad_input(format!("{column} could be column {} or {}", a + 1, b + 1))
+                .note(format!("--{flag} takes its number too")))
+        }
+    }
+}
+
+/// For each column but that of the names, how many of `rows` have a tier there.
+fn count_tiers<'a>(
+    rows: impl Iterator<Item = Row<'a>>,
+    reader: &ListReader,
+    name: usize,
+) -> Vec<usize> {
+    let mut counts = Vec::new();
+    for row in rows {
+        for column in (0..row.width()).filter(|&column| column != name) {
+            if (reader.rules.is_tier)(&row.value(column)) {
+                counts.resize(counts.len().max(column + 1), 0);
+                counts[column] += 1;
+            }
+        }
+    }
+    counts
+}
+
+/// A column with a stray "other" in it is no rival: that takes more than half as many tiers.
+fn tier_column(counts: &[usize], reader: &ListReader, names: Option<&Names>) -> Result<usize> {
+    let tier = reader.rules.tier;
+    let most = counts.iter().copied().max().unwrap_or(0);
+    let mut columns: Vec<_> =
+        (0..counts.len()).filter(|&column| 2 * counts[column] > most).collect();
+    if let Some(names) = names.filter(|_| most == 0) {
+        // Its rows will then say what is wrong with them.
+        columns = columns_called(names, tier);
+    }
+    let cause = match columns[..] {
+        [column] => return Ok(column),
+        [] => format!("no column has a valid {tier} in the first rows"),
+        [a, b, ..] => {
+            format!("the {tier} could be in {} or {}", describe(a, names), describe(b, names))
+        }
+    };
+    Err(Error::bad_input(cause).note(format!("say which column holds it with --{tier} COLUMN")))
+}

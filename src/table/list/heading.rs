@@ -1,0 +1,153 @@
+//! Finding a list's heading: a row above the first valid record that has a cell `name`.
+
+use super::ListReader;
+use crate::error::Error;
+use crate::format::csv::Dialect;
+use crate::format::{Syntax, words};
+use crate::memory::KIB;
+use crate::table::detect::{MOST_TITLES, Names, Row, Sample, missing_column};
+
+/// What the column of names is called, unless `--name` says otherwise.
+pub const NAME: &str = "name";
+
+/// A longer line is not taken apart to see whether it is a heading.
+const LONGEST_HEADING: usize = 64 * KIB;
+
+pub struct Heading {
+    /// Where it starts, below the titles.
+    pub start: usize,
+    /// More than one if a cell spans lines.
+    pub lines: u64,
+    /// Where the first of the titles starts that would be a valid row below the heading.
+    pub row_above: Option<usize>,
+    /// `None` for one that has no cells to part, such as `Name Title`.
+    pub(super) separator: Option<u8>,
+    pub(super) names: Names,
+    pub(super) end: usize,
+}
+
+impl Heading {
+    /// The error that says so, if no column is called `name`.
+    pub fn lacks(&self, name: &str) -> Option<Error> {
+        columns_called(&self.names, name)
+            .is_empty()
+            .then(|| missing_column(name, self.names.iter()))
+    }
+}
+
+/// The first two columns called `name`, with or without a colon after it.
+pub fn columns_called(names: &Names, name: &str) -> Vec<usize> {
+    let found = names.find(name);
+    if found.is_empty() { names.find(&format!("{name}:")) } else { found }
+}
+
+/// The dialects to try.
+pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
+    match declared {
+        Some(separator) => vec![Dialect::csv(separator)],
+        None => Dialect::USUAL.into(),
+    }
+}
+
+/// A title may have the cell too, so the last such row above the records wins.
+pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<Heading> {
+    let mut found: Option<Heading> = None;
+    let mut titles = Vec::new();
+    for start in line_starts(sample, 0) {
+        if titles.len() > MOST_TITLES || sample.line_at(start).len() > LONGEST_HEADING {
+            break;
+        }
+        if let Some(heading) = &found {
+            if start < heading.end {
+                continue;
+            }
+            if is_row(sample, reader, heading, start) {
+                break;
+            }
+        }
+        let heading = read(sample, reader, declared, start);
+        if (reader.rules.is_record)(sample.line_at(start)) {
+            if found.is_none() {
+                found = heading.filter(|heading| is_no_record(sample, reader, heading));
+            }
+            break;
+        }
+        found = heading.or(found);
+        titles.push(start);
+    }
+    let mut heading = found?;
+    heading.row_above = titles
+        .into_iter()
+        .find(|&start| start < heading.start && is_row(sample, reader, &heading, start));
+    Some(heading)
+}
+
+/// Where the lines start that have more than separators in them.
+fn line_starts<'a>(sample: &'a Sample, mut start: usize) -> impl Iterator<Item = usize> + 'a {
+    sample.ends.lines(&sample.bytes[start..]).filter_map(move |line| {
+        start += line.len();
+        line.iter().any(|byte| !b",;|\"\t \r\n".contains(byte)).then_some(start - line.len())
+    })
+}
+
+/// The row at `start` as a heading, under the separator that parts it most.
+fn read(
+    sample: &Sample,
+    reader: &ListReader,
+    declared: Option<u8>,
+    start: usize,
+) -> Option<Heading> {
+    let wanted = || reader.given_heading().into_iter().chain([NAME]);
+    let has_name = |names: &Names| wanted().any(|name| !columns_called(names, name).is_empty());
+    let mut best: Option<Heading> = None;
+    for dialect in dialects(declared) {
+        let syntax = Syntax::Separated(dialect);
+        let row = Row::read(sample, &syntax, start);
+        let names = row.names();
+        if has_name(&names) && best.as_ref().is_none_or(|best| names.len() > best.names.len()) {
+            best = Some(Heading {
+                start,
+                lines: sample.ends.lines(row.text()).count() as u64,
+                row_above: None,
+                separator: (names.len() > 1).then_some(dialect.separator),
+                names,
+                end: row.span.end,
+            });
+        }
+    }
+    if best.is_some() {
+        return best;
+    }
+
+    // A plain list is headed in its own form: `Name Title`, or `Name: Class`.
+    let line = sample.line_at(start);
+    let words: Vec<_> = words(line, 0..line.len()).take(3).collect();
+    let [first, _] = &words[..] else { return None };
+    let mut names = Names::default();
+    names.push(&line[first.clone()]);
+    let end = start + sample.ends.first_line(&sample.bytes[start..]).len();
+    let heading = Heading { start, lines: 1, row_above: None, separator: None, names, end };
+    has_name(&heading.names).then_some(heading)
+}
+
+/// Whether the row at `start` has a tier, and something beside it, under the heading's separator.
+fn is_row(sample: &Sample, reader: &ListReader, heading: &Heading, start: usize) -> bool {
+    let Some(separator) = heading.separator else { return false };
+    let syntax = Syntax::Separated(Dialect::csv(separator));
+    let row = Row::read(sample, &syntax, start);
+    let cells = || (0..row.width()).filter(|&column| row.is_filled(column));
+    2 * cells().count() > heading.names.filled_len()
+        && cells().any(|column| (reader.rules.is_tier)(&row.value(column)))
+}
+
+/// `Name,Role,Teacher` is a valid record, but heads a table whose next row is not. So does any row
+/// that `--name` finds before its last cell.
+fn is_no_record(sample: &Sample, reader: &ListReader, heading: &Heading) -> bool {
+    let width = heading.names.filled_len();
+    let given = reader.given_heading().map_or(Vec::new(), |name| heading.names.find(name));
+    if heading.separator.is_some() && given.first().is_some_and(|column| column + 1 < width) {
+        return true;
+    }
+    let Some(next) = line_starts(sample, heading.end).next() else { return false };
+    is_row(sample, reader, heading, next) && !(reader.rules.is_record)(sample.line_at(next))
+}

@@ -1,0 +1,157 @@
+//! A table as the input of `invite` or `class`: a column of names, and one of titles or classes.
+//!
+//! [`heading`] and [`columns`] settle what flags would for `sort`. The planner and the scan of any
+//! table then read the file, and hand each record to [`rows`].
+
+mod columns;
+mod heading;
+mod rows;
+
+use std::sync::Arc;
+
+pub use rows::{ListRows, ListTable};
+
+use super::detect::{self, LayoutError, Sample};
+use super::keys::Keys;
+use super::planner::Planner;
+use super::scan::TableScanner;
+use super::{Emit, Order, Payload};
+use crate::cpu::Cpu;
+use crate::error::{Error, Result};
+use crate::format::Column;
+use crate::input::{Opener, Source};
+use crate::key::Key;
+use crate::record::{Doubts, Location, ScanOutput};
+pub use heading::Heading;
+
+/// Makes the error for an invalid record, should it be needed.
+pub type LazyError = Box<dyn FnOnce() -> Error>;
+
+/// What one of the two tasks makes of lines and cells. A "tier" is a title or a class.
+#[derive(Clone, Copy)]
+pub struct ListRules {
+    /// "title" or "class". The flag for their column is called the same.
+    pub tier: &'static str,
+    /// Whether a line is a valid record of a plain list.
+    pub is_record: fn(&[u8]) -> bool,
+    /// Whether a cell's value is a valid tier.
+    pub is_tier: fn(&[u8]) -> bool,
+    /// Puts the record with this name and this tier into the output.
+    pub write: fn(&[u8], &[u8], &mut ScanOutput) -> Result<(), LazyError>,
+}
+
+/// Opens the tables of one job, each by its own heading and separator.
+pub struct ListReader {
+    rules: ListRules,
+    /// `--name`.
+    pub name: Option<Column>,
+    /// `--title` or `--class`.
+    pub tier: Option<Column>,
+    opener: Opener,
+    doubts: Doubts,
+    cpu: Cpu,
+    /// For samples that are taken before the columns are known.
+    any_keys: Keys,
+}
+
+impl ListReader {
+    pub fn new(
+        rules: ListRules,
+        [name, tier]: [Option<&str>; 2],
+        opener: &Opener,
+        doubts: &Doubts,
+        cpu: Cpu,
+    ) -> Result<Self> {
+        Ok(Self {
+            rules,
+            name: name.map(|text| columns::parse(text, "name")).transpose()?,
+            tier: tier.map(|text| columns::parse(text, rules.tier)).transpose()?,
+            opener: opener.clone(),
+            doubts: doubts.clone(),
+            cpu,
+            any_keys: Keys::new(&Order::new([Key::numbered(1)?]), opener)?,
+        })
+    }
+
+    /// The heading among the next lines of `source`, if there is one. `declared` is the separator
+    /// that the file has declared.
+    pub fn find_heading(
+        &self,
+        source: &mut Source,
+        declared: Option<u8>,
+    ) -> Result<Option<Heading>> {
+        let sample = Sample::take(source, &self.any_keys, &self.opener.budget)?;
+        Ok(heading::find(&sample, self, declared))
+    }
+
+    /// Opens the table that starts `source`, with its `heading` if it has one, and moves to the
+    /// records. Gives `None` if they are a plain list after all.
+    pub fn open(
+        &self,
+        source: &mut Source,
+        heading: Option<&Heading>,
+        declared: Option<u8>,
+    ) -> Result<Option<ListTable>> {
+        let table = self.plan(source, heading, declared)?;
+        if let (None, Some(heading)) = (&table, heading) {
+            source.consume(heading.end - heading.start);
+        }
+        Ok(table)
+    }
+
+    /// Moves `source` only if it gives a table.
+    fn plan(
+        &self,
+        source: &mut Source,
+        heading: Option<&Heading>,
+        declared: Option<u8>,
+    ) -> Result<Option<ListTable>> {
+        let separator = match heading {
+            Some(heading) => heading.separator,
+            None => {
+                let sample = Sample::take(source, &self.any_keys, &self.opener.budget)?;
+                columns::separator(&sample, self, declared)
+            }
+        };
+        let Some(separator) = separator else { return Ok(None) };
+        let heading_lines = heading.map_or(0, |heading| heading.lines);
+        let keys = |columns: [usize; 2]| {
+            let keys = [Key::numbered(columns[0] + 1)?, Key::numbered(columns[1] + 1)?];
+            let order = Order::new(keys).delimiter(separator).header_lines(heading_lines);
+            Keys::new(&order, &self.opener)
+        };
+
+        let origin = source.origin.clone();
+        let first_line = source.line;
+        let first_columns = keys([0, 0])?;
+        let sample = Sample::take(source, &first_columns, &self.opener.budget)?;
+        let blame = |LayoutError { start, error }| {
+            let line = first_line + sample.ends.count(&sample.bytes[..start]);
+            Location::new(&origin, line, sample.line_at(start)).blame(error)
+        };
+        let layout = detect::detect(&sample).map_err(blame)?.layout;
+        let names = heading.map(|heading| &heading.names);
+        let Some(columns) = columns::find(&sample, &layout, self, names).map_err(blame)? else {
+            return Ok(None);
+        };
+
+        // A payload that is no copy of the record keeps the scan on its plain path.
+        let emit = Emit { payload: Payload::Values, ..Emit::default() };
+        let mut planner =
+            Planner::new(Arc::new(keys(columns)?), emit, &self.opener.budget, &self.doubts);
+        let mut plan = planner.plan(source)?;
+        plan.list = Some(ListRows::new(self, columns, names));
+        if let Some(names) = names.filter(|names| names.len() < detect::MOST_CELLS) {
+            plan.max_cells = names.len();
+        }
+        Ok(Some(ListTable(TableScanner { plan, cpu: self.cpu })))
+    }
+
+    /// The cell that `--name` says a heading has, or else that `--title` or `--class` does where
+    /// `--name` is a number.
+    pub fn given_heading(&self) -> Option<&str> {
+        let name = self.name.as_ref()?;
+        let column = if name.index.is_none() { name } else { self.tier.as_ref()? };
+        column.index.is_none().then_some(&column.name)
+    }
+}

@@ -1,0 +1,115 @@
+//! What sets the two tasks apart: how a person is read and written.
+
+use std::borrow::Cow;
+
+use super::typed::{content, with_plain_spaces};
+use crate::cpu::Vectors;
+use crate::error::Error;
+use crate::format::csv::unquoted;
+use crate::record::ScanOutput;
+use crate::table::list::{LazyError, ListRules};
+
+/// How one task reads a person, who has a name and a tier: a title, or a class.
+///
+/// The scanners call it from any thread, and the task calls the parsers once more on a file's first
+/// lines to tell how to read it. An error makes that record invalid: it is set aside under
+/// `--rejects`, and otherwise ends the job. The caller counts the records.
+pub trait Entry: Send + Sync + 'static {
+    /// A title or class that has been found valid.
+    type Tier<'a>;
+
+    /// What messages call a tier. The flag for their column is called the same.
+    const TIER: &str;
+    /// The labels of the groups in the output, if these are the whole order.
+    const GROUPS: &[&str] = &[];
+    /// Whether a count and all its two-word records may stand on one line.
+    const MAY_BE_PASTED: bool = false;
+
+    /// The fast path: writes the lines from `at` to each of `line_feeds`, and returns how many it
+    /// took. It stops before a line that it declines, which [`Self::parse_line`] then gets. For the
+    /// others it writes just what the plain path would.
+    fn scan_fast(
+        chunk: &[u8],
+        at: usize,
+        line_feeds: &[u32],
+        output: &mut ScanOutput,
+        vectors: impl Vectors,
+    ) -> usize;
+
+    /// The name and the tier in a line of any form, which has been trimmed and is not blank.
+    fn parse_line(text: &[u8]) -> Result<(Cow<'_, [u8]>, Self::Tier<'_>), LazyError>;
+
+    /// The tier in a table's cell, which has been trimmed and unquoted.
+    fn parse_cell(value: &[u8]) -> Result<Self::Tier<'_>, LazyError>;
+
+    /// The name in such a cell.
+    fn name_in_cell(value: &[u8]) -> &[u8] {
+        value
+    }
+
+    /// Writes one person, whose name is not empty.
+    fn write(name: &[u8], tier: Self::Tier<'_>, output: &mut ScanOutput);
+}
+
+/// Gives `take` the name and the tier in `text`, which has been trimmed.
+#[inline(always)]
+pub fn read_line<E: Entry, T>(
+    text: &[u8],
+    take: impl FnOnce(&[u8], E::Tier<'_>) -> T,
+) -> Result<T, LazyError> {
+    let why = match E::parse_line(text) {
+        Ok((name, tier)) => return Ok(take(&name, tier)),
+        Err(why) => why,
+    };
+    // Unusual spaces part words too, but those inside the name stay as they were typed.
+    let Some(spaced) = with_plain_spaces(text) else { return Err(why) };
+    match E::parse_line(content(&spaced))? {
+        (Cow::Borrowed(name), tier) => {
+            let start = name.as_ptr().addr() - spaced.as_ptr().addr();
+            Ok(take(&text[start..][..name.len()], tier))
+        }
+        (Cow::Owned(_), _) => Err(why),
+    }
+}
+
+/// Gives `take` the tier in a cell.
+fn read_cell<E: Entry, T>(
+    value: &[u8],
+    take: impl FnOnce(E::Tier<'_>) -> T,
+) -> Result<T, LazyError> {
+    let spaced = with_plain_spaces(value);
+    E::parse_cell(spaced.as_deref().unwrap_or(value).trim_ascii()).map(take)
+}
+
+pub fn is_record<E: Entry>(line: &[u8]) -> bool {
+    read_line::<E, _>(content(&unquoted(content(line))), |_, _| ()).is_ok()
+}
+
+pub fn is_tier<E: Entry>(value: &[u8]) -> bool {
+    read_cell::<E, _>(value, |_| ()).is_ok()
+}
+
+fn write_cells<E: Entry>(
+    name: &[u8],
+    tier: &[u8],
+    output: &mut ScanOutput,
+) -> Result<(), LazyError> {
+    let name = E::name_in_cell(name);
+    if name.is_empty() {
+        return Err(Box::new(|| Error::bad_input("the row has no name")));
+    }
+    if tier.is_empty() {
+        return Err(Box::new(|| Error::bad_input(format!("the row has no {}", E::TIER))));
+    }
+    read_cell::<E, _>(tier, |tier| E::write(name, tier, output))
+}
+
+/// The task as the table reader sees it.
+pub fn rules<E: Entry>() -> ListRules {
+    ListRules {
+        tier: E::TIER,
+        is_record: is_record::<E>,
+        is_tier: is_tier::<E>,
+        write: write_cells::<E>,
+    }
+}
