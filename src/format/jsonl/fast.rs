@@ -1,41 +1,56 @@
-//! The fast path: JSON as programs write it, with bare names and at most one space after a mark.
+//! The fast path: JSON as programs write it, with at most one space after a comma or a colon.
 //!
-//! It gives up on anything else, valid or not, and leaves arrays and objects to jiter to skip.
-
-use std::ops::Range;
-
-use jiter::Jiter;
+//! It declines anything else, valid or not. What it takes it has validated in full.
 
 use super::strings::code_unit;
-use super::walker::Walker;
-use crate::memory::Span;
+use super::walker::{Name, Walker};
+use crate::memory::{Span, array_at};
 
-const EACH: u64 = 0x0101_0101_0101_0101;
-const TOP_BITS: u64 = 0x80 * EACH;
+/// How many bytes are searched at once.
+const WIDTH: usize = 16;
+/// Far below jiter's limit, so that jiter alone decides what is too long.
+const MOST_DIGITS: usize = 100;
 
-pub struct Untidy;
+pub struct Declined;
 
-pub struct Tidy<'a> {
+#[derive(Clone, Copy)]
+pub struct FastWalker<'a> {
     line: &'a [u8],
     at: usize,
 }
 
-/// The top bits of the bytes under `limit`. Only the lowest can be relied on.
+/// All ones in each byte of `block` that `is_stop`. The compiler makes vector code of it.
 #[inline(always)]
-fn under(bytes: u64, limit: u8) -> u64 {
-    bytes.wrapping_sub(u64::from(limit) * EACH) & !bytes & TOP_BITS
+fn stops(block: &[u8; WIDTH], is_stop: impl Fn(u8) -> bool) -> u128 {
+    let mut marks = [0; WIDTH];
+    for (mark, &byte) in marks.iter_mut().zip(block) {
+        *mark = if is_stop(byte) { 0xff } else { 0 };
+    }
+    u128::from_le_bytes(marks)
 }
 
-/// Like [`under`], for the bytes that plain text in a string stops at.
+/// Whether `byte` is more than text in a string.
 #[inline(always)]
-fn string_stops(bytes: u64) -> u64 {
+fn ends_text(byte: u8) -> bool {
     // Flipping this bit puts the quote right after the control characters.
-    under(bytes ^ (2 * EACH), b' ' + 1) | under(bytes ^ (u64::from(b'\\') * EACH), 1)
+    (byte ^ 2 <= b' ') | (byte == b'\\')
 }
 
-impl<'a> Tidy<'a> {
+/// The bytes of `line` from `at` on, which are fewer than a block, and then zeros.
+#[inline(always)]
+fn last_block(line: &[u8], at: usize) -> [u8; WIDTH] {
+    let Some(&last) = line.last_chunk() else { return Span::from(&line[at..]).load() };
+    u128::from_le_bytes(last).unbounded_shr(8 * (at + WIDTH - line.len()) as u32).to_le_bytes()
+}
+
+impl<'a> FastWalker<'a> {
     pub fn new(line: &'a [u8]) -> Self {
         Self { line, at: 0 }
+    }
+
+    #[inline(always)]
+    fn peek(&self) -> Result<u8, Declined> {
+        self.line.get(self.at).copied().ok_or(Declined)
     }
 
     #[inline(always)]
@@ -48,108 +63,184 @@ impl<'a> Tidy<'a> {
     }
 
     #[inline(always)]
-    fn expect(&mut self, byte: u8) -> Result<(), Untidy> {
-        self.eat(byte).then_some(()).ok_or(Untidy)
+    fn expect(&mut self, byte: u8) -> Result<(), Declined> {
+        if self.eat(byte) { Ok(()) } else { Err(Declined) }
     }
 
-    /// Moves to the first byte that `stops` marks. It has to mark zeros, which follow the line.
+    /// Moves to the first byte that `is_stop`. Zero has to be one, since zeros follow the line.
     #[inline(always)]
-    fn skip_to(&mut self, stops: impl Fn(u64) -> u64) {
+    fn skip_to(&mut self, is_stop: impl Fn(u8) -> bool) {
         loop {
-            let bytes = match (self.line[self.at..].first_chunk(), self.line.last_chunk()) {
-                (Some(bytes), _) => u64::from_le_bytes(*bytes),
-                (_, Some(last)) => u64::from_le_bytes(*last)
-                    .unbounded_shr(8 * (self.at + 8 - self.line.len()) as u32),
-                _ => u64::from_le_bytes(Span::from(&self.line[self.at..]).load()),
+            let found = match array_at(self.line, self.at) {
+                Some(block) => stops(block, &is_stop),
+                None => stops(&last_block(self.line, self.at), &is_stop),
             };
-            match stops(bytes) {
-                0 => self.at += 8,
-                found => return self.at += found.trailing_zeros() as usize / 8,
+            if found != 0 {
+                self.at += found.trailing_zeros() as usize / 8;
+                return;
             }
+            self.at += WIDTH;
         }
     }
 
+    /// From inside a string to after its closing quote.
     #[inline(always)]
-    fn name(&mut self) -> Result<Range<usize>, Untidy> {
+    fn finish_string(&mut self) -> Result<(), Declined> {
+        loop {
+            self.skip_to(ends_text);
+            if self.eat(b'"') {
+                return Ok(());
+            }
+            self.at += match &self.line[self.at..] {
+                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
+                escape if code_unit(escape).is_some() => 6,
+                _ => return Err(Declined),
+            };
+        }
+    }
+
+    /// Takes the colon too.
+    #[inline(always)]
+    fn name(&mut self) -> Result<Name, Declined> {
         self.expect(b'"')?;
         let start = self.at;
-        self.skip_to(|bytes| string_stops(bytes) | bytes & TOP_BITS);
-        let name = start..self.at;
-        self.expect(b'"')?;
-        self.expect(b':').map(|()| name)
-    }
-
-    #[inline(always)]
-    fn string(&mut self) -> Result<(), Untidy> {
-        self.at += 1;
-        loop {
-            self.skip_to(string_stops);
-            self.at += match &self.line[self.at..] {
-                [b'"', ..] => return self.expect(b'"'),
-                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                escape => code_unit(escape).map(|_| 6).ok_or(Untidy)?,
-            };
+        self.skip_to(|byte| ends_text(byte) | !byte.is_ascii());
+        let is_bare = self.eat(b'"');
+        if !is_bare {
+            self.finish_string()?;
         }
+        let span = start..self.at - 1;
+        self.expect(b':')?;
+        Ok(Name { span, is_bare })
     }
 
     /// Gives how many there were: at least one.
     #[inline(always)]
-    fn digits(&mut self) -> Result<usize, Untidy> {
+    fn digits(&mut self) -> Result<usize, Declined> {
         let start = self.at;
-        self.skip_to(|bytes| {
-            let values = bytes ^ (u64::from(b'0') * EACH);
-            (values | values.wrapping_add(6 * EACH)) & (0xf0 * EACH)
-        });
-        // jiter has a limit, far beyond this one.
-        Some(self.at - start).filter(|count| (1..100).contains(count)).ok_or(Untidy)
+        self.skip_to(|byte| !byte.is_ascii_digit());
+        let count = self.at - start;
+        if (1..MOST_DIGITS).contains(&count) { Ok(count) } else { Err(Declined) }
     }
 
     #[inline(always)]
-    fn number(&mut self) -> Result<(), Untidy> {
+    fn number(&mut self) -> Result<(), Declined> {
         self.eat(b'-');
         let start = self.at;
         if self.digits()? > 1 && self.line[start] == b'0' {
-            return Err(Untidy);
+            return Err(Declined);
         }
         if self.eat(b'.') {
             self.digits()?;
         }
+        if self.peek()?.eq_ignore_ascii_case(&b'e') {
+            self.at += 1;
+            self.at += usize::from(matches!(self.peek()?, b'+' | b'-'));
+            self.digits()?;
+        }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn word<const N: usize>(&mut self, word: &[u8; N]) -> Result<(), Declined> {
+        if array_at(self.line, self.at) != Some(word) {
+            return Err(Declined);
+        }
+        self.at += N;
+        Ok(())
+    }
+
+    /// Any value but an array or an object. It starts with `first`.
+    #[inline(always)]
+    fn scalar(&mut self, first: u8) -> Result<(), Declined> {
+        if first == b'"' {
+            self.at += 1;
+            return self.finish_string();
+        }
+        match first {
+            ..=b'9' => self.number(),
+            b't' => self.word(b"true"),
+            b'f' => self.word(b"false"),
+            b'n' => self.word(b"null"),
+            _ => self.word(b"NaN"),
+        }
+    }
+
+    /// The end of the array or object that starts here, if it is under 64 deep.
+    #[inline(never)]
+    fn nested_end(mut self) -> Result<usize, Declined> {
+        // Below a leading one, a bit for each open bracket, which is set for a brace.
+        let mut open = 1_u64;
+        loop {
+            if open > 1 && open & 1 == 1 {
+                self.expect(b'"')?;
+                self.finish_string()?;
+                self.expect(b':')?;
+                self.eat(b' ');
+            }
+            let first = self.peek()?;
+            if matches!(first, b'[' | b'{') {
+                self.at += 1;
+                let is_object = first == b'{';
+                if !self.eat(closer(is_object)) {
+                    open = open.checked_mul(2).ok_or(Declined)? | u64::from(is_object);
+                    continue;
+                }
+            } else {
+                self.scalar(first)?;
+            }
+            while open > 1 && !self.eat(b',') {
+                self.expect(closer(open & 1 == 1))?;
+                open >>= 1;
+            }
+            if open == 1 {
+                return Ok(self.at);
+            }
+            self.eat(b' ');
+        }
     }
 }
 
-impl Walker for Tidy<'_> {
-    type Error = Untidy;
-    const BARE_NAMES: bool = true;
+#[inline(always)]
+fn closer(is_object: bool) -> u8 {
+    if is_object { b'}' } else { b']' }
+}
+
+impl Walker for FastWalker<'_> {
+    type Error = Declined;
+    const PATH_TOO_DEEP: Declined = Declined;
 
     #[inline(always)]
-    fn first_name(&mut self) -> Result<Option<Range<usize>>, Untidy> {
+    fn first_name(&mut self) -> Result<Option<Name>, Declined> {
         self.expect(b'{')?;
         if self.eat(b'}') { Ok(None) } else { self.name().map(Some) }
     }
 
     #[inline(always)]
-    fn next_name(&mut self) -> Result<Option<Range<usize>>, Untidy> {
+    fn next_name(&mut self) -> Result<Option<Name>, Declined> {
         if !self.eat(b',') {
-            return self.expect(b'}').map(|()| None);
+            self.expect(b'}')?;
+            return Ok(None);
         }
         self.eat(b' ');
         self.name().map(Some)
     }
 
     #[inline(always)]
-    fn value_start(&mut self) -> Result<usize, Untidy> {
+    fn value_start(&mut self) -> Result<usize, Declined> {
         self.eat(b' ');
-        self.line.get(self.at).filter(|&&byte| byte > b' ').map(|_| self.at).ok_or(Untidy)
+        self.peek()?;
+        Ok(self.at)
     }
 
     #[inline(always)]
-    fn skip_value(&mut self) -> Result<(), Untidy> {
-        match self.line[self.at] {
-            b'"' => self.string(),
-            b'-' | b'0'..=b'9' => self.number(),
-            _ => length_of_value(&self.line[self.at..]).map(|len| self.at += len),
+    fn skip_value(&mut self) -> Result<(), Declined> {
+        let first = self.peek()?;
+        if !matches!(first, b'[' | b'{') {
+            return self.scalar(first);
         }
+        self.at = self.nested_end()?;
+        Ok(())
     }
 
     #[inline(always)]
@@ -157,13 +248,7 @@ impl Walker for Tidy<'_> {
         self.at
     }
 
-    fn finish(&mut self) -> Result<(), Untidy> {
-        (self.at == self.line.len()).then_some(()).ok_or(Untidy)
+    fn finish(&mut self) -> Result<(), Declined> {
+        if self.at == self.line.len() { Ok(()) } else { Err(Declined) }
     }
-}
-
-#[inline(never)]
-fn length_of_value(text: &[u8]) -> Result<usize, Untidy> {
-    let mut parser = Jiter::new(text);
-    parser.next_skip().map(|()| parser.current_index()).map_err(|_| Untidy)
 }

@@ -63,16 +63,14 @@ impl RecordReader for Reader<'_> {
     #[inline]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let line = Line::at(bytes, start, self.wanted.ends);
-        let (text, end) = (&bytes[line.text()], line.end);
+        let text = &bytes[line.text()];
+        let end = line.end;
         self.start = start;
         if trim(text).is_empty() {
             return Ok(Next::Blank { end });
         }
-        if let Err(detail) = self.finder.search(text) {
-            let why =
-                Error::bad_input(format!("the line is not one complete JSON object: {detail}"))
-                    .note("JSON Lines has one object a line; jq -c '.[]' makes that of an array");
-            return Ok(Next::Invalid { end, why });
+        if let Err(unreadable) = self.finder.search(text) {
+            return Ok(Next::Invalid { end, why: unreadable.into() });
         }
         if let Some(field) = self.finder.fields.iter().position(|field| field.ambiguous) {
             let column = &self.wanted.columns[field];

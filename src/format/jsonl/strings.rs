@@ -4,17 +4,22 @@ use std::borrow::Cow;
 
 /// A copy of `line` of the same length with every surrogate escape made harmless, if it has any.
 pub fn without_surrogates(line: &[u8]) -> Option<Vec<u8>> {
-    let (mut copy, mut at) = (line.to_vec(), 0);
+    let mut copy = Cow::Borrowed(line);
+    let mut at = 0;
     while let Some(found) = line.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         at += found;
         if code_unit(&line[at..]).is_some_and(|unit| (0xd800..0xe000).contains(&unit)) {
-            copy[at + 2] = b'0';
+            copy.to_mut()[at + 2] = b'0';
         }
         at += 2;
     }
-    (copy != line).then_some(copy)
+    match copy {
+        Cow::Owned(copy) => Some(copy),
+        Cow::Borrowed(_) => None,
+    }
 }
 
+/// The number in the `\uXXXX` that starts `escape`.
 pub fn code_unit(escape: &[u8]) -> Option<u16> {
     let digits = escape.strip_prefix(b"\\u")?.get(..4)?;
     digits
@@ -40,34 +45,40 @@ pub fn unescape(mut escaped: &[u8], value: &mut Vec<u8>) {
         value.extend(&escaped[..backslash]);
         escaped = &escaped[backslash..];
         let units = escaped.chunks(6).map_while(code_unit);
-        match units.clone().count() {
-            0 => {
-                let letter = escaped.get(1).copied().unwrap_or(b'\\');
-                value.push(
-                    b"bfnrt"
-                        .iter()
-                        .position(|&it| it == letter)
-                        .map_or(letter, |at| b"\x08\x0c\n\r\t"[at]),
-                );
-                escaped = escaped.get(2..).unwrap_or_default();
-            }
-            count => {
-                for decoded in char::decode_utf16(units) {
-                    match decoded.map_err(|error| error.unpaired_surrogate()) {
-                        Ok(c) => value.extend(c.encode_utf8(&mut [0; 4]).as_bytes()),
-                        // Encoded like a character, so that different halves stay different.
-                        Err(half) => value.extend([
-                            0xed,
-                            0x80 | (half >> 6) as u8 & 63,
-                            0x80 | half as u8 & 63,
-                        ]),
-                    }
-                }
-                escaped = &escaped[6 * count..];
-            }
+        let count = units.clone().count();
+        if count == 0 {
+            value.push(escaped_byte(escaped.get(1).copied().unwrap_or(b'\\')));
+            escaped = escaped.get(2..).unwrap_or_default();
+        } else {
+            decode_units(units, value);
+            escaped = &escaped[6 * count..];
         }
     }
     value.extend(escaped);
+}
+
+/// What a backslash and `letter` stand for.
+fn escaped_byte(letter: u8) -> u8 {
+    match letter {
+        b'b' => 0x08,
+        b'f' => 0x0c,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        _ => letter,
+    }
+}
+
+fn decode_units(units: impl Iterator<Item = u16>, value: &mut Vec<u8>) {
+    for decoded in char::decode_utf16(units) {
+        match decoded.map_err(|error| error.unpaired_surrogate()) {
+            Ok(c) => value.extend(c.encode_utf8(&mut [0; 4]).as_bytes()),
+            // Encoded like a character, so that different halves stay different.
+            Err(half) => {
+                value.extend([0xed, 0x80 | (half >> 6) as u8 & 63, 0x80 | half as u8 & 63])
+            }
+        }
+    }
 }
 
 #[cfg(test)]
