@@ -66,9 +66,12 @@ def main() -> None:
         name: [workload for workload in workloads if arguments.only & {name, workload.name}]
         for name, workloads in SETS.items()
     }
+    chosen = {name: workloads for name, workloads in chosen.items() if workloads}
     with tempfile.TemporaryDirectory(dir=HOME) as scratch:
         # A copy, so that a build in the meantime cannot change what is being measured.
-        binary = Path(shutil.copy(arguments.binary or ROOT / "target" / "release" / "tiersort", Path(scratch, "tiersort")))
+        binary = Path(
+            shutil.copy(arguments.binary or ROOT / "target" / "release" / "tiersort", Path(scratch, "tiersort"))
+        )
         folder = (arguments.inputs or Path(scratch, "inputs")).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         inputs = Inputs(folder, binary, arguments.scale, keep=arguments.inputs is not None)

@@ -1,27 +1,44 @@
 """The race's bar chart, as SVG."""
 
+from dataclasses import dataclass
 from html import escape
 
-COLOURS = {"cat": "#8c959f", "tiersort": "#1a7f37", "Polars": "#0969da", "DuckDB": "#bf8700"}
-WIDTH, LEFT, RIGHT, BAR, GAP, TOP = 760, 190, 70, 15, 14, 44
+WIDTH, LEFT, RIGHT, ROW = 760, 110, 250, 20
 
 
-def draw(rows: list[tuple[str, dict[str, float]]]) -> str:
-    """`rows` has each workload's name, and each tool's seconds."""
-    scale = (WIDTH - LEFT - RIGHT) / max(seconds[tool] for _, seconds in rows for tool in COLOURS)
-    parts = ['<text x="12" y="24" font-weight="bold">Seconds for the whole process (shorter is faster)</text>']
-    y = TOP
-    for name, seconds in rows:
-        parts.append(f'<text x="12" y="{y + 2 * BAR + 4}" font-weight="bold">{escape(name)}</text>')
-        for tool, colour in COLOURS.items():
-            length = seconds[tool] * scale
+@dataclass(frozen=True)
+class Lead:
+    """Our seconds on a workload, and those of the fastest peer."""
+
+    workload: str
+    ours: float
+    peer: str
+    theirs: float
+
+    @property
+    def times(self) -> float:
+        return self.theirs / self.ours
+
+
+def draw(sets: dict[str, list[Lead]]) -> str:
+    """`sets` has the rows under each heading."""
+    scale = (WIDTH - LEFT - RIGHT) / max(1, *(lead.times for leads in sets.values() for lead in leads))
+    parts = ['<text x="12" y="24" font-weight="bold">How many times as fast as the fastest peer (grey)</text>']
+    y = 2 * ROW
+    for heading, leads in sets.items():
+        parts.append(f'<text x="12" y="{y + 14}" font-weight="bold">{escape(heading)}</text>')
+        y += ROW + 4
+        for lead in leads:
+            length = lead.times * scale
+            label = f'<tspan font-weight="bold">{lead.times:.1f}</tspan> ({lead.ours:.2f} s; {lead.peer} {lead.theirs:.2f} s)'
             parts += [
-                f'<text x="{LEFT - 6}" y="{y + BAR - 4}" text-anchor="end">{tool}</text>',
-                f'<rect x="{LEFT}" y="{y}" width="{length:.1f}" height="{BAR - 3}" fill="{colour}"/>',
-                f'<text x="{LEFT + length + 5:.1f}" y="{y + BAR - 4}">{seconds[tool]:.2f}</text>',
+                f'<text x="{LEFT - 6}" y="{y + 11}" text-anchor="end">{escape(lead.workload)}</text>',
+                f'<rect x="{LEFT}" y="{y}" width="{length:.1f}" height="11" fill="#1a7f37"/>',
+                f'<rect x="{LEFT}" y="{y + 11}" width="{scale:.1f}" height="4" fill="#8c959f"/>',
+                f'<text x="{LEFT + length + 6:.1f}" y="{y + 11}">{label}</text>',
             ]
-            y += BAR
-        y += GAP
+            y += ROW
+        y += 10
     size = f'width="{WIDTH}" height="{y}"'
     return "\n".join(
         [

@@ -9,11 +9,10 @@ from itertools import accumulate
 from random import Random
 from typing import TypeVar
 
+from facts import CHROMOSOMES, LEVELS, PRIORITIES
+
 T = TypeVar("T")
 
-LEVELS = ["ERROR", "WARN", "INFO", "DEBUG"]
-PRIORITIES = ["Blocker", "Critical", "Major", "Minor", "Trivial"]
-CHROMOSOMES = [f"chr{name}" for name in [*range(1, 23), "X", "Y"]]
 # Each chromosome's length, in tens of millions of bases.
 LENGTHS = [25, 24, 20, 19, 18, 17, 16, 15, 14, 13, 14, 13, 11, 11, 10, 9, 8, 8, 6, 6, 5, 5, 16, 6]
 MARCH_2024 = 1_709_251_200
@@ -184,7 +183,9 @@ def issues(draw: Random, numbers: range) -> Iterator[str]:
         text = "\n".join(form.format(*draw.choices(sentences, k=2)) for form in chosen)
         kind, status = draw.choice(["Bug", "Bug", "Task", "Improvement"]), draw.choice(["Open", "Resolved", "Closed"])
         cells = [summary, f"CORE-{number + 1}", str(12_000_000 + number), kind, status, priority]
-        cells += [*skewed(draw, words()[:300], 2), instant(draw, "%d/%b/%y %H:%M", 4000), f'"{text}"' if text else ""]
+        if any(mark in text for mark in '",\n'):
+            text = f'"{text}"'
+        cells += [*skewed(draw, words()[:300], 2), instant(draw, "%d/%b/%y %H:%M", 4000), text]
         yield ",".join(cells) + "\n"
 
 
@@ -193,7 +194,9 @@ def people(draw: Random, numbers: range) -> Iterator[str]:
     count = len(numbers)
     pairs = zip(words(), words("áàâäãåçčéèêëíïłñóôöøřšúüýž"), strict=True)
     names = [name.title() for pair in pairs for name in pair]
-    for number, family, given in zip(numbers, skewed(draw, names, count), skewed(draw, names[:2000], count), strict=True):
+    for number, family, given in zip(
+        numbers, skewed(draw, names, count), skewed(draw, names[:2000], count), strict=True
+    ):
         style = draw.random()
         name = f"{family.upper() if style < 0.1 else family} {given}"
         cents = int(10 ** (2 + 6 * draw.random()))

@@ -1,6 +1,5 @@
 """Timing whole processes against each other."""
 
-import hashlib
 import os
 import random
 import resource
@@ -13,7 +12,10 @@ from pathlib import Path
 
 SECONDS_ALLOWED = 600
 # A runaway peer fails by itself rather than taking the machine with it.
-MEMORY_ALLOWED = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 9 // 10
+MEMORY_ALLOWED = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
+# Against the best time of any peer so far: when a peer is stopped, and when it gets no more rounds.
+HOPELESS, FAR_BEHIND = 2.0, 1.4
+SAME_BYTES = 'gzip -dcf "$1" | cksum'
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,10 @@ class Entrant:
     command: list[str]
     # A file to feed to the command through `cat`.
     piped: Path | None = None
-    # Entrants with the same answer must write the same bytes.
-    answer: str | None = "the same"
-    # For tools that are only there for orientation, and slow.
+    # Shell commands that read the output, "$1". Each has to succeed, and print the same for all who have it.
+    checks: tuple[str, ...] = (SAME_BYTES,)
+    is_peer: bool = False
+    # For runs that are only there to be compared with.
     once: bool = False
 
 
@@ -32,13 +35,14 @@ class Entrant:
 class Result:
     seconds: float
     peak_mib: float
+    was_stopped: bool = False
 
 
 def cap_memory() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_ALLOWED, MEMORY_ALLOWED))
 
 
-def run(entrant: Entrant, output: Path) -> Result:
+def run(entrant: Entrant, output: Path, seconds_allowed: float) -> Result:
     """The peak is that of the largest process, and never below the race's own size at the fork."""
     output.unlink(missing_ok=True)
     with output.open("wb") as out:
@@ -51,9 +55,9 @@ def run(entrant: Entrant, output: Path) -> Result:
             cwd=output.parent,
             env=os.environ | {"TMPDIR": str(output.parent), "LC_ALL": "C"},
             start_new_session=True,
-            preexec_fn=cap_memory,  # noqa: PLW1509 (the only other thread is a timer, between runs)
+            preexec_fn=cap_memory if entrant.is_peer else None,  # noqa: PLW1509 (the timer is not running yet)
         )
-        watchdog = threading.Timer(SECONDS_ALLOWED, os.killpg, [process.pid, signal.SIGKILL])
+        watchdog = threading.Timer(seconds_allowed, os.killpg, [process.pid, signal.SIGKILL])
         watchdog.start()
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
@@ -63,9 +67,22 @@ def run(entrant: Entrant, output: Path) -> Result:
     if feeder:
         feeder.kill()
         feeder.communicate()
-    if process.returncode:
+    was_stopped = process.returncode == -signal.SIGKILL and seconds_allowed <= seconds < SECONDS_ALLOWED
+    if process.returncode and not was_stopped:
         raise SystemExit(f"{entrant.name} ended with {process.returncode}: {entrant.command}")
-    return Result(seconds, usage.ru_maxrss / 1024)
+    return Result(seconds, usage.ru_maxrss / 1024, was_stopped)
+
+
+def check(entrant: Entrant, output: Path, answers: dict[str, tuple[str, str]]) -> None:
+    """`answers` has, for each check, who had it first and what it printed."""
+    for script in entrant.checks:
+        command = ["bash", "-o", "pipefail", "-c", script, "check", str(output)]
+        ran = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        first, expected = answers.setdefault(script, (entrant.name, ran.stdout))
+        if ran.returncode or ran.stdout != expected:
+            raise SystemExit(
+                f"{entrant.command}\n{script} gave {ran.stdout!r} for {entrant.name}, {expected!r} for {first}"
+            )
 
 
 def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result]:
@@ -73,18 +90,27 @@ def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result
     output = folder / "output"
     best: dict[str, Result] = {}
     answers: dict[str, tuple[str, str]] = {}
+    best_peer = float("inf")
     for number in range(rounds):
+        for entrant in entrants:
+            is_optional = entrant.is_peer and number == 0
+            result = run(
+                entrant, output, min(HOPELESS * best_peer, SECONDS_ALLOWED) if is_optional else SECONDS_ALLOWED
+            )
+            if number > 0:
+                before = best[entrant.name]
+                result = Result(min(before.seconds, result.seconds), max(before.peak_mib, result.peak_mib))
+            elif not result.was_stopped:
+                check(entrant, output, answers)
+            best[entrant.name] = result
+            if entrant.is_peer:
+                best_peer = min(best_peer, result.seconds)
+        entrants = [
+            entrant
+            for entrant in entrants
+            if not entrant.once and not (entrant.is_peer and best[entrant.name].seconds > FAR_BEHIND * best_peer)
+        ]
         # A run is slowed or sped by the memory that the one before it freed, so the order varies.
-        later = [entrant for entrant in entrants if not entrant.once]
-        for entrant in random.Random(number).sample(later, len(later)) if number else entrants:
-            result = run(entrant, output)
-            before = best.get(entrant.name, result)
-            best[entrant.name] = Result(min(before.seconds, result.seconds), max(before.peak_mib, result.peak_mib))
-            if number == 0 and entrant.answer:
-                with output.open("rb") as written:
-                    digest = hashlib.file_digest(written, "sha256").hexdigest()
-                first, expected = answers.setdefault(entrant.answer, (entrant.name, digest))
-                if digest != expected:
-                    raise SystemExit(f"{entrant.name} and {first} wrote different bytes: {entrant.command}")
+        random.Random(number).shuffle(entrants)
     output.unlink()
     return best

@@ -1,18 +1,19 @@
 """The races. Each prints Markdown tables."""
 
 import shlex
-import sys
+import subprocess
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
 import chart
+import peers
 from cliffs import hard_cases
 from inputs import Generated, Inputs, Piped
-from measure import Entrant, Result, race
-from workloads import SETS, WORKLOADS, Workload
+from measure import SAME_BYTES, Entrant, Result, race
+from workloads import WORKLOADS, Workload
 
-PEERS = Path(__file__).with_name("peers.py")
+HEADINGS = {"generator": "The generator's shapes", "field": "What people bring"}
 
 
 def header(*cells: str) -> None:
@@ -24,6 +25,8 @@ def row(*cells: str) -> None:
 
 
 def timed(result: Result) -> str:
+    if result.was_stopped:
+        return f"over {result.seconds:.1f} s"
     return f"{result.seconds:.2f} s, {result.peak_mib:.0f} MiB"
 
 
@@ -31,8 +34,11 @@ def ratio(slower: Result, faster: Result) -> str:
     return f"{slower.seconds / faster.seconds:.1f}"
 
 
-def peer(name: str, workload: Workload, path: Path, *memory: str) -> Entrant:
-    return Entrant(name, ["python", str(PEERS), name.lower(), workload.name, str(path), *memory])
+def summary(leads: list[chart.Lead]) -> str:
+    times = [lead.times for lead in leads]
+    return (
+        f"{min(times):.1f} to {max(times):.1f} times as fast as the fastest peer, and {median(times):.1f} at the median"
+    )
 
 
 @dataclass
@@ -47,11 +53,30 @@ class Suites:
     def command(self, workload: Workload, *flags: str) -> list[str]:
         return [str(self.inputs.binary), *shlex.split(workload.job), *flags]
 
-    def ours(self, name: str, workload: Workload, path: Path, *flags: str, answer: str = "the same") -> Entrant:
-        return Entrant(name, self.command(workload, *flags, str(path)), answer=answer)
+    def ours(self, name: str, workload: Workload, path: Path, *flags: str) -> Entrant:
+        return Entrant(name, self.command(workload, *flags, str(path)))
 
-    def piped(self, name: str, workload: Workload, path: Path, *flags: str, answer: str = "the same") -> Entrant:
-        return Entrant(name, self.command(workload, *flags), piped=path, answer=answer)
+    def piped(self, name: str, workload: Workload, path: Path, *flags: str) -> Entrant:
+        return Entrant(name, self.command(workload, *flags), piped=path)
+
+    def in_order(self, workload: Workload) -> str:
+        """A check that allows ties in any order, and records that are rewritten. It prints their number."""
+        if not workload.job.startswith("sort"):
+            return SAME_BYTES
+        keys = workload.job.removeprefix("sort").removesuffix("--compress gzip")
+        return f'{shlex.quote(str(self.inputs.binary))} check {keys} --stats "$1" 2>&1 | cut -d, -f1'
+
+    def against(self, names: list[str], workload: Workload, *flags: str, memory: str = "") -> dict[str, Result]:
+        """Races tiersort and cat against those of these peers that can do the job."""
+        (path,) = self.ready(workload)
+        in_order = self.in_order(workload)
+        ours = replace(self.ours("tiersort", workload, path, *flags), checks=tuple({SAME_BYTES, in_order}))
+        entrants = [Entrant("cat", ["cat", str(path)], checks=()), ours]
+        for name in names:
+            if command := peers.command(name, workload.name, path):
+                checks = (SAME_BYTES if name == peers.PEERS[0] else in_order,)
+                entrants.append(Entrant(name, command + ([memory] if memory else []), checks=checks, is_peer=True))
+        return self.race(*entrants)
 
     def ready(self, *workloads: Workload, share: float = 1) -> list[Path]:
         inputs = replace(self.inputs, scale=self.inputs.scale * share)
@@ -68,34 +93,36 @@ class Suites:
                 print(f"tiersort {workload.job} {path}  # {workload.name}", flush=True)
 
     def peers(self) -> None:
-        """Against cat, Polars and DuckDB."""
-        header("workload", "MB", "tiersort", "times cat", "Polars", "DuckDB", "times faster")
-        bars = []
-        for workload in self.chosen["generator"]:
-            (path,) = self.ready(workload)
-            times = self.race(
-                peer("Polars", workload, path),
-                Entrant("cat", ["cat", str(path)], answer=None),
-                self.ours("tiersort", workload, path),
-                peer("DuckDB", workload, path),
-            )
-            ours, rival = times["tiersort"], min(times["Polars"], times["DuckDB"], key=lambda it: it.seconds)
-            row(
-                *(workload.name, f"{path.stat().st_size / 1e6:.0f}", timed(ours), ratio(ours, times["cat"])),
-                *(timed(times["Polars"]), timed(times["DuckDB"]), f"**{ratio(rival, ours)}**"),
-            )
-            bars.append((workload.name, {tool: result.seconds for tool, result in times.items()}))
-        self.chart_path.write_text(chart.draw(bars))
+        """Against the fastest of Polars, ClickHouse, DuckDB and sort."""
+        # A peer's first start reads hundreds of megabytes of code from the disk.
+        for module in peers.LIBRARIES.values():
+            subprocess.run(["python", "-c", f"import {module}"], check=True)
+        leads: dict[str, list[chart.Lead]] = {}
+        for name, workloads in self.chosen.items():
+            print(f"\n### {HEADINGS[name]}")
+            header("workload", "MB", "tiersort", "times cat", *peers.PEERS, "times faster")
+            in_set = leads[HEADINGS[name]] = []
+            for workload in workloads:
+                times = self.against(peers.PEERS, workload)
+                seconds, fastest = min((times[peer].seconds, peer) for peer in peers.PEERS if peer in times)
+                ours = times["tiersort"]
+                in_set.append(chart.Lead(workload.name, ours.seconds, fastest, seconds))
+                row(
+                    *(workload.name, f"{self.inputs.get(workload.input).stat().st_size / 1e6:.0f}"),
+                    *(timed(ours), ratio(ours, times["cat"])),
+                    *(timed(times[peer]) if peer in times else "" for peer in peers.PEERS),
+                    f"**{in_set[-1].times:.1f}**",
+                )
+            print(f"\nThat is {summary(in_set)}.")
+        if len(leads) > 1:
+            print(f"\nOver both sets: {summary([lead for in_set in leads.values() for lead in in_set])}.")
+        self.chart_path.write_text(chart.draw(leads))
 
     def budget(self) -> None:
         """In 256 MiB, against DuckDB at the same limit."""
         header("workload", "tiersort -m 256MiB", "DuckDB, 256 MiB", "times faster")
         for name in ["invite", "class", "two-keys"]:
-            workload = WORKLOADS[name]
-            (path,) = self.ready(workload)
-            ours, duckdb = self.race(
-                self.ours("ours", workload, path, "-m", "256MiB"), peer("DuckDB", workload, path, "256MiB")
-            ).values()
+            _, ours, duckdb = self.against(["DuckDB"], WORKLOADS[name], "-m", "256MiB", memory="256MiB").values()
             row(name, timed(ours), timed(duckdb), f"**{ratio(duckdb, ours)}**")
 
     def scale(self) -> None:
@@ -108,7 +135,7 @@ class Suites:
             for size, rounds in [(int(small_gb * 1e9), self.rounds), (int(small_gb * 1e10), 2)]:
                 (path,) = self.inputs.ready(Piped(f"{task}-{size}.txt", f'"$T" generate {task} --size {size}'))
                 entrants = [
-                    Entrant("cat", ["cat", str(path)], answer=None),
+                    Entrant("cat", ["cat", str(path)], checks=()),
                     # The budgeted runs have to write what a run with no spill does.
                     Entrant("whole", self.command(workload, "-m", "75%", str(path)), once=True),
                     self.ours("file", workload, path, "-m", "64MiB"),
@@ -129,7 +156,7 @@ class Suites:
                 self.ours("one", workload, path, "-j1"),
                 self.ours("two", workload, path, "-j2"),
                 self.piped("pipe", workload, path, "-j2"),
-                Entrant("cats", ["cat"], piped=path, answer=None),
+                Entrant("cats", ["cat"], piped=path, checks=()),
             ).values()
             # Amdahl's law, solved for the share that a second thread did not speed up.
             serial = max(0, 2 * two.seconds / one.seconds - 1)
@@ -144,7 +171,7 @@ class Suites:
         for hard, near in hard_cases(self.scratch / "tiers.txt"):
             hard_path, near_path = self.ready(hard, near, share=0.4)
             hard_time, near_time = self.race(
-                self.ours("hard", hard, hard_path, answer="hard"), self.ours("near", near, near_path)
+                replace(self.ours("hard", hard, hard_path), checks=()), self.ours("near", near, near_path)
             ).values()
             sizes = near_path.stat().st_size / hard_path.stat().st_size
             row(hard.name, near.name, f"{hard_time.seconds / near_time.seconds * sizes:.1f}")
@@ -160,11 +187,10 @@ class Suites:
             row(f"{name}, {rows:,} records", f"{result.seconds * 1000:.1f} ms", f"{result.peak_mib:.0f} MiB")
         workload = WORKLOADS["two-keys"]
         (path,) = self.ready(workload)
-        times = self.race(
-            self.ours("two-keys, whole", workload, path, answer="whole"),
-            self.ours("two-keys, --limit 10", workload, path, "--limit", "10"),
-            self.piped("two-keys, whole, from a pipe", workload, path, answer="whole"),
-            self.piped("two-keys, --limit 10, from a pipe", workload, path, "--limit", "10"),
-        )
-        for name, result in times.items():
-            row(name, f"{result.seconds * 1000:.0f} ms", f"{result.peak_mib:.0f} MiB")
+        for label, flags in [("whole", []), ("--limit 10", ["--limit", "10"])]:
+            times = self.race(
+                self.ours(f"two-keys, {label}", workload, path, *flags),
+                self.piped(f"two-keys, {label}, from a pipe", workload, path, *flags),
+            )
+            for name, result in times.items():
+                row(name, f"{result.seconds * 1000:.0f} ms", f"{result.peak_mib:.0f} MiB")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import field
+from facts import LEVELS, PRIORITIES
 from inputs import Drawn, Generated, Input, Piped
 
 
@@ -39,13 +40,19 @@ SETS = {
         Workload("gzip-out", LINEITEM, "sort -k l_shipdate:date --compress gzip"),
         Workload("gzip-in", Piped("lineitem.csv.gz", 'gzip < "$IN"', LINEITEM), "sort -k l_shipdate:date"),
         Workload("lines", Drawn("lines.txt", field.lines, 3_000_000), "sort"),
-        Workload("log-level", JAVA_LOG, f"sort -k level={','.join(field.LEVELS)}"),
+        Workload("log-level", JAVA_LOG, f"sort -k level={','.join(LEVELS)}"),
         Workload("log-time", JAVA_LOG, "sort -k time:date"),
         Workload("access-time", Drawn("access.log", field.access_log, 1_350_000), "sort -k time:date"),
-        Workload("json-nested", Drawn("database.jsonl", field.database_log, 385_000), "sort -k attr.durationMillis:num"),
+        Workload(
+            "json-nested", Drawn("database.jsonl", field.database_log, 385_000), "sort -k attr.durationMillis:num"
+        ),
         Workload("vcf", Drawn("calls.vcf", field.variants, 860_000, field.VCF_HEADER), "sort -k 1:natural -k 2:num"),
         Workload("bed", Drawn("peaks.bed", field.intervals, 12_500_000), "sort -k 1 -k 2:num"),
-        Workload("jira", Drawn("jira.csv", field.issues, 415_000, JIRA_HEADER), f"sort -k Priority={','.join(field.PRIORITIES)}"),
+        Workload(
+            "jira",
+            Drawn("jira.csv", field.issues, 415_000, JIRA_HEADER),
+            f"sort -k Priority={','.join(PRIORITIES)}",
+        ),
         Workload("names", PEOPLE, "sort -k name:nocase"),
         Workload("euro-date", PEOPLE, "sort -k born:date --date-format '%d.%m.%Y %H:%M'"),
         Workload("euro-money", PEOPLE, "sort -k amount:num"),

@@ -1,0 +1,67 @@
+"""The workloads in DuckDB, which leaves ties in any order. A third argument limits its memory."""
+
+import sys
+
+import duckdb
+import facts
+
+LINES = "sep='\x01', quote='', escape='', header=false, auto_detect=false, columns={'line': 'VARCHAR'}"
+RAW = "QUOTE '', DELIMITER '\x01'"
+SEVERITY = f"list_position({facts.SEVERITIES}, split_part(line, ',', 3))"
+KEYS = {
+    "tiers": SEVERITY,
+    "two-keys": f"{SEVERITY}, split_part(line, ',', 4)::INT DESC",
+    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], "substr(line, instr(line, '-') - 4, 10)::DATE"),
+    "tpch-text": """ltrim(split_part(line, '"', 2))""",
+    "tpch-keys": "split_part(line, ',', 15), split_part(line, ',', 6)::FLOAT8 DESC",
+    "lines": "line",
+    "log-level": "instr('EWID', substr(line, 25, 1))",
+    "log-time": "strptime(left(line, 23), '%Y-%m-%d %H:%M:%S,%g')",
+    "access-time": "strptime(substr(line, instr(line, '[') + 1, 20), '%d/%b/%Y:%H:%M:%S')",
+    "json-nested": r"""try_cast(regexp_extract(line, '"durationMillis":(\d+)', 1) AS INT)""",
+    "vcf": f"left(line, instr(line, '\t') - 1)::ENUM{tuple(facts.CHROMOSOMES)}, split_part(left(line, 16), '\t', 2)::INT",
+    "names": "lower(split_part(line, ';', 2))",
+    "euro-date": "strptime(split_part(line, ';', 3), '%d.%m.%Y %H:%M')",
+    "euro-money": "replace(replace(split_part(line, ';', 4), '.', ''), ',', '')::INT",
+}
+
+
+def table(path: str, separator: str, skip: int, **columns: str) -> str:
+    return f"read_csv('{path}', sep='{separator}', header=false, skip={skip}, auto_detect=false, columns={columns})"
+
+
+def query(workload: str, path: str) -> tuple[str, str]:
+    """The query, and the options of its COPY."""
+    if workload == "invite":
+        guests = table(path, " ", 1, name="VARCHAR", title="VARCHAR")
+        groups = {"sensei": ("teacher", "doctor"), "san": ("student", "other")}
+        selects = [f"SELECT name, '{word}' FROM {guests} WHERE title IN {titles}" for word, titles in groups.items()]
+        return " UNION ALL ".join(selects), "HEADER false, DELIMITER ' '"
+    if depth := facts.CLASS_DEPTHS.get(workload):
+        digits = "levels"
+        for level, digit in facts.CLASS_DIGITS.items():
+            digits = f"replace({digits}, '{level}', '{digit}')"
+        people = table(path, ":", 1, name="VARCHAR", levels="VARCHAR")
+        return f"SELECT name FROM {people} ORDER BY rpad(reverse({digits}), {depth}, '1'), name", "HEADER false"
+    if workload == "bed":
+        rows = table(path, "\t", 0, chromosome="VARCHAR", start="INT", stop="INT")
+        return f"FROM {rows} ORDER BY chromosome, start", "HEADER false, DELIMITER '\t'"
+    if workload == "jira":
+        rows = f"read_csv('{path}', header=true, all_varchar=true, sample_size=1000)"
+        return f"FROM {rows} ORDER BY Priority::ENUM{tuple(facts.PRIORITIES)}", "HEADER true"
+    # The header goes out as the one column's name.
+    header = facts.header(workload, path).decode().removesuffix("\n")
+    rows = f"read_csv('{path}', skip={facts.HEADER_LINES.get(workload, 0)}, {LINES})"
+    options = f"{RAW}, HEADER {bool(header)}" + (", COMPRESSION gzip" if workload == "gzip-out" else "")
+    return f'SELECT line AS "{header or "line"}" FROM {rows} ORDER BY {KEYS[workload]}', options
+
+
+def main(workload: str, path: str, memory: str = "") -> None:
+    connection = duckdb.connect(config={"memory_limit": memory} if memory else {})
+    connection.execute("SET enable_progress_bar = false")
+    select, options = query(workload, path)
+    connection.execute(f"COPY ({select}) TO '{facts.output()}' (FORMAT csv, {options})")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

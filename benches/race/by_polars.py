@@ -1,0 +1,110 @@
+"""The workloads in Polars. A stable sort costs it no more, so it writes exactly the bytes that tiersort should."""
+
+import gzip
+import sys
+from collections.abc import Callable
+
+import facts
+import polars as pl
+
+LINE = pl.col("line")
+OUT = sys.stdout.buffer
+
+
+def cell(separator: str, index: int) -> pl.Expr:
+    return LINE.str.split_exact(separator, index).struct[index]
+
+
+def rank(value: pl.Expr, tiers: list[str]) -> pl.Expr:
+    return value.cast(pl.Enum(tiers)).to_physical()
+
+
+def pair(high: pl.Expr, low: pl.Expr) -> pl.Expr:
+    """One number sorts faster than two."""
+    return high.cast(pl.Int64) * 2**32 + low.cast(pl.Int64)
+
+
+KEYS: dict[str, Callable[[], list[pl.Expr]]] = {
+    "two-keys": lambda: [pair(rank(cell(",", 2), facts.SEVERITIES), -cell(",", 3).cast(pl.Int64))],
+    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], lambda: [cell(",", 10).str.to_date("%Y-%m-%d")]),
+    "tpch-text": lambda: [cell('"', 1).str.strip_chars(" ")],
+    "tpch-keys": lambda: [cell(",", 14), -cell(",", 5).cast(pl.Float64)],
+    "lines": lambda: [LINE],
+    "log-time": lambda: [LINE.str.head(23).str.to_datetime("%Y-%m-%d %H:%M:%S,%3f")],
+    "access-time": lambda: [cell("[", 1).str.head(20).str.to_datetime("%d/%b/%Y:%H:%M:%S")],
+    "json-nested": lambda: [LINE.str.extract(r'"durationMillis":(\d+)').cast(pl.UInt32)],
+    "vcf": lambda: [pair(rank(cell("\t", 0), facts.CHROMOSOMES), cell("\t", 1))],
+    "names": lambda: [cell(";", 1).str.to_lowercase()],
+    "euro-date": lambda: [cell(";", 2).str.to_datetime("%d.%m.%Y %H:%M")],
+    "euro-money": lambda: [cell(";", 3).str.replace_many({".": "", ",": ""}).cast(pl.Int64)],
+}
+
+
+def by_tier(rows: pl.LazyFrame, value: pl.Expr, tiers: list[str]) -> pl.LazyFrame:
+    """One filter a tier beats sorting by the tier."""
+    ranked = rows.with_columns(rank=rank(value, tiers)).collect().lazy()
+    return pl.concat(ranked.filter(pl.col("rank") == index) for index in range(len(tiers))).drop("rank")
+
+
+def invite(path: str) -> None:
+    schema = pl.Schema({"name": pl.String(), "title": pl.Enum(["teacher", "doctor", "student", "other"])})
+    guests = pl.read_csv(path, separator=" ", has_header=False, skip_rows=1, schema=schema).lazy()
+    honoured = pl.col("title").is_in(["teacher", "doctor"])
+    for chosen, ending in [(honoured, " sensei\n"), (~honoured, " san\n")]:
+        names = guests.filter(chosen).select("name")
+        names.sink_csv(OUT, include_header=False, quote_style="never", line_terminator=ending)
+
+
+def classes(path: str, depth: int) -> None:
+    schema = {"name": pl.String, "class": pl.String}
+    people = pl.scan_csv(path, separator=":", has_header=False, skip_rows=1, schema=schema)
+    digits = pl.col("class").str.replace_many(facts.CLASS_DIGITS).str.reverse().str.pad_end(depth, "1")
+    names = people.select("name", key=digits.str.to_integer(base=3)).sort("key", "name").select("name")
+    names.sink_csv(OUT, include_header=False, quote_style="never")
+
+
+def bed(path: str) -> None:
+    """Its lines are so short that parsing them is the quicker way."""
+    chromosome = pl.Enum(sorted(facts.CHROMOSOMES))
+    schema = pl.Schema({"chromosome": chromosome, "start": pl.UInt32(), "end": pl.UInt32()})
+    rows = pl.scan_csv(path, separator="\t", has_header=False, schema=schema)
+    key = pair(pl.col("chromosome").to_physical(), pl.col("start"))
+    rows.sort(key, maintain_order=True).sink_csv(OUT, separator="\t", include_header=False, quote_style="never")
+
+
+def lines(workload: str, path: str) -> None:
+    rows = pl.scan_lines(path).slice(facts.HEADER_LINES.get(workload, 0))
+    if workload == "tiers":
+        rows = by_tier(rows, cell(",", 2), facts.SEVERITIES)
+    elif workload == "log-level":
+        rows = by_tier(rows, LINE.str.slice(24, 1), [level[0] for level in facts.LEVELS])
+    else:
+        rows = rows.sort(KEYS[workload](), maintain_order=True, nulls_last=True)
+    header = facts.header(workload, path)
+    is_packed = workload == "gzip-out"
+    OUT.write(gzip.compress(header) if is_packed else header)
+    OUT.flush()
+    rows.sink_csv(
+        OUT,
+        include_header=False,
+        quote_style="never",
+        compression="gzip" if is_packed else "uncompressed",
+        compression_level=facts.GZIP_LEVEL if is_packed else None,
+    )
+
+
+def main(workload: str, path: str) -> None:
+    if workload == "invite":
+        invite(path)
+    elif workload in facts.CLASS_DEPTHS:
+        classes(path, facts.CLASS_DEPTHS[workload])
+    elif workload == "bed":
+        bed(path)
+    elif workload == "jira":
+        by_tier(pl.scan_csv(path, infer_schema=False), pl.col("Priority"), facts.PRIORITIES).sink_csv(OUT)
+    else:
+        lines(workload, path)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
