@@ -5,9 +5,12 @@
 `cat DIR/part-*` is what the same command writes on one machine. Each FILE is one task, and has to
 be at the same path on every executor. tiersort, found on PATH or shipped with `--files`, reads it
 and makes the keys. Spark shuffles, retries and commits. No record passes through the driver.
+
+Exit codes are tiersort's: 2 for a wrong call, 3 for bad input, 4 for a failure of the system.
 """
 
 import argparse
+import getopt
 import json
 import math
 import os
@@ -18,26 +21,47 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from pyspark import RDD, SparkFiles, StorageLevel
 from pyspark.sql import SparkSession, functions
 
-# Flags that act on each record by itself, or on how one executor runs.
-FORWARDED_VALUES = [
-    *(["--key", "-k"], ["--delimiter", "-d", "-t"], ["--format"], ["--record-start"], ["--decimal"]),
-    *(
-        ["--date-format"],
-        ["--relabel"],
-        ["--skip"],
-        ["--memory", "-m", "-S"],
-        ["--temp-dir", "-T"],
-        ["--threads", "-j"],
-    ),
+WRONG_CALL, BAD_INPUT, SYSTEM_FAILED = 2, 3, 4
+
+# Every flag of invite, class and sort is in one of these two. As in getopt, "=" marks those that take a value.
+FORWARDED = [
+    *("key=", "reverse", "extract=", "relabel=", "with-filename", "name=", "title=", "class="),
+    *("decimal=", "date-format=", "zone=", "year=", "locale=", "missing="),
+    *("format=", "delimiter=", "quote=", "escape=", "zero-terminated", "record-start="),
+    *("header", "no-header", "header-lines=", "comment=", "skip=", "strict", "allow="),
+    *("memory=", "temp-dir=", "threads=", "no-progress"),
 ]
-FORWARDED_SWITCHES = ["--header", "--no-header", "--no-progress"]
-# Flags that need one machine's view of the whole input or output.
-REFUSED_VALUES = [["--output", "-o"], ["--compress"], ["--rejects"], ["--limit"], ["--limit-per-tier"], ["--shard"]]
-REFUSED_SWITCHES = ["--unique", "--keyed", "--stats", "--progress"]
+REFUSED = {
+    **dict.fromkeys(
+        ["unique", "limit=", "limit-per-tier="], "it needs all records in one place; apply it to the parts"
+    ),
+    **dict.fromkeys(["rejects=", "max-rejects="], "set invalid records aside first, with tiersort on each file"),
+    **dict.fromkeys(["compress=", "compress-level="], "compress the parts afterwards"),
+    **dict.fromkeys(["stats", "stats-file=", "progress"], "Spark's own pages show the counts and the progress"),
+    **dict.fromkeys(["keyed", "shard="], "the job gives it to each task itself"),
+    "footer-start=": "a footer has no key to be shuffled by; cut the footers off first",
+    "output=": "name a folder with --output, before the --",
+    "help": "see tiersort help, or put --help before the --",
+}
+SHORT = {
+    "k": "key=",
+    "r": "reverse",
+    "d": "delimiter=",
+    "t": "delimiter=",
+    "z": "zero-terminated",
+    "u": "unique",
+    "o": "output=",
+    "m": "memory=",
+    "S": "memory=",
+    "T": "temp-dir=",
+    "j": "threads=",
+    "h": "help",
+}
 
 # tiersort looks at earlier files only until one has records, so a shard need not be told of all.
 EARLIER_FILES = 500
@@ -48,11 +72,14 @@ MOST_PARTS = 100_000
 DEFAULT_LIMITS = {"--memory": "256MiB", "--threads": "1"}
 ESCAPE = re.compile(rb"\\(0000|.)")
 UNESCAPED = {b"\\": b"\\", b"n": b"\n", b"r": b"\r", b"0000": b"\0"}
+# How the warning for a doubt ends.
+DOUBT_KIND = re.compile(r"--allow ([a-z-]+)\Z")
 
 
 @dataclass(frozen=True)
 class Job:
     command: list[str]
+    is_strict: bool
     files: list[str]
     output: str
     parts: int | None
@@ -62,48 +89,83 @@ class Job:
 
 @dataclass
 class Shard:
-    """What the driver learns of one file."""
+    """What the driver learns of one run of tiersort."""
 
     status: int = 0
-    message: str = ""
+    error: str = ""
+    # From `--stats`, if it succeeded.
+    doubts: dict[str, str] = field(default_factory=dict)
+    other_warnings: list[str] = field(default_factory=list)
+    facts: set[int] = field(default_factory=set)
+    absent_columns: set[str] = field(default_factory=set)
+    # The first two tiers that have records. Of any two, one is listed and not `*`.
+    tiers: list[int] = field(default_factory=list)
     # The header and what stands above it, if this file's is the one to be written.
-    top: bytes = b""
+    preamble: bytes = b""
     least_key: bytes | None = None
     last_bytes: set[bytes] = field(default_factory=set)
     size: int = 0
-    absent_columns: set[str] = field(default_factory=set)
+
+    def take_stats(self, stats: dict[str, Any]) -> None:
+        for warning in stats["warnings"]:
+            if kind := DOUBT_KIND.search(warning):
+                self.doubts[kind[1]] = warning
+            else:
+                self.other_warnings.append(warning)
+        self.facts = set(stats.get("facts", []))
+        self.absent_columns = set(stats.get("absent_columns", []))
+        self.tiers = [rank for rank, tier in enumerate(stats.get("tiers", [])) if tier["count"]][:2]
 
 
 class Failure(Exception):
     """Its arguments are an exit status and a message."""
 
 
-def parse_arguments() -> Job:
+def wrong_call(message: str) -> Failure:
+    return Failure(WRONG_CALL, f"spark_job.py: {message}")
+
+
+def parse_call(call: list[str]) -> tuple[list[str], list[str]]:
+    """The command with its flags, each as `--name` or `--name=value`; and the files."""
+    letters = "".join(letter + ":" * name.endswith("=") for letter, name in SHORT.items())
+    try:
+        options, words = getopt.gnu_getopt(call, letters, [*FORWARDED, *REFUSED])
+    except getopt.GetoptError as error:
+        raise wrong_call(f"{error}; tiersort help lists the flags") from None
+    flags = []
+    for option, value in options:
+        name = option[2:] or SHORT[option[1]]
+        if name + "=" in (*FORWARDED, *REFUSED):
+            name += "="
+        if name in REFUSED:
+            raise wrong_call(f"{option} cannot be honoured across machines: {REFUSED[name]}")
+        # tiersort takes `-d=;` for `-d ;`.
+        if option + value in call:
+            value = value.removeprefix("=")
+        flags.append(f"--{name}{value}")
+    if len(words) < 2 or words[0] not in ("invite", "class", "sort"):
+        raise wrong_call("after the --, give invite, class or sort, its flags, and the files")
+    if "-" in words:
+        raise wrong_call("standard input cannot be read across machines; name files")
+    given = {flag.partition("=")[0] for flag in flags}
+    flags += [f"{name}={value}" for name, value in DEFAULT_LIMITS.items() if name not in given]
+    return [words[0], *flags], words[1:]
+
+
+def parse_arguments(arguments: list[str]) -> Job:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--output", required=True, metavar="DIR", help="the folder to write, which must be new")
     parser.add_argument("--parts", type=int, help="how many reducers (default: one a core or per 128 MiB of input)")
-    parser.add_argument("call", nargs="+", help="after --: the tiersort command, its flags and its files")
-    ours = parser.parse_args()
+    dashes = arguments.index("--") if "--" in arguments else len(arguments)
+    ours, early = parser.parse_known_args(arguments[:dashes])
     if ours.parts is not None and not 1 <= ours.parts <= MOST_PARTS:
-        parser.error(f"--parts is from 1 to {MOST_PARTS}")
-
-    call = argparse.ArgumentParser(prog="spark_job.py ... --", allow_abbrev=False, add_help=False)
-    call.add_argument("command", choices=["invite", "class", "sort"])
-    call.add_argument("files", nargs="+")
-    for names in FORWARDED_VALUES + REFUSED_VALUES:
-        call.add_argument(*names, dest=names[0], action="append", default=[])
-    for name in FORWARDED_SWITCHES + REFUSED_SWITCHES:
-        call.add_argument(name, dest=name, action="store_true")
-    given = vars(call.parse_intermixed_args(ours.call))
-    if refused := [name for name in [names[0] for names in REFUSED_VALUES] + REFUSED_SWITCHES if given[name]]:
-        call.error(f"{', '.join(refused)} cannot be honoured across machines; apply it to the parts afterwards")
-    if "-" in given["files"]:
-        call.error("standard input cannot be read across machines; name files")
-
-    given |= {name: [value] for name, value in DEFAULT_LIMITS.items() if not given[name]}
-    flags = [f"{names[0]}={value}" for names in FORWARDED_VALUES for value in given[names[0]]]
-    flags += [name for name in FORWARDED_SWITCHES if given[name]]
-    return Job([given["command"], *flags], given["files"], ours.output, ours.parts, os.getcwd())
+        raise wrong_call(f"--parts is from 1 to {MOST_PARTS}")
+    if not ours.output:
+        raise wrong_call("--output needs the name of a folder")
+    command, files = parse_call(early + arguments[dashes + 1 :])
+    # What is a doubt in one file may be none among all, so only `judge` is strict.
+    lenient = [flag for flag in command if flag != "--strict"]
+    return Job(lenient, "--strict" in command, files, ours.output, ours.parts, os.getcwd())
 
 
 def find_binary() -> str:
@@ -111,7 +173,7 @@ def find_binary() -> str:
     if not os.path.exists(shipped):
         if found := shutil.which("tiersort"):
             return found
-        raise RuntimeError("tiersort is not on this executor's PATH; ship it with --files")
+        raise RuntimeError("spark_job.py: tiersort is not on this executor's PATH; ship it with --files")
     if not os.access(shipped, os.X_OK):
         os.chmod(shipped, 0o755)
     return os.path.abspath(shipped)
@@ -128,90 +190,156 @@ def original_bytes(escaped: bytes) -> bytes:
     return b"".join(pieces)
 
 
+def keyed_lines(job: Job, flags: list[str], files: list[str], shard: Shard) -> Iterator[bytes]:
+    """Runs tiersort, and notes in `shard` how it ended."""
+    command = [find_binary(), *job.command, "--keyed", "--stats", *flags, "--", *files]
+    folder = job.folder if os.path.isdir(job.folder) else None
+    with tempfile.TemporaryFile() as errors:
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors) as process:
+            yield from process.stdout or []
+        errors.seek(0)
+        said = errors.read().decode(errors="replace").rstrip("\n")
+    shard.status = process.returncode
+    if shard.status == 0:
+        shard.take_stats(json.loads(said.rpartition("\n")[2]))
+    elif shard.status in (WRONG_CALL, BAD_INPUT):
+        shard.error = said
+    else:
+        # The system failed, so Spark's retry may well succeed.
+        raise RuntimeError(said or f"spark_job.py: tiersort ended with status {shard.status}")
+
+
 def read_shard(job: Job, index: int) -> Iterator[tuple[bytes, bytes] | Shard]:
     """Each record, less its last byte, behind a key that no other has. Then the `Shard`."""
     files = [*job.files[: min(index, EARLIER_FILES)], job.files[index]]
-    command = [find_binary(), *job.command, "--keyed", "--stats", f"--shard={len(files)}", "--", *files]
-    folder = job.folder if os.path.isdir(job.folder) else None
     shard = Shard()
-    with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors) as process:
-            for line in process.stdout or []:
-                key, position, escaped = line[:-1].split(b"\t", 2)
-                record = original_bytes(escaped)
-                if not key:
-                    shard.top = record
-                    continue
-                # File and position keep equal keys in input order, and let one tier span reducers.
-                key = b"%s\t%08x%s" % (key, index, position)
-                shard.least_key = shard.least_key or key
-                shard.last_bytes.add(record[-1:])
-                shard.size += len(record)
-                yield key, record[:-1]
-        errors.seek(0)
-        shard.status, shard.message = process.returncode, errors.read().decode(errors="replace").rstrip("\n")
-    if shard.status == 0:
-        shard.message, _, stats = shard.message.rpartition("\n")
-        shard.absent_columns = set(json.loads(stats).get("absent_columns", []))
-    elif shard.status not in (2, 3):
-        # The system failed, so Spark's retry may well succeed.
-        raise RuntimeError(shard.message or f"tiersort ended with status {shard.status}")
+    for line in keyed_lines(job, [f"--shard={len(files)}"], files, shard):
+        key, position, escaped = line[:-1].split(b"\t", 2)
+        record = original_bytes(escaped)
+        if not key:
+            shard.preamble = record
+            continue
+        # File and position keep equal keys in input order, and let one tier span reducers.
+        key = b"%s\t%08x%s" % (key, index, position)
+        shard.least_key = shard.least_key or key
+        shard.last_bytes.add(record[-1:])
+        shard.size += len(record)
+        yield key, record[:-1]
     yield shard
 
 
-def verify(shards: list[Shard]) -> None:
-    """Fails as one machine would have, with the first bad record of the first bad file."""
-    for shard in shards:
+def witnesses(shards: list[Shard]) -> list[int]:
+    """The first file to show each thing that bears on an error or a doubt. There are only a few."""
+    ever_absent = {column for shard in shards for column in shard.absent_columns}
+    first: dict[object, int] = {"file": 0}
+    tiers: dict[int, int] = {}
+    for index, shard in enumerate(shards):
+        shown: list[object] = [*shard.doubts, *shard.facts]
         if shard.status:
-            raise Failure(shard.status, shard.message)
-        if shard.message:
-            print(shard.message, file=sys.stderr)
-    absences = [shard.absent_columns for shard in shards if shard.least_key]
-    if absences and (absent := set.intersection(*absences)):
-        raise Failure(3, f"tiersort: there is no column {json.dumps(min(absent))}: no record has it")
-    if sum(bool(shard.top) for shard in shards) > 1:
-        raise Failure(2, f"spark_job.py: the first {EARLIER_FILES} files are empty; leave them out")
+            shown.append("error")
+        if shard.preamble:
+            shown.append("preamble")
+        if shard.least_key:
+            shown += ["records", *(("column", name) for name in ever_absent - shard.absent_columns)]
+        for thing in shown:
+            first.setdefault(thing, index)
+        for rank in shard.tiers:
+            tiers.setdefault(rank, index)
+    return sorted({*first.values(), *list(tiers.values())[:2]})
+
+
+def judge(job: Job, indices: list[int]) -> Shard:
+    """Reads the witnesses together. Its error and its doubts are those of all the files on one machine."""
+    verdict = Shard()
+    flags = ["--limit=1", "--strict"] if job.is_strict else ["--limit=1"]
+    for _ in keyed_lines(job, flags, [job.files[index] for index in indices], verdict):
+        pass
+    return verdict
+
+
+def verify(shards: list[Shard], verdict: Shard) -> list[str]:
+    """Fails as one machine would have, or gives the warnings."""
+    for shard in [verdict, *shards]:
+        if shard.status:
+            raise Failure(shard.status, shard.error)
+    # Later shards are told of no file with records, so each would settle the format for itself.
+    with_records = [index for index, shard in enumerate(shards) if shard.least_key]
+    if sum(bool(shard.preamble) for shard in shards) > 1 or (with_records[1:] and with_records[0] >= EARLIER_FILES):
+        raise wrong_call(f"the first {EARLIER_FILES} files have no records; leave them out")
+    # These are about a file's lines above the records. Shards repeat those of the files before them.
+    others = list(dict.fromkeys(warning for shard in shards for warning in shard.other_warnings))
+    if len(others) > 1:
+        others = [f"{others[0]}\n  and likewise for {len(others) - 1} more of the files"]
+    return [*others, *verdict.doubts.values()]
+
+
+def line_end(shards: list[Shard]) -> bytes:
+    """Spark's text writer ends every record in the same way."""
+    ends = {byte for shard in shards for byte in shard.last_bytes}
+    if len(ends) > 1:
+        raise Failure(BAD_INPUT, "spark_job.py: some records end in CR alone and some in LF; convert one kind")
+    return ends.pop() if ends else b""
 
 
 def save(spark: SparkSession, records: RDD[tuple[bytes, bytes]], shards: list[Shard], job: Job) -> None:
-    top = b"".join(shard.top for shard in shards)
+    preamble = b"".join(shard.preamble for shard in shards)
     least_key = min((shard.least_key for shard in shards if shard.least_key), default=None)
-    if least_key is None and top:
-        records = spark.sparkContext.parallelize([(b"", top[:-1])])
-    # Spark's text writer ends every record in the same way.
-    line_ends = {byte for shard in shards for byte in shard.last_bytes} or {top[-1:] or b"\n"}
-    if len(line_ends) > 1:
-        raise Failure(3, "spark_job.py: some records end in CR alone and some in LF; convert one kind")
+    if least_key is None and preamble:
+        records = spark.sparkContext.parallelize([(b"", preamble[:-1])])
+    end = line_end(shards) or preamble[-1:] or b"\n"
 
     size = sum(shard.size for shard in shards)
     parts = job.parts or min(max(spark.sparkContext.defaultParallelism, math.ceil(size / BYTES_PER_PART)), MOST_PARTS)
     frame = spark.createDataFrame(records, "key binary, record binary")
     ordered = frame.repartitionByRange(parts, "key").sortWithinPartitions("key")
-    # The top rides on the first record, since it may be a byte-order mark with no line of its own.
+    # The preamble rides on the first record, since it may be a byte-order mark with no line of its own.
     is_first = functions.col("key") == functions.lit(least_key)
-    text = functions.when(is_first, functions.concat(functions.lit(top), "record")).otherwise(functions.col("record"))
+    with_preamble = functions.concat(functions.lit(preamble), "record")
+    text = functions.when(is_first, with_preamble).otherwise(functions.col("record"))
     # The cast relabels the bytes without decoding them.
-    ordered.select(text.cast("string")).write.text(job.output, lineSep=line_ends.pop().decode())
+    ordered.select(text.cast("string")).write.text(job.output, lineSep=end.decode())
+
+
+def exists(spark: SparkSession, output: str) -> bool:
+    """PySpark has no call of its own for this. Hadoop's knows every file system that Spark can write to."""
+    context: Any = spark.sparkContext
+    path = context._jvm.org.apache.hadoop.fs.Path(output)
+    return bool(path.getFileSystem(context._jsc.hadoopConfiguration()).exists(path))
 
 
 def run(spark: SparkSession, job: Job) -> None:
-    indices = spark.sparkContext.parallelize(range(len(job.files)), len(job.files))
+    if exists(spark, job.output):
+        raise wrong_call(f"{job.output!r} exists already; remove it, or name another folder")
+    context = spark.sparkContext
+    indices = context.parallelize(range(len(job.files)), len(job.files))
     read = indices.flatMap(lambda index: read_shard(job, index)).persist(StorageLevel.DISK_ONLY)
-    shards = read.flatMap(lambda it: [it] if isinstance(it, Shard) else []).collect()
-    verify(shards)
-    save(spark, read.flatMap(lambda it: [] if isinstance(it, Shard) else [it]), shards, job)
+    shards = read.flatMap(lambda item: [item] if isinstance(item, Shard) else []).collect()
+    # On an executor, since the driver may have neither tiersort nor the files.
+    (verdict,) = context.parallelize([witnesses(shards)], 1).map(lambda chosen: judge(job, chosen)).collect()
+    for warning in verify(shards, verdict):
+        print(f"tiersort: warning: {warning}", file=sys.stderr)
+    save(spark, read.flatMap(lambda item: [] if isinstance(item, Shard) else [item]), shards, job)
 
 
-def main() -> None:
-    job = parse_arguments()
+def as_failure(error: Exception) -> Failure:
+    if isinstance(error, Failure):
+        return error
+    # Spark wraps a task's message in pages of stack traces.
+    ours = re.search(r"^RuntimeError: ((?:tiersort|spark_job\.py): .*(?:\n  \S.*)*)", str(error), re.MULTILINE)
+    return Failure(SYSTEM_FAILED, ours[1] if ours else f"spark_job.py: Spark failed: {error}")
+
+
+def main(arguments: list[str]) -> int:
     try:
+        job = parse_arguments(arguments)
         with SparkSession.builder.appName("tiersort").getOrCreate() as spark:
             run(spark, job)
-    except Failure as failure:
-        status, message = failure.args
+    except Exception as error:  # noqa: BLE001 (Python would exit with 1, which means "out of order")
+        status, message = as_failure(error).args
         print(message, file=sys.stderr)
-        sys.exit(status)
+        return int(status)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(sys.argv[1:]))

@@ -1,86 +1,85 @@
-"""Runs the Spark job on separate executor processes, and compares its bytes with one machine's.
+"""The job on Spark itself. A start is slow, so there are two: one through spark-submit, and one for all the rest."""
 
-Needs pyspark in the running Python, Java, and the binary's path in TIERSORT.
-"""
-
-import gzip
+import contextlib
+import io
 import os
 import subprocess
 import sys
-import tempfile
-import unittest
 from pathlib import Path
 
 import pyspark
+from common import BINARY, JOB, READINGS, WithFiles, one_machine, spark_job
+from pyspark.sql import SparkSession
 
-JOB = Path(__file__).resolve().parents[2] / "examples" / "spark_job.py"
 SPARK_HOME = Path(pyspark.__file__).parent
-BINARY = os.environ["TIERSORT"]
-ENVIRONMENT = os.environ | {
+ENVIRONMENT = {
     "SPARK_HOME": str(SPARK_HOME),
     "SPARK_LOCAL_IP": "127.0.0.1",
     "SPARK_LOCAL_HOSTNAME": "localhost",
     "SPARK_SCALA_VERSION": "2.13",
     "PYSPARK_PYTHON": sys.executable,
 }
+SETTINGS = {"spark.ui.enabled": "false", "spark.log.level": "OFF"}
 
 
-class SparkJob(unittest.TestCase):
-    def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+def parts(folder):
+    return [path.read_bytes() for path in sorted(Path(folder).glob("part-*"))]
 
-    def tiersort(self, *arguments):
-        return subprocess.run([BINARY, *arguments], cwd=self.folder, capture_output=True, check=True).stdout
 
-    def submit(self, call, shards):
-        self.names = [f"shard {number}" for number in range(len(shards))]
-        for name, content in zip(self.names, shards, strict=True):
-            (self.folder / name).write_bytes(content)
-        spark = [SPARK_HOME / "bin" / "spark-submit", "--master", "local-cluster[2,1,1024]", "--files", BINARY]
-        spark += ["--conf", "spark.ui.enabled=false", "--conf", "spark.log.level=WARN"]
-        command = [*spark, JOB, "--output", self.folder / "out", "--parts", "4", "--", *call, *self.names]
-        return subprocess.run(command, cwd=self.folder, env=ENVIRONMENT, capture_output=True, timeout=600, check=False)
-
-    def assert_same_as_one_machine(self, call, shards):
-        ran = self.submit(call, shards)
-        self.assertEqual(ran.returncode, 0, (ran.stdout + ran.stderr).decode(errors="replace")[-3000:])
-        parts = [path.read_bytes() for path in sorted((self.folder / "out").glob("part-*"))]
-        self.assertEqual(b"".join(parts), self.tiersort(*call, *self.names))
-        return parts
-
-    def test_invite_spreads_one_huge_tier(self):
+class Submitted(WithFiles):
+    def test_one_huge_tier_is_spread_over_separate_executors(self):
         students = b"".join(b"s%d student\n" % number for number in range(20_000))
-        guests = self.tiersort("generate", "invite", "--rows", "500")
-        parts = self.assert_same_as_one_machine(["invite"], [students, guests, b"Ren\xe9 other"])
-        self.assertGreaterEqual(sum(part.count(b" san\n") > 2000 for part in parts), 3)
+        guests = one_machine(["generate", "invite", "--rows", "500"])[1]
+        call = self.call("invite", [students, guests, b"Ren\xe9 other"])
+        spark = [SPARK_HOME / "bin" / "spark-submit", "--master", "local-cluster[2,1,1024]", "--files", BINARY]
+        spark += [word for name, value in SETTINGS.items() for word in ["--conf", f"{name}={value}"]]
+        command = [*spark, JOB, "--output", self.folder / "out", "--parts", "4", "--", *call]
+        ran = subprocess.run(command, env=os.environ | ENVIRONMENT, capture_output=True, timeout=600, check=False)
+        self.assertEqual(ran.returncode, 0, (ran.stdout + ran.stderr).decode(errors="replace")[-3000:])
+        self.assertEqual(b"".join(parts("out")), one_machine(call)[1])
+        self.assertGreaterEqual(sum(part.count(b" san\n") > 2000 for part in parts("out")), 3)
 
-    def test_class(self):
-        shards = [self.tiersort("generate", "class", "--rows", "4000", "--seed", seed) for seed in "121"]
-        self.assert_same_as_one_machine(["class"], shards)
 
-    def test_sort_keeps_one_header_and_every_byte(self):
-        def table(shard, cost):
-            rows = (b'%s;%s;"%d.%d\r\n\\n\\c\xff\0"\r\n' % (b"ab"[n % 2 :][:1], cost(n), shard, n) for n in range(3000))
-            return b"\xef\xbb\xbfTitle\r\nk;cost;note\r\n" + b"".join(rows).rstrip()
+class InOneSession(WithFiles):
+    @classmethod
+    def setUpClass(cls):
+        os.environ.update(ENVIRONMENT)
+        cls.spark = cls.enterClassContext(SparkSession.builder.master("local[2]").config(map=SETTINGS).getOrCreate())
+        cls.spark.sparkContext.addFile(BINARY)
+        cls.spark.sparkContext.addPyFile(str(JOB))
 
-        # Only the first table shows the decimal mark; by itself the second would take it for grouping.
-        shards = [
-            b"",
-            table(1, lambda n: b"%d.5" % (n % 7)),
-            gzip.compress(table(2, lambda n: b"%d.125" % (n % 7 + 1))),
-        ]
-        self.assert_same_as_one_machine(["sort", "-k", "k=b,a", "-k", "cost:num:desc"], shards)
+    def run_job(self, call, output="out"):
+        """The status, the output and the messages."""
+        job = spark_job.parse_arguments(["--output", str(self.folder / output), "--", *call])
+        try:
+            with contextlib.redirect_stderr(io.StringIO()) as said:
+                spark_job.run(self.spark, job)
+        except Exception as error:  # noqa: BLE001 (as `main` does)
+            status, message = spark_job.as_failure(error).args
+            return status, b"", message + "\n"
+        return 0, b"".join(parts(output)), said.getvalue()
 
-    def test_a_mark_without_a_header_and_lines_that_end_in_cr(self):
-        self.assert_same_as_one_machine(["sort", "-k", "1"], [b"\xef\xbb\xbfc\rb\r", b"a\rd"])
+    def test_every_way_of_reading(self):
+        for number, (name, (command, contents)) in enumerate(READINGS.items()):
+            with self.subTest(name):
+                call = self.call(command, contents)
+                self.assertEqual(self.run_job(call, f"out{number}"), (0, one_machine(call)[1], ""))
 
-    def test_a_bad_record_fails_the_job_with_our_message(self):
-        ran = self.submit(["invite"], [b"a other\n", b"b other\nc chef\n"])
-        self.assertEqual(ran.returncode, 3)
-        self.assertIn(b'tiersort: shard 1:2: unknown title "chef"', ran.stdout + ran.stderr)
-        self.assertFalse((self.folder / "out").exists())
+    def test_a_doubt_that_takes_two_files(self):
+        call = self.call("sort -k time:date", [b"Jan  2 10:00:02 mail up\n", b"Dec 30 10:00:02 mail down\n"])
+        ran = self.run_job(call)
+        self.assertEqual(ran, one_machine(call))
+        self.assertIn("--allow year-end", ran[2])
 
-    def test_flags_that_need_one_machine_are_refused(self):
-        ran = self.submit(["sort", "-k", "1", "--unique", "--limit=3"], [b"a\n"])
-        self.assertEqual(ran.returncode, 2)
-        self.assertIn(b"--limit, --unique cannot be honoured", ran.stdout + ran.stderr)
+    def test_bad_input_and_a_missing_file_end_as_on_one_machine(self):
+        call = self.call("invite", [b"a other\n", b"b other\nc chef\n"])
+        for failing, status in [(call, 3), (["invite", "shard 0", "absent"], 4)]:
+            ran = self.run_job(failing)
+            self.assertEqual(ran, (status, b"", one_machine(failing)[2]))
+            self.assertFalse(Path("out").exists())
+
+    def test_an_existing_output_is_noticed_before_any_file_is_opened(self):
+        Path("out").mkdir()
+        status, _, said = self.run_job(["invite", "absent"])
+        self.assertEqual(status, 2)
+        self.assertIn("exists already", said)
