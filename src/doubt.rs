@@ -12,6 +12,8 @@ use crate::names::named;
 pub enum Doubt {
     /// Two formats or separators fit about equally, and would give different orders.
     AmbiguousFormat,
+    /// The rows seem to have other quotes or escapes, which would give another order.
+    OtherQuoting,
     /// Lines above the header look like rows of the table.
     RowsAboveHeader,
     /// The first record looks like part of the header.
@@ -46,6 +48,7 @@ pub enum Doubt {
 
 named!(Doubt, "kind of doubt", {
     AmbiguousFormat => "ambiguous-format",
+    OtherQuoting => "other-quoting",
     RowsAboveHeader => "rows-above-header",
     ExtraHeader => "extra-header",
     RepeatedHeader => "repeated-header",

@@ -33,6 +33,7 @@ fn two_readings_that_fit_equally() {
         "Al Zed,Bern\nBo Ash,Rome,x\nCy Lee,Oslo\n",
         &["words", "-d ,"],
     );
+    doubted("other-quoting", "-k n", "n,c\n'b',1\na,2\n", &["--quote"]);
     undoubted("-k 1 --no-header", "a,z;a\nb,a;z\n");
     undoubted("-k 2:num", "a;1,5\nb;2,25\nc;0,9\n");
     undoubted("-k 2 --no-header", "Lee, Zo;a\nAsh, Al;b\n");
@@ -112,7 +113,7 @@ fn words_away_from_their_heading() {
     );
     doubted("shifted-words", "-k pop:num", format!("{top}Bern             52\n"), &["in:3:"]);
     doubted("shifted-words", "-k y:num", "x y\nr1 3 9\nr2 5 1\n", &["--header -k 3"]);
-    doubted("shifted-words", "-k x", "   x\nr1 3\nr2 5\n", &["-k 2"]);
+    doubted("shifted-words", "-k x", "   x y\nr1 3 4\nr2 5 6\n", &["-k 2"]);
     undoubted("-k name", format!("{top}New York  880   783\n"));
     undoubted("-k pop:num", format!("{top}Bern       13\n"));
     undoubted("-k RSS:num", "PID  VSZ RSS CMD\n  1 123456789 900 sh -c x\n  2   12  40 sh y\n");

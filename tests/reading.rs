@@ -173,6 +173,14 @@ fn with_filename_goes_before_every_line() {
 }
 
 #[test]
+fn a_later_log_may_start_with_a_banner_or_name_its_time_otherwise() {
+    bash("printf '10:00:00 a\\n10:00:02 c\\n' > x; printf 'hello\\n10:00:01 b\\n' > y; tiersort merge -k time:date x y")
+        .gives("10:00:00 a\nhello\n10:00:01 b\n10:00:02 c\n");
+    bash(r#"echo '{"time":1700000002}' > x; echo '{"ts":1700000001}' > y; tiersort sort -k time:date x y"#)
+        .gives("{\"ts\":1700000001}\n{\"time\":1700000002}\n");
+}
+
+#[test]
 fn the_flags_of_sort_are_answered_with_ours() {
     tiersort("sort -rn", "").fails(2, &["-k 1:num"]);
     tiersort("sort --stable", "").fails(2, &["always keep"]);

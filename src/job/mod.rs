@@ -78,7 +78,7 @@ impl<'a, 'o> Job<'a, 'o> {
     pub fn merge(mut self, order: &Order, output: Output) -> Result<Report> {
         // Each open mapping would keep megabytes resident.
         self.opener.map = false;
-        let table = self.table(order, Emit::records(order))?;
+        let table = self.table(order, Emit { is_sorted: true, ..Emit::records(order) })?;
         self.write(table, output, engine::merge)
     }
 
@@ -92,7 +92,10 @@ impl<'a, 'o> Job<'a, 'o> {
             ));
         }
         self.footers = Some(Footers::Ignored);
-        let table = self.table(order, Emit { payload: Payload::Nothing, first_key_len: false })?;
+        let table = self.table(
+            order,
+            Emit { payload: Payload::Nothing, first_key_len: false, is_sorted: true },
+        )?;
         self.guard_paths(None)?;
         self.run(table, |engine, feed| engine::check(engine, feed).map(|()| 0))
     }
@@ -108,7 +111,7 @@ impl<'a, 'o> Job<'a, 'o> {
             )
             .note("name this job's columns in its keys"));
         }
-        if order.top.is_some() && emit.payload != Payload::Values {
+        if order.top.is_some() {
             return Err(Error::usage("--top goes with count")
                 .note("to keep the first records, use --limit"));
         }

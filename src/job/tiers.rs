@@ -16,8 +16,10 @@ impl Job<'_, '_> {
             return Err(Error::usage("split has no keyed form"));
         }
         self.footers = Some(Footers::Refused("split"));
-        let table =
-            self.table(order, Emit { payload: Payload::NamedRecord, first_key_len: true })?;
+        let table = self.table(
+            order,
+            Emit { payload: Payload::NamedRecord, first_key_len: true, is_sorted: false },
+        )?;
         self.guard_paths(Some(&Output::path(path)))?;
         let compressors = self.compressors(self.options.compression)?;
         let folder = Folder::create(path, table.tier_labels(), compressors, &self.monitor)?;
@@ -39,8 +41,10 @@ impl Job<'_, '_> {
         }
         self.footers = Some(Footers::Ignored);
         let all_keys = Order { top: None, ..order.clone() };
-        let table =
-            self.table(&all_keys, Emit { payload: Payload::Values, first_key_len: false })?;
+        let table = self.table(
+            &all_keys,
+            Emit { payload: Payload::Values, first_key_len: false, is_sorted: false },
+        )?;
         self.selection = Selection {
             limit: [self.options.limit, order.top].into_iter().flatten().min(),
             by_frequency: order.top.is_some(),

@@ -29,7 +29,8 @@ use planner::Planner;
 use scan::TableScanner;
 
 use crate::cpu::Cpu;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::format::Format;
 use crate::format::csv::{self, Dialect};
 use crate::input::{LineEnds, Opener, Source};
 use crate::memory::Buffer;
@@ -64,14 +65,6 @@ impl Table {
     pub fn check_flags(&self, doubts: &Doubts) -> Result<()> {
         doubts::check_flags(&self.keys, doubts)
     }
-
-    /// The tiers of the first key, which `feature` cannot do without.
-    pub fn tiers_for(&self, feature: &str) -> Result<Arc<dyn TierLabels>> {
-        self.keys.tier_labels().ok_or_else(|| {
-            Error::usage(format!("{feature} needs tiers in the first key"))
-                .note("list them, as in -k level=high,low")
-        })
-    }
 }
 
 impl Task for Table {
@@ -98,6 +91,7 @@ impl Task for Table {
             return LineEnds::Nul;
         }
         let dialects = match order.delimiter {
+            _ if order.format == Some(Format::Tsv) && order.escape.is_some() => vec![Dialect::TSV],
             Some(separator) => vec![Dialect::csv(separator)],
             None => Dialect::USUAL.into(),
         };

@@ -20,12 +20,14 @@ pub struct Emit {
     /// Whether a key ends in the length of its first part, as a big-endian `u32`. That changes no
     /// order. It is left out where the first key lists tiers.
     pub first_key_len: bool,
+    /// Whether the inputs are to be in order already.
+    pub is_sorted: bool,
 }
 
 impl Emit {
     /// For a job that writes the records in `order`.
     pub fn records(order: &Order) -> Self {
-        Self { payload: Payload::Record, first_key_len: order.limit_per_tier.is_some() }
+        Self { first_key_len: order.limit_per_tier.is_some(), ..Self::default() }
     }
 }
 

@@ -195,7 +195,12 @@ impl Planner {
         Ok(())
     }
 
-    fn file_plan(&self, file: &File, layout: Layout, prefix: Option<Vec<u8>>) -> Result<FilePlan> {
+    fn file_plan(
+        &self,
+        file: &File,
+        mut layout: Layout,
+        prefix: Option<Vec<u8>>,
+    ) -> Result<FilePlan> {
         let sample = &file.sample;
         let order = &self.keys.order;
         let labels = match (&order.labels, layout.sources[0].column()) {
@@ -204,9 +209,12 @@ impl Planner {
             }
             _ => None,
         };
+        if let (true, Syntax::Log(log)) = (self.emit.is_sorted, &mut layout.syntax) {
+            log.keep_banner_in_order();
+        }
         let width = layout.width().filter(|&width| width < MOST_CELLS);
-        let is_guessed_tsv =
-            layout.syntax.dialect() == Some(Dialect::TSV) && sample.settings.format.is_none();
+        let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
+            && sample.settings.format.is_none();
         let is_later = self.first.as_ref().is_some_and(|(first, _)| first.name != file.origin.name);
         Ok(FilePlan {
             keys: self.keys.clone(),

@@ -2,6 +2,7 @@
 
 mod detection;
 mod failures;
+mod groups;
 mod logs;
 mod tables;
 mod tasks;

@@ -14,6 +14,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     let layout = |syntax| lay_out(sample, syntax, settings.header);
     let csv = |separator| layout(Syntax::Separated(settings.csv(separator)));
     let words = || layout(Syntax::Words(Words { record_start: sample.keys.record_start.clone() }));
+    let is_free = |separator: &u8| ![order.quote, order.escape].contains(&Some(*separator));
     let separator = order.delimiter.or(sample.declaration().map(|(separator, _)| separator));
     match (settings.format, separator) {
         (Some(Format::Jsonl), _) => vec![layout(Syntax::Jsonl(JsonLines))],
@@ -25,14 +26,14 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
         }
         (None, Some(b'\t')) => tabs(sample),
         (Some(Format::Csv) | None, Some(separator)) => vec![csv(separator)],
-        (Some(Format::Csv), None) => b",;|\t".map(csv).into(),
+        (Some(Format::Csv), None) => b",;|\t".iter().copied().filter(is_free).map(csv).collect(),
         (None, None) => {
             let mut layouts = Vec::new();
             let is_plain = order.escape.is_none();
             if is_plain && settings.header != Some(true) && looks_like_json(sample) {
                 layouts.push(layout(Syntax::Jsonl(JsonLines)));
             }
-            layouts.extend(b",;|".map(csv));
+            layouts.extend(b",;|".iter().copied().filter(is_free).map(csv));
             layouts.extend(tabs(sample));
             if is_plain {
                 layouts.push(words());

@@ -28,6 +28,7 @@ use rank::Rank;
 pub use rank::Shape;
 pub use row::{MOST_CELLS, Row};
 pub use sample::Sample;
+pub use shape::has_stray_quotes;
 
 use crate::error::Error;
 

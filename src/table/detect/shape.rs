@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::header;
 use super::layout::{Layout, MANY_ROWS, MOST_ROWS};
+use super::row::Row;
 use super::sample::Sample;
 use crate::format::csv::Dialect;
 use crate::format::{Format, Syntax};
@@ -14,18 +15,15 @@ pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
     let quoted_cells: Vec<_> = quoted_cells.iter().filter(|cells| !cells.is_empty()).collect();
     remove(layouts, |layout| quoted_cells.iter().any(|cells| cuts_through(sample, layout, cells)));
 
-    if sample.keys.numbered().is_none() {
-        let is_pinned = |layout: &Layout| header::pinned(sample, &layout.syntax).is_some();
-        remove(layouts, |layout| {
-            layout.header.is_some() && !is_pinned(layout) && sample.settings.header == Some(true)
-        });
-    }
-
     let is_words = |layout: &Layout| layout.syntax.format() == Format::Words;
     if let Some(words) = layouts.iter().find(|layout| is_words(layout))
         && layouts.iter().any(|layout| beats_words(sample, layout, words))
     {
         remove(layouts, is_words);
+    }
+
+    if sample.keys.numbered().is_none() {
+        remove(layouts, |layout| header::pinned(sample, &layout.syntax).is_none());
     }
 }
 
@@ -72,28 +70,20 @@ fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
     if !is_sure && !layout.is_regular(MANY_ROWS) {
         return Vec::new();
     }
+    if has_stray_quotes(sample, layout) {
+        return Vec::new();
+    }
     let mut cells = Vec::new();
-    let mut rows = 0;
-    let mut rows_with_strays = 0;
     for row in sample.records(&layout.syntax, start) {
-        let mut has_stray = false;
         for cell in (0..row.width()).filter_map(|column| row.cell(column)) {
-            match quoting_of(sample, cell, dialect) {
-                Quoting::Quoted(inside) => cells.push(inside),
-                Quoting::Stray => has_stray = true,
-                Quoting::None => {}
+            if let Quoting::Quoted(inside) = quoting_of(sample, cell, dialect) {
+                cells.push(inside);
             }
         }
         if let Some(quote) = row.open_quote {
             cells.retain(|cell| cell.start <= quote);
             cells.push(quote + 1..row.span.end);
         }
-        rows += 1;
-        rows_with_strays += usize::from(has_stray && row.open_quote.is_none());
-    }
-    // As in JSON, or a log with quoted words: the quotes are not this separator's.
-    if 2 * rows_with_strays > rows {
-        cells.clear();
     }
     // Quotes that pair up across lines, with separators on both sides, are no accident.
     let spans_lines = |cell: &Range<usize>| {
@@ -102,6 +92,20 @@ fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
     };
     cells.retain(|cell| is_sure || spans_lines(cell));
     cells
+}
+
+/// Whether most rows have quotes that are not this separator's, as in JSON or a log.
+pub fn has_stray_quotes(sample: &Sample, layout: &Layout) -> bool {
+    let Some(dialect) = layout.syntax.dialect().filter(|dialect| dialect.quoting) else {
+        return false;
+    };
+    let has_stray = |row: &Row| {
+        let mut cells = (0..row.width()).filter_map(|column| row.cell(column));
+        row.open_quote.is_none()
+            && cells.any(|cell| matches!(quoting_of(sample, cell, dialect), Quoting::Stray))
+    };
+    let rows = layout.evidence.widths.len() + usize::from(layout.header.is_some());
+    2 * layout.records(sample).filter(has_stray).count() > rows
 }
 
 /// Whether nearly all rows from the first one of the last row's width on have that width. This

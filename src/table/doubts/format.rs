@@ -5,9 +5,10 @@ use crate::doubt::Doubt;
 use crate::format::csv::Dialect;
 use crate::format::{Format, Syntax, Value};
 use crate::input::LineEnds;
-use crate::key::Decimal;
 use crate::memory::Buffer;
-use crate::table::detect::{Detection, Layout, MANY_ROWS, MOST_ROWS, Row, Sample, Shape};
+use crate::table::detect::{
+    Detection, Layout, MANY_ROWS, MOST_ROWS, Row, Sample, Shape, has_stray_quotes,
+};
 
 /// Another reading fits about as well, and would order the sampled records differently.
 pub fn rival_reading(sample: &Sample, detection: &Detection) -> Option<Finding> {
@@ -16,10 +17,7 @@ pub fn rival_reading(sample: &Sample, detection: &Detection) -> Option<Finding> 
         .rivals
         .iter()
         .filter(|(rival, shape)| fits_as_well(sample, detection, rival, *shape));
-    let (rival, _) = rivals.find(|(rival, _)| {
-        let order = sampled_order(sample, rival);
-        order.is_some() && order != sampled_order(sample, chosen)
-    })?;
+    let (rival, _) = rivals.find(|(rival, _)| orders_differently(sample, rival, chosen))?;
     let cause = format!(
         "the file was read as {}, but it could be {}, which gives another order",
         &*chosen.syntax, &*rival.syntax
@@ -27,6 +25,26 @@ pub fn rival_reading(sample: &Sample, detection: &Detection) -> Option<Finding> 
     let remedy =
         format!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
     Some(Finding::new(Doubt::AmbiguousFormat, chosen.records_start, cause, remedy))
+}
+
+/// The sample is a regular table under another quote or an escape, and has another order then.
+pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let dialect = layout.syntax.dialect()?;
+    let suggestion = |row: Row| Some((row.span.start, dialect.suggest(row.text())?));
+    let (start, suggestion) = layout.records(sample).find_map(suggestion)?;
+    let syntax = Syntax::Separated(suggestion.dialect);
+    let rival = Layout::new(sample, syntax, layout.sources.clone(), layout.records_start);
+    let has_header_width = layout.header.is_none() || rival.width() == layout.width();
+    if !rival.is_regular(100) || !has_header_width || !orders_differently(sample, &rival, layout) {
+        return None;
+    }
+    let cause = "this row seems to have other quotes or escapes, which would give another order";
+    Some(Finding::new(Doubt::OtherQuoting, start, cause, suggestion.remedy))
+}
+
+fn orders_differently(sample: &Sample, rival: &Layout, chosen: &Layout) -> bool {
+    let order = sampled_order(sample, rival);
+    order.is_some() && order != sampled_order(sample, chosen)
 }
 
 fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: Shape) -> bool {
@@ -47,13 +65,16 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
     // A plain table is a rival even with no hits: its values may all belong to `*`.
     let has_the_hits = 100 * rival.evidence.hits >= MOST_ROWS * chosen.evidence.hits
         || (shape == Shape::Table && detection.shape < Shape::Table);
-    is_same_shape && has_the_hits && !is_punctuation(sample, rival)
+    is_same_shape
+        && has_the_hits
+        && !is_punctuation(sample, rival)
+        && !has_stray_quotes(sample, rival)
 }
 
 /// Whether the separator only ever stands as it does in text: before a space, or in a number.
 fn is_punctuation(sample: &Sample, layout: &Layout) -> bool {
     let Some(separator @ (b',' | b';' | b'|')) = layout.separator() else { return false };
-    let is_in_text = |row: Row| {
+    let is_in_text = |row: &Row| {
         let text = row.text();
         let byte_at = |at: usize| text.get(at).copied().unwrap_or(b'\n');
         let is_in_number = |at: usize| {
@@ -66,11 +87,9 @@ fn is_punctuation(sample: &Sample, layout: &Layout) -> bool {
                 && !goes_on
         };
         let mut places = memchr::memchr_iter(separator, text);
-        places.any(|at| byte_at(at + 1) == b' ' || is_in_number(at))
-            && memchr::memchr_iter(separator, text)
-                .all(|at| byte_at(at + 1) == b' ' || is_in_number(at))
+        places.all(|at| byte_at(at + 1) == b' ' || is_in_number(at))
     };
-    let in_text = layout.records(sample).map(is_in_text).filter(|&is_text| is_text).count();
+    let in_text = layout.records(sample).filter(is_in_text).count();
     100 * in_text >= MOST_ROWS * layout.evidence.widths.len()
 }
 
@@ -87,7 +106,7 @@ fn sampled_order(sample: &Sample, layout: &Layout) -> Option<Vec<usize>> {
             let head =
                 |value: Value| value.text.bytes()[..value.text.len().min(LONGEST_VALUE)].to_vec();
             let value = row.with_value(source, head).unwrap_or_default();
-            let shown: Option<Decimal> = encoder.decimal_shown_by(&value);
+            let shown = encoder.decimal_shown_by(&value);
             if let Some((mark, shown)) = encoder.decimal_mut().zip(shown) {
                 *mark = shown;
             }

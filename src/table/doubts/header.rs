@@ -59,14 +59,11 @@ pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     }
     let first = layout.records(sample).next()?;
     let what = match &layout.header {
+        // That is another doubt.
+        Some(header) if first.names().are_exactly(&header.names) => return None,
         Some(_) if is_rule(first.line()) => "a rule under the header",
         Some(_) if heads_numbers(sample, layout, &first, false) => "units, or more of the header",
-        Some(header)
-            if repeats_a_name(sample, layout, &first)
-                && !first.names().are_exactly(&header.names) =>
-        {
-            "the header, below a title"
-        }
+        Some(_) if repeats_a_name(sample, layout, &first) => "the header, below a title",
         None if layout.is_regular(75) && heads_numbers(sample, layout, &first, true) => "a header",
         _ => return None,
     };

@@ -49,8 +49,9 @@ pub fn in_sample(
     wanted: impl Fn(Doubt) -> bool,
 ) -> Vec<Finding> {
     let layout = &detection.layout;
-    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 7] = [
+    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 8] = [
         (Doubt::AmbiguousFormat, &|| format::rival_reading(sample, detection)),
+        (Doubt::OtherQuoting, &|| format::rival_marks(sample, layout)),
         (Doubt::MultilineCells, &|| format::multiline_cells(sample)),
         (Doubt::LineEnds, &|| format::nul_bytes(sample)),
         (Doubt::RowsAboveHeader, &|| header::rows_above(sample, layout)),

@@ -88,10 +88,7 @@ impl RowChecks {
                     "the file may be cut off, or a cell may span lines without quotes",
                 )
             } else {
-                (
-                    "more".into(),
-                    "a cell may hold a separator and lack its quotes; see --quote and --escape",
-                )
+                ("more".into(), "a cell may hold a separator and lack its quotes")
             };
             let cells = if width == 1 { "cell" } else { "cells" };
             Error::bad_input(format!("this row has {count} {cells}, where {others} have {usual}"))

@@ -111,7 +111,7 @@ impl Scanner for TableScanner {
                 ChunkError::new(at..at, error.note(note))
             }
             Err(broken) => {
-                let ChunkError { text, error } = broken.into();
+                let ChunkError { text, error } = broken.explain(bytes, 0, dialect);
                 ChunkError::new(text, self.plan.syntax.cited_in(error))
             }
             Ok(_) => ChunkError::new(0..0, error),
