@@ -34,10 +34,6 @@ impl Job<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn guard_rejects(&self, folder: Option<&Path>, _: Option<Metadata>) -> Result<()> {
-        self.guard_paths(folder.map(Output::path).as_ref())
-    }
-
     /// The files that the job writes beside its records, with the flags that name them.
     pub(super) fn side_files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
         let files =

@@ -1,6 +1,7 @@
 //! Whole jobs against naive oracles, each run in every way that the engine can take.
 
 mod detection;
+mod dialects;
 mod failures;
 mod groups;
 mod logs;
