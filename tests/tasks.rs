@@ -96,6 +96,7 @@ fn unusual_spaces_part_words_and_stay_in_names() {
 fn a_heading_may_take_any_of_the_lists_forms() {
     for list in [
         "Name Title\nJo Ek other\nIda doctor\n",
+        "\"Name\",\"Role\"\nJo Ek,other\n\"\",\"\"\nIda,doctor\n",
         "NAME\nJo Ek other\nIda doctor\n",
         "Name,\nJo Ek other,\nIda doctor,\n",
         "Name:,Spring fair\n\n#,Name,Role\n#1,Jo Ek,other\n#2,Ida,doctor\n",
@@ -142,6 +143,8 @@ fn bad_rows_are_refused_in_the_tasks_own_terms() {
         ("other,Ek, Jo\n", "more cells"),
         ("other,\"Jo\nEk\"\n", "spans lines"),
         ("other,\n", "no name"),
+        ("other,\u{a0}\n", "no name"),
+        ("other,Jo,doctor\n", "more cells"),
         (",Jo\n", "no title"),
         ("Title,Name\n", "repeats the header"),
         ("Total,1\n", "unknown title"),

@@ -95,7 +95,8 @@ fn write_cells<E: Entry>(
     output: &mut ScanOutput,
 ) -> Result<(), LazyError> {
     let name = E::name_in_cell(name);
-    if name.is_empty() {
+    let may_be_spaces = name.first().is_none_or(|byte| !byte.is_ascii());
+    if may_be_spaces && with_plain_spaces(name).as_deref().unwrap_or(name).trim_ascii().is_empty() {
         return Err(Box::new(|| Error::bad_input("the row has no name")));
     }
     if tier.is_empty() {

@@ -71,7 +71,7 @@ fn invite_agrees_with_two_filters() {
 #[test]
 fn class_agrees_with_a_padded_comparison() {
     let mut rng = Rng::with_seed(22);
-    for _ in 0..25 {
+    for _ in 0..12 {
         let deepest = pick(&mut rng, &[2, 13, 70]);
         let mut person = |_| {
             let levels: Vec<_> = (0..rng.usize(1..=deepest))

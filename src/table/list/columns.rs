@@ -130,6 +130,8 @@ fn count_tiers<'a>(
 /// A column with a stray "other" in it is no rival: that takes more than half as many tiers.
 fn tier_column(counts: &[usize], reader: &ListReader, names: Option<&Names>) -> Result<usize> {
     let tier = reader.rules.tier;
+    // Cells past the heading are those of a row that has shifted.
+    let counts = &counts[..counts.len().min(names.map_or(usize::MAX, Names::len))];
     let most = counts.iter().copied().max().unwrap_or(0);
     let mut columns: Vec<_> =
         (0..counts.len()).filter(|&column| 2 * counts[column] > most).collect();

@@ -80,6 +80,14 @@ impl ListReader {
         source: &mut Source,
         declared: Option<u8>,
     ) -> Result<Option<Heading>> {
+        // A plain list need not be sampled.
+        let ends = source.origin.line_ends;
+        let first = ends.text(source.peek_line()?);
+        let is_name = |text: &[u8]| text.eq_ignore_ascii_case(heading::NAME.as_bytes());
+        let may_be_heading = self.name.is_some() || first.windows(heading::NAME.len()).any(is_name);
+        if !may_be_heading && (self.rules.is_record)(first) {
+            return Ok(None);
+        }
         let sample = Sample::take(source, &self.any_keys, &self.opener.budget)?;
         Ok(heading::find(&sample, self, declared))
     }

@@ -81,6 +81,11 @@ impl ListRows {
             plan.checks.check_record(record, output);
             return Ok(());
         };
+        // An export that quotes every cell does so in blank rows too.
+        if plan.syntax.dialect().is_some_and(|dialect| dialect.are_empty_cells(record.text())) {
+            output.counts.dropped += 1;
+            return Ok(());
+        }
         let invalid = InvalidRecord {
             chunk: record.bytes,
             record: record.span.clone(),
