@@ -57,8 +57,8 @@ fn a_last_row_that_would_swallow_the_next_is_refused() {
 
 #[test]
 fn a_missing_mark_is_compared_before_escapes_are_decoded() {
-    let flags = r"sort -k n:num --escape '\' --missing '\N'";
-    tiersort(flags, "w\tn\na\t\\N\nb\t\\1\n").gives("w\tn\nb\t\\1\na\t\\N\n");
+    let flags = r"sort -k age:num --escape '\' --missing '\N'";
+    tiersort(flags, "w\tage\na\t\\N\nb\t\\1\n").gives("w\tage\nb\t\\1\na\t\\N\n");
 }
 
 #[test]
