@@ -1,6 +1,7 @@
 //! From a path or a reader to chunks of whole records: map or read, decompress, decode, cut.
 
 mod chunk;
+mod cut;
 mod decode;
 mod file;
 mod fingerprint;
@@ -14,9 +15,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use chunk::Chunk;
+pub use cut::Cut;
 pub use line_ends::LineEnds;
 pub use opener::Opener;
-pub use source::{Cut, Origin, Source};
+pub use source::{Origin, Source};
 
 use crate::error::{path_name, printable};
 

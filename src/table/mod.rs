@@ -3,6 +3,7 @@
 //! The first file settles the format, the columns and the decimal marks for all. Each file's
 //! preamble is then found in that format, and its columns have to agree with the first's.
 
+mod decimal;
 mod detect;
 mod doubts;
 mod inspect;
@@ -16,6 +17,7 @@ mod planner;
 mod preamble;
 mod rank_index;
 mod scan;
+mod seen_columns;
 mod source;
 mod validate;
 
@@ -113,11 +115,9 @@ impl Task for Table {
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
+        self.planner.check_columns(self.is_shard, report)?;
         if self.is_shard {
             report.facts = self.doubts.facts();
-            report.absent_columns = self.planner.absent_columns().map(String::from).collect();
-        } else {
-            self.planner.check_columns()?;
         }
         doubts::check_times(&self.keys, &self.doubts)?;
         self.planner.finish(report)

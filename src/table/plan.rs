@@ -1,13 +1,13 @@
 //! Everything that is settled about one file before its records are scanned.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use super::Order;
 use super::doubts::RowChecks;
 use super::keys::Keys;
 use super::labels::Labels;
 use super::list::ListRows;
+use super::seen_columns::SeenColumns;
 use super::source::KeySource;
 use crate::format::{Pattern, Syntax};
 use crate::input::LineEnds;
@@ -41,13 +41,6 @@ pub enum Payload {
     /// The length of the first key's value as a little-endian `u16`, that much of the value, and
     /// the record. Where the first key lists tiers, it is the record alone.
     NamedRecord,
-}
-
-/// What the scans of all files have come across, so that a column which none had is an error.
-pub struct SeenColumns {
-    pub by_key: Vec<AtomicBool>,
-    /// Whether any record, valid or not, has had cells to look at.
-    pub any_record: AtomicBool,
 }
 
 pub struct FilePlan {

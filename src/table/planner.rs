@@ -1,19 +1,20 @@
 //! From each file's sample to its plan, and what the files before it have settled.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::decimal::with_decimal_marks;
 use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MOST_CELLS, Sample};
 use super::doubts::{self, Finding, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
-use super::plan::{Emit, FilePlan, Payload, SeenColumns};
+use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::{KeptPreamble, Lines};
+use super::seen_columns::SeenColumns;
 use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
-use crate::format::{self, Format, Syntax, ValueKind, Words};
+use crate::format::{self, Format, Syntax, Words};
 use crate::input::{LineEnds, Origin, Source};
-use crate::key::{Decimal, Encoder};
+use crate::key::Encoder;
 use crate::memory::Budget;
 use crate::record::{Doubts, Location, Preamble};
 use crate::report::Report;
@@ -57,13 +58,12 @@ impl Planner {
                 emit.payload = Payload::Record;
             }
         }
-        let by_key = (0..keys.len()).map(|_| AtomicBool::new(false)).collect();
         Self {
+            seen: Arc::new(SeenColumns::new(keys.len())),
             keys,
             emit,
             budget: budget.clone(),
             doubts: doubts.clone(),
-            seen: Arc::new(SeenColumns { by_key, any_record: AtomicBool::new(false) }),
             first: None,
             encoders: None,
             ends: None,
@@ -250,35 +250,16 @@ impl Planner {
         self.encoders.is_some()
     }
 
-    /// The key columns that no record has had.
-    pub fn absent_columns(&self) -> impl Iterator<Item = &str> {
-        let is_absent = |&key: &usize| {
-            // A column that the header names exists, even if every row stops short of it.
-            let is_in_header = self.first.as_ref().and_then(|(first, _)| first.header.as_ref());
-            let is_in_header = is_in_header.is_some_and(|names| {
-                self.keys.fixed_sources[key].is_none()
-                    && self.keys.columns[key].index.is_none_or(|index| index < names.len())
-            });
-            self.first.is_some() && !is_in_header && !self.seen.by_key[key].load(Relaxed)
-        };
-        (0..self.keys.len()).filter(is_absent).map(|key| self.keys.columns[key].name.as_str())
-    }
-
-    /// A typo must not make all keys equal.
-    pub fn check_columns(&self) -> Result<()> {
+    /// In a shard, a column that no record has may be in another.
+    pub fn check_columns(&self, is_shard: bool, report: &mut Report) -> Result<()> {
         let Some((first, _)) = &self.first else { return Ok(()) };
-        let Some(name) = self.absent_columns().next() else { return Ok(()) };
-        if !self.seen.any_record.load(Relaxed) {
+        if is_shard {
+            report
+                .absent_columns
+                .extend(self.seen.absent(&self.keys, first).into_iter().map(String::from));
             return Ok(());
         }
-        let is_extracted = self.keys.extracts.iter().any(|pattern| pattern.group(name).is_some());
-        let error = detect::missing_column(name, first.cell_names.iter());
-        let error = if is_extracted {
-            error.note("--extract finds it in no record, so all keys would be equal")
-        } else {
-            first.syntax.cited_in(error.note("no record has it, so all keys would be equal"))
-        };
-        Err(error.in_file(&first.name))
+        self.seen.check(&self.keys, first)
     }
 
     pub fn finish(&mut self, report: &mut Report) -> Result<()> {
@@ -302,28 +283,4 @@ fn is_empty(sample: &Sample) -> bool {
         Some(Format::Lines) => sample.is_complete && sample.bytes.is_empty(),
         _ => sample.is_blank(),
     }
-}
-
-/// Each number key gets the mark of the first sampled value that shows one.
-fn with_decimal_marks(sample: &Sample, layout: &Layout) -> Vec<Encoder> {
-    let mut encoders = sample.keys.encoders.clone();
-    if sample.keys.order.values.decimal.is_some() {
-        return encoders;
-    }
-    let is_semicolons = layout.syntax.format() == Format::Csv && layout.separator() == Some(b';');
-    for (encoder, &source) in encoders.iter_mut().zip(&layout.sources) {
-        if encoder.decimal_mut().is_none() {
-            continue;
-        }
-        let shown = layout.records(sample).find_map(|row| {
-            row.with_value(source, |value| match value.kind {
-                ValueKind::Text => encoder.decimal_shown_by(value.text.bytes()),
-                ValueKind::JsonNumber | ValueKind::Time(_) => None,
-            })?
-        });
-        if let Some(mark) = encoder.decimal_mut() {
-            *mark = shown.unwrap_or(if is_semicolons { Decimal::Comma } else { Decimal::Point });
-        }
-    }
-    encoders
 }

@@ -1,7 +1,6 @@
 //! The plain path: from one record's cells to its key and payload, whatever the format.
 
 use std::ops::{Range, RangeInclusive};
-use std::sync::atomic::Ordering::Relaxed;
 
 use bytesize::ByteSize;
 
@@ -63,7 +62,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
             return list.take(plan, &record, output);
         }
         if self.has_unseen_columns {
-            self.has_unseen_columns = note_columns(plan, &record);
+            self.has_unseen_columns = plan.seen.note(&record, &plan.sources);
         }
         if record.span.len() > self.longest_unmeasured {
             check_size(plan, &record)?;
@@ -114,25 +113,6 @@ fn encode(
         }
     }
     Ok(rank)
-}
-
-/// Returns whether some column is still unseen.
-#[inline(never)]
-fn note_columns(plan: &FilePlan, record: &Record<impl Cells>) -> bool {
-    if !plan.seen.any_record.load(Relaxed) {
-        plan.seen.any_record.store(true, Relaxed);
-    }
-    let mut has_unseen = false;
-    for (seen, &source) in plan.seen.by_key.iter().zip(&plan.sources) {
-        if seen.load(Relaxed) {
-            continue;
-        }
-        match record.find(source) {
-            Some(_) => seen.store(true, Relaxed),
-            None => has_unseen = true,
-        }
-    }
-    has_unseen
 }
 
 /// Many keys on one long cell, or a file's name on very many lines, could outgrow any budget.

@@ -1,0 +1,72 @@
+//! Which keys' columns occur in the input: a typo must not make all keys equal.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::detect::{FirstFile, missing_column};
+use super::keys::Keys;
+use super::source::{KeySource, Record};
+use crate::error::Result;
+use crate::format::Cells;
+
+/// The scans of all files share one.
+pub struct SeenColumns {
+    by_key: Vec<AtomicBool>,
+    /// Whether any record, valid or not, has had cells to look at.
+    any_record: AtomicBool,
+}
+
+impl SeenColumns {
+    pub fn new(keys: usize) -> Self {
+        let by_key = (0..keys).map(|_| AtomicBool::new(false)).collect();
+        Self { by_key, any_record: AtomicBool::new(false) }
+    }
+
+    /// Notes the columns of `record`, and returns whether some column is still unseen.
+    #[inline(never)]
+    pub fn note(&self, record: &Record<impl Cells>, sources: &[KeySource]) -> bool {
+        if !self.any_record.load(Relaxed) {
+            self.any_record.store(true, Relaxed);
+        }
+        let mut has_unseen = false;
+        for (seen, &source) in self.by_key.iter().zip(sources) {
+            if seen.load(Relaxed) {
+                continue;
+            }
+            match record.find(source) {
+                Some(_) => seen.store(true, Relaxed),
+                None => has_unseen = true,
+            }
+        }
+        has_unseen
+    }
+
+    /// The names of the columns that no record has had.
+    pub fn absent<'k>(&self, keys: &'k Keys, first: &FirstFile) -> Vec<&'k str> {
+        let mut absent = Vec::new();
+        for (key, column) in keys.columns.iter().enumerate() {
+            // A column that the header names exists, even if every row stops short of it.
+            let is_in_header = first.header.as_ref().is_some_and(|names| {
+                keys.fixed_sources[key].is_none()
+                    && column.index.is_none_or(|index| index < names.len())
+            });
+            if !is_in_header && !self.by_key[key].load(Relaxed) {
+                absent.push(column.name.as_str());
+            }
+        }
+        absent
+    }
+
+    pub fn check(&self, keys: &Keys, first: &FirstFile) -> Result<()> {
+        let Some(&name) = self.absent(keys, first).first() else { return Ok(()) };
+        if !self.any_record.load(Relaxed) {
+            return Ok(());
+        }
+        let error = missing_column(name, first.cell_names.iter());
+        let error = if keys.extracts.iter().any(|pattern| pattern.group(name).is_some()) {
+            error.note("--extract finds it in no record, so all keys would be equal")
+        } else {
+            first.syntax.cited_in(error.note("no record has it, so all keys would be equal"))
+        };
+        Err(error.in_file(&first.name))
+    }
+}
