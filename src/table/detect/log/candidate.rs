@@ -114,8 +114,9 @@ impl Candidate<'_> {
         let starts = lines(self.sample).filter(|(_, line)| self.is_log_line(line));
         let (above, below): (Vec<_>, Vec<_>) =
             starts.take(MOST_RECORDS).partition(|(start, _)| *start < header.span.start);
-        // Among records, it is a line of a trace. One line with a time may be a table's title.
-        if above.len() > 1 || (above.len() == 1 && !below.is_empty() && !is_steady) {
+        // Among records, it is a line of a trace. But a table's titles may have times too.
+        let goes_on = !below.is_empty() || !table.has_records();
+        if goes_on && (above.len() > 1 || (above.len() == 1 && !is_steady)) {
             return true;
         }
         named_keys(self.sample).any(|key| self.disagrees(table, key, is_steady))
