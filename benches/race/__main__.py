@@ -42,6 +42,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments.only = set(arguments.only.split(","))
     if unknown := (set(arguments.suites) - set(SUITES)) | (arguments.only - {*SETS, *WORKLOADS}):
         parser.error(f"there is no suite or workload {', '.join(sorted(unknown))}; --help lists them")
+    if arguments.scale < 0.001:
+        parser.error("--scale is at least 0.001, since TPC-H cannot be made much smaller")
     if "generate" in arguments.suites and not arguments.inputs:
         parser.error("generate needs --inputs DIR")
     return arguments

@@ -19,7 +19,7 @@ ENVIRONMENT = {
     "SPARK_SCALA_VERSION": "2.13",
     "PYSPARK_PYTHON": sys.executable,
 }
-SETTINGS = {"spark.ui.enabled": "false", "spark.log.level": "OFF"}
+SETTINGS = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false", "spark.log.level": "OFF"}
 
 
 def parts(folder):
