@@ -121,7 +121,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn one_of(&mut self, bytes: &[u8]) -> Option<u8> {
         let (&next, rest) = self.0.split_first()?;
-        if !bytes.iter().any(|&byte| byte == next) {
+        if !bytes.contains(&next) {
             return None;
         }
         self.0 = rest;

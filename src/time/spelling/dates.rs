@@ -204,7 +204,7 @@ fn ambiguous(cursor: &mut Cursor, suffixes: Suffixes) -> Option<Clock> {
         }
         // `2024年3月5日`
         (4, [0x80..=0xff, ..]) => {
-            drop(cursor.take(|byte| byte.is_ascii_digit() || !byte.is_ascii()))
+            cursor.take(|byte| byte.is_ascii_digit() || !byte.is_ascii());
         }
         (1..=2, &[separator @ (b'-' | b'/' | b'.' | b' '), ..]) => {
             cursor.skip(&[separator, b' ']);
