@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::feed::Collector;
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
+use crate::input::Chunk;
 use crate::record::{ChunkError, Items, Target, items};
 
 pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
@@ -33,7 +34,7 @@ impl Collector for Checker {
         Target::Items(&mut self.items)
     }
 
-    fn collect(&mut self) -> Result<Option<KeyRange>> {
+    fn collect(&mut self, _: &Chunk) -> Result<Option<KeyRange>> {
         let range = KeyRange::of(&mut self.items, self.strict);
         self.items.reset(self.kept_capacity);
         Ok(range)

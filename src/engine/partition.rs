@@ -6,6 +6,7 @@ use super::store::spill::Extent;
 use super::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use super::{Engine, Feed, RecordWriter};
 use crate::error::Result;
+use crate::input::Chunk;
 use crate::memory::{Buffer, Plan, Recycler};
 use crate::monitor::Phase;
 use crate::parallel;
@@ -94,7 +95,7 @@ impl Collector for Worker<'_> {
         Target::Tiers(&mut self.buffers)
     }
 
-    fn collect(&mut self) -> Result<Self::Collected> {
+    fn collect(&mut self, _: &Chunk) -> Result<Self::Collected> {
         let has_arena_per_tier = self.has_arena_per_tier();
         let tier_count = self.buffers.len();
         let mut kept_capacity = self.plan.scan_buffer();

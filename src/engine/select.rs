@@ -53,6 +53,11 @@ impl Selection {
         self.unique || self.is_limited() || self.sums_counts
     }
 
+    /// Whether far fewer items may come out than go in.
+    pub fn may_shrink(&self) -> bool {
+        self.is_limited() || self.sums_counts
+    }
+
     pub fn is_limited(&self) -> bool {
         self.per_tier.is_some() || self.limit.is_some()
     }

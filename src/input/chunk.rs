@@ -4,6 +4,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use super::file::Mapping;
+use crate::error::Result;
 use crate::memory::{Buffer, Recycler};
 
 pub struct Chunk {
@@ -16,7 +17,43 @@ pub(super) enum Backing {
     Read(Buffer, Arc<Recycler>),
 }
 
+/// A chunk of a mapped file, which stays resident until this is dropped.
+pub struct PinnedChunk {
+    mapping: Arc<Mapping>,
+    range: Range<usize>,
+}
+
+impl PinnedChunk {
+    pub fn bytes(&self) -> &[u8] {
+        &self.mapping.bytes()[self.range.clone()]
+    }
+
+    pub fn is_of_same_file(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mapping, &other.mapping)
+    }
+
+    pub fn check_unchanged(&self) -> Result<()> {
+        self.mapping.check_unedited()
+    }
+}
+
+impl Drop for PinnedChunk {
+    fn drop(&mut self) {
+        self.mapping.unpin();
+    }
+}
+
 impl Chunk {
+    /// `None` unless it is part of a mapped file of at least `least_file` bytes.
+    pub fn pin(&self, least_file: usize) -> Option<PinnedChunk> {
+        let Backing::Mapped(mapping) = &self.bytes else { return None };
+        if mapping.bytes().len() < least_file {
+            return None;
+        }
+        mapping.pin(self.range.end);
+        Some(PinnedChunk { mapping: mapping.clone(), range: self.range.clone() })
+    }
+
     /// Gives the memory back. Chunks are released in input order.
     pub fn release(self) {
         match self.bytes {

@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use memmap2::Mmap;
 
 use super::fingerprint::Fingerprint;
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, path_name};
 use crate::memory::MIB;
 use crate::os;
 
@@ -27,7 +27,11 @@ pub struct Mapping {
     path: PathBuf,
     identity: Option<os::Identity>,
     fingerprint: Fingerprint,
+    stamp: (u64, Option<SystemTime>),
     released: AtomicUsize,
+    /// How many chunks have to stay resident, and where the last one ends.
+    pins: AtomicUsize,
+    pinned_end: AtomicUsize,
 }
 
 impl Mapping {
@@ -46,20 +50,54 @@ impl Mapping {
         let map = unsafe { Mmap::map(file) }.ok()?;
         let identity = os::identity(metadata);
         let fingerprint = Fingerprint::of_bytes(&map);
-        Some(Self { map, path: path.into(), identity, fingerprint, released: AtomicUsize::new(0) })
+        Some(Self {
+            map,
+            path: path.into(),
+            identity,
+            fingerprint,
+            stamp: stamp(metadata),
+            released: AtomicUsize::new(0),
+            pins: AtomicUsize::new(0),
+            pinned_end: AtomicUsize::new(0),
+        })
     }
 
     pub fn bytes(&self) -> &[u8] {
         &self.map
     }
 
-    /// Releases the pages before `end`, which nothing will read again.
+    /// Releases the pages before `end`, unless some are pinned.
     pub fn release_to(&self, end: usize) {
+        if self.pins.load(Relaxed) > 0 {
+            return;
+        }
         let end = if end == self.map.len() { end } else { end / RELEASE_STEP * RELEASE_STEP };
         let start = self.released.fetch_max(end, Relaxed);
         if start < end {
             os::release_pages(&self.map, start..end);
         }
+    }
+
+    /// Keeps the pages before `end` resident until [`Self::unpin`].
+    pub fn pin(&self, end: usize) {
+        self.pins.fetch_add(1, Relaxed);
+        self.pinned_end.fetch_max(end, Relaxed);
+    }
+
+    pub fn unpin(&self) {
+        self.pins.fetch_sub(1, Relaxed);
+        self.release_to(self.pinned_end.load(Relaxed));
+    }
+
+    /// For a file that is read twice, an edit that leaves its length alone matters too.
+    pub fn check_unedited(&self) -> Result<(), Error> {
+        let is_edited = self.path.metadata().is_ok_and(|now| {
+            os::identity(&now) == self.identity
+                && now.len() == self.stamp.0
+                && stamp(&now) != self.stamp
+        });
+        let checked = if is_edited { Err(truncated()) } else { self.check_length() };
+        checked.map_err(|error| error.in_file(&path_name(&self.path)))
     }
 
     /// Fails if the file was cut, in which case nothing read from it can be trusted. A cut raises

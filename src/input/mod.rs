@@ -14,7 +14,7 @@ use std::fs::Metadata;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use chunk::Chunk;
+pub use chunk::{Chunk, PinnedChunk};
 pub use cut::Cut;
 pub use line_ends::LineEnds;
 pub use opener::Opener;

@@ -92,10 +92,8 @@ impl<'a, 'o> Job<'a, 'o> {
             ));
         }
         self.footers = Some(Footers::Ignored);
-        let table = self.table(
-            order,
-            Emit { payload: Payload::Nothing, first_key_len: false, is_sorted: true },
-        )?;
+        let table = self
+            .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
         self.guard_paths(None)?;
         self.run(table, |engine, feed| engine::check(engine, feed).map(|()| 0))
     }
@@ -117,8 +115,15 @@ impl<'a, 'o> Job<'a, 'o> {
         }
         // Tier files are not input: they are not skipped into, mapped or counted.
         let opener = Opener::new(self.opener.budget.clone(), Monitor::new());
-        let Options { hooks, shard, .. } = self.options;
-        let table = Table::new(order, emit, &opener, &self.doubts, hooks.cpu, shard.is_some())?;
+        let Options { hooks, shard, keyed, .. } = self.options;
+        let table = Table::new(
+            order,
+            Emit { shows_keys: *keyed, ..emit },
+            &opener,
+            &self.doubts,
+            hooks.cpu,
+            shard.is_some(),
+        )?;
         table.check_flags(&self.doubts)?;
         self.select(order, &table);
         self.tier_files =

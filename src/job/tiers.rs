@@ -18,7 +18,7 @@ impl Job<'_, '_> {
         self.footers = Some(Footers::Refused("split"));
         let table = self.table(
             order,
-            Emit { payload: Payload::NamedRecord, first_key_len: true, is_sorted: false },
+            Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::default() },
         )?;
         self.guard_paths(Some(&Output::path(path)))?;
         let compressors = self.compressors(self.options.compression)?;
@@ -41,10 +41,7 @@ impl Job<'_, '_> {
         }
         self.footers = Some(Footers::Ignored);
         let all_keys = Order { top: None, ..order.clone() };
-        let table = self.table(
-            &all_keys,
-            Emit { payload: Payload::Values, first_key_len: false, is_sorted: false },
-        )?;
+        let table = self.table(&all_keys, Emit { payload: Payload::Values, ..Emit::default() })?;
         self.selection = Selection {
             limit: [self.options.limit, order.top].into_iter().flatten().min(),
             by_frequency: order.top.is_some(),

@@ -182,10 +182,11 @@ impl Encoder {
         Some((mark, self.descending))
     }
 
-    /// If `text::short_key` gives this key's bytes: whether it is descending.
-    pub fn text_form(&self) -> Option<bool> {
-        let AnyType::Text(TextKey(style)) = self.key_type else { return None };
-        (style == TextStyle::default()).then_some(self.descending)
+    /// Whether the key is ascending text, compared byte by byte.
+    pub fn is_byte_order(&self) -> bool {
+        let is_plain =
+            matches!(self.key_type, AnyType::Text(TextKey(style)) if style == TextStyle::default());
+        is_plain && !self.descending
     }
 
     /// The decimal mark, if the key's type has one.

@@ -12,6 +12,7 @@
 //! Keys compare as bytes. No key may be another key followed by zeros: that lets the sort read
 //! keys as zero-padded words of eight bytes.
 
+use super::Referrer;
 use crate::memory::{Buffer, Span, array_at};
 
 pub const SHORT_HEADER: usize = 4;
@@ -162,6 +163,24 @@ pub fn short_header(key_len: usize, payload_start: usize, body_len: usize) -> [u
     ((key_len | payload_start << 8 | body_len << 16) as u32).to_le_bytes()
 }
 
+/// Appends an item whose key and payload do not overlap.
+#[inline(always)]
+pub fn append_item(key: &[u8], payload: &[u8], out: &mut Buffer) {
+    let body_len = key.len() + payload.len();
+    if key.len() <= 0xff && body_len < 0xffff {
+        out.extend_first(short_header(key.len(), key.len(), body_len), SHORT_HEADER);
+    } else {
+        out.extend(&LONG_MARK);
+        out.extend(
+            [key.len(), key.len(), body_len]
+                .map(|field| (field as u32).to_le_bytes())
+                .as_flattened(),
+        );
+    }
+    out.extend(key);
+    out.extend(payload);
+}
+
 /// Items being written: [`Self::begin`], append the body to `bytes`, [`Self::finish`].
 #[derive(Default)]
 pub struct Items {
@@ -170,6 +189,10 @@ pub struct Items {
     pub outliers: Outliers,
     /// Present if the order of the items will be verified: where each one's record starts.
     pub origins: Option<Vec<u32>>,
+    /// Present if the engine can keep the chunk that is being scanned.
+    pub referrer: Option<Referrer>,
+    /// Whether the scanner has taken that offer.
+    pub refers: bool,
 }
 
 /// The few items that are large enough to matter to the budget by themselves.
@@ -194,6 +217,12 @@ impl Items {
         Self { origins: Some(Vec::new()), ..Self::default() }
     }
 
+    /// For a scanner that wants to write references in place of records. Call it once a chunk.
+    pub fn start_referring(&mut self) -> Option<Referrer> {
+        self.refers = self.referrer.is_some();
+        self.referrer
+    }
+
     /// Notes where the record of the last item starts in its chunk.
     #[inline(always)]
     pub fn note_origin(&mut self, start: usize) {
@@ -207,6 +236,7 @@ impl Items {
         self.bytes.reset(keep);
         self.starts.clear();
         self.outliers = Outliers::default();
+        self.refers = false;
     }
 
     /// Copies an item from another list.

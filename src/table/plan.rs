@@ -1,5 +1,6 @@
 //! Everything that is settled about one file before its records are scanned.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Order;
@@ -12,6 +13,10 @@ use super::source::KeySource;
 use crate::format::{Pattern, Syntax};
 use crate::input::LineEnds;
 use crate::key::Encoder;
+use crate::record::LONGEST_REFERENCED;
+
+/// Shorter records are moved as quickly as references, and of longer ones many would have none.
+const REFERENCED_LENGTHS: Range<usize> = 40..LONGEST_REFERENCED / 4;
 
 /// What a job wants of each record beside its key.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +27,8 @@ pub struct Emit {
     pub first_key_len: bool,
     /// Whether the inputs are to be in order already.
     pub is_sorted: bool,
+    /// Whether the keys themselves are written, so that none may be empty.
+    pub shows_keys: bool,
 }
 
 impl Emit {
@@ -60,6 +67,8 @@ pub struct FilePlan {
     pub checks: RowChecks,
     pub footer_start: Option<Pattern>,
     pub emit: Emit,
+    /// About how long a record is.
+    pub mean_len: usize,
     pub labels: Option<Labels>,
     /// For `invite` and `class`: it takes each record, in place of the keys and the payload.
     pub list: Option<ListRows>,
@@ -75,6 +84,32 @@ impl FilePlan {
     #[inline]
     pub fn missing_end(&self, record: &[u8]) -> &'static [u8] {
         if self.ends.ending(record).is_empty() { self.line_end } else { b"" }
+    }
+
+    /// Whether records go to the output as they stand, or not at all.
+    pub fn is_plain_copy(&self) -> bool {
+        matches!(self.emit.payload, Payload::Record | Payload::Nothing)
+            && self.labels.is_none()
+            && self.prefix.is_none()
+    }
+
+    /// Whether the one key is the record's bytes in their own order. Then they are stored once.
+    pub fn is_record_its_key(&self) -> bool {
+        self.sources == [KeySource::Record]
+            && self.encoders[0].is_byte_order()
+            && self.is_plain_copy()
+            && !self.emit.first_key_len
+            && !self.emit.shows_keys
+    }
+
+    /// Whether it pays to sort references to the records rather than copies.
+    pub fn prefers_references(&self) -> bool {
+        self.emit.payload == Payload::Record
+            && self.is_plain_copy()
+            && !self.is_record_its_key()
+            && REFERENCED_LENGTHS.contains(&self.mean_len)
+            // It would stay resident behind the records that are kept.
+            && self.footer_start.is_none()
     }
 
     /// How many cells of a record have to be told apart: one more than any key or check looks at.

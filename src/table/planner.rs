@@ -227,6 +227,8 @@ impl Planner {
             checks: RowChecks::new(sample, &layout),
             footer_start: sample.settings.footer_start.clone(),
             emit: self.emit,
+            mean_len: (sample.bytes.len() - layout.records_start)
+                / layout.evidence.widths.len().max(1),
             labels,
             list: None,
             prefix,

@@ -95,6 +95,66 @@ fn sort_is_a_stable_permutation() {
     }
 }
 
+/// Such records are sorted by reference, apart from the longest and a last one with no line end.
+#[test]
+fn long_records_of_uneven_length_keep_their_bytes() {
+    let mut rng = Rng::with_seed(38);
+    for round in 0..8 {
+        let row = |id| {
+            let number = rng.u32(..400);
+            // The long ones share buckets, which then outgrow what a thread copies in one go.
+            let len = if id == 250 {
+                40_000
+            } else if number < 40 {
+                1500
+            } else {
+                rng.usize(..90)
+            };
+            (number, format!("{number},{id},{}\u{ff}\n", "x".repeat(len)))
+        };
+        let mut rows: Vec<_> = (0..300).map(row).collect();
+        let file = |rows: &[(u32, String)]| {
+            rows.iter().fold("n,id,text\n".to_owned(), |text, row| text + &row.1)
+        };
+        let files = [&rows[..200], &rows[200..]].map(|rows| file(rows).trim_end().into());
+        let is_unique = round % 4 == 3;
+        let order = order(&[["n:num", "n:natural"][round % 2]]).unique(is_unique);
+        let sorted = every_way(
+            &files,
+            &mut rng,
+            |options| options,
+            |i, o, options| crate::sort(&order, i, o, options),
+        );
+        rows.sort_by_key(|row| row.0);
+        rows.dedup_by(|a, b| is_unique && a.0 == b.0);
+        assert!(sorted.unwrap().0 == file(&rows).as_bytes());
+    }
+}
+
+#[test]
+fn a_mapped_file_that_is_edited_before_its_records_are_written_is_an_error() {
+    struct Editor<'a>(&'a std::path::Path);
+
+    impl std::io::Write for Editor<'_> {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            let file = std::fs::File::options().write(true).open(self.0)?;
+            file.set_modified(std::time::UNIX_EPOCH).map(|()| bytes.len())
+        }
+
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("n,text\n{}", format!("1,{}\n", "x".repeat(99)).repeat(2000)))
+        .unwrap();
+    let options = tiny(1, 4096, 1 << 20).map_files(true);
+    let output = crate::Output::writer(Editor(file.path()));
+    let outcome = crate::sort(&order(&["n:num"]), [Input::path(file.path())], output, &options);
+    assert_eq!(outcome.is_err_and(|error| error.to_string().contains("rewritten")), cfg!(unix));
+}
+
 #[test]
 fn a_long_list_orders_every_spelling_of_its_values() {
     let mut rng = Rng::with_seed(37);

@@ -6,7 +6,6 @@
 
 use super::decimal;
 use crate::engine::merge::runs::Runs;
-use crate::engine::sort::buckets::Consumer;
 use crate::engine::sort::radix::Radix;
 use crate::engine::{Engine, RecordWriter};
 use crate::error::Result;

@@ -16,7 +16,7 @@ use inputs::{Inputs, Step};
 pub use max_rejects::MaxRejects;
 
 use crate::error::Result;
-use crate::input::{Input, Opener};
+use crate::input::{Chunk, Input, Opener};
 use crate::monitor::Monitor;
 use crate::parallel;
 use crate::record::{ChunkError, Preamble, Target, Task, Tiering};
@@ -41,8 +41,8 @@ pub trait Collector: Send {
 
     fn target(&mut self) -> Target<'_>;
 
-    /// Takes in what the target has gained, and readies it for the next chunk.
-    fn collect(&mut self) -> Result<Self::Collected>;
+    /// Takes in what the target has gained from `chunk`, and readies it for the next chunk.
+    fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected>;
 }
 
 /// A step with its chunk scanned and collected; `None` at the end of the file.
@@ -85,7 +85,8 @@ impl<'a> Feed<'a> {
             let Some(scanned) = file.scan(cut, collector.target(), scratch) else {
                 return Ok((file, None));
             };
-            Ok((file, Some((scanned, collector.collect()?))))
+            let collected = collector.collect(&scanned.chunk)?;
+            Ok((file, Some((scanned, collected))))
         };
         let mut account = |outcome: Outcome<C::Collected>| {
             monitor.check()?;

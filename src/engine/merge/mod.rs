@@ -58,7 +58,7 @@ fn merge_sorted(
 
         let in_round: Vec<_> = active.iter().map(|&source| &buffers[source]).collect();
         let round = Round::new(&in_round, bound, plan.bucket);
-        sorter.run(&round, output)?;
+        sorter.run(&round, None, output)?;
         if bound.is_none() {
             return Ok(None);
         }

@@ -1,7 +1,10 @@
 //! The items that are in memory at one time.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use super::buckets::{BucketSorter, Consumer, SortedOutput};
 use super::distribute::{Distributed, StoredChunk};
+use super::records::{KeptChunk, KeptChunks};
 use crate::engine::feed::Collector;
 use crate::engine::merge::runs::Runs;
 use crate::engine::select::Cutoffs;
@@ -9,7 +12,8 @@ use crate::engine::store::{Arena, SealedArenas, Store};
 use crate::engine::tally::Tally;
 use crate::engine::{Engine, Feed};
 use crate::error::Result;
-use crate::record::{Items, Target, items};
+use crate::input::Chunk;
+use crate::record::{Items, LONGEST_REFERENCED, Referrer, Target, items};
 
 pub struct Batch<'a> {
     engine: &'a Engine,
@@ -17,6 +21,11 @@ pub struct Batch<'a> {
     workers: Vec<Worker>,
     /// In input order.
     chunks: Vec<StoredChunk>,
+    /// The chunks that the items refer to, each with its number.
+    referenced: Vec<(usize, KeptChunk)>,
+    /// How many numbers have been handed out. `None` if few records will be kept, so that keeping
+    /// their chunks would be a waste.
+    numbered: Option<AtomicUsize>,
     cutoffs: Cutoffs,
     sorter: BucketSorter<'a>,
 }
@@ -28,11 +37,13 @@ struct Worker {
     kept: Items,
     tally: Option<Tally>,
     arena: Arena,
+    /// For copies of whole chunks.
+    chunk_arena: Arena,
 }
 
 impl Worker {
     fn store_kept(&mut self, store: &Store) -> Result<StoredChunk> {
-        let chunk = StoredChunk::new(&self.kept, &mut self.arena, store);
+        let chunk = StoredChunk::new(&self.kept, 0, &mut self.arena, store);
         self.kept.reset(store.plan().slab);
         chunk
     }
@@ -46,12 +57,15 @@ impl<'a> Batch<'a> {
             kept: Items::default(),
             tally: engine.selection.sums_counts.then(|| Tally::new(&plan)),
             arena: Arena::new(id),
+            chunk_arena: Arena::new(id),
         };
         Self {
             engine,
             store: Store::new(&engine.budget, plan.threads),
             workers: (0..plan.threads).map(worker).collect(),
             chunks: Vec::new(),
+            referenced: Vec::new(),
+            numbered: (!engine.selection.may_shrink()).then(|| AtomicUsize::new(0)),
             cutoffs: Cutoffs::default(),
             sorter: BucketSorter::new(engine),
         }
@@ -67,11 +81,15 @@ impl<'a> Batch<'a> {
 
     /// Scans until the store is full or has `max_size` bytes. True at the end of the input.
     pub fn fill(&mut self, feed: &mut Feed, max_size: Option<usize>) -> Result<bool> {
-        let Self { engine, store, cutoffs, chunks, workers, .. } = self;
-        let mut fillers: Vec<_> =
-            workers.iter_mut().map(|worker| Filler { worker, store, cutoffs }).collect();
+        let Self { engine, store, cutoffs, chunks, referenced, numbered, workers, .. } = self;
+        let numbered = numbered.as_ref();
+        let mut fillers: Vec<_> = workers
+            .iter_mut()
+            .map(|worker| Filler { worker, store, cutoffs, numbered, number: 0 })
+            .collect();
         let has_room = |more| store.has_room(more) && max_size.is_none_or(|max| store.used() < max);
-        let commit = |chunk: StoredChunk| {
+        let commit = |(chunk, kept): (StoredChunk, Option<_>)| {
+            referenced.extend(kept);
             if !chunk.is_empty() {
                 chunks.push(chunk);
             }
@@ -97,14 +115,23 @@ impl<'a> Batch<'a> {
             worker.kept = Items::default();
         }
         let buckets = self.distribute()?;
-        self.sorter.run(&buckets, output)?;
+        let sealed =
+            SealedArenas::new(self.workers.iter_mut().map(|worker| &mut worker.chunk_arena));
+        let kept = KeptChunks::new(&sealed, std::mem::take(&mut self.referenced));
+        drop(sealed);
+        self.sorter.run(&buckets, kept.records(buckets.total_items()).as_ref(), output)?;
         self.sorter = BucketSorter::new(self.engine);
         buckets.recycle(&self.store);
-        Ok(())
+        if let Some(numbered) = &mut self.numbered {
+            *numbered.get_mut() = 0;
+        }
+        kept.release(&self.store)
     }
 
     pub fn spill(&mut self, runs: &mut Runs) -> Result<()> {
-        let largest_item = self.largest_item();
+        // A run holds the records themselves.
+        let referenced = if self.referenced.is_empty() { 0 } else { LONGEST_REFERENCED };
+        let largest_item = self.largest_item() + referenced;
         runs.add(|run| {
             self.drain(&mut SortedOutput::new(self.engine, run))?;
             Ok(largest_item)
@@ -121,7 +148,7 @@ impl<'a> Batch<'a> {
             store: &self.store,
         };
         let mut output = SortedOutput::new(self.engine, &mut compactor);
-        self.sorter.run(&buckets, &mut output)?;
+        self.sorter.run(&buckets, None, &mut output)?;
         self.cutoffs = output.selector.cutoffs;
         buckets.recycle(&self.store);
         Ok(())
@@ -141,24 +168,33 @@ struct Filler<'a> {
     worker: &'a mut Worker,
     store: &'a Store,
     cutoffs: &'a Cutoffs,
+    numbered: Option<&'a AtomicUsize>,
+    /// That of the chunk that is being scanned.
+    number: usize,
 }
 
 impl Collector for Filler<'_> {
-    type Collected = StoredChunk;
+    type Collected = (StoredChunk, Option<(usize, KeptChunk)>);
 
     fn target(&mut self) -> Target<'_> {
+        if let Some(numbered) = self.numbered {
+            self.number = numbered.fetch_add(1, Relaxed);
+            self.worker.scanned.referrer = Referrer::new(self.number);
+        }
         Target::Items(&mut self.worker.scanned)
     }
 
-    fn collect(&mut self) -> Result<StoredChunk> {
-        let Worker { scanned, kept, tally, arena } = self.worker;
+    fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected> {
+        let Worker { scanned, kept, tally, arena, chunk_arena } = self.worker;
         let kept_capacity = self.store.plan().scan_buffer();
         if let Some(tally) = tally {
             tally.add(scanned, kept);
         } else if self.cutoffs.is_empty() {
-            let chunk = StoredChunk::new(scanned, arena, self.store);
+            let referenced = scanned.refers.then(|| KeptChunk::new(chunk, chunk_arena, self.store));
+            let referenced_len = if scanned.refers { chunk.len() } else { 0 };
+            let stored = StoredChunk::new(scanned, referenced_len, arena, self.store)?;
             scanned.reset(kept_capacity);
-            return chunk;
+            return Ok((stored, referenced.transpose()?.map(|kept| (self.number, kept))));
         } else {
             for (_, item) in items(&scanned.bytes) {
                 if self.cutoffs.admit(item.key()) {
@@ -167,7 +203,7 @@ impl Collector for Filler<'_> {
             }
         }
         scanned.reset(kept_capacity);
-        self.worker.store_kept(self.store)
+        Ok((self.worker.store_kept(self.store)?, None))
     }
 }
 

@@ -4,13 +4,14 @@
 use rayon::prelude::*;
 
 use super::radix::{self, Radix};
+use super::records::Records;
 use crate::cpu::prefetch;
 use crate::engine::Engine;
 use crate::engine::select::Selector;
 use crate::error::Result;
 use crate::memory::{Buffer, Plan, Recycler, copy_short};
 use crate::parallel;
-use crate::record::{Item, ItemHeader, items};
+use crate::record::{Item, ItemHeader, append_item, items, referenced};
 
 /// Items divided into ascending ranges of keys.
 ///
@@ -60,32 +61,50 @@ impl<'a> SortedOutput<'a> {
 struct BucketSize {
     bytes: usize,
     items: usize,
+    /// About how long the records are that its items refer to.
+    referenced: usize,
 }
 
 impl BucketSize {
     /// On how many threads at once there is room to sort a bucket of this size.
     fn max_threads(self, plan: &Plan) -> usize {
         // A copy, two results waiting their turn, and the entries.
-        let scratch = 3 * self.bytes + radix::SCRATCH_PER_ITEM * self.items;
+        let scratch = 3 * self.bytes + 2 * self.referenced + radix::SCRATCH_PER_ITEM * self.items;
         // The last quarter is for the slabs that each thread has left part empty.
         plan.work / 4 * 3 / scratch.max(1)
     }
 
     /// What a thread's scratch space may grow to. A bucket that fits no thread is sorted in place.
     fn largest(sizes: &[Self], plan: &Plan) -> Self {
-        let mut largest = Self { bytes: plan.bucket, items: 0 };
+        let mut largest = Self { bytes: plan.bucket, items: 0, referenced: 0 };
         for size in sizes.iter().filter(|size| size.max_threads(plan) > 0) {
             largest.bytes = largest.bytes.max(size.bytes);
+            largest.referenced = largest.referenced.max(size.referenced);
             largest.items = largest.items.max(size.items);
         }
         largest
     }
 }
 
+#[derive(Default)]
+struct Scratch {
+    unsorted: Buffer,
+    radix: Radix,
+    /// The items in order, while they still hold references.
+    sorted: Buffer,
+}
+
+/// A bucket in order.
+struct Sorted {
+    ready: Buffer,
+    /// The items after those, if their records were too long to copy in one go.
+    left: Vec<u8>,
+}
+
 /// The threads' scratch space, kept from one use to the next.
 pub struct BucketSorter<'a> {
     engine: &'a Engine,
-    scratch: Vec<(Buffer, Radix)>,
+    scratch: Vec<Scratch>,
     results: Recycler,
 }
 
@@ -94,12 +113,19 @@ impl<'a> BucketSorter<'a> {
         Self { engine, scratch: Vec::new(), results: Recycler::new(8 * engine.budget.plan.bucket) }
     }
 
-    pub fn run(&mut self, buckets: &impl Buckets, output: &mut SortedOutput) -> Result<()> {
+    /// `records` is present if some items hold references.
+    pub fn run(
+        &mut self,
+        buckets: &impl Buckets,
+        records: Option<&Records>,
+        output: &mut SortedOutput,
+    ) -> Result<()> {
         let Engine { budget, monitor, .. } = self.engine;
         let plan = budget.plan;
         let measure = |bucket| BucketSize {
             bytes: buckets.parts(bucket).map(<[u8]>::len).sum(),
             items: buckets.item_count(bucket),
+            referenced: records.map_or(0, |records| records.mean_len * buckets.item_count(bucket)),
         };
         let sizes: Vec<_> =
             (0..buckets.count()).into_par_iter().with_min_len(256).map(measure).collect();
@@ -109,34 +135,48 @@ impl<'a> BucketSorter<'a> {
 
         let whole_items = output.consumer.takes_items();
         let results = &self.results;
-        let sort = |(unsorted, radix): &mut (Buffer, Radix), bucket: usize| {
+        // Two results of each thread may be waiting.
+        let result_limit = (plan.work / 4 / threads).max(largest.referenced);
+        let sort = |scratch: &mut Scratch, bucket: usize| {
             let size = sizes[bucket];
             if size.max_threads(&plan) == 0 {
                 return (bucket, None);
             }
+            let Scratch { unsorted, radix, sorted } = scratch;
             unsorted.clear();
             unsorted.room(size.bytes);
             join(buckets.parts(bucket), unsorted);
-            let mut sorted = results.take().unwrap_or_default();
+            let mut ready = results.take().unwrap_or_default();
             let order = radix.sort(unsorted, size.items);
-            if size.bytes < 26 * size.items {
-                gather::<32>(unsorted, order, whole_items, &mut sorted);
-            } else {
-                gather::<64>(unsorted, order, whole_items, &mut sorted);
-            }
-            (bucket, Some(sorted))
+            let gather =
+                if size.bytes < 26 * size.items { gather::<32, _> } else { gather::<64, _> };
+            let Some(records) = records else {
+                gather(unsorted, order, whole_items, &mut ready);
+                return (bucket, Some(Sorted { ready, left: Vec::new() }));
+            };
+            sorted.clear();
+            gather(unsorted, order, true, sorted);
+            ready.room(size.bytes + size.referenced);
+            let left = records.copy(sorted, whole_items, result_limit, &mut ready).to_vec();
+            (bucket, Some(Sorted { ready, left }))
         };
-        let pass_on = |(bucket, sorted): (usize, Option<Buffer>)| {
+        let pass_on = |(bucket, sorted): (usize, Option<Sorted>)| {
             monitor.check()?;
             if output.shows_progress {
-                monitor.advance(sizes[bucket].bytes);
+                monitor.advance(sizes[bucket].bytes + sizes[bucket].referenced);
             }
-            let Some(mut sorted) = sorted else {
-                return pass_in_place(buckets.parts(bucket), plan.bucket, output);
+            let Some(Sorted { mut ready, left }) = sorted else {
+                return pass_in_place(buckets.parts(bucket), records, plan.bucket, output);
             };
-            output.selector.filter(&mut sorted);
-            output.consumer.consume(&sorted)?;
-            results.give(sorted);
+            let mut left = &left[..];
+            loop {
+                output.selector.filter(&mut ready);
+                output.consumer.consume(&ready)?;
+                let Some(records) = records.filter(|_| !left.is_empty()) else { break };
+                ready.clear();
+                left = records.copy(left, whole_items, result_limit, &mut ready);
+            }
+            results.give(ready);
             Ok(())
         };
         parallel::ordered(&mut self.scratch, 2 * threads, 0..sizes.len(), sort, pass_on)?;
@@ -147,10 +187,11 @@ impl<'a> BucketSorter<'a> {
     }
 }
 
-/// For a bucket with a record too large to copy: sorts references, and passes on from where it
+/// For a bucket with a record too large to copy: sorts pointers, and passes on from where it
 /// lies every item larger than `batch`.
 fn pass_in_place<'a>(
     parts: impl Iterator<Item = &'a [u8]>,
+    records: Option<&Records>,
     batch: usize,
     output: &mut SortedOutput,
 ) -> Result<()> {
@@ -161,6 +202,19 @@ fn pass_in_place<'a>(
     let mut small = Buffer::new();
     for item in sorted.into_iter().map(Item::first) {
         if !selector.keeps(item.key()) {
+            continue;
+        }
+        if let Some(records) = records.filter(|_| referenced(item.payload().bytes()).is_some()) {
+            let record = records.of(item).bytes();
+            if consumer.takes_items() {
+                append_item(item.key(), record, &mut small)
+            } else {
+                small.extend(record)
+            }
+            if small.len() > batch {
+                consumer.consume(&small)?;
+                small.clear();
+            }
             continue;
         }
         let span = if consumer.takes_items() { item.whole() } else { item.payload() };
@@ -191,9 +245,9 @@ fn join<'a>(parts: impl Iterator<Item = &'a [u8]>, joined: &mut Buffer) {
 }
 
 #[inline(never)]
-fn gather<const WIDTH: usize>(
+fn gather<const WIDTH: usize, O: Iterator<Item = usize>>(
     items: &Buffer,
-    order: impl Iterator<Item = usize>,
+    order: O,
     whole_items: bool,
     out: &mut Buffer,
 ) {
@@ -220,8 +274,11 @@ mod tests {
         let plan = Plan::new(384 * MIB, 64);
         let bytes = 800 * KIB;
         let threads = |item_size: usize| {
-            let sizes =
-                [bytes, 0, plan.work].map(|bytes| BucketSize { bytes, items: bytes / item_size });
+            let sizes = [bytes, 0, plan.work].map(|bytes| BucketSize {
+                bytes,
+                items: bytes / item_size,
+                referenced: 0,
+            });
             BucketSize::largest(&sizes, &plan).max_threads(&plan)
         };
         assert!(threads(100) >= plan.threads);

@@ -1,7 +1,7 @@
 //! The first half of the sort: distributing items into buckets, each a cache-sized range of keys.
 
 use super::buckets::Buckets;
-use super::sample::sample;
+use super::sample::{sample, weight};
 use super::splitters::{BucketTotals, MOST_BUCKETS, Splitters};
 use crate::cpu::prefetch;
 use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
@@ -19,11 +19,16 @@ pub struct StoredChunk {
 }
 
 impl StoredChunk {
-    pub fn new(items: &Items, arena: &mut Arena, store: &Store) -> Result<Self> {
+    /// `referenced` is the length of the records that the items refer to.
+    pub fn new(items: &Items, referenced: usize, arena: &mut Arena, store: &Store) -> Result<Self> {
         let (range, room) = arena.allocate(store, items.bytes.len())?;
         room.copy_from_slice(&items.bytes);
         store.note(items.outliers);
-        let sampled = sample(&items.starts, items.bytes.len(), store.plan().bucket);
+        // Those records count towards a bucket, since they are in it once it is sorted.
+        let weight = weight(items.bytes.len(), items.starts.len());
+        let share =
+            store.plan().bucket as u64 * weight as u64 / (weight + referenced).max(1) as u64;
+        let sampled = sample(&items.starts, items.bytes.len(), (share as usize).max(1));
         Ok(Self { range, samples: sampled.into_iter().map(|index| items.starts[index]).collect() })
     }
 
@@ -88,6 +93,10 @@ impl Distributed {
             blocks: blocks.into_iter().map(|(range, bounds)| (sealed.get(range), bounds)).collect(),
             item_counts: (0..splitters.bucket_count()).map(item_count).collect::<Vec<usize>>(),
         })
+    }
+
+    pub fn total_items(&self) -> usize {
+        self.item_counts.iter().sum()
     }
 
     pub fn recycle(self, store: &Store) {

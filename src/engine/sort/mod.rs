@@ -4,6 +4,7 @@ mod batch;
 pub mod buckets;
 mod distribute;
 pub mod radix;
+mod records;
 pub mod sample;
 mod splitters;
 
@@ -62,8 +63,7 @@ impl<'a> Sorter<'a> {
 /// `None` without a limit or a count, and once so much stays that spilling is the better way.
 fn next_compaction(engine: &Engine, batch: &Batch, size_before: usize) -> Option<usize> {
     let room = engine.budget.store();
-    let may_shrink = engine.selection.is_limited() || engine.selection.sums_counts;
-    if !may_shrink || batch.size() + batch.largest_item() >= room / 4 {
+    if !engine.selection.may_shrink() || batch.size() + batch.largest_item() >= room / 4 {
         return None;
     }
     // What stays is sorted again, so compacting is put off while it gains little.

@@ -10,7 +10,7 @@ const ITEM_OVERHEAD: usize = 24;
 const SAMPLES_PER_BUCKET: usize = 32;
 
 /// The memory that it takes to sort `count` items of `bytes` in all.
-fn weight(bytes: usize, count: usize) -> usize {
+pub fn weight(bytes: usize, count: usize) -> usize {
     bytes + ITEM_OVERHEAD * count
 }
 

@@ -49,6 +49,11 @@ impl Store {
         self.largest_item.load(Relaxed)
     }
 
+    /// Counts memory that is held outside the slabs.
+    pub fn charge(&self, bytes: usize) {
+        self.used.fetch_add(bytes, Relaxed);
+    }
+
     pub fn note(&self, outliers: Outliers) {
         self.largest_item.fetch_max(outliers.largest_item, Relaxed);
         self.long_key_bytes.fetch_add(outliers.long_key_bytes, Relaxed);
@@ -119,6 +124,10 @@ impl Arena {
     /// Arenas that are sealed together are numbered from 0.
     pub fn new(id: usize) -> Self {
         Self { id: id as u32, slabs: Vec::new(), adopted: 0, is_past_small_pages: false }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.slabs.is_empty()
     }
 
     /// Room for `len` bytes, which the caller fills.

@@ -104,10 +104,3 @@ impl BrokenQuote {
 
 const CLOSE_IT: &str = "close the quote or remove it";
 const CLOSE_IT_OR_IGNORE_QUOTES: &str = "close the quote or remove it; if quotes mean nothing in this file, add --format tsv with its -d";
-
-impl From<BrokenQuote> for ChunkError {
-    fn from(broken: BrokenQuote) -> Self {
-        let (BrokenQuote::NeverCloses(at) | BrokenQuote::TextAfterClose(at)) = broken;
-        Self::new(at..at, Error::bad_input(broken.cause()).note(CLOSE_IT_OR_IGNORE_QUOTES))
-    }
-}

@@ -5,8 +5,6 @@ pub(super) mod natural;
 #[cfg(test)]
 mod tests;
 
-pub use fast::{SHORT, short_key};
-
 use super::definition::TextStyle;
 use super::key_type::{Encoded, KeyError, KeyType};
 use crate::error::Error;

@@ -1,3 +1,4 @@
+use super::fast::{SHORT, short_key};
 use super::*;
 use crate::format::text::fold;
 use crate::key::key_type::invert;

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use bytesize::ByteSize;
 
 use super::key_writer::{InvalidKey, KeyWriter};
-use super::payload;
+use super::payload::{self, Payloads};
 use crate::error::{Error, listed, nearest, quoted};
 use crate::format::Cells;
 use crate::memory::KIB;
@@ -21,6 +21,7 @@ pub struct RowEncoder<'a, 'o> {
     pub chunk: &'a [u8],
     pub output: &'a mut ScanOutput<'o>,
     pub keys: KeyWriter<'a>,
+    pub payloads: Payloads,
     /// Whether some key's column has yet to be seen in any record.
     pub has_unseen_columns: bool,
     /// The numbers of cells at which a row needs no closer look.
@@ -41,6 +42,11 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         Self {
             plan,
             chunk,
+            payloads: if plain {
+                Payloads::default()
+            } else {
+                Payloads::new(plan, &mut output.target)
+            },
             output,
             keys: KeyWriter::new(plan, plain),
             has_unseen_columns: true,
@@ -67,7 +73,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         if record.span.len() > self.longest_unmeasured {
             check_size(plan, &record)?;
         }
-        match encode(plan, &record, keys, output) {
+        match encode(plan, &record, keys, self.payloads, output) {
             Ok(rank) => {
                 output.counts.ranks.add(rank);
                 output.counts.records += 1;
@@ -95,11 +101,16 @@ fn encode(
     plan: &FilePlan,
     record: &Record<impl Cells>,
     keys: &mut KeyWriter,
+    payloads: Payloads,
     output: &mut ScanOutput,
 ) -> Result<usize, InvalidKey> {
     let rank = keys.first_rank(record)?;
     match &mut output.target {
         Target::Tiers(buffers) => payload::write_record(plan, record, rank, &mut buffers[rank]),
+        Target::Items(items) if payloads.are_keys => {
+            payload::write_own_key(plan, record, items);
+            items.note_origin(record.span.start);
+        }
         Target::Items(items) => {
             let body = items.begin();
             if let Err(invalid) = keys.write(record, rank, &mut items.bytes, &mut output.signs) {
@@ -107,7 +118,10 @@ fn encode(
                 return Err(invalid);
             }
             let key_len = items.bytes.len() - body;
-            payload::write(plan, record, rank, keys, &mut items.bytes);
+            match payloads.reference(record) {
+                Some(reference) => items.bytes.extend_first(reference, reference.len()),
+                None => payload::write(plan, record, rank, keys, &mut items.bytes),
+            }
             items.finish(body, key_len, key_len);
             items.note_origin(record.span.start);
         }

@@ -8,7 +8,7 @@ use super::fast_key::FastKey;
 use crate::cpu::Vectors;
 use crate::format::csv::{Dialect, Row, Rows};
 use crate::memory::{Span, array_at};
-use crate::record::{RankCounts, SHORT_HEADER, Target, short_header};
+use crate::record::{REFERENCE_LEN, RankCounts, SHORT_HEADER, Target, short_header};
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
 
@@ -19,12 +19,7 @@ const RECORD: usize = 384;
 pub fn is_possible(encoder: &RowEncoder, dialect: Dialect) -> bool {
     let plan = encoder.plan;
     let has_fast_keys = encoder.keys.fast.iter().all(|key| !matches!(key, FastKey::None));
-    // It copies a record as it stands, or not at all.
-    let is_copy = matches!(plan.emit.payload, Payload::Record | Payload::Nothing)
-        && !plan.emit.first_key_len
-        && plan.labels.is_none()
-        && plan.prefix.is_none();
-    has_fast_keys && is_copy && dialect.has_usual_marks()
+    has_fast_keys && plan.is_plain_copy() && !plan.emit.first_key_len && dialect.has_usual_marks()
 }
 
 /// Takes rows until one needs more care, and returns that one.
@@ -52,6 +47,7 @@ fn take_rows_by<'r, const WIDTH: usize>(
     let keys = &encoder.keys.fast[..];
     let widths = encoder.usual_widths.clone();
     let has_payloads = encoder.plan.emit.payload == Payload::Record;
+    let referrer = encoder.payloads.referrer;
     let ranks = &mut encoder.output.counts.ranks;
     let before = rows.len();
     let declined = match (keys, &mut encoder.output.target) {
@@ -72,6 +68,26 @@ fn take_rows_by<'r, const WIDTH: usize>(
             )
         }
         (_, Target::Tiers(_)) => rows.next(),
+        (_, Target::Items(items)) if let Some(referrer) = referrer => {
+            let items = &mut **items;
+            take_while(
+                rows,
+                widths,
+                ranks,
+                vectors,
+                #[inline(always)]
+                move |row| {
+                    let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
+                    let body = &mut room[SHORT_HEADER..];
+                    let (key_len, rank) = write_keys(keys, chunk, row, body)?;
+                    *body[key_len..].first_chunk_mut()? = referrer.to(row.start..row.end)?;
+                    *room.first_chunk_mut()? =
+                        short_header(key_len, key_len, key_len + REFERENCE_LEN);
+                    items.advance(SHORT_HEADER + key_len + REFERENCE_LEN);
+                    Some(rank)
+                },
+            )
+        }
         (_, Target::Items(items)) => {
             let items = &mut **items;
             take_while(

@@ -3,10 +3,54 @@
 use super::key_writer::KeyWriter;
 use crate::format::Cells;
 use crate::input::LineEnds;
-use crate::key::Encoder;
+use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
+use crate::record::{Items, REFERENCE_LEN, Referrer, Target};
 use crate::table::plan::{FilePlan, Payload};
-use crate::table::source::Record;
+use crate::table::source::{KeySource, Record};
+
+/// How the records of one chunk become payloads.
+#[derive(Clone, Copy, Default)]
+pub struct Payloads {
+    /// Present if they are references.
+    pub referrer: Option<Referrer>,
+    /// Whether a payload is its own key.
+    pub are_keys: bool,
+}
+
+impl Payloads {
+    pub fn new(plan: &FilePlan, target: &mut Target) -> Self {
+        let referrer = match target {
+            Target::Items(items) if plan.prefers_references() => items.start_referring(),
+            Target::Items(_) | Target::Tiers(_) => None,
+        };
+        Self { referrer, are_keys: plan.is_record_its_key() }
+    }
+
+    /// The reference to `record`, if it is to have one.
+    #[inline(always)]
+    pub fn reference(self, record: &Record<impl Cells>) -> Option<[u8; REFERENCE_LEN]> {
+        let reference = self.referrer?.to(record.span.clone())?;
+        // The last record may lack its line end.
+        (record.span.end < record.bytes.len()).then_some(reference)
+    }
+}
+
+/// Appends the item of a record that is its own key.
+#[inline(always)]
+pub fn write_own_key(plan: &FilePlan, record: &Record<impl Cells>, items: &mut Items) {
+    let text = &record.bytes[record.find(KeySource::Record).unwrap_or_default()];
+    let body = items.begin();
+    // A key alone needs no end mark, but one with zeros would tie with a shorter one.
+    let payload_start = if memchr::memchr2(0, 1, text).is_some() {
+        text::escape(text, &mut items.bytes);
+        items.bytes.len() - body
+    } else {
+        0
+    };
+    write_record(plan, record, 0, &mut items.bytes);
+    items.finish(body, payload_start.max(text.len()), payload_start);
+}
 
 /// `rank` is that of the first key's tier.
 #[inline(always)]

@@ -1,0 +1,146 @@
+//! The chunks that a batch's references point into, and copying records out of them.
+//!
+//! Sorting moves each item twice. So a longer record stays where it was read, in its mapped file or
+//! in one copy of its chunk, and is copied only on its way out.
+
+use crate::cpu::prefetch;
+use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
+use crate::error::Result;
+use crate::input::{Chunk, PinnedChunk};
+use crate::memory::{Buffer, Span};
+use crate::record::{Item, append_item, items, referenced};
+
+/// How many records ahead of the copy their bytes are asked for.
+const AHEAD: usize = 16;
+/// Past this, the processor's own prefetching has caught on.
+const PREFETCHED_BYTES: usize = 512;
+const CACHE_LINE: usize = 64;
+
+/// A chunk that is being kept. `S` is its place in the store: before sealing, and after.
+pub enum KeptChunk<S = SlabRange> {
+    Mapped(PinnedChunk),
+    Stored(S),
+}
+
+impl KeptChunk {
+    pub fn new(chunk: &Chunk, arena: &mut Arena, store: &Store) -> Result<Self> {
+        // A process may have only so many mappings, so small files are copied.
+        if let Some(pinned) = chunk.pin(4 * store.plan().slab) {
+            store.charge(chunk.len());
+            return Ok(Self::Mapped(pinned));
+        }
+        if arena.is_empty() {
+            // The end of its last slab will be unused.
+            store.charge(store.plan().slab);
+        }
+        let (range, room) = arena.allocate(store, chunk.len())?;
+        room.copy_from_slice(chunk);
+        Ok(Self::Stored(range))
+    }
+}
+
+/// Each chunk with its number.
+pub struct KeptChunks(Vec<(usize, KeptChunk<SlabRef>)>);
+
+impl KeptChunks {
+    pub fn new(sealed: &SealedArenas, chunks: Vec<(usize, KeptChunk)>) -> Self {
+        let seal = |(number, chunk)| match chunk {
+            KeptChunk::Mapped(pinned) => (number, KeptChunk::Mapped(pinned)),
+            KeptChunk::Stored(range) => (number, KeptChunk::Stored(sealed.get(range))),
+        };
+        Self(chunks.into_iter().map(seal).collect())
+    }
+
+    /// `None` if there are none. `item_count` is that of the whole batch.
+    pub fn records(&self, item_count: usize) -> Option<Records<'_>> {
+        let last = self.0.iter().map(|(number, _)| *number).max()?;
+        let mut chunks = vec![&[][..]; last + 1];
+        for (number, chunk) in &self.0 {
+            chunks[*number] = match chunk {
+                KeptChunk::Mapped(pinned) => pinned.bytes(),
+                KeptChunk::Stored(stored) => stored,
+            };
+        }
+        let mean_len = chunks.iter().map(|chunk| chunk.len()).sum::<usize>() / item_count.max(1);
+        Some(Records { chunks, mean_len })
+    }
+
+    /// Fails if a mapped file has changed since its keys were read.
+    pub fn release(self, store: &Store) -> Result<()> {
+        let mut checked: Option<PinnedChunk> = None;
+        for (_, chunk) in self.0 {
+            match chunk {
+                KeptChunk::Stored(stored) => stored.recycle(store),
+                KeptChunk::Mapped(pinned) => {
+                    if checked.as_ref().is_none_or(|other| !other.is_of_same_file(&pinned)) {
+                        pinned.check_unchanged()?;
+                        checked = Some(pinned);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub struct Records<'a> {
+    /// By number.
+    chunks: Vec<&'a [u8]>,
+    /// How many of their bytes there are for each item.
+    pub mean_len: usize,
+}
+
+impl<'a> Records<'a> {
+    /// The record of `item`, wherever it stands.
+    #[inline(always)]
+    pub fn of<'i>(&self, item: Item<'i>) -> Span<'i>
+    where
+        'a: 'i,
+    {
+        match referenced(item.payload().bytes()) {
+            Some((chunk, range)) => Span::new(self.chunks[chunk], range),
+            None => item.payload(),
+        }
+    }
+
+    /// Appends the records of the `sorted` items, behind their keys if `whole_items`, until `out`
+    /// has `limit` bytes. Returns the items that are left.
+    #[inline(never)]
+    pub fn copy<'s>(
+        &self,
+        sorted: &'s [u8],
+        whole_items: bool,
+        limit: usize,
+        out: &mut Buffer,
+    ) -> &'s [u8] {
+        let mut ahead = items(sorted).map(|(_, item)| self.of(item).bytes());
+        for record in ahead.by_ref().take(AHEAD) {
+            prefetch_record(record);
+        }
+        for (offset, item) in items(sorted) {
+            if let Some(record) = ahead.next() {
+                prefetch_record(record);
+            }
+            if whole_items {
+                append_item(item.key(), self.of(item).bytes(), out);
+            } else {
+                out.extend_span::<64>(self.of(item));
+            }
+            if out.len() >= limit {
+                return &sorted[offset + item.size()..];
+            }
+        }
+        &[]
+    }
+}
+
+#[inline(always)]
+fn prefetch_record(record: &[u8]) {
+    let len = record.len().min(PREFETCHED_BYTES);
+    let mut at = 0;
+    while at < len {
+        prefetch(record, at);
+        at += CACHE_LINE;
+    }
+    prefetch(record, len.wrapping_sub(1));
+}
