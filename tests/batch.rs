@@ -1,6 +1,6 @@
 //! The command as a stage in a batch job: limits, failed writes, signals.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 

@@ -1,6 +1,6 @@
 //! Compressed input and output.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 

@@ -1,6 +1,6 @@
 //! Other quotes, escapes and line ends, and JSON's limits, through the command.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

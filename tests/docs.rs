@@ -1,6 +1,6 @@
 //! Runs every `console` block of the manual, and compares what it prints.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 

@@ -1,6 +1,6 @@
 //! Paths and files that could cost records: descriptors, clashes, rotation, replacing a file.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 

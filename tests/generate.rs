@@ -1,6 +1,6 @@
 //! `generate`, whose bytes people's benchmarks and tests depend on.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 

@@ -1,6 +1,6 @@
 //! The limits, `split` and `count` where nobody listed the tiers, and merges that outgrow memory.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

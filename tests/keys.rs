@@ -1,6 +1,6 @@
 //! The key types, through the command and the library.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 

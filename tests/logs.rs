@@ -1,6 +1,6 @@
 //! Logs through the command: when a file is one, and what is said when it cannot be read.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

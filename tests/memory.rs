@@ -3,7 +3,7 @@
 //!
 //! Whatever grows with the input belongs here, as a shape that makes it grow.
 
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", feature = "cli"))]
 
 mod common;
 
@@ -88,10 +88,7 @@ fn head_of(path: &Path) -> String {
     String::from_utf8_lossy(&fs::read(path).unwrap()).chars().take(500).collect()
 }
 
-#[expect(
-    clippy::zombie_processes,
-    reason = "wait4 reaps it, and tells the peak, which std does not"
-)]
+/// `wait4` tells the peak, which the standard library does not.
 fn exit_code_and_peak(command: &mut Command) -> (i32, usize) {
     let child = command.spawn().unwrap().id() as i32;
     let mut status = 0;
@@ -142,6 +139,13 @@ fn long_records() {
         .fits("sort -k k:num -j 8")
         .fits("sort -k k=3,1,* -j 8")
         .fits("sort -k k --keyed --limit 9");
+}
+
+#[test]
+fn records_that_stay_in_their_mapped_files() {
+    let text = "x".repeat(400);
+    let shape = Shape::new(16).input("k,v\n", 150_000, |n| format!("{},{text}", scrambled(n)));
+    shape.times(3).fits("sort -k k:num").fits("sort -k k --unique -j 8");
 }
 
 #[test]

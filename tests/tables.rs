@@ -1,6 +1,6 @@
 //! `sort` on files as people save them: one test for each kind of fault that other tools have.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

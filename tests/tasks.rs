@@ -1,6 +1,6 @@
 //! `invite`, `class` and `generate` from the command line.
 
-#![cfg(unix)]
+#![cfg(all(unix, feature = "cli"))]
 
 mod common;
 

@@ -49,7 +49,7 @@ impl KeyType for DateKey {
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        let (noun, remedy) = self.0.explain(value, None);
+        let (noun, remedy) = self.0.explain(value);
         let message = Error::bad_input(format!("{subject} is not {noun}")).note(remedy);
         if self.0.pattern().is_some() || is_date(value) || may_fit_a_pattern(value) {
             return message;

@@ -75,13 +75,12 @@ impl TimeSettings {
         Some((instant, TimeFacts(date_facts.0 | clock_facts.0)))
     }
 
-    /// Why `text` gave no instant: what it is not, as in "X is not ...", and the remedy. `parsed` is
-    /// the time, if somebody else has parsed it.
-    pub fn explain(&self, text: &[u8], parsed: Option<ParsedTime>) -> (String, String) {
+    /// Why `text` gave no instant: what it is not, as in "X is not ...", and the remedy.
+    pub fn explain(&self, text: &[u8]) -> (String, String) {
         let styles = Style::WITH_CLOCK.into_iter().filter(|style| *style != Style::Ambiguous);
         let mut shapes = styles.filter_map(|style| style.read(text, Suffixes::ALL));
         let shape = shapes.find(|found| found.len == text.len());
-        let time = parsed.or(self.parse(text)).or(shape.and_then(|found| found.time));
+        let time = self.parse(text).or(shape.and_then(|found| found.time));
         let is_outside_year = time.is_some_and(|time| self.instant(time).is_none());
         if let Some(year) = self.year.as_ref().filter(|_| is_outside_year) {
             let start = format!("{:04}-{:02}", year.year, year.first_month);

@@ -27,6 +27,9 @@ pub use heading::Heading;
 /// Makes the error for an invalid record, should it be needed.
 pub type LazyError = Box<dyn FnOnce() -> Error>;
 
+/// Puts one record into the output.
+type WriteRecord = fn(name: &[u8], tier: &[u8], &mut ScanOutput) -> Result<(), LazyError>;
+
 /// What one of the two tasks makes of lines and cells. A "tier" is a title or a class.
 #[derive(Clone, Copy)]
 pub struct ListRules {
@@ -36,8 +39,7 @@ pub struct ListRules {
     pub is_record: fn(&[u8]) -> bool,
     /// Whether a cell's value is a valid tier.
     pub is_tier: fn(&[u8]) -> bool,
-    /// Puts the record with this name and this tier into the output.
-    pub write: fn(&[u8], &[u8], &mut ScanOutput) -> Result<(), LazyError>,
+    pub write: WriteRecord,
 }
 
 /// Opens the tables of one job, each by its own heading and separator.
