@@ -24,6 +24,17 @@ fn undoubted(flags: &str, input: impl AsRef<[u8]>) {
     assert_eq!((ran.code, &*ran.err), (Some(0), ""));
 }
 
+/// The flag that the doubt's remedy names gives `expected`, and no other doubt.
+#[track_caller]
+fn remedied(flags: &str, input: &str, expected: &str) {
+    let warning = tiersort(&format!("sort {flags}"), input).err;
+    let start = warning.find("--footer-start").or(warning.find("--header-lines")).expect(&warning);
+    let remedy = warning[start..].lines().next().unwrap();
+    let (remedy, replaced) = remedy.split_once(" in place of ").unwrap_or((remedy, ""));
+    let flags = flags.replace(replaced, "");
+    tiersort(&format!("sort --strict {flags} {remedy}"), input).gives(expected);
+}
+
 #[test]
 fn two_readings_that_fit_equally() {
     doubted("ambiguous-format", "-k 2 --no-header", "a,z;a\nb,a;z\n", &["-d ,", "-d ';'"]);
@@ -42,6 +53,77 @@ fn two_readings_that_fit_equally() {
 }
 
 #[test]
+fn commas_that_may_be_inside_numbers() {
+    doubted("ambiguous-format", "-k 1:num", "1,500\n2,100\n1,200\n", &["--format words"]);
+    doubted("ambiguous-format", "-k 1:num", "1,5 kg\n1,25 kg\n", &["--format words"]);
+    undoubted("-k 1:num", "1,5\n1,25\n");
+    undoubted("-k 1:num -k 2:num", "1,500\n2,100\n1,200\n");
+}
+
+#[test]
+fn records_that_pass_for_comments() {
+    let colours = "#fff,white\n#000,black\n";
+    doubted("rows-above-header", "-k 2 --no-header", colours, &["in:1:"]);
+    remedied("-k 2 --no-header", &format!("{colours}red,c\n"), "#000,black\nred,c\n#fff,white\n");
+    undoubted("-k 2:num", "#name,n\nb,2\na,1\n");
+    undoubted("-k 2:num", "# by,me\n# on,Monday\nb,2\na,1\n");
+}
+
+#[test]
+fn a_value_that_is_its_columns_name() {
+    undoubted("-k married", "age,married\n39,married\n20,single\n");
+    undoubted("-k married", "who,married\nAl,married\nBo,single\nCy,married\n");
+    undoubted("-k n:num --missing N", "w\tn\na\tN\nb\t1\n");
+}
+
+#[test]
+fn a_title_where_columns_go_by_number() {
+    let sorts = |flags: &str, top: &str, [early, late]: [&str; 2]| {
+        remedied(flags, &[top, late, early, late].concat(), &[top, early, late, late].concat());
+    };
+    sorts("-k 2:num --no-header", "Report\nMarch 2024\n", ["b,1\n", "a,2\n"]);
+    sorts("-k 1 --no-header", "Sales by town,,\n", ["A,x,1\n", "B,y,2\n"]);
+    sorts("-k 1 --header", "Report\nname;town\n", ["a;x\n", "b;y\n"]);
+    sorts("-k 2 --header", "Sales report\nname,town\n", ["b,a\n", "a,b\n"]);
+    sorts("-k 1", "Report\n\n", ["A x\n", "B y\n"]);
+    sorts("-k 2", "Report\nof the day\n", ["1 a 5\n", "2 b 7 and more\n"]);
+    undoubted("-k 1 --header", "name\nLee, Al\nAsh, Bo\nZed, Cy\n");
+    undoubted("-k 1 --no-header", "b,,\na,1,2\nc,3,4\n");
+    undoubted("-k 1", "Mary Ann Lee\nBo Ash\nCy Lee\n");
+    undoubted("-k 3:num", "total 8\n-rw- al 20 b\n-rw- al 10 a\n");
+}
+
+#[test]
+fn a_remedy_takes_in_the_whole_header() {
+    let top = "day,rain\n,mm\n,sum\n---,---\n";
+    remedied(
+        "-k day",
+        &format!("{top}e,1\nd,2\nc,3\nb,4\na,5\n"),
+        &format!("{top}a,5\nb,4\nc,3\nd,2\ne,1\n"),
+    );
+}
+
+#[test]
+fn a_remedy_takes_in_the_whole_footer_and_no_record() {
+    for footer in [
+        "Total,9,3\nAverage,3,1\n",
+        "\"Total\",9,3\n,,\nAl's scans (see p. 4),,\n",
+        "Total,9,3\n\nExported,,\n",
+        ",9,3\n",
+        "+---+---+\n",
+    ] {
+        let [first, second, third] = ["Total Energy,5,1\n", "Zed,3,1\n", "b,1,1\n"];
+        let input = ["id,n,m\n", first, third, second, footer].concat();
+        remedied("-k id", &input, &["id,n,m\n", first, second, third, footer].concat());
+    }
+    remedied("-k 2", " 5 total.c\n 3 a.c\n 8 total\n", " 3 a.c\n 5 total.c\n 8 total\n");
+    remedied("-k id", "id,n\nTotal,1\nA,1\nTotal,2\n", "id,n\nA,1\nTotal,1\nTotal,2\n");
+    let latin = "printf 'k,v\\nb,1\\nA,2\\nB\\xe9ta: all,\\n' > t";
+    bash(&format!("{latin}; eval \"tiersort sort --strict -k k t $(tiersort sort -k k t 2>&1 | grep -ao -e '--footer-start.*')\" | cut -c1"))
+        .gives("k\nA\nb\nB\n");
+}
+
+#[test]
 fn rows_above_the_header() {
     doubted(
         "rows-above-header",
@@ -51,6 +133,8 @@ fn rows_above_the_header() {
     );
     doubted("rows-above-header", "-k high", "id sev\n1 high\nx low\n", &["in:2:"]);
     undoubted("-k sev", "Findings,,,\nExported,2024,,\n,,,\nid,sev,n,m\n1,low,2,3\n");
+    undoubted("-k k", "Date:,2024-03-05\nBy:,Ann\n\nk,v\nb,1\na,2\n");
+    undoubted("-k k", ",Q1,Q1,Q2\nk,a,b,c\nb,1,1,1\na,2,2,2\n");
     undoubted("-k CMD", "Process list\nPID CMD\n1 init\n");
 }
 
@@ -60,6 +144,10 @@ fn more_header_in_the_first_record() {
     doubted("extra-header", "-k day", "day rain\n--- ----\nb x\na y\n", &["a rule"]);
     doubted("extra-header", "-k 2", "PID CMD\n7 sh\n9 init\n", &["in:1:", "--header-lines 1"]);
     doubted("extra-header", "-k city", "Sales by,city\nname,city\nb,x\na,y\n", &["in:2:"]);
+    doubted("extra-header", "-k 2:num", "town,2020,2021,2022\na,1,2,3\n", &["a header"]);
+    doubted("extra-header", "-k 1", "who when\nb 2024-03-05\na 2024-03-06\n", &["a header"]);
+    undoubted("-k day", "day,rain\nc,#DIV/0!\nb,9\na,5\n");
+    undoubted("-k day", "day,rain\nc,5 or so\nb,9\na,5\n");
     undoubted("-k day", "day,rain\nc,n/a\nb,9\na,5\n");
     undoubted("-k day", "day,rain,wind\nc,trace,4\nb,9,1\na,5,2\n");
     tiersort("sort -k rain:num", "day,rain\n,mm\nb,9\na,5\n")
@@ -77,6 +165,9 @@ fn a_header_that_comes_again() {
             &["in:43:"],
         );
     }
+    doubted("repeated-header", "-k k", "k,v\nb,1\n\"K\",\"V\"\na,2\n", &["in:3:"]);
+    let second = "\nx,y\n5,1\n3,9\n";
+    remedied("-k k", &format!("k,v\n2,1\n1,2\n{second}"), "k,v\n1,2\n2,1\nx,y\n5,1\n3,9\n");
     let zeek = "#fields\ta\tb\n2\tx\n#close\t1\n";
     doubted("repeated-header", "-k a", zeek.repeat(2), &["in:4:", "footer"]);
     doubted("repeated-header", "-k a", "#Fields: a b\n1 2\n#Fields: b a\n2 1\n", &["in:3:"]);
@@ -114,6 +205,7 @@ fn words_away_from_their_heading() {
     doubted("shifted-words", "-k pop:num", format!("{top}Bern             52\n"), &["in:3:"]);
     doubted("shifted-words", "-k y:num", "x y\nr1 3 9\nr2 5 1\n", &["--header -k 3"]);
     doubted("shifted-words", "-k x", "   x y\nr1 3 4\nr2 5 6\n", &["-k 2"]);
+    doubted("shifted-words", "-k job", "name job age\nBo cook 20\nAl Zed vet 30\n", &["in:3:"]);
     undoubted("-k name", format!("{top}New York  880   783\n"));
     undoubted("-k pop:num", format!("{top}Bern       13\n"));
     undoubted("-k RSS:num", "PID  VSZ RSS CMD\n  1 123456789 900 sh -c x\n  2   12  40 sh y\n");
@@ -126,10 +218,17 @@ fn a_total_or_a_note_at_the_end() {
         "total-row",
         "-k n:num",
         "id,n\na,5\nb,3\nTOTAL:,8\n,\n",
-        &["in:4:", "--footer-start '^TOTAL:'"],
+        &["in:4:", "--footer-start '^TOTAL:,'"],
     );
-    doubted("total-row", "-k 1:num", " 5 a\n 3 b\n 8 total\n", &["--footer-start 'total'"]);
-    doubted("total-row", "-k id", "id,n,m\na,5,1\nSource: our scans,,\n", &["'^Source:'"]);
+    doubted("total-row", "-k 1:num", " 5 a\n 3 b\n 8 total\n", &["--footer-start ' total$'"]);
+    doubted("total-row", "-k id", "id,n,m\na,5,1\nSource: our scans,,\n", &["'^Source: our"]);
+    doubted("total-row", "-k id", "id n\na 5\nSource: our scans\n", &["'^Source: our"]);
+    undoubted("-k 2", "state up now\nMem: a b\nSwap: c d\n");
+    undoubted("-k id", "id,f\n1,avg\n2,sum\n");
+    undoubted("-k id", "id,firm,land\n1,BP,UK\n2,Total,France\n");
+    undoubted("-k n:num", "grade,n\ngood,5\naverage,3\n");
+    undoubted("-k n:num", "id,n\na,5\nb,3\nc,1\n,7\n");
+    undoubted("-k 2:num", "a\t5\nb\t3\nc   1\n");
     undoubted("-k n:num", "id,n\na,5\nTotal,8\nb,3\n");
     undoubted("-k n:num", "sex,n\nTotal,5\nf,2\nTotal,8\nm,3\nTotal,9\n");
     undoubted("-k n:num", "id,n\na,5\nTotal Energy,8\n");

@@ -14,6 +14,9 @@ fn a_quoted_cell_is_never_cut_however_well_its_content_fits() {
         tiersort(&format!("sort --strict -k {keys}"), format!("n,k,text\n{first}{second}"))
             .gives(&format!("n,k,text\n{second}{first}"));
     }
+    let [late, early] = ["1\t\"x\nn|k\n5|b\n6|a\"\n", "0\tn\n0\ta\n"];
+    tiersort("sort --strict -k n:num", format!("n\tk\n{late}{early}"))
+        .gives(&format!("n\tk\n{early}{late}"));
     // The sample ends inside this cell.
     let long = format!("3,hi,\"{}\"\n", "n;k\n5;hi\n".repeat(9000));
     tiersort("sort --strict -k k=hi,lo", format!("n,k,text\n{first}{first}{long}"))
@@ -32,6 +35,35 @@ fn spaces_in_a_cell_do_not_turn_tabs_into_words() {
     tiersort("sort -k 1:num --no-header", "5 GB\ta\n30 MB\tb\n").fails(3, &["read as tsv"]);
     tiersort("sort -k 2 --no-header", "a z\tb\tx\nb a\ta\n").gives("b a\ta\na z\tb\tx\n");
     tiersort("sort -k cost:num", "unit cost\tn\tm\n9\t1\t1\n").fails(3, &["\"unit cost\""]);
+}
+
+#[test]
+fn a_table_with_a_log_in_a_cell_is_no_log() {
+    let rows = ["1,low,\"10:00 high a\n10:01 low b\n10:02 high c\"\n", "2,high,x\n", "3,low,y\n"];
+    let table = |rows: [&str; 3]| format!("id,level,note\n{}See above\n", rows.concat());
+    tiersort("sort -k 'level=high,*'", table(rows)).gives(&table([rows[1], rows[0], rows[2]]));
+}
+
+#[test]
+fn a_last_row_that_mentions_the_columns_is_no_header() {
+    tiersort("sort --strict -k n", "n note\nc x\nb y\na m,n,o\n")
+        .gives("n note\na m,n,o\nb y\nc x\n");
+}
+
+#[test]
+fn tabs_that_line_words_up_part_no_empty_cells() {
+    let [ftp, echo, long] = ["ftp\t\t21/tcp\n", "echo\t\t7/tcp\t\t# x\n", "kerberos\t88/tcp\n"];
+    tiersort("sort --strict -k 2", [long, echo, ftp].concat()).gives(&[ftp, echo, long].concat());
+    tiersort("sort --strict -k port", ["name\t\tport\n", long, ftp].concat())
+        .gives(&["name\t\tport\n", ftp, long].concat());
+}
+
+#[test]
+fn words_under_a_header_go_by_number_too() {
+    for flag in ["--header", "--header-lines 1"] {
+        tiersort(&format!("sort --strict -k 2 {flag}"), "name town\nal z\nbo y\n")
+            .gives("name town\nbo y\nal z\n");
+    }
 }
 
 #[test]
@@ -205,6 +237,7 @@ fn inspect_shows_the_reading_and_its_flags() {
         "{}",
         ran.err
     );
+    assert!(tiersort("inspect", "a,x\na,y\n").out.contains("--no-header"));
     assert!(bash("yes 'a,b' | tiersort inspect").out.contains("--format csv"));
     assert!(tiersort("inspect", "Mar  5 10:00:02 h sshd: up\n").out.contains("--format log"));
 }

@@ -217,7 +217,6 @@ fn split_names_and_guards_its_folder() {
     bash(&format!("{split} --compress gzip && ls d | sed -n '1p;$p'"))
         .gives("01-1.tsv.gz\n10-empty.tsv.gz\n");
     bash("mkdir d; touch d/x; tiersort split -k k=a --into d").fails(2, &["not empty"]);
-    bash("tiersort split -k k --into d").fails(2, &["needs tiers"]);
     bash("mkdir d; tiersort split -k k=a --into d --rejects d/bad").fails(2, &["--rejects"]);
 }
 

@@ -8,6 +8,9 @@ use crate::{Decimal, Doubt, Input, Options, Order, Output, Result};
 
 const NAMES: [&str; 5] = ["id", "level", "cost", "owner", "note"];
 const TIERS: [&str; 3] = ["high", "medium", "low"];
+const COMMENTS: [&str; 3] = ["# made by hand", "# level: cost, owner", "## a;b|c \"d"];
+const PLAIN_TITLES: [&str; 2] = ["Findings 2024", "Report"];
+const TRICKY_TITLES: [&str; 3] = ["Findings by level", "cost", "Sorted by owner and cost"];
 const PLAIN_TEXTS: [&str; 6] = ["db", "web-2", "Ann", "x", "mail", "zeta"];
 const TRICKY_TEXTS: [&str; 17] = [
     "Lee, Al",
@@ -43,61 +46,92 @@ struct Table {
     footer: String,
 }
 
+/// How a table's rows are written.
+struct Style {
+    /// A space stands for words.
+    separator: &'static str,
+    end: &'static str,
+    quotes_all: bool,
+    /// The least width of a cell, in words.
+    padding: usize,
+}
+
+impl Style {
+    fn is_words(&self) -> bool {
+        self.separator == " "
+    }
+
+    fn cell(&self, text: &str) -> String {
+        if self.is_words() {
+            format!("{text:0$}", self.padding)
+        } else if self.quotes_all || text.contains(['"', '\n']) || text.contains(self.separator) {
+            format!("\"{}\"", text.replace('"', "\"\""))
+        } else {
+            text.into()
+        }
+    }
+
+    fn row(&self, cells: &[&str]) -> String {
+        let cells: Vec<_> = cells.iter().map(|text| self.cell(text)).collect();
+        self.line(cells.join(self.separator).trim_end_matches(' '))
+    }
+
+    fn line(&self, text: &str) -> String {
+        format!("{text}{}", self.end)
+    }
+
+    /// `tricky` in ten are. Words cannot hold a line end, nor spaces before the last column.
+    fn text(&self, rng: &mut Rng, tricky: u8, is_last: bool) -> &'static str {
+        let text = pick(rng, &TRICKY_TEXTS);
+        let breaks_words = text.contains('\n') || (text.contains(' ') && !is_last);
+        if rng.u8(..10) >= tricky || (self.is_words() && breaks_words) {
+            return pick(rng, &PLAIN_TEXTS);
+        }
+        text
+    }
+}
+
 /// A plain table has a header, and nothing in or around it that could mislead.
 fn table(rng: &mut Rng, is_plain: bool) -> Table {
-    let separator = pick(rng, &[",", ",", ";", "|", "\t"]);
-    let end = pick(rng, &["\n", "\n", "\r\n", "\r"]);
-    let quotes_all = rng.u8(..5) == 0;
-    let row = |cells: &[&str]| {
-        let cell = |text: &&str| match quotes_all
-            || text.contains(['"', '\n'])
-            || text.contains(separator)
-        {
-            true => format!("\"{}\"", text.replace('"', "\"\"")),
-            false => text.to_string(),
-        };
-        cells.iter().map(cell).collect::<Vec<_>>().join(separator) + end
+    let style = Style {
+        separator: pick(rng, &[",", ",", ";", "|", "\t", " "]),
+        end: pick(rng, &["\n", "\n", "\r\n", "\r"]),
+        quotes_all: rng.u8(..5) == 0,
+        padding: pick(rng, &[0, 14]),
     };
     let tricky = if is_plain { 0 } else { pick(rng, &[1, 3, 10]) };
-    let text = |rng: &mut Rng| match rng.u8(..10) < tricky {
-        true => pick(rng, &TRICKY_TEXTS),
-        false => pick(rng, &PLAIN_TEXTS),
-    };
-    let record = |id: usize| {
-        let (tier, cost, owner) = (rng.usize(..3), rng.u32(..500), text(rng));
-        let cells = [&id.to_string(), TIERS[tier], &cost.to_string(), owner, text(rng)];
-        Record { tier, cost, owner, text: row(&cells) }
-    };
-    let mut records: Vec<_> = (1..=40).map(record).collect();
-    records.truncate(pick(rng, &[3, 4, 12, 40]));
+    let mut records = Vec::new();
+    for id in 1..=pick(rng, &[3, 4, 12, 40]) {
+        let tier = rng.usize(..3);
+        let cost = rng.u32(..500);
+        let owner = style.text(rng, tricky, false);
+        let note = style.text(rng, tricky, true);
+        let text = style.row(&[&id.to_string(), TIERS[tier], &cost.to_string(), owner, note]);
+        records.push(Record { tier, cost, owner, text });
+    }
 
     let has_header = is_plain || rng.u8(..4) > 0;
     let mut preamble = String::new();
     for _ in 0..rng.usize(..3) {
-        preamble += &(pick(rng, &["# made by hand", "# level: cost, owner", "## a;b|c \"d"])
-            .to_owned()
-            + end);
+        preamble += &style.line(pick(rng, &COMMENTS));
+    }
+    for _ in 0..rng.usize(..3) {
+        let title = if is_plain { pick(rng, &PLAIN_TITLES) } else { pick(rng, &TRICKY_TITLES) };
+        let is_padded = rng.bool();
+        preamble +=
+            &if is_padded { style.row(&[title, "", "", "", ""]) } else { style.line(title) };
     }
     if has_header {
-        for _ in 0..rng.usize(..3) {
-            let title = pick(
-                rng,
-                if is_plain {
-                    &["Findings 2024", "Report"]
-                } else {
-                    &["Findings by level", "cost", "Sorted by owner and cost"]
-                },
-            );
-            preamble +=
-                &if rng.bool() { row(&[title, "", "", "", ""]) } else { title.to_owned() + end };
-        }
-        preamble += &row(&NAMES);
+        preamble += &style.row(&NAMES);
     }
-    let footer = match rng.u8(..8) {
-        0 if !is_plain => row(&["Total", "", "9000", "", ""]),
-        1 if !is_plain => format!("Source: our own scans{end}"),
-        _ => String::new(),
-    };
+
+    let mut footer = String::new();
+    if !is_plain && rng.u8(..8) == 0 {
+        footer += &style.row(&["Total", "", "9000", "", ""]);
+    }
+    if !is_plain && rng.u8(..8) == 0 {
+        footer += &style.line("Source: our own scans");
+    }
     Table { preamble, has_header, records, footer }
 }
 
@@ -109,9 +143,8 @@ impl Table {
 
     /// Draws keys, and puts the records in their order.
     fn sort(&mut self, rng: &mut Rng) -> Order {
-        let column = |index: usize| match self.has_header {
-            true => NAMES[index].to_owned(),
-            false => (index + 1).to_string(),
+        let column = |index: usize| {
+            if self.has_header { NAMES[index].to_owned() } else { (index + 1).to_string() }
         };
         let keys = match rng.usize(..5) {
             0 => vec![format!("{}=high,medium,low", column(1))],

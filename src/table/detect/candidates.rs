@@ -49,11 +49,14 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
     let layout = |dialect| lay_out(sample, Syntax::Separated(dialect), settings.header);
     let agrees = |layout: &Layout| layout.has_columns && layout.is_regular(100);
     let unquoted = layout(settings.tsv(b'\t'));
-    if agrees(&unquoted) {
+    let has_titles =
+        unquoted.header.as_ref().is_some_and(|header| header.span.start > sample.comments_end);
+    if agrees(&unquoted) && !has_titles {
         return vec![unquoted];
     }
     let quoted = layout(settings.csv(b'\t'));
-    if agrees(&quoted) {
+    // Counts that agree only below a later header say nothing of the rows above it.
+    if agrees(&quoted) && (!agrees(&unquoted) || quoted.records_start < unquoted.records_start) {
         vec![quoted]
     } else if quoted.is_regular(MANY_ROWS) && !unquoted.is_table() {
         vec![unquoted, quoted]

@@ -15,6 +15,12 @@ pub struct Guess {
     merit: (usize, bool, usize),
 }
 
+impl Guess {
+    pub fn is_table_with_header(&self) -> bool {
+        self.header_end.is_some() && self.syntax.dialect().is_some()
+    }
+}
+
 pub fn guess_table(sample: &Sample) -> Option<Guess> {
     let settings = &sample.settings;
     let declared =
@@ -57,10 +63,17 @@ fn guess(sample: &Sample, syntax: &Syntax) -> Option<Guess> {
         Some(comment) if comment.is_comment() && comment.names().len() == width => {
             Some(comment.span.end)
         }
-        _ => (agreeing > 1 && !has_numbers(&first)).then_some(first.span.end),
+        _ => (agreeing > 1 && is_like_a_header(sample, syntax, &first)).then_some(first.span.end),
     };
     let is_tabs = syntax.dialect().is_some_and(|dialect| dialect.separator == b'\t');
     Some(Guess { syntax: syntax.clone(), header_end, merit: (agreeing, is_tabs, width) })
+}
+
+/// A column's name does not come again as its next value.
+fn is_like_a_header(sample: &Sample, syntax: &Syntax, row: &Row) -> bool {
+    let Some(next) = sample.records(syntax, row.span.end).next() else { return false };
+    let recurs = |column| row.is_filled(column) && row.value(column) == next.value(column);
+    !has_numbers(row) && !(0..row.width().min(64)).any(recurs)
 }
 
 fn has_numbers(row: &Row) -> bool {

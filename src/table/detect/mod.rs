@@ -19,7 +19,7 @@ mod settings;
 mod shape;
 
 pub use first_file::FirstFile;
-pub use guess::guess_table;
+pub use guess::{Guess, guess_table};
 pub use header::MOST_TITLES;
 pub use layout::{Layout, LayoutError, MANY_ROWS, MOST_ROWS};
 pub use log::log_remedy;
@@ -28,7 +28,7 @@ use rank::Rank;
 pub use rank::Shape;
 pub use row::{MOST_CELLS, Row};
 pub use sample::Sample;
-pub use shape::has_stray_quotes;
+pub use shape::{has_stray_quotes, pads_with_tabs};
 
 use crate::error::Error;
 
@@ -55,7 +55,8 @@ pub fn detect(sample: &Sample) -> Result<Detection, LayoutError> {
     let best = (0..ranks.len()).rev().max_by_key(|&at| &ranks[at]).unwrap_or(0);
     let mut rivals: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
     let (layout, shape) = rivals.remove(best);
-    let detection = match log::instead_of(&layout, sample) {
+    let log = log::instead_of(&layout, sample).filter(|log| !shape::tears(sample, log, &layout));
+    let detection = match log {
         Some(log) => Detection::settled(log.usable()?),
         None => Detection { layout: layout.usable()?, shape, rivals },
     };

@@ -3,6 +3,7 @@
 use super::layout::{Layout, MOST_ROWS};
 use super::row::Row;
 use super::sample::Sample;
+use super::shape::pads_with_tabs;
 use crate::format::Format;
 use crate::key::Decimal;
 
@@ -22,7 +23,7 @@ pub struct Rank {
 /// How plainly the file is of this kind, from the least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
-    /// The separator comes and goes, or stands inside numbers and times.
+    /// The separator comes and goes, pads words, or stands inside numbers and times.
     Doubtful,
     /// Any text is words, or one column under a name.
     Text,
@@ -53,7 +54,7 @@ impl Shape {
             Self::SelfDescribing
         } else if layout.separator().is_none() {
             Self::Text
-        } else if layout.separator() == Some(b',') && has_decimal_commas(layout, sample) {
+        } else if has_decimal_commas(layout, sample) || pads_with_tabs(sample, layout) {
             Self::Doubtful
         } else if layout.is_table() {
             Self::Table
@@ -61,8 +62,11 @@ impl Shape {
             Self::Doubtful
         } else if layout.width() > Some(1) {
             Self::RaggedTable
-        } else {
+        } else if layout.is_wide_enough() || layout.divides_rows() {
             Self::Text
+        } else {
+            // A key asks for a later column, and the separator is nowhere.
+            Self::Doubtful
         }
     }
 }
@@ -82,7 +86,7 @@ fn names_by_accident(layout: &Layout, all: &[Layout], sample: &Sample) -> bool {
 
 /// Whether the commas of a file with no header are more likely inside its numbers or times.
 fn has_decimal_commas(layout: &Layout, sample: &Sample) -> bool {
-    if layout.header.is_some() {
+    if layout.separator() != Some(b',') || layout.header.is_some() {
         return false;
     }
     let timed = layout.records(sample).filter(|row| has_comma_in_time(row.text())).count();

@@ -15,6 +15,11 @@ pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
     let quoted_cells: Vec<_> = quoted_cells.iter().filter(|cells| !cells.is_empty()).collect();
     remove(layouts, |layout| quoted_cells.iter().any(|cells| cuts_through(sample, layout, cells)));
 
+    // A last row that mentions the columns is no header, with a whole table for its titles.
+    if layouts.iter().any(has_rows_under_header) {
+        remove(layouts, |layout| layout.header.is_some() && !layout.has_records());
+    }
+
     let is_words = |layout: &Layout| layout.syntax.format() == Format::Words;
     if let Some(words) = layouts.iter().find(|layout| is_words(layout))
         && layouts.iter().any(|layout| beats_words(sample, layout, words))
@@ -27,6 +32,14 @@ pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
     }
 }
 
+/// Whether `log` would end a record inside a quoted cell of `table`, which has the keys' columns.
+pub fn tears(sample: &Sample, log: &Layout, table: &Layout) -> bool {
+    if table.header.is_none() {
+        return false;
+    }
+    cuts_through(sample, log, &quoted_cells(sample, table))
+}
+
 /// Keeps all if it would leave none.
 fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
     let verdicts: Vec<_> = layouts.iter().map(is_out).collect();
@@ -36,13 +49,19 @@ fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
     }
 }
 
+fn has_rows_under_header(layout: &Layout) -> bool {
+    layout.header.is_some()
+        && layout.evidence.widths.len() > 2
+        && (layout.evidence.hits > 0 || layout.is_regular(MANY_ROWS))
+}
+
 /// Words would shift the columns past an empty cell, and cut cells at their spaces.
 fn beats_words(sample: &Sample, table: &Layout, words: &Layout) -> bool {
     let is_by_name = sample.keys.numbered().is_none();
     if is_by_name && table.is_table() && table.has_columns {
         return true;
     }
-    if table.separator() != Some(b'\t') {
+    if table.separator() != Some(b'\t') || pads_with_tabs(sample, table) {
         return false;
     }
     if table.is_table() {
@@ -54,6 +73,26 @@ fn beats_words(sample: &Sample, table: &Layout, words: &Layout) -> bool {
         && table.is_wide_enough()
         && table.error.is_none()
         && table.evidence.hits >= words.evidence.hits
+}
+
+/// Whether runs of tabs line the columns up, as in /etc/services: the second value stands at one
+/// place on the screen, in whichever cell that takes.
+pub fn pads_with_tabs(sample: &Sample, layout: &Layout) -> bool {
+    if layout.separator() != Some(b'\t') || !layout.divides_rows() || layout.is_regular(100) {
+        return false;
+    }
+    // The tab stop of each row's second value, and the tabs before it.
+    let mut places = Vec::new();
+    for row in layout.records(sample) {
+        let line = row.line();
+        let Some(first_len) = memchr::memchr(b'\t', line) else { continue };
+        let tabs = line[first_len..].iter().take_while(|&&byte| byte == b'\t').count();
+        places.push((first_len / 8 + tabs, tabs));
+    }
+    places.sort_unstable();
+    places.chunk_by(|a, b| a.0 == b.0).any(|lined_up| {
+        100 * lined_up.len() >= MOST_ROWS * places.len() && lined_up.first() != lined_up.last()
+    })
 }
 
 /// The quoted cells of the sample, if `layout` makes a regular table of it.

@@ -1,14 +1,18 @@
-//! Doubts about where the header is, and where it ends.
+//! Doubts about which line is the header, and which lines are records.
 
 use super::Finding;
+use super::footer_row::line_pattern;
+use super::values::{MOST_RECORDS, filled_cells, has_numbers, heads_numbers, is_number};
 use crate::doubt::Doubt;
-use crate::format::Format;
-use crate::key::{Decimal, number};
+use crate::format::csv::Dialect;
+use crate::format::text::are_alike;
+use crate::format::{Format, Syntax};
 use crate::table::detect::{Layout, Row, Sample};
 
-/// The columns and rows that are enough to tell what a table's values look like.
-const MOST_COLUMNS: usize = 64;
-const MOST_RECORDS: usize = 200;
+pub const REPEATED_HEADER: [&str; 2] = [
+    "this row repeats the header, and was sorted like the rest",
+    "pass the files separately rather than joined",
+];
 
 /// Lines above the header look like rows, as when a value was taken for a column's name.
 pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
@@ -17,108 +21,120 @@ pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
         return None;
     }
     let width = header.names.filled_len();
-    let is_words = layout.syntax.format() == Format::Words;
-    let is_like_a_row = |row: &Row| {
-        if is_words {
-            return row.width() == width;
+    let header_row = Row::read(sample, &layout.syntax, header.span.start);
+    let mut count = 0;
+    let mut last_end = 0;
+    for row in sample.rows(&layout.syntax, sample.start()) {
+        if row.span.start >= header.span.start {
+            break;
         }
-        // A title is padded with empty cells.
-        let filled = (0..row.width()).filter(|&column| row.is_filled(column)).count();
-        let reaches_the_end = filled >= 2 && row.filled_width() >= width;
-        row.width() >= width && (4 * filled >= 3 * width || reaches_the_end)
-    };
-    let above = sample.rows(&layout.syntax, sample.start());
-    let above = above.take_while(|row| row.span.start < header.span.start);
-    let rows: Vec<_> =
-        above.filter(|row| !row.is_comment() && is_like_a_row(row)).map(|row| row.span).collect();
-    // One line of a few words is a title, and so is one that a blank line sets apart.
-    let has_no_separator = is_words || width == 1;
-    if has_no_separator && !header.names.iter().any(is_number) {
-        let is_set_apart = rows.last()?.end < header.span.start;
-        if rows.len() < 2 || is_set_apart {
-            return None;
+        if is_like_a_record(layout, &row, width)
+            && !groups_columns(sample, layout, &row, &header_row)
+        {
+            count += 1;
+            last_end = row.span.end;
         }
     }
-    let lines = sample.lines_before(header.span.end);
+    // With no separator to go by, one line of a few words is a title, and so are any that a blank
+    // line sets apart.
+    let has_no_separator = layout.syntax.format() == Format::Words || width == 1;
+    let are_titles = has_no_separator
+        && !header.names.iter().any(is_number)
+        && (count == 1 || last_end < header.span.start);
+    if count == 0 || are_titles {
+        return None;
+    }
     let cause =
         "this line was taken for the header, but lines above it look like rows of the table";
     let remedy = format!(
-        "a key names a column, not a value (tiers are COLUMN=A,B); if this is the header, add --header-lines {lines}"
+        "a key names a column, not a value (tiers are COLUMN=A,B); if this is the header, use {}",
+        header_lines_flag(sample, header.span.end)
     );
-    (!rows.is_empty())
-        .then(|| Finding::new(Doubt::RowsAboveHeader, header.span.start, cause, remedy))
+    Some(Finding::new(Doubt::RowsAboveHeader, header.span.start, cause, remedy))
 }
 
-/// The first record looks like more header: a rule, units, or the names themselves.
-pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let is_table = matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words);
-    let is_pinned = sample.keys.order.header_lines.is_some()
-        || (layout.header.is_none() && sample.settings.header == Some(false));
-    if !is_table || is_pinned || sample.settings.known.is_some() {
+fn is_like_a_record(layout: &Layout, row: &Row, width: usize) -> bool {
+    if row.is_comment() {
+        return false;
+    }
+    if layout.syntax.format() == Format::Words {
+        return row.width() == width;
+    }
+    // A title is padded with empty cells, and a report's particulars go `Date:,2024-03-05`.
+    let filled = filled_cells(row);
+    let is_full = 4 * filled >= 3 * width || (filled >= 2 && row.filled_width() >= width);
+    row.width() >= width && is_full && !row.value(0).ends_with(b":")
+}
+
+/// Whether `row` is like `,Q1,,Q2,` above a line that is evidently the header.
+fn groups_columns(sample: &Sample, layout: &Layout, row: &Row, header: &Row) -> bool {
+    filled_cells(row) < filled_cells(header)
+        && !has_numbers(sample, row)
+        && !has_numbers(sample, header)
+        && heads_numbers(sample, layout, header)
+}
+
+/// The flag that keeps all before `end` on top.
+pub fn header_lines_flag(sample: &Sample, end: usize) -> String {
+    let replaced = match sample.keys.order.header {
+        Some(true) => " in place of --header",
+        Some(false) => " in place of --no-header",
+        None => "",
+    };
+    format!("--header-lines {}{replaced}", sample.lines_before(end))
+}
+
+/// With no header, the leading `#` lines look like records: colours, tickets, hashtags.
+pub fn commented_rows(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let is_pinned = sample.keys.order.header_lines.is_some() || sample.settings.known.is_some();
+    if is_pinned || layout.header.is_some() || sample.keys.numbered().is_none() {
         return None;
     }
-    let first = layout.records(sample).next()?;
-    let what = match &layout.header {
-        // That is another doubt.
-        Some(header) if first.names().are_exactly(&header.names) => return None,
-        Some(_) if is_rule(first.line()) => "a rule under the header",
-        Some(_) if heads_numbers(sample, layout, &first, false) => "units, or more of the header",
-        Some(_) if repeats_a_name(sample, layout, &first) => "the header, below a title",
-        None if layout.is_regular(75) && heads_numbers(sample, layout, &first, true) => "a header",
-        _ => return None,
-    };
-    let lines = sample.lines_before(first.span.end);
-    let cause = format!("the first record looks like {what}");
-    let remedy = format!("to keep it on top, use --header-lines {lines}");
-    Some(Finding::new(Doubt::ExtraHeader, first.span.start, cause, remedy))
-}
-
-fn is_rule(line: &[u8]) -> bool {
-    line.iter().all(|byte| b"-=_+:|,; \t\"".contains(byte))
-        && line.windows(2).any(|pair| matches!(pair, b"--" | b"==" | b"__"))
-}
-
-/// Whether `first` has words where all other records have numbers. Unless it `may_have_numbers`,
-/// as a header of years does, it has no number in such a column.
-fn heads_numbers(sample: &Sample, layout: &Layout, first: &Row, may_have_numbers: bool) -> bool {
-    let width = first.width().min(MOST_COLUMNS);
-    let mut numbers = vec![Some(0); width];
-    for row in layout.records(sample).skip(1).take(MOST_RECORDS) {
-        for (column, count) in numbers.iter_mut().enumerate() {
-            let value = row.value(column);
-            if !is_missing(&value) {
-                *count = count.filter(|_| is_number(&value)).map(|count| count + 1);
+    let are_records = |syntax: &Syntax| {
+        let mut width = layout.width();
+        let mut count = 0;
+        for row in sample.rows(syntax, 0).take_while(|row| row.span.start < layout.records_start) {
+            let is_value = matches!(row.line(), [b'#', next, ..] if next.is_ascii_alphanumeric())
+                && !sample.settings.is_named_comment(row.line());
+            if !is_value || row.width() != *width.get_or_insert(row.width()) {
+                return false;
             }
+            count += 1;
         }
+        // One such line is likely a header.
+        count > 1 && width > Some(1)
+    };
+    let mut usual = Dialect::USUAL.into_iter().map(Syntax::Separated);
+    let is_doubtful = are_records(&layout.syntax)
+        || (!layout.has_records() && usual.any(|syntax| are_records(&syntax)));
+    if !is_doubtful {
+        return None;
     }
-    let mut has_words = false;
-    for column in (0..width).filter(|&column| numbers[column] >= Some(2)) {
-        let value = first.value(column);
-        if is_number(&value) && !may_have_numbers {
-            return false;
+    let cause = "the first lines were kept on top as comments, but they look like records";
+    let remedy = format!("to sort them too, use {}", header_lines_flag(sample, 0));
+    Some(Finding::new(Doubt::RowsAboveHeader, 0, cause, remedy))
+}
+
+/// An early record is the header in other quotes or case, or that of a second table. The scan finds
+/// exact copies anywhere.
+pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let header = layout.header.as_ref().filter(|header| header.names.len() > 1)?;
+    let mut previous: Option<Row> = None;
+    for row in layout.records(sample).take(MOST_RECORDS) {
+        if are_alike(&row.value(0), header.names.get(0)) && row.names().are_like(&header.names) {
+            let [cause, remedy] = REPEATED_HEADER;
+            return Some(Finding::new(Doubt::RepeatedHeader, row.span.start, cause, remedy));
         }
-        has_words |= !is_number(&value) && (value == b"%" || !is_missing(&value));
+        let follows_a_table = previous
+            .is_some_and(|above| above.span.end < row.span.start && has_numbers(sample, &above));
+        if follows_a_table && !has_numbers(sample, &row) && heads_numbers(sample, layout, &row) {
+            let cause =
+                "this row looks like the header of another table, and was sorted like the rest";
+            let pattern = line_pattern(row.line());
+            let remedy = format!("to leave that table as it is, add --footer-start '{pattern}'");
+            return Some(Finding::new(Doubt::RepeatedHeader, row.span.start, cause, remedy));
+        }
+        previous = Some(row);
     }
-    has_words
-}
-
-/// Whether `first` has the name of every key's column.
-fn repeats_a_name(sample: &Sample, layout: &Layout, first: &Row) -> bool {
-    let names = first.names();
-    let mut named = sample.keys.named_columns().peekable();
-    sample.settings.header.is_none()
-        && layout.records(sample).nth(1).is_some()
-        && named.peek().is_some()
-        && named.all(|column| !names.find(&column.name).is_empty())
-}
-
-fn is_number(value: &[u8]) -> bool {
-    [Decimal::Point, Decimal::Comma].into_iter().any(|mark| number::is_number(value, mark))
-}
-
-/// As people mark a missing number.
-fn is_missing(value: &[u8]) -> bool {
-    const MARKS: [&str; 9] = ["NA", "N/A", "#N/A", "NaN", "null", "none", "nil", "unknown", r"\N"];
-    value.iter().all(u8::is_ascii_punctuation)
-        || MARKS.iter().any(|mark| value.eq_ignore_ascii_case(mark.as_bytes()))
+    None
 }

@@ -3,17 +3,21 @@
 //! Most are looked for in a file's sample, before its scan. [`RowChecks`] has those that any record
 //! may show; the fast path only ever takes records that cannot. [`check_times`] comes last.
 
+mod first_rows;
 mod flags;
-mod format;
+mod footer_row;
 mod header;
+mod last_rows;
+mod line_ends;
+mod rivals;
 mod rows;
 mod tiers;
 mod times;
-mod total;
+mod values;
 mod words;
 
 pub use flags::check_flags;
-pub use format::mixed_line_ends;
+pub use line_ends::mixed_line_ends;
 pub use rows::RowChecks;
 pub use tiers::unmatched_tiers;
 pub use times::check_times;
@@ -49,13 +53,15 @@ pub fn in_sample(
     wanted: impl Fn(Doubt) -> bool,
 ) -> Vec<Finding> {
     let layout = &detection.layout;
-    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 8] = [
-        (Doubt::AmbiguousFormat, &|| format::rival_reading(sample, detection)),
-        (Doubt::OtherQuoting, &|| format::rival_marks(sample, layout)),
-        (Doubt::MultilineCells, &|| format::multiline_cells(sample)),
-        (Doubt::LineEnds, &|| format::nul_bytes(sample)),
+    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 10] = [
+        (Doubt::AmbiguousFormat, &|| rivals::rival_reading(sample, detection)),
+        (Doubt::OtherQuoting, &|| rivals::rival_marks(sample, layout)),
+        (Doubt::MultilineCells, &|| line_ends::multiline_cells(sample)),
+        (Doubt::LineEnds, &|| line_ends::nul_bytes(sample)),
         (Doubt::RowsAboveHeader, &|| header::rows_above(sample, layout)),
-        (Doubt::ExtraHeader, &|| header::extra_header(sample, layout)),
+        (Doubt::RowsAboveHeader, &|| header::commented_rows(sample, layout)),
+        (Doubt::ExtraHeader, &|| first_rows::extra_header(sample, layout)),
+        (Doubt::RepeatedHeader, &|| header::later_header(sample, layout)),
         (Doubt::ShiftedWords, &|| words::row_names(sample, layout)),
         (Doubt::PartialDate, &|| times::partial_date(sample, layout, encoders)),
     ];

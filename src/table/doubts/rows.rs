@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::format::{MIXED_ENDS, NUL_REMEDY};
-use super::total::{self, footer_text};
-use super::words::{Headings, shifted_row};
+use super::header::REPEATED_HEADER;
+use super::last_rows::LastRows;
+use super::line_ends::{MIXED_ENDS, NUL_REMEDY};
+use super::words::Headings;
 use crate::doubt::Doubt;
-use crate::error::{Error, printable};
-use crate::format::{Cells, Format, Next, Syntax, Wanted};
+use crate::error::Error;
+use crate::format::{Cells, Format, Syntax, Wanted};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
-use crate::record::{ChunkError, ScanOutput, Sign};
+use crate::record::ScanOutput;
 use crate::table::detect::{Layout, MOST_CELLS, MOST_ROWS, Sample};
 use crate::table::source::Record;
 
 /// A longer header is not looked for again.
 const LONGEST_HEADER: usize = 1 << 16;
-const REPEATED_HEADER: &str = "pass the files separately rather than joined";
 
 pub struct RowChecks {
     ends: LineEnds,
@@ -28,11 +28,8 @@ pub struct RowChecks {
     /// The number of cells in nearly all rows of a table.
     usual_width: Option<usize>,
     has_header: bool,
-    has_columns: bool,
-    /// Whether the words of nearly all rows are parted by tabs.
-    has_tabs: bool,
     headings: Option<Headings>,
-    may_end_in_total: bool,
+    last_rows: Option<LastRows>,
     /// Whether [`Self::check_record`] has anything to do beside comparing with the header.
     has_rare_checks: bool,
 }
@@ -41,30 +38,30 @@ impl RowChecks {
     pub fn new(sample: &Sample, layout: &Layout) -> Self {
         let header = layout.header.as_ref().filter(|header| header.span.len() < LONGEST_HEADER);
         let heading = |column: usize| Some(header?.names.get(column).to_vec());
+        let header_text = header.map_or(&[][..], |header| &sample.bytes[header.span.clone()]);
         let headings = Headings::new(sample, layout);
         let header_mark = sample.settings.header_mark();
         Self {
             ends: sample.ends,
-            header: header.map_or(Vec::new(), |header| {
-                sample.ends.text(&sample.bytes[header.span.clone()]).to_vec()
-            }),
+            header: sample.ends.text(header_text).to_vec(),
             header_mark,
             key_headings: layout.sources.iter().map(|source| heading(source.column()?)).collect(),
             usual_width: usual_width(sample, layout),
-            has_columns: has_columns(layout),
-            has_tabs: has_tabs(sample, layout),
             has_header: layout.header.is_some(),
             has_rare_checks: headings.is_some()
                 || header_mark.is_some()
                 || sample.ends == LineEnds::Cr,
             headings,
-            may_end_in_total: may_end_in_total(sample, layout),
+            last_rows: LastRows::new(sample, layout),
         }
     }
 
     /// How many cells of a record the checks have to tell apart.
     pub fn cells_needed(&self) -> usize {
-        self.usual_width.or(self.headings.as_ref().map(|headings| headings.width + 1)).unwrap_or(0)
+        match &self.headings {
+            Some(headings) => headings.width + 1,
+            None => self.usual_width.unwrap_or(0),
+        }
     }
 
     pub fn usual_width(&self) -> Option<usize> {
@@ -79,22 +76,8 @@ impl RowChecks {
     /// The doubt about a row with `width` cells, if that is unusual.
     pub fn ragged_row(&self, width: usize) -> Option<impl FnOnce() -> Error + use<>> {
         let usual = self.usual_width.filter(|&usual| usual != width)?;
-        let others =
-            if self.has_header { "the header and nearly all rows" } else { "nearly all rows" };
-        Some(move || {
-            let (count, remedy) = if width < usual {
-                (
-                    width.to_string(),
-                    "the file may be cut off, or a cell may span lines without quotes",
-                )
-            } else {
-                ("more".into(), "a cell may hold a separator and lack its quotes")
-            };
-            let cells = if width == 1 { "cell" } else { "cells" };
-            Error::bad_input(format!("this row has {count} {cells}, where {others} have {usual}"))
-                .note(remedy)
-                .note("notes below a table stay there with --footer-start REGEX")
-        })
+        let has_header = self.has_header;
+        Some(move || explain_width(width, usual, has_header))
     }
 
     #[inline(always)]
@@ -134,23 +117,18 @@ impl RowChecks {
             && !output.has_doubt(Doubt::ShiftedWords)
             && headings.is_shifted(record.bytes, span.start, record.cells)
         {
-            let [cause, remedy] = shifted_row(width, headings.width);
-            output.doubt(Doubt::ShiftedWords, span, || Error::bad_input(cause).note(remedy));
+            output.doubt(Doubt::ShiftedWords, span, || headings.explain(width));
         }
     }
 
     /// What to do about an invalid record that is evidently no record at all.
     pub fn remedy(&self, record: &Record<impl Cells>) -> Option<String> {
         if self.repeats_header(record.text()) {
-            return Some(format!("this line repeats the header; {REPEATED_HEADER}"));
+            let [_, remedy] = REPEATED_HEADER;
+            return Some(format!("this line repeats the header; {remedy}"));
         }
         let line = self.ends.text(record.text());
-        let word = footer_text(record.bytes, record.cells, self.has_columns)
-            .filter(|_| self.may_end_in_total)?;
-        Some(format!(
-            "if this is a total or a note, keep it last with {}",
-            footer_flag(line, &word)
-        ))
+        self.last_rows.as_ref()?.remedy(record.bytes, line, record.cells)
     }
 
     /// Doubts the last record of `chunk`, should it be the last of its file.
@@ -162,36 +140,8 @@ impl RowChecks {
         starts_record: impl Fn(usize) -> bool,
         output: &mut ScanOutput,
     ) {
-        if !self.may_end_in_total {
-            return;
-        }
-        let is_filled = |&byte: &u8| {
-            !byte.is_ascii_whitespace()
-                && byte != 0
-                && syntax.dialect().is_none_or(|dialect| !dialect.is_blank(byte))
-        };
-        let Some(last) = chunk.iter().rposition(is_filled) else { return };
-        let start =
-            chunk[..last].iter().rposition(|&byte| self.ends.is_end(byte)).map_or(0, |end| end + 1);
-        let line = self.ends.first_line(&chunk[start..]);
-        let end = start + line.len();
-        let mut reader = syntax.boxed_reader(Wanted { cells: total::MOST_CELLS, ..wanted });
-        if matches!(reader.read(&chunk[..end], start), Ok(Next::Record { .. }))
-            && let Some(word) = footer_text(chunk, &*reader, self.has_columns).or_else(|| {
-                let is_note = self.has_tabs && !line.contains(&b'\t') && reader.width() > 1;
-                is_note.then(|| reader.cell(0).map(|word| chunk[word].to_vec()))?
-            })
-            && starts_record(start)
-            && !output
-                .rejects
-                .as_ref()
-                .is_some_and(|rejects| rejects.trim_ascii_end().ends_with(line.trim_ascii_end()))
-        {
-            let why = Error::bad_input(
-                "the last record looks like a total or a note, and was sorted like the rest",
-            )
-            .note(format!("to keep it last, add {}", footer_flag(line, &word)));
-            output.signs.push(Sign::DoubtIfLast(Doubt::TotalRow, ChunkError::new(start..end, why)));
+        if let Some(last_rows) = &self.last_rows {
+            last_rows.check(chunk, syntax, wanted, starts_record, output);
         }
     }
 
@@ -200,12 +150,10 @@ impl RowChecks {
         let Some(mark) = self.header_mark else { return };
         let starts_line = |&at: &usize| at == 0 || self.ends.is_end(part[at - 1]);
         if let Some(at) = memchr::memmem::find_iter(part, mark).find(starts_line) {
-            output.doubt(Doubt::RepeatedHeader, at..at, || {
-                Error::bad_input(
-                    "the footer holds another header, and the records below it stay as they are",
-                )
-                .note(REPEATED_HEADER)
-            });
+            let cause =
+                "the footer holds another header, and the records below it stay as they are";
+            let [_, remedy] = REPEATED_HEADER;
+            output.doubt(Doubt::RepeatedHeader, at..at, || Error::bad_input(cause).note(remedy));
         }
     }
 
@@ -218,10 +166,25 @@ impl RowChecks {
 
 #[cold]
 fn doubt_header(span: Range<usize>, output: &mut ScanOutput) {
-    output.doubt(Doubt::RepeatedHeader, span, || {
-        Error::bad_input("this row repeats the header, and was sorted like the rest")
-            .note(REPEATED_HEADER)
-    });
+    let [cause, remedy] = REPEATED_HEADER;
+    output.doubt(Doubt::RepeatedHeader, span, || Error::bad_input(cause).note(remedy));
+}
+
+fn explain_width(width: usize, usual: usize, has_header: bool) -> Error {
+    let others = if has_header { "the header and nearly all rows" } else { "nearly all rows" };
+    let cells = match width {
+        1 => "1 cell".into(),
+        _ if width < usual => format!("{width} cells"),
+        _ => "more cells".into(),
+    };
+    let reason = if width < usual {
+        "the file may be cut off, or a cell may span lines without quotes"
+    } else {
+        "a cell may hold a separator and lack its quotes"
+    };
+    Error::bad_input(format!("this row has {cells}, where {others} have {usual}"))
+        .note(reason)
+        .note("notes below a table stay there with --footer-start REGEX")
 }
 
 /// Without a header, only csv is expected to be regular: SAM, GTF and logs with tabs are not.
@@ -234,37 +197,4 @@ fn usual_width(sample: &Sample, layout: &Layout) -> Option<usize> {
     layout
         .width()
         .filter(|&width| is_expected && is_regular && !is_whole_records && width < MOST_CELLS)
-}
-
-fn has_tabs(sample: &Sample, layout: &Layout) -> bool {
-    let mut without_tabs = layout.records(sample).filter(|row| !row.line().contains(&b'\t'));
-    layout.syntax.format() == Format::Words
-        && layout.evidence.widths.len() > 2
-        && without_tabs.nth(1).is_none()
-}
-
-fn has_columns(layout: &Layout) -> bool {
-    layout.separator().is_some() && layout.width() > Some(1)
-}
-
-/// Where other rows are totals too, as in a census, the last is one of the records.
-fn may_end_in_total(sample: &Sample, layout: &Layout) -> bool {
-    let is_table = matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words)
-        && (layout.header.is_some()
-            || has_tabs(sample, layout)
-            || layout.is_regular(if layout.separator().is_some() { 50 } else { 75 }));
-    if !is_table || sample.settings.footer_start.is_some() {
-        return false;
-    }
-    let totals = layout
-        .records(sample)
-        .filter(|row| footer_text(sample.bytes, row.cells(), has_columns(layout)).is_some());
-    totals.take(3).count() < 3
-}
-
-/// A flag that makes `line`, which holds `word`, the start of a footer.
-fn footer_flag(line: &[u8], word: &[u8]) -> String {
-    let pattern = regex::escape(&printable(word, 64)).replace('\'', ".");
-    let anchor = if line.starts_with(word) { "^" } else { "" };
-    format!("--footer-start '{anchor}{pattern}'")
 }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use super::Finding;
+use super::header::header_lines_flag;
+use super::values::{MOST_RECORDS, is_number};
 use crate::doubt::Doubt;
+use crate::error::Error;
 use crate::format::{Cells, Format};
 use crate::table::detect::{Layout, Row, Sample};
 
@@ -12,8 +15,19 @@ pub struct Headings {
     pub width: usize,
     /// A column, and its heading's place in characters.
     places: Vec<(usize, Range<usize>)>,
-    /// False where the last column has spaces and nothing lines up, so that nothing can be told.
-    checks_wider_rows: bool,
+    wider_rows: WiderRows,
+    /// The flag that keeps the header on top where no key names it.
+    header_lines: String,
+}
+
+/// What to make of a row with more words than the header.
+enum WiderRows {
+    /// The last column has spaces and nothing lines up, so nothing can be told.
+    Fine,
+    /// It is shifted if a key stands left of its heading.
+    ByPlace,
+    /// Nothing lines up, and the last column is numbers: an earlier cell has spaces.
+    Shifted,
 }
 
 impl Headings {
@@ -31,8 +45,21 @@ impl Headings {
         }
         let has_text_at_the_end = !layout.evidence.mostly(50, |row| row.cells <= width)
             && places.iter().all(|(column, _)| column + 1 < width);
-        let checks_wider_rows = is_aligned(sample, layout) || !has_text_at_the_end;
-        (!places.is_empty()).then_some(Self { width, places, checks_wider_rows })
+        if places.is_empty() {
+            return None;
+        }
+        let ends_in_number = |row: Row| is_number(&row.value(row.width().saturating_sub(1)));
+        let wider_rows = if is_aligned(sample, layout) {
+            WiderRows::ByPlace
+        } else if has_text_at_the_end {
+            WiderRows::Fine
+        } else if layout.records(sample).take(MOST_RECORDS).all(ends_in_number) {
+            WiderRows::Shifted
+        } else {
+            WiderRows::ByPlace
+        };
+        let header_lines = header_lines_flag(sample, layout.records_start);
+        Some(Self { width, places, wider_rows, header_lines })
     }
 
     /// Whether the record at `start`, which has another width, has a key away from its heading.
@@ -41,22 +68,31 @@ impl Headings {
         let place = |column| cells.cell(column).map(|cell| in_characters(bytes, start, cell));
         self.places.iter().any(|(column, heading)| match place(*column) {
             // A value that is too wide for its column pushes the rest to the right, never left.
-            Some(key) if cells.width() > self.width => {
-                self.checks_wider_rows && key.end <= heading.start
-            }
+            Some(key) if cells.width() > self.width => match self.wider_rows {
+                WiderRows::Fine => false,
+                WiderRows::ByPlace => key.end <= heading.start,
+                WiderRows::Shifted => true,
+            },
             Some(key) => key.start >= heading.end,
             None => place(cells.width().saturating_sub(1))
                 .is_some_and(|last| last.end > heading.start && last.start + 1 >= heading.start),
         })
     }
-}
 
-pub fn shifted_row(width: usize, header_width: usize) -> [String; 2] {
-    let how = if width > header_width { "more" } else { "fewer" };
-    [
-        format!("the row has {how} words than the header, and its key is not under its heading"),
-        "a cell that is empty or has spaces shifts the rest; take the key by its place in the line, as in --extract '^.{20}\\s*(?<key>\\S+)' -k key".into(),
-    ]
+    /// The doubt about a shifted row of `width` words.
+    pub fn explain(&self, width: usize) -> Error {
+        let how = if width > self.width { "more" } else { "fewer" };
+        let cause = format!(
+            "the row has {how} words than the header, and its key is not under its heading"
+        );
+        let remedy = format!(
+            r"if N characters stand before the column, use -k key --extract '^.{{N}}\s*(?<key>\S+)' {}",
+            self.header_lines
+        );
+        Error::bad_input(cause)
+            .note("a cell that is empty or has spaces shifts the rest")
+            .note(remedy)
+    }
 }
 
 /// Every row has one cell more than the header, as when R writes row names.

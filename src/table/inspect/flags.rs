@@ -49,8 +49,8 @@ pub fn settle(flags: &[String], doubt: Doubt) -> bool {
     let has = |start: &str| flags.iter().any(|flag| flag.starts_with(start));
     match doubt {
         Doubt::AmbiguousFormat => !has("--format log"),
-        Doubt::MultilineCells | Doubt::RowsAboveHeader => true,
-        Doubt::ExtraHeader => has("--header-lines") || has("--no-header"),
+        Doubt::MultilineCells => true,
+        Doubt::RowsAboveHeader | Doubt::ExtraHeader => has("--header-lines"),
         _ => false,
     }
 }

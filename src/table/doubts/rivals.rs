@@ -1,23 +1,19 @@
-//! Doubts about where records and cells end.
+//! Doubts that another format, separator or quoting is the right one.
 
 use super::Finding;
 use crate::doubt::Doubt;
-use crate::format::csv::Dialect;
 use crate::format::{Format, Syntax, Value};
-use crate::input::LineEnds;
 use crate::memory::Buffer;
 use crate::table::detect::{
-    Detection, Layout, MANY_ROWS, MOST_ROWS, Row, Sample, Shape, has_stray_quotes,
+    Detection, Layout, MANY_ROWS, MOST_ROWS, Row, Sample, Shape, has_stray_quotes, pads_with_tabs,
 };
 
 /// Another reading fits about as well, and would order the sampled records differently.
 pub fn rival_reading(sample: &Sample, detection: &Detection) -> Option<Finding> {
     let chosen = &detection.layout;
-    let mut rivals = detection
-        .rivals
-        .iter()
-        .filter(|(rival, shape)| fits_as_well(sample, detection, rival, *shape));
-    let (rival, _) = rivals.find(|(rival, _)| orders_differently(sample, rival, chosen))?;
+    let (rival, _) = detection.rivals.iter().find(|(rival, shape)| {
+        fits_as_well(sample, detection, rival, *shape) && orders_differently(sample, rival, chosen)
+    })?;
     let cause = format!(
         "the file was read as {}, but it could be {}, which gives another order",
         &*chosen.syntax, &*rival.syntax
@@ -56,7 +52,7 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
         Shape::SelfDescribing => return false,
         // Tabs in every row are no accident.
         Shape::Table if chosen.separator() == Some(b'\t') => return false,
-        Shape::Table => shape == Shape::Table,
+        Shape::Table => shape == Shape::Table || may_cut_numbers(sample, chosen, rival),
         Shape::RaggedTable => shape >= Shape::RaggedTable,
         Shape::Text | Shape::Doubtful => {
             rival.is_regular(MANY_ROWS) || (rival.divides_rows() && rival.width() > Some(1))
@@ -69,28 +65,46 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
         && has_the_hits
         && !is_punctuation(sample, rival)
         && !has_stray_quotes(sample, rival)
+        && !pads_with_tabs(sample, rival)
+}
+
+/// Whether the commas of `table` could all be inside the numbers of `words`: `1,5 kg`, or `1,500`.
+fn may_cut_numbers(sample: &Sample, table: &Layout, words: &Layout) -> bool {
+    if words.syntax.format() != Format::Words || table.header.is_some() || table.evidence.hits == 0
+    {
+        return false;
+    }
+    let is_grouped =
+        |line: &[u8]| line.split(|&byte| byte == b',').skip(1).all(|group| group.len() == 3);
+    let has_numbers_only = |row: Row| {
+        let line = row.line();
+        memchr::memchr_iter(b',', line).all(|comma| is_in_number(line, comma))
+            && (words.width() > Some(1) || is_grouped(line))
+    };
+    table.separator() == Some(b',')
+        && words.evidence.mostly(100, |row| row.cells == words.evidence.widths[0].cells)
+        && table.records(sample).all(has_numbers_only)
 }
 
 /// Whether the separator only ever stands as it does in text: before a space, or in a number.
-fn is_punctuation(sample: &Sample, layout: &Layout) -> bool {
+pub fn is_punctuation(sample: &Sample, layout: &Layout) -> bool {
     let Some(separator @ (b',' | b';' | b'|')) = layout.separator() else { return false };
     let is_in_text = |row: &Row| {
         let text = row.text();
-        let byte_at = |at: usize| text.get(at).copied().unwrap_or(b'\n');
-        let is_in_number = |at: usize| {
-            let digits = text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            // `1,2,3` is a list.
-            let goes_on = byte_at(at + 1 + digits) == b',' && digits != 3;
-            separator == b','
-                && byte_at(at.wrapping_sub(1)).is_ascii_digit()
-                && digits > 0
-                && !goes_on
-        };
-        let mut places = memchr::memchr_iter(separator, text);
-        places.all(|at| byte_at(at + 1) == b' ' || is_in_number(at))
+        memchr::memchr_iter(separator, text)
+            .all(|at| text.get(at + 1) == Some(&b' ') || is_in_number(text, at))
     };
     let in_text = layout.records(sample).filter(is_in_text).count();
     100 * in_text >= MOST_ROWS * layout.evidence.widths.len()
+}
+
+/// Whether the byte `at` is a decimal comma, or one between thousands.
+fn is_in_number(text: &[u8], at: usize) -> bool {
+    let [.., b'0'..=b'9', b','] = text[..=at] else { return false };
+    let digits = text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    // `1,2,3` is a list.
+    let goes_on = text.get(at + 1 + digits) == Some(&b',') && digits != 3;
+    digits > 0 && !goes_on
 }
 
 /// Where the sampled records start, in the order of their keys. `None` if one is invalid.
@@ -116,60 +130,4 @@ fn sampled_order(sample: &Sample, layout: &Layout) -> Option<Vec<usize>> {
     }
     keyed.sort();
     Some(keyed.into_iter().map(|(_, start)| start).collect())
-}
-
-/// Whole lines are being sorted, but the file is a table with cells that span lines.
-pub fn multiline_cells(sample: &Sample) -> Option<Finding> {
-    let order = &sample.keys.order;
-    if sample.settings.format != Some(Format::Lines) || order.format.is_some() || order.nul_ended {
-        return None;
-    }
-    memchr::memchr(b'"', sample.bytes)?;
-    let start = Dialect::USUAL.into_iter().find_map(|dialect| {
-        let syntax = Syntax::Separated(dialect);
-        let layout = Layout::new(sample, syntax, Vec::new(), 0);
-        if !layout
-            .evidence
-            .mostly(75, |width| Some(width.cells) == layout.width() && width.cells > 1)
-        {
-            return None;
-        }
-        let spans_lines = |row: &Row| {
-            let cells = (0..row.width()).filter_map(|column| row.cell(column));
-            cells
-                .map(|cell| &sample.bytes[cell])
-                .any(|cell| sample.ends.first_end(cell).is_some() && dialect.is_quoted_cell(cell))
-        };
-        let found = layout.records(sample).find(|row| spans_lines(row) || row.open_quote.is_some());
-        found.map(|row| row.span.start)
-    })?;
-    let cause = "a quoted cell of this row spans lines, which sorting whole lines tears apart";
-    let remedy = "add --format csv to keep such rows whole, or --format lines to sort lines";
-    Some(Finding::new(Doubt::MultilineCells, start, cause, remedy))
-}
-
-pub const NUL_REMEDY: &str = "if NUL bytes end its records, as from find -print0, add -z";
-
-/// The file has NUL bytes and no line end.
-pub fn nul_bytes(sample: &Sample) -> Option<Finding> {
-    let text = sample.ends.text(sample.bytes);
-    let is_one_line = sample.is_complete && sample.ends.first_end(text).is_none();
-    if sample.ends == LineEnds::Nul || !is_one_line || text.len() < sample.bytes.len() {
-        return None;
-    }
-    memchr::memchr(0, text)?;
-    let cause = "the file has NUL bytes and no line end, so it is one record";
-    Some(Finding::new(Doubt::LineEnds, 0, cause, NUL_REMEDY))
-}
-
-pub const MIXED_ENDS: [&str; 2] = [
-    "some lines end in CR alone and others in LF, and few programs read such a mix",
-    r"convert one kind first, as with tr '\r' '\n'",
-];
-
-/// This file's lines end in CR alone and the `first` file's do not, or the other way round.
-pub fn mixed_line_ends(sample: &Sample, first: LineEnds) -> Option<Finding> {
-    let has_line_end = sample.ends.first_end(sample.bytes).is_some();
-    let [cause, remedy] = MIXED_ENDS;
-    (sample.ends != first && has_line_end).then(|| Finding::new(Doubt::LineEnds, 0, cause, remedy))
 }

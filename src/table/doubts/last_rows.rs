@@ -1,0 +1,178 @@
+//! The doubt that a table ends in a total or in notes.
+
+use std::ops::Range;
+
+use super::footer_row::{self, FooterRow, RowKind, line_pattern};
+use super::values::{MOST_RECORDS, is_number};
+use crate::doubt::Doubt;
+use crate::error::Error;
+use crate::format::{Cells, Format, Next, Syntax, Wanted};
+use crate::input::LineEnds;
+use crate::record::{ChunkError, ScanOutput, Sign};
+use crate::table::detect::{Layout, Sample};
+
+/// How far up from the last line a footer's start is looked for.
+const MOST_LINES: usize = 20;
+
+/// What the sample says of the rows that could end this table.
+pub struct LastRows {
+    ends: LineEnds,
+    has_columns: bool,
+    /// The usual number of words, where nearly all rows have tabs between them.
+    tabbed_words: Option<usize>,
+    /// Whether a last line of words that starts like `Source: ...` would be a note.
+    doubts_caption: bool,
+    /// Whether a last row with no label would be a total.
+    doubts_unlabelled: bool,
+    /// Whether one stands among the records, which a pattern must not match.
+    has_inner_total: bool,
+}
+
+impl LastRows {
+    /// `None` if there is nothing to doubt.
+    pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
+        let tabbed_words = tabbed_words(sample, layout);
+        let is_regular = layout.is_regular(if layout.separator().is_some() { 50 } else { 75 });
+        let is_table = matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words)
+            && (layout.header.is_some() || tabbed_words.is_some() || is_regular);
+        if !is_table || sample.settings.footer_start.is_some() {
+            return None;
+        }
+        let has_columns = layout.separator().is_some() && layout.width() > Some(1);
+        let records = layout.records(sample).take(MOST_RECORDS);
+        let rows: Vec<_> =
+            records.map(|row| FooterRow::new(sample.bytes, row.line(), row.cells())).collect();
+        let kinds: Vec<_> = rows.iter().map(|row| row.kind(has_columns)).collect();
+        let is_inner = |pair: &&[RowKind]| matches!(pair, [RowKind::Footer(_), RowKind::Record]);
+        let inner_totals = kinds.windows(2).filter(is_inner).count();
+        // Where other rows are totals too, as in a census, the last is one of the records.
+        if inner_totals > 1 || !kinds.iter().any(|kind| matches!(kind, RowKind::Record)) {
+            return None;
+        }
+        let doubts_unlabelled =
+            match kinds.iter().position(|kind| matches!(kind, RowKind::Unlabelled)) {
+                Some(index) => sums_up(&rows[index], &rows[..index]),
+                None => {
+                    rows.iter().all(|row| row.values.first().is_some_and(|first| !first.is_empty()))
+                }
+            };
+        // A log's lines may start so too.
+        let is_numbered = rows[0].values.first().is_some_and(|first| is_number(first));
+        let doubts_caption = layout.syntax.format() == Format::Words
+            && (layout.header.is_some() || is_numbered)
+            && !rows[..rows.len() - 1].iter().any(FooterRow::has_caption);
+        Some(Self {
+            doubts_caption,
+            ends: sample.ends,
+            has_columns,
+            tabbed_words,
+            doubts_unlabelled,
+            has_inner_total: inner_totals > 0,
+        })
+    }
+
+    /// What to do about an invalid record, if it looks like a total or a note.
+    pub fn remedy(&self, bytes: &[u8], line: &[u8], cells: &impl Cells) -> Option<String> {
+        let RowKind::Footer(pattern) = self.kind(bytes, line, cells) else { return None };
+        Some(format!("if this is a total or a note, keep it last with --footer-start '{pattern}'"))
+    }
+
+    fn kind(&self, bytes: &[u8], line: &[u8], cells: &(impl Cells + ?Sized)) -> RowKind {
+        let is_untabbed_note = self.tabbed_words.is_some_and(|usual| {
+            !line.contains(&b'\t') && cells.width() > 1 && cells.width() != usual
+        });
+        let row = FooterRow::new(bytes, line, cells);
+        let is_note = is_untabbed_note || (self.doubts_caption && row.has_caption());
+        match row.kind(self.has_columns) {
+            RowKind::Footer(_) if self.has_inner_total => RowKind::Footer(line_pattern(line)),
+            RowKind::Unlabelled if self.doubts_unlabelled => {
+                let amounts = line.iter().position(u8::is_ascii_digit).unwrap_or(line.len());
+                RowKind::Footer(line_pattern(&line[..amounts]))
+            }
+            RowKind::Record if is_note => RowKind::Footer(line_pattern(line)),
+            kind => kind,
+        }
+    }
+
+    /// Doubts the last records of `chunk`, should they be the last of their file.
+    pub fn check(
+        &self,
+        chunk: &[u8],
+        syntax: &Syntax,
+        wanted: Wanted,
+        starts_record: impl Fn(usize) -> bool,
+        output: &mut ScanOutput,
+    ) {
+        let mut reader = syntax.boxed_reader(Wanted { cells: footer_row::MOST_CELLS, ..wanted });
+        // The remedy has to name the topmost, since it also ends this doubt.
+        let mut topmost = None;
+        let mut end = chunk.len();
+        for lines_below in 0..MOST_LINES {
+            let Some(span) = self.last_line(&chunk[..end], syntax) else { break };
+            if !matches!(reader.read(&chunk[..span.end], span.start), Ok(Next::Record { .. })) {
+                break;
+            }
+            end = span.start;
+            let line = self.ends.text(&chunk[span.clone()]);
+            match self.kind(chunk, line, &*reader) {
+                RowKind::Footer(pattern) if starts_record(span.start) => {
+                    if !is_rejected(line, output) {
+                        topmost = Some((span, pattern, lines_below));
+                    }
+                }
+                RowKind::Aside => {}
+                RowKind::Footer(_) | RowKind::Unlabelled | RowKind::Record => break,
+            }
+        }
+        let Some((span, pattern, lines_below)) = topmost else { return };
+        let cause = if lines_below == 0 {
+            "the last record looks like a total or a note, and was sorted like the rest"
+        } else {
+            "the records from here on look like totals or notes, and were sorted like the rest"
+        };
+        let remedy = format!("to keep it last, add --footer-start '{pattern}'");
+        let why = Error::bad_input(cause).note(remedy);
+        output.signs.push(Sign::DoubtIfLast(Doubt::TotalRow, ChunkError::new(span, why)));
+    }
+
+    /// The last line that is not blank, with its line end.
+    fn last_line(&self, bytes: &[u8], syntax: &Syntax) -> Option<Range<usize>> {
+        let is_blank = |byte: u8| {
+            byte.is_ascii_whitespace()
+                || byte == 0
+                || syntax.dialect().is_some_and(|dialect| dialect.is_blank(byte))
+        };
+        let last = bytes.iter().rposition(|&byte| !is_blank(byte))?;
+        let end_above = bytes[..last].iter().rposition(|&byte| self.ends.is_end(byte));
+        let start = end_above.map_or(0, |end| end + 1);
+        Some(start..start + self.ends.first_line(&bytes[start..]).len())
+    }
+}
+
+fn is_rejected(line: &[u8], output: &ScanOutput) -> bool {
+    let Some(rejects) = &output.rejects else { return false };
+    memchr::memmem::rfind(rejects, line).is_some()
+}
+
+fn tabbed_words(sample: &Sample, layout: &Layout) -> Option<usize> {
+    if layout.syntax.format() != Format::Words || layout.evidence.widths.len() < 3 {
+        return None;
+    }
+    let records = layout.records(sample).take(MOST_RECORDS);
+    let untabbed = records.filter(|row| !row.line().contains(&b'\t')).take(2).count();
+    layout.width().filter(|_| untabbed < 2)
+}
+
+/// Whether some amount in `row` is the sum of its column. With fewer than three rows `above`, that
+/// happens by chance.
+fn sums_up(row: &FooterRow, above: &[FooterRow]) -> bool {
+    let amount = |row: &FooterRow, column: usize| {
+        let text = String::from_utf8_lossy(row.values.get(column)?);
+        text.replace(|c: char| !c.is_ascii_digit() && c != '.' && c != '-', "").parse::<f64>().ok()
+    };
+    let is_sum = |column: usize| {
+        let sum: f64 = above.iter().filter_map(|row| amount(row, column)).sum();
+        amount(row, column).is_some_and(|total| (total - sum).abs() < 1e-6 * total.abs())
+    };
+    above.len() >= 3 && (0..row.values.len()).any(is_sum)
+}
