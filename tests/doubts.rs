@@ -224,6 +224,14 @@ fn a_total_or_a_note_at_the_end() {
     doubted("total-row", "-k id", "id,n,m\na,5,1\nSource: our scans,,\n", &["'^Source: our"]);
     doubted("total-row", "-k id", "id n\na 5\nSource: our scans\n", &["'^Source: our"]);
     undoubted("-k 2", "state up now\nMem: a b\nSwap: c d\n");
+    undoubted("-k id", "id,n,m\na,1,2\nA name of many words,,\nb,,\n");
+    // Until the rule under the header stays on top, a pattern for the last would match it too.
+    doubted(
+        "extra-header",
+        "-k k",
+        "| k | v |\n+---+---+\n| b | 1 |\n| a | 2 |\n+---+---+\n",
+        &["in:2:"],
+    );
     undoubted("-k id", "id,f\n1,avg\n2,sum\n");
     undoubted("-k id", "id,firm,land\n1,BP,UK\n2,Total,France\n");
     undoubted("-k n:num", "grade,n\ngood,5\naverage,3\n");

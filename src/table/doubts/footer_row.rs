@@ -29,7 +29,7 @@ pub enum RowKind {
 /// One row, with the start of each value.
 pub struct FooterRow<'a> {
     /// Without its line end.
-    line: &'a [u8],
+    pub line: &'a [u8],
     pub values: Vec<Vec<u8>>,
 }
 
@@ -46,13 +46,13 @@ impl<'a> FooterRow<'a> {
 
     /// `has_columns` says whether a separator gives the table more than one.
     pub fn kind(&self, has_columns: bool) -> RowKind {
-        let Some((first, others)) = self.values.split_first() else { return RowKind::Record };
+        let Some(first) = self.values.first() else { return RowKind::Record };
         let line = self.line.trim_ascii_end();
         // As psql ends a table.
         if line.starts_with(b"(") && (line.ends_with(b" rows)") || line.ends_with(b" row)")) {
             return RowKind::Footer(r"^\(\d+ rows?\)".into());
         }
-        let is_alone = has_columns && others.iter().all(Vec::is_empty);
+        let is_alone = has_columns && self.is_one_cell();
         let is_comment = line.starts_with(b"# ") && !has_columns;
         if is_comment || is_drawn_rule(line) || (is_alone && self.is_prose()) {
             return RowKind::Footer(line_pattern(self.line));
@@ -68,6 +68,11 @@ impl<'a> FooterRow<'a> {
             _ if line == b"#" => RowKind::Aside,
             _ => RowKind::Record,
         }
+    }
+
+    /// Whether no cell but the first has a value.
+    pub fn is_one_cell(&self) -> bool {
+        self.values.iter().skip(1).all(Vec::is_empty)
     }
 
     /// Whether the first cell ends in a colon, and text follows.

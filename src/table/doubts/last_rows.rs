@@ -24,8 +24,8 @@ pub struct LastRows {
     doubts_caption: bool,
     /// Whether a last row with no label would be a total.
     doubts_unlabelled: bool,
-    /// Whether one stands among the records, which a pattern must not match.
-    has_inner_total: bool,
+    /// The pattern of a total or a note among the records. A remedy must not match that line.
+    inner_pattern: Option<String>,
 }
 
 impl LastRows {
@@ -43,10 +43,11 @@ impl LastRows {
         let rows: Vec<_> =
             records.map(|row| FooterRow::new(sample.bytes, row.line(), row.cells())).collect();
         let kinds: Vec<_> = rows.iter().map(|row| row.kind(has_columns)).collect();
-        let is_inner = |pair: &&[RowKind]| matches!(pair, [RowKind::Footer(_), RowKind::Record]);
-        let inner_totals = kinds.windows(2).filter(is_inner).count();
+        let is_inner =
+            |&index: &usize| matches!(kinds[index..], [RowKind::Footer(_), RowKind::Record, ..]);
+        let inner: Vec<_> = (0..kinds.len()).filter(is_inner).collect();
         // Where other rows are totals too, as in a census, the last is one of the records.
-        if inner_totals > 1 || !kinds.iter().any(|kind| matches!(kind, RowKind::Record)) {
+        if inner.len() > 1 || !kinds.iter().any(|kind| matches!(kind, RowKind::Record)) {
             return None;
         }
         let doubts_unlabelled =
@@ -67,7 +68,7 @@ impl LastRows {
             has_columns,
             tabbed_words,
             doubts_unlabelled,
-            has_inner_total: inner_totals > 0,
+            inner_pattern: inner.first().map(|&index| line_pattern(rows[index].line)),
         })
     }
 
@@ -84,7 +85,10 @@ impl LastRows {
         let row = FooterRow::new(bytes, line, cells);
         let is_note = is_untabbed_note || (self.doubts_caption && row.has_caption());
         match row.kind(self.has_columns) {
-            RowKind::Footer(_) if self.has_inner_total => RowKind::Footer(line_pattern(line)),
+            RowKind::Footer(_) if self.inner_pattern == Some(line_pattern(line)) => RowKind::Record,
+            RowKind::Footer(_) if self.inner_pattern.is_some() => {
+                RowKind::Footer(line_pattern(line))
+            }
             RowKind::Unlabelled if self.doubts_unlabelled => {
                 let amounts = line.iter().position(u8::is_ascii_digit).unwrap_or(line.len());
                 RowKind::Footer(line_pattern(&line[..amounts]))
@@ -114,6 +118,13 @@ impl LastRows {
             }
             end = span.start;
             let line = self.ends.text(&chunk[span.clone()]);
+            // Rows that are no sign by themselves count below a total, but not below a note.
+            if lines_below > 0
+                && topmost.is_none()
+                && FooterRow::new(chunk, line, &*reader).is_one_cell()
+            {
+                break;
+            }
             match self.kind(chunk, line, &*reader) {
                 RowKind::Footer(pattern) if starts_record(span.start) => {
                     if !is_rejected(line, output) {
