@@ -15,8 +15,9 @@ use crate::input::LineEnds;
 use crate::key::Encoder;
 use crate::record::LONGEST_REFERENCED;
 
-/// Shorter records are moved as quickly as references, and of longer ones many would have none.
-const REFERENCED_LENGTHS: Range<usize> = 40..LONGEST_REFERENCED / 4;
+/// Fetching a record from anywhere in a file costs more than moving a shorter one twice in order.
+/// Of longer ones, many would have no reference.
+const REFERENCED_LENGTHS: Range<usize> = 112..LONGEST_REFERENCED / 4;
 
 /// What a job wants of each record beside its key.
 #[derive(Clone, Copy, Default)]

@@ -147,7 +147,7 @@ fn a_mapped_file_that_is_edited_before_its_records_are_written_is_an_error() {
     }
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("n,text\n{}", format!("1,{}\n", "x".repeat(99)).repeat(2000)))
+    std::fs::write(&file, format!("n,text\n{}", format!("1,{}\n", "x".repeat(199)).repeat(1000)))
         .unwrap();
     let options = tiny(1, 4096, 1 << 20).map_files(true);
     let output = crate::Output::writer(Editor(file.path()));
