@@ -15,7 +15,7 @@ fn the_examples_print_what_the_manual_says() {
     let pages = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut commands = 0;
     for page in pages
-        .filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
         .chain([root.join("README.md")])
     {
         let shell = Shell::new();

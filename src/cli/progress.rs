@@ -79,7 +79,9 @@ fn describe(phase: Phase, bytes: u64, total: Option<u64>, elapsed: Duration) -> 
     let rate = bytes as f64 / elapsed.max(POLL).as_secs_f64();
     let of = total.map_or(String::new(), |total| format!(" of {}", HumanBytes(total)));
     let left = total
-        .and_then(|it| Duration::try_from_secs_f64(it.saturating_sub(bytes) as f64 / rate).ok())
+        .and_then(|total| {
+            Duration::try_from_secs_f64(total.saturating_sub(bytes) as f64 / rate).ok()
+        })
         .map_or(String::new(), |left| format!(", {} left", HumanDuration(left)));
     format!("{doing} {}{of}, {}/s{left}", HumanBytes(bytes), HumanBytes(rate as u64))
 }

@@ -87,7 +87,7 @@ fn sort_is_a_stable_permutation() {
         let sorted = every_way(
             &files,
             &mut rng,
-            |it| it,
+            |options| options,
             |i, o, options| crate::sort(&order, i, o, options),
         );
         rows.sort_by_key(key);
@@ -175,7 +175,7 @@ fn a_long_list_orders_every_spelling_of_its_values() {
         let sorted = every_way(
             &[file(&rows)],
             &mut rng,
-            |it| it,
+            |options| options,
             |i, o, options| crate::sort(&order, i, o, options),
         );
         rows.sort_by_key(|&(tier, _)| if option.is_empty() { tier } else { list.len() - tier });
@@ -198,7 +198,7 @@ fn a_selection_is_the_head_of_the_full_output() {
         let mut seen = HashMap::new();
         rows.retain(|row| {
             per_tier.is_none_or(|most| {
-                *seen.entry(row.tier).and_modify(|it| *it += 1).or_insert(1) <= most
+                *seen.entry(row.tier).and_modify(|count| *count += 1).or_insert(1) <= most
             })
         });
         rows.truncate(limit.unwrap_or(1000) as usize);
@@ -224,7 +224,7 @@ fn merging_sorted_pieces_equals_sorting_the_whole() {
         let merged = every_way(
             &files,
             &mut rng,
-            |it| it,
+            |options| options,
             |i, o, options| crate::merge(&order, i, o, options),
         );
         rows.sort_by_key(key);
@@ -245,7 +245,7 @@ fn check_accepts_exactly_what_sort_leaves_alone() {
         let checked = every_way(
             &[file(&rows)],
             &mut rng,
-            |it| it,
+            |options| options,
             |i, _, options| crate::check(&order, i, options),
         );
         match (1..rows.len()).find(|&at| key(&rows[at]) < key(&rows[at - 1])) {
