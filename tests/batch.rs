@@ -139,7 +139,7 @@ fn any_budget_is_held_to_what_ulimit_leaves() {
             .gives("");
     }
     shell
-        .run("ulimit -d 12000; tiersort sort -k 1 -j1 in -o out; echo $?; ls -A")
+        .run("ulimit -d 12000; cat in | tiersort sort -k 1 -j1 -o out; echo $?; ls -A")
         .gives("4\nin\n")
         .says(&["memory"]);
 }
