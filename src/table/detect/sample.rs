@@ -117,15 +117,19 @@ impl<'a> Sample<'a> {
         syntax: &'s Syntax,
         start: usize,
     ) -> impl Iterator<Item = Row<'s>> {
+        // Finding each row's first line adds up, so it is done only where it matters.
+        let may_have_footer = self.settings.footer_start.is_some();
+        let is_separated = syntax.dialect().is_some();
         let mut is_enough = false;
         let is_wanted = move |row: &Row| {
             let was_enough = is_enough;
             is_enough = row.span.end >= start + SIZE;
-            !was_enough && !self.settings.starts_footer(row.line())
+            let is_footer = may_have_footer && self.settings.starts_footer(row.line());
+            !was_enough && !is_footer
         };
         self.rows(syntax, start)
             .take_while(is_wanted)
-            .filter(|row| syntax.starts_record(row.line()))
+            .filter(move |row| is_separated || syntax.starts_record(row.line()))
     }
 }
 
