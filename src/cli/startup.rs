@@ -8,6 +8,8 @@ extern "C" fn before_main() {
     keep_closed_streams_unusable();
     #[cfg(target_env = "gnu")]
     share_one_arena();
+    #[cfg(target_env = "gnu")]
+    give_back_large_blocks();
 }
 
 /// Rust's runtime opens /dev/null in place of a closed standard stream, and the records would
@@ -34,4 +36,12 @@ fn share_one_arena() {
             libc::mallopt(libc::M_ARENA_MAX, 1);
         }
     }
+}
+
+/// Left alone, glibc raises this threshold as blocks are freed. Each thread's arena then keeps its
+/// freed scratch space resident, which no budget counts.
+#[cfg(target_env = "gnu")]
+fn give_back_large_blocks() {
+    // SAFETY: no other thread is allocating yet.
+    unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10) };
 }
