@@ -18,11 +18,16 @@ fn worst_first(paths: impl Iterator<Item = std::ffi::OsString>) -> tiersort::Res
 fn main() -> ExitCode {
     match worst_first(std::env::args_os().skip(1)) {
         Ok(report) => {
-            report.tiers.iter().for_each(|(label, count)| eprintln!("{label}: {count}"));
+            for (label, count) in report.tiers.iter() {
+                eprintln!("{label}: {count}");
+            }
+            for warning in &report.warnings {
+                eprintln!("warning: {warning}");
+            }
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("{error}");
+            eprintln!("{error:#}");
             ExitCode::FAILURE
         }
     }

@@ -226,7 +226,7 @@ fn merge_writes_rejects_in_input_order() {
 }
 
 #[test]
-fn a_table_is_not_read_as_words_for_the_sake_of_more_hits() {
+fn a_table_is_not_read_as_words_for_the_sake_of_more_tiers() {
     tiersort("sort -k n:num", "id\tn\tage\na\t\t5\nb\t9\t1\nc\t2\t7\n")
         .gives("id\tn\tage\nc\t2\t7\nb\t9\t1\na\t\t5\n");
     tiersort("sort -k 2:num", "# 3 samples\nb\t9\t0\nc\t\t0\na\t1\t0\n")

@@ -6,6 +6,7 @@ mod common;
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use common::{BINARY, bash, tiersort};
 
@@ -19,19 +20,15 @@ fn every_file_in_testdata_gives_its_expected_output() {
         assert!(inputs.len() >= 4);
         for input in inputs {
             let expected = fs::read(input.with_extension("out")).unwrap();
-            assert_cmd::Command::new(BINARY)
-                .arg(task)
+            let by_name = Command::new(BINARY).arg(task).arg(&input).output().unwrap();
+            let piped = Command::new("sh")
+                .args(["-c", r#"cat "$2" | "$0" "$1""#, BINARY, task])
                 .arg(&input)
-                .assert()
-                .success()
-                .stdout(expected.clone());
-            assert_cmd::Command::new(BINARY)
-                .arg(task)
-                .pipe_stdin(&input)
-                .unwrap()
-                .assert()
-                .success()
-                .stdout(expected);
+                .output()
+                .unwrap();
+            for ran in [by_name, piped] {
+                assert!(ran.status.success() && ran.stdout == expected, "{}", input.display());
+            }
         }
     }
 }

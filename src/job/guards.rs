@@ -16,20 +16,20 @@ impl Job<'_, '_> {
         let mut written = Vec::new();
         if let Some(output) = output {
             self.guard_inputs(output)?;
-            written.push(("part of the output".to_owned(), Place::of_output(output)));
+            written.push(("part of the output".to_owned(), FileId::of_output(output)));
         }
         for (flag, path) in self.side_files() {
-            let place = Place::of_output(&Output::path_or_stdout(path));
+            let file = FileId::of_output(&Output::path_or_stdout(path));
             if path == "-" && written.iter().any(|(_, other)| other.is_stdout) {
                 return Err(Error::usage(format!("{flag} - is standard output, which is taken"))
                     .note(format!("give {flag} the name of a file")));
             }
-            if let Some(clash) = self.clash(&place, &written) {
+            if let Some(clash) = self.clash(&file, &written) {
                 return Err(Error::usage(format!("the {flag} file is also {clash}"))
                     .in_file(&path_name(path))
                     .note("give it another name"));
             }
-            written.push((format!("the {flag} file"), place));
+            written.push((format!("the {flag} file"), file));
         }
         Ok(())
     }
@@ -69,30 +69,30 @@ impl Job<'_, '_> {
             .note("after >, the shell has emptied it; to order a file in place, use -o FILE"))
     }
 
-    /// What would be lost by writing to `place`.
-    fn clash<'w>(&self, place: &Place, written: &'w [(String, Place)]) -> Option<&'w str> {
+    /// What would be lost by writing to `file`.
+    fn clash<'w>(&self, file: &FileId, written: &'w [(String, FileId)]) -> Option<&'w str> {
         // A device or a pipe holds nothing to write over.
-        if place.metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        if file.metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return None;
         }
-        if self.inputs.iter().any(|input| place.is_in(&Place::of_input(input))) {
+        if self.inputs.iter().any(|input| file.is_in(&FileId::of_input(input))) {
             return Some("an input");
         }
-        if self.tier_files.iter().any(|file| place.is_in(&Place::of_input(&Input::path(file)))) {
+        if self.tier_files.iter().any(|path| file.is_in(&FileId::of_input(&Input::path(path)))) {
             return Some("a tier file");
         }
-        written.iter().find(|(_, other)| place.is_in(other)).map(|(what, _)| what.as_str())
+        written.iter().find(|(_, other)| file.is_in(other)).map(|(what, _)| what.as_str())
     }
 }
 
 /// A file or folder, as far as it can be told from others. It need not exist, or have a name.
-struct Place {
+struct FileId {
     path: Option<PathBuf>,
     metadata: Option<Metadata>,
     is_stdout: bool,
 }
 
-impl Place {
+impl FileId {
     fn of_input(input: &Input) -> Self {
         let path = input.as_path().map(output::true_path);
         Self { path, metadata: input.metadata(), is_stdout: false }

@@ -6,9 +6,8 @@ use std::io;
 use super::Job;
 use crate::doubt::Doubt;
 use crate::engine;
-use crate::error::{Error, Result};
-use crate::input::{Input, Opener, Source};
-use crate::monitor::Monitor;
+use crate::error::Result;
+use crate::input::{Input, Source};
 use crate::options::Options;
 use crate::output::Output;
 use crate::record::{Doubts, Task};
@@ -29,9 +28,10 @@ impl Job<'_, '_> {
             let mut source = Source::open_with(&self.opener, input, line_ends)?;
             let mut text =
                 format!("{}{}\n", if number == 0 { "" } else { "\n" }, source.origin.name);
-            let shown = match order.keys.is_empty() {
-                true => self.show_by_shape(order, &mut source, &mut text),
-                false => self.show(&table, &mut source, true, &mut text),
+            let shown = if order.keys.is_empty() {
+                self.show_by_shape(order, &mut source, &mut text)
+            } else {
+                self.show(&table, &mut source, true, &mut text)
             };
             match shown {
                 Ok(doubts) => report.doubts.extend(doubts),
@@ -45,7 +45,10 @@ impl Job<'_, '_> {
         }
         report.bytes_in = self.opener.bytes_read();
         report.bytes_out = sink.finish()?;
-        failure.map_or(Ok(report), Err)
+        match failure {
+            Some(error) => Err(error),
+            None => Ok(report),
+        }
     }
 
     fn show_by_shape(
@@ -54,7 +57,7 @@ impl Job<'_, '_> {
         source: &mut Source,
         text: &mut String,
     ) -> Result<Vec<Doubt>> {
-        let opener = Opener::new(self.opener.budget.clone(), Monitor::new());
+        let opener = self.tier_file_opener();
         let order = table::by_shape(order, source, &opener)?;
         let table = Table::new(
             &order,
@@ -105,7 +108,7 @@ impl Job<'_, '_> {
         table: &Table,
         source: &Source,
         description: &Description,
-    ) -> Result<Report, Error> {
+    ) -> Result<Report> {
         // Blank lines in place of the skipped ones keep the line numbers right.
         let skipped = source.origin.line_ends.usual().repeat(source.line as usize - 1);
         let bytes = [&skipped[..], &description.sample].concat();

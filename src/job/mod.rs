@@ -113,13 +113,11 @@ impl<'a, 'o> Job<'a, 'o> {
             return Err(Error::usage("--top goes with count")
                 .note("to keep the first records, use --limit"));
         }
-        // Tier files are not input: they are not skipped into, mapped or counted.
-        let opener = Opener::new(self.opener.budget.clone(), Monitor::new());
         let Options { hooks, shard, keyed, .. } = self.options;
         let table = Table::new(
             order,
             Emit { shows_keys: *keyed, ..emit },
-            &opener,
+            &self.tier_file_opener(),
             &self.doubts,
             hooks.cpu,
             shard.is_some(),
@@ -129,6 +127,11 @@ impl<'a, 'o> Job<'a, 'o> {
         self.tier_files =
             order.keys.iter().flat_map(|key| key.tier_files()).map(Path::to_owned).collect();
         Ok(Box::new(table))
+    }
+
+    /// Tier files are not input: they are not skipped into, mapped or counted.
+    fn tier_file_opener(&self) -> Opener {
+        Opener::new(self.opener.budget.clone(), Monitor::new())
     }
 
     fn deliver(

@@ -76,7 +76,7 @@ impl KeyType for AlphaKey {
         true
     }
 
-    fn is_hit(&self, _: &[u8]) -> bool {
+    fn recognises(&self, _: &[u8]) -> bool {
         false
     }
 

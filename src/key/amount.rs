@@ -1,11 +1,87 @@
 //! A number with a unit, as sizes and durations are written, counted in some very small unit.
 
-use super::Decimal;
-use super::number::{Number, in_ascii};
-use crate::memory::Buffer;
+use std::marker::PhantomData;
 
-/// A sign and a length, then the count.
-pub const MAX_KEY_LEN: usize = 1 + size_of::<i128>();
+use super::key_type::{Encoded, KeyError, KeyType};
+use super::number::{self, Number, in_ascii};
+use super::{Decimal, remedy};
+use crate::error::Error;
+use crate::format::Value;
+use crate::memory::Buffer;
+use crate::time::TimeFacts;
+
+/// No amount is longer, so a huge cell is refused without being decoded.
+const MAX_LEN: usize = 256;
+
+/// What an amount measures: a size or a duration.
+pub trait Quantity {
+    /// For messages, as in "is not a size".
+    const NOUN: &str;
+    const EXAMPLES: &str;
+
+    /// The count that `value` stands for. Call it through [`Self::parse`].
+    fn count(value: &[u8], mark: Decimal) -> Option<i128>;
+
+    fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
+        if value.len() > MAX_LEN { None } else { Self::count(value, mark) }
+    }
+
+    /// Under either decimal mark.
+    fn fits(value: &[u8]) -> bool {
+        Decimal::either(|mark| Self::parse(value, mark).is_some())
+    }
+
+    /// Whether `value` has a decimal point, although it could be read with a decimal comma too.
+    fn favours_point(_value: &[u8]) -> bool {
+        false
+    }
+}
+
+#[derive(Clone)]
+pub struct AmountKey<Q> {
+    pub mark: Decimal,
+    quantity: PhantomData<Q>,
+}
+
+impl<Q> AmountKey<Q> {
+    pub fn new(mark: Decimal) -> Self {
+        Self { mark, quantity: PhantomData }
+    }
+}
+
+impl<Q: Quantity> KeyType for AmountKey<Q> {
+    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
+        let count = Q::parse(value.text.bytes(), number::mark_of(value, self.mark));
+        write_count(count.ok_or(KeyError::Malformed)?, key);
+        Ok(TimeFacts::NONE)
+    }
+
+    fn key_len_at_most(&self, _: &[u8]) -> usize {
+        1 + size_of::<i128>()
+    }
+
+    fn accepts(&self, value: &[u8]) -> bool {
+        Q::parse(value, self.mark).is_some()
+    }
+
+    fn recognises(&self, value: &[u8]) -> bool {
+        Q::fits(value)
+    }
+
+    fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
+        if Q::favours_point(value) {
+            return Some(Decimal::Point);
+        }
+        Decimal::only(|mark| Q::parse(value, mark).is_some())
+    }
+
+    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
+        if Q::fits(value) {
+            return remedy::wrong_mark(subject, Q::NOUN, self.mark);
+        }
+        remedy::refusal(subject, Q::NOUN, value, Q::EXAMPLES)
+    }
+}
 
 /// Parts `1.5 GB` into `1.5 ` and `GB`.
 pub fn split_unit(text: &str) -> (&str, &str) {
@@ -48,7 +124,7 @@ pub fn count(number: &[u8], mark: Decimal, unit: u128) -> Option<i128> {
 }
 
 /// A byte for the sign and the length, then the count in that many bytes of two's complement.
-pub fn encode(count: i128, key: &mut Buffer) {
+fn write_count(count: i128, key: &mut Buffer) {
     let magnitude = if count < 0 { !count } else { count };
     let len = size_of::<i128>() - magnitude.leading_zeros() as usize / 8;
     key.push(if count < 0 { 0x7f - len as u8 } else { 0x80 + len as u8 });

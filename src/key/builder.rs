@@ -47,7 +47,7 @@ impl Key {
     /// Ignores letter case in text and versions, like `:nocase`.
     #[must_use]
     pub fn nocase(mut self) -> Self {
-        self.source = None;
+        self.text = None;
         if let Kind::Text(TextStyle { nocase, .. })
         | Kind::Alpha(TextStyle { nocase, .. })
         | Kind::Version { nocase } = &mut self.kind
@@ -147,26 +147,26 @@ impl Key {
     /// Reverses the order, like `:desc`.
     #[must_use]
     pub fn descending(self) -> Self {
-        Self { source: None, descending: true, ..self }
+        Self { text: None, descending: true, ..self }
     }
 
     /// Puts missing values first, like `:missing-first`. Text, tiers and classes have none.
     #[must_use]
     pub fn missing_first(self) -> Self {
-        Self { source: None, missing_first: true, ..self }
+        Self { text: None, missing_first: true, ..self }
     }
 
     fn of(column: Column) -> Self {
         let kind = Kind::Text(TextStyle::default());
-        Self { source: None, column, kind, descending: false, missing_first: false }
+        Self { text: None, column, kind, descending: false, missing_first: false }
     }
 
     fn with_kind(self, kind: Kind) -> Self {
-        Self { source: None, kind, ..self }
+        Self { text: None, kind, ..self }
     }
 
     fn with_items(mut self, more: impl IntoIterator<Item = TierItem>) -> Self {
-        self.source = None;
+        self.text = None;
         if let Kind::Tiers(items) | Kind::Class(items) = &mut self.kind {
             items.extend(more);
             return self;
@@ -175,10 +175,11 @@ impl Key {
     }
 
     fn text_style(&self) -> TextStyle {
-        if let Kind::Text(style) | Kind::Alpha(style) = self.kind {
-            return style;
+        match self.kind {
+            Kind::Text(style) | Kind::Alpha(style) => style,
+            Kind::Version { nocase } => TextStyle { nocase, natural: false },
+            _ => TextStyle::default(),
         }
-        TextStyle::default()
     }
 }
 

@@ -32,7 +32,7 @@ use crate::format::Column;
 #[derive(Clone, Debug)]
 pub struct Key {
     /// The text that the key was parsed from, unless it has been changed since.
-    pub(super) source: Option<String>,
+    pub(super) text: Option<String>,
     pub(crate) column: Column,
     pub(super) kind: Kind,
     pub(crate) descending: bool,
@@ -119,6 +119,6 @@ impl Key {
 
     /// The same key in the other direction. Missing values stay where they were.
     pub(crate) fn reversed(&self) -> Self {
-        Self { source: None, descending: !self.descending, ..self.clone() }
+        Self { text: None, descending: !self.descending, ..self.clone() }
     }
 }

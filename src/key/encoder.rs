@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use super::ValueOptions;
 use super::alpha::AlphaKey;
+use super::amount::AmountKey;
 use super::class::ClassKey;
 use super::date::DateKey;
 use super::definition::{Key, Kind, TextStyle};
-use super::duration::DurationKey;
+use super::duration::Duration;
 use super::ip::IpKey;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::missing::Missing;
 use super::number::{self, Decimal, NumberKey};
-use super::size::SizeKey;
+use super::size::Size;
 use super::text::TextKey;
 use super::tiers::{self, Tiers, TiersKey};
 use super::version::VersionKey;
@@ -38,8 +39,8 @@ enum AnyType {
     Text(TextKey),
     Alpha(AlphaKey),
     Number(NumberKey),
-    Size(SizeKey),
-    Duration(DurationKey),
+    Size(AmountKey<Size>),
+    Duration(AmountKey<Duration>),
     Date(DateKey),
     Ip(IpKey),
     Version(VersionKey),
@@ -54,8 +55,8 @@ impl Encoder {
             Kind::Text(style) => AnyType::Text(TextKey(*style)),
             Kind::Alpha(style) => AnyType::Alpha(AlphaKey::new(*style, options.locale.as_deref())?),
             Kind::Number => AnyType::Number(NumberKey(mark)),
-            Kind::Size => AnyType::Size(SizeKey(mark)),
-            Kind::Duration => AnyType::Duration(DurationKey(mark)),
+            Kind::Size => AnyType::Size(AmountKey::new(mark)),
+            Kind::Duration => AnyType::Duration(AmountKey::new(mark)),
             Kind::Date => AnyType::Date(DateKey::new(options)?),
             Kind::Ip => AnyType::Ip(IpKey),
             &Kind::Version { nocase } => AnyType::Version(VersionKey { nocase }),
@@ -128,9 +129,9 @@ impl Encoder {
     }
 
     /// Whether `value` is evidence that it was read from the right column: a listed tier or class,
-    /// or a value of the key's type. Text is never one.
-    pub fn is_hit(&self, value: &[u8]) -> bool {
-        self.key_type().is_hit(value)
+    /// or a value of the key's type. Text never is.
+    pub fn recognises(&self, value: &[u8]) -> bool {
+        self.key_type().recognises(value)
     }
 
     /// Whether [`Self::encode`] would succeed.
@@ -193,8 +194,8 @@ impl Encoder {
     pub fn decimal_mut(&mut self) -> Option<&mut Decimal> {
         match &mut self.key_type {
             AnyType::Number(NumberKey(mark))
-            | AnyType::Size(SizeKey(mark))
-            | AnyType::Duration(DurationKey(mark)) => Some(mark),
+            | AnyType::Size(AmountKey { mark, .. })
+            | AnyType::Duration(AmountKey { mark, .. }) => Some(mark),
             AnyType::Tiers(_) | AnyType::Class(_) | AnyType::Text(_) | AnyType::Alpha(_) => None,
             AnyType::Date(_) | AnyType::Ip(_) | AnyType::Version(_) => None,
         }

@@ -43,7 +43,7 @@ pub trait KeyType {
     fn accepts(&self, value: &[u8]) -> bool;
 
     /// Whether a sampled `value` is evidence that it was read from the right column.
-    fn is_hit(&self, value: &[u8]) -> bool {
+    fn recognises(&self, value: &[u8]) -> bool {
         self.accepts(value)
     }
 

@@ -24,7 +24,7 @@ mod options;
 mod remedy;
 mod size;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 #[cfg(test)]
 mod tests;
 pub mod text;

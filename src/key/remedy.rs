@@ -1,6 +1,9 @@
 //! What to tell the user of a value that does not fit its key's type.
 
-use super::{Decimal, date, duration, ip, number, size, version};
+use super::amount::Quantity;
+use super::duration::Duration;
+use super::size::Size;
+use super::{Decimal, date, ip, number, version};
 use crate::error::Error;
 
 /// Says that `subject` is not `noun`. The remedy is a type that `value` does fit, or else
@@ -21,17 +24,17 @@ pub fn wrong_mark(subject: &str, noun: &str, mark: Decimal) -> Error {
 pub fn other_type(value: &[u8]) -> Option<&'static str> {
     let remedy = if ip::is_address(value) {
         "for IP addresses, use :ip"
-    } else if Decimal::either(|mark| number::is_number(value, mark)) {
+    } else if number::is_any_number(value) {
         "for plain numbers, use :num"
-    } else if date::is_date(value) && !duration::is_duration(value) {
+    } else if date::is_date(value) && !Duration::fits(value) {
         "for dates and times, use :date"
     } else if may_be_date(value) {
         "for dates, use :date with their pattern in --date-format"
-    } else if size::is_size(value) && duration::is_duration(value) {
+    } else if Size::fits(value) && Duration::fits(value) {
         "for sizes, use :size; for durations, use :duration"
-    } else if size::is_size(value) {
+    } else if Size::fits(value) {
         "for sizes, use :size"
-    } else if duration::is_duration(value) {
+    } else if Duration::fits(value) {
         "for durations, use :duration"
     } else if version::is_version(value) && !may_be_range(value) {
         "for versions, use :version"

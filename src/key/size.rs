@@ -2,65 +2,25 @@
 
 use bytesize::Unit;
 
-use super::key_type::{Encoded, KeyError, KeyType};
-use super::{Decimal, amount, number, remedy};
-use crate::error::Error;
-use crate::format::Value;
+use super::Decimal;
+use super::amount::{self, Quantity};
 use crate::format::text::decode;
-use crate::memory::Buffer;
-use crate::time::TimeFacts;
 
 /// Sizes are counted in millionths of a byte, since `1.1K` is no whole number of bytes.
 const BYTE: u128 = 1_000_000;
-/// No size is longer, so a huge cell is refused without being decoded.
-const MAX_LEN: usize = 256;
 
 #[derive(Clone)]
-pub struct SizeKey(pub Decimal);
+pub struct Size;
 
-impl KeyType for SizeKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let size = parse(value.text.bytes(), number::mark_of(value, self.0));
-        amount::encode(size.ok_or(KeyError::Malformed)?, key);
-        Ok(TimeFacts::NONE)
+impl Quantity for Size {
+    const NOUN: &str = "a size";
+    const EXAMPLES: &str = "sizes look like 500, 12K, 1.5 GiB or 12 kB";
+
+    fn count(value: &[u8], mark: Decimal) -> Option<i128> {
+        let text = decode(value);
+        let (number, unit) = amount::split_unit(&text);
+        amount::count(number.as_bytes(), mark, u128::from(bytes_in(unit)?) * BYTE)
     }
-
-    fn key_len_at_most(&self, _: &[u8]) -> usize {
-        amount::MAX_KEY_LEN
-    }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        parse(value, self.0).is_some()
-    }
-
-    fn is_hit(&self, value: &[u8]) -> bool {
-        is_size(value)
-    }
-
-    fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
-        Decimal::only(|mark| parse(value, mark).is_some())
-    }
-
-    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        if is_size(value) {
-            return remedy::wrong_mark(subject, "a size", self.0);
-        }
-        remedy::refusal(subject, "a size", value, "sizes look like 500, 12K, 1.5 GiB or 12 kB")
-    }
-}
-
-/// Under either decimal mark.
-pub fn is_size(value: &[u8]) -> bool {
-    Decimal::either(|mark| parse(value, mark).is_some())
-}
-
-fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
-    if value.len() > MAX_LEN {
-        return None;
-    }
-    let text = decode(value);
-    let (number, unit) = amount::split_unit(&text);
-    amount::count(number.as_bytes(), mark, u128::from(bytes_in(unit)?) * BYTE)
 }
 
 fn bytes_in(unit: &str) -> Option<u64> {

@@ -36,7 +36,7 @@ impl Keys {
         let budget = &opener.budget;
         let mut keys = order.keys.clone();
         if keys.is_empty() {
-            keys.push("1".parse()?);
+            keys.push(Key::numbered(1)?);
         }
         if order.reverse {
             keys = keys.iter().map(Key::reversed).collect();
@@ -52,10 +52,9 @@ impl Keys {
         let pattern = |text: &Option<String>, flag| {
             text.as_deref().map(|text| Pattern::new(text, flag, budget)).transpose()
         };
-        let column = |key: &Key| Column { name: key.column.name.clone(), index: key.column.index };
         let mut this = Self {
             order: order.clone(),
-            columns: keys.iter().map(column).collect(),
+            columns: keys.iter().map(|key| key.column.clone()).collect(),
             fixed_sources: vec![None; keys.len()],
             encoders,
             rank_indexes,

@@ -89,7 +89,7 @@ impl Task for Table {
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
         let order = &self.keys.order;
-        if order.nul_ended {
+        if order.zero_terminated {
             return LineEnds::Nul;
         }
         let dialects = match order.delimiter {

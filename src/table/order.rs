@@ -23,7 +23,7 @@ pub struct Order {
     pub(crate) delimiter: Option<u8>,
     pub(crate) quote: Option<u8>,
     pub(crate) escape: Option<u8>,
-    pub(crate) nul_ended: bool,
+    pub(crate) zero_terminated: bool,
     pub(crate) header: Option<bool>,
     pub(crate) header_lines: Option<u64>,
     pub(crate) comments: Vec<String>,
@@ -50,7 +50,7 @@ impl Order {
             delimiter: None,
             quote: None,
             escape: None,
-            nul_ended: false,
+            zero_terminated: false,
             header: None,
             header_lines: None,
             comments: Vec::new(),
@@ -98,8 +98,8 @@ impl Order {
     }
 
     /// Records end with a NUL byte, not with a line end.
-    pub fn zero_terminated(self, nul_ended: bool) -> Self {
-        Self { nul_ended, ..self }
+    pub fn zero_terminated(self, zero_terminated: bool) -> Self {
+        Self { zero_terminated, ..self }
     }
 
     /// Whether each input's first record is a header. With columns by name, `true` makes the first

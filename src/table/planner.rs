@@ -8,11 +8,11 @@ use super::doubts::{self, Finding, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
-use super::preamble::{KeptPreamble, Lines};
+use super::preamble::{FilePreamble, KeptPreamble};
 use super::seen_columns::SeenColumns;
 use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
-use crate::format::{self, Format, Syntax, Words};
+use crate::format::{Format, Lines, Syntax, Words};
 use crate::input::{LineEnds, Origin, Source};
 use crate::key::Encoder;
 use crate::memory::Budget;
@@ -73,18 +73,18 @@ impl Planner {
 
     /// Moves `source` past its preamble.
     pub fn plan(&mut self, source: &mut Source) -> Result<FilePlan> {
-        let (plan, records_start) = self.plan_with(source, |_, _, _| ())?.0;
+        let (plan, records_start) = self.plan_with(source, |_, layout, _| layout.records_start)?;
         source.consume(records_start);
         source.shrink();
         Ok(plan)
     }
 
-    /// Gives the plan, where the records start, and what `look` makes of the file.
+    /// Gives the plan, and what `look` makes of the file. It leaves `source` where it was.
     pub fn plan_with<T>(
         &mut self,
         source: &mut Source,
         look: impl FnOnce(&Sample, &Layout, &[Encoder]) -> T,
-    ) -> Result<((FilePlan, usize), T)> {
+    ) -> Result<(FilePlan, T)> {
         let keys = self.keys.clone();
         let file = File {
             origin: source.origin.clone(),
@@ -104,15 +104,14 @@ impl Planner {
         }
         self.raise_doubts(&file, &detection)?;
         let seen = look(&file.sample, &detection.layout, self.encoders());
-        let records_start = detection.layout.records_start;
-        Ok(((self.file_plan(&file, detection.layout, prefix)?, records_start), seen))
+        Ok((self.file_plan(&file, detection.layout, prefix)?, seen))
     }
 
     fn detect(&self, sample: &Sample) -> Result<Detection, LayoutError> {
         if is_empty(sample) {
             // It says nothing about the format. Any reader will drop its blank lines.
             let syntax = match sample.settings.format {
-                Some(Format::Lines) => Syntax::Lines(format::Lines),
+                Some(Format::Lines) => Syntax::Lines(Lines),
                 _ => Syntax::Words(Words { record_start: None }),
             };
             return Ok(Detection::settled(Layout::new(
@@ -159,7 +158,8 @@ impl Planner {
         let sample = &file.sample;
         let name = &file.origin.name;
         let text = &sample.bytes[..layout.records_start];
-        let lines = Lines { file: name, text, has_bom: file.has_bom, ends: sample.ends, prefix };
+        let lines =
+            FilePreamble { file: name, text, has_bom: file.has_bom, ends: sample.ends, prefix };
         let is_settled = self.is_settled();
         let Some((first, kept)) = &mut self.first else {
             let kept = KeptPreamble::new(&lines, sample.line_end(), &self.budget)?;
@@ -209,7 +209,9 @@ impl Planner {
             }
             _ => None,
         };
-        if let (true, Syntax::Log(log)) = (self.emit.is_sorted, &mut layout.syntax) {
+        if self.emit.is_sorted
+            && let Syntax::Log(log) = &mut layout.syntax
+        {
             log.keep_banner_in_order();
         }
         let width = layout.width().filter(|&width| width < MOST_CELLS);

@@ -19,7 +19,7 @@ pub struct KeptPreamble {
 }
 
 /// A file's lines above its records.
-pub struct Lines<'a> {
+pub struct FilePreamble<'a> {
     pub file: &'a str,
     pub text: &'a [u8],
     pub has_bom: bool,
@@ -30,8 +30,8 @@ pub struct Lines<'a> {
 
 impl KeptPreamble {
     /// `line_end` is for a last line that has none.
-    pub fn new(lines: &Lines, line_end: &'static [u8], budget: &Budget) -> Result<Self> {
-        let Lines { file, text, has_bom, ends, prefix } = *lines;
+    pub fn new(lines: &FilePreamble, line_end: &'static [u8], budget: &Budget) -> Result<Self> {
+        let FilePreamble { file, text, has_bom, ends, prefix } = *lines;
         let parts = || prefixed(text, prefix, ends);
         let mut memory = budget.reserve("the lines above the records");
         memory.grow_to(parts().map(<[u8]>::len).sum()).map_err(|error| error.in_file(file))?;
@@ -47,7 +47,7 @@ impl KeptPreamble {
     }
 
     /// Notes a later file's lines if, line ends and blank lines aside, they are not ours.
-    pub fn compare(&mut self, lines: &Lines) {
+    pub fn compare(&mut self, lines: &FilePreamble) {
         let ours =
             self.preamble.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.preamble.bytes);
         let ours = filled_lines(ours, self.prefix_len);
@@ -65,7 +65,7 @@ impl KeptPreamble {
         };
         let mut warnings: Vec<_> = self.differing.iter().take(MOST_WARNINGS).map(warning).collect();
         if let Some(more @ 1..) = self.differing.len().checked_sub(MOST_WARNINGS) {
-            warnings.push(format!("so do those of {more} more files"));
+            warnings.push(format!("the lines above the records differ in {more} more files"));
         }
         warnings
     }

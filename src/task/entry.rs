@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::typed::{content, with_plain_spaces};
 use crate::cpu::Vectors;
-use crate::error::Error;
+use crate::error::{Error, nearest, quoted};
 use crate::format::csv::unquoted;
 use crate::record::ScanOutput;
 use crate::table::list::{LazyError, ListRules};
@@ -97,12 +97,33 @@ fn write_cells<E: Entry>(
     let name = E::name_in_cell(name);
     let may_be_spaces = name.first().is_none_or(|byte| !byte.is_ascii());
     if may_be_spaces && with_plain_spaces(name).as_deref().unwrap_or(name).trim_ascii().is_empty() {
-        return Err(Box::new(|| Error::bad_input("the row has no name")));
+        return Err(Box::new(|| empty_cell("name")));
     }
     if tier.is_empty() {
-        return Err(Box::new(|| Error::bad_input(format!("the row has no {}", E::TIER))));
+        return Err(Box::new(|| empty_cell(E::TIER)));
     }
     read_cell::<E, _>(tier, |tier| E::write(name, tier, output))
+}
+
+fn empty_cell(what: &str) -> Error {
+    Error::bad_input(format!("the row has no {what}")).note("fill it in, or delete the row")
+}
+
+/// The error for a `word` that is not among the `known` ones. `what` is "title" or "level".
+pub fn unknown_word<const N: usize>(
+    what: &'static str,
+    word: &[u8],
+    known: [&'static str; N],
+    remedy: &'static str,
+) -> LazyError {
+    let word = word.to_vec();
+    Box::new(move || {
+        let mut error = Error::bad_input(format!("unknown {what} {}", quoted(&word)));
+        if let Some(meant) = nearest(&word, known.iter()) {
+            error = error.note(format!("did you mean {}?", quoted(meant)));
+        }
+        error.note(remedy)
+    })
 }
 
 /// The task as the table reader sees it.

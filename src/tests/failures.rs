@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{self, Read, Write};
 
+use super::order;
 use crate::twins::tiny;
 use crate::{ErrorKind, Input, Monitor, Options, Order, Output, Phase, Report, Result};
 
@@ -135,23 +136,24 @@ fn long_table() -> String {
 
 type TableJob = fn(Input, Output, &Options) -> Result<Report>;
 
-fn by(keys: &[&str]) -> Order {
-    Order::new(keys.iter().map(|key| key.parse().unwrap()))
-}
-
 const JOBS: [TableJob; 4] = [
-    |input, out, options| crate::sort(&by(&["parity=1,0"]), [input], out, options),
-    |input, out, options| crate::sort(&by(&["id:desc"]), [input], out, options),
-    |input, out, options| crate::merge(&by(&["id"]), [input], out, options),
-    |input, out, options| crate::count(&by(&["id", "text"]), [input], out, options),
+    |input, out, options| crate::sort(&order(&["parity=1,0"]), [input], out, options),
+    |input, out, options| crate::sort(&order(&["id:desc"]), [input], out, options),
+    |input, out, options| crate::merge(&order(&["id"]), [input], out, options),
+    |input, out, options| crate::count(&order(&["id", "text"]), [input], out, options),
 ];
 
 #[test]
 fn a_job_that_is_cancelled_while_reading_stops_and_commits_nothing() {
     let text = long_table();
-    let check: TableJob = |input, _, options| crate::check(&by(&["id"]), [input], options);
+    let check: TableJob = |input, _, options| crate::check(&order(&["id"]), [input], options);
     let split: TableJob = |input, out, options| {
-        crate::split(&by(&["parity"]), [input], out.as_path().unwrap().with_extension("d"), options)
+        crate::split(
+            &order(&["parity"]),
+            [input],
+            out.as_path().unwrap().with_extension("d"),
+            options,
+        )
     };
     for job in JOBS.into_iter().chain([check, split]) {
         for cancel_after in [300_000, usize::MAX] {

@@ -6,7 +6,7 @@ use std::fs;
 
 use fastrand::Rng;
 
-use super::{every_way, pick};
+use super::{every_way, order, pick};
 use crate::twins::{plain, tiny};
 use crate::{Input, Options, Order, Output};
 
@@ -39,10 +39,6 @@ fn csv(rows: &[Row]) -> Vec<u8> {
 
 fn lines<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
     rows.into_iter().map(|row| row.line.as_str()).collect()
-}
-
-fn order(keys: &[&str]) -> Order {
-    Order::new(keys.iter().map(|key| key.parse().unwrap()))
 }
 
 fn group_by<K: Ord>(rows: &[Row], key: impl Fn(&Row) -> K) -> Vec<Vec<&Row>> {

@@ -105,7 +105,7 @@ fn text(records: &[Record]) -> Vec<u8> {
 }
 
 fn order(keys: &[&str]) -> Order {
-    Order::new(keys.iter().map(|key| key.parse().unwrap())).zone("Europe/Paris").year("2023-12")
+    super::order(keys).zone("Europe/Paris").year("2023-12")
 }
 
 #[track_caller]

@@ -10,8 +10,9 @@ mod tasks;
 
 use fastrand::Rng;
 
+use crate::key::testing::pick;
 use crate::twins::{Outcome, Trickle, outcome, plain, tiny};
-use crate::{Input, Options, Output, Report, Result};
+use crate::{Input, Options, Order, Output, Report, Result};
 
 trait Job: Fn(Vec<Input>, Output, &Options) -> Result<Report> {}
 
@@ -27,14 +28,16 @@ fn every_way(
 ) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     let path = |number: usize| folder.path().join(number.to_string());
-    files
-        .iter()
-        .enumerate()
-        .for_each(|(number, bytes)| std::fs::write(path(number), bytes).unwrap());
+    for (number, bytes) in files.iter().enumerate() {
+        std::fs::write(path(number), bytes).unwrap();
+    }
     let run = |mapped: bool, options: Options| {
-        let input = |(number, bytes)| match mapped {
-            true => Input::path(path(number)),
-            false => Input::reader(path(number).display().to_string(), Trickle(bytes)),
+        let input = |(number, bytes)| {
+            if mapped {
+                Input::path(path(number))
+            } else {
+                Input::reader(path(number).display().to_string(), Trickle(bytes))
+            }
         };
         let inputs = files.iter().map(Vec::as_slice).enumerate().map(input).collect();
         outcome(|out| job(inputs, out, &adjust(options.map_files(mapped))))
@@ -51,8 +54,8 @@ fn every_way(
     expected
 }
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())]
+fn order(keys: &[&str]) -> Order {
+    Order::new(keys.iter().map(|key| key.parse().unwrap()))
 }
 
 /// Random pieces, mostly tidy ones.

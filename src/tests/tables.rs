@@ -1,17 +1,15 @@
+//! Tables by their keys, against a stable sort.
+
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::{every_way, pick, soup};
+use super::{every_way, order, pick, soup};
 use crate::twins::{outcome, tiny};
 use crate::{Format, Input, Options, Order};
 
 const HEADER: &str = "k,n,text\n";
-
-fn order(keys: &[&str]) -> Order {
-    Order::new(keys.iter().map(|key| key.parse().unwrap()))
-}
 
 #[derive(Clone)]
 struct Row {
@@ -217,7 +215,9 @@ fn merging_sorted_pieces_equals_sorting_the_whole() {
     for _ in 0..40 {
         let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
         let mut pieces = pieces(&mut rng, &rows);
-        pieces.iter_mut().for_each(|piece| piece.sort_by_key(key));
+        for piece in &mut pieces {
+            piece.sort_by_key(key);
+        }
         let (files, unique) =
             (pieces.iter().map(|piece| file(piece)).collect::<Vec<_>>(), rng.bool());
         let order = order.unique(unique);

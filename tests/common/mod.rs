@@ -61,8 +61,8 @@ impl Ran {
 
     #[track_caller]
     pub fn says(&self, words: &[&str]) {
-        words
-            .iter()
-            .for_each(|word| assert!(self.err.contains(word), "no {word:?} in: {}", self.err));
+        for word in words {
+            assert!(self.err.contains(word), "no {word:?} in: {}", self.err);
+        }
     }
 }

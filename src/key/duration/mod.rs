@@ -2,67 +2,35 @@
 
 mod parse;
 
-use parse::parse;
-
-use super::key_type::{Encoded, KeyError, KeyType};
-use super::{Decimal, amount, number, remedy};
-use crate::error::Error;
-use crate::format::Value;
-use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use super::Decimal;
+use super::amount::Quantity;
 
 #[derive(Clone)]
-pub struct DurationKey(pub Decimal);
+pub struct Duration;
 
-impl KeyType for DurationKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let length = parse(value.text.bytes(), number::mark_of(value, self.0));
-        amount::encode(length.ok_or(KeyError::Malformed)?, key);
-        Ok(TimeFacts::NONE)
-    }
+impl Quantity for Duration {
+    const NOUN: &str = "a duration";
+    const EXAMPLES: &str = "durations look like 250ms, 1h30m, 21:31, 1:27:09 or PT1H";
 
-    fn key_len_at_most(&self, _: &[u8]) -> usize {
-        amount::MAX_KEY_LEN
-    }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        parse(value, self.0).is_some()
-    }
-
-    fn is_hit(&self, value: &[u8]) -> bool {
-        is_duration(value)
+    fn count(value: &[u8], mark: Decimal) -> Option<i128> {
+        parse::femtoseconds(value, mark)
     }
 
     /// Programs write `1.234s` all the time, and hardly anyone means 1234 seconds by it.
-    fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
-        let with_point = parse(value, Decimal::Point);
-        if value.contains(&b'.')
+    fn favours_point(value: &[u8]) -> bool {
+        let with_point = Self::parse(value, Decimal::Point);
+        value.contains(&b'.')
             && with_point.is_some()
-            && with_point != parse(value, Decimal::Comma)
-        {
-            return Some(Decimal::Point);
-        }
-        Decimal::only(|mark| parse(value, mark).is_some())
+            && with_point != Self::parse(value, Decimal::Comma)
     }
-
-    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        if is_duration(value) {
-            return remedy::wrong_mark(subject, "a duration", self.0);
-        }
-        let examples = "durations look like 250ms, 1h30m, 21:31, 1:27:09 or PT1H";
-        remedy::refusal(subject, "a duration", value, examples)
-    }
-}
-
-/// Under either decimal mark.
-pub fn is_duration(value: &[u8]) -> bool {
-    Decimal::either(|mark| parse(value, mark).is_some())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::key::ValueOptions;
+    use crate::key::amount::AmountKey;
+    use crate::key::key_type::KeyType;
     use crate::key::testing::Subject;
 
     fn spelled(millis: u64, spelling: u8) -> String {
@@ -126,8 +94,9 @@ mod tests {
 
     #[test]
     fn a_point_is_taken_for_the_decimal_mark() {
-        let shown = ["1.234s", "1,5s", "1,234ms", "0:01.5", "1.234,5 ms"]
-            .map(|text| DurationKey(Decimal::Point).decimal_shown_by(text.as_bytes()));
+        let shown = ["1.234s", "1,5s", "1,234ms", "0:01.5", "1.234,5 ms"].map(|text| {
+            AmountKey::<Duration>::new(Decimal::Point).decimal_shown_by(text.as_bytes())
+        });
         assert_eq!(
             shown,
             [Some(Decimal::Point), Some(Decimal::Comma), None, None, Some(Decimal::Comma)]

@@ -16,13 +16,7 @@ const MINUTE: i128 = 60 * SECOND;
 const HOUR: i128 = 60 * MINUTE;
 const DAY: i128 = 24 * HOUR;
 
-/// No duration is longer, so a huge cell is refused without being decoded.
-const MAX_LEN: usize = 256;
-
-pub fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
-    if value.len() > MAX_LEN {
-        return None;
-    }
+pub fn femtoseconds(value: &[u8], mark: Decimal) -> Option<i128> {
     // An age, as docker shows it, is a length like any other.
     let value = match value.split_last_chunk::<4>() {
         Some((age, last)) if last.eq_ignore_ascii_case(b" ago") => age,
@@ -35,7 +29,7 @@ pub fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
 fn with_units(text: &str, mark: Decimal) -> Option<i128> {
     let (number, unit) = amount::split_unit(text);
     let number = number.as_bytes();
-    if !Decimal::either(|mark| number::is_number(number, mark)) {
+    if !number::is_any_number(number) {
         return by_jiff(text);
     }
     if unit.is_empty() {

@@ -25,7 +25,7 @@ impl FromStr for Key {
         let (head, tiers) = Part::whole(text)?.split_once('=');
         let parts = head.split(':');
         let column = parse_column(parts[0])?;
-        let mut options = Options(Vec::new());
+        let mut options = KeyOptions(Vec::new());
         for &part in &parts[1..] {
             let option = KeyOption::named(part.raw()).ok_or_else(|| unknown_option(part))?;
             options.0.push((option, part));
@@ -37,7 +37,7 @@ impl FromStr for Key {
             return Err(part.error(Missing::NOT_IN_TYPE, Missing::TYPES));
         }
         Ok(Self {
-            source: Some(text.into()),
+            text: Some(text.into()),
             column,
             kind,
             descending: options.has(KeyOption::Desc),
@@ -47,9 +47,9 @@ impl FromStr for Key {
 }
 
 /// A key's options, each with its place in the text.
-struct Options<'a>(Vec<(KeyOption, Part<'a>)>);
+struct KeyOptions<'a>(Vec<(KeyOption, Part<'a>)>);
 
-impl<'a> Options<'a> {
+impl<'a> KeyOptions<'a> {
     fn find(&self, wanted: KeyOption) -> Option<Part<'a>> {
         self.0.iter().find(|(option, _)| *option == wanted).map(|&(_, part)| part)
     }
@@ -129,7 +129,7 @@ fn unknown_option(part: Part) -> Error {
     .note(format!("the options are {}", names.join(", ")))
 }
 
-fn parse_kind(options: &Options, tiers: Option<Part>) -> Result<Kind> {
+fn parse_kind(options: &KeyOptions, tiers: Option<Part>) -> Result<Kind> {
     let Some((kind, option)) = options.kind()? else {
         let style = TextStyle { nocase: options.has(KeyOption::Nocase), natural: false };
         return match tiers {

@@ -7,8 +7,8 @@ use crate::key::definition::{Key, Kind, TextStyle, TierItem};
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if let Some(source) = &self.source {
-            return f.write_str(source);
+        if let Some(text) = &self.text {
+            return f.write_str(text);
         }
         let name = &self.column.name;
         if self.column.index.is_none() && name.bytes().all(|byte| byte.is_ascii_digit()) {

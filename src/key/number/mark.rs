@@ -1,10 +1,7 @@
 //! The decimal mark.
 
-use std::fmt;
-use std::str::FromStr;
-
 use super::is_number;
-use crate::error::{Error, Result, quoted};
+use crate::names::named;
 
 /// The mark between a number's whole part and its fraction. It is parsed from, and displays as,
 /// `point` or `comma`.
@@ -17,21 +14,14 @@ pub enum Decimal {
     Comma,
 }
 
-impl Decimal {
-    const ALL: [Self; 2] = [Self::Point, Self::Comma];
+named!(Decimal, "decimal mark", { Point => "point", Comma => "comma" });
 
+impl Decimal {
     #[inline(always)]
     pub(crate) fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
-        }
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Point => "point",
-            Self::Comma => "comma",
         }
     }
 
@@ -49,28 +39,11 @@ impl Decimal {
     }
 
     pub(crate) fn either(fits: impl Fn(Self) -> bool) -> bool {
-        Self::ALL.into_iter().any(fits)
+        fits(Self::Point) || fits(Self::Comma)
     }
 
     /// The mark that fits, if the other does not.
     pub(crate) fn only(fits: impl Fn(Self) -> bool) -> Option<Self> {
-        Self::ALL.into_iter().find(|&mark| fits(mark) && !fits(mark.other()))
-    }
-}
-
-impl fmt::Display for Decimal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Decimal {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|mark| mark.name() == name).ok_or_else(|| {
-            Error::usage(format!("{} is not a decimal mark", quoted(name)))
-                .note("the marks are point and comma")
-        })
+        Self::ALL.iter().copied().find(|&mark| fits(mark) && !fits(mark.other()))
     }
 }

@@ -63,9 +63,9 @@ impl KeyType for NumberKey {
         is_number(value, self.0)
     }
 
-    /// The mark is settled later, from the hits.
-    fn is_hit(&self, value: &[u8]) -> bool {
-        Decimal::either(|mark| is_number(value, mark))
+    /// The mark is settled later, from these values.
+    fn recognises(&self, value: &[u8]) -> bool {
+        is_any_number(value)
     }
 
     fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
@@ -104,6 +104,11 @@ pub(super) fn mark_of(value: Value, usual: Decimal) -> Decimal {
 
 pub fn is_number(value: &[u8], mark: Decimal) -> bool {
     Number::parse(&in_ascii(value), mark).is_some()
+}
+
+/// Under either decimal mark.
+pub fn is_any_number(value: &[u8]) -> bool {
+    Decimal::either(|mark| is_number(value, mark))
 }
 
 /// The plain twin of [`short_key`]. Appends the key of `value`, or returns false if it is not a

@@ -40,7 +40,7 @@ impl KeyType for TextKey {
         true
     }
 
-    fn is_hit(&self, _: &[u8]) -> bool {
+    fn recognises(&self, _: &[u8]) -> bool {
         false
     }
 

@@ -131,7 +131,7 @@ impl Tiers {
         let end = values.text.len() + value.len();
         self.memory.grow_to(end + BYTES_PER_VALUE * values.ends.len())?;
         let Ok(end) = u32::try_from(end) else {
-            return Err(Error::usage("the tiers are longer than 4 GiB"));
+            return Err(Error::usage("the tiers are longer than 4 GiB").note("list fewer"));
         };
         values.ends.push(end);
         values.text.extend(value);
@@ -155,10 +155,6 @@ impl Tiers {
     /// The tier of `*`.
     pub fn rest(&self) -> Option<usize> {
         self.rest
-    }
-
-    pub fn has_rest(&self) -> bool {
-        self.rest.is_some()
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &[u8]> {

@@ -55,7 +55,7 @@ impl KeyType for TiersKey {
         self.0.find(value).is_ok()
     }
 
-    fn is_hit(&self, value: &[u8]) -> bool {
+    fn recognises(&self, value: &[u8]) -> bool {
         self.0.find_listed(value).is_ok()
     }
 

@@ -1,6 +1,6 @@
 //! The ways to read a file that its settings leave open.
 
-use super::layout::{Layout, MANY_ROWS};
+use super::layout::{Layout, MAJORITY};
 use super::log;
 use super::preamble::lay_out;
 use super::sample::Sample;
@@ -15,8 +15,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     let csv = |separator| layout(Syntax::Separated(settings.csv(separator)));
     let words = || layout(Syntax::Words(Words { record_start: sample.keys.record_start.clone() }));
     let is_free = |separator: &u8| ![order.quote, order.escape].contains(&Some(*separator));
-    let separator = order.delimiter.or(sample.declaration().map(|(separator, _)| separator));
-    match (settings.format, separator) {
+    match (settings.format, sample.given_separator()) {
         (Some(Format::Jsonl), _) => vec![layout(Syntax::Jsonl(JsonLines))],
         (Some(Format::Words), _) => vec![words()],
         (Some(Format::Lines), _) => vec![layout(Syntax::Lines(Lines))],
@@ -58,7 +57,7 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
     // Counts that agree only below a later header say nothing of the rows above it.
     if agrees(&quoted) && (!agrees(&unquoted) || quoted.records_start < unquoted.records_start) {
         vec![quoted]
-    } else if quoted.is_regular(MANY_ROWS) && !unquoted.is_table() {
+    } else if quoted.is_regular(MAJORITY) && !unquoted.is_table() {
         vec![unquoted, quoted]
     } else {
         vec![unquoted]

@@ -44,12 +44,15 @@ impl FirstFile {
         if log::is_needed_for(&layout, sample) {
             layout = log::lay_out(sample);
         }
-        let with_remedy = |LayoutError { start, error }| {
+        let with_remedy = |LayoutError { start, mut error }| {
             let name = &self.name;
-            let remedy =
-                format!("files that are read together need the separator and columns of {name}");
-            let notes = [&*remedy].into_iter().chain(log::log_remedy(sample.keys, &self.syntax));
-            LayoutError { start, error: notes.fold(error, Error::note) }
+            error = error.note(format!(
+                "files that are read together need the separator and columns of {name}"
+            ));
+            if let Some(remedy) = log::log_remedy(sample.keys, &self.syntax) {
+                error = error.note(remedy);
+            }
+            LayoutError { start, error }
         };
         let mut layout = layout.usable().map_err(with_remedy)?;
         self.check_columns(&layout).map_err(with_remedy)?;
@@ -77,7 +80,10 @@ impl FirstFile {
         let lacks_separator = layout.separator().is_some()
             && layout.has_records()
             && layout.evidence.mostly(100, |width| width.cells == 1);
-        if let (None, Some(width @ 2..), true) = (&self.header, self.width, lacks_separator) {
+        if self.header.is_none()
+            && lacks_separator
+            && let Some(width @ 2..) = self.width
+        {
             let error = self.syntax.cited_in(differs(width.to_string()));
             return Err(LayoutError { start: layout.records_start, error });
         }

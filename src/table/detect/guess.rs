@@ -1,6 +1,6 @@
 //! With no keys to go by: the table that a file's shape alone suggests. Only `inspect` asks.
 
-use super::layout::MOST_ROWS;
+use super::layout::NEARLY_ALL;
 use super::row::Row;
 use super::sample::Sample;
 use crate::format::csv::Dialect;
@@ -23,9 +23,7 @@ impl Guess {
 
 pub fn guess_table(sample: &Sample) -> Option<Guess> {
     let settings = &sample.settings;
-    let declared =
-        sample.keys.order.delimiter.or(sample.declaration().map(|(separator, _)| separator));
-    let dialects = match declared {
+    let dialects = match sample.given_separator() {
         Some(separator) => vec![settings.csv(separator)],
         None => vec![
             settings.csv(b','),
@@ -43,7 +41,7 @@ pub fn guess_table(sample: &Sample) -> Option<Guess> {
 
 /// `None` unless nearly all rows below any titles have one width.
 fn guess(sample: &Sample, syntax: &Syntax) -> Option<Guess> {
-    let start = sample.start().max(sample.comments_end);
+    let start = sample.after_comments();
     let widths: Vec<_> = sample.records(syntax, start).map(|row| row.width()).collect();
     let mut sorted = widths.clone();
     sorted.sort_unstable();
@@ -52,7 +50,7 @@ fn guess(sample: &Sample, syntax: &Syntax) -> Option<Guess> {
     let width = usual[0];
     let agreeing = usual.len();
     let titles = widths.iter().take_while(|&&other| other != width).count();
-    if titles > agreeing || 100 * agreeing < MOST_ROWS * (widths.len() - titles) {
+    if titles > agreeing || 100 * agreeing < NEARLY_ALL * (widths.len() - titles) {
         return None;
     }
     // A spreadsheet pads its titles to the table's width.

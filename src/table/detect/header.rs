@@ -38,7 +38,7 @@ pub fn by_name(sample: &Sample, syntax: &Syntax) -> Layout {
     if let Some(best) = best {
         return best.layout;
     }
-    let start = sample.start().max(sample.comments_end);
+    let start = sample.after_comments();
     let comments = sample.rows(syntax, sample.start()).take_while(|row| row.span.start < start);
     let rows = comments.last().into_iter().chain(sample.rows(syntax, start).take(MOST_TITLES + 1));
     not_found(sample, syntax, rows, start)
@@ -121,7 +121,7 @@ impl<'a> Candidate<'a> {
         let evidence = divided.as_ref().unwrap_or(&layout.evidence);
         let fits = evidence.mostly(50, |width| width.cells >= named && width.filled <= named);
         // A comment may mention a column too.
-        let is_plausible = fits || !row.is_comment() || layout.evidence.hits > 0;
+        let is_plausible = fits || !row.is_comment() || layout.evidence.recognised > 0;
         is_plausible.then_some(Self { row, layout, fits })
     }
 
@@ -130,15 +130,15 @@ impl<'a> Candidate<'a> {
         let mut last_end = earlier.row.span.end;
         let mut has_rows_above = false;
         for row in between.take_while(|row| row.span.start < self.row.span.start) {
-            if earlier.fits && row.hits(&earlier.layout.sources) > 0 {
+            if earlier.fits && row.recognised(&earlier.layout.sources) > 0 {
                 return false;
             }
             last_end = row.span.end;
             has_rows_above |= !row.is_comment() && row.filled_width() >= self.row.filled_width();
         }
-        let has_hits = self.layout.evidence.hits > 0;
-        if has_hits != (earlier.layout.evidence.hits > 0) {
-            return has_hits;
+        let has_values = self.layout.evidence.recognised > 0;
+        if has_values != (earlier.layout.evidence.recognised > 0) {
+            return has_values;
         }
         // A last line has no rows to disagree with it.
         let fits = self.fits

@@ -6,14 +6,14 @@ use super::names::Names;
 use super::row::Row;
 use super::sample::Sample;
 use crate::error::Error;
-use crate::format::Syntax;
+use crate::format::{Format, Syntax};
 use crate::table::source::KeySource;
 
-/// The share of rows that must agree for a table to be regular. Titles and notes do not.
-pub const MOST_ROWS: usize = 90;
+/// The percentage of rows that must agree for a table to be regular. Titles and notes do not.
+pub const NEARLY_ALL: usize = 90;
 
-/// The share that still agrees in a short table with a note or two.
-pub const MANY_ROWS: usize = 60;
+/// The percentage that still agrees in a short table with a note or two.
+pub const MAJORITY: usize = 60;
 
 pub struct Layout {
     pub syntax: Syntax,
@@ -99,6 +99,11 @@ impl Layout {
         !self.evidence.widths.is_empty()
     }
 
+    /// Whether the format has columns that a header could name.
+    pub fn may_have_header(&self) -> bool {
+        matches!(self.syntax.format(), Format::Csv | Format::Tsv | Format::Words)
+    }
+
     pub fn separator(&self) -> Option<u8> {
         self.syntax.dialect().map(|dialect| dialect.separator)
     }
@@ -126,21 +131,22 @@ impl Layout {
 
     /// Whether a separator gives nearly all records the same number of cells.
     pub fn is_table(&self) -> bool {
-        self.separator().is_some() && self.is_regular(MOST_ROWS)
+        self.separator().is_some() && self.is_regular(NEARLY_ALL)
     }
 
     /// Whether nearly all records have the separator, however often.
     pub fn divides_rows(&self) -> bool {
         self.separator().is_some()
             && self.has_records()
-            && self.evidence.mostly(MOST_ROWS, |width| width.cells > 1)
+            && self.evidence.mostly(NEARLY_ALL, |width| width.cells > 1)
     }
 }
 
 /// What the sampled records say for a syntax and a choice of columns.
 #[derive(Default)]
 pub struct Evidence {
-    pub hits: usize,
+    /// How many values are of their keys' types: listed tiers, numbers, dates.
+    pub recognised: usize,
     /// One for each record.
     pub widths: Vec<Width>,
 }
@@ -160,7 +166,7 @@ impl Evidence {
             if row.open_quote.is_some() && !evidence.widths.is_empty() {
                 break;
             }
-            evidence.hits += row.hits(sources);
+            evidence.recognised += row.recognised(sources);
             evidence.widths.push(Width { cells: row.width(), filled: row.filled_width() });
         }
         evidence

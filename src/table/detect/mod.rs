@@ -1,6 +1,6 @@
 //! Once a file: its format, its header and its keys' columns, from a sample of its start.
 //!
-//! [`candidates`] lists the readings that the flags leave open, and [`preamble`] finds the records
+//! [`candidates`] lists the formats and separators that the flags leave open, and [`preamble`] finds the records
 //! under each. [`shape`] rules out those that the file's shape forbids, whatever the keys, and
 //! [`rank`] orders the rest. What remains uncertain is for the doubts to say.
 
@@ -8,10 +8,12 @@ mod candidates;
 mod first_file;
 mod guess;
 mod header;
+mod known_files;
 mod layout;
 mod log;
 mod names;
 mod preamble;
+mod quoted_cells;
 mod rank;
 mod row;
 mod sample;
@@ -21,18 +23,19 @@ mod shape;
 pub use first_file::FirstFile;
 pub use guess::{Guess, guess_table};
 pub use header::MOST_TITLES;
-pub use layout::{Layout, LayoutError, MANY_ROWS, MOST_ROWS};
+pub use layout::{Layout, LayoutError, MAJORITY, NEARLY_ALL};
 pub use log::log_remedy;
 pub use names::{Names, missing_column};
+pub use quoted_cells::has_stray_quotes;
 use rank::Rank;
 pub use rank::Shape;
 pub use row::{MOST_CELLS, Row};
 pub use sample::Sample;
-pub use shape::{has_stray_quotes, pads_with_tabs};
+pub use shape::pads_with_tabs;
 
 use crate::error::Error;
 
-/// The best reading of a file, and the others that its shape allows.
+/// The best layout of a file, and the others that its shape allows.
 pub struct Detection {
     pub layout: Layout,
     pub shape: Shape,

@@ -94,7 +94,7 @@ pub fn by_position(
     let is_above_records = |row: &Row| {
         if row.is_comment() && !(settings.known.is_some() && settings.starts_footer(row.line())) {
             // `#7,high` is a record.
-            if settings.is_named_comment(row.text()) || row.hits(&sources) == 0 {
+            if settings.is_named_comment(row.text()) || row.recognised(&sources) == 0 {
                 return true;
             }
         }
@@ -115,7 +115,7 @@ pub fn by_position(
     }
     let may_be_header = has_header.is_none()
         && matches!(syntax.format(), Format::Csv | Format::Tsv)
-        && first.hits(&sources) == 0
+        && first.recognised(&sources) == 0
         && !settings.starts_footer(first.line());
     let layout = Layout::new(sample, syntax.clone(), sources, start);
     if !may_be_header {

@@ -1,6 +1,6 @@
-//! The order of merit among the readings that a file's shape allows.
+//! The order of merit among the layouts that a file's shape allows.
 
-use super::layout::{Layout, MOST_ROWS};
+use super::layout::{Layout, NEARLY_ALL};
 use super::row::Row;
 use super::sample::Sample;
 use super::shape::pads_with_tabs;
@@ -10,8 +10,7 @@ use crate::key::Decimal;
 /// Higher is better. The fields count in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
-    /// Values of their keys' types: listed tiers, numbers, dates.
-    hits: usize,
+    recognised: usize,
     has_columns: bool,
     pub shape: Shape,
     /// Tabs and semicolons turn up in text less often than commas do.
@@ -38,7 +37,7 @@ impl Rank {
     pub fn of(layout: &Layout, all: &[Layout], sample: &Sample) -> Self {
         let shape = Shape::of(layout, sample);
         Self {
-            hits: layout.evidence.hits,
+            recognised: layout.evidence.recognised,
             has_columns: layout.has_columns && !names_by_accident(layout, all, sample),
             shape,
             is_tabs: layout.separator() == Some(b'\t'),
@@ -81,7 +80,7 @@ fn names_by_accident(layout: &Layout, all: &[Layout], sample: &Sample) -> bool {
         Some(Row::read(sample, &table.syntax, header.span.start).width()) == table.width()
     };
     let mut tables = all.iter().filter(|other| other.is_table());
-    tables.any(|table| !layout.is_regular(MOST_ROWS) || is_its_header(table))
+    tables.any(|table| !layout.is_regular(NEARLY_ALL) || is_its_header(table))
 }
 
 /// Whether the commas of a file with no header are more likely inside its numbers or times.
@@ -91,7 +90,7 @@ fn has_decimal_commas(layout: &Layout, sample: &Sample) -> bool {
     }
     let timed = layout.records(sample).filter(|row| has_comma_in_time(row.text())).count();
     sample.keys.order.values.decimal == Some(Decimal::Comma)
-        || 100 * timed > MOST_ROWS * layout.evidence.widths.len()
+        || 100 * timed > NEARLY_ALL * layout.evidence.widths.len()
 }
 
 /// Whether the first comma is as Python and log4j write it: `09:00:07,923 INFO`.

@@ -9,6 +9,9 @@ use crate::format::text::trim;
 use crate::format::{Format, Next, RecordReader, Syntax, Value, ValueKind, Wanted};
 use crate::table::source::{Extractor, KeySource};
 
+/// So much of a value is enough for any doubt.
+const VALUE_START: usize = 256;
+
 /// One more than the highest column number. It bounds the memory that a monstrous line can take.
 pub const MOST_CELLS: usize = (1 << 20) + 1;
 
@@ -79,6 +82,11 @@ impl<'a> Row<'a> {
         self.reader.cell(column).filter(|_| self.is_valid)
     }
 
+    /// Where each cell stands.
+    pub fn cell_spans(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.width()).filter_map(|column| self.cell(column))
+    }
+
     /// Gives `look` the value of `source`, if the row has it.
     pub fn with_value<T>(&self, source: KeySource, look: impl FnOnce(Value) -> T) -> Option<T> {
         if !self.is_valid {
@@ -97,6 +105,12 @@ impl<'a> Row<'a> {
     pub fn value(&self, column: usize) -> Vec<u8> {
         let copy = |value: Value| value.text.bytes().to_vec();
         self.with_value(KeySource::Cell(column), copy).unwrap_or_default()
+    }
+
+    /// The first bytes of the value of `source`, which are none if the row lacks it.
+    pub fn start_of_value(&self, source: KeySource) -> Vec<u8> {
+        let copy = |value: Value| value.text.bytes()[..value.text.len().min(VALUE_START)].to_vec();
+        self.with_value(source, copy).unwrap_or_default()
     }
 
     pub fn is_filled(&self, column: usize) -> bool {
@@ -129,15 +143,18 @@ impl<'a> Row<'a> {
         names
     }
 
-    /// How many keys find a value of their own type here: a listed tier, a number, a date.
-    pub fn hits(&self, sources: &[KeySource]) -> usize {
-        let keys = self.sample.keys.encoders.iter().zip(sources);
-        keys.filter(|(encoder, source)| {
-            self.with_value(**source, |value| match value.kind {
-                ValueKind::Time(_) => encoder.is_date(),
-                ValueKind::Text | ValueKind::JsonNumber => encoder.is_hit(value.text.bytes()),
-            }) == Some(true)
-        })
-        .count()
+    /// Whether `source` has a value of the type of `key` here: a listed tier, a number, a date.
+    pub fn is_recognised(&self, key: usize, source: KeySource) -> bool {
+        let encoder = &self.sample.keys.encoders[key];
+        let is_recognised = |value: Value| match value.kind {
+            ValueKind::Time(_) => encoder.is_date(),
+            ValueKind::Text | ValueKind::JsonNumber => encoder.recognises(value.text.bytes()),
+        };
+        self.with_value(source, is_recognised) == Some(true)
+    }
+
+    /// For how many keys that holds.
+    pub fn recognised(&self, sources: &[KeySource]) -> usize {
+        (0..sources.len()).filter(|&key| self.is_recognised(key, sources[key])).count()
     }
 }

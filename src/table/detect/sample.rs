@@ -10,7 +10,7 @@ use crate::table::keys::Keys;
 
 /// How much is looked at past the leading comments. It does not depend on the budget, so neither
 /// does any decision.
-pub const SIZE: usize = 64 * KIB;
+const SIZE: usize = 64 * KIB;
 
 pub struct Sample<'a> {
     /// Whole lines.
@@ -75,6 +75,21 @@ impl<'a> Sample<'a> {
     /// Where titles, comments and the header may begin.
     pub fn start(&self) -> usize {
         self.declaration().map_or(0, |(_, end)| end)
+    }
+
+    /// Where titles and the header may begin.
+    pub fn after_comments(&self) -> usize {
+        self.start().max(self.comments_end)
+    }
+
+    /// The separator that the user or the file has named.
+    pub fn given_separator(&self) -> Option<u8> {
+        self.keys.order.delimiter.or(self.declaration().map(|(separator, _)| separator))
+    }
+
+    /// Whether the user or the kind of file has said where the preamble ends.
+    pub fn has_given_preamble(&self) -> bool {
+        self.keys.order.header_lines.is_some() || self.settings.known.is_some()
     }
 
     /// How many lines there are before `end`, counting one that has no line end.

@@ -11,16 +11,14 @@ use super::values::{
 use crate::doubt::Doubt;
 use crate::format::csv::Dialect;
 use crate::format::{Format, Syntax};
-use crate::table::detect::{Layout, MANY_ROWS, Row, Sample};
+use crate::table::detect::{Layout, MAJORITY, Row, Sample};
 
 /// How many lines the remedy may add to the preamble.
 const MOST_LINES: usize = 10;
 
 pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let order = &sample.keys.order;
-    let is_table = matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words);
-    let is_pinned = order.header_lines.is_some() || sample.settings.known.is_some();
-    if !is_table || is_pinned || order.keys.is_empty() {
+    if !layout.may_have_header() || sample.has_given_preamble() || sample.keys.order.keys.is_empty()
+    {
         return None;
     }
     let first = layout.records(sample).next()?;
@@ -50,7 +48,7 @@ fn part_of_header(sample: &Sample, layout: &Layout, row: &Row) -> Option<&'stati
         if sample.settings.header.is_some() {
             return None;
         }
-        let is_header = layout.is_regular(MANY_ROWS)
+        let is_header = layout.is_regular(MAJORITY)
             && (stands_above_numbers(sample, layout, row, Look::Word)
                 || heads_with_years(sample, layout, row));
         if is_header {
@@ -162,7 +160,7 @@ fn titles_above_cells(
         return None;
     }
     let table = Layout::new(sample, syntax.clone(), Vec::new(), end);
-    (table.is_regular(MANY_ROWS) && !is_punctuation(sample, &table)).then_some(first.span.start)
+    (table.is_regular(MAJORITY) && !is_punctuation(sample, &table)).then_some(first.span.start)
 }
 
 /// A line that is much shorter than all the others, or of another length and set apart.

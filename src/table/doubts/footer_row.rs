@@ -1,6 +1,7 @@
-//! Telling a row for a total or a note, and the `--footer-start` that would keep it last.
+//! Telling a total or a note from a record.
 
-use crate::error::acts_on_terminals;
+use super::footer_pattern::{label_pattern, line_pattern};
+use super::values::MOST_COLUMNS;
 use crate::format::Cells;
 use crate::format::text::fold;
 
@@ -10,11 +11,8 @@ const TOTALS: &str = "total|totals|grand total|subtotal|sum|summe|gesamt|gesamts
 /// These often follow a total, but are common values too.
 const STATISTICS: &str = "average|avg|mean|median|min|max|minimum|maximum|count";
 
-/// Only so many cells, and so much of each, are looked at.
-pub const MOST_CELLS: usize = 64;
+/// Only so much of each value is looked at.
 const LONGEST_VALUE: usize = 64;
-/// How many bytes of a line a pattern quotes.
-const LONGEST_PATTERN: usize = 32;
 
 pub enum RowKind {
     /// With a pattern that matches it and few other rows.
@@ -37,7 +35,7 @@ impl<'a> FooterRow<'a> {
     pub fn new(bytes: &[u8], line: &'a [u8], cells: &(impl Cells + ?Sized)) -> Self {
         let mut scratch = Vec::new();
         let mut values = Vec::new();
-        for column in 0..cells.width().min(MOST_CELLS) {
+        for column in 0..cells.width().min(MOST_COLUMNS) {
             let value = cells.value(bytes, column, &mut scratch).text.bytes();
             values.push(value[..value.len().min(LONGEST_VALUE)].to_vec());
         }
@@ -127,45 +125,4 @@ pub fn is_rule(line: &[u8]) -> bool {
 /// `--,--` may be a record whose values are missing.
 fn is_drawn_rule(line: &[u8]) -> bool {
     is_rule(line) && line.windows(3).any(|three| matches!(three, b"---" | b"===" | b"___"))
-}
-
-/// A pattern for lines that start as `line` does.
-pub fn line_pattern(line: &[u8]) -> String {
-    format!("^{}", literal(&line[..line.len().min(LONGEST_PATTERN)]))
-}
-
-/// A pattern for `label` as a whole cell, so that `Total Energy` and `total.txt` stay records.
-fn label_pattern(line: &[u8], label: &[u8]) -> String {
-    let Some(start) = memchr::memmem::find(line, label) else { return line_pattern(line) };
-    let end = start + label.len();
-    let follows_amounts = line[..start].iter().any(u8::is_ascii_digit);
-    let before = if follows_amounts {
-        literal(&line[start - 1..start])
-    } else {
-        format!("^{}", literal(&line[..start]))
-    };
-    let after = if end == line.len() { "$".into() } else { literal(&line[end..=end]) };
-    format!("{before}{}{after}", literal(label))
-}
-
-/// A pattern for `text` that can stand between a shell's single quotes.
-fn literal(text: &[u8]) -> String {
-    let mut pattern = String::new();
-    for chunk in text.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match character {
-                '\t' => pattern += r"\t",
-                '\'' => pattern += r"\x27",
-                '#' | '-' | '&' | '~' => pattern.push(character),
-                _ if acts_on_terminals(character) => {
-                    pattern += &format!(r"\x{{{:x}}}", u32::from(character));
-                }
-                _ => pattern += &regex::escape(character.encode_utf8(&mut [0; 4])),
-            }
-        }
-        for byte in chunk.invalid() {
-            pattern += &format!(r"(?-u:\x{byte:02x})");
-        }
-    }
-    pattern
 }

@@ -1,12 +1,13 @@
 //! Doubts about which line is the header, and which lines are records.
 
 use super::Finding;
-use super::footer_row::line_pattern;
-use super::values::{MOST_RECORDS, filled_cells, has_numbers, heads_numbers, is_number};
+use super::footer_pattern::line_pattern;
+use super::values::{MOST_RECORDS, filled_cells, has_numbers, heads_numbers};
 use crate::doubt::Doubt;
 use crate::format::csv::Dialect;
 use crate::format::text::are_alike;
 use crate::format::{Format, Syntax};
+use crate::key::number::is_any_number;
 use crate::table::detect::{Layout, Row, Sample};
 
 pub const REPEATED_HEADER: [&str; 2] = [
@@ -39,7 +40,7 @@ pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
     // line sets apart.
     let has_no_separator = layout.syntax.format() == Format::Words || width == 1;
     let are_titles = has_no_separator
-        && !header.names.iter().any(is_number)
+        && !header.names.iter().any(is_any_number)
         && (count == 1 || last_end < header.span.start);
     if count == 0 || are_titles {
         return None;
@@ -86,8 +87,7 @@ pub fn header_lines_flag(sample: &Sample, end: usize) -> String {
 
 /// With no header, the leading `#` lines look like records: colours, tickets, hashtags.
 pub fn commented_rows(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let is_pinned = sample.keys.order.header_lines.is_some() || sample.settings.known.is_some();
-    if is_pinned || layout.header.is_some() || sample.keys.numbered().is_none() {
+    if sample.has_given_preamble() || layout.header.is_some() || sample.keys.numbered().is_none() {
         return None;
     }
     let are_records = |syntax: &Syntax| {

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::footer_row::{self, FooterRow, RowKind, line_pattern};
-use super::values::{MOST_RECORDS, is_number};
+use super::footer_pattern::line_pattern;
+use super::footer_row::{FooterRow, RowKind};
+use super::values::{MOST_COLUMNS, MOST_RECORDS};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::{Cells, Format, Next, Syntax, Wanted};
 use crate::input::LineEnds;
+use crate::key::number::is_any_number;
 use crate::record::{ChunkError, ScanOutput, Sign};
 use crate::table::detect::{Layout, Sample};
 
@@ -33,7 +35,7 @@ impl LastRows {
     pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
         let tabbed_words = tabbed_words(sample, layout);
         let is_regular = layout.is_regular(if layout.separator().is_some() { 50 } else { 75 });
-        let is_table = matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words)
+        let is_table = layout.may_have_header()
             && (layout.header.is_some() || tabbed_words.is_some() || is_regular);
         if !is_table || sample.settings.footer_start.is_some() {
             return None;
@@ -58,7 +60,7 @@ impl LastRows {
                 }
             };
         // A log's lines may start so too.
-        let is_numbered = rows[0].values.first().is_some_and(|first| is_number(first));
+        let is_numbered = rows[0].values.first().is_some_and(|first| is_any_number(first));
         let doubts_caption = layout.syntax.format() == Format::Words
             && (layout.header.is_some() || is_numbered)
             && !rows[..rows.len() - 1].iter().any(FooterRow::has_caption);
@@ -107,7 +109,7 @@ impl LastRows {
         starts_record: impl Fn(usize) -> bool,
         output: &mut ScanOutput,
     ) {
-        let mut reader = syntax.boxed_reader(Wanted { cells: footer_row::MOST_CELLS, ..wanted });
+        let mut reader = syntax.boxed_reader(Wanted { cells: MOST_COLUMNS, ..wanted });
         // The remedy has to name the topmost, since it also ends this doubt.
         let mut topmost = None;
         let mut end = chunk.len();

@@ -10,7 +10,10 @@ use crate::table::detect::{Layout, Row, Sample};
 /// Whole lines are being sorted, but the file is a table with cells that span lines.
 pub fn multiline_cells(sample: &Sample) -> Option<Finding> {
     let order = &sample.keys.order;
-    if sample.settings.format != Some(Format::Lines) || order.format.is_some() || order.nul_ended {
+    if sample.settings.format != Some(Format::Lines)
+        || order.format.is_some()
+        || order.zero_terminated
+    {
         return None;
     }
     memchr::memchr(b'"', sample.bytes)?;
@@ -29,7 +32,7 @@ fn multiline_row(sample: &Sample, dialect: Dialect) -> Option<usize> {
     let is_multiline =
         |cell: &[u8]| sample.ends.first_end(cell).is_some() && dialect.is_quoted_cell(cell);
     let spans_lines = |row: &Row| {
-        let mut cells = (0..row.width()).filter_map(|column| row.cell(column));
+        let mut cells = row.cell_spans();
         row.open_quote.is_some() || cells.any(|cell| is_multiline(&sample.bytes[cell]))
     };
     let row = layout.records(sample).find(spans_lines)?;

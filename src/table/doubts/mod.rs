@@ -5,6 +5,7 @@
 
 mod first_rows;
 mod flags;
+mod footer_pattern;
 mod footer_row;
 mod header;
 mod last_rows;
@@ -54,7 +55,7 @@ pub fn in_sample(
 ) -> Vec<Finding> {
     let layout = &detection.layout;
     let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 10] = [
-        (Doubt::AmbiguousFormat, &|| rivals::rival_reading(sample, detection)),
+        (Doubt::AmbiguousFormat, &|| rivals::rival_format(sample, detection)),
         (Doubt::OtherQuoting, &|| rivals::rival_marks(sample, layout)),
         (Doubt::MultilineCells, &|| line_ends::multiline_cells(sample)),
         (Doubt::LineEnds, &|| line_ends::nul_bytes(sample)),

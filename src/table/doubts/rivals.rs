@@ -5,11 +5,11 @@ use crate::doubt::Doubt;
 use crate::format::{Format, Syntax, Value};
 use crate::memory::Buffer;
 use crate::table::detect::{
-    Detection, Layout, MANY_ROWS, MOST_ROWS, Row, Sample, Shape, has_stray_quotes, pads_with_tabs,
+    Detection, Layout, MAJORITY, NEARLY_ALL, Row, Sample, Shape, has_stray_quotes, pads_with_tabs,
 };
 
-/// Another reading fits about as well, and would order the sampled records differently.
-pub fn rival_reading(sample: &Sample, detection: &Detection) -> Option<Finding> {
+/// Another format or separator fits about as well, and would order the sampled records differently.
+pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
     let chosen = &detection.layout;
     let (rival, _) = detection.rivals.iter().find(|(rival, shape)| {
         fits_as_well(sample, detection, rival, *shape) && orders_differently(sample, rival, chosen)
@@ -55,14 +55,14 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
         Shape::Table => shape == Shape::Table || may_cut_numbers(sample, chosen, rival),
         Shape::RaggedTable => shape >= Shape::RaggedTable,
         Shape::Text | Shape::Doubtful => {
-            rival.is_regular(MANY_ROWS) || (rival.divides_rows() && rival.width() > Some(1))
+            rival.is_regular(MAJORITY) || (rival.divides_rows() && rival.width() > Some(1))
         }
     };
-    // A plain table is a rival even with no hits: its values may all belong to `*`.
-    let has_the_hits = 100 * rival.evidence.hits >= MOST_ROWS * chosen.evidence.hits
+    // A plain table is a rival even with no recognised values: they may all belong to `*`.
+    let has_the_values = 100 * rival.evidence.recognised >= NEARLY_ALL * chosen.evidence.recognised
         || (shape == Shape::Table && detection.shape < Shape::Table);
     is_same_shape
-        && has_the_hits
+        && has_the_values
         && !is_punctuation(sample, rival)
         && !has_stray_quotes(sample, rival)
         && !pads_with_tabs(sample, rival)
@@ -70,7 +70,9 @@ fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: S
 
 /// Whether the commas of `table` could all be inside the numbers of `words`: `1,5 kg`, or `1,500`.
 fn may_cut_numbers(sample: &Sample, table: &Layout, words: &Layout) -> bool {
-    if words.syntax.format() != Format::Words || table.header.is_some() || table.evidence.hits == 0
+    if words.syntax.format() != Format::Words
+        || table.header.is_some()
+        || table.evidence.recognised == 0
     {
         return false;
     }
@@ -95,7 +97,7 @@ pub fn is_punctuation(sample: &Sample, layout: &Layout) -> bool {
             .all(|at| text.get(at + 1) == Some(&b' ') || is_in_number(text, at))
     };
     let in_text = layout.records(sample).filter(is_in_text).count();
-    100 * in_text >= MOST_ROWS * layout.evidence.widths.len()
+    100 * in_text >= NEARLY_ALL * layout.evidence.widths.len()
 }
 
 /// Whether the byte `at` is a decimal comma, or one between thousands.
@@ -109,17 +111,13 @@ fn is_in_number(text: &[u8], at: usize) -> bool {
 
 /// Where the sampled records start, in the order of their keys. `None` if one is invalid.
 fn sampled_order(sample: &Sample, layout: &Layout) -> Option<Vec<usize>> {
-    /// Enough of a key to tell two orders apart.
-    const LONGEST_VALUE: usize = 256;
     let mut encoders = sample.keys.encoders.iter().take(8).cloned().collect::<Vec<_>>();
     let mut keyed = Vec::new();
     let mut key = Buffer::new();
     for row in layout.records(sample).take(1000) {
         key.clear();
         for (encoder, &source) in encoders.iter_mut().zip(&layout.sources) {
-            let head =
-                |value: Value| value.text.bytes()[..value.text.len().min(LONGEST_VALUE)].to_vec();
-            let value = row.with_value(source, head).unwrap_or_default();
+            let value = row.start_of_value(source);
             let shown = encoder.decimal_shown_by(&value);
             if let Some((mark, shown)) = encoder.decimal_mut().zip(shown) {
                 *mark = shown;

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::format::{Cells, Format, Syntax, Wanted};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::record::ScanOutput;
-use crate::table::detect::{Layout, MOST_CELLS, MOST_ROWS, Sample};
+use crate::table::detect::{Layout, MOST_CELLS, NEARLY_ALL, Sample};
 use crate::table::source::Record;
 
 /// A longer header is not looked for again.
@@ -192,7 +192,7 @@ fn usual_width(sample: &Sample, layout: &Layout) -> Option<usize> {
     let has_later_key = layout.sources.iter().any(|source| source.column() > Some(0));
     let is_expected =
         layout.header.is_some() || (layout.syntax.format() == Format::Csv && has_later_key);
-    let is_regular = layout.separator().is_some() && layout.is_regular(MOST_ROWS);
+    let is_regular = layout.separator().is_some() && layout.is_regular(NEARLY_ALL);
     let is_whole_records = sample.keys.order.keys.is_empty();
     layout
         .width()

@@ -1,31 +1,30 @@
 //! Signs that the first key's tiers match nothing by mistake, and not because it was a quiet day.
 
 use super::Finding;
+use super::values::MOST_COLUMNS;
 use crate::doubt::Doubt;
 use crate::error::quoted;
 use crate::format::log::is_level_name;
 use crate::format::text::{decode, fold};
-use crate::format::{Format, Value};
 use crate::key::Tiers;
 use crate::table::detect::{Layout, Sample};
+use crate::table::source::KeySource;
 
 /// Shorter words are often one edit apart.
 const SHORTEST_MISSPELT: usize = 5;
-const MOST_COLUMNS: usize = 64;
 const MOST_RECORDS: usize = 500;
 const MOST_TIERS: usize = 200;
 
 /// It is a doubt only if no record of the whole job is in a listed tier.
 pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let tiers = sample.keys.encoders[0].tiers().filter(|tiers| tiers.has_rest())?;
+    let tiers = sample.keys.encoders[0].tiers().filter(|tiers| tiers.rest().is_some())?;
     if tiers.values().len() == 0 {
         return None;
     }
     let source = *layout.sources.first()?;
     let mut values = Vec::new();
     for row in layout.records(sample) {
-        let head = |value: Value| value.text.bytes().iter().take(256).copied().collect::<Vec<_>>();
-        let value = row.with_value(source, head).unwrap_or_default();
+        let value = row.start_of_value(source);
         if tiers.find_listed(&value).is_ok() {
             return None;
         }
@@ -51,10 +50,11 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
             ));
         }
     }
-    let has_levels = values.iter().filter(|(_, value)| is_level_name(&unwrapped(value))).count()
-        * 2
-        > values.len();
-    let column = likelier_column(sample, layout, tiers).filter(|_| !has_levels)?;
+    let levels = values.iter().filter(|(_, value)| is_level_name(&unwrapped(value))).count();
+    if 2 * levels > values.len() {
+        return None;
+    }
+    let column = likelier_column(sample, layout, tiers)?;
     let sign = format!("column {} looks like the one that was meant", column + 1);
     let name = match &layout.header {
         Some(header) => quoted(header.names.get(column)),
@@ -99,18 +99,18 @@ fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
     if value.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;
     }
-    tiers.values().take(MOST_TIERS).filter(|tier| tier.len().abs_diff(value.len()) < 4).find(
-        |tier| {
-            let tier = word(tier);
-            tier.chars().filter(|c| c.is_alphabetic()).count() >= SHORTEST_MISSPELT
-                && strsim::osa_distance(&value, &tier) == 1
-        },
-    )
+    let is_one_edit_away = |tier: &&[u8]| {
+        let tier = word(tier);
+        tier.chars().filter(|c| c.is_alphabetic()).count() >= SHORTEST_MISSPELT
+            && strsim::osa_distance(&value, &tier) == 1
+    };
+    let is_about_as_long = |tier: &&[u8]| tier.len().abs_diff(value.len()) < 4;
+    tiers.values().take(MOST_TIERS).filter(is_about_as_long).find(is_one_edit_away)
 }
 
 /// Another column that is mostly tiers, or mostly levels where the tiers are levels too.
 fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<usize> {
-    if !matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words) {
+    if !layout.may_have_header() {
         return None;
     }
     let are_levels = tiers.values().take(MOST_TIERS).any(is_level_name);
@@ -118,8 +118,7 @@ fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<us
     let mut records = 0;
     for row in layout.records(sample).take(MOST_RECORDS) {
         for (column, count) in counts.iter_mut().enumerate().take(row.width()) {
-            let value = row.value(column);
-            let value = unwrapped(&value[..value.len().min(256)]);
+            let value = unwrapped(&row.start_of_value(KeySource::Cell(column)));
             let is_tier = !value.is_empty() && tiers.find_listed(&value).is_ok();
             *count += usize::from(is_tier || (are_levels && is_level_name(&value)));
         }

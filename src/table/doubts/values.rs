@@ -1,6 +1,6 @@
 //! What a table's values look like, whatever the keys.
 
-use crate::key::{Decimal, number};
+use crate::key::number::is_any_number;
 use crate::table::detect::{Layout, Row, Sample};
 
 /// The columns and records that are enough to tell.
@@ -25,7 +25,7 @@ impl Look {
             value.iter().find(|byte| byte.is_ascii_alphanumeric()).is_some_and(u8::is_ascii_digit);
         let has_letters =
             value.iter().any(|&byte| byte.is_ascii_alphabetic() && !b"TZ".contains(&byte));
-        if is_number(value) || (starts_with_digit && !has_letters && value.is_ascii()) {
+        if is_any_number(value) || (starts_with_digit && !has_letters && value.is_ascii()) {
             Self::Number
         } else if value != b"%" && (starts_with_digit || is_missing(sample, value)) {
             Self::Unclear
@@ -33,10 +33,6 @@ impl Look {
             Self::Word
         }
     }
-}
-
-pub fn is_number(value: &[u8]) -> bool {
-    [Decimal::Point, Decimal::Comma].into_iter().any(|mark| number::is_number(value, mark))
 }
 
 /// As people, spreadsheets and `--missing` mark a missing number.

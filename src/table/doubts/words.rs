@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::Finding;
 use super::header::header_lines_flag;
-use super::values::{MOST_RECORDS, is_number};
+use super::values::MOST_RECORDS;
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::{Cells, Format};
+use crate::key::number::is_any_number;
 use crate::table::detect::{Layout, Row, Sample};
 
 /// Where the headings of the keys' columns stand in their line.
@@ -43,12 +44,12 @@ impl Headings {
                 places.push((column, in_characters(sample.bytes, row.span.start, cell)));
             }
         }
-        let has_text_at_the_end = !layout.evidence.mostly(50, |row| row.cells <= width)
-            && places.iter().all(|(column, _)| column + 1 < width);
         if places.is_empty() {
             return None;
         }
-        let ends_in_number = |row: Row| is_number(&row.value(row.width().saturating_sub(1)));
+        let has_text_at_the_end = !layout.evidence.mostly(50, |row| row.cells <= width)
+            && places.iter().all(|(column, _)| column + 1 < width);
+        let ends_in_number = |row: Row| is_any_number(&row.value(row.width().saturating_sub(1)));
         let wider_rows = if is_aligned(sample, layout) {
             WiderRows::ByPlace
         } else if has_text_at_the_end {

@@ -10,7 +10,7 @@ use crate::table::Order;
 use crate::table::detect::{self, Guess, Sample};
 use crate::table::keys::Keys;
 
-/// `order` with a stand-in key, and with the reading that the shape of `source` alone suggests.
+/// `order` with a stand-in key, and with the format and header that the shape of `source` alone suggests.
 pub fn by_shape(order: &Order, source: &mut Source, opener: &Opener) -> Result<Order> {
     let by_time = with_key(order, Key::named("time")?.date());
     let keys = Arc::new(Keys::new(&by_time, opener)?);

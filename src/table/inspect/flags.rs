@@ -2,7 +2,6 @@
 
 use crate::doubt::Doubt;
 use crate::error::printable;
-use crate::format::Format;
 use crate::key::Encoder;
 use crate::table::detect::{Layout, Sample};
 
@@ -21,17 +20,15 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     for (flag, value) in given.into_iter().chain(comments) {
         flags.extend(value.map(|value| format!("{flag} {}", for_a_shell(&value))));
     }
-    if order.nul_ended {
+    if order.zero_terminated {
         flags.push("-z".into());
     }
 
     // A W3C or Zeek log marks its own header, on whichever line it is.
     let is_marked = sample.settings.header_mark().is_some();
-    let may_have_header =
-        matches!(layout.syntax.format(), Format::Csv | Format::Tsv | Format::Words);
     if order.header_lines.is_some() || (layout.header.is_some() && !is_marked) {
         flags.push(format!("--header-lines {}", sample.lines_before(layout.records_start)));
-    } else if may_have_header && !is_marked && sample.keys.numbered().is_some() {
+    } else if layout.may_have_header() && !is_marked && sample.keys.numbered().is_some() {
         flags.push("--no-header".into());
     }
 

@@ -47,7 +47,7 @@ pub struct ListRows {
     name: usize,
     tier: usize,
     /// For the message about an invalid record: which cells were read.
-    reading: String,
+    columns_note: String,
 }
 
 impl ListRows {
@@ -56,17 +56,17 @@ impl ListRows {
         [name, tier]: [usize; 2],
         names: Option<&Names>,
     ) -> Self {
-        let mut reading = format!(
+        let mut columns_note = format!(
             "the name was read from {}, and the {} from {}",
             describe(name, names),
             reader.rules.tier,
             describe(tier, names)
         );
         if names.is_none() {
-            reading +=
+            columns_note +=
                 "; if this row is a heading, put its cell for the names in place of the number";
         }
-        Self { rules: reader.rules, name, tier, reading }
+        Self { rules: reader.rules, name, tier, columns_note }
     }
 
     #[inline(never)]
@@ -92,8 +92,8 @@ impl ListRows {
             missing_end: plan.missing_end(record.text()),
         };
         output.reject(invalid, || match plan.checks.remedy(record) {
-            Some(remedy) => why().note(&self.reading).note(remedy),
-            None => why().note(&self.reading),
+            Some(remedy) => why().note(&self.columns_note).note(remedy),
+            None => why().note(&self.columns_note),
         })
     }
 

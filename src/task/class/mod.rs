@@ -5,10 +5,10 @@ mod levels;
 
 use std::borrow::Cow;
 
-use super::entry::Entry;
+use super::entry::{Entry, unknown_word};
 use super::typed::is_separator;
 use crate::cpu::Vectors;
-use crate::error::{Error, nearest, quoted};
+use crate::error::{Error, nearest};
 use crate::format::csv::{between_quotes, unquoted};
 use crate::format::text::{is_space, trim_by, trim_end_by};
 use crate::key::class::{LEVELS, Scale, words};
@@ -150,16 +150,10 @@ fn verify_levels<'a>(
     mut words: impl DoubleEndedIterator<Item = &'a [u8]>,
     remedy: &'static str,
 ) -> Result<(), LazyError> {
-    let Some(unknown) = words.rfind(|word| level(word).is_none()).map(<[u8]>::to_vec) else {
-        return Ok(());
-    };
-    Err(Box::new(move || {
-        let error = Error::bad_input(format!("unknown level {}", quoted(&unknown)));
-        match nearest(&unknown, LEVELS.iter()) {
-            Some(meant) => error.note(format!("did you mean {}?", quoted(meant))).note(remedy),
-            None => error.note(remedy),
-        }
-    }))
+    match words.rfind(|word| level(word).is_none()) {
+        Some(unknown) => Err(unknown_word("level", unknown, LEVELS, remedy)),
+        None => Ok(()),
+    }
 }
 
 const FORM: &str = "write NAME: LEVEL... class, where each level is upper, middle or lower";

@@ -4,10 +4,10 @@ mod fast;
 
 use std::borrow::Cow;
 
-use super::entry::Entry;
+use super::entry::{Entry, unknown_word};
 use super::typed::is_separator;
 use crate::cpu::Vectors;
-use crate::error::{Error, nearest, quoted};
+use crate::error::{Error, quoted};
 use crate::format::csv::unquoted;
 use crate::format::text::{trim_by, trim_end_by};
 use crate::record::{ScanOutput, Target};
@@ -94,12 +94,5 @@ const FORM: &str = "write NAME TITLE, where the title is teacher, doctor, studen
 const CHOICES: &str = "a title is teacher, doctor, student or other";
 
 fn unknown_title(title: &[u8], remedy: &'static str) -> LazyError {
-    let title = title.to_vec();
-    Box::new(move || {
-        let error = Error::bad_input(format!("unknown title {}", quoted(&title)));
-        match nearest(&title, TITLES.iter().map(|(title, _)| title)) {
-            Some(meant) => error.note(format!("did you mean {}?", quoted(meant))).note(remedy),
-            None => error.note(remedy),
-        }
-    })
+    unknown_word("title", title, TITLES.map(|(known, _)| known), remedy)
 }

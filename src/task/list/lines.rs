@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::count::count_in;
-use super::preamble::Preamble;
+use super::preamble::ListPreamble;
 use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result};
 use crate::format::csv::unquoted;
@@ -17,7 +17,7 @@ pub struct LineScanner<E> {
     pub entry: PhantomData<E>,
     pub cpu: Cpu,
     pub ends: LineEnds,
-    pub preamble: Preamble,
+    pub preamble: ListPreamble,
     pub is_pasted: bool,
     /// For the first invalid record, if that is the file's first line.
     pub remedy: Option<String>,

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use count::is_pasted;
 use lines::LineScanner;
-use preamble::Preamble;
+use preamble::ListPreamble;
 use table::RowScanner;
 
 use super::entry::{self, Entry, is_record};
@@ -62,7 +62,7 @@ impl<E: Entry> ListTask<E> {
     fn find_heading(
         &mut self,
         source: &mut Source,
-        preamble: &mut Preamble,
+        preamble: &mut ListPreamble,
     ) -> Result<Option<Heading>> {
         let Some(heading) = self.tables.find_heading(source, preamble.declared)? else {
             return Ok(None);
@@ -79,7 +79,7 @@ impl<E: Entry> ListTask<E> {
         if let Some(name) = self.tables.given_heading() {
             match heading.lacks(name) {
                 Some(error) => {
-                    _ = self.missing_column.get_or_insert(locate(source, 0)?.blame(error))
+                    self.missing_column.get_or_insert(locate(source, 0)?.blame(error));
                 }
                 None => self.has_given_heading = true,
             }
@@ -116,7 +116,7 @@ impl<E: Entry> Task for ListTask<E> {
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
-        let mut preamble = Preamble::default();
+        let mut preamble = ListPreamble::default();
         preamble.take_count(source)?;
         let heading = self.find_heading(source, &mut preamble)?;
         let table = self.tables.open(source, heading.as_ref(), preamble.declared)?;
@@ -147,7 +147,9 @@ impl<E: Entry> Task for ListTask<E> {
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
-        if let Some(error) = self.missing_column.take().filter(|_| !self.has_given_heading) {
+        if !self.has_given_heading
+            && let Some(error) = self.missing_column.take()
+        {
             return Err(error);
         }
         let flag = match (&self.tables.name, &self.tables.tier) {

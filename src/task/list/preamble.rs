@@ -7,7 +7,7 @@ use crate::input::Source;
 use crate::task::typed::content;
 
 #[derive(Default)]
-pub struct Preamble {
+pub struct ListPreamble {
     pub count: Option<Count>,
     /// The separator in Excel's `sep=;`.
     pub declared: Option<u8>,
@@ -15,7 +15,7 @@ pub struct Preamble {
     pub dropped: u64,
 }
 
-impl Preamble {
+impl ListPreamble {
     /// Moves past blank lines, `sep=;`, and a count if there has been none.
     pub fn take_count(&mut self, source: &mut Source) -> Result<()> {
         let ends = source.origin.line_ends;

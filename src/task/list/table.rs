@@ -1,13 +1,13 @@
 //! The scanner of a list that is a table.
 
-use super::preamble::Preamble;
+use super::preamble::ListPreamble;
 use crate::error::{Error, Result};
 use crate::record::{ChunkError, ScanOutput, Scanner};
 use crate::table::list::ListTable;
 
 pub struct RowScanner {
     pub table: ListTable,
-    pub preamble: Preamble,
+    pub preamble: ListPreamble,
 }
 
 impl Scanner for RowScanner {

@@ -1,24 +1,23 @@
-//! A file read as a log, beside its best reading as a table.
+//! A file read as a log, beside its best layout as a table.
 
 use std::ops::Range;
 
 use super::{has_key, lines, named_keys};
 use crate::error::Error;
 use crate::format::log::{self, Log};
-use crate::format::{Value, ValueKind};
-use crate::table::detect::{Layout, MOST_ROWS, Row, Sample};
+use crate::table::detect::{Layout, NEARLY_ALL, Row, Sample};
 use crate::table::source::KeySource;
 
 /// So many records are enough to compare a log with a table.
 const MOST_RECORDS: usize = 200;
 
-pub struct Candidate<'a> {
+pub struct LogCandidate<'a> {
     pub log: Log,
     pub layout: Layout,
     pub sample: &'a Sample<'a>,
 }
 
-impl Candidate<'_> {
+impl LogCandidate<'_> {
     fn is_log_line(&self, line: &[u8]) -> bool {
         if self.log.has_times() { self.log.has_time(line) } else { log::has_fields(line) }
     }
@@ -110,36 +109,32 @@ impl Candidate<'_> {
         if table.is_table() {
             return false;
         }
-        let is_steady = table.is_regular(MOST_ROWS);
+        let is_regular = table.is_regular(NEARLY_ALL);
         let starts = lines(self.sample).filter(|(_, line)| self.is_log_line(line));
         let (above, below): (Vec<_>, Vec<_>) =
             starts.take(MOST_RECORDS).partition(|(start, _)| *start < header.span.start);
         // Among records, it is a line of a trace. But a table's titles may have times too.
         let goes_on = !below.is_empty() || !table.has_records();
-        if goes_on && (above.len() > 1 || (above.len() == 1 && !is_steady)) {
+        if goes_on && (above.len() > 1 || (above.len() == 1 && !is_regular)) {
             return true;
         }
-        named_keys(self.sample).any(|key| self.disagrees(table, key, is_steady))
+        named_keys(self.sample).any(|key| self.disagrees(table, key, is_regular))
     }
 
     /// Whether the table has something else where the log has the value of `key`.
-    fn disagrees(&self, table: &Layout, key: usize, is_steady: bool) -> bool {
+    fn disagrees(&self, table: &Layout, key: usize, is_regular: bool) -> bool {
         let encoder = &self.sample.keys.encoders[key];
-        let is_hit = |value: Value| match value.kind {
-            ValueKind::Time(_) => encoder.is_date(),
-            ValueKind::Text | ValueKind::JsonNumber => encoder.is_hit(value.text.bytes()),
-        };
         let Some(column) = table.sources[key].column() else { return false };
-        let mut log_hits = 0;
-        let mut table_hits = 0;
+        let mut in_log = 0;
+        let mut in_table = 0;
         let mut elsewhere = 0;
         let mut cut_short = 0;
         let mut records = 0;
         for record in self.layout.records(self.sample).take(MOST_RECORDS) {
             let row = Row::read(self.sample, &table.syntax, record.span.start);
             records += 1;
-            log_hits += usize::from(record.with_value(KeySource::Cell(key), is_hit) == Some(true));
-            table_hits += usize::from(row.with_value(table.sources[key], is_hit) == Some(true));
+            in_log += usize::from(record.is_recognised(key, KeySource::Cell(key)));
+            in_table += usize::from(row.is_recognised(key, table.sources[key]));
             let Some(own) = record.cell(key) else { continue };
             let cell = row.cell(column).unwrap_or_default();
             // The `TIME` of `ps` is not the first time in its line.
@@ -148,11 +143,11 @@ impl Candidate<'_> {
             elsewhere += usize::from(!overlap(&own, &cell) && !is_other_time);
             cut_short += usize::from(own.start == cell.start && own.end > cell.end);
         }
-        if table_hits == 0 && log_hits > 0 {
+        if in_table == 0 && in_log > 0 {
             return true;
         }
-        let is_other_cell = table_hits == 0 && 2 * elsewhere > records;
-        !is_steady && (is_other_cell || (encoder.is_date() && 2 * cut_short > records))
+        let is_other_cell = in_table == 0 && 2 * elsewhere > records;
+        !is_regular && (is_other_cell || (encoder.is_date() && 2 * cut_short > records))
     }
 }
 

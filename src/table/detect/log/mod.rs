@@ -4,7 +4,7 @@ mod candidate;
 
 use std::sync::Arc;
 
-use candidate::Candidate;
+use candidate::LogCandidate;
 
 use super::layout::Layout;
 use super::preamble;
@@ -38,7 +38,7 @@ pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
         return None;
     }
     let log = settle(sample);
-    let candidate = Candidate { layout: layout_of(log.clone(), sample), log, sample };
+    let candidate = LogCandidate { layout: layout_of(log.clone(), sample), log, sample };
     if !candidate.carries_times_or_fields() {
         return candidate.without_times(best);
     }
