@@ -67,19 +67,19 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
 /// Broken or pretty-printed JSON counts too, so that it gets an error and not a misreading.
 fn looks_like_json(sample: &Sample) -> bool {
     let syntax = Syntax::Jsonl(JsonLines);
-    let mut rows = 0;
-    let mut objects = 0;
-    for row in sample.records(&syntax, sample.comments_end) {
-        let mut signs = row.text().iter().filter(|byte| !byte.is_ascii_whitespace());
-        let opens_like_json = matches!(
-            (signs.next(), signs.next()),
-            (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{'))
-        );
-        if rows == 0 && opens_like_json {
-            return true;
-        }
-        rows += 1;
-        objects += usize::from(row.width() > 0);
+    let mut rows = sample.records(&syntax, sample.comments_end).peekable();
+    let Some(first) = rows.peek() else { return false };
+    let mut signs = first.text().iter().filter(|byte| !byte.is_ascii_whitespace());
+    if let (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{')) =
+        (signs.next(), signs.next())
+    {
+        return true;
     }
-    2 * objects > rows
+    // Parsing each line only to refuse it would be slow.
+    if !sample.ends.lines(sample.bytes).any(|line| line.trim_ascii_start().starts_with(b"{")) {
+        return false;
+    }
+    let widths: Vec<_> = rows.map(|row| row.width()).collect();
+    let objects = widths.iter().filter(|&&width| width > 0).count();
+    2 * objects > widths.len()
 }

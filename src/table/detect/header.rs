@@ -195,7 +195,8 @@ pub fn not_found<'a>(
     rows: impl Iterator<Item = Row<'a>>,
     records_start: usize,
 ) -> Layout {
-    let usual = Evidence::gather(sample, syntax, records_start, &[]).usual_width();
+    let mut layout = Layout::new(sample, syntax.clone(), Vec::new(), records_start);
+    let usual = layout.evidence.usual_width();
     let mut best = (None, sample.start()..records_start, Names::default());
     for row in rows {
         let names = row.names();
@@ -210,7 +211,9 @@ pub fn not_found<'a>(
     }
     let (_, span, names) = best;
     // Titles above that line must not make a table look ragged.
-    let layout = Layout::new(sample, syntax.clone(), Vec::new(), span.start.max(records_start));
+    if span.start > records_start {
+        layout = Layout::new(sample, syntax.clone(), Vec::new(), span.start);
+    }
     let missing = sample.keys.named_columns().find(|column| names.find(&column.name).is_empty());
     let error = missing_column(missing.map_or("", |column| &column.name), names.iter())
         .note("a file with no header takes column numbers, as in -k 2");

@@ -10,9 +10,10 @@ use crate::format::csv::Dialect;
 
 /// The quoted cells of the sample, if `layout` makes a regular table of it.
 pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
-    let Some(dialect) = layout.syntax.dialect().filter(|dialect| dialect.quoting) else {
+    let Some(dialect) = dialect_with_quotes(sample, layout) else { return Vec::new() };
+    if !dialect.is_undivided() && !sample.has(dialect.separator) {
         return Vec::new();
-    };
+    }
     let start = sample.after_comments();
     let is_one_column = dialect.is_undivided() && sample.keys.numbered().is_none();
     let is_table =
@@ -27,6 +28,9 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
     }
     let mut cells = Vec::new();
     for row in sample.records(&layout.syntax, start) {
+        if !row.text().contains(&dialect.quote) {
+            continue;
+        }
         for cell in row.cell_spans() {
             if let Quoting::Quoted(inside) = quoting_of(sample, cell, dialect) {
                 cells.push(inside);
@@ -48,16 +52,20 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
 
 /// Whether most rows have quotes that are not this separator's, as in JSON or a log.
 pub fn has_stray_quotes(sample: &Sample, layout: &Layout) -> bool {
-    let Some(dialect) = layout.syntax.dialect().filter(|dialect| dialect.quoting) else {
-        return false;
-    };
+    let Some(dialect) = dialect_with_quotes(sample, layout) else { return false };
     let has_stray = |row: &Row| {
         let mut cells = row.cell_spans();
         row.open_quote.is_none()
+            && row.text().contains(&dialect.quote)
             && cells.any(|cell| matches!(quoting_of(sample, cell, dialect), Quoting::Stray))
     };
     let rows = layout.evidence.widths.len() + usize::from(layout.header.is_some());
     2 * layout.records(sample).filter(has_stray).count() > rows
+}
+
+/// `None` unless the layout honours quotes, and the sample has some.
+fn dialect_with_quotes(sample: &Sample, layout: &Layout) -> Option<Dialect> {
+    layout.syntax.dialect().filter(|dialect| dialect.quoting && sample.has(dialect.quote))
 }
 
 /// Whether nearly all rows from the first one of the last row's width on have that width. This
@@ -92,6 +100,16 @@ fn quoting_of(sample: &Sample, cell: Range<usize>, dialect: Dialect) -> Quoting 
 
 /// Whether `layout` would end a cell or a record inside one of `cells`, which are in order.
 pub fn cuts_through(sample: &Sample, layout: &Layout, cells: &[Range<usize>]) -> bool {
+    let may_cut = |&byte: &u8| {
+        let parts_cells = match layout.separator() {
+            Some(separator) => byte == separator,
+            None => byte.is_ascii_whitespace(),
+        };
+        parts_cells || sample.ends.is_end(byte)
+    };
+    if !cells.iter().any(|cell| sample.bytes[cell.clone()].iter().any(may_cut)) {
+        return false;
+    }
     let is_inside = |position: usize| {
         let next = cells.partition_point(|cell| cell.end <= position);
         cells.get(next).is_some_and(|cell| cell.contains(&position))

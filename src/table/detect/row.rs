@@ -32,12 +32,12 @@ impl<'a> Row<'a> {
         let Sample { bytes, ends, .. } = *sample;
         let wanted =
             Wanted { ends, columns: &sample.keys.columns, cells: MOST_CELLS, plain: false };
-        let line_end = start + ends.first_line(&bytes[start..]).len();
+        let line_end = || start + ends.first_line(&bytes[start..]).len();
         // A stray quote in a comment must not swallow other lines.
         let is_comment = start < sample.comments_end && sample.settings.is_comment(&bytes[start..]);
         let may_go_on = syntax.dialect().is_some() && !is_comment;
         let mut reader = syntax.boxed_reader(wanted);
-        let mut next = reader.read(if may_go_on { bytes } else { &bytes[..line_end] }, start);
+        let mut next = reader.read(if may_go_on { bytes } else { &bytes[..line_end()] }, start);
         let mut open_quote = None;
         if let (Err(_), Some(dialect)) = (&next, syntax.dialect()) {
             if may_go_on && !sample.is_complete {
@@ -50,7 +50,7 @@ impl<'a> Row<'a> {
             Ok(Next::Record { end }) => (end, false, true),
             Ok(Next::Blank { end }) => (end, true, false),
             Ok(Next::Invalid { end, .. }) => (end, false, false),
-            Err(_) => (line_end, false, false),
+            Err(_) => (line_end(), false, false),
         };
         let span = start..if open_quote.is_some() { bytes.len() } else { end };
         Self { sample, syntax, reader, span, is_blank, is_valid, open_quote }

@@ -92,6 +92,11 @@ impl<'a> Sample<'a> {
         self.keys.order.header_lines.is_some() || self.settings.known.is_some()
     }
 
+    /// Whether `byte` occurs at all. Asking is far cheaper than a pass over the rows.
+    pub fn has(&self, byte: u8) -> bool {
+        memchr::memchr(byte, self.bytes).is_some()
+    }
+
     /// How many lines there are before `end`, counting one that has no line end.
     pub fn lines_before(&self, end: usize) -> u64 {
         self.ends.lines(&self.bytes[..end]).count() as u64

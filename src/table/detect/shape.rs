@@ -8,9 +8,15 @@ use crate::format::Format;
 
 /// No rule removes the last layout.
 pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
-    let quoted_cells: Vec<_> = layouts.iter().map(|layout| quoted_cells(sample, layout)).collect();
-    let quoted_cells: Vec<_> = quoted_cells.iter().filter(|cells| !cells.is_empty()).collect();
-    remove(layouts, |layout| quoted_cells.iter().any(|cells| cuts_through(sample, layout, cells)));
+    let quoted: Vec<_> = layouts
+        .iter()
+        .map(|layout| (layout.syntax.dialect(), quoted_cells(sample, layout)))
+        .collect();
+    remove(layouts, |layout| {
+        // No dialect cuts through its own cells.
+        let mut others = quoted.iter().filter(|(dialect, _)| *dialect != layout.syntax.dialect());
+        others.any(|(_, cells)| cuts_through(sample, layout, cells))
+    });
 
     // A last row that mentions the columns is no header, with a whole table for its titles.
     if layouts.iter().any(has_rows_under_header) {

@@ -6,10 +6,15 @@ use crate::format::Cells;
 use crate::format::text::fold;
 
 /// What spreadsheets, `wc` and `du` call a total, in some widely used languages.
-const TOTALS: &str = "total|totals|grand total|subtotal|sum|summe|gesamt|gesamtsumme|\
-    gesamtergebnis|insgesamt|totaal|totale|total général|total general|итого|合計|合计";
+#[rustfmt::skip]
+const TOTALS: &[&str] = &[
+    "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme",
+    "gesamtergebnis", "insgesamt", "totaal", "totale", "total général", "total general", "итого",
+    "合計", "合计",
+];
 /// These often follow a total, but are common values too.
-const STATISTICS: &str = "average|avg|mean|median|min|max|minimum|maximum|count";
+const STATISTICS: &[&str] =
+    &["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count"];
 
 /// Only so much of each value is looked at.
 const LONGEST_VALUE: usize = 64;
@@ -97,7 +102,7 @@ impl<'a> FooterRow<'a> {
         }
         // After an id or a year, the label may be a value: `2,sum` or `5,Total,France`.
         is_total_label(label)
-            && !is_one_of("sum", label)
+            && !is_one_of(&["sum"], label)
             && !self.values[column + 1..].iter().any(|value| is_label(value))
     }
 }
@@ -111,10 +116,10 @@ pub fn is_total_label(value: &[u8]) -> bool {
     is_one_of(TOTALS, value)
 }
 
-fn is_one_of(words: &str, value: &[u8]) -> bool {
+fn is_one_of(words: &[&str], value: &[u8]) -> bool {
     let folded = fold(value);
     let folded = folded.strip_suffix(b":").unwrap_or(&folded);
-    words.split('|').any(|word| folded == word.as_bytes())
+    words.iter().any(|word| folded == word.as_bytes())
 }
 
 pub fn is_rule(line: &[u8]) -> bool {

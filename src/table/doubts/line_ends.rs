@@ -16,7 +16,9 @@ pub fn multiline_cells(sample: &Sample) -> Option<Finding> {
     {
         return None;
     }
-    memchr::memchr(b'"', sample.bytes)?;
+    if !sample.has(b'"') {
+        return None;
+    }
     let start = Dialect::USUAL.into_iter().find_map(|dialect| multiline_row(sample, dialect))?;
     let cause = "a quoted cell of this row spans lines, which sorting whole lines tears apart";
     let remedy = "add --format csv to keep such rows whole, or --format lines to sort lines";

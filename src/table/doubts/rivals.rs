@@ -26,6 +26,9 @@ pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
 /// The sample is a regular table under another quote or an escape, and has another order then.
 pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let dialect = layout.syntax.dialect()?;
+    if !sample.has(b'\'') && !sample.has(b'\\') {
+        return None;
+    }
     let suggestion = |row: Row| Some((row.span.start, dialect.suggest(row.text())?));
     let (start, suggestion) = layout.records(sample).find_map(suggestion)?;
     let syntax = Syntax::Separated(suggestion.dialect);
