@@ -14,17 +14,17 @@ pub enum Doubt {
     AmbiguousFormat,
     /// The rows seem to have other quotes or escapes, which would give another order.
     OtherQuoting,
-    /// Lines above the header look like rows of the table.
+    /// Lines above the header, or leading comments, look like rows of the table.
     RowsAboveHeader,
-    /// The first record looks like part of the header.
+    /// The first record looks like a title, or part of the header.
     ExtraHeader,
-    /// A row repeats the header.
+    /// A row repeats the header, or looks like that of another table.
     RepeatedHeader,
     /// A row is narrower or wider than nearly all the others.
     RaggedRow,
-    /// In words, a key is not under its heading.
+    /// In [`Format::Words`](crate::Format::Words), a key is not under its heading.
     ShiftedWords,
-    /// The last record looks like a total.
+    /// The last records look like a total, an average or a note.
     TotalRow,
     /// Whole lines are being sorted, but quoted cells span lines.
     MultilineCells,
@@ -40,6 +40,8 @@ pub enum Doubt {
     MixedZones,
     /// Times without a year include both January and December.
     YearEnd,
+    /// A log whose times have no date runs past midnight.
+    Midnight,
     /// In `invite` and `class`, most names seem to hold further cells.
     ExtraCells,
     /// A setting could have no effect on any input.
@@ -62,6 +64,7 @@ named!(Doubt, "kind of doubt", {
     PartialDate => "partial-date",
     MixedZones => "mixed-zones",
     YearEnd => "year-end",
+    Midnight => "midnight",
     ExtraCells => "extra-cells",
     UnusedFlag => "unused-flag",
 });

@@ -21,8 +21,8 @@
 //! # Ok::<(), tiersort::Error>(())
 //! ```
 //!
-//! [`check`], [`merge`] and [`split`] take the same order. [`invite`] and [`class`] are two fixed
-//! tasks on the same engine.
+//! [`check`], [`merge`], [`split`], [`count`] and [`inspect`] take the same order. [`invite`] and
+//! [`class`] are two fixed tasks on the same engine.
 //!
 //! # Files larger than memory
 //!
@@ -52,6 +52,9 @@
 //! assert_eq!((error.kind(), error.line()), (ErrorKind::BadInput, Some(2)));
 //! assert!(error.to_string().contains("did you mean \"teacher\"?"));
 //! ```
+//!
+//! A job that may have misread its input succeeds, with a [`Doubt`] in its [`Report`]. Show the
+//! report's warnings to the user, or make doubts errors with [`Options::strict`].
 //!
 //! # What every job promises
 //!
@@ -103,7 +106,8 @@ pub use table::Order;
 
 /// Lists teachers and doctors as `NAME sensei`, then students and others as `NAME san`.
 ///
-/// Each input is an optional count line, then one `NAME TITLE` a line.
+/// Each input is an optional count line, then one `NAME TITLE` a line; or a table, as
+/// [`Options::name_column`] describes.
 pub fn invite<'a>(
     inputs: impl IntoIterator<Item = Input<'a>>,
     output: Output,
@@ -116,7 +120,7 @@ pub fn invite<'a>(
 ///
 /// Each input is an optional count line, then one `NAME: LEVEL... class` a line, where a level is
 /// `upper`, `middle` or `lower`. Classes compare from the last level backwards, and a missing
-/// level counts as `middle`.
+/// level counts as `middle`. An input may be a table, as for [`invite`].
 pub fn class<'a>(
     inputs: impl IntoIterator<Item = Input<'a>>,
     output: Output,
@@ -144,7 +148,7 @@ pub fn check<'a>(
     Job::new(inputs, options)?.check(order)
 }
 
-/// Joins inputs that are each in `order`. Of equal keys, those of an earlier input go first.
+/// Merges inputs that are each in `order`. Of equal keys, those of an earlier input go first.
 ///
 /// It writes as it reads, and fails with [`ErrorKind::OutOfOrder`] if an input is not in order.
 pub fn merge<'a>(
@@ -158,6 +162,7 @@ pub fn merge<'a>(
 
 /// Like [`sort`], but writes one file per tier of the first key, such as `1-critical.csv`.
 ///
+/// Where that key lists no tiers, each distinct value gets a file, such as `FR.csv`.
 /// `folder` must be new or empty, and ends up either as it was or complete.
 pub fn split<'a>(
     order: &Order,

@@ -114,7 +114,8 @@ impl Options {
         Self { rejects: Some(path.into()), ..self }
     }
 
-    /// With [`Self::rejects`]: fails, and commits nothing, if more than `count` records are invalid.
+    /// With [`Self::rejects`]: fails, and commits nothing, if more than `count` records are
+    /// invalid. There is one such limit, so the last call of either form counts.
     pub fn max_rejects(self, count: u64) -> Self {
         Self { max_rejects: Some(MaxRejects::Count(count)), ..self }
     }
@@ -137,7 +138,7 @@ impl Options {
     }
 
     /// Writes [`Report::write_json`](crate::Report::write_json) to this file, all or nothing, once
-    /// the job has succeeded.
+    /// the job has succeeded. The name `-` is standard output.
     pub fn stats_file(self, path: impl Into<PathBuf>) -> Self {
         Self { stats_file: Some(path.into()), ..self }
     }
@@ -178,7 +179,7 @@ impl Options {
     pub(crate) fn validate(&self, inputs: usize) -> Result<()> {
         if self.shard.is_some_and(|index| index >= inputs || !self.keyed) {
             let cause = "--shard goes with --keyed, and is the number of one of the inputs";
-            return Err(Error::usage(cause));
+            return Err(Error::usage(cause).note("drop it to sort all the inputs"));
         }
         match self.max_rejects {
             Some(_) if self.rejects.is_none() => {
@@ -186,7 +187,8 @@ impl Options {
                     .note("add --rejects FILE, for the invalid records to go to"))
             }
             Some(MaxRejects::Percent(percent)) if !(0.0..=100.0).contains(&percent) => {
-                Err(Error::usage("the share in --max-rejects is from 0% to 100%"))
+                Err(Error::usage(format!("--max-rejects {percent}% is no share"))
+                    .note("give one from 0% to 100%"))
             }
             _ => Ok(()),
         }

@@ -194,6 +194,17 @@ fn a_row_of_another_width() {
 }
 
 #[test]
+fn the_one_ragged_row_of_a_short_table() {
+    let top = "id,town,age\n1,Rome,30\n2,Oslo,41\n";
+    doubted("ragged-row", "-k town", format!("{top}3,52\n4,Bern,22\n"), &["in:4:", "2 cells"]);
+    doubted("ragged-row", "-k 2 --header", format!("{top}3,Bern,22\n4,St, Ives,5\n"), &["in:5:"]);
+    doubted("total-row", "-k id", format!("{top}3,Bern,22\nMade by us\n"), &["in:5:"]);
+    undoubted("-k town", format!("{top}3,Bern\n"));
+    undoubted("-k town", format!("{top}3,Bern\n4,Graz\n5,Lyon,7\n"));
+    undoubted("-k town", format!("{top}3,Bern,22\n4,Graz,7,\n"));
+}
+
+#[test]
 fn words_away_from_their_heading() {
     let top = "name      pop  area\nRome      280  1285\n";
     doubted(
@@ -242,6 +253,49 @@ fn a_total_or_a_note_at_the_end() {
     undoubted("-k n:num", "id,n\na,5\nTotal Energy,8\n");
     undoubted("-k id", "id,t\na,\"x\nTotal,8\"\n");
     tiersort("sort -k id:num", "id,n\n1,5\nTotal,5\n").fails(3, &["--footer-start"]);
+}
+
+#[test]
+fn an_average_at_the_end() {
+    remedied("-k id", "id,n\nc,1\nb,2\na,4\nAverage,2.33\n", "id,n\na,4\nb,2\nc,1\nAverage,2.33\n");
+    doubted(
+        "total-row",
+        "-k id",
+        "id;n\nc;1\nb;2,5\na;4\nMean;2,5\nMax;4\n",
+        &["in:5:", "'^Mean;'"],
+    );
+    doubted("total-row", "-k id", format!("id,n\n{}AVG,7\n", "a,1\n".repeat(300)), &["in:302:"]);
+    undoubted("-k n:num", "grade,n\ngood,9\nfair,12\npoor,3\naverage,30\n");
+    undoubted("-k n:num", format!("grade,n\n{}", "good,1\naverage,2\n".repeat(300)));
+    undoubted("-k n:num", format!("name,n\n{}Max,1\n", "Al,1\n".repeat(300)));
+}
+
+#[test]
+fn a_long_name_with_no_other_values_is_no_note() {
+    let books = "title,year,stars\nDune,1965,4\nEmma,1815,5\n";
+    undoubted("-k title", format!("{books}The Lord of the Rings,,\n"));
+    undoubted(
+        "-k task",
+        "task,who,day\nfix the roof,Al,1\nmow the lawn,Bo,2\nring the bank again,,\n",
+    );
+    doubted("total-row", "-k title", format!("{books}Stars are out of five,,\n"), &["in:4:"]);
+    doubted("total-row", "-k id", "id,n,m\nA17,1,2\nFor Internal Use Only,,\n", &["in:3:"]);
+}
+
+#[test]
+fn a_log_without_dates_that_passes_midnight() {
+    let log = |hours: &[u32]| -> String {
+        hours.iter().map(|hour| format!("{hour:02}:30:00 INFO all is well\n")).collect()
+    };
+    doubted("midnight", "-k time:date", log(&[22, 23, 0, 1]), &["in:3:", "no date"]);
+    let long = log(&[9]).repeat(9000) + &log(&[23, 0]);
+    doubted("midnight", "-k level -k time:date", long, &["in:9002:"]);
+    let day: Vec<_> = (0..24).collect();
+    undoubted("-k time:date", log(&day));
+    undoubted("-k time:date", log(&day.iter().map(|hour| 23 - hour).collect::<Vec<_>>()));
+    undoubted("-k time:date", log(&[23, 7, 1, 19, 12, 4]));
+    undoubted("-k level", log(&[22, 23, 0, 1]));
+    undoubted("-k at:date --date-format %R", "at,bus\n23:10,a\n23:50,b\n00:20,c\n");
 }
 
 #[test]

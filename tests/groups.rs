@@ -44,6 +44,8 @@ fn the_library_refuses_what_makes_no_sense() {
         (count(order().relabel(["x", "y"]), options()), "--relabel"),
         (count(order().unique(true), options()), "--unique"),
         (count(order().limit_per_tier(1), options()), "--limit-per-tier"),
+        (count(order().with_filename(true), options()), "--with-filename"),
+        (tiersort::check(&order().with_filename(true), [], &options()), "--with-filename"),
         (tiersort::sort(&order().top(1), [], nowhere(), &options()), "--top"),
         (tiersort::check(&order().top(1), [], &options()), "--top"),
     ] {

@@ -83,14 +83,19 @@ impl<'a, 'o> Job<'a, 'o> {
     }
 
     pub fn check(mut self, order: &Order) -> Result<Report> {
-        let Options { limit, compression, compress_level, keyed, .. } = self.options;
-        let limits = limit.is_some() || order.limit_per_tier.is_some();
-        let compresses = compression.is_some() || compress_level.is_some();
-        if limits || compresses || *keyed || order.labels.is_some() {
-            return Err(Error::usage(
-                "check writes no records, so it takes no limit, labels, compression or keyed form",
-            ));
-        }
+        let options = self.options;
+        refuse_record_flags(
+            "check",
+            &[
+                (options.limit.is_some(), "--limit"),
+                (order.limit_per_tier.is_some(), "--limit-per-tier"),
+                (options.compression.is_some(), "--compress"),
+                (options.compress_level.is_some(), "--compress-level"),
+                (options.keyed, "--keyed"),
+                (order.labels.is_some(), "--relabel"),
+                (order.with_filename, "--with-filename"),
+            ],
+        )?;
         self.footers = Some(Footers::Ignored);
         let table = self
             .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
@@ -194,4 +199,11 @@ impl<'a, 'o> Job<'a, 'o> {
         }
         Ok(report)
     }
+}
+
+/// Fails for the first of `flags` that was given to a `command` that writes no records.
+fn refuse_record_flags(command: &str, flags: &[(bool, &str)]) -> Result<()> {
+    let Some((_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
+    let cause = format!("{command} writes no records, so it takes no {flag}");
+    Err(Error::usage(cause).note("drop that flag"))
 }

@@ -69,7 +69,8 @@ impl Job<'_, '_> {
 }
 
 impl Output<'_> {
-    /// Writes any bytes the way a job writes its records. It serves the command's `generate`.
+    /// Writes any bytes the way a job writes its records. It serves the command's `generate`,
+    /// and is no part of the stable API.
     #[doc(hidden)]
     pub fn write_with(
         self,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Job;
+use super::{Job, refuse_record_flags};
 use crate::engine::{self, Footers, Selection, TierKey};
 use crate::error::{Error, Result};
 use crate::output::{Folder, Output};
@@ -13,7 +13,7 @@ use crate::table::{Emit, Order, Payload, Table};
 impl Job<'_, '_> {
     pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
         if self.options.keyed {
-            return Err(Error::usage("split has no keyed form"));
+            return Err(Error::usage("split takes no --keyed").note("drop that flag"));
         }
         self.footers = Some(Footers::Refused("split"));
         let table = self.table(
@@ -27,18 +27,16 @@ impl Job<'_, '_> {
     }
 
     pub fn count(mut self, order: &Order, output: Output) -> Result<Report> {
-        let about_records = [
-            (self.options.keyed, "--keyed"),
-            (order.labels.is_some(), "--relabel"),
-            (order.unique, "--unique"),
-            (order.limit_per_tier.is_some(), "--limit-per-tier"),
-        ];
-        for (is_given, flag) in about_records {
-            if is_given {
-                let cause = format!("count writes no records, so it takes no {flag}");
-                return Err(Error::usage(cause).note("drop that flag"));
-            }
-        }
+        refuse_record_flags(
+            "count",
+            &[
+                (self.options.keyed, "--keyed"),
+                (order.labels.is_some(), "--relabel"),
+                (order.unique, "--unique"),
+                (order.limit_per_tier.is_some(), "--limit-per-tier"),
+                (order.with_filename, "--with-filename"),
+            ],
+        )?;
         self.footers = Some(Footers::Ignored);
         let all_keys = Order { top: None, ..order.clone() };
         let table = self.table(&all_keys, Emit { payload: Payload::Values, ..Emit::default() })?;

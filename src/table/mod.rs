@@ -115,11 +115,9 @@ impl Task for Table {
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
-        self.planner.check_columns(self.is_shard, report)?;
         if self.is_shard {
             report.facts = self.doubts.facts();
         }
-        doubts::check_times(&self.keys, &self.doubts)?;
-        self.planner.finish(report)
+        self.planner.finish(self.is_shard, report)
     }
 }

@@ -121,7 +121,7 @@ impl Order {
     }
 
     /// The first record whose first line matches this pattern, and all of its file after it, stay
-    /// at the bottom as they are.
+    /// at the bottom as they are. [`split`](crate::split) and the keyed form refuse it.
     pub fn footer_start(self, pattern: impl Into<String>) -> Self {
         Self { footer_start: Some(pattern.into()), ..self }
     }
@@ -132,7 +132,8 @@ impl Order {
         Self { record_start: Some(pattern.into()), ..self }
     }
 
-    /// The decimal mark of every `num` key.
+    /// The decimal mark of every `num`, `size` and `duration` key. Default: told for each key from
+    /// its first values.
     pub fn decimal(mut self, mark: Decimal) -> Self {
         self.values.decimal = Some(mark);
         self

@@ -32,6 +32,8 @@ pub struct Planner {
     ends: Option<LineEnds>,
     /// A doubt that holds only if no record turns out to be in a listed tier.
     unmatched_tiers: Option<(Location, Finding)>,
+    /// The numbers of the files that could pass midnight unnoticed.
+    running_logs: Vec<usize>,
 }
 
 /// A file that is being planned.
@@ -68,6 +70,7 @@ impl Planner {
             encoders: None,
             ends: None,
             unmatched_tiers: None,
+            running_logs: Vec::new(),
         }
     }
 
@@ -187,6 +190,9 @@ impl Planner {
         for Finding { doubt, start, why } in findings {
             self.doubts.raise(doubt, Some(&file.locate(start)), why)?;
         }
+        if doubts::runs_through_the_day(sample, layout) {
+            self.running_logs.push(file.origin.number);
+        }
         if self.unmatched_tiers.is_none()
             && let Some(finding) = doubts::unmatched_tiers(sample, layout)
         {
@@ -254,19 +260,17 @@ impl Planner {
         self.encoders.is_some()
     }
 
-    /// In a shard, a column that no record has may be in another.
-    pub fn check_columns(&self, is_shard: bool, report: &mut Report) -> Result<()> {
-        let Some((first, _)) = &self.first else { return Ok(()) };
-        if is_shard {
-            report
-                .absent_columns
-                .extend(self.seen.absent(&self.keys, first).into_iter().map(String::from));
-            return Ok(());
+    /// The checks that need all the records. In a shard, a column that none has may be in another.
+    pub fn finish(&mut self, is_shard: bool, report: &mut Report) -> Result<()> {
+        if let Some((first, _)) = &self.first {
+            if is_shard {
+                let absent = self.seen.absent(&self.keys, first);
+                report.absent_columns.extend(absent.into_iter().map(String::from));
+            } else {
+                self.seen.check(&self.keys, first)?;
+            }
         }
-        self.seen.check(&self.keys, first)
-    }
-
-    pub fn finish(&mut self, report: &mut Report) -> Result<()> {
+        doubts::check_times(&self.keys, &self.running_logs, &self.doubts)?;
         if let Some((_, kept)) = &self.first {
             report.warnings.extend(kept.warnings());
         }

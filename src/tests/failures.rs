@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 
 use super::order;
 use crate::twins::tiny;
-use crate::{ErrorKind, Input, Monitor, Options, Order, Output, Phase, Report, Result};
+use crate::{ErrorKind, Input, Monitor, Options, Output, Phase, Report, Result};
 
 fn people() -> String {
     (0..2000)

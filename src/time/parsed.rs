@@ -77,6 +77,12 @@ impl ParsedTime {
         self.at(hour, minute, second, time.subsec_nanosecond())
     }
 
+    /// For two times of day with no date: how long it is from `earlier` to the next such as this.
+    pub fn seconds_after(self, earlier: Self) -> Option<i32> {
+        let are_undated = self.date == DatePart::Absent && earlier.date == DatePart::Absent;
+        are_undated.then(|| (self.second - earlier.second).rem_euclid(DAY))
+    }
+
     /// `offset` is in seconds east of UTC.
     #[inline(always)]
     pub(super) fn with_offset(self, offset: Option<i32>) -> Self {

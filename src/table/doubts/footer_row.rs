@@ -3,7 +3,7 @@
 use super::footer_pattern::{label_pattern, line_pattern};
 use super::values::MOST_COLUMNS;
 use crate::format::Cells;
-use crate::format::text::fold;
+use crate::format::text::{decode, fold};
 
 /// What spreadsheets, `wc` and `du` call a total, in some widely used languages.
 #[rustfmt::skip]
@@ -13,17 +13,50 @@ const TOTALS: &[&str] = &[
     "合計", "合计",
 ];
 /// These often follow a total, but are common values too.
-const STATISTICS: &[&str] =
-    &["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count"];
+const STATISTICS: &[&str] = &["median", "min", "max", "minimum", "maximum", "count"];
+const AVERAGES: &[&str] = &["average", "avg", "mean"];
 
 /// Only so much of each value is looked at.
 const LONGEST_VALUE: usize = 64;
+
+/// What a table's columns are like, which bears on a row with text in its first cell alone.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Columns {
+    /// There is one, or no separator parts them.
+    None,
+    /// The first has numbers, ids or dates.
+    Values,
+    /// The first has names or titles.
+    Names,
+    /// The first mostly has several words.
+    Phrases,
+}
+
+impl Columns {
+    /// Of a table with a separator and these `rows`.
+    pub fn of(rows: &[FooterRow]) -> Self {
+        let full_rows = rows.iter().filter(|row| !row.is_one_cell());
+        let cells: Vec<_> = full_rows.map(|row| &row.values[0][..]).collect();
+        let mostly = |test: fn(&[u8]) -> bool| {
+            2 * cells.iter().filter(|cell| test(cell)).count() > cells.len()
+        };
+        if mostly(|cell| count_spaces(cell) >= 2) {
+            Self::Phrases
+        } else if mostly(|cell| is_label(cell) && !cell.iter().any(u8::is_ascii_digit)) {
+            Self::Names
+        } else {
+            Self::Values
+        }
+    }
+}
 
 pub enum RowKind {
     /// With a pattern that matches it and few other rows.
     Footer(String),
     /// Amounts, and nothing in the first cell.
     Unlabelled,
+    /// It is labelled as one, but `average` may be a grade too. With a pattern, as for a footer.
+    Average(String),
     /// It may stand below a total, but is no sign by itself.
     Aside,
     Record,
@@ -47,8 +80,8 @@ impl<'a> FooterRow<'a> {
         Self { line, values }
     }
 
-    /// `has_columns` says whether a separator gives the table more than one.
-    pub fn kind(&self, has_columns: bool) -> RowKind {
+    pub fn kind(&self, columns: Columns) -> RowKind {
+        let has_columns = columns != Columns::None;
         let Some(first) = self.values.first() else { return RowKind::Record };
         let line = self.line.trim_ascii_end();
         // As psql ends a table.
@@ -57,12 +90,18 @@ impl<'a> FooterRow<'a> {
         }
         let is_alone = has_columns && self.is_one_cell();
         let is_comment = line.starts_with(b"# ") && !has_columns;
-        if is_comment || is_drawn_rule(line) || (is_alone && self.is_prose()) {
+        if is_comment || is_drawn_rule(line) || (is_alone && self.is_note(columns)) {
             return RowKind::Footer(line_pattern(self.line));
         }
         match self.values.iter().position(|value| is_label(value)) {
             Some(column) if self.is_total(column) => {
                 RowKind::Footer(label_pattern(self.line, &self.values[column]))
+            }
+            Some(column) if is_one_of(AVERAGES, &self.values[column]) => {
+                if is_alone || !self.starts_at(column) {
+                    return RowKind::Aside;
+                }
+                RowKind::Average(label_pattern(self.line, &self.values[column]))
             }
             Some(column) if is_alone || is_one_of(STATISTICS, &self.values[column]) => {
                 RowKind::Aside
@@ -83,20 +122,29 @@ impl<'a> FooterRow<'a> {
         matches!(&self.values[..], [first, second, ..] if first.ends_with(b":") && is_label(second))
     }
 
-    /// Whether the first cell has more words than a name with no other values would.
-    fn is_prose(&self) -> bool {
+    /// Whether the first cell, which is the only one filled, is no value of its column.
+    fn is_note(&self, columns: Columns) -> bool {
         let first = &self.values[0];
-        let spaces = first.iter().filter(|&&byte| byte == b' ').count();
-        match self.values.len() {
-            1 => spaces > 0,
-            width => memchr::memmem::find(first, b": ").is_some() || (width > 2 && spaces >= 3),
+        if self.values.len() == 1 {
+            return count_spaces(first) > 0;
         }
+        let fits_its_column = match columns {
+            Columns::Phrases => true,
+            Columns::Names => is_in_title_case(first),
+            Columns::Values | Columns::None => false,
+        };
+        memchr::memmem::find(first, b": ").is_some()
+            || (self.values.len() > 2 && count_spaces(first) >= 3 && !fits_its_column)
+    }
+
+    fn starts_at(&self, column: usize) -> bool {
+        self.values[..column].iter().all(Vec::is_empty)
     }
 
     /// `column` is the first that has a label.
     fn is_total(&self, column: usize) -> bool {
         let label = &self.values[column];
-        if self.values[..column].iter().all(Vec::is_empty) {
+        if self.starts_at(column) {
             let has_gaps = self.values.iter().any(Vec::is_empty);
             return is_total_label(label) || (has_gaps && fold(label).starts_with(b"total "));
         }
@@ -105,6 +153,20 @@ impl<'a> FooterRow<'a> {
             && !is_one_of(&["sum"], label)
             && !self.values[column + 1..].iter().any(|value| is_label(value))
     }
+}
+
+fn count_spaces(value: &[u8]) -> usize {
+    value.iter().filter(|&&byte| byte == b' ').count()
+}
+
+/// As `Gone with the Wind` is: only short words between its first and last have no capital.
+fn is_in_title_case(value: &[u8]) -> bool {
+    let text = decode(value);
+    let is_lower = |word: &str| word.starts_with(char::is_lowercase);
+    let words: Vec<_> = text.split_whitespace().collect();
+    let [first, .., last] = words[..] else { return false };
+    [first, last].iter().all(|word| word.starts_with(char::is_uppercase))
+        && !words.iter().any(|word| is_lower(word) && word.chars().count() > 4)
 }
 
 fn is_label(value: &[u8]) -> bool {

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::footer_pattern::line_pattern;
-use super::footer_row::{FooterRow, RowKind};
+use super::footer_row::{Columns, FooterRow, RowKind};
 use super::values::{MOST_COLUMNS, MOST_RECORDS};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::{Cells, Format, Next, Syntax, Wanted};
 use crate::input::LineEnds;
+use crate::key::Decimal;
 use crate::key::number::is_any_number;
 use crate::record::{ChunkError, ScanOutput, Sign};
 use crate::table::detect::{Layout, Sample};
@@ -19,13 +20,15 @@ const MOST_LINES: usize = 20;
 /// What the sample says of the rows that could end this table.
 pub struct LastRows {
     ends: LineEnds,
-    has_columns: bool,
+    columns: Columns,
     /// The usual number of words, where nearly all rows have tabs between them.
     tabbed_words: Option<usize>,
     /// Whether a last line of words that starts like `Source: ...` would be a note.
     doubts_caption: bool,
     /// Whether a last row with no label would be a total.
     doubts_unlabelled: bool,
+    /// Whether a last row that is labelled as an average would be one.
+    doubts_average: bool,
     /// The pattern of a total or a note among the records. A remedy must not match that line.
     inner_pattern: Option<String>,
 }
@@ -40,11 +43,12 @@ impl LastRows {
         if !is_table || sample.settings.footer_start.is_some() {
             return None;
         }
-        let has_columns = layout.separator().is_some() && layout.width() > Some(1);
         let records = layout.records(sample).take(MOST_RECORDS);
         let rows: Vec<_> =
             records.map(|row| FooterRow::new(sample.bytes, row.line(), row.cells())).collect();
-        let kinds: Vec<_> = rows.iter().map(|row| row.kind(has_columns)).collect();
+        let has_columns = layout.separator().is_some() && layout.width() > Some(1);
+        let columns = if has_columns { Columns::of(&rows) } else { Columns::None };
+        let kinds: Vec<_> = rows.iter().map(|row| row.kind(columns)).collect();
         let is_inner =
             |&index: &usize| matches!(kinds[index..], [RowKind::Footer(_), RowKind::Record, ..]);
         let inner: Vec<_> = (0..kinds.len()).filter(is_inner).collect();
@@ -59,6 +63,8 @@ impl LastRows {
                     rows.iter().all(|row| row.values.first().is_some_and(|first| !first.is_empty()))
                 }
             };
+        let average = kinds.iter().position(|kind| matches!(kind, RowKind::Average(_)));
+        let doubts_average = average.is_none_or(|index| averages(&rows[index], &rows[..index]));
         // A log's lines may start so too.
         let is_numbered = rows[0].values.first().is_some_and(|first| is_any_number(first));
         let doubts_caption = layout.syntax.format() == Format::Words
@@ -67,9 +73,10 @@ impl LastRows {
         Some(Self {
             doubts_caption,
             ends: sample.ends,
-            has_columns,
+            columns,
             tabbed_words,
             doubts_unlabelled,
+            doubts_average,
             inner_pattern: inner.first().map(|&index| line_pattern(rows[index].line)),
         })
     }
@@ -86,7 +93,7 @@ impl LastRows {
         });
         let row = FooterRow::new(bytes, line, cells);
         let is_note = is_untabbed_note || (self.doubts_caption && row.has_caption());
-        match row.kind(self.has_columns) {
+        match row.kind(self.columns) {
             RowKind::Footer(_) if self.inner_pattern == Some(line_pattern(line)) => RowKind::Record,
             RowKind::Footer(_) if self.inner_pattern.is_some() => {
                 RowKind::Footer(line_pattern(line))
@@ -95,6 +102,7 @@ impl LastRows {
                 let amounts = line.iter().position(u8::is_ascii_digit).unwrap_or(line.len());
                 RowKind::Footer(line_pattern(&line[..amounts]))
             }
+            RowKind::Average(pattern) if self.doubts_average => RowKind::Footer(pattern),
             RowKind::Record if is_note => RowKind::Footer(line_pattern(line)),
             kind => kind,
         }
@@ -133,7 +141,7 @@ impl LastRows {
                         topmost = Some((span, pattern, lines_below));
                     }
                 }
-                RowKind::Aside => {}
+                RowKind::Average(_) | RowKind::Aside => {}
                 RowKind::Footer(_) | RowKind::Unlabelled | RowKind::Record => break,
             }
         }
@@ -176,16 +184,52 @@ fn tabbed_words(sample: &Sample, layout: &Layout) -> Option<usize> {
     layout.width().filter(|_| untabbed < 2)
 }
 
-/// Whether some amount in `row` is the sum of its column. With fewer than three rows `above`, that
-/// happens by chance.
+/// Whether some amount in `row` is the sum of its column.
 fn sums_up(row: &FooterRow, above: &[FooterRow]) -> bool {
-    let amount = |row: &FooterRow, column: usize| {
-        let text = String::from_utf8_lossy(row.values.get(column)?);
-        text.replace(|c: char| !c.is_ascii_digit() && c != '.' && c != '-', "").parse::<f64>().ok()
+    follows_from(row, above, |total, amounts| {
+        (total.value - amounts.iter().sum::<f64>()).abs() < 1e-6 * total.value.abs()
+    })
+}
+
+/// Whether some amount in `row` is the mean of its column, rounded.
+fn averages(row: &FooterRow, above: &[FooterRow]) -> bool {
+    follows_from(row, above, |average, amounts| {
+        let mean = amounts.iter().sum::<f64>() / amounts.len() as f64;
+        (average.value - mean).abs() <= (average.last_place / 2.0).max(1e-9 * mean.abs())
+    })
+}
+
+/// Whether `test` holds for some amount in `row` and those above it. With fewer than three, it
+/// would by chance.
+fn follows_from(row: &FooterRow, above: &[FooterRow], test: fn(Amount, &[f64]) -> bool) -> bool {
+    let holds_for = |column: usize| {
+        let Some(amount) = Amount::at(row, column) else { return false };
+        let amounts = above.iter().filter_map(|row| Some(Amount::at(row, column)?.value));
+        test(amount, &amounts.collect::<Vec<_>>())
     };
-    let is_sum = |column: usize| {
-        let sum: f64 = above.iter().filter_map(|row| amount(row, column)).sum();
-        amount(row, column).is_some_and(|total| (total - sum).abs() < 1e-6 * total.abs())
-    };
-    above.len() >= 3 && (0..row.values.len()).any(is_sum)
+    above.len() >= 3 && (0..row.values.len()).any(holds_for)
+}
+
+/// A cell's number, whatever stands around it.
+struct Amount {
+    value: f64,
+    /// What a one in its last digit is worth.
+    last_place: f64,
+}
+
+impl Amount {
+    fn at(row: &FooterRow, column: usize) -> Option<Self> {
+        let cell = row.values.get(column)?;
+        let mark = if Decimal::shown_by(cell) == Some(Decimal::Comma) { b',' } else { b'.' };
+        let mut text = String::new();
+        for &byte in cell {
+            if byte == mark {
+                text.push('.');
+            } else if byte.is_ascii_digit() || byte == b'-' {
+                text.push(byte.into());
+            }
+        }
+        let places = text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        Some(Self { value: text.parse().ok()?, last_place: 0.1f64.powi(places as i32) })
+    }
 }

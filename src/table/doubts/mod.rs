@@ -15,13 +15,14 @@ mod rows;
 mod tiers;
 mod times;
 mod values;
+mod widths;
 mod words;
 
 pub use flags::check_flags;
 pub use line_ends::mixed_line_ends;
 pub use rows::RowChecks;
 pub use tiers::unmatched_tiers;
-pub use times::check_times;
+pub use times::{check_times, runs_through_the_day};
 
 use super::detect::{Detection, Sample};
 use crate::doubt::Doubt;

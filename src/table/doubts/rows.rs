@@ -5,13 +5,14 @@ use std::ops::Range;
 use super::header::REPEATED_HEADER;
 use super::last_rows::LastRows;
 use super::line_ends::{MIXED_ENDS, NUL_REMEDY};
+use super::widths::{explain_width, usual_width};
 use super::words::Headings;
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::format::{Cells, Format, Syntax, Wanted};
+use crate::format::{Cells, Syntax, Wanted};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::record::ScanOutput;
-use crate::table::detect::{Layout, MOST_CELLS, NEARLY_ALL, Sample};
+use crate::table::detect::{Layout, Sample};
 use crate::table::source::Record;
 
 /// A longer header is not looked for again.
@@ -168,33 +169,4 @@ impl RowChecks {
 fn doubt_header(span: Range<usize>, output: &mut ScanOutput) {
     let [cause, remedy] = REPEATED_HEADER;
     output.doubt(Doubt::RepeatedHeader, span, || Error::bad_input(cause).note(remedy));
-}
-
-fn explain_width(width: usize, usual: usize, has_header: bool) -> Error {
-    let others = if has_header { "the header and nearly all rows" } else { "nearly all rows" };
-    let cells = match width {
-        1 => "1 cell".into(),
-        _ if width < usual => format!("{width} cells"),
-        _ => "more cells".into(),
-    };
-    let reason = if width < usual {
-        "the file may be cut off, or a cell may span lines without quotes"
-    } else {
-        "a cell may hold a separator and lack its quotes"
-    };
-    Error::bad_input(format!("this row has {cells}, where {others} have {usual}"))
-        .note(reason)
-        .note("notes below a table stay there with --footer-start REGEX")
-}
-
-/// Without a header, only csv is expected to be regular: SAM, GTF and logs with tabs are not.
-fn usual_width(sample: &Sample, layout: &Layout) -> Option<usize> {
-    let has_later_key = layout.sources.iter().any(|source| source.column() > Some(0));
-    let is_expected =
-        layout.header.is_some() || (layout.syntax.format() == Format::Csv && has_later_key);
-    let is_regular = layout.separator().is_some() && layout.is_regular(NEARLY_ALL);
-    let is_whole_records = sample.keys.order.keys.is_empty();
-    layout
-        .width()
-        .filter(|&width| is_expected && is_regular && !is_whole_records && width < MOST_CELLS)
 }

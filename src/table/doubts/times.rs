@@ -3,8 +3,9 @@
 use super::Finding;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
+use crate::format::{Format, Value, ValueKind};
 use crate::key::Encoder;
-use crate::record::Doubts;
+use crate::record::{Doubts, Location};
 use crate::table::detect::{Layout, Sample};
 use crate::table::keys::Keys;
 use crate::table::scan::time_fact;
@@ -50,40 +51,86 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
     None
 }
 
-/// Weighs what all the times of each date key have shown of their zones and years.
-pub fn check_times(keys: &Keys, doubts: &Doubts) -> Result<()> {
+/// Whether this is a log with times of day alone, whose first records follow the clock. Only then
+/// does an early time below a late one mean another day.
+pub fn runs_through_the_day(sample: &Sample, layout: &Layout) -> bool {
+    const LONGEST_STEP: i32 = 6 * 3600;
+    if layout.syntax.format() != Format::Log {
+        return false;
+    }
+    let time = |value: Value| match value.kind {
+        ValueKind::Time(time) => Some(time),
+        ValueKind::Text | ValueKind::JsonNumber => None,
+    };
+    let mut times = Vec::new();
+    for row in layout.records(sample).take(MOST_RECORDS) {
+        times.extend(layout.sources.iter().find_map(|&source| row.with_value(source, time)?));
+    }
+    let steps: Vec<_> =
+        times.windows(2).filter_map(|pair| pair[1].seconds_after(pair[0])).collect();
+    // Threads may write a little out of turn.
+    let forward = steps.iter().filter(|&&step| step < LONGEST_STEP).count();
+    !steps.is_empty() && 4 * forward >= 3 * steps.len()
+}
+
+/// Weighs what all the times of each date key have shown of their zones, years and days.
+/// `running_logs` has the numbers of the files for which [`runs_through_the_day`] holds.
+pub fn check_times(keys: &Keys, running_logs: &[usize], doubts: &Doubts) -> Result<()> {
     for key in (0..keys.len()).filter(|&key| keys.encoders[key].is_date()) {
         let first = |fact| doubts.fact(time_fact(key, fact));
-        let dated = first(TimeFacts::YEAR).or(first(TimeFacts::NO_YEAR));
-        if let Some((undated, dated)) = first(TimeFacts::NO_DATE).zip(dated) {
-            let cause =
-                format!("this time has no date, unlike that at {}:{}", dated.file, dated.line);
+        let undated = first(TimeFacts::NO_DATE);
+        let yearless = first(TimeFacts::NO_YEAR);
+        let with_year = first(TimeFacts::YEAR);
+        if let Some(undated) = &undated
+            && let Some(dated) = with_year.as_ref().or(yearless.as_ref())
+        {
             let remedy =
                 "a time of day cannot be ordered among dates; sort these records by themselves";
-            return Err(undated.blame(Error::bad_input(cause).note(remedy)));
+            return Err(lacking("date", undated, dated).note(remedy));
         }
-        if let Some((yearless, other)) = first(TimeFacts::NO_YEAR).zip(first(TimeFacts::YEAR)) {
-            let cause =
-                format!("this time has no year, unlike that at {}:{}", other.file, other.line);
-            return Err(yearless.blame(Error::bad_input(cause).note(YEAR_REMEDY)));
+        if let Some(yearless) = &yearless
+            && let Some(with_year) = &with_year
+        {
+            return Err(lacking("year", yearless, with_year).note(YEAR_REMEDY));
         }
-        if let Some((january, _)) = first(TimeFacts::JANUARY).zip(first(TimeFacts::DECEMBER)) {
-            let cause = "times without a year were sorted from January to December, and both occur";
-            let why = Error::bad_input(cause).note(YEAR_REMEDY);
-            doubts.raise(Doubt::YearEnd, Some(&january), why)?;
+        if let Some((early, late)) = first(TimeFacts::EARLY).zip(first(TimeFacts::LATE)) {
+            let follows = early.file_number == late.file_number && early.line > late.line;
+            if undated.is_none() {
+                doubts.raise(Doubt::YearEnd, Some(&early), year_end())?;
+            } else if follows && running_logs.contains(&early.file_number) {
+                doubts.raise(Doubt::Midnight, Some(&early), midnight())?;
+            }
         }
         if let Some((local, other)) = first(TimeFacts::NO_OFFSET).zip(first(TimeFacts::OFFSET))
             && local.file_number != other.file_number
         {
-            let cause = format!(
-                "this time has no offset and was taken for UTC, but those of {} have one",
-                other.file
-            );
-            let remedy = "say where its clock was, as in --zone Europe/Paris or --zone UTC";
-            doubts.raise(Doubt::MixedZones, Some(&local), Error::bad_input(cause).note(remedy))?;
+            doubts.raise(Doubt::MixedZones, Some(&local), mixed_zones(&other.file))?;
         }
     }
     Ok(())
 }
 
 const YEAR_REMEDY: &str = "give the month in which the log begins, as in --year 2024-12";
+
+/// The error for the time `at`, which has no `part` although `other` has.
+fn lacking(part: &str, at: &Location, other: &Location) -> Error {
+    let cause = format!("this time has no {part}, unlike that at {}:{}", other.file, other.line);
+    at.blame(Error::bad_input(cause))
+}
+
+fn year_end() -> Error {
+    Error::bad_input("times without a year were sorted from January to December, and both occur")
+        .note(YEAR_REMEDY)
+}
+
+fn midnight() -> Error {
+    Error::bad_input("the log seems to pass midnight here, but its times have no date")
+        .note("the new day was sorted before the old one; cut the file here, and sort each part")
+}
+
+fn mixed_zones(other_file: &str) -> Error {
+    Error::bad_input(format!(
+        "this time has no offset and was taken for UTC, but those of {other_file} have one"
+    ))
+    .note("say where its clock was, as in --zone Europe/Paris or --zone UTC")
+}
