@@ -68,6 +68,9 @@ mod doubt;
 mod engine;
 mod error;
 mod format;
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod fuzz;
 mod input;
 mod job;
 mod key;
@@ -86,8 +89,7 @@ mod task;
 mod tests;
 mod time;
 #[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod twins;
+mod twins;
 
 use std::path::Path;
 

@@ -21,8 +21,8 @@ const ROWS: [&[&str]; 15] = [
     &["error"],
 ];
 
-/// The command is a crate of its own, and these two drive the whole library.
-const OUTSIDE: [&str; 4] = ["main", "cli", "tests", "twins"];
+/// The command is a crate of its own, and the last three drive the whole library.
+const OUTSIDE: [&str; 5] = ["main", "cli", "tests", "twins", "fuzz"];
 
 fn source_files(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {

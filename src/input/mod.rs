@@ -16,6 +16,8 @@ use std::path::{Path, PathBuf};
 
 pub use chunk::{Chunk, PinnedChunk};
 pub use cut::Cut;
+#[cfg(any(test, fuzzing))]
+pub use decode::is_text;
 pub use line_ends::LineEnds;
 pub use opener::Opener;
 pub use source::{Origin, Source};

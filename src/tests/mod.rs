@@ -75,7 +75,7 @@ fn key_grammar_and_numbers_hold_on_noise() {
             &["1", "0", "9", "25"],
             &[".", "-", "e", ",", ":", "=", "\\", "@", "é", "*", " "],
         );
-        crate::twins::numbers(&noise[..noise.len().min(rng.usize(..20))]);
-        crate::twins::keys(str::from_utf8(&noise).unwrap());
+        crate::fuzz::numbers(&noise[..noise.len().min(rng.usize(..20))]);
+        crate::fuzz::keys(str::from_utf8(&noise).unwrap());
     }
 }

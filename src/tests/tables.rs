@@ -335,7 +335,7 @@ fn fast_and_plain_scanners_agree_on_any_table() {
     for choice in (0..=255).cycle().take(1500) {
         let shape = pick(&mut rng, &[0, 0, 0, 1, 2]);
         let header = ["k,n\n", "k n\n", ""][shape].as_bytes();
-        crate::twins::scanners(
+        crate::fuzz::scanners(
             &[&[choice], header, &soup(&mut rng, shapes[shape], &untidy)].concat(),
         );
     }

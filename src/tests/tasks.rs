@@ -123,7 +123,7 @@ fn fast_and_plain_parsers_agree_on_any_line() {
         ": ", "name", "\u{a0}",
     ];
     for _ in 0..600 {
-        crate::twins::tasks(&soup(&mut rng, &tidy, &untidy));
+        crate::fuzz::tasks(&soup(&mut rng, &tidy, &untidy));
     }
 }
 
@@ -145,7 +145,7 @@ fn a_class_of_any_depth_is_validated_in_full() {
         let mut lines: Vec<u8> = (0..60).flat_map(|_| line(&mut rng)).collect();
         // At this length, the comparison goes on past invalid lines.
         lines.resize(lines.len() | 1, b'\n');
-        crate::twins::tasks(&lines);
+        crate::fuzz::tasks(&lines);
     }
 }
 

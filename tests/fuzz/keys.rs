@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &str| tiersort::twins::keys(data));
+libfuzzer_sys::fuzz_target!(|data: &str| tiersort::fuzz::keys(data));

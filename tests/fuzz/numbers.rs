@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| tiersort::twins::numbers(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| tiersort::fuzz::numbers(data));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| tiersort::twins::scanners(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| tiersort::fuzz::scanners(data));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| tiersort::twins::tasks(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| tiersort::fuzz::tasks(data));

@@ -69,6 +69,13 @@ impl Pattern {
         fast.or_else(|| self.parse_prefix_plain(text))
     }
 
+    /// Panics if the fast path takes `text` and gives another time.
+    #[cfg(any(test, fuzzing))]
+    pub fn compare_twins(&self, text: &[u8]) {
+        let (fast, plain) = (self.parse_prefix(text), self.parse_prefix_plain(text));
+        assert_eq!(fast, plain, "{:?}: {}", self.text, text.escape_ascii());
+    }
+
     #[inline(never)]
     fn parse_prefix_plain(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
         let (mut fields, len) = BrokenDownTime::parse_prefix(&self.text, text).ok()?;
