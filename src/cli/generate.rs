@@ -15,10 +15,14 @@ use super::messages::{Failure, say};
 pub struct Generate {
     /// What to write
     shape: Shape,
-    /// How many records, such as 500, 2k or 10M; invite and class then start with a count line
+    /// How many records, such as 500, 2k or 10M
+    ///
+    /// invite and class then start with a count line.
     #[arg(long, value_name = "N", group = "amount", value_parser = parse_rows)]
     rows: Option<u64>,
-    /// Write whole records until there are this many bytes, such as 500MB or 1GiB
+    /// How many bytes, such as 500MB or 1GiB
+    ///
+    /// The last record is always written whole.
     #[arg(long, group = "amount", value_parser = parse_size)]
     size: Option<u64>,
     /// The same seed gives the same bytes
@@ -27,7 +31,7 @@ pub struct Generate {
     /// For class: which names and how many levels
     #[arg(long)]
     variant: Option<Variant>,
-    /// Replace FILE, all or nothing; .gz or .zst compresses it
+    /// Write to FILE; .gz or .zst compresses it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }

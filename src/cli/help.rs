@@ -1,51 +1,66 @@
-//! What `--help` and the manual page say after the flags.
+//! Which flags `-h` shows, and what help and the manual page say after the flags.
 
-pub const MAIN: &str = "\
-Examples:
-  tiersort sort -k severity=critical,high,medium,low findings.csv
-  tiersort sort -k time:date app.log syslog
-  tiersort inspect findings.csv
-  tiersort invite guests.txt
-  tiersort help sort
+/// The flags that `-h` has room for. `--help` and the manual page show them all.
+const COMMON_FLAGS: &[&str] = &[
+    "key",
+    "reverse",
+    "format",
+    "delimiter",
+    "header",
+    "no-header",
+    "name",
+    "title",
+    "class",
+    "unique",
+    "limit-per-tier",
+    "limit",
+    "top",
+    "output",
+    "into",
+    "memory",
+];
 
-Exit status:
-  0 done, 1 out of order, 2 wrong call, 3 bad input, 4 the system failed";
+/// Leaves the other flags out of `-h`. A command with few flags has no groups, and keeps them all.
+pub fn shorten(command: clap::Command) -> clap::Command {
+    command.mut_args(|flag| {
+        let is_common = flag.get_long().is_some_and(|name| COMMON_FLAGS.contains(&name));
+        let is_grouped = flag.get_help_heading().is_some();
+        flag.hide_short_help(is_grouped && !is_common)
+    })
+}
 
-pub const INVITE: &str = "\
-Input:
-  An optional count line, then one NAME TITLE a line. Teachers and
-  doctors are written first, as NAME sensei; then students and others,
-  as NAME san. A table with a column called name is read by its columns.
+/// The end of `-h`, for a command that takes keys.
+pub fn short(examples: &str) -> String {
+    format!("{COMMON_KEYS}\n\n{examples}")
+}
 
-Examples:
-  tiersort invite guests.txt
-  tiersort invite --name Guest --rejects bad.csv -o list.txt export.csv";
+/// The end of `--help`, for a command that takes keys.
+pub fn long(examples: &str) -> String {
+    format!("{ALL_KEYS}\n\n{examples}")
+}
 
-pub const CLASS: &str = "\
-Input:
-  An optional count line, then one NAME: LEVEL... class a line, where a
-  level is upper, middle or lower. Classes compare from the last level
-  backwards, a missing level counts as middle, and equal classes go by
-  name. A table with a column called name is read by its columns.
-
-Examples:
-  tiersort class people.txt
-  tiersort class --limit 10 -m 256MiB census.txt.gz";
-
-const KEYS: &str = "\
+const COMMON_KEYS: &str = "\
 Keys:
-  COLUMN is a header name, a number from 1, or a JSON field or dotted path.
-  Any log has the columns time and level. With no key, the whole record is one.
-  A backslash makes the next character literal.
+  -k host, -k 2         text, by the column's name or number
+  -k 'risk=high,low,*'  tiers, first to last; * takes every other value
+  -k score:num:desc     numbers, largest first; also :date, :size, :natural...";
 
-  -k level=high,low    tiers, first to last; any other value is invalid
-  -k 'level=a|b,*,c,'  | joins values, * takes the rest, and an empty
-                       item is the empty cell
-  -k 1=@genome.fai     tiers from a file: one a line, to the first tab
-  -k host              text in byte order; also :nocase and :natural
+const ALL_KEYS: &str = "\
+Keys:
+  COLUMN is a name in the header, a number from 1, or a JSON field or dotted
+  path. Every log has the columns time and level. A backslash makes the next
+  character literal.
+
+  -k risk=high,low     tiers, first to last; any other value is invalid
+  -k 'risk=a|b,*,c,'   a and b are one tier, * takes every other value, and
+                       an empty item is the empty cell
+  -k 1=@genome.fai     tiers from a file: one a line, up to the first tab
+  -k host              text, in byte order
+  -k host:nocase       text, ignoring letter case
+  -k host:natural      text with numbers in it: chr2 < chr10
   -k name:alpha        text as in a dictionary; see --locale
   -k latency:num       numbers: -12, 1,234.5, 2e-3, (30.00)
-  -k seen:date         ISO 8601, 5 Mar 2024, epochs, or by --date-format
+  -k time:date         ISO 8601, 5 Mar 2024, Unix time, or by --date-format
   -k used:size         12K, 1.5G, 900 MiB, 12 kB
   -k took:duration     250ms, 1h30m, 21:31, 1:27:09, PT1H
   -k peer:ip           IPv4, then IPv6
@@ -53,19 +68,50 @@ Keys:
   -k grade:class       nested levels; :class=high,mid,low names your own
   -k latency:num:desc  :desc reverses any key, and goes before any tiers
 
-  From :num to :version, the empty value, NA, N/A, NaN, null and --missing
-  marks come last, or first with :missing-first.";
+  With :num, :date, :size, :duration, :ip and :version, missing values come
+  last, or first with :missing-first. They are the empty cell, NA, N/A, NaN,
+  null and any --missing MARK.";
 
-pub fn with_keys(examples: &str) -> String {
-    format!("{KEYS}\n\n{examples}")
-}
+pub const MAIN: &str = "\
+Examples:
+  tiersort sort -k 'severity=critical,high,medium,low,*' findings.csv
+  tiersort sort -k time:date app.log access.log
+  tiersort inspect findings.csv
+  tiersort invite guests.txt
+  tiersort sort -h        the common flags; --help shows them all
+
+Exit status:
+  0 done, 1 out of order, 2 wrong usage, 3 bad input, 4 the system failed";
+
+pub const INVITE: &str = "\
+Records:
+  One NAME TITLE a line, after an optional line with their count. The titles
+  teacher and doctor come first, as NAME sensei; then student and other, as
+  NAME san. A spreadsheet's export works too, if it has a column called name
+  or you give --name.
+
+Examples:
+  tiersort invite guests.txt
+  tiersort invite --name 'Full name' -o list.txt export.csv";
+
+pub const CLASS: &str = "\
+Records:
+  One NAME: LEVEL... class a line, after an optional line with their count.
+  LEVEL is upper, middle or lower. Classes compare from the last level
+  backwards, a missing level counts as middle, and equal classes go by name.
+  A spreadsheet's export works too, if it has a column called name or you
+  give --name.
+
+Examples:
+  tiersort class people.txt
+  tiersort class --limit 10 -m 256MiB census.txt.gz";
 
 pub const SORT: &str = "\
 Examples:
-  tiersort sort -k risk=high,medium,low -k score:num:desc findings.csv
-  tiersort sort -k CHROM=@genome.fai -k POS:num -o a.vcf a.vcf
-  tiersort sort -k time:date --with-filename access.log.gz syslog app.log
-  tiersort sort -k id:num -k seen:date:desc --limit-per-tier 1 rows.csv";
+  tiersort sort -k 'risk=high,medium,*' -k score:num:desc findings.csv
+  tiersort sort -k time:date --with-filename access.log.gz app.log
+  tiersort sort -k id -k seen:date:desc --limit-per-tier 1 rows.csv
+  tiersort sort -k CHROM:natural -k POS:num -o calls.vcf.gz calls.vcf";
 
 pub const CHECK: &str = "\
 Examples:
@@ -95,8 +141,8 @@ Examples:
 
 pub const GENERATE: &str = "\
 Examples:
-  tiersort generate table --size 500MB > findings.csv
-  tiersort generate class --rows 9000 --variant deep --seed 7 > in.txt";
+  tiersort generate table --size 500MB -o findings.csv
+  tiersort generate class --rows 9k --variant deep --seed 7 > in.txt";
 
 pub const COMPLETIONS: &str = "\
 Examples:

@@ -49,7 +49,8 @@ fn about(command: &clap::Command) -> String {
 
 /// What `--help` says after the flags: headings, each above lines that are laid out by hand.
 fn write_notes(command: &clap::Command, out: &mut dyn Write) -> io::Result<()> {
-    let notes = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let notes = command.get_after_long_help().or(command.get_after_help());
+    let notes = notes.map(ToString::to_string).unwrap_or_default();
     let mut roff = Roff::new();
     for line in notes.lines() {
         match line.strip_prefix("  ") {

@@ -17,12 +17,12 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use args::{Cli, Command, InspectArgs, RunArgs, TaskArgs, WriteArgs};
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use messages::Failure;
 use tiersort::{Input, Monitor, Options, Output, Report};
 
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match parse_arguments() {
         Ok(cli) => cli,
         Err(error) => {
             let Some(message) = sort_flags::translation(&error) else { error.exit() };
@@ -30,6 +30,10 @@ pub fn main() -> ExitCode {
             return messages::WRONG_CALL.into();
         }
     };
+    if let Some(message) = sort_flags::merge_translation(&cli) {
+        messages::say(message);
+        return messages::WRONG_CALL.into();
+    }
     let outcome = match cli.command {
         Command::Invite(args) => run_task(&args.task, args.title.as_ref(), tiersort::invite),
         Command::Class(args) => run_task(&args.task, args.class.as_ref(), tiersort::class),
@@ -57,6 +61,11 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.announce(),
     }
+}
+
+fn parse_arguments() -> Result<Cli, clap::Error> {
+    let definition = Cli::command().mut_subcommands(help::shorten);
+    Cli::from_arg_matches(&definition.try_get_matches()?)
 }
 
 fn inspect(args: &InspectArgs) -> Result<(), Failure> {

@@ -1,6 +1,10 @@
 //! The flags of sort(1) that are no flags here, and what to write instead.
 
+use std::path::Path;
+
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+
+use super::args::{Cli, Command};
 
 const TRANSLATIONS: [(&[&str], &str); 14] = [
     (&["-n", "--numeric-sort", "-g", "--general-numeric-sort"], "give the key a type: -k 1:num"),
@@ -36,4 +40,12 @@ pub fn translation(error: &clap::Error) -> Option<String> {
     }
     let (_, remedy) = TRANSLATIONS.iter().find(|(flags, _)| flags.contains(&flag.as_str()))?;
     Some(format!("{flag} is a flag of sort(1), not of tiersort\n  {remedy}"))
+}
+
+/// The message for `sort -m FILE...`, which parses, but with the first file as the memory limit.
+pub fn merge_translation(cli: &Cli) -> Option<&'static str> {
+    let Command::Sort(args) = &cli.command else { return None };
+    let memory = args.run.input.memory.as_deref()?;
+    let is_file = tiersort::parse_memory(memory).is_err() && Path::new(memory).is_file();
+    is_file.then_some("-m is --memory here, and takes a size\n  to merge files, use tiersort merge")
 }

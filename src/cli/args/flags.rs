@@ -1,4 +1,6 @@
-//! The groups of flags that several commands share.
+//! The flags that several commands share.
+//!
+//! `-h` shows the first paragraph of a flag's comment, and `--help` all of it.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,157 +8,173 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 use tiersort::{Compression, Decimal, Doubt, Format};
 
+use super::headings::{BAD_INPUT, ENGINES, INPUT, ORDER, OUTPUT, RUNNING, TITLES, VALUES};
 use super::values::{Share, one_of, parse_character, parse_delimiter, parse_share};
 
 #[derive(Args)]
-#[command(next_help_heading = "Reading")]
 pub struct TableArgs {
-    /// COLUMN[:OPTION]...[=TIERS]; repeat it for secondary keys [default: the whole record]
-    #[arg(short, long, allow_hyphen_values = true, help_heading = "Order")]
+    /// COLUMN[:OPTION]...[=TIERS]; repeat it to break ties
+    ///
+    /// Without a key, whole lines are compared. See Keys below.
+    #[arg(short, long, allow_hyphen_values = true, help_heading = ORDER)]
     #[arg(value_hint = ValueHint::Other)]
     pub key: Vec<String>,
-    /// Reverse every key
-    #[arg(short, long, help_heading = "Order")]
+    /// Reverse every key; ties stay in input order
+    #[arg(short, long, help_heading = ORDER)]
     pub reverse: bool,
-    /// Make each named group, as in 'id=(?<id>\d+)', a column; repeatable
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = "Order")]
+    /// Make a column of each named group, as in 'id=(?<id>\d+)'; repeatable
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = ORDER)]
     pub extract: Vec<String>,
-    /// The decimal mark of num keys [default: from the values]
-    #[arg(long, value_name = "MARK", help_heading = "Order", value_parser = one_of(&[Decimal::Point, Decimal::Comma]))]
-    pub decimal: Option<Decimal>,
-    /// How date keys are written, such as '%d/%m/%Y'
-    #[arg(long, value_name = "PATTERN", help_heading = "Order")]
+
+    /// How :date values are written, such as '%d/%m/%Y'
+    #[arg(long, value_name = "PATTERN", help_heading = VALUES)]
     pub date_format: Option<String>,
-    /// The zone of times without an offset, such as Europe/Paris or +02:00 [default: UTC]
-    #[arg(long, allow_hyphen_values = true, help_heading = "Order")]
+    /// The time zone of times that have no offset, such as Europe/Paris or +02:00 [default: UTC]
+    #[arg(long, allow_hyphen_values = true, help_heading = VALUES)]
     pub zone: Option<String>,
-    /// Put times without a year into the twelve months from then
-    #[arg(long, value_name = "YYYY[-MM]", help_heading = "Order")]
+    /// The year of times that have none; 2024-12 means the twelve months from that December
+    #[arg(long, value_name = "YYYY[-MM]", help_heading = VALUES)]
     pub year: Option<String>,
-    /// The language whose alphabet alpha keys follow, such as sv
-    #[arg(long, help_heading = "Order")]
+    /// The decimal mark of numbers, sizes and durations [default: detected]
+    #[arg(long, value_name = "MARK", help_heading = VALUES)]
+    #[arg(value_parser = one_of(&[Decimal::Point, Decimal::Comma]))]
+    pub decimal: Option<Decimal>,
+    /// The language whose alphabet :alpha follows, such as sv
+    #[arg(long, help_heading = VALUES)]
     pub locale: Option<String>,
-    /// One more mark for a missing value, such as - or .; repeatable
-    #[arg(long, value_name = "MARK", allow_hyphen_values = true, help_heading = "Order")]
+    /// Treat MARK, such as "-" or ".", as a missing value; repeatable
+    #[arg(long, value_name = "MARK", allow_hyphen_values = true, help_heading = VALUES)]
     pub missing: Vec<String>,
-    /// How to read the input [default: from its content]
-    #[arg(long, value_parser = one_of(Format::ALL))]
+
+    /// The input's format [default: detected]
+    #[arg(long, value_parser = one_of(Format::ALL), help_heading = INPUT)]
     pub format: Option<Format>,
-    /// The character between cells, or "tab"
-    #[arg(short, visible_short_alias = 't', long, value_name = "CHAR", value_parser = parse_delimiter)]
+    /// The separator of cells, or "tab"
+    #[arg(short, visible_short_alias = 't', long, value_name = "CHAR", help_heading = INPUT)]
+    #[arg(value_parser = parse_delimiter)]
     pub delimiter: Option<u8>,
-    /// The character that cells are quoted with [default: "]
-    #[arg(long, value_name = "CHAR", value_parser = parse_character)]
-    pub quote: Option<u8>,
-    /// The character that makes the next one literal, such as \
-    #[arg(long, value_name = "CHAR", value_parser = parse_character)]
-    pub escape: Option<u8>,
-    /// Records end with a NUL byte
-    #[arg(short, long)]
-    pub zero_terminated: bool,
-    /// The first line past any comments is the header
-    #[arg(long, conflicts_with = "no_header")]
+    /// The first line, past any comments, is the header
+    #[arg(long, conflicts_with = "no_header", help_heading = INPUT)]
     pub header: bool,
-    /// With columns by number: the first record is data
-    #[arg(long)]
+    /// There is no header; columns go by number
+    #[arg(long, help_heading = INPUT)]
     pub no_header: bool,
-    /// The first N lines stay on top, and the records follow
-    #[arg(long, value_name = "N")]
-    pub header_lines: Option<u64>,
-    /// Leading lines that start with PREFIX stay on top; repeatable
-    #[arg(long, value_name = "PREFIX", allow_hyphen_values = true)]
-    pub comment: Vec<String>,
-    /// The first record that matches, and the rest of its file, stay at the bottom
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
-    pub footer_start: Option<String>,
-    /// A line that does not match belongs to the record above it
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    /// The character around quoted cells [default: "]
+    #[arg(long, value_name = "CHAR", value_parser = parse_character, help_heading = INPUT)]
+    pub quote: Option<u8>,
+    /// The character that makes the next one literal, such as the \ of MySQL and Spark
+    #[arg(long, value_name = "CHAR", value_parser = parse_character, help_heading = INPUT)]
+    pub escape: Option<u8>,
+    /// Start a record at each line that matches; other lines belong to the record above them
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = INPUT)]
     pub record_start: Option<String>,
+    /// Records end with a NUL byte, as from find -print0
+    #[arg(short, long, help_heading = INPUT)]
+    pub zero_terminated: bool,
+
+    /// Keep the first N lines above the records; column names are looked up in them
+    #[arg(long, value_name = "N", help_heading = TITLES)]
+    pub header_lines: Option<u64>,
+    /// Keep leading lines that start with PREFIX above the records, like # lines; repeatable
+    #[arg(long, value_name = "PREFIX", allow_hyphen_values = true, help_heading = TITLES)]
+    pub comment: Vec<String>,
+    /// Keep the first record that matches, and the rest of its file, below the records
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = TITLES)]
+    pub footer_start: Option<String>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Output")]
+#[command(next_help_heading = OUTPUT)]
 pub struct TierArgs {
-    /// Write these labels, one per tier, in place of the first key's values
-    #[arg(long, value_name = "A,B,...", allow_hyphen_values = true)]
-    pub relabel: Option<String>,
-    /// Keep the first of the records with equal keys
+    /// Of records equal in all keys, keep the first
     #[arg(short, long)]
     pub unique: bool,
-    /// Keep the first N records of each tier of the first key
+    /// Keep N records for each value of the first key
+    ///
+    /// They are the first N. Where that key lists tiers, the limit is for each tier.
     #[arg(long, value_name = "N")]
     pub limit_per_tier: Option<u64>,
-    /// Put FILE: before each line of a log, as grep does
+    /// Replace the first key's values with these labels, one for each tier
+    #[arg(long, value_name = "A,B,...", allow_hyphen_values = true)]
+    pub relabel: Option<String>,
+    /// Put FILE: before each line, as grep does; for the formats log, words and lines
     #[arg(long)]
     pub with_filename: bool,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Output")]
+#[command(next_help_heading = OUTPUT)]
 pub struct RecordArgs {
-    /// Keep the first N records
+    /// Keep only the first N records
     #[arg(long, value_name = "N")]
     pub limit: Option<u64>,
-    /// Compress the output
-    #[arg(long, value_name = "FORMAT", value_parser = one_of(&[Compression::Gzip, Compression::Zstd]))]
+    /// Compress the output; gzip is written as BGZF, which tabix can index
+    #[arg(long, value_name = "FORMAT")]
+    #[arg(value_parser = one_of(&[Compression::Gzip, Compression::Zstd]))]
     pub compress: Option<Compression>,
-    /// From 1 (fastest) to 12 for gzip, or to 19 for zstd
+    /// How hard to compress: 1 to 12 for gzip [default: 4], 1 to 19 for zstd [default: 3]
     #[arg(long, value_name = "N")]
     pub compress_level: Option<i32>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Output")]
 pub struct WriteArgs {
-    /// Replace FILE, all or nothing; it may be an input, and .gz or .zst implies --compress
-    #[arg(short, long, value_name = "FILE")]
+    /// Write to FILE; .gz or .zst compresses it
+    ///
+    /// FILE is replaced only once the run has succeeded, so it may be an input.
+    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub records: RecordArgs,
-    /// Write each record as one line behind a key, for other engines to sort
-    #[arg(long)]
+    /// Write each record as one line behind its sort key, for another engine to sort
+    #[arg(long, help_heading = ENGINES)]
     pub keyed: bool,
-    /// With --keyed: write the Nth FILE alone, read as it would be among the others
-    #[arg(long, value_name = "N", requires = "keyed")]
+    /// With --keyed: write only the Nth FILE, read as it would be among the others
+    #[arg(long, value_name = "N", requires = "keyed", help_heading = ENGINES)]
     pub shard: Option<NonZeroUsize>,
 }
 
 // What `inspect` shares with the commands that read all of their input.
 #[derive(Args)]
 pub struct InputArgs {
-    /// Files to read as one; none, or -, is standard input. gzip, zstd, xz and bzip2 are recognised
+    /// Files to read, compressed or not [default: standard input]
+    ///
+    /// The name - is standard input too. gzip, zstd, xz and bzip2 are told by their content.
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// Drop each file's first N lines
-    #[arg(long, value_name = "N", help_heading = "Reading")]
+    #[arg(long, value_name = "N", help_heading = TITLES)]
     pub skip: Option<u64>,
-    /// Never raise this kind of doubt, which its warning names; repeatable
-    #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = "Reading")]
+    /// Turn off one kind of warning; each warning names its KIND; repeatable
+    #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = BAD_INPUT)]
     #[arg(hide_possible_values = true)]
     pub allow: Vec<Doubt>,
-    /// Stay under SIZE plus 32 MiB: 512MiB, 2G, 25% [default: 50%]
-    #[arg(short, visible_short_alias = 'S', long, value_name = "SIZE", help_heading = "Running")]
+    /// Memory to use, such as 2G [default: 50%]
+    ///
+    /// Write it like 512MiB, 2GB or 25%. A run stays under SIZE plus 32 MiB, and uses temporary
+    /// files for what does not fit.
+    #[arg(short, visible_short_alias = 'S', long, value_name = "SIZE", help_heading = RUNNING)]
     pub memory: Option<String>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Running")]
+#[command(next_help_heading = RUNNING)]
 pub struct RunArgs {
     #[command(flatten)]
     pub input: InputArgs,
+    /// Fail, rather than warn, when the input may have been misread
+    #[arg(long, help_heading = BAD_INPUT)]
+    pub strict: bool,
     /// Write invalid records to FILE and go on
-    #[arg(long, value_name = "FILE", help_heading = "Reading")]
+    #[arg(long, value_name = "FILE", help_heading = BAD_INPUT)]
     pub rejects: Option<PathBuf>,
     /// With --rejects: fail if more than N records, or P% of them, are invalid
-    #[arg(long, value_name = "N|P%", value_parser = parse_share, help_heading = "Reading")]
+    #[arg(long, value_name = "N|P%", value_parser = parse_share, help_heading = BAD_INPUT)]
     pub max_rejects: Option<Share>,
-    /// Fail, rather than warn, when the input may have been misread
-    #[arg(long, help_heading = "Reading")]
-    pub strict: bool,
-    /// Where to spill [default: $TMPDIR]
+    /// Where to put temporary files [default: $TMPDIR]
     #[arg(short = 'T', long, value_name = "DIR")]
     pub temp_dir: Option<PathBuf>,
-    /// Threads to work on [default: the cores that may be used]
+    /// Threads to use [default: one for each available core]
     #[arg(short = 'j', long, value_name = "N")]
     pub threads: Option<usize>,
     /// Show progress [default: on a terminal, after a second]
@@ -165,10 +183,10 @@ pub struct RunArgs {
     /// Show no progress
     #[arg(long)]
     pub no_progress: bool,
-    /// Print the counts as one JSON line on standard error
+    /// Print counts and warnings as one line of JSON on standard error
     #[arg(long)]
     pub stats: bool,
-    /// Write that line to FILE, all or nothing
+    /// Write the line of --stats to FILE
     #[arg(long, value_name = "FILE")]
     pub stats_file: Option<PathBuf>,
 }

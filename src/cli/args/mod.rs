@@ -1,12 +1,14 @@
 //! The commands, each made of some groups of flags.
 
 mod flags;
+mod headings;
 mod values;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 pub use flags::{InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
+use headings::{INPUT, ORDER, OUTPUT};
 pub use values::Share;
 
 use super::generate::Generate;
@@ -28,25 +30,25 @@ pub enum Command {
     /// List names from the highest social class to the lowest
     #[command(after_help = help::CLASS)]
     Class(ClassArgs),
-    /// Order any table or log by your own tiers
-    #[command(after_help = help::with_keys(help::SORT))]
+    /// Sort a table, a log or plain lines by your own keys and tiers
+    #[command(after_help = help::short(help::SORT), after_long_help = help::long(help::SORT))]
     Sort(SortArgs),
-    /// Tell whether a table or log is in order already
-    #[command(after_help = help::with_keys(help::CHECK))]
+    /// Tell whether a file is sorted already
+    #[command(after_help = help::short(help::CHECK), after_long_help = help::long(help::CHECK))]
     Check(CheckArgs),
-    /// Merge files that are each in order
-    #[command(after_help = help::with_keys(help::MERGE))]
+    /// Merge sorted files into one, in a single pass
+    #[command(after_help = help::short(help::MERGE), after_long_help = help::long(help::MERGE))]
     Merge(SortArgs),
-    /// Write one file per tier
-    #[command(after_help = help::with_keys(help::SPLIT))]
+    /// Write one file for each tier or value of the first key
+    #[command(after_help = help::short(help::SPLIT), after_long_help = help::long(help::SPLIT))]
     Split(SplitArgs),
     /// Count the records of each distinct key
-    #[command(after_help = help::with_keys(help::COUNT))]
+    #[command(after_help = help::short(help::COUNT), after_long_help = help::long(help::COUNT))]
     Count(CountArgs),
-    /// Show how a file would be read, and the flags that pin that down
-    #[command(after_help = help::with_keys(help::INSPECT))]
+    /// Show a file's format, header and columns, as detected
+    #[command(after_help = help::short(help::INSPECT), after_long_help = help::long(help::INSPECT))]
     Inspect(InspectArgs),
-    /// Write seeded sample input, for benchmarks
+    /// Write sample input, for trials and benchmarks
     #[command(after_help = help::GENERATE)]
     Generate(Generate),
     /// Print a completion script for a shell
@@ -64,8 +66,8 @@ pub enum Command {
 pub struct InviteArgs {
     #[command(flatten)]
     pub task: TaskArgs,
-    /// In a table: the heading or number of the titles' column [default: from its values]
-    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    /// The titles' column in a table [default: detected]
+    #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
     pub title: Option<String>,
 }
 
@@ -73,15 +75,17 @@ pub struct InviteArgs {
 pub struct ClassArgs {
     #[command(flatten)]
     pub task: TaskArgs,
-    /// In a table: the heading or number of the classes' column [default: from its values]
-    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    /// The classes' column in a table [default: detected]
+    #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
     pub class: Option<String>,
 }
 
 #[derive(Args)]
 pub struct TaskArgs {
-    /// Read a table: the heading or number of the names' column [default: the heading "name"]
-    #[arg(long, value_name = "COLUMN", help_heading = "Reading")]
+    /// The names' column in a table [default: "name"]
+    ///
+    /// COLUMN is its name in the header, or a number from 1.
+    #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
     pub name: Option<String>,
     #[command(flatten)]
     pub write: WriteArgs,
@@ -105,19 +109,22 @@ pub struct SortArgs {
 pub struct CheckArgs {
     #[command(flatten)]
     pub table: TableArgs,
-    /// Take equal keys to be out of order too
-    #[arg(short, long, help_heading = "Order")]
+    /// Fail on equal keys too
+    #[arg(short, long, help_heading = ORDER)]
     pub unique: bool,
     #[command(flatten)]
     pub run: RunArgs,
 }
 
+// `count` writes lines rather than records, and the library refuses to write those keyed.
 #[derive(Args)]
+#[command(mut_arg("limit", |flag| flag.help("Print only the first N lines")))]
+#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
 pub struct CountArgs {
     #[command(flatten)]
     pub table: TableArgs,
-    /// Only the N most frequent keys, the most frequent first
-    #[arg(long, value_name = "N", help_heading = "Output")]
+    /// Print only the N most frequent keys, most first
+    #[arg(long, value_name = "N", help_heading = OUTPUT)]
     pub top: Option<u64>,
     #[command(flatten)]
     pub write: WriteArgs,
@@ -137,8 +144,8 @@ pub struct InspectArgs {
 pub struct SplitArgs {
     #[command(flatten)]
     pub table: TableArgs,
-    /// The folder to write, which must be new or empty
-    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    /// The folder to write; it must be new or empty
+    #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
     pub into: PathBuf,
     #[command(flatten)]
     pub tiers: TierArgs,

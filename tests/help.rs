@@ -1,0 +1,116 @@
+//! What `-h`, `--help` and the manual page show, and the hints for users of sort(1).
+
+#![cfg(all(target_os = "linux", feature = "cli"))]
+
+mod common;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use common::bash;
+use regex::Regex;
+
+const WITH_KEYS: [&str; 6] = ["sort", "check", "merge", "split", "count", "inspect"];
+
+/// What the command prints on a terminal of 80 columns.
+fn help(arguments: &str) -> String {
+    let ran = bash(&format!("COLUMNS=80 tiersort {arguments}"));
+    assert_eq!(ran.code, Some(0), "{arguments}: {}", ran.err);
+    ran.out
+}
+
+fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
+    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
+fn commands() -> BTreeSet<String> {
+    let mut commands = captures(r"(?m)^  ([a-z]+)  +[A-Z]", &help("-h"));
+    assert!(commands.remove("help") && commands.len() > 10, "{commands:?}");
+    commands
+}
+
+fn listed_flags(help: &str) -> BTreeSet<String> {
+    captures(r"(?m)^  (?:-\w,|   ) (--[a-z-]+)", help)
+}
+
+fn all_flags() -> BTreeSet<String> {
+    let helps = commands().into_iter().map(|command| help(&format!("{command} --help")));
+    helps.flat_map(|help| listed_flags(&help)).collect()
+}
+
+#[test]
+fn short_help_fits_a_screen_and_has_examples() {
+    for command in commands().into_iter().chain([String::new()]) {
+        let text = help(&format!("{command} -h"));
+        assert!(text.lines().count() <= 42, "{text}");
+        assert!(text.lines().all(|line| line.chars().count() <= 80), "{text}");
+        assert!(text.contains("Examples:"), "{text}");
+    }
+}
+
+#[test]
+fn short_help_has_the_common_flags_and_points_to_the_rest() {
+    let (short, long) = (help("sort -h"), help("sort --help"));
+    assert!(short.contains("see more with '--help'"), "{short}");
+    for flag in ["--key", "--header", "--no-header", "--output", "--unique", "--limit-per-tier"] {
+        assert!(listed_flags(&short).contains(flag), "{flag}");
+    }
+    for flag in ["--zone", "--escape", "--footer-start", "--keyed", "--strict", "--stats-file"] {
+        assert!(!listed_flags(&short).contains(flag), "{flag}");
+        assert!(listed_flags(&long).contains(flag), "{flag}");
+    }
+    assert!(listed_flags(&help("split -h")).contains("--into"));
+    assert_eq!(listed_flags(&help("generate -h")), listed_flags(&help("generate --help")));
+}
+
+#[test]
+fn the_letters_that_sort_uses_are_shown() {
+    for command in WITH_KEYS {
+        for flag in ["-h", "--help"] {
+            let aliases = captures(r"\[alias:\s+(-\w)\]", &help(&format!("{command} {flag}")));
+            assert_eq!(Vec::from_iter(aliases), ["-S", "-t"], "{command} {flag}");
+        }
+    }
+}
+
+/// To anyone who knows SQL or join(1), a join is something else.
+#[test]
+fn merge_is_not_called_a_join() {
+    for arguments in ["-h", "merge -h", "merge --help"] {
+        assert!(!help(arguments).to_lowercase().contains("join"), "{arguments}");
+    }
+}
+
+#[test]
+fn the_merge_flag_of_sort_is_translated() {
+    bash("echo a > a; tiersort sort -m a a").fails(2, &["--memory", "use tiersort merge"]);
+    bash("echo a > 64M; tiersort sort -m 64M 64M").gives("a\n");
+}
+
+#[test]
+fn count_lists_no_flag_that_it_refuses() {
+    let flags = listed_flags(&help("count --help"));
+    assert!(flags.contains("--top") && !flags.contains("--keyed") && !flags.contains("--shard"));
+}
+
+#[test]
+fn the_manual_page_has_the_long_help() {
+    let page = help("man").replace(r"\-", "-");
+    for flag in all_flags() {
+        assert!(page.contains(&format!(r"\fB{flag}\fR")), "{flag}");
+    }
+    for text in ["Drop each file", "so it may be an input", "-k peer:ip"] {
+        assert!(page.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn the_manual_mentions_every_flag() {
+    let docs = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs")).unwrap();
+    let manual: String =
+        docs.map(|page| fs::read_to_string(page.unwrap().path()).unwrap()).collect();
+    let mentioned = captures(r"(--[a-z-]+)", &manual);
+    let absent = Vec::from_iter(all_flags().difference(&mentioned).cloned());
+    assert!(absent.is_empty(), "{absent:?}");
+}
