@@ -81,3 +81,11 @@ fn the_readme_links_to_every_page() {
         assert!(linked.contains(&page), "{}", page.display());
     }
 }
+
+#[test]
+fn every_kind_of_warning_is_described() {
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/warnings.md")).unwrap();
+    for kind in tiersort::Doubt::ALL {
+        assert!(page.contains(&format!("\n| `{kind}` |")), "{kind}");
+    }
+}
