@@ -187,8 +187,8 @@ impl Options {
                     .note("add --rejects FILE, for the invalid records to go to"))
             }
             Some(MaxRejects::Percent(percent)) if !(0.0..=100.0).contains(&percent) => {
-                Err(Error::usage(format!("--max-rejects {percent}% is no share"))
-                    .note("give one from 0% to 100%"))
+                Err(Error::usage(format!("--max-rejects {percent}% is out of range"))
+                    .note("give a share from 0% to 100%"))
             }
             _ => Ok(()),
         }

@@ -1,3 +1,5 @@
+//! `invite` and `class`, against the plainest ways to do each.
+
 use fastrand::Rng;
 
 use super::{every_way, pick, soup};

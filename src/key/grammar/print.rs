@@ -136,6 +136,12 @@ mod tests {
     }
 
     #[test]
+    fn nocase_outlasts_a_change_of_type() {
+        let key = Key::named("k").unwrap().nocase().version().alpha();
+        assert_eq!(key.to_string(), "k:alpha:nocase");
+    }
+
+    #[test]
     fn a_key_that_cannot_be_used_does_not_parse_either() {
         let key = || Key::named("k").unwrap();
         for wrong in [

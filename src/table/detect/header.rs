@@ -215,7 +215,11 @@ pub fn not_found<'a>(
         layout = Layout::new(sample, syntax.clone(), Vec::new(), span.start);
     }
     let missing = sample.keys.named_columns().find(|column| names.find(&column.name).is_empty());
-    let error = missing_column(missing.map_or("", |column| &column.name), names.iter())
-        .note("a file with no header takes column numbers, as in -k 2");
+    let remedy = match sample.keys.order.header_lines {
+        Some(_) => "--header-lines has to take in the header; with none, use numbers, as in -k 2",
+        None => "a file with no header takes column numbers, as in -k 2",
+    };
+    let error =
+        missing_column(missing.map_or("", |column| &column.name), names.iter()).note(remedy);
     Layout { has_columns: false, ..layout.failing(span.start, error) }
 }
