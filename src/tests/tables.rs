@@ -86,7 +86,7 @@ fn sort_is_a_stable_permutation() {
             &files,
             &mut rng,
             |options| options,
-            |i, o, options| crate::sort(&order, i, o, options),
+            |inputs, output, options| crate::sort(&order, inputs, output, options),
         );
         rows.sort_by_key(key);
         assert_eq!(sorted.unwrap().0, file(&rows));
@@ -121,7 +121,7 @@ fn long_records_of_uneven_length_keep_their_bytes() {
             &files,
             &mut rng,
             |options| options,
-            |i, o, options| crate::sort(&order, i, o, options),
+            |inputs, output, options| crate::sort(&order, inputs, output, options),
         );
         rows.sort_by_key(|row| row.0);
         rows.dedup_by(|a, b| is_unique && a.0 == b.0);
@@ -174,7 +174,7 @@ fn a_long_list_orders_every_spelling_of_its_values() {
             &[file(&rows)],
             &mut rng,
             |options| options,
-            |i, o, options| crate::sort(&order, i, o, options),
+            |inputs, output, options| crate::sort(&order, inputs, output, options),
         );
         rows.sort_by_key(|&(tier, _)| if option.is_empty() { tier } else { list.len() - tier });
         assert!(sorted.unwrap().0 == file(&rows));
@@ -203,8 +203,9 @@ fn a_selection_is_the_head_of_the_full_output() {
 
         let order = per_tier.into_iter().fold(order.unique(unique), Order::limit_per_tier);
         let adjust = |options| limit.into_iter().fold(options, Options::limit);
-        let kept =
-            every_way(&files, &mut rng, adjust, |i, o, options| crate::sort(&order, i, o, options));
+        let kept = every_way(&files, &mut rng, adjust, |inputs, output, options| {
+            crate::sort(&order, inputs, output, options)
+        });
         assert_eq!(kept.unwrap().0, file(&rows));
     }
 }
@@ -225,7 +226,7 @@ fn merging_sorted_pieces_equals_sorting_the_whole() {
             &files,
             &mut rng,
             |options| options,
-            |i, o, options| crate::merge(&order, i, o, options),
+            |inputs, output, options| crate::merge(&order, inputs, output, options),
         );
         rows.sort_by_key(key);
         rows.dedup_by(|a, b| unique && key(a) == key(b));

@@ -60,9 +60,10 @@ fn invite_agrees_with_two_filters() {
             guests.iter().filter(|guest| guest.1 >= 2).map(|guest| format!("{} san\n", guest.0));
 
         let adjust = |options| limit.into_iter().fold(options, crate::Options::limit);
-        let outcome = every_way(&files(&mut rng, &lines), &mut rng, adjust, |i, o, options| {
-            crate::invite(i, o, options)
-        });
+        let outcome =
+            every_way(&files(&mut rng, &lines), &mut rng, adjust, |inputs, output, options| {
+                crate::invite(inputs, output, options)
+            });
         assert_eq!(
             String::from_utf8(outcome.unwrap().0).unwrap(),
             limited(sensei.chain(san), limit)
@@ -100,9 +101,10 @@ fn class_agrees_with_a_padded_comparison() {
         let limit = (rng.u8(..4) == 0).then(|| rng.u64(..300));
 
         let adjust = |options| limit.into_iter().fold(options, crate::Options::limit);
-        let outcome = every_way(&files(&mut rng, &lines), &mut rng, adjust, |i, o, options| {
-            crate::class(i, o, options)
-        });
+        let outcome =
+            every_way(&files(&mut rng, &lines), &mut rng, adjust, |inputs, output, options| {
+                crate::class(inputs, output, options)
+            });
         assert_eq!(
             String::from_utf8(outcome.unwrap().0).unwrap(),
             limited(people.into_iter().map(|(_, name)| name + "\n"), limit)
@@ -162,7 +164,7 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
         &files,
         &mut rng,
         |options| options,
-        |i, o, options| crate::invite(i, o, options),
+        |inputs, output, options| crate::invite(inputs, output, options),
     )
     .unwrap_err();
     assert!(error.contains("1:501: unknown title \"chef\""), "{error}");
@@ -174,8 +176,8 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
         &files,
         &mut rng,
         |options| options.rejects(&path),
-        |i, o, options| {
-            crate::invite(i, o, options)
+        |inputs, output, options| {
+            crate::invite(inputs, output, options)
                 .inspect(|_| assert_eq!(std::fs::read_to_string(&path).unwrap(), expected))
         },
     );
@@ -262,8 +264,12 @@ fn exports_give_what_was_put_in() {
             &files,
             &mut rng,
             |options| options.strict(true),
-            |i, o, options| {
-                if is_invite { crate::invite(i, o, options) } else { crate::class(i, o, options) }
+            |inputs, output, options| {
+                if is_invite {
+                    crate::invite(inputs, output, options)
+                } else {
+                    crate::class(inputs, output, options)
+                }
             },
         );
         let shown: Vec<_> = files.iter().map(|file| String::from_utf8_lossy(file)).collect();
