@@ -59,7 +59,7 @@ fn as_values(order: &Order, dialect: Dialect, ends: LineEnds, data: &[u8]) {
 
 /// Where the dialect has both quotes and escapes, the value's length chooses between them.
 fn cell(value: &[u8], dialect: Dialect) -> Vec<u8> {
-    let is_quoted = dialect.quoting && (dialect.escape.is_none() || value.len() % 3 > 0);
+    let is_quoted = dialect.quoting && (dialect.escape.is_none() || !value.len().is_multiple_of(3));
     let doubles_quotes = is_quoted && (dialect.escape.is_none() || value.len() % 3 == 1);
     let quote = is_quoted.then_some(dialect.quote);
     let mut cell = Vec::from_iter(quote);
