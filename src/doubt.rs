@@ -22,7 +22,7 @@ pub enum Doubt {
     RepeatedHeader,
     /// A row is narrower or wider than nearly all the others.
     RaggedRow,
-    /// In [`Format::Words`](crate::Format::Words), a key is not under its heading.
+    /// In [`Format::Words`](crate::Format::Words), a key is not under its column's name.
     ShiftedWords,
     /// The last records look like a total, an average or a note.
     TotalRow,
@@ -32,7 +32,8 @@ pub enum Doubt {
     LineEnds,
     /// No record is in a listed tier, though some nearly are.
     UnmatchedTiers,
-    /// A log's level falls to `*` although it is more severe than every listed one.
+    /// A log's level falls to `*` although it is more severe than every listed one. In JSON
+    /// Lines, one does although it means the same as a listed one.
     UnlistedLevel,
     /// A date key stops short of the time or fraction after it.
     PartialDate,
@@ -46,9 +47,11 @@ pub enum Doubt {
     ExtraCells,
     /// A setting could have no effect on any input.
     UnusedFlag,
+    /// A text key has dates or times that do not sort by time as text.
+    DatesAsText,
 }
 
-named!(Doubt, "kind of doubt", {
+named!(Doubt, "kind of warning", {
     AmbiguousFormat => "ambiguous-format",
     OtherQuoting => "other-quoting",
     RowsAboveHeader => "rows-above-header",
@@ -67,4 +70,5 @@ named!(Doubt, "kind of doubt", {
     Midnight => "midnight",
     ExtraCells => "extra-cells",
     UnusedFlag => "unused-flag",
+    DatesAsText => "dates-as-text",
 });

@@ -93,8 +93,8 @@ impl Options {
     }
 
     /// For [`invite`](crate::invite) and [`class`](crate::class): reads each input as a table, with
-    /// the names under this heading, or in the column with this number from 1. Default: a table
-    /// is one that has the heading `name`.
+    /// the names in the column with this name, or with this number from 1. Default: a table
+    /// is one whose header has the column `name`.
     pub fn name_column(mut self, column: impl Into<String>) -> Self {
         self.columns.name = Some(column.into());
         self
@@ -198,7 +198,7 @@ impl Options {
         let bytes = self.memory.unwrap_or_else(|| memory::default_budget().max(LEAST_MEMORY));
         if bytes < LEAST_MEMORY {
             let cause = format!(
-                "a budget of {} is too small; the least is 16 MiB",
+                "a memory limit of {} is too small; the least is 16 MiB",
                 bytesize::ByteSize(bytes)
             );
             return Err(Error::usage(cause)

@@ -141,7 +141,7 @@ fn rows_above_the_header() {
 #[test]
 fn more_header_in_the_first_record() {
     doubted("extra-header", "-k day", "day,rain\n,mm\nb,9\na,5\n", &["in:2:", "--header-lines 2"]);
-    doubted("extra-header", "-k day", "day rain\n--- ----\nb x\na y\n", &["a rule"]);
+    doubted("extra-header", "-k day", "day rain\n--- ----\nb x\na y\n", &["a line of dashes"]);
     doubted("extra-header", "-k 2", "PID CMD\n7 sh\n9 init\n", &["in:1:", "--header-lines 1"]);
     doubted("extra-header", "-k city", "Sales by,city\nname,city\nb,x\na,y\n", &["in:2:"]);
     doubted("extra-header", "-k 2:num", "town,2020,2021,2022\na,1,2,3\n", &["a header"]);
@@ -354,4 +354,88 @@ fn a_kind_is_reported_once_and_also_to_a_closed_pipe() {
     let ran = bash(&format!("{files}; cp a b; tiersort sort -k k a b | head -n1"));
     assert_eq!(ran.gives("k,v\n").err.matches("warning").count(), 1);
     ran.says(&["a:2:"]);
+}
+
+#[test]
+fn dates_that_do_not_sort_as_text() {
+    let table = |times: &str| format!("t\tn\n{}\t1\n", times.replace('|', "\t1\n"));
+    for times in [
+        "10/Mar/2024:09:00:00 +0000|11/Mar/2024:09:00:00 +0000",
+        "Mar  5 10:00:00||n/a|Apr  1 10:00:00",
+        "2024-03-05T09:00:00Z|2024-03-05T10:00:00+02:00",
+        "2024-03-05|2024-03-05T09:00:00|2024-03-05 10:00:00",
+        "2024-03-05T09:00:00.5Z|2024-03-05T09:00:00Z",
+        "2024/3/5|2024/3/6",
+        "2024/10/5|2024/10/15",
+        "2024/03/05 01:00 PM|2024/03/05 12:00 PM",
+        "2024-03-05|1709629200",
+    ] {
+        doubted("dates-as-text", "-k t", table(times), &["column \"t\"", "add :date to the key\n"]);
+        undoubted("-k t:date", table(times));
+    }
+    for times in
+        ["03/04/2024|04/03/2024", "31.01.2024|01.02.2024", "3/5/24 1:30 PM|3/15/24 9:00 AM"]
+    {
+        doubted("dates-as-text", "-k n -k t:desc", table(times), &[":3:", "--date-format"]);
+    }
+    for times in [
+        "2024-03-05|2023-12-31|",
+        "2024-03-05|2024-03-05T09:00:00Z|2024-03-04T09:00:00Z",
+        "2024-03-05 09:00:00.25+01:00|2024-03-05 09:00:00+01:00|2024-03-05 09:00:00.5+01:00",
+        "2024/03/05 09:00|2024/03/05 08:00:01",
+        "2024-W10-2|2024-W09-7",
+        "1709629200.5|1709629100.25",
+        "5 Mar 2024|5 Mar 2024",
+        "5 Mar 2024|6 Mar 2024|soon",
+        "1.2.10|1.2.11",
+        "20-45-77|20-11-03",
+    ] {
+        undoubted("-k t", table(times));
+    }
+    undoubted("-k t:natural", table("2024/3/5|2024/10/1"));
+    undoubted("", "5 Mar 2024\n1 Apr 2024\n");
+}
+
+#[test]
+fn the_time_of_a_log_as_text() {
+    let syslog = "Mar  5 10:00:00 db up\nApr  1 10:00:00 db down\n";
+    doubted("dates-as-text", "-k time", syslog, &[":2:", "\"Apr  1 10:00:00\"", ":date"]);
+    undoubted("-k time", "2024-03-05 10:00:00,5 INFO a\n2024-03-04 10:00:00,7 INFO b\n");
+    let files = "echo '2024-03-05 10:00:00 INFO a' > a; echo '2024-03-05T09:00:00 INFO b' > b
+        echo '2024-03-04 10:00:00 INFO c' > c";
+    bash(&format!("{files}\ntiersort sort --strict -k time a c b")).fails(3, &["b:1:", ":date"]);
+    assert_eq!(bash(&format!("{files}\ntiersort sort --strict -k time a c")).code, Some(0));
+}
+
+#[test]
+fn dates_as_text_matter_only_to_an_order() {
+    let days = "day,n\n5 Mar 2024,1\n1 Apr 2024,2\n5 Mar 2024,3\n";
+    tiersort("count --strict -k day", days).fails(3, &["dates-as-text"]);
+    tiersort("count --strict -k day --top 1", days).gives("2\t5 Mar 2024\n");
+    let split = format!("printf '{days}' | tiersort split --strict --into out");
+    bash(&format!("{split} -k day && ls out")).gives("1 Apr 2024.csv\n5 Mar 2024.csv\n");
+    bash(&format!("{split} -k n -k day")).fails(3, &["dates-as-text"]);
+}
+
+#[test]
+fn levels_in_json_lines_that_mean_a_listed_one() {
+    let pino = "{\"level\":30}\n{\"level\":50}\n";
+    let words = ["\"50\"", "\"error\"", "--format log"];
+    doubted("unlisted-level", "-k 'level=error,warn,*'", pino, &words);
+    undoubted("-k 'level=error,warn,*' --format log", pino);
+    undoubted("-k 'level=error,*'", "{\"level\":\"info\"}\n{\"level\":\"ERROR\"}\n");
+    undoubted("-k 'level=50,*'", "{\"level\":\"error\"}\n");
+
+    let names_the_flag = |flags: &str, input: &str| {
+        let ran = tiersort(&format!("sort {flags}"), input);
+        assert_eq!(ran.code, Some(3));
+        ran.err.contains("--format log")
+    };
+    let far_down = "{\"level\":\"info\"}\n".repeat(5000) + "{\"level\":\"warning\"}\n";
+    assert!(names_the_flag("-k level=error,info", pino));
+    assert!(names_the_flag("-k level=warn,info", &far_down));
+    assert!(!names_the_flag("-k level=error,warn", pino));
+    assert!(!names_the_flag("-k level=high,low", pino));
+    assert!(!names_the_flag("-k level=warn,info", "level,n\nwarning,1\n"));
+    assert!(!names_the_flag("-k level=warn -k n:num", "{\"level\":\"warn\",\"n\":\"x\"}\n"));
 }

@@ -68,7 +68,7 @@ fn words_under_a_header_go_by_number_too() {
 
 #[test]
 fn header_lines_stay_on_top_and_name_the_columns() {
-    tiersort("sort -k k --header-lines 1", "Report\nk,v\nb,1\n").fails(3, &["take in the header"]);
+    tiersort("sort -k k --header-lines 1", "Report\nk,v\nb,1\n").fails(3, &["include the header"]);
     let top = "Rain by year\nyear,rain\n,mm\n----,----\n";
     for keys in ["year", "1", "rain:num:desc"] {
         tiersort(

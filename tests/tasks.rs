@@ -90,7 +90,7 @@ fn unusual_spaces_part_words_and_stay_in_names() {
 }
 
 #[test]
-fn a_heading_may_take_any_of_the_lists_forms() {
+fn a_header_may_take_any_of_the_lists_forms() {
     for list in [
         "Name Title\nJo Ek other\nIda doctor\n",
         "\"Name\",\"Role\"\nJo Ek,other\n\"\",\"\"\nIda,doctor\n",

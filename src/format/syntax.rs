@@ -99,6 +99,6 @@ impl Syntax {
     /// Says in `error` how the file was read.
     pub fn cited_in(&self, error: Error) -> Error {
         let syntax = &**self;
-        error.note(format!("the file was read as {syntax}; --format and -d choose another reading"))
+        error.note(format!("the file was read as {syntax}; if that is wrong, give --format or -d"))
     }
 }

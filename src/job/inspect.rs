@@ -81,10 +81,10 @@ impl Job<'_, '_> {
         let mut lines = description.lines.clone();
         let mut doubts = Vec::new();
         match self.try_sample(table, source, &description) {
-            Ok(report) if report.warnings.is_empty() => lines.push(("doubts", "none".into())),
+            Ok(report) if report.warnings.is_empty() => lines.push(("warnings", "none".into())),
             Ok(report) => {
                 let warnings = report.warnings.iter().flat_map(|warning| warning.lines());
-                lines.extend(warnings.map(|line| ("doubts", line.into())));
+                lines.extend(warnings.map(|line| ("warnings", line.into())));
                 doubts = report.doubts;
             }
             Err(error) if has_keys => {

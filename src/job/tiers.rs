@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Job, refuse_record_flags};
+use crate::doubt::Doubt;
 use crate::engine::{self, Footers, Selection, TierKey};
 use crate::error::{Error, Result};
 use crate::output::{Folder, Output};
@@ -38,6 +39,10 @@ impl Job<'_, '_> {
             ],
         )?;
         self.footers = Some(Footers::Ignored);
+        if order.top.is_some() {
+            // The keys' order only breaks ties.
+            self.doubts.allow(Doubt::DatesAsText);
+        }
         let all_keys = Order { top: None, ..order.clone() };
         let table = self.table(&all_keys, Emit { payload: Payload::Values, ..Emit::default() })?;
         self.selection = Selection {

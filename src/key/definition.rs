@@ -117,6 +117,11 @@ impl Key {
         matches!(self.kind, Kind::Text(_) | Kind::Alpha(_))
     }
 
+    /// Whether it is text in which even digits compare one by one.
+    pub(crate) fn compares_characters(&self) -> bool {
+        matches!(self.kind, Kind::Text(style) | Kind::Alpha(style) if !style.natural)
+    }
+
     /// The same key in the other direction. Missing values stay where they were.
     pub(crate) fn reversed(&self) -> Self {
         Self { text: None, descending: !self.descending, ..self.clone() }

@@ -55,6 +55,11 @@ impl Doubts {
         Self { is_strict, allowed, found: Arc::default() }
     }
 
+    /// For this one, and the clones that are made of it from now on.
+    pub fn allow(&mut self, doubt: Doubt) {
+        self.allowed.push(doubt);
+    }
+
     /// False if a doubt in this file, after those raised in it so far, would not be reported.
     pub fn wants(&self, doubt: Doubt, file_number: usize) -> bool {
         let is_earlier = |(position, _): &(Option<(usize, u64)>, Error)| {
@@ -74,7 +79,7 @@ impl Doubts {
         }
         if self.is_strict {
             let note =
-                format!("--strict stops at every doubt; if all is well, add --allow {doubt}");
+                format!("--strict stops at every warning; if all is well, add --allow {doubt}");
             return Err(why.with_kind(ErrorKind::BadInput).note(note));
         }
         let position = location.map(Location::position);

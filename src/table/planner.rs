@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::decimal::with_decimal_marks;
 use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MOST_CELLS, Sample};
-use super::doubts::{self, Finding, RowChecks};
+use super::doubts::{self, Finding, RowChecks, TextDates};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::{FilePreamble, KeptPreamble};
 use super::seen_columns::SeenColumns;
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
 use crate::format::{Format, Lines, Syntax, Words};
@@ -34,6 +35,8 @@ pub struct Planner {
     unmatched_tiers: Option<(Location, Finding)>,
     /// The numbers of the files that could pass midnight unnoticed.
     running_logs: Vec<usize>,
+    /// One for each text key that orders records.
+    text_dates: Vec<TextDates>,
 }
 
 /// A file that is being planned.
@@ -60,7 +63,12 @@ impl Planner {
                 emit.payload = Payload::Record;
             }
         }
+        // The first key of a split only names the files.
+        let given = keys.order.keys.iter().enumerate();
+        let ordering = given.skip(usize::from(emit.payload == Payload::NamedRecord));
+        let text_keys = ordering.filter(|(_, key)| key.compares_characters());
         Self {
+            text_dates: text_keys.map(|(number, _)| TextDates::new(number)).collect(),
             seen: Arc::new(SeenColumns::new(keys.len())),
             keys,
             emit,
@@ -186,6 +194,9 @@ impl Planner {
         if layout.has_records() {
             findings.extend(doubts::mixed_line_ends(sample, *self.ends.get_or_insert(sample.ends)));
         }
+        if self.doubts.wants(Doubt::DatesAsText, file.origin.number) {
+            findings.extend(self.text_dates.iter_mut().find_map(|key| key.check(sample, layout)));
+        }
         findings.sort_by_key(|finding| finding.start);
         for Finding { doubt, start, why } in findings {
             self.doubts.raise(doubt, Some(&file.locate(start)), why)?;
@@ -224,6 +235,7 @@ impl Planner {
         let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
             && sample.settings.format.is_none();
         let is_later = self.first.as_ref().is_some_and(|(first, _)| first.name != file.origin.name);
+        let log_remedy = detect::log_remedy(&self.keys, &layout.syntax).filter(|_| is_later);
         Ok(FilePlan {
             keys: self.keys.clone(),
             encoders: self.encoders().to_vec(),
@@ -241,7 +253,7 @@ impl Planner {
             list: None,
             prefix,
             max_item: self.budget.plan.record / 2 * 7,
-            remedy: detect::log_remedy(&self.keys, &layout.syntax).filter(|_| is_later),
+            remedy: log_remedy.or_else(|| doubts::level_remedy(sample, &layout)),
             sources: layout.sources,
             syntax: layout.syntax,
         })

@@ -66,12 +66,13 @@ fn the_enums_have_names() {
         Doubt::Midnight,
         Doubt::ExtraCells,
         Doubt::UnusedFlag,
+        Doubt::DatesAsText,
     ];
     named(
         &doubts,
         "ambiguous-format other-quoting rows-above-header extra-header repeated-header ragged-row \
          shifted-words total-row multiline-cells line-ends unmatched-tiers unlisted-level \
-         partial-date mixed-zones year-end midnight extra-cells unused-flag",
+         partial-date mixed-zones year-end midnight extra-cells unused-flag dates-as-text",
     );
     is_key(&doubts);
     assert!(BTreeSet::from_iter(Doubt::ALL).is_superset(&doubts.iter().collect()));

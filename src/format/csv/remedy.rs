@@ -22,7 +22,7 @@ impl Dialect {
         let mut remedies = Vec::new();
         if has_quotes {
             let how = if self.quoting { "add" } else { "read the file as csv, with" };
-            remedies.push(format!("if cells stand between single quotes, {how} --quote \"'\""));
+            remedies.push(format!("if cells are in single quotes, {how} --quote \"'\""));
         }
         if has_escapes {
             let remedy = r"if a backslash makes the next character literal, add --escape '\'";

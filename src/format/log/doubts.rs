@@ -90,7 +90,7 @@ impl Watch {
             self.raise(Doubt::AmbiguousFormat, || {
                 let time = quoted(&line[sighting.start.at..sighting.end()]);
                 Error::bad_input(format!(
-                    "this record holds lines with times in another spelling or place, such as {time}"
+                    "this record holds lines with times in another format or place, such as {time}"
                 ))
                 .note("give each program's log as a file of its own, or add --record-start REGEX")
             });

@@ -80,7 +80,7 @@ pub fn ambiguity(error: KeyError, subject: &str, tiers: &Tiers) -> Option<Error>
     let first = quoted(tiers.value(first));
     let second = quoted(tiers.value(second));
     let message = Error::bad_input(format!("{subject} could be {first} or {second}"));
-    Some(message.note("list this spelling too, joined to the tier that it belongs to with |"))
+    Some(message.note("list this value too, with a | between it and its tier"))
 }
 
 /// Adds the listed values to a message, and the one that `value` may be a slip for.

@@ -216,7 +216,7 @@ pub fn not_found<'a>(
     }
     let missing = sample.keys.named_columns().find(|column| names.find(&column.name).is_empty());
     let remedy = match sample.keys.order.header_lines {
-        Some(_) => "--header-lines has to take in the header; with none, use numbers, as in -k 2",
+        Some(_) => "--header-lines has to include the header; with none, use numbers, as in -k 2",
         None => "a file with no header takes column numbers, as in -k 2",
     };
     let error =

@@ -60,7 +60,7 @@ fn part_of_header(sample: &Sample, layout: &Layout, row: &Row) -> Option<&'stati
         // That is another doubt.
         None
     } else if is_rule(row.line()) {
-        Some("a rule under the header")
+        Some("a line of dashes under the header")
     } else if heads_numbers(sample, layout, row) {
         Some("units, or more of the header")
     } else if names_the_columns(sample, layout, row) {

@@ -9,9 +9,11 @@ mod footer_pattern;
 mod footer_row;
 mod header;
 mod last_rows;
+mod levels;
 mod line_ends;
 mod rivals;
 mod rows;
+mod text_dates;
 mod tiers;
 mod times;
 mod values;
@@ -19,8 +21,10 @@ mod widths;
 mod words;
 
 pub use flags::check_flags;
+pub use levels::level_remedy;
 pub use line_ends::mixed_line_ends;
 pub use rows::RowChecks;
+pub use text_dates::TextDates;
 pub use tiers::unmatched_tiers;
 pub use times::{check_times, runs_through_the_day};
 
@@ -55,7 +59,7 @@ pub fn in_sample(
     wanted: impl Fn(Doubt) -> bool,
 ) -> Vec<Finding> {
     let layout = &detection.layout;
-    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 10] = [
+    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 11] = [
         (Doubt::AmbiguousFormat, &|| rivals::rival_format(sample, detection)),
         (Doubt::OtherQuoting, &|| rivals::rival_marks(sample, layout)),
         (Doubt::MultilineCells, &|| line_ends::multiline_cells(sample)),
@@ -66,6 +70,7 @@ pub fn in_sample(
         (Doubt::RepeatedHeader, &|| header::later_header(sample, layout)),
         (Doubt::ShiftedWords, &|| words::row_names(sample, layout)),
         (Doubt::PartialDate, &|| times::partial_date(sample, layout, encoders)),
+        (Doubt::UnlistedLevel, &|| levels::unlisted_synonym(sample, layout)),
     ];
     checks.iter().filter(|(doubt, _)| wanted(*doubt)).filter_map(|(_, check)| check()).collect()
 }

@@ -36,8 +36,7 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
     };
     if let Some((start, value)) = values.iter().find(|(_, value)| is_wrapped_tier(value, tiers)) {
         let sign = format!("this one has {}", quoted(value));
-        let remedy =
-            "list the value as it stands; in a log, -k level=... looks past brackets and colours";
+        let remedy = "list the value exactly as it is written; in a log, -k level=... looks past brackets and colours";
         return Some(finding(*start, sign, remedy.into()));
     }
     for (start, value) in values.iter().take(MOST_RECORDS) {

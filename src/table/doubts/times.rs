@@ -132,5 +132,5 @@ fn mixed_zones(other_file: &str) -> Error {
     Error::bad_input(format!(
         "this time has no offset and was taken for UTC, but those of {other_file} have one"
     ))
-    .note("say where its clock was, as in --zone Europe/Paris or --zone UTC")
+    .note("give its time zone, as in --zone Europe/Paris or --zone UTC")
 }

@@ -84,7 +84,7 @@ impl Headings {
     pub fn explain(&self, width: usize) -> Error {
         let how = if width > self.width { "more" } else { "fewer" };
         let cause = format!(
-            "the row has {how} words than the header, and its key is not under its heading"
+            "the row has {how} words than the header, and its key is not under the column's name"
         );
         let remedy = format!(
             r"if N characters stand before the column, use -k key --extract '^.{{N}}\s*(?<key>\S+)' {}",

@@ -1,7 +1,7 @@
 //! Which columns hold a list's names and tiers.
 
 use super::ListReader;
-use super::heading::{NAME, columns_called, dialects};
+use super::header::{NAME, columns_called, dialects};
 use crate::error::{Error, Result, quoted};
 use crate::format::{Column, Syntax};
 use crate::table::detect::{Layout, LayoutError, MOST_CELLS, Names, Row, Sample, missing_column};
@@ -14,12 +14,12 @@ pub fn parse(text: &str, flag: &str) -> Result<Column> {
     }
     match name.parse::<usize>() {
         Ok(number @ 1..MOST_CELLS) => Ok(Column { name, index: Some(number - 1) }),
-        _ => Err(Error::usage(format!("--{flag} {} is no column", quoted(text)))
-            .note("give a heading, or a number from 1")),
+        _ => Err(Error::usage(format!("--{flag} {} is not a column", quoted(text)))
+            .note("give a column's name, or a number from 1")),
     }
 }
 
-/// For a file with no heading: the separator that gives the most rows a tier beside the column
+/// For a file with no header: the separator that gives the most rows a tier beside the column
 /// that `--name` numbers. `None` if there is no such number, or no such row.
 pub fn separator(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<u8> {
     let name = reader.name.as_ref()?.index?;
@@ -75,7 +75,7 @@ pub fn describe(column: usize, names: Option<&Names>) -> String {
     }
 }
 
-/// `--name` may be meant for another file, where this one has the usual heading.
+/// `--name` may be meant for another file, where this one has the usual header.
 fn name_column(reader: &ListReader, names: Option<&Names>) -> Result<usize> {
     let is_here = |column: &&Column| {
         column.index.is_some()
@@ -88,14 +88,14 @@ fn name_column(reader: &ListReader, names: Option<&Names>) -> Result<usize> {
 fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> {
     let Some(names) = names else {
         return column.index.ok_or_else(|| {
-            Error::bad_input(format!("the file has no heading with {column}"))
+            Error::bad_input(format!("the file has no header with {column}"))
                 .note(format!("for such a file, --{flag} takes the column's number"))
         });
     };
     if let Some(index) = column.index {
         if index >= names.len() {
             return Err(Error::bad_input(format!("there is no {column}"))
-                .note(format!("the heading has {} cells; correct --{flag}", names.len())));
+                .note(format!("the header has {} cells; correct --{flag}", names.len())));
         }
         return Ok(index);
     }
@@ -130,7 +130,7 @@ fn count_tiers<'a>(
 /// A column with a stray "other" in it is no rival: that takes more than half as many tiers.
 fn tier_column(counts: &[usize], reader: &ListReader, names: Option<&Names>) -> Result<usize> {
     let tier = reader.rules.tier;
-    // Cells past the heading are those of a row that has shifted.
+    // Cells past the header are those of a row that has shifted.
     let counts = &counts[..counts.len().min(names.map_or(usize::MAX, Names::len))];
     let most = counts.iter().copied().max().unwrap_or(0);
     let mut columns: Vec<_> =

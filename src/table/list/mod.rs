@@ -1,10 +1,10 @@
 //! A table as the input of `invite` or `class`: a column of names, and one of titles or classes.
 //!
-//! [`heading`] and [`columns`] settle what flags would for `sort`. The planner and the scan of any
+//! [`header`] and [`columns`] settle what flags would for `sort`. The planner and the scan of any
 //! table then read the file, and hand each record to [`rows`].
 
 mod columns;
-mod heading;
+mod header;
 mod rows;
 
 use std::sync::Arc;
@@ -22,7 +22,7 @@ use crate::format::Column;
 use crate::input::{Opener, Source};
 use crate::key::Key;
 use crate::record::{Doubts, Location, ScanOutput};
-pub use heading::Heading;
+pub use header::Header;
 
 /// Makes the error for an invalid record, should it be needed.
 pub type LazyError = Box<dyn FnOnce() -> Error>;
@@ -42,7 +42,7 @@ pub struct ListRules {
     pub write: WriteRecord,
 }
 
-/// Opens the tables of one job, each by its own heading and separator.
+/// Opens the tables of one job, each by its own header and separator.
 pub struct ListReader {
     rules: ListRules,
     /// `--name`.
@@ -75,36 +75,32 @@ impl ListReader {
         })
     }
 
-    /// The heading among the next lines of `source`, if there is one. `declared` is the separator
+    /// The header among the next lines of `source`, if there is one. `declared` is the separator
     /// that the file has declared.
-    pub fn find_heading(
-        &self,
-        source: &mut Source,
-        declared: Option<u8>,
-    ) -> Result<Option<Heading>> {
+    pub fn find_header(&self, source: &mut Source, declared: Option<u8>) -> Result<Option<Header>> {
         // A plain list need not be sampled.
         let ends = source.origin.line_ends;
         let first = ends.text(source.peek_line()?);
-        let is_name = |text: &[u8]| text.eq_ignore_ascii_case(heading::NAME.as_bytes());
-        let may_be_heading = self.name.is_some() || first.windows(heading::NAME.len()).any(is_name);
-        if !may_be_heading && (self.rules.is_record)(first) {
+        let is_name = |text: &[u8]| text.eq_ignore_ascii_case(header::NAME.as_bytes());
+        let may_be_header = self.name.is_some() || first.windows(header::NAME.len()).any(is_name);
+        if !may_be_header && (self.rules.is_record)(first) {
             return Ok(None);
         }
         let sample = Sample::take(source, &self.any_keys, &self.opener.budget)?;
-        Ok(heading::find(&sample, self, declared))
+        Ok(header::find(&sample, self, declared))
     }
 
-    /// Opens the table that starts `source`, with its `heading` if it has one, and moves to the
+    /// Opens the table that starts `source`, with its `header` if it has one, and moves to the
     /// records. Gives `None` if they are a plain list after all.
     pub fn open(
         &self,
         source: &mut Source,
-        heading: Option<&Heading>,
+        header: Option<&Header>,
         declared: Option<u8>,
     ) -> Result<Option<ListTable>> {
-        let table = self.plan(source, heading, declared)?;
-        if let (None, Some(heading)) = (&table, heading) {
-            source.consume(heading.end - heading.start);
+        let table = self.plan(source, header, declared)?;
+        if let (None, Some(header)) = (&table, header) {
+            source.consume(header.end - header.start);
         }
         Ok(table)
     }
@@ -113,21 +109,21 @@ impl ListReader {
     fn plan(
         &self,
         source: &mut Source,
-        heading: Option<&Heading>,
+        header: Option<&Header>,
         declared: Option<u8>,
     ) -> Result<Option<ListTable>> {
-        let separator = match heading {
-            Some(heading) => heading.separator,
+        let separator = match header {
+            Some(header) => header.separator,
             None => {
                 let sample = Sample::take(source, &self.any_keys, &self.opener.budget)?;
                 columns::separator(&sample, self, declared)
             }
         };
         let Some(separator) = separator else { return Ok(None) };
-        let heading_lines = heading.map_or(0, |heading| heading.lines);
+        let header_lines = header.map_or(0, |header| header.lines);
         let keys = |columns: [usize; 2]| {
             let keys = [Key::numbered(columns[0] + 1)?, Key::numbered(columns[1] + 1)?];
-            let order = Order::new(keys).delimiter(separator).header_lines(heading_lines);
+            let order = Order::new(keys).delimiter(separator).header_lines(header_lines);
             Keys::new(&order, &self.opener)
         };
 
@@ -140,7 +136,7 @@ impl ListReader {
             Location::new(&origin, line, sample.line_at(start)).blame(error)
         };
         let layout = detect::detect(&sample).map_err(blame)?.layout;
-        let names = heading.map(|heading| &heading.names);
+        let names = header.map(|header| &header.names);
         let Some(columns) = columns::find(&sample, &layout, self, names).map_err(blame)? else {
             return Ok(None);
         };
@@ -157,9 +153,9 @@ impl ListReader {
         Ok(Some(ListTable(TableScanner { plan, cpu: self.cpu })))
     }
 
-    /// The cell that `--name` says a heading has, or else that `--title` or `--class` does where
+    /// The cell that `--name` says a header has, or else that `--title` or `--class` does where
     /// `--name` is a number.
-    pub fn given_heading(&self) -> Option<&str> {
+    pub fn given_header(&self) -> Option<&str> {
         let name = self.name.as_ref()?;
         let column = if name.index.is_none() { name } else { self.tier.as_ref()? };
         column.index.is_none().then_some(&column.name)

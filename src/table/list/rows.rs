@@ -64,7 +64,7 @@ impl ListRows {
         );
         if names.is_none() {
             columns_note +=
-                "; if this row is a heading, put its cell for the names in place of the number";
+                "; if this row is a header, give --name the column's name in place of its number";
         }
         Self { rules: reader.rules, name, tier, columns_note }
     }

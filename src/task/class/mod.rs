@@ -96,7 +96,8 @@ fn split(text: &[u8]) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError> {
         // The mark may be part of a name that a tab ends.
         Some(Err(why)) => at_tab().and_then(Result::ok).ok_or(why),
         Some(parts) => parts,
-        None => at_tab().unwrap_or_else(|| Err(invalid("no colon parts the name from the class"))),
+        None => at_tab()
+            .unwrap_or_else(|| Err(invalid("there is no colon between the name and the class"))),
     }
 }
 
@@ -140,7 +141,7 @@ fn verify(class: &[u8]) -> Result<(), LazyError> {
         return Err(invalid("the line does not end in the word \"class\""));
     }
     if words.peek().is_none() {
-        return Err(invalid("no level stands before \"class\""));
+        return Err(invalid("there is no level before \"class\""));
     }
     verify_levels(words, FORM)
 }

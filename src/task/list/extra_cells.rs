@@ -36,15 +36,12 @@ pub fn find<E: Entry>(source: &mut Source, tables: &ListReader) -> Result<Option
     let Some((start, name, extra)) = first.filter(|_| 2 * with_extra_cells > records) else {
         return Ok(None);
     };
-    let remedy = match (extra, tables.given_heading()) {
+    let remedy = match (extra, tables.given_header()) {
         (Extra::Number, _) => {
             format!("remove the numbers, or give the {} a cell of its own and use --name", E::TIER)
         }
-        (Extra::Cells, Some(heading)) => {
-            format!(
-                "no heading here has {}; for such a file, --name takes a number",
-                quoted(heading)
-            )
+        (Extra::Cells, Some(header)) => {
+            format!("no header here has {}; for such a file, --name takes a number", quoted(header))
         }
         (Extra::Cells, None) => "to take one column as the name, add --name with its number".into(),
     };

@@ -131,7 +131,7 @@ impl<E: Entry> LineScanner<E> {
         }
         if words(text).any(|word| unquoted(word).eq_ignore_ascii_case(b"name")) {
             return error.note(
-                "a heading stands above the first record; pass joined files separately, or drop titles with --skip N",
+                "a header has to come before the first record; pass joined files separately, or drop titles with --skip N",
             );
         }
         error

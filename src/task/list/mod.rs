@@ -22,7 +22,7 @@ use crate::format::csv::{Dialect, choose_line_ends};
 use crate::input::{LineEnds, Opener, Source};
 use crate::record::{Doubts, Location, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
-use crate::table::list::{Heading, ListReader};
+use crate::table::list::{Header, ListReader};
 
 /// The columns of a table that the user has named.
 #[derive(Clone, Debug, Default)]
@@ -38,9 +38,9 @@ pub struct ListTask<E> {
     doubts: Doubts,
     cpu: Cpu,
     has_table: bool,
-    /// Whether some heading has had the cell that the flags name.
-    has_given_heading: bool,
-    /// About the first heading that lacked it.
+    /// Whether some header has had the cell that the flags name.
+    has_given_header: bool,
+    /// About the first header that lacked it.
     missing_column: Option<Error>,
 }
 
@@ -53,52 +53,50 @@ impl<E: Entry> ListTask<E> {
             doubts: doubts.clone(),
             cpu,
             has_table: false,
-            has_given_heading: false,
+            has_given_header: false,
             missing_column: None,
         })
     }
 
-    /// Moves `source` to its heading, if it has one.
-    fn find_heading(
+    /// Moves `source` to its header, if it has one.
+    fn find_header(
         &mut self,
         source: &mut Source,
         preamble: &mut ListPreamble,
-    ) -> Result<Option<Heading>> {
-        let Some(heading) = self.tables.find_heading(source, preamble.declared)? else {
+    ) -> Result<Option<Header>> {
+        let Some(header) = self.tables.find_header(source, preamble.declared)? else {
             return Ok(None);
         };
-        if let Some(start) = heading.row_above {
+        if let Some(start) = header.row_above {
             let why =
-                Error::bad_input("this line above the heading was dropped, but looks like a row")
-                    .note(
-                        "if it is one, move it below the heading; if not, --skip N drops N lines",
-                    );
+                Error::bad_input("this line above the header was dropped, but looks like a row")
+                    .note("if it is one, move it below the header; if not, --skip N drops N lines");
             self.doubts.raise(Doubt::RowsAboveHeader, Some(&locate(source, start)?), why)?;
         }
-        preamble.take_titles(source, heading.start)?;
-        if let Some(name) = self.tables.given_heading() {
-            match heading.lacks(name) {
+        preamble.take_titles(source, header.start)?;
+        if let Some(name) = self.tables.given_header() {
+            match header.lacks(name) {
                 Some(error) => {
                     self.missing_column.get_or_insert(locate(source, 0)?.blame(error));
                 }
-                None => self.has_given_heading = true,
+                None => self.has_given_header = true,
             }
         }
-        Ok(Some(heading))
+        Ok(Some(header))
     }
 
-    /// For the message about a first line that is invalid, and so may be a title or a heading.
+    /// For the message about a first line that is invalid, and so may be a title or a header.
     fn remedy_for_start(&self) -> String {
         let columns = match &self.tables.name {
             None => {
-                "for a table with no heading \"name\", add --name with a heading or a number".into()
+                "for a table with no column called \"name\", add --name with a column's name or number".into()
             }
             Some(column) if column.index.is_none() => {
-                format!("no heading above the records has a cell {}", quoted(&column.name))
+                format!("no header above the records has a column {}", quoted(&column.name))
             }
             Some(column) => format!("no row has a {} in a cell apart from {column}", E::TIER),
         };
-        format!("{columns}; --skip N drops N lines that are no records")
+        format!("{columns}; --skip N drops N lines that are not records")
     }
 }
 
@@ -118,10 +116,10 @@ impl<E: Entry> Task for ListTask<E> {
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         let mut preamble = ListPreamble::default();
         preamble.take_count(source)?;
-        let heading = self.find_heading(source, &mut preamble)?;
-        let table = self.tables.open(source, heading.as_ref(), preamble.declared)?;
-        if let Some(heading) = &heading {
-            preamble.dropped += heading.lines;
+        let header = self.find_header(source, &mut preamble)?;
+        let table = self.tables.open(source, header.as_ref(), preamble.declared)?;
+        if let Some(header) = &header {
+            preamble.dropped += header.lines;
             preamble.take_count(source)?;
         }
         if let Some(table) = table {
@@ -129,7 +127,7 @@ impl<E: Entry> Task for ListTask<E> {
             return Ok(Arc::new(RowScanner { table, preamble }));
         }
 
-        let is_first = preamble.count.is_none() && heading.is_none();
+        let is_first = preamble.count.is_none() && header.is_none();
         let is_pasted = E::MAY_BE_PASTED && is_first && is_pasted(source)?;
         let ends = source.origin.line_ends;
         let mut remedy = None;
@@ -138,7 +136,7 @@ impl<E: Entry> Task for ListTask<E> {
                 self.doubts.raise(Doubt::ExtraCells, Some(&locate(source, start)?), why)?;
             }
             let first = source.peek_line_at(0)?.unwrap_or_default();
-            if heading.is_none() && !is_record::<E>(ends.text(first)) {
+            if header.is_none() && !is_record::<E>(ends.text(first)) {
                 remedy = Some(self.remedy_for_start());
             }
         }
@@ -147,7 +145,7 @@ impl<E: Entry> Task for ListTask<E> {
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
-        if !self.has_given_heading
+        if !self.has_given_header
             && let Some(error) = self.missing_column.take()
         {
             return Err(error);
@@ -157,11 +155,11 @@ impl<E: Entry> Task for ListTask<E> {
             (None, Some(_)) => E::TIER,
             (None, None) => return Ok(()),
         };
-        if self.has_table || self.has_given_heading || report.records == 0 {
+        if self.has_table || self.has_given_header || report.records == 0 {
             return Ok(());
         }
         let why = Error::usage(format!("--{flag} had no effect: no input was read as a table"))
-            .note("a table has a heading for its names, or a number for their column in --name");
+            .note("a table needs a header with the column of names, or that column's number in --name");
         self.doubts.raise(Doubt::UnusedFlag, None, why)
     }
 }

@@ -1,4 +1,4 @@
-//! Finding a list's heading: a row above the first valid record that has a cell `name`.
+//! Finding a list's header: a row above the first valid record that has a cell `name`.
 
 use super::ListReader;
 use crate::error::Error;
@@ -10,15 +10,15 @@ use crate::table::detect::{MOST_TITLES, Names, Row, Sample, missing_column};
 /// What the column of names is called, unless `--name` says otherwise.
 pub const NAME: &str = "name";
 
-/// A longer line is not taken apart to see whether it is a heading.
+/// A longer line is not taken apart to see whether it is a header.
 const LONGEST_HEADING: usize = 64 * KIB;
 
-pub struct Heading {
+pub struct Header {
     /// Where it starts, below the titles.
     pub start: usize,
     /// More than one if a cell spans lines.
     pub lines: u64,
-    /// Where the first of the titles starts that would be a valid row below the heading.
+    /// Where the first of the titles starts that would be a valid row below the header.
     pub row_above: Option<usize>,
     /// `None` for one that has no cells to part, such as `Name Title`.
     pub(super) separator: Option<u8>,
@@ -26,7 +26,7 @@ pub struct Heading {
     pub(super) end: usize,
 }
 
-impl Heading {
+impl Header {
     /// The error that says so, if no column is called `name`.
     pub fn lacks(&self, name: &str) -> Option<Error> {
         columns_called(&self.names, name)
@@ -50,36 +50,36 @@ pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
 }
 
 /// A title may have the cell too, so the last such row above the records wins.
-pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<Heading> {
-    let mut found: Option<Heading> = None;
+pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<Header> {
+    let mut found: Option<Header> = None;
     let mut titles = Vec::new();
     for start in line_starts(sample, 0) {
         if titles.len() > MOST_TITLES || sample.line_at(start).len() > LONGEST_HEADING {
             break;
         }
-        if let Some(heading) = &found {
-            if start < heading.end {
+        if let Some(header) = &found {
+            if start < header.end {
                 continue;
             }
-            if is_row(sample, reader, heading, start) {
+            if is_row(sample, reader, header, start) {
                 break;
             }
         }
-        let heading = read(sample, reader, declared, start);
+        let header = read(sample, reader, declared, start);
         if (reader.rules.is_record)(sample.line_at(start)) {
             if found.is_none() {
-                found = heading.filter(|heading| is_no_record(sample, reader, heading));
+                found = header.filter(|header| is_no_record(sample, reader, header));
             }
             break;
         }
-        found = heading.or(found);
+        found = header.or(found);
         titles.push(start);
     }
-    let mut heading = found?;
-    heading.row_above = titles
+    let mut header = found?;
+    header.row_above = titles
         .into_iter()
-        .find(|&start| start < heading.start && is_row(sample, reader, &heading, start));
-    Some(heading)
+        .find(|&start| start < header.start && is_row(sample, reader, &header, start));
+    Some(header)
 }
 
 /// Where the lines start that have more than separators in them.
@@ -90,22 +90,22 @@ fn line_starts<'a>(sample: &'a Sample, mut start: usize) -> impl Iterator<Item =
     })
 }
 
-/// The row at `start` as a heading, under the separator that parts it most.
+/// The row at `start` as a header, under the separator that parts it most.
 fn read(
     sample: &Sample,
     reader: &ListReader,
     declared: Option<u8>,
     start: usize,
-) -> Option<Heading> {
-    let wanted = || reader.given_heading().into_iter().chain([NAME]);
+) -> Option<Header> {
+    let wanted = || reader.given_header().into_iter().chain([NAME]);
     let has_name = |names: &Names| wanted().any(|name| !columns_called(names, name).is_empty());
-    let mut best: Option<Heading> = None;
+    let mut best: Option<Header> = None;
     for dialect in dialects(declared) {
         let syntax = Syntax::Separated(dialect);
         let row = Row::read(sample, &syntax, start);
         let names = row.names();
         if has_name(&names) && best.as_ref().is_none_or(|best| names.len() > best.names.len()) {
-            best = Some(Heading {
+            best = Some(Header {
                 start,
                 lines: sample.ends.lines(row.text()).count() as u64,
                 row_above: None,
@@ -126,28 +126,28 @@ fn read(
     let mut names = Names::default();
     names.push(&line[first.clone()]);
     let end = start + sample.ends.first_line(&sample.bytes[start..]).len();
-    let heading = Heading { start, lines: 1, row_above: None, separator: None, names, end };
-    has_name(&heading.names).then_some(heading)
+    let header = Header { start, lines: 1, row_above: None, separator: None, names, end };
+    has_name(&header.names).then_some(header)
 }
 
-/// Whether the row at `start` has a tier, and something beside it, under the heading's separator.
-fn is_row(sample: &Sample, reader: &ListReader, heading: &Heading, start: usize) -> bool {
-    let Some(separator) = heading.separator else { return false };
+/// Whether the row at `start` has a tier, and something beside it, under the header's separator.
+fn is_row(sample: &Sample, reader: &ListReader, header: &Header, start: usize) -> bool {
+    let Some(separator) = header.separator else { return false };
     let syntax = Syntax::Separated(Dialect::csv(separator));
     let row = Row::read(sample, &syntax, start);
     let cells = || (0..row.width()).filter(|&column| row.is_filled(column));
-    2 * cells().count() > heading.names.filled_len()
+    2 * cells().count() > header.names.filled_len()
         && cells().any(|column| (reader.rules.is_tier)(&row.value(column)))
 }
 
 /// `Name,Role,Teacher` is a valid record, but heads a table whose next row is not. So does any row
 /// that `--name` finds before its last cell.
-fn is_no_record(sample: &Sample, reader: &ListReader, heading: &Heading) -> bool {
-    let width = heading.names.filled_len();
-    let given = reader.given_heading().map_or(Vec::new(), |name| heading.names.find(name));
-    if heading.separator.is_some() && given.first().is_some_and(|column| column + 1 < width) {
+fn is_no_record(sample: &Sample, reader: &ListReader, header: &Header) -> bool {
+    let width = header.names.filled_len();
+    let given = reader.given_header().map_or(Vec::new(), |name| header.names.find(name));
+    if header.separator.is_some() && given.first().is_some_and(|column| column + 1 < width) {
         return true;
     }
-    let Some(next) = line_starts(sample, heading.end).next() else { return false };
-    is_row(sample, reader, heading, next) && !(reader.rules.is_record)(sample.line_at(next))
+    let Some(next) = line_starts(sample, header.end).next() else { return false };
+    is_row(sample, reader, header, next) && !(reader.rules.is_record)(sample.line_at(next))
 }
