@@ -33,7 +33,7 @@ impl PinnedChunk {
     }
 
     pub fn check_unchanged(&self) -> Result<()> {
-        self.mapping.check_unedited()
+        self.mapping.check_unchanged()
     }
 }
 

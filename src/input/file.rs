@@ -89,20 +89,21 @@ impl Mapping {
         self.release_to(self.pinned_end.load(Relaxed));
     }
 
-    /// For a file that is read twice, an edit that leaves its length alone matters too.
-    pub fn check_unedited(&self) -> Result<(), Error> {
+    /// Like [`Self::check_not_truncated`], for a file that is read twice: an edit that leaves its
+    /// length alone fails too.
+    pub fn check_unchanged(&self) -> Result<(), Error> {
         let is_edited = self.path.metadata().is_ok_and(|now| {
             os::identity(&now) == self.identity
                 && now.len() == self.stamp.0
                 && stamp(&now) != self.stamp
         });
-        let checked = if is_edited { Err(truncated()) } else { self.check_length() };
+        let checked = if is_edited { Err(truncated()) } else { self.check_not_truncated() };
         checked.map_err(|error| error.in_file(&path_name(&self.path)))
     }
 
     /// Fails if the file was cut, in which case nothing read from it can be trusted. A cut raises
     /// no signal within the last page, or once the file has grown again.
-    pub fn check_length(&self) -> Result<(), Error> {
+    pub fn check_not_truncated(&self) -> Result<(), Error> {
         if let Ok(now) = self.path.metadata()
             && os::identity(&now) == self.identity
             && now.len() < self.map.len() as u64

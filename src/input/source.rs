@@ -26,9 +26,11 @@ pub struct Origin {
 
 impl Origin {
     /// Fails if the file has shrunk or been rewritten, in which case nothing read from it can be trusted.
-    pub fn check_length(&self) -> Result<()> {
+    pub fn check_not_truncated(&self) -> Result<()> {
         match &self.mapping {
-            Some(mapping) => mapping.check_length().map_err(|error| error.in_file(&self.name)),
+            Some(mapping) => {
+                mapping.check_not_truncated().map_err(|error| error.in_file(&self.name))
+            }
             None => Ok(()),
         }
     }

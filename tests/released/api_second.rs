@@ -84,6 +84,7 @@ fn the_enums_have_names() {
     named(&[Decimal::Point, Decimal::Comma], "point comma");
     assert!(Decimal::ALL.contains(&Decimal::Comma));
     named(&[Compression::Gzip, Compression::Zstd], "gzip zstd");
+    assert!(Compression::ALL.contains(&Compression::Zstd));
     assert_eq!(Input::stdin().to_string(), "<stdin>");
 }
 

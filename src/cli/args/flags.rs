@@ -110,7 +110,7 @@ pub struct RecordArgs {
     pub limit: Option<u64>,
     /// Compress the output; gzip is written as BGZF, which tabix can index
     #[arg(long, value_name = "FORMAT")]
-    #[arg(value_parser = one_of(&[Compression::Gzip, Compression::Zstd]))]
+    #[arg(value_parser = one_of(Compression::ALL))]
     pub compress: Option<Compression>,
     /// How hard to compress: 1 to 12 for gzip [default: 4], 1 to 19 for zstd [default: 3]
     #[arg(long, value_name = "N")]

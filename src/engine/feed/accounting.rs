@@ -51,7 +51,7 @@ impl<'a> Accounting<'a> {
             self.weigh(sign, file, &chunk, position)?;
         }
         if let Some(ChunkError { text, error }) = error {
-            file.origin.check_length()?;
+            file.origin.check_not_truncated()?;
             let location = file.locate(text, &chunk, position);
             return Err(self.doubts.explain(location.blame(error), &location));
         }
@@ -96,7 +96,7 @@ impl<'a> Accounting<'a> {
     /// Accounts for the end of `file`.
     pub fn close(&mut self, file: &FileInfo, position: Position) -> Result<()> {
         self.report.dropped += file.scanner.dropped_above();
-        file.origin.check_length()?;
+        file.origin.check_not_truncated()?;
         if let Some((doubt, location, why)) = position.doubt_if_last {
             self.doubts.raise(doubt, Some(&location), why)?;
         }

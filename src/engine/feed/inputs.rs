@@ -72,7 +72,7 @@ impl<'a> Inputs<'a> {
         self.opened += 1;
         match self.task.open(&mut source) {
             Ok(scanner) => Ok(OpenInput::new(source, scanner, self.is_rejecting)),
-            Err(error) => source.origin.check_length().and(Err(error)),
+            Err(error) => source.origin.check_not_truncated().and(Err(error)),
         }
     }
 

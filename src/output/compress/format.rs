@@ -1,13 +1,12 @@
 //! The formats of compressed output: their names, levels and needs.
 
-use std::fmt;
 use std::io;
 use std::path::Path;
-use std::str::FromStr;
 
 use super::bgzf;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::memory::MIB;
+use crate::names::named;
 
 /// A format for compressed output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,28 +18,7 @@ pub enum Compression {
     Zstd,
 }
 
-impl FromStr for Compression {
-    type Err = Error;
-
-    /// Reads `gzip` or `zstd`.
-    fn from_str(name: &str) -> Result<Self> {
-        match name {
-            "gzip" => Ok(Self::Gzip),
-            "zstd" => Ok(Self::Zstd),
-            _ => Err(Error::usage(format!("{} is not a compression format", quoted(name)))
-                .note("tiersort writes gzip and zstd")),
-        }
-    }
-}
-
-impl fmt::Display for Compression {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Gzip => "gzip",
-            Self::Zstd => "zstd",
-        })
-    }
-}
+named!(Compression, "compression format", { Gzip => "gzip", Zstd => "zstd" });
 
 impl Compression {
     pub(crate) fn extension(self) -> &'static str {
@@ -128,10 +106,10 @@ mod tests {
 
     #[test]
     fn names_read_back() {
-        for format in [Compression::Gzip, Compression::Zstd] {
+        for &format in Compression::ALL {
             assert_eq!(format.to_string().parse::<Compression>().unwrap(), format);
         }
-        assert!("xz".parse::<Compression>().unwrap_err().to_string().contains("gzip and zstd"));
+        assert!("xz".parse::<Compression>().unwrap_err().to_string().contains("gzip, zstd"));
     }
 
     #[test]
