@@ -6,7 +6,7 @@ mod common;
 
 use std::io::{Read, Write};
 
-use common::{bash, tiersort};
+use common::{Shell, bash, tiersort};
 use liblzma::stream::{Check, Filters, LzmaOptions, Stream};
 
 #[test]
@@ -151,4 +151,33 @@ fn an_xz_dictionary_counts_against_the_budget_in_any_stream() {
     let streams = [xz("a other\n", 1 << 16), xz("b other\n", 24 << 20)].concat();
     tiersort("invite -m 16M", &streams).fails(3, &["xz dictionary", "--memory"]);
     tiersort("invite -m 40M", &streams).gives("a san\nb san\n");
+}
+
+#[test]
+fn several_compressed_files_end_the_same_on_any_threads() {
+    let shell = Shell::new();
+    shell
+        .run(
+            "tiersort generate table --rows 9000 > t; gzip -1 < t > a.gz; head -c -9 a.gz > cut.gz
+            (cat t; echo '\"') | gzip -1 > bad.gz; mkfifo fifo",
+        )
+        .gives("");
+    let run = |files: &str, threads: usize| {
+        shell.run(&format!(
+            "ulimit -n 24; tiersort sort -k host -j{threads} -m 200M --stats-file stats {files} | cksum &&
+            sed 's/\"seconds\":[^,]*//' stats"
+        ))
+    };
+    // Nothing ever writes to the FIFO, so opening it ahead of its turn would hang.
+    for (files, code, words) in [
+        ("a.gz t a.gz <(cat a.gz) a.gz a.gz a.gz a.gz a.gz", 0, ""),
+        ("a.gz bad.gz cut.gz missing fifo a.gz", 3, "bad.gz:9002"),
+        ("a.gz a.gz cut.gz bad.gz fifo a.gz", 3, "cut.gz: the gzip stream is cut off"),
+        ("a.gz a.gz missing cut.gz", 4, "missing"),
+    ] {
+        let [one, many] = [1, 8].map(|threads| run(files, threads));
+        assert_eq!(one.code, Some(code), "{}", one.err);
+        one.says(&[words]);
+        assert_eq!((one.code, one.out, one.err), (many.code, many.out, many.err));
+    }
 }

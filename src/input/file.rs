@@ -21,13 +21,27 @@ fn truncated() -> Error {
         .note("run again when nothing is truncating or rotating it")
 }
 
+/// Which file it is, how long, and when it was last changed.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Stamp {
+    identity: Option<os::Identity>,
+    len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub fn new(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok();
+        Self { identity: os::identity(metadata), len: metadata.len(), modified }
+    }
+}
+
 /// A mapped file. It holds no descriptor, so any number can be in flight.
 pub struct Mapping {
     map: Mmap,
     path: PathBuf,
-    identity: Option<os::Identity>,
     fingerprint: Fingerprint,
-    stamp: (u64, Option<SystemTime>),
+    stamp: Stamp,
     released: AtomicUsize,
     /// How many chunks have to stay resident, and where the last one ends.
     pins: AtomicUsize,
@@ -48,14 +62,12 @@ impl Mapping {
         // SAFETY: the caller opted in through `Options::map_files`, whose documentation says that
         // the file must not change meanwhile. Every access is checked against the mapped length.
         let map = unsafe { Mmap::map(file) }.ok()?;
-        let identity = os::identity(metadata);
         let fingerprint = Fingerprint::of_bytes(&map);
         Some(Self {
             map,
             path: path.into(),
-            identity,
             fingerprint,
-            stamp: stamp(metadata),
+            stamp: Stamp::new(metadata),
             released: AtomicUsize::new(0),
             pins: AtomicUsize::new(0),
             pinned_end: AtomicUsize::new(0),
@@ -93,9 +105,9 @@ impl Mapping {
     /// length alone fails too.
     pub fn check_unchanged(&self) -> Result<(), Error> {
         let is_edited = self.path.metadata().is_ok_and(|now| {
-            os::identity(&now) == self.identity
-                && now.len() == self.stamp.0
-                && stamp(&now) != self.stamp
+            os::identity(&now) == self.stamp.identity
+                && now.len() == self.stamp.len
+                && Stamp::new(&now) != self.stamp
         });
         let checked = if is_edited { Err(truncated()) } else { self.check_not_truncated() };
         checked.map_err(|error| error.in_file(&path_name(&self.path)))
@@ -105,7 +117,7 @@ impl Mapping {
     /// no signal within the last page, or once the file has grown again.
     pub fn check_not_truncated(&self) -> Result<(), Error> {
         if let Ok(now) = self.path.metadata()
-            && os::identity(&now) == self.identity
+            && os::identity(&now) == self.stamp.identity
             && now.len() < self.map.len() as u64
         {
             return Err(truncated());
@@ -128,12 +140,8 @@ struct Regular {
     length: u64,
     /// `None` for files under /proc and /sys, which state lengths that they do not have.
     fingerprint: Option<Fingerprint>,
-    /// Its length and time of change at the last check.
-    stamp: (u64, Option<SystemTime>),
-}
-
-fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
-    (metadata.len(), metadata.modified().ok())
+    /// As of the last check.
+    stamp: Stamp,
 }
 
 impl FileReader {
@@ -142,7 +150,7 @@ impl FileReader {
         let regular = file.metadata().ok().filter(Metadata::is_file).map(|metadata| Regular {
             length: metadata.len(),
             fingerprint: Fingerprint::of_file(&file, metadata.len()),
-            stamp: stamp(&metadata),
+            stamp: Stamp::new(&metadata),
         });
         Self { file, regular }
     }
@@ -151,10 +159,10 @@ impl FileReader {
         let Some(opened) = &mut self.regular else { return Ok(false) };
         let now = self.file.metadata()?;
         // Clocks are coarse, so the end is checked whatever the stamp says.
-        if stamp(&now) == opened.stamp && !at_end {
+        if Stamp::new(&now) == opened.stamp && !at_end {
             return Ok(false);
         }
-        opened.stamp = stamp(&now);
+        opened.stamp = Stamp::new(&now);
         if now.len() < opened.length
             || (opened.length > 0 && now.len() < self.file.stream_position()?)
         {

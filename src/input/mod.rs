@@ -1,5 +1,6 @@
 //! From a path or a reader to chunks of whole records: map or read, decompress, decode, cut.
 
+mod ahead;
 mod chunk;
 mod cut;
 mod decode;
@@ -14,6 +15,7 @@ use std::fs::Metadata;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+pub use ahead::ReadAhead;
 pub use chunk::{Chunk, PinnedChunk};
 pub use cut::Cut;
 #[cfg(any(test, fuzzing))]
@@ -35,6 +37,12 @@ enum Kind<'a> {
     Path(PathBuf),
     Stdin,
     Reader(String, Reader<'a>),
+    /// A file that was opened ahead of its turn. The reader undoes its outermost layer.
+    Decoded {
+        path: PathBuf,
+        layer: &'static str,
+        reader: Reader<'a>,
+    },
 }
 
 impl<'a> Input<'a> {
@@ -55,7 +63,7 @@ impl<'a> Input<'a> {
 
     pub(crate) fn name(&self) -> String {
         match &self.0 {
-            Kind::Path(path) => path_name(path),
+            Kind::Path(path) | Kind::Decoded { path, .. } => path_name(path),
             Kind::Stdin => "<stdin>".into(),
             Kind::Reader(name, _) => printable(name.as_bytes(), 4096),
         }
@@ -70,7 +78,7 @@ impl<'a> Input<'a> {
         let metadata = match &self.0 {
             Kind::Path(path) => path.metadata(),
             Kind::Stdin => crate::os::duplicate(0).and_then(|file| file.metadata()),
-            Kind::Reader(..) => return None,
+            Kind::Reader(..) | Kind::Decoded { .. } => return None,
         };
         metadata.ok().filter(Metadata::is_file)
     }

@@ -38,6 +38,19 @@ impl Meter {
         self.monitor.advance(bytes);
         self.total.fetch_add(bytes as u64, Relaxed);
     }
+
+    pub fn count<'a>(&self, reader: Reader<'a>, name: &str) -> Reader<'a> {
+        Box::new(Metered { reader, meter: self.clone(), name: name.into() })
+    }
+
+    /// One that shows as progress, but joins the total only through [`Self::take_over`].
+    pub fn apart(&self) -> Self {
+        Self { monitor: self.monitor.clone(), total: Arc::default() }
+    }
+
+    pub fn take_over(&self, apart: &Self) {
+        self.total.fetch_add(apart.total.swap(0, Relaxed), Relaxed);
+    }
 }
 
 /// The bottom reader. Its failures are the system's, whatever decoder they pass through.
@@ -105,9 +118,20 @@ impl Opener {
                 Err(_) => Box::new(io::stdin()),
             },
             Kind::Reader(_, reader) => reader,
+            Kind::Decoded { layer, reader, .. } => {
+                layers.push(layer);
+                return self.stream(reader, layers);
+            }
         };
-        let metered = Metered { reader, meter: self.meter.clone(), name: name.into() };
-        let reader = Some(self.decoders.to_text(Box::new(metered), layers)?);
+        self.stream(self.meter.count(reader, name), layers)
+    }
+
+    fn stream<'a>(
+        &self,
+        reader: Reader<'a>,
+        layers: &mut Vec<&'static str>,
+    ) -> io::Result<Bytes<'a>> {
+        let reader = Some(self.decoders.to_text(reader, layers)?);
         Ok(Bytes::Streamed { reader, buffer: self.buffers.take().unwrap_or_default() })
     }
 }

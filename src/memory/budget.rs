@@ -99,6 +99,11 @@ impl Budget {
         self.usage.spared.fetch_update(Relaxed, Relaxed, add).is_ok()
     }
 
+    /// Like [`Self::try_spare`], until the result is dropped.
+    pub fn borrow_spare(&self, bytes: usize) -> Option<Spare> {
+        self.try_spare(bytes).then(|| Spare { budget: self.clone(), bytes })
+    }
+
     pub fn reserved(&self) -> usize {
         self.usage.reserved.load(Relaxed)
     }
@@ -127,6 +132,18 @@ impl Budget {
         let budget = ByteSize(self.plan.budget as u64);
         Error::bad_input(format!("not enough memory for {what} in a budget of {budget}"))
             .note("raise --memory")
+    }
+}
+
+/// Memory from [`Budget::borrow_spare`].
+pub struct Spare {
+    budget: Budget,
+    bytes: usize,
+}
+
+impl Drop for Spare {
+    fn drop(&mut self) {
+        self.budget.usage.spared.fetch_sub(self.bytes, Relaxed);
     }
 }
 

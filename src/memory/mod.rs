@@ -6,7 +6,7 @@ mod machine;
 mod recycler;
 mod span;
 
-pub use budget::{Budget, Plan, Reservation};
+pub use budget::{Budget, Plan, Reservation, Spare};
 pub use buffer::Buffer;
 pub use machine::{default_budget, parse_memory};
 pub use recycler::Recycler;

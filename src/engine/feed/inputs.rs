@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file::{FileInfo, OpenInput};
 use crate::error::Result;
-use crate::input::{Cut, Input, Opener, Source};
+use crate::input::{Cut, Input, Opener, ReadAhead, Source};
 use crate::record::{Preamble, Task};
 
 pub type Step = Result<(Arc<FileInfo>, Cut)>;
@@ -16,6 +16,7 @@ pub struct Inputs<'a> {
     opener: Opener,
     is_rejecting: bool,
     current: Option<OpenInput<'a>>,
+    ahead: Option<ReadAhead>,
     /// An outsize chunk that is waiting for the others to finish.
     held_back: Option<Step>,
     /// Whether the preamble is another shard's to write.
@@ -36,6 +37,7 @@ impl<'a> Inputs<'a> {
             opener,
             is_rejecting,
             current: None,
+            ahead: None,
             held_back: None,
             preamble_elsewhere: false,
         }
@@ -66,6 +68,10 @@ impl<'a> Inputs<'a> {
     }
 
     fn open(&mut self, input: Input<'a>) -> Result<OpenInput<'a>> {
+        let input = match &mut self.ahead {
+            Some(ahead) => ahead.take_turn(self.opened, input),
+            None => input,
+        };
         let line_ends = |head: &[u8], is_complete| self.task.line_ends(head, is_complete);
         let mut source = Source::open_with(&self.opener, input, line_ends)?;
         source.origin.number = self.opened;
@@ -99,6 +105,9 @@ impl<'a> Inputs<'a> {
             self.current = None;
             self.unopened = Vec::new().into_iter();
         }
+        if self.is_exhausted() {
+            self.ahead = None;
+        }
         if chunk_len(&step) > self.opener.budget.plan.outsize() {
             self.held_back = Some(step);
             return None;
@@ -107,6 +116,9 @@ impl<'a> Inputs<'a> {
     }
 
     fn cut_next(&mut self) -> Result<Option<(Arc<FileInfo>, Cut)>> {
+        if self.opened == 0 {
+            self.ahead = ReadAhead::new(&self.opener, self.unopened.as_slice());
+        }
         if self.current.is_none() {
             self.current = self.open_next()?;
         }

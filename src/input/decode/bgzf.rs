@@ -28,7 +28,7 @@ pub fn next_block<'s>(compressed: &'s mut Lookahead) -> io::Result<Option<&'s [u
     Ok(compressed.peek(len)?.get(..len).filter(|block| text_len(block) <= LARGEST_BLOCK))
 }
 
-fn block_len(bytes: &[u8]) -> Option<usize> {
+pub fn block_len(bytes: &[u8]) -> Option<usize> {
     let [0x1f, 0x8b, 8, 4, _, _, _, _, _, _, 6, 0, b'B', b'C', 2, 0, low, high, ..] = *bytes else {
         return None;
     };

@@ -9,7 +9,7 @@ use super::lookahead::Lookahead;
 use crate::memory::{Budget, MIB, Reservation};
 
 /// Four bytes for each of the 900,000 in the largest block, the tables and the read buffer.
-const MEMORY: usize = 4 * MIB;
+pub const MEMORY: usize = 4 * MIB;
 
 pub struct Bzip2Reader<'a> {
     decoder: MultiBzDecoder<Lookahead<'a>>,

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::memory::{Budget, Reservation};
 
 /// The read buffer, and the plain decoder's window and tables.
-const MEMORY: usize = 2 * READ_BUFFER;
+pub const MEMORY: usize = 2 * READ_BUFFER;
 
 pub struct GzipReader<'a> {
     /// Lent to `member` while there is one.

@@ -27,6 +27,7 @@ use crate::error::Error;
 use crate::memory::Budget;
 
 const MOST_LAYERS: usize = 4;
+const UTF_16: &str = "UTF-16";
 
 /// Makes the decoders of one job. Clones share their threads.
 #[derive(Clone)]
@@ -40,45 +41,88 @@ impl Decoders {
         Self { budget: budget.clone(), workers: Arc::new(Workers::new(budget)) }
     }
 
-    /// Wraps `reader` in the decoders that its content calls for, and lists them in `layers`.
+    /// Wraps `reader` in the decoders that its content calls for, and adds them to `layers`.
     pub fn to_text<'a>(
         &self,
         mut reader: Reader<'a>,
         layers: &mut Vec<&'static str>,
     ) -> io::Result<Reader<'a>> {
-        let budget = &self.budget;
-        for _ in 0..MOST_LAYERS {
-            let mut head = Vec::new();
-            reader.by_ref().take(SIGNATURE_BYTES as u64).read_to_end(&mut head)?;
-            let content = recognise(&head);
-            // A terminal would wait for a second end of input.
-            let rest = if head.len() < SIGNATURE_BYTES { Box::new(io::empty()) } else { reader };
-            let whole = Box::new(Cursor::new(head).chain(rest));
-            layers.extend(match content {
-                Content::Utf16(_) => Some("UTF-16"),
-                Content::Gzip => Some("gzip"),
-                Content::Zstd => Some("zstd"),
-                Content::Xz => Some("xz"),
-                Content::Bzip2 => Some("bzip2"),
-                Content::Text | Content::Foreign { .. } => None,
-            });
-            reader = match content {
-                Content::Text => return Ok(whole),
-                Content::Utf16(encoding) => return Ok(Box::new(Utf16Reader::new(whole, encoding))),
-                Content::Gzip => {
-                    let workers = Some(self.workers.clone());
-                    Box::new(GzipReader::new(Lookahead::new(whole), budget, workers)?)
-                }
-                Content::Zstd => Box::new(ZstdReader::new(Lookahead::new(whole), budget)?),
-                Content::Xz => Box::new(XzReader::new(Lookahead::new(whole), budget)?),
-                Content::Bzip2 => Box::new(Bzip2Reader::new(Lookahead::new(whole), budget)?),
-                Content::Foreign { what, remedy } => {
-                    let cause = format!("this is {what}, which tiersort does not read");
-                    return Err(io::Error::other(Error::bad_input(cause).note(remedy)));
-                }
-            };
+        while layers.len() < MOST_LAYERS {
+            let layer;
+            (reader, layer) = self.undo_layer(reader)?;
+            layers.extend(layer);
+            if matches!(layer, None | Some(UTF_16)) {
+                return Ok(reader);
+            }
         }
         let error = Error::bad_input("this is compressed several times over").note(UNPACK);
         Err(io::Error::other(error))
+    }
+
+    /// Wraps `reader` in one decoder and names it, unless it holds text.
+    pub fn undo_layer<'a>(
+        &self,
+        mut reader: Reader<'a>,
+    ) -> io::Result<(Reader<'a>, Option<&'static str>)> {
+        let budget = &self.budget;
+        let head = read_head(&mut reader)?;
+        let content = recognise(&head);
+        // A terminal would wait for a second end of input.
+        let rest = if head.len() < SIGNATURE_BYTES { Box::new(io::empty()) } else { reader };
+        let whole = Box::new(Cursor::new(head).chain(rest));
+        let (layer, decoder): (_, Reader) = match content {
+            Content::Text => return Ok((whole, None)),
+            Content::Utf16(encoding) => (UTF_16, Box::new(Utf16Reader::new(whole, encoding))),
+            Content::Gzip => {
+                let workers = Some(self.workers.clone());
+                let decoder = GzipReader::new(Lookahead::new(whole), budget, workers)?;
+                ("gzip", Box::new(Filling(decoder)))
+            }
+            Content::Zstd => ("zstd", Box::new(ZstdReader::new(Lookahead::new(whole), budget)?)),
+            Content::Xz => ("xz", Box::new(XzReader::new(Lookahead::new(whole), budget)?)),
+            Content::Bzip2 => {
+                let decoder = Bzip2Reader::new(Lookahead::new(whole), budget)?;
+                ("bzip2", Box::new(Filling(decoder)))
+            }
+            Content::Foreign { what, remedy } => {
+                let cause = format!("this is {what}, which tiersort does not read");
+                return Err(io::Error::other(Error::bad_input(cause).note(remedy)));
+            }
+        };
+        Ok((decoder, Some(layer)))
+    }
+}
+
+fn read_head(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    reader.take(SIGNATURE_BYTES as u64).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+/// What the stream's decoder reserves, if that is fixed and it decodes on one thread. xz and zstd
+/// may ask for more at any point, and BGZF has its own threads.
+pub fn serial_decoder_memory(stream: impl Read) -> Option<usize> {
+    let head = read_head(stream).ok()?;
+    match recognise(&head) {
+        Content::Gzip if bgzf::block_len(&head).is_none() => Some(gzip::MEMORY),
+        Content::Bzip2 => Some(bzip2::MEMORY),
+        _ => None,
+    }
+}
+
+/// Fills its target unless the stream ends. So the read that meets damage is the same one, however
+/// much was decoded ahead.
+pub struct Filling<R>(pub R);
+
+impl<R: Read> Read for Filling<R> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < target.len() {
+            match self.0.read(&mut target[filled..])? {
+                0 => break,
+                read => filled += read,
+            }
+        }
+        Ok(filled)
     }
 }
