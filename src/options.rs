@@ -148,7 +148,7 @@ impl Options {
         Self { compression: Some(format), ..self }
     }
 
-    /// How hard to compress: from 1 to 12 for gzip, and from 1 to 19 for zstd. Default: 4 and 3.
+    /// How hard to compress: from 1 to 12 for gzip, and from 1 to 19 for zstd. Default: 3.
     /// It is an error if nothing is compressed.
     pub fn compress_level(self, level: i32) -> Self {
         Self { compress_level: Some(level), ..self }

@@ -112,7 +112,7 @@ pub struct RecordArgs {
     #[arg(long, value_name = "FORMAT")]
     #[arg(value_parser = one_of(Compression::ALL))]
     pub compress: Option<Compression>,
-    /// How hard to compress: 1 to 12 for gzip [default: 4], 1 to 19 for zstd [default: 3]
+    /// How hard to compress: 1 to 12 for gzip [default: 3], 1 to 19 for zstd [default: 3]
     #[arg(long, value_name = "N")]
     pub compress_level: Option<i32>,
 }

@@ -54,7 +54,8 @@ impl Compression {
 
     pub(super) fn default_level(self) -> i32 {
         match self {
-            Self::Gzip => 4,
+            // The quickest level whose output on tables is within 12% of `gzip -6`.
+            Self::Gzip => 3,
             Self::Zstd => zstd::DEFAULT_COMPRESSION_LEVEL,
         }
     }
