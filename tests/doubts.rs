@@ -380,6 +380,9 @@ fn dates_that_do_not_sort_as_text() {
     }
     for times in [
         "2024-03-05|2023-12-31|",
+        "09:30|10:00:01",
+        "[2024-03-05 10:00:00]|[2024-03-04 10:00:00]",
+        "1/2|3/16",
         "2024-03-05|2024-03-05T09:00:00Z|2024-03-04T09:00:00Z",
         "2024-03-05 09:00:00.25+01:00|2024-03-05 09:00:00+01:00|2024-03-05 09:00:00.5+01:00",
         "2024/03/05 09:00|2024/03/05 08:00:01",
@@ -397,7 +400,25 @@ fn dates_that_do_not_sort_as_text() {
 }
 
 #[test]
+fn parts_of_dates_as_text() {
+    for (first, second, pattern) in [
+        ("Mar  5", "Apr  1", "%b %d"),
+        ("March 2024", "April 2024", "%B %Y"),
+        ("12/2023", "01/2024", "%m/%Y"),
+        ("9:30", "10:00", "%H:%M"),
+        ("11:30 AM", "01:00 PM", "%I:%M %p"),
+    ] {
+        let table = format!("t,n\n{first},1\n{second},2\n");
+        doubted("dates-as-text", "-k t", &table, &[":date", "--date-format"]);
+        tiersort(&format!("sort --strict -k t:date --date-format '{pattern}'"), &table)
+            .gives(&table);
+    }
+}
+
+#[test]
 fn the_time_of_a_log_as_text() {
+    let access = "::1 - - [31/Mar/2024:10:00:00 +0000] a\n::1 - - [01/Apr/2024:10:00:00 +0000] b\n";
+    doubted("dates-as-text", "-k 4", access, &["-k time:date"]);
     let syslog = "Mar  5 10:00:00 db up\nApr  1 10:00:00 db down\n";
     doubted("dates-as-text", "-k time", syslog, &[":2:", "\"Apr  1 10:00:00\"", ":date"]);
     undoubted("-k time", "2024-03-05 10:00:00,5 INFO a\n2024-03-04 10:00:00,7 INFO b\n");
@@ -438,4 +459,20 @@ fn levels_in_json_lines_that_mean_a_listed_one() {
     assert!(!names_the_flag("-k level=high,low", pino));
     assert!(!names_the_flag("-k level=warn,info", "level,n\nwarning,1\n"));
     assert!(!names_the_flag("-k level=warn -k n:num", "{\"level\":\"warn\",\"n\":\"x\"}\n"));
+}
+
+#[test]
+fn a_json_document_is_no_log() {
+    let object =
+        |day| format!("{{\n  \"id\": {day},\n  \"time\": \"2024-03-0{day}T09:00:00Z\"\n}}");
+    let [late, early] = [5, 4].map(object);
+    let array = format!("[\n{late},\n{early}\n]\n");
+    let objects = format!("{late}\n{early}\n");
+    for document in [&array, &array.replace('\n', ""), &format!("{{\"rows\": {array}}}"), &objects]
+    {
+        tiersort("sort -k time:date", document).fails(3, &["jq -c"]);
+        doubted("ambiguous-format", "-k time:date --format log", document, &[":1:", "jq -c"]);
+    }
+    undoubted("-k time:date", "[2024-03-05 09:00:00] {\"a\":1}\n[2024-03-04 09:00:00] {\"a\":2}\n");
+    undoubted("-k time:date", "{\"ts\":1709629204}\n{\"ts\":1709629203}\n");
 }

@@ -139,7 +139,7 @@ pub struct WriteArgs {
 pub struct InputArgs {
     /// Files to read, compressed or not [default: standard input]
     ///
-    /// The name - is standard input too. gzip, zstd, xz and bzip2 are told by their content.
+    /// The name - is standard input too. gzip, zstd, xz and bzip2 are recognised by their content.
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
     /// Drop each file's first N lines

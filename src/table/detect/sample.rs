@@ -52,6 +52,16 @@ impl<'a> Sample<'a> {
         self.is_complete && self.bytes.trim_ascii().is_empty()
     }
 
+    /// Whether it starts as a JSON array of objects, or as an object that spans lines.
+    pub fn is_json_document(&self) -> bool {
+        let text = self.bytes.trim_ascii_start();
+        let elements = text.strip_prefix(b"[").map(<[u8]>::trim_ascii_start);
+        let fields = elements.unwrap_or(text).strip_prefix(b"{");
+        let goes_on = matches!(self.ends.first_line(text).trim_ascii_end(), [.., b'{' | b'[']);
+        fields.is_some_and(|fields| fields.trim_ascii_start().starts_with(b"\""))
+            && (elements.is_some() || goes_on)
+    }
+
     /// The line end of the first line.
     pub fn line_end(&self) -> &'static [u8] {
         match self.ends.ending(self.ends.first_line(self.bytes)) {

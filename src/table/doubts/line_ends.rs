@@ -41,6 +41,15 @@ fn multiline_row(sample: &Sample, dialect: Dialect) -> Option<usize> {
     Some(row.span.start)
 }
 
+/// A JSON document is being read as a log: by `--format log`, or because the first file is one.
+pub fn json_document(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let is_log = layout.syntax.format() == Format::Log && sample.keys.record_start.is_none();
+    let cause = "this looks like JSON that does not have one object a line, but was read as a log";
+    let remedy = "convert it first: with jq -c '.[]' if it is an array, or else with jq -c .";
+    (is_log && sample.is_json_document())
+        .then(|| Finding::new(Doubt::AmbiguousFormat, 0, cause, remedy))
+}
+
 pub const NUL_REMEDY: &str = "if NUL bytes end its records, as from find -print0, add -z";
 
 /// The file has NUL bytes and no line end.

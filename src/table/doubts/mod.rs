@@ -59,8 +59,9 @@ pub fn in_sample(
     wanted: impl Fn(Doubt) -> bool,
 ) -> Vec<Finding> {
     let layout = &detection.layout;
-    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 11] = [
+    let checks: [(Doubt, &dyn Fn() -> Option<Finding>); 12] = [
         (Doubt::AmbiguousFormat, &|| rivals::rival_format(sample, detection)),
+        (Doubt::AmbiguousFormat, &|| line_ends::json_document(sample, layout)),
         (Doubt::OtherQuoting, &|| rivals::rival_marks(sample, layout)),
         (Doubt::MultilineCells, &|| line_ends::multiline_cells(sample)),
         (Doubt::LineEnds, &|| line_ends::nul_bytes(sample)),

@@ -1,6 +1,6 @@
 //! Dates and times that a key compares as text, where that is not their order in time.
 
-use jiff::civil::Date;
+use jiff::fmt::strtime::BrokenDownTime;
 
 use super::Finding;
 use super::values::{MOST_RECORDS, is_missing};
@@ -11,10 +11,15 @@ use crate::key::number::is_any_number;
 use crate::table::detect::{Layout, Sample};
 use crate::time::TimeSettings;
 
-/// Common dates that `:date` reads only with `--date-format`.
-const DAY_OR_MONTH_FIRST: [&str; 8] = [
+/// Common dates that `:date` reads only with `--date-format`, by their first word.
+const YEAR_LAST: [&str; 10] = [
     "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d-%b-%y",
+    "%m/%Y", "%b-%y",
 ];
+
+/// Likewise parts of dates and times of day, by the whole value.
+const PARTIAL: [&str; 9] =
+    ["%b %d", "%d %b", "%d-%b", "%b %Y", "%B %Y", "%H:%M", "%T", "%I:%M %p", "%I:%M:%S %p"];
 
 /// Watches one text key through the samples of all files, since each may have a format of its own.
 pub struct TextDates {
@@ -56,14 +61,16 @@ impl TextDates {
 fn finding(sample: &Sample, key: usize, start: usize, times: [&Written; 2]) -> Finding {
     let column = &sample.keys.columns[key];
     let [first, second] = times.map(|time| quoted(&time.text));
-    let cause = format!(
-        "{column} is compared as text, which may put dates such as {first} and {second} out of order"
-    );
-    let mut remedy = String::from("to order by time, add :date to the key");
+    let cause =
+        format!("{column} is compared as text, which may put {first} and {second} out of order");
     let has_pattern = sample.keys.order.values.date_format.is_some();
-    if !has_pattern && times.iter().any(|time| time.needs_pattern) {
-        remedy += ", and say how to read the dates with --date-format";
-    }
+    let remedy = match times[0].form.max(times[1].form) {
+        Form::InBrackets => "to order a log by time, use -k time:date in place of this key",
+        Form::Partial | Form::YearLast if !has_pattern => {
+            "to order by time, add :date to the key, and say how to read it with --date-format"
+        }
+        _ => "to order by time, add :date to the key",
+    };
     Finding::new(Doubt::DatesAsText, start, cause, remedy)
 }
 
@@ -71,16 +78,34 @@ fn finding(sample: &Sample, key: usize, start: usize, times: [&Written; 2]) -> F
 #[derive(Clone)]
 struct Written {
     text: Vec<u8>,
-    needs_pattern: bool,
+    form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Form {
+    /// `:date` reads it with no flag.
+    Standard,
+    Partial,
+    YearLast,
+    /// As the fourth word of an access log is.
+    InBrackets,
 }
 
 impl Written {
     fn read(value: Value) -> Option<Self> {
-        let text = value.text.bytes();
-        let is_time = matches!(value.kind, ValueKind::Time(_))
-            || TimeSettings::default().parse(text).is_some();
-        (is_time || starts_with_day_or_month(text))
-            .then(|| Self { text: text.to_vec(), needs_pattern: !is_time })
+        let mut text = value.text.bytes();
+        let is_standard = |text| TimeSettings::default().parse(text).is_some();
+        let form = if matches!(value.kind, ValueKind::Time(_)) || is_standard(text) {
+            Form::Standard
+        } else if let Some(rest) = text.strip_prefix(b"[") {
+            text = rest.strip_suffix(b"]").unwrap_or(rest);
+            is_standard(text).then_some(Form::InBrackets)?
+        } else if has_year_last(text) {
+            Form::YearLast
+        } else {
+            PARTIAL.iter().any(|pattern| fits(pattern, text)).then_some(Form::Partial)?
+        };
+        Some(Self { text: text.to_vec(), form })
     }
 
     /// All but the `suffix`.
@@ -107,7 +132,7 @@ impl Written {
         let up_to_hour = digits.split(|byte| b":W".contains(byte)).next().unwrap_or_default();
         let is_unpadded = !is_any_number(digits)
             && up_to_hour.split(|byte| !byte.is_ascii_digit()).any(|number| number.len() == 1);
-        !(self.needs_pattern || has_names || is_twelve_hour || is_unpadded)
+        !(self.form == Form::YearLast || has_names || is_twelve_hour || is_unpadded)
     }
 
     fn sorts_as_text_beside(&self, other: &Self) -> bool {
@@ -128,9 +153,16 @@ impl Written {
     }
 }
 
-fn starts_with_day_or_month(text: &[u8]) -> bool {
+fn has_year_last(text: &[u8]) -> bool {
     let day = text.split(|&byte| byte == b' ').next().unwrap_or_default();
-    // `%Y` and `%y` would also take the last part of `1.2.3` and `1/2/3`.
-    let fits = |pattern: &&str| Date::strptime(pattern, day).is_ok_and(|date| date.year() >= 1900);
-    matches!(day, [.., b'0'..=b'9', b'0'..=b'9']) && DAY_OR_MONTH_FIRST.iter().any(fits)
+    // `%y` would also take the last part of `1/2/3`.
+    matches!(day, [.., b'0'..=b'9', b'0'..=b'9'])
+        && YEAR_LAST.iter().any(|pattern| fits(pattern, day))
+}
+
+fn fits(pattern: &str, text: &[u8]) -> bool {
+    // `%Y` would also take the last part of `1.2.10`.
+    let is_recent =
+        |time: BrokenDownTime| time.year().is_none_or(|year| (1900..2200).contains(&year));
+    BrokenDownTime::parse(pattern, text).is_ok_and(is_recent)
 }

@@ -30,6 +30,10 @@ pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
     if is_pinned || sample.keys.numbered().is_some() {
         return None;
     }
+    // As a log it would be torn apart. As JSON Lines it is refused, with the remedy.
+    if sample.is_json_document() && sample.keys.record_start.is_none() {
+        return None;
+    }
     if best.syntax.format() == Format::Jsonl {
         return instead_of_json(best, sample);
     }
