@@ -50,6 +50,7 @@ pub fn watch(monitor: &Monitor, files: &[PathBuf]) -> io::Result<()> {
         end(signal, &watched)
     });
     let watcher = watcher.inspect_err(|_| set_mask(libc::SIG_UNBLOCK, &all))?;
+    #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
     WATCHER.store(watcher.into_pthread_t() as usize, SeqCst);
     for &signal in &faults {
         set_disposition(signal, pass_to_watcher as extern "C" fn(c_int) as libc::sighandler_t);
