@@ -21,6 +21,7 @@ pub trait Vectors: Copy {
 
 /// How far ahead of a scan to [`prefetch`]. The processor's own prefetching stops at a page's end.
 pub const AHEAD: usize = 4096;
+pub const CACHE_LINE: usize = 64;
 
 /// Starts fetching `list[at]` into the cache. `at` may be out of bounds.
 #[inline(always)]

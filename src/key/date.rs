@@ -7,7 +7,7 @@ use super::{ValueOptions, remedy};
 use crate::error::{Error, Result};
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
-use crate::time::{self, TimeSettings};
+use crate::time::{self, Instant, TimeFacts, TimeSettings};
 
 const KEY_LEN: usize = 9;
 
@@ -23,6 +23,29 @@ impl DateKey {
     pub fn continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
         time::continuation(self.0.parse(value)?, value, following)
     }
+
+    /// Writes the key of `text` to `room`, and gives its length.
+    #[inline(always)]
+    pub fn write(
+        &self,
+        text: &[u8],
+        descending: bool,
+        room: &mut [u8; 16],
+    ) -> Option<(usize, TimeFacts)> {
+        let (instant, facts) = self.0.read_fast(text)?;
+        let key = key_of(instant);
+        *room = if descending { !key } else { key }.to_be_bytes();
+        Some((KEY_LEN, facts))
+    }
+}
+
+/// The key is in the high bytes.
+#[inline(always)]
+fn key_of(instant: Instant) -> u128 {
+    // Seconds and nanoseconds have the same sign, so each can be shifted by itself.
+    let seconds = (instant.as_secs() + (1 << 39)) as u128;
+    let nanoseconds = (instant.subsec_nanos() + (1 << 30)) as u128;
+    seconds << 88 | nanoseconds << 56
 }
 
 impl KeyType for DateKey {
@@ -33,10 +56,7 @@ impl KeyType for DateKey {
             ValueKind::Text | ValueKind::JsonNumber => self.0.read(value.text.bytes()),
         };
         let (instant, facts) = read.ok_or(KeyError::Malformed)?;
-        // Seconds and nanoseconds have the same sign, so each can be shifted by itself.
-        let seconds = (instant.as_secs() + (1 << 39)) as u128;
-        let nanoseconds = (instant.subsec_nanos() + (1 << 30)) as u128;
-        key.extend_first((seconds << 88 | nanoseconds << 56).to_be_bytes(), KEY_LEN);
+        key.extend_first(key_of(instant).to_be_bytes(), KEY_LEN);
         Ok(facts)
     }
 

@@ -13,6 +13,7 @@ use super::ip::IpKey;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::missing::Missing;
 use super::number::{self, Decimal, NumberKey};
+use super::short::{Form, ShortEncoder};
 use super::size::Size;
 use super::text::TextKey;
 use super::tiers::{self, Tiers, TiersKey};
@@ -181,6 +182,19 @@ impl Encoder {
             return None;
         }
         Some((mark, self.descending))
+    }
+
+    pub fn short(&self) -> ShortEncoder<'_> {
+        let has_marks = self.missing.iter().flat_map(Missing::given_marks).next().is_some();
+        let form = match &self.key_type {
+            AnyType::Text(TextKey(style)) if *style == TextStyle::default() => Form::Bytes,
+            AnyType::Text(TextKey(style)) => Form::Text(*style),
+            AnyType::Date(key_type) if !has_marks => Form::Date(key_type),
+            AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
+            AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) => Form::Other,
+            AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
+        };
+        ShortEncoder { encoder: self, form, descending: self.descending }
     }
 
     /// Whether the key is ascending text, compared byte by byte.

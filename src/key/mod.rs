@@ -22,6 +22,7 @@ mod missing;
 pub mod number;
 mod options;
 mod remedy;
+mod short;
 mod size;
 #[cfg(test)]
 pub mod testing;
@@ -37,4 +38,5 @@ pub use grammar::sort_style_translation;
 pub use key_type::KeyError;
 pub use number::Decimal;
 pub use options::{ValueOptions, idle_flags};
+pub use short::{SHORT_KEY_ROOM, ShortEncoder};
 pub use tiers::Tiers;

@@ -166,7 +166,14 @@ pub fn short_header(key_len: usize, payload_start: usize, body_len: usize) -> [u
 /// Appends an item whose key and payload do not overlap.
 #[inline(always)]
 pub fn append_item(key: &[u8], payload: &[u8], out: &mut Buffer) {
-    let body_len = key.len() + payload.len();
+    append_key(key, payload.len(), out);
+    out.extend(payload);
+}
+
+/// Appends the header and the key of such an item. Its payload has to follow.
+#[inline(always)]
+pub fn append_key(key: &[u8], payload_len: usize, out: &mut Buffer) {
+    let body_len = key.len() + payload_len;
     if key.len() <= 0xff && body_len < 0xffff {
         out.extend_first(short_header(key.len(), key.len(), body_len), SHORT_HEADER);
     } else {
@@ -178,7 +185,6 @@ pub fn append_item(key: &[u8], payload: &[u8], out: &mut Buffer) {
         );
     }
     out.extend(key);
-    out.extend(payload);
 }
 
 /// Items being written: [`Self::begin`], append the body to `bytes`, [`Self::finish`].

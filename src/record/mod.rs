@@ -13,7 +13,9 @@ mod tiers;
 use std::sync::Arc;
 
 pub use doubts::{Doubts, Location};
-pub use item::{Item, ItemHeader, Items, Outliers, SHORT_HEADER, append_item, items, short_header};
+pub use item::{
+    Item, ItemHeader, Items, Outliers, SHORT_HEADER, append_item, append_key, items, short_header,
+};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{LONGEST_REFERENCED, REFERENCE_LEN, Referrer, referenced};
 pub use tiers::Tiering;

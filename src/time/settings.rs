@@ -35,6 +35,15 @@ impl TimeSettings {
         self.instant(self.parse(text)?)
     }
 
+    /// Like [`Self::read`], but it declines what no fast path takes.
+    #[inline(always)]
+    pub fn read_fast(&self, text: &[u8]) -> Option<(Instant, TimeFacts)> {
+        self.instant(match &self.pattern {
+            Some(pattern) => pattern.parse_fast(text)?,
+            None => fast::parse(text)?,
+        })
+    }
+
     /// Reads text that is a time and nothing else.
     #[inline]
     pub fn parse(&self, text: &[u8]) -> Option<ParsedTime> {

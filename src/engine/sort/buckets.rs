@@ -4,12 +4,12 @@
 use rayon::prelude::*;
 
 use super::radix::{self, Radix};
-use super::records::Records;
+use super::records::{Portion, Records};
 use crate::cpu::prefetch;
 use crate::engine::Engine;
 use crate::engine::select::Selector;
 use crate::error::Result;
-use crate::memory::{Buffer, Plan, Recycler, copy_short};
+use crate::memory::{Buffer, GIB, Plan, Recycler, copy_short};
 use crate::parallel;
 use crate::record::{Item, ItemHeader, append_item, items, referenced};
 
@@ -90,8 +90,7 @@ impl BucketSize {
 struct Scratch {
     unsorted: Buffer,
     radix: Radix,
-    /// The items in order, while they still hold references.
-    sorted: Buffer,
+    places: Vec<u32>,
 }
 
 /// A bucket in order.
@@ -136,28 +135,31 @@ impl<'a> BucketSorter<'a> {
         let whole_items = output.consumer.takes_items();
         let results = &self.results;
         // Two results of each thread may be waiting.
-        let result_limit = (plan.work / 4 / threads).max(largest.referenced);
+        let limit = (plan.work / 4 / threads).max(largest.referenced).min(GIB);
+        let portion = Portion { whole_items, limit };
         let sort = |scratch: &mut Scratch, bucket: usize| {
             let size = sizes[bucket];
             if size.max_threads(&plan) == 0 {
                 return (bucket, None);
             }
-            let Scratch { unsorted, radix, sorted } = scratch;
+            let Scratch { unsorted, radix, places } = scratch;
             unsorted.clear();
             unsorted.room(size.bytes);
             join(buckets.parts(bucket), unsorted);
             let mut ready = results.take().unwrap_or_default();
-            let order = radix.sort(unsorted, size.items);
-            let gather =
-                if size.bytes < 26 * size.items { gather::<32, _> } else { gather::<64, _> };
+            let mut order = radix.sort(unsorted, size.items);
             let Some(records) = records else {
+                let gather =
+                    if size.bytes < 26 * size.items { gather::<32, _> } else { gather::<64, _> };
                 gather(unsorted, order, whole_items, &mut ready);
                 return (bucket, Some(Sorted { ready, left: Vec::new() }));
             };
-            sorted.clear();
-            gather(unsorted, order, true, sorted);
             ready.room(size.bytes + size.referenced);
-            let left = records.copy(sorted, whole_items, result_limit, &mut ready).to_vec();
+            records.copy(unsorted, &mut order, portion, places, &mut ready);
+            let mut left = Vec::new();
+            for offset in order {
+                left.extend(Item::first(&unsorted[offset..]).whole().bytes());
+            }
             (bucket, Some(Sorted { ready, left }))
         };
         let pass_on = |(bucket, sorted): (usize, Option<Sorted>)| {
@@ -168,13 +170,13 @@ impl<'a> BucketSorter<'a> {
             let Some(Sorted { mut ready, left }) = sorted else {
                 return pass_in_place(buckets.parts(bucket), records, plan.bucket, output);
             };
-            let mut left = &left[..];
+            let mut order = items(&left).map(|(offset, _)| offset).peekable();
             loop {
                 output.selector.filter(&mut ready);
                 output.consumer.consume(&ready)?;
-                let Some(records) = records.filter(|_| !left.is_empty()) else { break };
+                let Some(records) = records.filter(|_| order.peek().is_some()) else { break };
                 ready.clear();
-                left = records.copy(left, whole_items, result_limit, &mut ready);
+                records.copy(&left, &mut order, portion, &mut Vec::new(), &mut ready);
             }
             results.give(ready);
             Ok(())

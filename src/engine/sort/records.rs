@@ -3,18 +3,18 @@
 //! Sorting moves each item twice. So a longer record stays where it was read, in its mapped file or
 //! in one copy of its chunk, and is copied only on its way out.
 
-use crate::cpu::prefetch;
+use crate::cpu::{CACHE_LINE, prefetch};
 use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use crate::error::Result;
 use crate::input::{Chunk, PinnedChunk};
 use crate::memory::{Buffer, Span};
-use crate::record::{Item, append_item, items, referenced};
+use crate::record::{Item, SHORT_HEADER, append_key, items, referenced};
 
 /// How many records ahead of the copy their bytes are asked for.
-const AHEAD: usize = 16;
+const AHEAD: usize = 32;
 /// Past this, the processor's own prefetching has caught on.
 const PREFETCHED_BYTES: usize = 512;
-const CACHE_LINE: usize = 64;
+const UNPLACED: u32 = u32::MAX;
 
 /// A chunk that is being kept. `S` is its place in the store: before sealing, and after.
 pub enum KeptChunk<S = SlabRange> {
@@ -103,35 +103,63 @@ impl<'a> Records<'a> {
         }
     }
 
-    /// Appends the records of the `sorted` items, behind their keys if `whole_items`, until `out`
-    /// has `limit` bytes. Returns the items that are left.
+    /// Appends the records of the items at the offsets that `order` gives, behind their keys if
+    /// `whole_items`, until `out` has `limit` bytes. `places` is scratch space.
     #[inline(never)]
-    pub fn copy<'s>(
+    pub fn copy(
         &self,
-        sorted: &'s [u8],
-        whole_items: bool,
-        limit: usize,
+        bucket: &[u8],
+        order: &mut impl Iterator<Item = usize>,
+        Portion { whole_items, limit }: Portion,
+        places: &mut Vec<u32>,
         out: &mut Buffer,
-    ) -> &'s [u8] {
-        let mut ahead = items(sorted).map(|(_, item)| self.of(item).bytes());
-        for record in ahead.by_ref().take(AHEAD) {
-            prefetch_record(record);
-        }
-        for (offset, item) in items(sorted) {
-            if let Some(record) = ahead.next() {
-                prefetch_record(record);
-            }
+    ) {
+        places.clear();
+        places.resize(bucket.len() / SHORT_HEADER, UNPLACED);
+        for offset in order {
+            let item = Item::first(&bucket[offset..]);
+            let payload = item.payload().bytes();
+            let len = referenced(payload).map_or(payload.len(), |(_, range)| range.len());
             if whole_items {
-                append_item(item.key(), self.of(item).bytes(), out);
-            } else {
-                out.extend_span::<64>(self.of(item));
+                append_key(item.key(), len, out);
             }
+            places[offset / SHORT_HEADER] = out.len() as u32;
+            out.room(len);
+            out.advance(len);
             if out.len() >= limit {
-                return &sorted[offset + item.size()..];
+                break;
             }
         }
-        &[]
+        self.fetch(bucket, places, out);
     }
+
+    /// A bucket's items are in input order, and in that order their pages are the quickest to find.
+    fn fetch(&self, bucket: &[u8], places: &[u32], out: &mut [u8]) {
+        let mut put = |(record, place): (&[u8], u32)| {
+            out[place as usize..][..record.len()].copy_from_slice(record);
+        };
+        let mut on_their_way = [(&[][..], 0); AHEAD];
+        let mut count = 0;
+        for (offset, item) in items(bucket) {
+            let place = places[offset / SHORT_HEADER];
+            if place != UNPLACED {
+                let record = self.of(item).bytes();
+                prefetch_record(record);
+                put(std::mem::replace(&mut on_their_way[count % AHEAD], (record, place)));
+                count += 1;
+            }
+        }
+        for last in on_their_way {
+            put(last);
+        }
+    }
+}
+
+/// What [`Records::copy`] is to write, and how much.
+#[derive(Clone, Copy)]
+pub struct Portion {
+    pub whole_items: bool,
+    pub limit: usize,
 }
 
 #[inline(always)]

@@ -15,6 +15,7 @@ mod plain;
 mod quotes;
 mod reader;
 mod remedy;
+mod short_value;
 
 use std::ops::Range;
 
@@ -26,6 +27,7 @@ pub use line_ends::choose_line_ends;
 pub use plain::{BrokenQuote, read_row};
 pub use quotes::{between_quotes, unquoted};
 pub use reader::{Reader, RowCells};
+pub use short_value::short_value;
 
 use crate::input::LineEnds;
 

@@ -4,7 +4,7 @@
 
 use super::strings::code_unit;
 use super::walker::{Name, Walker};
-use crate::memory::{Span, array_at};
+use crate::memory::{Span, array_at, byte_mask};
 
 /// How many bytes are searched at once.
 const WIDTH: usize = 16;
@@ -17,16 +17,6 @@ pub struct Declined;
 pub struct FastWalker<'a> {
     line: &'a [u8],
     at: usize,
-}
-
-/// All ones in each byte of `block` that `is_stop`. The compiler makes vector code of it.
-#[inline(always)]
-fn stops(block: &[u8; WIDTH], is_stop: impl Fn(u8) -> bool) -> u128 {
-    let mut marks = [0; WIDTH];
-    for (mark, &byte) in marks.iter_mut().zip(block) {
-        *mark = if is_stop(byte) { 0xff } else { 0 };
-    }
-    u128::from_le_bytes(marks)
 }
 
 /// Whether `byte` is more than text in a string.
@@ -72,8 +62,8 @@ impl<'a> FastWalker<'a> {
     fn skip_to(&mut self, is_stop: impl Fn(u8) -> bool) {
         loop {
             let found = match array_at(self.line, self.at) {
-                Some(block) => stops(block, &is_stop),
-                None => stops(&last_block(self.line, self.at), &is_stop),
+                Some(block) => byte_mask(block, &is_stop),
+                None => byte_mask(&last_block(self.line, self.at), &is_stop),
             };
             if found != 0 {
                 self.at += found.trailing_zeros() as usize / 8;

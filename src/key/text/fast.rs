@@ -11,14 +11,20 @@ pub const SHORT: usize = 64;
 /// Appends the key of `text`, or returns false and appends nothing.
 #[inline(always)]
 pub fn encode(text: Span, style: TextStyle, key: &mut Buffer) -> bool {
-    let len = match style {
-        TextStyle { nocase: false, natural: false } => short_key(text, false, key.fixed_room()),
-        TextStyle { nocase: false, natural: true } => natural_key(text.bytes(), key.fixed_room()),
-        TextStyle { nocase: true, natural: false } => folded_key(text, key.fixed_room()),
-        TextStyle { nocase: true, natural: true } => folded_natural_key(text, key.fixed_room()),
-    };
+    let len = write(text, style, key.fixed_room());
     key.advance(len.unwrap_or(0));
     len.is_some()
+}
+
+/// Writes the key of `text` to `room`, and gives its length.
+#[inline(always)]
+pub fn write(text: Span, style: TextStyle, room: &mut [u8; 256]) -> Option<usize> {
+    match (style.nocase, style.natural) {
+        (false, false) => short_key(text, false, room.first_chunk_mut()?),
+        (false, true) => natural_key(text.bytes(), room),
+        (true, false) => folded_key(text, room),
+        (true, true) => folded_natural_key(text, room),
+    }
 }
 
 /// Writes the key of `text` in byte order to `room`, and gives its length.

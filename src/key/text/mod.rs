@@ -1,6 +1,6 @@
 //! Text keys. A key ends in a zero byte, so the text's own 0 and 1 become `1 1` and `1 2`.
 
-mod fast;
+pub(super) mod fast;
 pub(super) mod natural;
 #[cfg(test)]
 mod tests;

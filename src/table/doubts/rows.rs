@@ -91,6 +91,21 @@ impl RowChecks {
         text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text) == self.header
     }
 
+    /// The bytes that a row of csv or tsv starts with if [`Self::is_header`].
+    pub fn header_starts(&self) -> impl Iterator<Item = u8> {
+        let mark = self.header_mark.unwrap_or_default().as_bytes();
+        [&self.header, BYTE_ORDER_MARK, mark].into_iter().filter_map(<[u8]>::first).copied()
+    }
+
+    /// Whether `record` is a header again, the one doubt that a key of text cannot rule out.
+    pub fn is_header(&self, record: &[u8]) -> bool {
+        self.repeats_header(record) || self.has_header_mark(record)
+    }
+
+    fn has_header_mark(&self, record: &[u8]) -> bool {
+        self.header_mark.is_some_and(|mark| record.starts_with(mark.as_bytes()))
+    }
+
     /// Called for each valid record on the plain path.
     #[inline(always)]
     pub fn check_record(&self, record: &Record<impl Cells>, output: &mut ScanOutput) {
@@ -104,7 +119,7 @@ impl RowChecks {
     #[inline(never)]
     fn check_rarely(&self, record: &Record<impl Cells>, output: &mut ScanOutput) {
         let span = record.span.clone();
-        if self.header_mark.is_some_and(|mark| record.text().starts_with(mark.as_bytes())) {
+        if self.has_header_mark(record.text()) {
             return doubt_header(span, output);
         }
         if self.ends == LineEnds::Cr && record.text().ends_with(b"\n") {

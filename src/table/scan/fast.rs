@@ -1,4 +1,4 @@
-//! The fast path for indexed rows of the usual width whose keys are all fast ones. It stops at any
+//! The fast path for indexed rows of the usual width whose keys are short cells. It stops at any
 //! other row, for the [`RowEncoder`] to take and to learn from.
 
 use std::ops::RangeInclusive;
@@ -12,8 +12,9 @@ use crate::record::{REFERENCE_LEN, RankCounts, SHORT_HEADER, Target, short_heade
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
 
-/// Room for the keys of a row, and for any row that is written in one go.
-const KEYS: usize = 64;
+/// The longest keys that a short header can tell.
+const KEYS: usize = 255;
+/// Room for a row that is written in one go.
 const RECORD: usize = 384;
 
 pub fn is_possible(encoder: &RowEncoder, dialect: Dialect) -> bool {
@@ -79,7 +80,7 @@ fn take_rows_by<'r, const WIDTH: usize>(
                 move |row| {
                     let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
                     let body = &mut room[SHORT_HEADER..];
-                    let (key_len, rank) = write_keys(keys, chunk, row, body)?;
+                    let (key_len, rank) = write_keys(keys, chunk, row, body, vectors)?;
                     *body[key_len..].first_chunk_mut()? = referrer.to(row.start..row.end)?;
                     *room.first_chunk_mut()? =
                         short_header(key_len, key_len, key_len + REFERENCE_LEN);
@@ -99,7 +100,7 @@ fn take_rows_by<'r, const WIDTH: usize>(
                 move |row| {
                     let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
                     let body = &mut room[SHORT_HEADER..];
-                    let (key_len, rank) = write_keys(keys, chunk, row, body)?;
+                    let (key_len, rank) = write_keys(keys, chunk, row, body, vectors)?;
                     let len = if has_payloads { row.end - row.start } else { 0 };
                     match array_at::<WIDTH>(chunk, row.start) {
                         Some(record) if len <= WIDTH => {
@@ -152,11 +153,17 @@ fn take_while<'r>(
 
 /// Returns the length of the keys, and the first key's rank.
 #[inline(always)]
-fn write_keys(keys: &[FastKey], chunk: &[u8], row: Row, body: &mut [u8]) -> Option<(usize, usize)> {
+fn write_keys(
+    keys: &[FastKey],
+    chunk: &[u8],
+    row: Row,
+    body: &mut [u8],
+    vectors: impl Vectors,
+) -> Option<(usize, usize)> {
     let (first, later) = keys.split_first()?;
-    let (mut len, rank) = first.write(chunk, row, body.first_chunk_mut()?)?;
+    let (mut len, rank) = first.write(chunk, row, body.first_chunk_mut()?, vectors)?;
     for key in later {
-        len += key.write(chunk, row, body.get_mut(len..KEYS)?.first_chunk_mut()?)?.0;
+        len += key.write(chunk, row, body.get_mut(len..)?.first_chunk_mut()?, vectors)?.0;
     }
     (len <= KEYS).then_some((len, rank))
 }

@@ -3,18 +3,40 @@
 use std::ops::Range;
 
 use super::rank_cache::RankCache;
-use crate::format::csv::{Row, Rows};
-use crate::key::{Decimal, number};
+use super::row_filter::RowFilter;
+use crate::cpu::Vectors;
+use crate::format::csv::{Row, Rows, short_value};
+use crate::key::{Decimal, SHORT_KEY_ROOM, ShortEncoder, number};
 use crate::memory::Span;
 use crate::record::Tiering;
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
 use crate::table::rank_index::RankIndex;
+use crate::time::TimeFacts;
 
 pub enum FastKey<'a> {
-    Cached { column: usize, cache: RankCache, tiers: usize },
-    Indexed { column: usize, index: &'a RankIndex, tiers: usize },
-    Number { column: usize, mark: Decimal, descending: bool },
+    Cached {
+        column: usize,
+        cache: RankCache,
+        tiers: usize,
+    },
+    Indexed {
+        column: usize,
+        index: &'a RankIndex,
+        tiers: usize,
+    },
+    Number {
+        column: usize,
+        mark: Decimal,
+        descending: bool,
+    },
+    /// Any other type. Only the plain path notes a fact about times, which is then `known`.
+    Value {
+        column: usize,
+        encoder: ShortEncoder<'a>,
+        known: TimeFacts,
+        filter: RowFilter<'a>,
+    },
     None,
 }
 
@@ -30,7 +52,12 @@ impl<'a> FastKey<'a> {
         }
         match encoder.number_form() {
             Some((mark, descending)) => Self::Number { column, mark, descending },
-            None => Self::None,
+            None => match RowFilter::new(plan) {
+                Some(filter) => {
+                    Self::Value { column, encoder: encoder.short(), known: TimeFacts::NONE, filter }
+                }
+                None => Self::None,
+            },
         }
     }
 
@@ -46,7 +73,13 @@ impl<'a> FastKey<'a> {
 
     /// Writes the key of `row` to `room`. Gives its length, and its rank if it is a tier, else 0.
     #[inline(always)]
-    pub fn write(&self, chunk: &[u8], row: Row, room: &mut [u8; 16]) -> Option<(usize, usize)> {
+    pub fn write(
+        &self,
+        chunk: &[u8],
+        row: Row,
+        room: &mut [u8; SHORT_KEY_ROOM],
+        vectors: impl Vectors,
+    ) -> Option<(usize, usize)> {
         let (rank, tiers) = match *self {
             Self::Cached { column, ref cache, tiers } => {
                 (cache.get(PackedCell::of(chunk, row.cell(column)?)?)?, tiers)
@@ -56,7 +89,15 @@ impl<'a> FastKey<'a> {
             }
             Self::Number { column, mark, descending } => {
                 let text = Span::new(chunk, bare(chunk, row.cell(column)?)?);
-                return Some((number::short_key(text, mark, descending, room)?, 0));
+                return Some((
+                    number::short_key(text, mark, descending, room.first_chunk_mut()?)?,
+                    0,
+                ));
+            }
+            Self::Value { column, ref encoder, known, ref filter } => {
+                let text = short_value(chunk, row.cell(column)?, vectors)?;
+                let (len, facts) = encoder.write(Span::new(chunk, text), room)?;
+                return (facts.0 & !known.0 == 0 && filter.admits(chunk, row)).then_some((len, 0));
             }
             Self::None => return None,
         };

@@ -71,7 +71,8 @@ impl<'a> KeyWriter<'a> {
         let source = self.plan.sources[key];
         let cache = match &mut self.fast[key] {
             FastKey::Cached { cache, .. } => Some(cache),
-            FastKey::Indexed { .. } | FastKey::Number { .. } | FastKey::None => None,
+            FastKey::Indexed { .. } | FastKey::Number { .. } => None,
+            FastKey::Value { .. } | FastKey::None => None,
         };
         let cell = record.find(source).and_then(|cell| PackedCell::of(record.bytes, cell));
         let cached = cache.zip(cell);
@@ -139,6 +140,9 @@ impl<'a> KeyWriter<'a> {
     fn note_facts(&mut self, key: usize, facts: TimeFacts, start: usize, signs: &mut Vec<Sign>) {
         let new = facts.0 & !self.time_facts[key].0;
         self.time_facts[key].0 |= new;
+        if let FastKey::Value { known, .. } = &mut self.fast[key] {
+            *known = self.time_facts[key];
+        }
         for bit in (0..u8::BITS).map(|place| 1 << place).filter(|bit| new & bit != 0) {
             signs.push(Sign::Fact { fact: time_fact(key, TimeFacts(bit)), start });
         }

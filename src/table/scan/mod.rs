@@ -6,6 +6,7 @@ mod fast_key;
 mod key_writer;
 mod payload;
 mod rank_cache;
+mod row_filter;
 mod separated;
 
 use encoder::RowEncoder;
@@ -14,7 +15,7 @@ pub use payload::{prefixed, write_tier_value};
 
 use super::labels::Labels;
 use super::plan::FilePlan;
-use crate::cpu::Cpu;
+use crate::cpu::{AHEAD, CACHE_LINE, Cpu, prefetch};
 use crate::error::Error;
 use crate::format::{Next, RecordFormat, RecordReader, Wanted, csv, with_format};
 use crate::input::LineEnds;
@@ -128,7 +129,12 @@ fn scan_records(
 ) -> Result<(), ChunkError> {
     let mut reader = format.reader(wanted);
     let mut start = 0;
+    // As many for each record, since a count that varies would be mispredicted.
+    let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
     while start < encoder.chunk.len() {
+        for line in 0..prefetched_lines {
+            prefetch(encoder.chunk, start + AHEAD + line * CACHE_LINE);
+        }
         start = match reader.read(encoder.chunk, start)? {
             Next::Record { end } => {
                 encoder.take(start..end, &reader)?;

@@ -89,7 +89,7 @@ impl Layout {
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn parse_prefix(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
         let (head, rest) = text.split_at_checked(self.len)?;
         if !self.literals.iter().all(|&(at, literal)| head[at] == literal) {

@@ -62,6 +62,13 @@ impl Pattern {
         (len == text.len()).then_some(time)
     }
 
+    /// Like [`Self::parse`], but it declines what the fast path does.
+    #[inline(always)]
+    pub fn parse_fast(&self, text: &[u8]) -> Option<ParsedTime> {
+        let (time, len) = self.layout.as_ref()?.parse_prefix(text)?;
+        (len == text.len()).then_some(time)
+    }
+
     /// The time that `text` starts with, and its length.
     #[inline]
     pub fn parse_prefix(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
