@@ -14,6 +14,11 @@ pub trait Vectors: Copy {
     /// word's bits under the mask together at the low end.
     fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64>;
 
+    /// Where it takes a few instructions: a function of some text, an order and a length. It takes
+    /// the bytes at the places that the order lists, with `0` for a place from the length on. If
+    /// they are all digits, it gives each two as a byte of 0 to 99, lowest first.
+    fn digit_pairer(self) -> Option<impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>>;
+
     /// Runs a hot loop as a function of its own, where it has the registers to itself. Mark `work`
     /// `#[inline(always)]`.
     fn apart<R>(self, work: impl FnOnce() -> R) -> R;
@@ -98,6 +103,11 @@ impl Vectors for Portable {
         None::<fn(u64, u64) -> u64>
     }
 
+    #[inline(always)]
+    fn digit_pairer(self) -> Option<impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>> {
+        None::<fn([u8; 16], [u8; 16], u8) -> Option<u64>>
+    }
+
     #[inline(never)]
     fn apart<R>(self, work: impl FnOnce() -> R) -> R {
         work()
@@ -164,6 +174,25 @@ mod x86 {
                 #[inline(always)]
                 // SAFETY: `self` proves BMI2.
                 |word, mask| unsafe { _pext_u64(word, mask) },
+            )
+        }
+
+        #[inline(always)]
+        fn digit_pairer(self) -> Option<impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>> {
+            Some(
+                #[inline(always)]
+                // SAFETY: `self` proves AVX2, and each load covers exactly its array.
+                |text: [u8; 16], order: [u8; 16], len: u8| unsafe {
+                    let text = _mm_loadu_si128(text.as_ptr().cast());
+                    let order = _mm_loadu_si128(order.as_ptr().cast());
+                    let digits = _mm_shuffle_epi8(_mm_sub_epi8(text, _mm_set1_epi8(0x30)), order);
+                    let is_within = _mm_cmpgt_epi8(_mm_set1_epi8(len as i8), order);
+                    let digits = _mm_and_si128(digits, is_within);
+                    let is_over_9 = _mm_adds_epu8(digits, _mm_set1_epi8(0x7f - 9));
+                    let pairs = _mm_maddubs_epi16(digits, _mm_set1_epi16(0x010a));
+                    let pairs = _mm_cvtsi128_si64(_mm_packus_epi16(pairs, pairs)) as u64;
+                    (_mm_movemask_epi8(is_over_9) == 0).then_some(pairs)
+                },
             )
         }
 

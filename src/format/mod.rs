@@ -2,6 +2,7 @@
 //!
 //! Each format implements [`RecordFormat`], and [`Syntax`] holds any one of them.
 
+mod bits;
 mod column;
 pub mod csv;
 pub mod jsonl;

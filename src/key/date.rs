@@ -24,15 +24,18 @@ impl DateKey {
         time::continuation(self.0.parse(value)?, value, following)
     }
 
-    /// Writes the key of `text` to `room`, and gives its length.
+    /// Writes the key of `value` to `room`, and gives its length.
     #[inline(always)]
     pub fn write(
         &self,
-        text: &[u8],
+        value: Value,
         descending: bool,
         room: &mut [u8; 16],
     ) -> Option<(usize, TimeFacts)> {
-        let (instant, facts) = self.0.read_fast(text)?;
+        let (instant, facts) = match value.kind {
+            ValueKind::Time(time) => self.0.instant(time)?,
+            ValueKind::Text | ValueKind::JsonNumber => self.0.read_fast(value.text)?,
+        };
         let key = key_of(instant);
         *room = if descending { !key } else { key }.to_be_bytes();
         Some((KEY_LEN, facts))

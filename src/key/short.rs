@@ -7,7 +7,7 @@ use super::date::DateKey;
 use super::definition::TextStyle;
 use super::key_type::invert;
 use super::text::fast as text;
-use crate::format::Value;
+use crate::format::{Value, ValueKind};
 use crate::memory::{Buffer, Span};
 use crate::time::TimeFacts;
 
@@ -33,7 +33,12 @@ pub(super) enum Form<'a> {
 impl ShortEncoder<'_> {
     /// Gives the key's length, and what a date's text said.
     #[inline(always)]
-    pub fn write(&self, text: Span, room: &mut [u8; SHORT_KEY_ROOM]) -> Option<(usize, TimeFacts)> {
+    pub fn write(
+        &self,
+        value: Value,
+        room: &mut [u8; SHORT_KEY_ROOM],
+    ) -> Option<(usize, TimeFacts)> {
+        let text = value.text;
         let written = match self.form {
             Form::Bytes => text::short_key(text, self.descending, room.first_chunk_mut()?)
                 .map(|len| (len, TimeFacts::NONE)),
@@ -43,19 +48,20 @@ impl ShortEncoder<'_> {
                 }
                 (len, TimeFacts::NONE)
             }),
-            Form::Date(key) => key.write(text.bytes(), self.descending, room.first_chunk_mut()?),
+            Form::Date(key) => key.write(value, self.descending, room.first_chunk_mut()?),
             Form::Other => None,
         };
         match written {
             Some(_) => written,
-            None => self.write_by_encoder(text.bytes(), room),
+            None => self.write_by_encoder(text, value.kind, room),
         }
     }
 
     #[inline(never)]
     fn write_by_encoder(
         &self,
-        text: &[u8],
+        text: Span,
+        kind: ValueKind,
         room: &mut [u8; SHORT_KEY_ROOM],
     ) -> Option<(usize, TimeFacts)> {
         thread_local! {
@@ -67,7 +73,7 @@ impl ShortEncoder<'_> {
         }
         KEY.with_borrow_mut(|key| {
             key.clear();
-            let facts = self.encoder.encode(Value::text(text), key).ok()?;
+            let facts = self.encoder.encode(Value { text, kind }, key).ok()?;
             room.get_mut(..key.len())?.copy_from_slice(key);
             Some((key.len(), facts))
         })

@@ -10,7 +10,7 @@ pub use budget::{Budget, Plan, Reservation, Spare};
 pub use buffer::Buffer;
 pub use machine::{default_budget, parse_memory};
 pub use recycler::Recycler;
-pub use span::{Span, array_at, byte_mask, copy_short};
+pub use span::{Span, array_at, copy_short};
 
 pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;

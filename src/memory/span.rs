@@ -76,16 +76,6 @@ pub fn array_at<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
     bytes[at..at + N].first_chunk()
 }
 
-/// All ones in each byte of `block` that `is_wanted`. The compiler makes vector code of it.
-#[inline(always)]
-pub fn byte_mask(block: &[u8; 16], is_wanted: impl Fn(u8) -> bool) -> u128 {
-    let mut marks = [0; 16];
-    for (mark, &byte) in marks.iter_mut().zip(block) {
-        *mark = if is_wanted(byte) { 0xff } else { 0 };
-    }
-    u128::from_le_bytes(marks)
-}
-
 #[cold]
 fn zero_padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
     std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0))

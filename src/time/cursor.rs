@@ -165,6 +165,22 @@ pub fn pair(tens: u8, ones: u8) -> Option<i32> {
     ((tens < 10) & (ones < 10)).then_some(10 * tens + ones)
 }
 
+/// The value of the two digits from each place on, if `text` has `shape`, where 0 is any digit.
+#[inline(always)]
+pub fn pairs(text: [u8; 8], shape: &[u8; 8]) -> Option<impl Fn(u32) -> i32 + use<>> {
+    let digits = u64::from_le_bytes(text) ^ u64::from_le_bytes(*shape);
+    // Adding this sets the high bit of a digit over 9, and of any other byte that differs.
+    let mut excess = [0x7f; 8];
+    for (excess, &byte) in excess.iter_mut().zip(shape) {
+        *excess -= if byte == b'0' { 9 } else { 0 };
+    }
+    if (digits | digits.wrapping_add(u64::from_le_bytes(excess))) & 0x8080_8080_8080_8080 != 0 {
+        return None;
+    }
+    let pairs = digits * 10 + (digits >> 8);
+    Some(move |place: u32| i32::from((pairs >> (8 * place)) as u8))
+}
+
 /// The month that is written `Jan`, `Feb` and so on.
 #[inline(always)]
 pub fn short_month(name: [u8; 3]) -> Option<i32> {

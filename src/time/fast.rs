@@ -1,19 +1,18 @@
 //! The fast path for text that is a time and nothing else: `2024-03-05`, alone or with
 //! `T10:00:00`, a fraction, and `Z` or `+02:00`.
 
-use super::cursor::{Cursor, pair};
+use super::cursor::{Cursor, pair, pairs};
 use super::parsed::ParsedTime;
 
 #[inline(always)]
 pub fn parse(text: &[u8]) -> Option<ParsedTime> {
-    let (&[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2], rest) = text.split_first_chunk()? else {
-        return None;
-    };
-    let year = 100 * pair(y1, y2)? + pair(y3, y4)?;
-    let date = ParsedTime::on(Some(year), pair(m1, m2)?, pair(d1, d2)?)?;
-    let [b'T' | b' ', h1, h2, b':', m1, m2, b':', s1, s2, ref rest @ ..] = *rest else {
+    let (&date, rest) = text.split_first_chunk()?;
+    let date = year_first(date, b"0000-00-")?;
+    let [b'T' | b' ', rest @ ..] = rest else {
         return rest.is_empty().then_some(date);
     };
+    let (&clock, rest) = rest.split_first_chunk()?;
+    let [hour, minute, second] = clock_numbers(clock)?;
     let mut cursor = Cursor(rest);
     let mut nanosecond = 0;
     if let [b'.' | b',', b'0'..=b'9', ..] = rest {
@@ -26,7 +25,21 @@ pub fn parse(text: &[u8]) -> Option<ParsedTime> {
         [sign, h1, h2, b':', m1, m2] => Some(offset([sign, h1, h2, m1, m2])?),
         _ => return None,
     };
-    Some(date.at(pair(h1, h2)?, pair(m1, m2)?, pair(s1, s2)?, nanosecond)?.with_offset(offset))
+    Some(date.at(hour, minute, second, nanosecond)?.with_offset(offset))
+}
+
+/// `2024-03-05`, with the marks of `shape`.
+#[inline(always)]
+pub fn year_first([head @ .., d1, d2]: [u8; 10], shape: &[u8; 8]) -> Option<ParsedTime> {
+    let pair_at = pairs(head, shape)?;
+    ParsedTime::on(Some(100 * pair_at(0) + pair_at(2)), pair_at(5), pair(d1, d2)?)
+}
+
+/// The numbers of `10:00:02`, which may be out of range.
+#[inline(always)]
+pub fn clock_numbers(text: [u8; 8]) -> Option<[i32; 3]> {
+    let pair_at = pairs(text, b"00:00:00")?;
+    Some([pair_at(0), pair_at(3), pair_at(6)])
 }
 
 /// `+0100`, in seconds.

@@ -97,14 +97,21 @@ impl ParsedTime {
 
 #[inline(always)]
 pub fn days_since_1970(year: i32, month: i32, day: i32) -> Option<i32> {
-    const BEFORE_MONTH: [i32; 13] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
-    const YEAR_0_TO_1970: i32 = 719_528;
-    let year = year as u32;
-    let is_leap = year.is_multiple_of(4) & (!year.is_multiple_of(100) | year.is_multiple_of(400));
-    let before = |month: i32| BEFORE_MONTH[month as usize - 1] + i32::from(is_leap & (month > 2));
-    if !(1..=12).contains(&month) || day < 1 || day > before(month + 1) - before(month) {
+    // Years are counted from March, so that a leap day ends one, and from 400 years before year 0.
+    const SINCE_MARCH: [u32; 12] = [306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275];
+    const LENGTHS: [u32; 12] = [31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
+    const START_TO_1970: i32 = 865_565;
+    let (year, month, day) = (year as u32, (month - 1) as usize, (day - 1) as u32);
+    if day >= *LENGTHS.get(month)? && !(month == 1 && day == 28 && is_leap(year)) {
         return None;
     }
-    let earlier_leap_days = year.div_ceil(4) - year.div_ceil(100) + year.div_ceil(400);
-    Some((365 * year + earlier_leap_days) as i32 + before(month) + day - 1 - YEAR_0_TO_1970)
+    let years = year + 400 - u32::from(month < 2);
+    let centuries = years / 100;
+    let leap_days = years / 4 - centuries + centuries / 4;
+    Some((365 * years + leap_days + SINCE_MARCH[month] + day) as i32 - START_TO_1970)
+}
+
+#[cold]
+fn is_leap(year: u32) -> bool {
+    year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400))
 }

@@ -8,6 +8,7 @@ use super::year::Year;
 use super::zone::Zone;
 use super::{Instant, Style, Suffixes, TimeFacts, epoch, fast, whole};
 use crate::error::{Result, quoted};
+use crate::memory::Span;
 
 /// Cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -37,10 +38,10 @@ impl TimeSettings {
 
     /// Like [`Self::read`], but it declines what no fast path takes.
     #[inline(always)]
-    pub fn read_fast(&self, text: &[u8]) -> Option<(Instant, TimeFacts)> {
+    pub fn read_fast(&self, text: Span) -> Option<(Instant, TimeFacts)> {
         self.instant(match &self.pattern {
             Some(pattern) => pattern.parse_fast(text)?,
-            None => fast::parse(text)?,
+            None => fast::parse(text.bytes())?,
         })
     }
 

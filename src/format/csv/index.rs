@@ -7,8 +7,7 @@
 use super::masks::{Escapes, Quotes};
 use super::{Dialect, Row};
 use crate::cpu::{AHEAD, Vectors, prefetch};
-
-const BLOCK: usize = 64;
+use crate::format::bits::{BLOCK, spread};
 
 /// The cells of some consecutive records.
 pub struct Index {
@@ -152,20 +151,5 @@ impl<'a> Iterator for Rows<'a> {
         self.start = row.end;
         self.first_cell = cells as usize;
         Some(row)
-    }
-}
-
-/// Writes a value for each set bit, lowest first. It writes `BATCH` at a time, and so some rubbish
-/// after the last, because a branch per bit would be mispredicted.
-#[inline(always)]
-fn spread<const BATCH: usize>(mut bits: u64, out: &mut [u32; BLOCK], value: impl Fn(u64) -> u32) {
-    for batch in out.as_chunks_mut::<BATCH>().0 {
-        for slot in batch {
-            *slot = value(bits);
-            bits &= bits.wrapping_sub(1);
-        }
-        if bits == 0 {
-            return;
-        }
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! It declines anything else, valid or not. What it takes it has validated in full.
 
+use super::names::NameFilter;
+use super::quotes::Quotes;
 use super::strings::code_unit;
 use super::walker::{Name, Walker};
-use crate::memory::{Span, array_at, byte_mask};
+use crate::memory::array_at;
 
-/// How many bytes are searched at once.
-const WIDTH: usize = 16;
 /// Far below jiter's limit, so that jiter alone decides what is too long.
 const MOST_DIGITS: usize = 100;
 
@@ -17,25 +17,31 @@ pub struct Declined;
 pub struct FastWalker<'a> {
     line: &'a [u8],
     at: usize,
-}
-
-/// Whether `byte` is more than text in a string.
-#[inline(always)]
-fn ends_text(byte: u8) -> bool {
-    // Flipping this bit puts the quote right after the control characters.
-    (byte ^ 2 <= b' ') | (byte == b'\\')
-}
-
-/// The bytes of `line` from `at` on, which are fewer than a block, and then zeros.
-#[inline(always)]
-fn last_block(line: &[u8], at: usize) -> [u8; WIDTH] {
-    let Some(&last) = line.last_chunk() else { return Span::from(&line[at..]).load() };
-    u128::from_le_bytes(last).unbounded_shr(8 * (at + WIDTH - line.len()) as u32).to_le_bytes()
+    /// Where the quotes and backslashes from `at` on are.
+    marks: &'a [u32],
+    is_ascii: bool,
+    wanted: NameFilter,
 }
 
 impl<'a> FastWalker<'a> {
-    pub fn new(line: &'a [u8]) -> Self {
-        Self { line, at: 0 }
+    /// It passes over the fields that are not `wanted`. `quotes` is scratch space.
+    #[inline]
+    pub fn new(
+        line: &'a [u8],
+        wanted: NameFilter,
+        quotes: &'a mut Quotes,
+    ) -> Result<Self, Declined> {
+        let (marks, is_ascii) = quotes.find(line).ok_or(Declined)?;
+        Ok(Self { line, at: 0, marks, is_ascii, wanted })
+    }
+
+    /// Takes a `step` that is not inlined. It gets a copy, so that `self` can stay in registers.
+    #[inline(always)]
+    fn apart(&mut self, step: impl FnOnce(Self) -> Result<Self, Declined>) -> Result<(), Declined> {
+        let Self { line, at, marks, is_ascii, wanted } = *self;
+        Self { at: self.at, marks: self.marks, .. } =
+            step(Self { line, at, marks, is_ascii, wanted })?;
+        Ok(())
     }
 
     #[inline(always)]
@@ -57,58 +63,101 @@ impl<'a> FastWalker<'a> {
         if self.eat(byte) { Ok(()) } else { Err(Declined) }
     }
 
-    /// Moves to the first byte that `is_stop`. Zero has to be one, since zeros follow the line.
+    /// From a string's opening quote to after its closing one. Returns whether it has an escape.
     #[inline(always)]
-    fn skip_to(&mut self, is_stop: impl Fn(u8) -> bool) {
-        loop {
-            let found = match array_at(self.line, self.at) {
-                Some(block) => byte_mask(block, &is_stop),
-                None => byte_mask(&last_block(self.line, self.at), &is_stop),
-            };
-            if found != 0 {
-                self.at += found.trailing_zeros() as usize / 8;
-                return;
-            }
-            self.at += WIDTH;
+    fn string(&mut self) -> Result<bool, Declined> {
+        let [_, next, later @ ..] = self.marks else { return Err(Declined) };
+        self.at = *next as usize;
+        self.marks = later;
+        if self.eat(b'"') {
+            return Ok(false);
         }
+        self.apart(Self::escapes)?;
+        Ok(true)
     }
 
-    /// From inside a string to after its closing quote.
-    #[inline(always)]
-    fn finish_string(&mut self) -> Result<(), Declined> {
-        loop {
-            self.skip_to(ends_text);
-            if self.eat(b'"') {
-                return Ok(());
-            }
-            self.at += match &self.line[self.at..] {
-                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                escape if code_unit(escape).is_some() => 6,
+    /// From a backslash in a string to after its closing quote.
+    #[inline(never)]
+    fn escapes(mut self) -> Result<Self, Declined> {
+        while !self.eat(b'"') {
+            let escaped_marks = match &self.line[self.at..] {
+                [_, b'"' | b'\\', ..] => 1,
+                [_, b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 0,
+                escape if code_unit(escape).is_some() => 0,
                 _ => return Err(Declined),
             };
+            let Some([next, later @ ..]) = self.marks.get(escaped_marks..) else {
+                return Err(Declined);
+            };
+            self.at = *next as usize;
+            self.marks = later;
         }
+        Ok(self)
     }
 
     /// Takes the colon too.
     #[inline(always)]
     fn name(&mut self) -> Result<Name, Declined> {
-        self.expect(b'"')?;
-        let start = self.at;
-        self.skip_to(|byte| ends_text(byte) | !byte.is_ascii());
-        let is_bare = self.eat(b'"');
-        if !is_bare {
-            self.finish_string()?;
+        if self.peek()? != b'"' {
+            return Err(Declined);
         }
+        let start = self.at + 1;
+        let has_escape = self.string()?;
         let span = start..self.at - 1;
         self.expect(b':')?;
+        let is_bare = !has_escape && (self.is_ascii || self.line[span.clone()].is_ascii());
         Ok(Name { span, is_bare })
+    }
+
+    /// From a field's name to that of the first field that may be wanted, or out of the object.
+    #[inline(never)]
+    fn wanted_name(&mut self) -> Result<Option<Name>, Declined> {
+        let mut walker = *self;
+        let found = loop {
+            let name = walker.name()?;
+            if !name.is_bare || walker.wanted.admits(&walker.line[name.span.clone()]) {
+                break Some(name);
+            }
+            walker.value_start()?;
+            walker.skip_value()?;
+            if !walker.has_next_field()? {
+                break None;
+            }
+        };
+        self.at = walker.at;
+        self.marks = walker.marks;
+        Ok(found)
+    }
+
+    /// After a value: moves to the next name, or out of the object.
+    #[inline(always)]
+    fn has_next_field(&mut self) -> Result<bool, Declined> {
+        if !self.eat(b',') {
+            self.expect(b'}')?;
+            return Ok(false);
+        }
+        self.eat(b' ');
+        Ok(true)
     }
 
     /// Gives how many there were: at least one.
     #[inline(always)]
     fn digits(&mut self) -> Result<usize, Declined> {
+        const EACH: u64 = u64::MAX / 0xff;
         let start = self.at;
-        self.skip_to(|byte| !byte.is_ascii_digit());
+        while let Some(&bytes) = array_at(self.line, self.at) {
+            let digits = u64::from_le_bytes(bytes) ^ (0x30 * EACH);
+            let others = (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH);
+            if others != 0 {
+                self.at += others.trailing_zeros() as usize / 8;
+                break;
+            }
+            self.at += bytes.len();
+        }
+        // Near the end of the line.
+        while self.peek()?.is_ascii_digit() {
+            self.at += 1;
+        }
         let count = self.at - start;
         if (1..MOST_DIGITS).contains(&count) { Ok(count) } else { Err(Declined) }
     }
@@ -144,8 +193,7 @@ impl<'a> FastWalker<'a> {
     #[inline(always)]
     fn scalar(&mut self, first: u8) -> Result<(), Declined> {
         if first == b'"' {
-            self.at += 1;
-            return self.finish_string();
+            return self.string().map(|_| ());
         }
         match first {
             ..=b'9' => self.number(),
@@ -156,16 +204,21 @@ impl<'a> FastWalker<'a> {
         }
     }
 
-    /// The end of the array or object that starts here, if it is under 64 deep.
+    /// Moves past the array or object that starts here, if it is under 64 deep.
     #[inline(never)]
-    fn nested_end(mut self) -> Result<usize, Declined> {
+    fn nested(self) -> Result<Self, Declined> {
+        let mut walker = Self { ..self };
+        walker.skip_nested()?;
+        Ok(Self { ..walker })
+    }
+
+    #[inline(always)]
+    fn skip_nested(&mut self) -> Result<(), Declined> {
         // Below a leading one, a bit for each open bracket, which is set for a brace.
         let mut open = 1_u64;
         loop {
             if open > 1 && open & 1 == 1 {
-                self.expect(b'"')?;
-                self.finish_string()?;
-                self.expect(b':')?;
+                self.name()?;
                 self.eat(b' ');
             }
             let first = self.peek()?;
@@ -184,7 +237,7 @@ impl<'a> FastWalker<'a> {
                 open >>= 1;
             }
             if open == 1 {
-                return Ok(self.at);
+                return Ok(());
             }
             self.eat(b' ');
         }
@@ -203,17 +256,12 @@ impl Walker for FastWalker<'_> {
     #[inline(always)]
     fn first_name(&mut self) -> Result<Option<Name>, Declined> {
         self.expect(b'{')?;
-        if self.eat(b'}') { Ok(None) } else { self.name().map(Some) }
+        if self.eat(b'}') { Ok(None) } else { self.wanted_name() }
     }
 
     #[inline(always)]
     fn next_name(&mut self) -> Result<Option<Name>, Declined> {
-        if !self.eat(b',') {
-            self.expect(b'}')?;
-            return Ok(None);
-        }
-        self.eat(b' ');
-        self.name().map(Some)
+        if self.has_next_field()? { self.wanted_name() } else { Ok(None) }
     }
 
     #[inline(always)]
@@ -229,7 +277,7 @@ impl Walker for FastWalker<'_> {
         if !matches!(first, b'[' | b'{') {
             return self.scalar(first);
         }
-        self.at = self.nested_end()?;
+        self.apart(Self::nested)?;
         Ok(())
     }
 

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::fast::FastWalker;
-use super::names::{FitCache, ascii_fit};
+use super::fast::{Declined, FastWalker};
+use super::names::{FitCache, NameFilter, ascii_fit};
 use super::plain::{MOST_STEPS, PlainWalker, Unreadable};
+use super::quotes::Quotes;
 use super::strings::{string_value, without_surrogates};
 use super::walker::{Name, Walker};
 
@@ -61,8 +62,10 @@ pub struct Finder<'p> {
     holders: Vec<Holder>,
     matches: Vec<Match>,
     cache: FitCache<'p>,
+    quotes: Quotes,
     /// Whether bare names may take [`ascii_fit`].
     compares_ascii: bool,
+    filter: NameFilter,
     plain: bool,
 }
 
@@ -72,13 +75,16 @@ impl<'p> Finder<'p> {
         let paths: Vec<_> = paths.collect();
         let route =
             |(field, &path)| Route { field, rest: Some(path), offset: 0, is_inexact: false };
+        let compares_ascii = !plain && paths.iter().all(|path| path.is_ascii());
         Self {
             fields: vec![Field::default(); paths.len()],
             routes: paths.iter().enumerate().map(route).collect(),
             holders: Vec::new(),
             matches: Vec::new(),
-            compares_ascii: !plain && paths.iter().all(|path| path.is_ascii()),
+            compares_ascii,
+            filter: if compares_ascii { NameFilter::new(&paths) } else { NameFilter::ALL },
             cache: FitCache::new(paths),
+            quotes: Quotes::default(),
             plain,
         }
     }
@@ -86,10 +92,19 @@ impl<'p> Finder<'p> {
     /// Fills `fields`, or says why `line` has none.
     #[inline]
     pub fn search(&mut self, line: &[u8]) -> Result<(), Unreadable> {
-        if !self.plain && self.walk(&mut FastWalker::new(line), line).is_ok() {
+        if !self.plain && self.search_fast(line).is_ok() {
             return Ok(());
         }
         self.search_plainly(line)
+    }
+
+    #[inline]
+    pub(super) fn search_fast(&mut self, line: &[u8]) -> Result<(), Declined> {
+        let mut quotes = std::mem::take(&mut self.quotes);
+        let walked = FastWalker::new(line, self.filter, &mut quotes)
+            .and_then(|mut walker| self.walk(&mut walker, line));
+        self.quotes = quotes;
+        walked
     }
 
     #[inline(never)]

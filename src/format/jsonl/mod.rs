@@ -8,6 +8,7 @@ mod finder;
 mod listing;
 mod names;
 mod plain;
+mod quotes;
 mod reader;
 mod strings;
 #[cfg(test)]

@@ -74,6 +74,46 @@ fn add_fits(name: &[u8], field: usize, path: &[u8], fits: &mut Vec<Fit>) {
     }
 }
 
+/// With so many steps, a filter would admit nearly every name.
+const MOST_FILTERED_STEPS: usize = 12;
+
+/// Rules out most ASCII names that fit no steps of some paths, by their length and first letter.
+#[derive(Clone, Copy)]
+pub struct NameFilter(u64);
+
+impl NameFilter {
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The `paths` are ASCII.
+    pub fn new(paths: &[&[u8]]) -> Self {
+        let mut bits = 0;
+        for path in paths {
+            let dots: Vec<_> = memchr::memchr_iter(b'.', path).take(MOST_FILTERED_STEPS).collect();
+            if dots.len() == MOST_FILTERED_STEPS {
+                return Self::ALL;
+            }
+            // A name may have dots of its own, and so take several steps.
+            for start in [0].into_iter().chain(dots.iter().map(|dot| dot + 1)) {
+                for end in dots.iter().copied().chain([path.len()]).filter(|&end| end >= start) {
+                    bits |= Self::bit(&path[start..end]);
+                }
+            }
+        }
+        Self(bits)
+    }
+
+    #[inline(always)]
+    fn bit(name: &[u8]) -> u64 {
+        let letter = name.first().map_or(0, |first| usize::from(first & 0x1f));
+        1 << ((letter + 5 * name.len()) % 64)
+    }
+
+    #[inline(always)]
+    pub fn admits(self, name: &[u8]) -> bool {
+        self.0 & Self::bit(name) != 0
+    }
+}
+
 /// The fast twin, for ASCII: if `name` fits the first steps of `rest`, whether it does exactly.
 #[inline(always)]
 pub fn ascii_fit(name: &[u8], rest: &[u8]) -> Option<bool> {

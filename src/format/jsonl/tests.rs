@@ -1,7 +1,6 @@
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::fast::FastWalker;
 use super::plain::{MOST_STEPS, Unreadable};
 use super::{Finder, paths};
 use crate::format::text::are_alike;
@@ -128,7 +127,7 @@ fn the_fast_walker_agrees_with_jiter() {
                 line.splice(at..at + rng.usize(..2), inserted.copied());
             }
             let shown = line.escape_ascii();
-            if fast.walk(&mut FastWalker::new(&line), &line).is_err() {
+            if fast.search_fast(&line).is_err() {
                 assert!(is_damaged, "declined {shown}");
                 continue;
             }

@@ -15,6 +15,7 @@ pub struct Name {
 /// The finder calls it in the order of the text: for each object [`Self::first_name`], then for
 /// each field [`Self::value_start`], either [`Self::skip_value`] or the calls for an object, and
 /// [`Self::next_name`]; [`Self::finish`] comes last. After an error the walker is dropped.
+/// A walker may pass over fields whose names fit no path.
 pub trait Walker {
     type Error;
     /// For a line that a path leads too far into.

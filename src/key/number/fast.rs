@@ -1,7 +1,8 @@
 //! The fast paths, for numbers with no unit or exponent.
 
-use super::{Decimal, EXPONENT_0, ZERO};
-use crate::memory::{Span, byte_mask};
+use super::{Decimal, EXPONENT_0, ZERO, vector};
+use crate::cpu::Vectors;
+use crate::memory::Span;
 
 /// Writes the key of `text` to `room`, and gives its length. It never takes what is not a number.
 #[inline(always)]
@@ -10,9 +11,12 @@ pub fn short_key(
     mark: Decimal,
     descending: bool,
     room: &mut [u8; 16],
+    vectors: impl Vectors,
 ) -> Option<usize> {
     let Some((key, len)) = integer(text.load(), text.len(), descending) else {
-        return decimal(text, mark, descending, room);
+        let (bytes, len) = (text.within(), text.len());
+        return vector::decimal(bytes, len, mark, descending, room, vectors)
+            .or_else(|| decimal(text.bytes(), mark, descending, room));
     };
     room[..8].copy_from_slice(&key.to_le_bytes());
     Some(len)
@@ -29,86 +33,18 @@ fn integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<(u64, usize)>
     if (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 || digits as u8 == 0 {
         return None;
     }
-    let pairs = digit_pairs(digits);
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let pairs = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    let pairs = (pairs | pairs >> 16) & 0xffff_ffff;
     let last_pair = (pairs | 1).ilog2() / 8;
     let more_follow = EACH & ((1 << (8 * last_pair)) - 1);
     let key = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + len as u64);
     Some((if descending { !key } else { key }, last_pair as usize + 2))
 }
 
-/// For each length, a word that is all ones in so many low bytes.
-const LOW_BYTES: [u128; 32] = {
-    let mut masks = [u128::MAX; 32];
-    let mut len = 0;
-    while len < 16 {
-        masks[len] = (1 << (8 * len)) - 1;
-        len += 1;
-    }
-    masks
-};
-
-/// Takes digits, with or without a minus, groups of three and a decimal mark. Up to 15 bytes it has
-/// no branch on their shape, which differs from one value to the next.
+/// Takes up to 24 bytes of digits, with or without a minus, groups of three and a decimal mark.
 #[inline(never)]
-fn decimal(text: Span, mark: Decimal, descending: bool, key: &mut [u8; 16]) -> Option<usize> {
-    const EACH: u128 = u128::MAX / 0xff;
-    const EVERY_FOURTH: u128 = u128::MAX / 0xffff_ffff * 0xff;
-    let is_negative = text.bytes().first()? == &b'-';
-    let unsigned = text.part(usize::from(is_negative)..text.len());
-    let len = unsigned.len();
-    if len > 15 {
-        return long_decimal(text.bytes(), mark, descending, key);
-    }
-    let low = |len: usize| LOW_BYTES[len % 32];
-    let bytes: [u8; 16] = unsigned.load();
-    let [is_digit, is_mark, is_separator] = [
-        byte_mask(&bytes, |byte| byte.is_ascii_digit()),
-        byte_mask(&bytes, |byte| byte == mark.byte()),
-        byte_mask(&bytes, |byte| byte == mark.other().byte()),
-    ]
-    .map(|mask| mask & low(len));
-    let mark_at = (is_mark | !low(len)).trailing_zeros() as usize / 8;
-    let is_grouped = is_separator != 0;
-    let before_groups = (EVERY_FOURTH << (8 * (mark_at % 4))) & low(mark_at);
-    let is_regular = (is_separator == before_groups) & (bytes[0] > b'0');
-    let is_known = is_digit | is_separator | (is_mark & low(mark_at + 1));
-    if (is_known != low(len)) | (is_grouped & !is_regular) | (is_digit == 0) {
-        return None;
-    }
-
-    let mut digits = u128::from_le_bytes(bytes) & is_digit & (0x0f * EACH);
-    let groups = if is_grouped { mark_at / 4 } else { 0 };
-    for group in 0..4 {
-        let kept = low(if group <= groups { mark_at - 4 * group } else { 16 });
-        digits = (digits & kept) | (digits >> 8 & !kept);
-    }
-    if digits == 0 {
-        key[0] = ZERO;
-        return Some(1);
-    }
-    let leading_zeros = digits.trailing_zeros() as usize / 8;
-    digits >>= 8 * leading_zeros;
-    let pairs = digit_pairs(digits as u64) | digit_pairs((digits >> 64) as u64) << 32;
-    let last_pair = (pairs | 1).ilog2() as usize / 8;
-    let more_follow = (EACH & low(last_pair)) as u64;
-    let exponent = EXPONENT_0 + (mark_at - groups) as u8 - leading_zeros as u8;
-    let flip = if is_negative != descending { u64::MAX } else { 0 };
-    key[0] = exponent ^ flip as u8;
-    key[1..9].copy_from_slice(&((2 * pairs + more_follow) ^ flip).to_le_bytes());
-    Some(last_pair + 2)
-}
-
-/// Eight digits as four bytes of 0 to 99.
-#[inline(always)]
-fn digit_pairs(digits: u64) -> u64 {
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let pairs = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
-    (pairs | pairs >> 16) & 0xffff_ffff
-}
-
-/// The same as [`decimal`], for up to 24 bytes.
-#[inline(never)]
-fn long_decimal(text: &[u8], mark: Decimal, descending: bool, key: &mut [u8; 16]) -> Option<usize> {
+fn decimal(text: &[u8], mark: Decimal, descending: bool, key: &mut [u8; 16]) -> Option<usize> {
     let unsigned = text.strip_prefix(b"-").unwrap_or(text);
     if unsigned.len() > 24 {
         return None;

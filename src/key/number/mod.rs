@@ -9,6 +9,7 @@ mod mark;
 mod parse;
 #[cfg(test)]
 mod tests;
+mod vector;
 
 pub use fast::short_key;
 pub use mark::Decimal;
@@ -16,6 +17,7 @@ pub(super) use parse::{Number, in_ascii};
 
 use super::key_type::{Encoded, KeyError, KeyType, invert};
 use super::{ip, remedy};
+use crate::cpu::Portable;
 use crate::error::Error;
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
@@ -35,7 +37,7 @@ impl NumberKey {
     #[inline(always)]
     fn write(&self, value: Value, descending: bool, key: &mut Buffer) -> Encoded {
         let mark = mark_of(value, self.0);
-        if let Some(len) = short_key(value.text, mark, descending, key.fixed_room()) {
+        if let Some(len) = short_key(value.text, mark, descending, key.fixed_room(), Portable) {
             key.advance(len);
         } else if !encode(value.text.bytes(), mark, descending, key) {
             return Err(KeyError::Malformed);
@@ -152,18 +154,35 @@ fn write_magnitude(number: &Number, key: &mut Buffer) {
     key[end - 1] -= 1;
 }
 
-/// Panics if the fast path takes `text` and gives another key than the plain one.
+/// Panics if the fast path takes `text[..len]` and gives another key than the plain one.
 #[cfg(any(test, fuzzing))]
 pub fn compare_twins(text: &[u8], len: usize) {
+    use crate::cpu::{Cpu, Kernel, Vectors};
+    use crate::memory::Span;
+
+    struct Fast<'a>(Span<'a>, Decimal, bool);
+
+    impl Kernel for Fast<'_> {
+        type Output = Option<Vec<u8>>;
+
+        fn run(self, vectors: impl Vectors) -> Self::Output {
+            let mut key = [0; 16];
+            let len = short_key(self.0, self.1, self.2, &mut key, vectors)?;
+            Some(key[..len].to_vec())
+        }
+    }
+
+    let padded = [text, &b"1.,".repeat(30)].concat();
     for (descending, mark) in
         [(false, Decimal::Point), (true, Decimal::Point), (true, Decimal::Comma)]
     {
         let mut plain = Buffer::new();
         let valid = encode(&text[..len], mark, descending, &mut plain);
-        let value = crate::memory::Span::new(text, 0..len);
-        let mut fast = [0; 16];
-        if let Some(fast_len) = short_key(value, mark, descending, &mut fast) {
-            assert!(valid && fast[..fast_len] == *plain, "{}", text[..len].escape_ascii());
+        for bytes in [text, &padded] {
+            if let Some(fast) = Cpu::default().run(Fast(Span::new(bytes, 0..len), mark, descending))
+            {
+                assert!(valid && fast == *plain, "{}", text[..len].escape_ascii());
+            }
         }
     }
 }

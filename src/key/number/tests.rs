@@ -134,7 +134,7 @@ fn the_fast_path_takes_groups_of_three_and_no_others() {
         let len = text.len() - usize::from(rng.u8(..8) > 0);
         compare_twins(&text, len);
         let is_grouped = text[..len].contains(&b'.');
-        let fast = short_key(text[..len].into(), Comma, false, &mut [0; 16]);
+        let fast = short_key(text[..len].into(), Comma, false, &mut [0; 16], Portable);
         taken += usize::from(is_grouped && fast.is_some());
     }
     assert!(taken > 1000, "{taken}");

@@ -106,6 +106,17 @@ impl RowChecks {
         self.header_mark.is_some_and(|mark| record.starts_with(mark.as_bytes()))
     }
 
+    /// Whether [`Self::check_record`] might doubt `record`, which has `width` cells.
+    #[inline(always)]
+    pub fn may_doubt(&self, record: &[u8], width: usize) -> bool {
+        let is_rare = || {
+            self.has_header_mark(record)
+                || self.ends == LineEnds::Cr
+                || self.headings.as_ref().is_some_and(|headings| headings.width != width)
+        };
+        self.repeats_header(record) || (self.has_rare_checks && is_rare())
+    }
+
     /// Called for each valid record on the plain path.
     #[inline(always)]
     pub fn check_record(&self, record: &Record<impl Cells>, output: &mut ScanOutput) {

@@ -27,7 +27,7 @@ pub struct RowEncoder<'a, 'o> {
     /// The numbers of cells at which a row needs no closer look.
     pub usual_widths: RangeInclusive<usize>,
     /// A longer record is measured before it is encoded.
-    longest_unmeasured: usize,
+    pub longest_unmeasured: usize,
     extractor: Extractor,
 }
 

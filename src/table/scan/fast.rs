@@ -6,21 +6,25 @@ use std::ops::RangeInclusive;
 use super::encoder::RowEncoder;
 use super::fast_key::FastKey;
 use crate::cpu::Vectors;
-use crate::format::csv::{Dialect, Row, Rows};
+use crate::format::csv::{Row, Rows};
 use crate::memory::{Span, array_at};
 use crate::record::{REFERENCE_LEN, RankCounts, SHORT_HEADER, Target, short_header};
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
 
 /// The longest keys that a short header can tell.
-const KEYS: usize = 255;
+pub const KEYS: usize = 255;
 /// Room for a row that is written in one go.
-const RECORD: usize = 384;
+pub const RECORD: usize = 384;
 
-pub fn is_possible(encoder: &RowEncoder, dialect: Dialect) -> bool {
+pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;
     let has_fast_keys = encoder.keys.fast.iter().all(|key| !matches!(key, FastKey::None));
-    has_fast_keys && plan.is_plain_copy() && !plan.emit.first_key_len && dialect.has_usual_marks()
+    has_fast_keys
+        && !encoder.keys.has_raw_marks
+        && plan.is_plain_copy()
+        && !plan.emit.first_key_len
+        && plan.list.is_none()
 }
 
 /// Takes rows until one needs more care, and returns that one.

@@ -6,6 +6,7 @@ use super::rank_cache::RankCache;
 use super::row_filter::RowFilter;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows, short_value};
+use crate::format::{Cells, Value};
 use crate::key::{Decimal, SHORT_KEY_ROOM, ShortEncoder, number};
 use crate::memory::Span;
 use crate::record::Tiering;
@@ -50,13 +51,14 @@ impl<'a> FastKey<'a> {
                 None => Self::Cached { column, cache: RankCache::new(), tiers },
             };
         }
-        match encoder.number_form() {
+        let dialect = plan.syntax.dialect();
+        match encoder.number_form().filter(|_| dialect.is_some()) {
             Some((mark, descending)) => Self::Number { column, mark, descending },
-            None => match RowFilter::new(plan) {
-                Some(filter) => {
-                    Self::Value { column, encoder: encoder.short(), known: TimeFacts::NONE, filter }
-                }
-                None => Self::None,
+            None => Self::Value {
+                column,
+                encoder: encoder.short(),
+                known: TimeFacts::NONE,
+                filter: RowFilter::new(plan),
             },
         }
     }
@@ -90,21 +92,54 @@ impl<'a> FastKey<'a> {
             Self::Number { column, mark, descending } => {
                 let text = Span::new(chunk, bare(chunk, row.cell(column)?)?);
                 return Some((
-                    number::short_key(text, mark, descending, room.first_chunk_mut()?)?,
+                    number::short_key(text, mark, descending, room.first_chunk_mut()?, vectors)?,
                     0,
                 ));
             }
             Self::Value { column, ref encoder, known, ref filter } => {
                 let text = short_value(chunk, row.cell(column)?, vectors)?;
-                let (len, facts) = encoder.write(Span::new(chunk, text), room)?;
+                let (len, facts) = encoder.write(Value::text(Span::new(chunk, text)), room)?;
                 return (facts.0 & !known.0 == 0 && filter.admits(chunk, row)).then_some((len, 0));
             }
             Self::None => return None,
         };
-        let (key, len) = Tiering::key(rank, tiers);
-        room[..key.len()].copy_from_slice(&key);
-        Some((len, rank))
+        Some(write_rank(rank, tiers, room))
     }
+
+    /// The rank of the record's tier, if the plain path has met its cell in this chunk.
+    #[inline(always)]
+    pub fn cached_rank(&self, chunk: &[u8], cells: &impl Cells) -> Option<usize> {
+        let Self::Cached { column, cache, .. } = self else { return None };
+        cache.get(PackedCell::of(chunk, cells.cell(*column)?)?)
+    }
+
+    /// Like [`Self::write`], for a record of any other format.
+    #[inline(always)]
+    pub fn write_from(
+        &self,
+        chunk: &[u8],
+        cells: &impl Cells,
+        scratch: &mut Vec<u8>,
+        room: &mut [u8; SHORT_KEY_ROOM],
+    ) -> Option<(usize, usize)> {
+        match *self {
+            Self::Cached { tiers, .. } => {
+                Some(write_rank(self.cached_rank(chunk, cells)?, tiers, room))
+            }
+            Self::Value { column, ref encoder, known, .. } => {
+                let (len, facts) = encoder.write(cells.value(chunk, column, scratch), room)?;
+                (facts.0 & !known.0 == 0).then_some((len, 0))
+            }
+            Self::Indexed { .. } | Self::Number { .. } | Self::None => None,
+        }
+    }
+}
+
+#[inline(always)]
+fn write_rank(rank: usize, tiers: usize, room: &mut [u8; SHORT_KEY_ROOM]) -> (usize, usize) {
+    let (key, len) = Tiering::key(rank, tiers);
+    room[..key.len()].copy_from_slice(&key);
+    (len, rank)
 }
 
 /// A cell without the CR of a CRLF, and without quotes around it. Any space or quote that is left

@@ -31,8 +31,10 @@ pub struct KeyWriter<'a> {
     pub fast: Vec<FastKey<'a>>,
     /// For each key, what this chunk's times have shown so far.
     time_facts: Vec<TimeFacts>,
+    /// What the present record's times add to that, by key.
+    new_facts: Vec<(usize, TimeFacts)>,
     /// Whether `--missing` marks may hold escapes, as `\N` does.
-    has_raw_marks: bool,
+    pub has_raw_marks: bool,
     pub scratch: Vec<u8>,
 }
 
@@ -46,6 +48,7 @@ impl<'a> KeyWriter<'a> {
             plan,
             fast: (0..count).map(fast_key).collect(),
             time_facts: vec![TimeFacts::NONE; count],
+            new_facts: Vec::new(),
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
             scratch: Vec::new(),
         }
@@ -106,6 +109,7 @@ impl<'a> KeyWriter<'a> {
         out: &mut Buffer,
         signs: &mut Vec<Sign>,
     ) -> Result<(), InvalidKey> {
+        self.new_facts.clear();
         let plan = self.plan;
         let start = out.len();
         let mut first_len = 0;
@@ -124,11 +128,15 @@ impl<'a> KeyWriter<'a> {
             };
             let facts = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
             if facts != TimeFacts::NONE && facts.0 & !self.time_facts[key].0 != 0 {
-                self.note_facts(key, facts, record.span.start, signs);
+                self.new_facts.push((key, facts));
             }
             if key == 0 {
                 first_len = out.len() - start;
             }
+        }
+        // Not before, since the times of a record that is set aside do not count.
+        if !self.new_facts.is_empty() {
+            self.note_facts(record.span.start, signs);
         }
         if plan.emit.first_key_len {
             out.extend_first((first_len as u32).to_be_bytes(), 4);
@@ -137,14 +145,16 @@ impl<'a> KeyWriter<'a> {
     }
 
     #[cold]
-    fn note_facts(&mut self, key: usize, facts: TimeFacts, start: usize, signs: &mut Vec<Sign>) {
-        let new = facts.0 & !self.time_facts[key].0;
-        self.time_facts[key].0 |= new;
-        if let FastKey::Value { known, .. } = &mut self.fast[key] {
-            *known = self.time_facts[key];
-        }
-        for bit in (0..u8::BITS).map(|place| 1 << place).filter(|bit| new & bit != 0) {
-            signs.push(Sign::Fact { fact: time_fact(key, TimeFacts(bit)), start });
+    fn note_facts(&mut self, start: usize, signs: &mut Vec<Sign>) {
+        for &(key, facts) in &self.new_facts {
+            let new = facts.0 & !self.time_facts[key].0;
+            self.time_facts[key].0 |= new;
+            if let FastKey::Value { known, .. } = &mut self.fast[key] {
+                *known = self.time_facts[key];
+            }
+            for bit in (0..u8::BITS).map(|place| 1 << place).filter(|bit| new & bit != 0) {
+                signs.push(Sign::Fact { fact: time_fact(key, TimeFacts(bit)), start });
+            }
         }
     }
 }

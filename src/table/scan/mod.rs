@@ -3,6 +3,8 @@
 mod encoder;
 mod fast;
 mod fast_key;
+mod fast_lines;
+mod fast_records;
 mod key_writer;
 mod payload;
 mod rank_cache;
@@ -78,8 +80,9 @@ impl Scanner for TableScanner {
         let scanned = match plan.syntax.dialect() {
             Some(dialect) => separated::scan(dialect, self.wanted(), &mut encoder, self.cpu),
             None => with_format!(&plan.syntax.clone(), format => {
-                scan_records(format, self.wanted(), &mut encoder)
-            }),
+                            let start = fast_lines::take(&mut encoder, self.cpu);
+            scan_records(format, self.wanted(), start, &mut encoder)
+                        }),
         };
         if let Err(ChunkError { text, mut error }) = scanned {
             error = plan.syntax.cited_in(error);
@@ -120,15 +123,17 @@ impl Scanner for TableScanner {
     }
 }
 
-/// Compiled once for each format, so that nothing is dispatched for each record.
+/// Takes the records from `start` on. It is compiled once for each format, so that nothing is
+/// dispatched for each record.
 #[inline(never)]
 fn scan_records(
     format: &impl RecordFormat,
     wanted: Wanted,
+    mut start: usize,
     encoder: &mut RowEncoder,
 ) -> Result<(), ChunkError> {
     let mut reader = format.reader(wanted);
-    let mut start = 0;
+    let has_fast_path = fast::is_possible(encoder);
     // As many for each record, since a count that varies would be mispredicted.
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
     while start < encoder.chunk.len() {
@@ -137,7 +142,9 @@ fn scan_records(
         }
         start = match reader.read(encoder.chunk, start)? {
             Next::Record { end } => {
-                encoder.take(start..end, &reader)?;
+                if !has_fast_path || fast_records::take(encoder, start..end, &reader).is_none() {
+                    encoder.take(start..end, &reader)?;
+                }
                 if let Some((doubt, why)) = reader.take_doubt() {
                     encoder.output.doubt(doubt, start..start, || why);
                 }

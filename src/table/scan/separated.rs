@@ -36,7 +36,7 @@ impl Kernel for RowScan<'_, '_, '_> {
         let Wanted { ends, cells, plain, .. } = self.wanted;
         let chunk = self.encoder.chunk;
         let may_index = ends == LineEnds::Lf && !plain;
-        let has_fast_path = fast::is_possible(self.encoder, self.dialect);
+        let has_fast_path = fast::is_possible(self.encoder) && self.dialect.has_usual_marks();
         let mut index = Index::new(cells.min(MOST_INDEXED_CELLS));
         let mut cell_ends = Vec::new();
         let mut start = 0;

@@ -1,14 +1,20 @@
 //! The fast path for a pattern whose fields have fixed widths, such as `%d/%m/%Y %H:%M:%S`.
 
-use crate::time::cursor::{Cursor, pair, short_month};
+use crate::memory::Span;
+use crate::time::cursor::{Cursor, short_month};
 use crate::time::fast::offset;
 use crate::time::parsed::ParsedTime;
+
+/// The most bytes that the fields and what is between them may take.
+const WIDTH: usize = 32;
 
 /// Where each field stands when all are padded to their full width.
 #[derive(Debug, Default)]
 pub struct Layout {
     len: usize,
-    literals: Vec<(usize, u8)>,
+    /// The least byte that each place may have, and how many of the 256 it may not.
+    least: [u8; WIDTH],
+    narrowing: [u8; WIDTH],
     year: Option<usize>,
     short_year: Option<usize>,
     month: Option<usize>,
@@ -56,8 +62,7 @@ impl Layout {
                     continue;
                 }
                 [literal, after @ ..] => {
-                    layout.literals.push((layout.len, *literal));
-                    layout.len += 1;
+                    layout.add_place(*literal, *literal)?;
                     rest = after;
                     continue;
                 }
@@ -85,30 +90,43 @@ impl Layout {
         if field.replace(self.len).is_some() {
             return None;
         }
-        self.len += width;
+        let (least, most) = if letter == b'b' { (b'A', b'z') } else { (b'0', b'9') };
+        (0..width).try_for_each(|_| self.add_place(least, most))
+    }
+
+    fn add_place(&mut self, least: u8, most: u8) -> Option<()> {
+        *self.least.get_mut(self.len)? = least;
+        self.narrowing[self.len] = u8::MAX - (most - least);
+        self.len += 1;
         Some(())
     }
 
     #[inline(always)]
-    pub fn parse_prefix(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
-        let (head, rest) = text.split_at_checked(self.len)?;
-        if !self.literals.iter().all(|&(at, literal)| head[at] == literal) {
+    pub fn parse_prefix(&self, text: Span) -> Option<(ParsedTime, usize)> {
+        let (head, rest) = text.bytes().split_at_checked(self.len)?;
+        let mut digits: [u8; WIDTH] = text.load();
+        let mut is_misfit = false;
+        for (at, digit) in digits.iter_mut().enumerate() {
+            *digit = digit.wrapping_sub(self.least[at]);
+            is_misfit |= *digit > !self.narrowing[at];
+        }
+        if is_misfit {
             return None;
         }
-        let two = |at: usize| pair(head[at], head[at + 1]);
-        let two_or_zero = |at: Option<usize>| at.map_or(Some(0), two);
+        let two =
+            |at: usize| 10 * i32::from(digits[at % WIDTH]) + i32::from(digits[(at + 1) % WIDTH]);
         let year = match (self.year, self.short_year) {
-            (Some(at), _) => Some(100 * two(at)? + two(at + 2)?),
-            (None, Some(at)) => Some(1969 + (two(at)? + 31) % 100),
+            (Some(at), _) => Some(100 * two(at) + two(at + 2)),
+            (None, Some(at)) => Some(1969 + (two(at) + 31) % 100),
             (None, None) => None,
         };
         let month = match self.month_name {
             Some(at) => short_month(*head[at..].first_chunk()?)?,
-            None => two(self.month?)?,
+            None => two(self.month?),
         };
-        let mut time = ParsedTime::on(year, month, two(self.day?)?)?;
+        let mut time = ParsedTime::on(year, month, two(self.day?))?;
         if let Some(at) = self.hour {
-            time = time.at(two(at)?, two_or_zero(self.minute)?, two_or_zero(self.second)?, 0)?;
+            time = time.at(two(at), self.minute.map_or(0, two), self.second.map_or(0, two), 0)?;
         }
         let mut cursor = Cursor(rest);
         match self.end {
@@ -155,7 +173,7 @@ mod tests {
                 if let Some(byte) = text.get_mut(rng.usize(..50)) {
                     *byte = b"0369/:- .a"[rng.usize(..10)];
                 }
-                if let Some(fast) = pattern.layout.as_ref().unwrap().parse_prefix(&text) {
+                if let Some(fast) = pattern.layout.as_ref().unwrap().parse_prefix(text[..].into()) {
                     let plain = pattern.parse_prefix_plain(&text);
                     assert_eq!(Some(fast), plain, "{written}: {}", text.escape_ascii());
                     taken += 1;

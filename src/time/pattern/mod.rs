@@ -13,6 +13,7 @@ use super::parsed::{DatePart, LEAP_YEAR, LEAP_YEAR_START, ParsedTime};
 use super::whole;
 use super::year::Year;
 use crate::error::{Error, Result, printable, quoted};
+use crate::memory::Span;
 
 /// A pattern that is known to work.
 #[derive(Debug)]
@@ -64,7 +65,7 @@ impl Pattern {
 
     /// Like [`Self::parse`], but it declines what the fast path does.
     #[inline(always)]
-    pub fn parse_fast(&self, text: &[u8]) -> Option<ParsedTime> {
+    pub fn parse_fast(&self, text: Span) -> Option<ParsedTime> {
         let (time, len) = self.layout.as_ref()?.parse_prefix(text)?;
         (len == text.len()).then_some(time)
     }
@@ -72,7 +73,7 @@ impl Pattern {
     /// The time that `text` starts with, and its length.
     #[inline]
     pub fn parse_prefix(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
-        let fast = self.layout.as_ref().and_then(|layout| layout.parse_prefix(text));
+        let fast = self.layout.as_ref().and_then(|layout| layout.parse_prefix(text.into()));
         fast.or_else(|| self.parse_prefix_plain(text))
     }
 

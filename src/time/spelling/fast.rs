@@ -3,7 +3,7 @@
 use super::clock::Clock;
 use super::{Found, Style, Suffixes};
 use crate::time::cursor::{Cursor, pair, short_month};
-use crate::time::fast::offset;
+use crate::time::fast::{self, clock_numbers, offset};
 use crate::time::parsed::ParsedTime;
 
 #[inline(always)]
@@ -23,10 +23,8 @@ pub fn read(style: Style, text: &[u8], suffixes: Suffixes) -> Option<Found> {
         | Style::DateAlone
         | Style::Epoch => return None,
     };
-    let (&[h1, h2, b':', m1, m2, b':', s1, s2], rest) = rest.split_first_chunk()? else {
-        return None;
-    };
-    let numbers = [pair(h1, h2)?, pair(m1, m2)?, pair(s1, s2)?];
+    let (&clock, rest) = rest.split_first_chunk()?;
+    let numbers = clock_numbers(clock)?;
     let mut cursor = Cursor(rest);
     let clock = match *rest {
         [b'0'..=b'9', ..] => return None,
@@ -44,14 +42,12 @@ type Dated<'a> = Option<(ParsedTime, &'a [u8])>;
 
 #[inline(always)]
 fn year_first(text: &[u8]) -> Dated<'_> {
-    let (&[y1, y2, y3, y4, mark @ (b'-' | b'/'), m1, m2, again, d1, d2, b' ' | b'T'], rest) =
-        text.split_first_chunk()?
-    else {
-        return None;
+    let (&[date @ .., b' ' | b'T'], rest) = text.split_first_chunk::<11>()? else { return None };
+    let date = match date[4] {
+        b'-' => fast::year_first(date, b"0000-00-")?,
+        _ => fast::year_first(date, b"0000/00/")?,
     };
-    let year = 100 * pair(y1, y2)? + pair(y3, y4)?;
-    let date = ParsedTime::on(Some(year), pair(m1, m2)?, pair(d1, d2)?)?;
-    (mark == again).then_some((date, rest))
+    Some((date, rest))
 }
 
 #[inline(always)]

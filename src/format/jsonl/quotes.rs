@@ -1,0 +1,64 @@
+//! Listing a line's quotes and backslashes in one pass, so that no string has to be searched.
+
+use crate::cpu::{Cpu, Kernel, Vectors};
+use crate::format::bits::{BLOCK, spread};
+use crate::memory::KIB;
+
+/// The list takes up to four times the line, so a longer one is left to the plain walker.
+const LONGEST_LINE: usize = 64 * KIB;
+
+#[derive(Default)]
+pub struct Quotes(Vec<u32>);
+
+impl Quotes {
+    /// Their positions, and whether the line is ASCII. `None` if it has a control character.
+    #[inline]
+    pub fn find(&mut self, line: &[u8]) -> Option<(&[u32], bool)> {
+        if line.len() > LONGEST_LINE {
+            return None;
+        }
+        if self.0.len() < line.len() + BLOCK {
+            self.0.resize(line.len() + BLOCK, 0);
+        }
+        let (count, is_ascii) = Cpu::default().run(Search { line, found: &mut self.0 })?;
+        Some((&self.0[..count], is_ascii))
+    }
+}
+
+struct Search<'a> {
+    line: &'a [u8],
+    found: &'a mut [u32],
+}
+
+impl Kernel for Search<'_> {
+    type Output = Option<(usize, bool)>;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Self::Output {
+        let (blocks, rest) = self.line.as_chunks::<BLOCK>();
+        let mut last = [b' '; BLOCK];
+        last[..rest.len()].copy_from_slice(rest);
+        let mut count = 0;
+        for number in 0..blocks.len() + 1 {
+            let block = blocks.get(number).unwrap_or(&last);
+            let marks = vectors.positions(block, *b"\"\\");
+            let start = (number * BLOCK) as u32;
+            let room = self.found[count..].first_chunk_mut()?;
+            spread::<8>(marks, room, |bits| start + bits.trailing_zeros());
+            count += marks.count_ones() as usize;
+        }
+        let whole = blocks.as_flattened();
+        let is_text = least(whole).min(least(&last)) >= b' ';
+        is_text.then_some((count, greatest(whole).max(greatest(&last)).is_ascii()))
+    }
+}
+
+#[inline(always)]
+fn least(bytes: &[u8]) -> u8 {
+    bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte))
+}
+
+#[inline(always)]
+fn greatest(bytes: &[u8]) -> u8 {
+    bytes.iter().fold(0, |greatest, &byte| greatest.max(byte))
+}
