@@ -3,6 +3,7 @@
 mod detection;
 mod dialects;
 mod failures;
+mod fast_keys;
 mod groups;
 mod logs;
 mod tables;

@@ -139,3 +139,26 @@ fn the_fast_path_takes_groups_of_three_and_no_others() {
     }
     assert!(taken > 1000, "{taken}");
 }
+
+#[test]
+fn everyday_decimals_take_the_vector_path() {
+    use crate::cpu::{Cpu, Kernel, Vectors};
+
+    struct IsTaken(&'static str);
+
+    impl Kernel for IsTaken {
+        type Output = bool;
+
+        fn run(self, vectors: impl Vectors) -> bool {
+            let mut bytes = [b';'; 64];
+            bytes[..self.0.len()].copy_from_slice(self.0.as_bytes());
+            let len = self.0.len();
+            let taken = vector::decimal(Some(&bytes), len, Comma, false, &mut [0; 16], vectors);
+            taken.is_some() == vectors.digit_pairer().is_some()
+        }
+    }
+
+    for text in ["1.234,56", "-0,05", "12,5", "-123.456.789", "007", "123456789012"] {
+        assert!(Cpu::default().run(IsTaken(text)), "{text}");
+    }
+}
