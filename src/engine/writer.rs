@@ -1,7 +1,7 @@
 //! The last step: from sorted items to the bytes that the destination takes.
 
 use super::select::{Selection, TierKey};
-use super::sort::buckets::Consumer;
+use super::sort::consumer::Consumer;
 use crate::error::Result;
 use crate::memory::{Buffer, KIB, MIB, Span};
 use crate::output::{Destination, Keyed};

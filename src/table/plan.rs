@@ -108,7 +108,7 @@ impl FilePlan {
         self.emit.payload == Payload::Record
             && self.is_plain_copy()
             && !self.is_record_its_key()
-            && (REFERENCED_LENGTHS.contains(&self.mean_len) || std::env::var_os("REFS").is_some()) && std::env::var_os("NOREFS").is_none()
+            && REFERENCED_LENGTHS.contains(&self.mean_len)
             // It would stay resident behind the records that are kept.
             && self.footer_start.is_none()
     }

@@ -5,7 +5,7 @@ mod top;
 use std::io::Write;
 
 use super::sort::Sorter;
-use super::sort::buckets::Consumer;
+use super::sort::consumer::Consumer;
 use super::tally::count_and_values;
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::Result;

@@ -12,7 +12,7 @@ use super::read_buffer::{ReadBuffer, SourceState};
 use super::runs::Runs;
 use super::sorted_input::{Group, SortedInput};
 use crate::engine::feed::Accounting;
-use crate::engine::sort::buckets::SortedOutput;
+use crate::engine::sort::consumer::SortedOutput;
 use crate::engine::{Engine, Feed, RecordWriter};
 use crate::error::Result;
 use crate::memory::Buffer;

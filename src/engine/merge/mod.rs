@@ -13,7 +13,8 @@ mod sorted_input;
 use rayon::prelude::*;
 
 use super::Engine;
-use super::sort::buckets::{BucketSorter, SortedOutput};
+use super::sort::buckets::BucketSorter;
+use super::sort::consumer::SortedOutput;
 use crate::error::Result;
 use read_buffer::{ReadBuffer, SortedSource, SourceState};
 use round::Round;

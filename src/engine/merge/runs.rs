@@ -3,7 +3,7 @@
 use super::merge_sorted;
 use super::read_buffer::{SortedSource, SourceState};
 use crate::engine::Engine;
-use crate::engine::sort::buckets::{Consumer, SortedOutput};
+use crate::engine::sort::consumer::{Consumer, SortedOutput};
 use crate::engine::store::spill::{Extent, SpillWriter};
 use crate::error::Result;
 use crate::memory::Buffer;

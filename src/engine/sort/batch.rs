@@ -2,9 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::buckets::{BucketSorter, Consumer, SortedOutput};
+use super::buckets::BucketSorter;
+use super::consumer::{Consumer, SortedOutput};
 use super::distribute::{Distributed, StoredChunk};
-use super::records::{KeptChunk, KeptChunks};
+use super::references::{KeptChunk, KeptChunks};
 use crate::engine::feed::Collector;
 use crate::engine::merge::runs::Runs;
 use crate::engine::select::Cutoffs;

@@ -2,9 +2,10 @@
 
 mod batch;
 pub mod buckets;
+pub mod consumer;
 mod distribute;
 pub mod radix;
-mod records;
+mod references;
 pub mod sample;
 mod splitters;
 
@@ -13,7 +14,7 @@ use super::{Engine, Feed};
 use crate::error::Result;
 use crate::monitor::Phase;
 use batch::Batch;
-use buckets::{Consumer, SortedOutput};
+use consumer::{Consumer, SortedOutput};
 
 /// All the items of a job, one pass away from their order.
 pub struct Sorter<'a> {

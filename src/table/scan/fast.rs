@@ -8,7 +8,7 @@ use super::fast_key::FastKey;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
 use crate::memory::{Span, array_at};
-use crate::record::{REFERENCE_LEN, RankCounts, SHORT_HEADER, Target, short_header};
+use crate::record::{Items, REFERENCE_LEN, RankCounts, SHORT_HEADER, Target, short_header};
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
 
@@ -82,14 +82,18 @@ fn take_rows_by<'r, const WIDTH: usize>(
                 vectors,
                 #[inline(always)]
                 move |row| {
-                    let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
-                    let body = &mut room[SHORT_HEADER..];
-                    let (key_len, rank) = write_keys(keys, chunk, row, body, vectors)?;
-                    *body[key_len..].first_chunk_mut()? = referrer.to(row.start..row.end)?;
-                    *room.first_chunk_mut()? =
-                        short_header(key_len, key_len, key_len + REFERENCE_LEN);
-                    items.advance(SHORT_HEADER + key_len + REFERENCE_LEN);
-                    Some(rank)
+                    add_item(
+                        items,
+                        keys,
+                        chunk,
+                        row,
+                        vectors,
+                        #[inline(always)]
+                        |room| {
+                            *room.first_chunk_mut()? = referrer.to(row.start..row.end)?;
+                            Some(REFERENCE_LEN)
+                        },
+                    )
                 },
             )
         }
@@ -102,18 +106,24 @@ fn take_rows_by<'r, const WIDTH: usize>(
                 vectors,
                 #[inline(always)]
                 move |row| {
-                    let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
-                    let body = &mut room[SHORT_HEADER..];
-                    let (key_len, rank) = write_keys(keys, chunk, row, body, vectors)?;
                     let len = if has_payloads { row.end - row.start } else { 0 };
-                    match array_at::<WIDTH>(chunk, row.start) {
-                        Some(record) if len <= WIDTH => {
-                            body[key_len..][..WIDTH].copy_from_slice(record)
-                        }
-                        _ => copy_long(&chunk[row.start..][..len], &mut body[key_len..])?,
-                    }
-                    *room.first_chunk_mut()? = short_header(key_len, key_len, key_len + len);
-                    items.advance(SHORT_HEADER + key_len + len);
+                    let rank = add_item(
+                        items,
+                        keys,
+                        chunk,
+                        row,
+                        vectors,
+                        #[inline(always)]
+                        |room| {
+                            match array_at::<WIDTH>(chunk, row.start) {
+                                Some(record) if len <= WIDTH => {
+                                    room[..WIDTH].copy_from_slice(record)
+                                }
+                                _ => copy_long(&chunk[row.start..][..len], room)?,
+                            }
+                            Some(len)
+                        },
+                    )?;
                     items.note_origin(row.start);
                     Some(rank)
                 },
@@ -153,6 +163,26 @@ fn take_while<'r>(
             declined
         },
     )
+}
+
+/// Adds the row's keys, and the payload whose length `write_payload` returns. Gives the first
+/// key's rank.
+#[inline(always)]
+fn add_item(
+    items: &mut Items,
+    keys: &[FastKey],
+    chunk: &[u8],
+    row: Row,
+    vectors: impl Vectors,
+    write_payload: impl FnOnce(&mut [u8]) -> Option<usize>,
+) -> Option<usize> {
+    let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
+    let body = &mut room[SHORT_HEADER..];
+    let (key_len, rank) = write_keys(keys, chunk, row, body, vectors)?;
+    let len = key_len + write_payload(&mut body[key_len..])?;
+    *room.first_chunk_mut()? = short_header(key_len, key_len, len);
+    items.advance(SHORT_HEADER + len);
+    Some(rank)
 }
 
 /// Returns the length of the keys, and the first key's rank.

@@ -79,10 +79,12 @@ impl Scanner for TableScanner {
         let mut encoder = RowEncoder::new(plan, chunk, output, self.cpu.plain);
         let scanned = match plan.syntax.dialect() {
             Some(dialect) => separated::scan(dialect, self.wanted(), &mut encoder, self.cpu),
-            None => with_format!(&plan.syntax.clone(), format => {
-                            let start = fast_lines::take(&mut encoder, self.cpu);
-            scan_records(format, self.wanted(), start, &mut encoder)
-                        }),
+            None => {
+                let start = fast_lines::take(&mut encoder, self.cpu);
+                with_format!(&plan.syntax, format => {
+                    scan_records(format, self.wanted(), start, &mut encoder)
+                })
+            }
         };
         if let Err(ChunkError { text, mut error }) = scanned {
             error = plan.syntax.cited_in(error);
