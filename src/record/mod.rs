@@ -6,6 +6,7 @@
 
 mod doubts;
 mod item;
+mod item_list;
 mod output;
 mod reference;
 mod tiers;
@@ -13,9 +14,8 @@ mod tiers;
 use std::sync::Arc;
 
 pub use doubts::{Doubts, Location};
-pub use item::{
-    Item, ItemHeader, Items, Outliers, SHORT_HEADER, append_item, append_key, items, short_header,
-};
+pub use item::{Item, ItemHeader, SHORT_HEADER, append_item, append_key, items, short_header};
+pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{LONGEST_REFERENCED, REFERENCE_LEN, Referrer, referenced};
 pub use tiers::Tiering;
