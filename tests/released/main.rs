@@ -1,7 +1,7 @@
 //! What users have built on, and stored with, a released version.
 
 mod api_0_1;
-mod api_second;
+mod api_0_1_1;
 
 use tiersort::{Input, Options, Order, Output};
 

@@ -1,4 +1,4 @@
-//! A program that uses every public item that the second release added. It is never edited: if it
+//! A program that uses every public item that release 0.1.1 added. It is never edited: if it
 //! stops compiling or passing, the library has broken its users.
 
 use std::collections::BTreeSet;
