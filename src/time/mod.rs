@@ -12,6 +12,7 @@ mod pattern;
 mod rest;
 mod settings;
 mod spelling;
+mod suggest;
 mod whole;
 mod year;
 mod zone;

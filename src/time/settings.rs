@@ -6,7 +6,7 @@ use super::parsed::{ClockPart, DAY, DatePart, LEAP_YEAR_START, ParsedTime};
 use super::pattern::Pattern;
 use super::year::Year;
 use super::zone::Zone;
-use super::{Instant, Style, Suffixes, TimeFacts, epoch, fast, whole};
+use super::{Instant, Style, Suffixes, TimeFacts, epoch, fast, suggest, whole};
 use crate::error::{Result, quoted};
 use crate::memory::Span;
 
@@ -113,8 +113,11 @@ impl TimeSettings {
                 a date without separators --date-format, such as '%Y%m%d%H%M%S'";
             return ("a date".into(), remedy.into());
         }
-        let remedy = "say how to read it with --date-format, such as '%d/%m/%Y %H:%M'";
-        ("a date with one meaning".into(), remedy.into())
+        let patterns = suggest::patterns_for(text);
+        let examples =
+            if patterns.is_empty() { "%d/%m/%Y %H:%M".into() } else { patterns.join("' or '") };
+        let remedy = format!("say how to read it with --date-format, such as '{examples}'");
+        ("a date with one meaning".into(), remedy)
     }
 }
 
