@@ -175,6 +175,15 @@ mod tests {
     }
 
     #[test]
+    fn an_offset_keeps_its_fraction_of_a_second() {
+        assert_eq!(
+            read(None, None, "2024-03-21T10:00+02:00:00.75"),
+            utc("2024-03-21T07:59:59.25Z")
+        );
+        assert_eq!(read(None, None, "1930-01-01T00:00-001932,1"), utc("1930-01-01T00:19:32.1Z"));
+    }
+
+    #[test]
     fn a_year_is_twelve_months() {
         assert_eq!(read(None, Some("2023-12"), "Dec 31 10:00:00"), utc("2023-12-31T10:00Z"));
         assert_eq!(read(None, Some("2023-12"), "Feb 29 10:00:00"), utc("2024-02-29T10:00Z"));

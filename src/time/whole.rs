@@ -8,6 +8,8 @@ use jiff::tz::Offset;
 use super::cursor::{Cursor, hour_of_day};
 use super::parsed::{ClockPart, DAY, ParsedTime};
 
+const NANOSECONDS: i128 = 1_000_000_000;
+
 #[inline(never)]
 pub fn parse_plain(text: &[u8]) -> Option<ParsedTime> {
     static ISO: DateTimeParser = DateTimeParser::new();
@@ -20,11 +22,23 @@ pub fn parse_plain(text: &[u8]) -> Option<ParsedTime> {
     if offset.is_none() && pieces.time_zone_annotation().is_some() {
         return None;
     }
+    // The pieces have such an offset rounded to a second.
+    if offset.is_some() && ends_in_fraction(text) {
+        let nanoseconds = ISO.parse_timestamp(text).ok()?.as_nanosecond();
+        let seconds = nanoseconds.div_euclid(NANOSECONDS) as i64;
+        return Some(ParsedTime::from_epoch(seconds, nanoseconds.rem_euclid(NANOSECONDS) as i32));
+    }
     let date = ParsedTime::on_date(pieces.date());
     match pieces.time() {
         Some(time) => Some(date.at_time(time)?.with_offset(offset)),
         None => Some(date),
     }
+}
+
+/// What follows in brackets does not count.
+fn ends_in_fraction(text: &[u8]) -> bool {
+    let time = text.split(|&byte| byte == b'[').next().unwrap_or(text);
+    matches!(time.iter().rfind(|byte| !byte.is_ascii_digit()), Some(b'.' | b','))
 }
 
 fn date_and_time(cursor: &mut Cursor) -> Option<ParsedTime> {
