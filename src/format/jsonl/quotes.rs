@@ -62,3 +62,30 @@ fn least(bytes: &[u8]) -> u8 {
 fn greatest(bytes: &[u8]) -> u8 {
     bytes.iter().fold(0, |greatest, &byte| greatest.max(byte))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// [`Quotes::find`] always takes the best build, so no test of a whole job reaches the other.
+    #[test]
+    fn every_build_lists_the_same_marks() {
+        let mut rng = fastrand::Rng::with_seed(22);
+        for _ in 0..2000 {
+            let byte = |rng: &mut fastrand::Rng| {
+                if rng.u8(..) == 0 { rng.u8(..) } else { b"ab \"\\"[rng.usize(..5)] }
+            };
+            let line: Vec<u8> = (0..rng.usize(..200)).map(|_| byte(&mut rng)).collect();
+            let is_mark = |&at: &u32| b"\"\\".contains(&line[at as usize]);
+            let marks: Vec<_> = (0..line.len() as u32).filter(is_mark).collect();
+            let is_text = line.iter().all(|&byte| byte >= b' ');
+            let expected = is_text.then_some((&marks[..], line.is_ascii()));
+            for portable in [false, true] {
+                let mut found = vec![0; line.len() + BLOCK];
+                let search = Search { line: &line, found: &mut found };
+                let outcome = Cpu { portable, plain: false }.run(search);
+                assert_eq!(outcome.map(|(count, is_ascii)| (&found[..count], is_ascii)), expected);
+            }
+        }
+    }
+}
