@@ -5,6 +5,9 @@ export CARGO_TARGET_DIR=$PWD/target
 # Neither pays in a build that is made once.
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 venv=$PWD/target/ci/venv
+# The command as .ci/package installs it, and as .ci/platforms builds it for aarch64.
+installed=$PWD/target/ci/installed
+emulated=$PWD/target/ci/tiersort-under-qemu
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
 
