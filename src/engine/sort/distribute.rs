@@ -2,7 +2,7 @@
 
 use super::buckets::Buckets;
 use super::sample::{sample, weight};
-use super::splitters::{BucketTotals, MOST_BUCKETS, Splitters};
+use super::splitters::{Classifier, MOST_BUCKETS, Splitters};
 use crate::cpu::prefetch;
 use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use crate::error::Result;
@@ -155,25 +155,19 @@ impl Worker {
         splitters: &Splitters,
         store: &Store,
     ) -> Result<(SlabRange, Vec<u32>)> {
-        let mut totals = BucketTotals { bytes: [0; MOST_BUCKETS], items: [0; MOST_BUCKETS] };
+        let mut classifier = Classifier::new(splitters);
         self.buckets.clear();
         for (number, chunk) in group {
-            splitters.classify(
-                *number,
-                chunk.padded(),
-                chunk.len(),
-                &mut self.buckets,
-                &mut totals,
-            );
+            classifier.classify(*number, chunk.padded(), chunk.len(), &mut self.buckets);
         }
         let mut unfilled = [[0; 2]; MOST_BUCKETS];
         let mut bounds = Vec::with_capacity(splitters.bucket_count() + 1);
         let mut len = 0;
         for (bucket, item_count) in self.item_counts.iter_mut().enumerate() {
-            *item_count += totals.items[bucket] as usize;
-            unfilled[bucket] = [len, len + totals.bytes[bucket]];
+            *item_count += classifier.items[bucket] as usize;
+            unfilled[bucket] = [len, len + classifier.bytes[bucket]];
             bounds.push(len);
-            len += totals.bytes[bucket];
+            len += classifier.bytes[bucket];
         }
         bounds.push(len);
 

@@ -3,7 +3,6 @@
 //! They come from a sample of all the items, so no order or skew of the input unbalances the
 //! buckets. Equal keys are told apart by their position, so even one repeated key is spread evenly.
 
-use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use super::sample::boundaries;
@@ -17,69 +16,55 @@ const INTERLEAVED: usize = 4;
 /// A chunk's number and an offset in it: this sorts as the input did.
 type Position = (u32, u32);
 
-/// What some chunks have in each bucket.
-pub struct BucketTotals {
+/// How much of a key the first word and the next two hold.
+const WORD_BYTES: usize = 24;
+
+/// A splitter is the key and position of the first item of a bucket.
+pub struct Splitters {
+    /// Their keys, each once.
+    keys: Vec<Vec<u8>>,
+    /// The keys' first words of eight bytes, padded with the largest word.
+    words: Box<[u64; MOST_BUCKETS]>,
+    /// For each key, how many from there on share its word.
+    ties: Vec<usize>,
+    /// The keys' next two words, which settle most ties.
+    next_words: Vec<u128>,
+    /// For each key, and for the end: how many splitters come before it. That is the bucket of an
+    /// item just below it.
+    buckets_below: Box<[u16; MOST_BUCKETS]>,
+    /// One for each splitter.
+    positions: Vec<Position>,
+}
+
+/// Finds the buckets of chunks that it is given in input order.
+pub struct Classifier<'a> {
+    splitters: &'a Splitters,
+    /// For each of the splitters' keys, the bucket that its last item went to.
+    last_buckets: [u16; MOST_BUCKETS],
+    /// What the chunks so far have in each bucket.
     pub bytes: [u32; MOST_BUCKETS],
     pub items: [u32; MOST_BUCKETS],
 }
 
-pub struct Splitters {
-    /// The first key of every bucket but the first.
-    keys: Vec<(Vec<u8>, Position)>,
-    /// Their first words of eight bytes, padded with the largest word.
-    words: Box<[u64; MOST_BUCKETS]>,
-    /// For each key, how many from there on share its word.
-    ties: Vec<usize>,
-    /// Their next two words, which settle most ties.
-    next_words: Vec<u128>,
-}
-
-impl Splitters {
-    /// Each sample is bytes that start with an item, and its position.
-    pub fn choose<'a>(
-        samples: impl Iterator<Item = (&'a [u8], Position)>,
-        most_buckets: usize,
-    ) -> Self {
-        let keyed = |(bytes, position)| {
-            let item = Item::first(bytes);
-            (item.key_word(0), next_words(item), item.key(), position)
-        };
-        let chosen =
-            boundaries(&samples.collect::<Vec<_>>(), |a, b| a.1 == b.1, keyed, most_buckets);
-
-        let mut splitters = Self {
-            keys: Vec::new(),
-            words: Box::new([u64::MAX; MOST_BUCKETS]),
-            ties: Vec::new(),
-            next_words: Vec::new(),
-        };
-        for (at, &(word, next_words, key, position)) in chosen.iter().enumerate() {
-            splitters.keys.push((key.to_vec(), position));
-            splitters.words[at] = word;
-            splitters.ties.push(chosen[at..].partition_point(|other| other.0 == word));
-            splitters.next_words.push(next_words);
+impl<'a> Classifier<'a> {
+    pub fn new(splitters: &'a Splitters) -> Self {
+        Self {
+            splitters,
+            last_buckets: *splitters.buckets_below,
+            bytes: [0; MOST_BUCKETS],
+            items: [0; MOST_BUCKETS],
         }
-        splitters
-    }
-
-    pub fn bucket_count(&self) -> usize {
-        self.keys.len() + 1
     }
 
     /// Appends to `buckets` the bucket of each item in the first `len` of `bytes`, which are the
     /// chunk numbered `chunk`, and adds the item to that bucket's totals.
     #[inline(never)]
-    pub fn classify(
-        &self,
-        chunk: u32,
-        bytes: &[u8],
-        len: usize,
-        buckets: &mut Vec<u16>,
-        totals: &mut BucketTotals,
-    ) {
+    pub fn classify(&mut self, chunk: u32, bytes: &[u8], len: usize, buckets: &mut Vec<u16>) {
         const BATCH: usize = 64 * INTERLEAVED;
+        let splitters = self.splitters;
         let mut words = [0; BATCH];
         let mut starts = [0; BATCH + 1];
+        let mut keys_below = [0; BATCH];
         let mut found = [0; BATCH];
         let mut tied = [0; BATCH];
         let mut offset = 0;
@@ -95,29 +80,84 @@ impl Splitters {
             }
             starts[count] = offset as u32;
             let searches = words[..count.next_multiple_of(INTERLEAVED)].as_chunks().0;
-            for (found, words) in found.as_chunks_mut().0.iter_mut().zip(searches) {
-                *found = self.count_below(words);
+            for (below, words) in keys_below.as_chunks_mut().0.iter_mut().zip(searches) {
+                *below = splitters.count_below(words);
             }
             // Listing the ties first spares a branch that would often be mispredicted.
             let mut tie_count = 0;
             for i in 0..count {
+                let next_key = usize::from(keys_below[i]) % MOST_BUCKETS;
+                found[i] = splitters.buckets_below[next_key];
                 tied[tie_count % BATCH] = i as u8;
-                tie_count +=
-                    usize::from(self.words[usize::from(found[i]) % MOST_BUCKETS] == words[i]);
+                tie_count += usize::from(splitters.words[next_key] == words[i]);
             }
             for i in tied[..tie_count].iter().map(|&i| usize::from(i)) {
-                found[i] += self.break_tie(found[i].into(), bytes, (chunk, starts[i]));
+                let item = Item::first(&bytes[starts[i] as usize..]);
+                found[i] = match splitters.search(keys_below[i].into(), item) {
+                    Ok(key) => self.bucket_by_position(key, (chunk, starts[i])),
+                    Err(next_key) => splitters.buckets_below[next_key % MOST_BUCKETS],
+                };
             }
             for i in 0..count {
                 let bucket = usize::from(found[i]) % MOST_BUCKETS;
-                totals.bytes[bucket] += starts[i + 1] - starts[i];
-                totals.items[bucket] += 1;
+                self.bytes[bucket] += starts[i + 1] - starts[i];
+                self.items[bucket] += 1;
             }
             buckets.extend_from_slice(&found[..count]);
         }
     }
 
-    /// For each word, how many splitters have a smaller one.
+    /// For an item that has the splitters' key numbered `key`. Positions only grow, so the bucket
+    /// is nearly always that of the last such item.
+    #[inline(always)]
+    fn bucket_by_position(&mut self, key: usize, position: Position) -> u16 {
+        let Splitters { buckets_below, positions, .. } = self.splitters;
+        let bucket = &mut self.last_buckets[key];
+        while *bucket < buckets_below[key + 1] && positions[usize::from(*bucket)] <= position {
+            *bucket += 1;
+        }
+        *bucket
+    }
+}
+
+impl Splitters {
+    /// Each sample is bytes that start with an item, and its position.
+    pub fn choose<'a>(
+        samples: impl Iterator<Item = (&'a [u8], Position)>,
+        most_buckets: usize,
+    ) -> Self {
+        let keyed = |(bytes, position)| {
+            let item = Item::first(bytes);
+            (item.key_word(0), next_words(item), item.key(), position)
+        };
+        let chosen =
+            boundaries(&samples.collect::<Vec<_>>(), |a, b| a.1 == b.1, keyed, most_buckets);
+        let by_key: Vec<_> = chosen.chunk_by(|a, b| a.2 == b.2).collect();
+
+        let mut splitters = Self {
+            keys: Vec::new(),
+            words: Box::new([u64::MAX; MOST_BUCKETS]),
+            ties: Vec::new(),
+            next_words: Vec::new(),
+            buckets_below: Box::new([0; MOST_BUCKETS]),
+            positions: chosen.iter().map(|&(.., position)| position).collect(),
+        };
+        for (at, equals) in by_key.iter().enumerate() {
+            let (word, next_words, key, _) = equals[0];
+            splitters.keys.push(key.to_vec());
+            splitters.words[at] = word;
+            splitters.ties.push(by_key[at..].partition_point(|others| others[0].0 == word));
+            splitters.next_words.push(next_words);
+            splitters.buckets_below[at + 1] = splitters.buckets_below[at] + equals.len() as u16;
+        }
+        splitters
+    }
+
+    pub fn bucket_count(&self) -> usize {
+        self.positions.len() + 1
+    }
+
+    /// For each word, how many of the keys have a smaller one.
     #[inline(always)]
     fn count_below(&self, words: &[u64; INTERLEAVED]) -> [u16; INTERLEAVED] {
         let mut below = [0; INTERLEAVED];
@@ -137,29 +177,83 @@ impl Splitters {
         below.map(|count| count as u16)
     }
 
-    /// How many of the splitters that share the word at `first` do not come after the item.
-    #[inline]
-    fn break_tie(&self, first: usize, bytes: &[u8], position: Position) -> u16 {
-        let item = Item::first(&bytes[position.1 as usize..]);
+    /// Like [`slice::binary_search`] in the keys, for an item whose word is that at `first`.
+    #[inline(always)]
+    fn search(&self, first: usize, item: Item) -> Result<usize, usize> {
         let count = self.ties.get(first).copied().unwrap_or(0);
         let own = next_words(item);
         let tied = &self.next_words[first..][..count];
         let below = tied.partition_point(|&other| other < own);
+        let at = first + below;
         // Clamping spares a branch on which side the item fell.
         if tied.get(below.min(count.wrapping_sub(1))) != Some(&own) {
-            return below as u16;
+            return Err(at);
         }
-        let rest = &self.keys[first + below..first + count];
-        let within = rest.partition_point(|(splitter, at)| match splitter[..].cmp(item.key()) {
-            Ordering::Equal => *at <= position,
-            Ordering::Less => true,
-            Ordering::Greater => false,
-        });
-        (below + within) as u16
+        if item.key_len().max(self.keys[at].len()) <= WORD_BYTES {
+            return Ok(at);
+        }
+        match self.keys[at..first + count].binary_search_by(|key| key[..].cmp(item.key())) {
+            Ok(further) => Ok(at + further),
+            Err(further) => Err(at + further),
+        }
     }
 }
 
 #[inline(always)]
 fn next_words(item: Item) -> u128 {
     u128::from(item.key_word(8)) << 64 | u128::from(item.key_word(16))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::{Items, items};
+
+    /// Chunks of items whose keys repeat, and end around the ends of the three words.
+    fn chunks(rng: &mut fastrand::Rng) -> Vec<Items> {
+        let prefix = vec![[b'k', 0xff][rng.usize(..2)]; [0, 6, 8, 15, 22, 24, 40][rng.usize(..7)]];
+        let longest_tail = rng.usize(..8);
+        let mut chunks: Vec<Items> = (0..4).map(|_| Items::default()).collect();
+        for chunk in &mut chunks {
+            for _ in 0..rng.usize(..600) {
+                let body = chunk.begin();
+                chunk.bytes.extend(&prefix);
+                for _ in 0..rng.usize(..=longest_tail) {
+                    chunk.bytes.push([1, b'k', 0xff][rng.usize(..3)]);
+                }
+                let len = chunk.bytes.len() - body;
+                chunk.finish(body, len, len);
+            }
+        }
+        chunks
+    }
+
+    #[test]
+    fn a_bucket_is_the_count_of_splitters_up_to_the_item() {
+        let mut rng = fastrand::Rng::with_seed(23);
+        for _ in 0..200 {
+            let chunks = chunks(&mut rng);
+            let mut samples = Vec::new();
+            for (number, chunk) in (0..).zip(&chunks) {
+                for &start in &chunk.starts {
+                    samples.push((&chunk.bytes[start as usize..], (number, start)));
+                }
+            }
+            let splitters = Splitters::choose(samples.iter().copied(), MOST_BUCKETS);
+            let key_at = |(number, start): Position| {
+                Item::first(&chunks[number as usize].bytes[start as usize..]).key()
+            };
+            // A thread gets only some of the chunks.
+            let mut classifier = Classifier::new(&splitters);
+            for (number, chunk) in (0..).zip(&chunks).filter(|_| rng.u8(..4) > 0) {
+                let mut buckets = Vec::new();
+                classifier.classify(number, chunk.bytes.padded(), chunk.bytes.len(), &mut buckets);
+                let expected = items(&chunk.bytes).map(|(offset, item)| {
+                    let own = (item.key(), (number, offset as u32));
+                    splitters.positions.iter().filter(|&&at| (key_at(at), at) <= own).count() as u16
+                });
+                assert_eq!(buckets, expected.collect::<Vec<_>>());
+            }
+        }
+    }
 }
