@@ -56,6 +56,9 @@ pub struct Cpu {
 }
 
 impl Cpu {
+    /// With no vector code and no fast path.
+    pub const PLAIN: Self = Self { portable: true, plain: true };
+
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         if !self.portable {
             #[cfg(target_arch = "x86_64")]

@@ -22,7 +22,7 @@ pub fn tiny(threads: usize, chunk: usize, store: usize) -> Options {
 /// Options with the scanners' fast paths off.
 pub fn plain() -> Options {
     let mut options = Options::new().memory(16 << 20).threads(1);
-    options.hooks.cpu = Cpu { portable: true, plain: true };
+    options.hooks.cpu = Cpu::PLAIN;
     options
 }
 

@@ -27,6 +27,7 @@ pub use value::trimmed;
 pub use value::{Value, ValueKind};
 pub use words::{Words, words};
 
+use crate::cpu::Cpu;
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::input::LineEnds;
@@ -91,8 +92,7 @@ pub struct Wanted<'a> {
     pub columns: &'a [Column],
     /// For the others: cells past this many need not be told apart.
     pub cells: usize,
-    /// Whether to leave the fast paths out.
-    pub plain: bool,
+    pub cpu: Cpu,
 }
 
 /// Reads records one after another, on one thread. As [`Cells`] it is the record read last.

@@ -18,7 +18,7 @@ pub use item::{Item, ItemHeader, SHORT_HEADER, append_item, append_key, items, s
 pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{LONGEST_REFERENCED, REFERENCE_LEN, Referrer, referenced};
-pub use tiers::Tiering;
+pub use tiers::{RankEncoder, Tiering};
 
 use crate::error::{Error, Result};
 use crate::input::{LineEnds, Source};

@@ -8,23 +8,31 @@ pub struct Tiering {
     pub decides: bool,
 }
 
+/// Keys begin with the rank, big-endian, in as few bytes as the number of tiers allows.
+#[derive(Clone, Copy)]
+pub struct RankEncoder {
+    len: u32,
+    shift: u32,
+}
+
+impl RankEncoder {
+    #[inline(always)]
+    pub fn new(tier_count: usize) -> Self {
+        let len = tier_count.saturating_sub(1).max(1).ilog2() / 8 + 1;
+        Self { len, shift: 32 - 8 * len }
+    }
+
+    /// The key of `rank`, padded, and its length.
+    #[inline(always)]
+    pub fn key(self, rank: usize) -> ([u8; 4], usize) {
+        (((rank as u32) << self.shift).to_be_bytes(), self.len as usize)
+    }
+}
+
 impl Tiering {
-    /// Keys begin with the rank, big-endian, in this many bytes.
-    #[inline(always)]
-    fn width(count: usize) -> usize {
-        (count.saturating_sub(1).max(1).ilog2() / 8 + 1) as usize
-    }
-
-    /// The key of `rank` among `count` tiers, padded, and its length.
-    #[inline(always)]
-    pub fn key(rank: usize, count: usize) -> ([u8; 4], usize) {
-        let width = Self::width(count);
-        (((rank as u32) << (32 - 8 * width)).to_be_bytes(), width)
-    }
-
     #[inline]
     pub fn key_len(self) -> usize {
-        Self::width(self.count)
+        RankEncoder::new(self.count).len as usize
     }
 
     #[inline]

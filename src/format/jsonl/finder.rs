@@ -8,6 +8,7 @@ use super::plain::{MOST_STEPS, PlainWalker, Unreadable};
 use super::quotes::Quotes;
 use super::strings::{string_value, without_surrogates};
 use super::walker::{Name, Walker};
+use crate::cpu::Cpu;
 
 /// A line with more spellings of each path than this is not searched for the best of them.
 const MOST_SPELLINGS: usize = 32;
@@ -70,12 +71,11 @@ pub struct Finder<'p> {
 }
 
 impl<'p> Finder<'p> {
-    /// A `plain` one has no fast path.
-    pub fn new(paths: impl Iterator<Item = &'p [u8]>, plain: bool) -> Self {
+    pub fn new(paths: impl Iterator<Item = &'p [u8]>, cpu: Cpu) -> Self {
         let paths: Vec<_> = paths.collect();
         let route =
             |(field, &path)| Route { field, rest: Some(path), offset: 0, is_inexact: false };
-        let compares_ascii = !plain && paths.iter().all(|path| path.is_ascii());
+        let compares_ascii = !cpu.plain && paths.iter().all(|path| path.is_ascii());
         Self {
             fields: vec![Field::default(); paths.len()],
             routes: paths.iter().enumerate().map(route).collect(),
@@ -84,8 +84,8 @@ impl<'p> Finder<'p> {
             compares_ascii,
             filter: if compares_ascii { NameFilter::new(&paths) } else { NameFilter::ALL },
             cache: FitCache::new(paths),
-            quotes: Quotes::default(),
-            plain,
+            quotes: Quotes::new(cpu),
+            plain: cpu.plain,
         }
     }
 

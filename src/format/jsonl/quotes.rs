@@ -8,20 +8,27 @@ use crate::memory::KIB;
 const LONGEST_LINE: usize = 64 * KIB;
 
 #[derive(Default)]
-pub struct Quotes(Vec<u32>);
+pub struct Quotes {
+    cpu: Cpu,
+    found: Vec<u32>,
+}
 
 impl Quotes {
+    pub fn new(cpu: Cpu) -> Self {
+        Self { cpu, found: Vec::new() }
+    }
+
     /// Their positions, and whether the line is ASCII. `None` if it has a control character.
     #[inline]
     pub fn find(&mut self, line: &[u8]) -> Option<(&[u32], bool)> {
         if line.len() > LONGEST_LINE {
             return None;
         }
-        if self.0.len() < line.len() + BLOCK {
-            self.0.resize(line.len() + BLOCK, 0);
+        if self.found.len() < line.len() + BLOCK {
+            self.found.resize(line.len() + BLOCK, 0);
         }
-        let (count, is_ascii) = Cpu::default().run(Search { line, found: &mut self.0 })?;
-        Some((&self.0[..count], is_ascii))
+        let (count, is_ascii) = self.cpu.run(Search { line, found: &mut self.found })?;
+        Some((&self.found[..count], is_ascii))
     }
 }
 
@@ -67,7 +74,6 @@ fn greatest(bytes: &[u8]) -> u8 {
 mod tests {
     use super::*;
 
-    /// [`Quotes::find`] always takes the best build, so no test of a whole job reaches the other.
     #[test]
     fn every_build_lists_the_same_marks() {
         let mut rng = fastrand::Rng::with_seed(22);
@@ -81,10 +87,7 @@ mod tests {
             let is_text = line.iter().all(|&byte| byte >= b' ');
             let expected = is_text.then_some((&marks[..], line.is_ascii()));
             for portable in [false, true] {
-                let mut found = vec![0; line.len() + BLOCK];
-                let search = Search { line: &line, found: &mut found };
-                let outcome = Cpu { portable, plain: false }.run(search);
-                assert_eq!(outcome.map(|(count, is_ascii)| (&found[..count], is_ascii)), expected);
+                assert_eq!(Quotes::new(Cpu { portable, plain: false }).find(&line), expected);
             }
         }
     }

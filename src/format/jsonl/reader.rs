@@ -33,7 +33,7 @@ impl RecordFormat for JsonLines {
 
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
         let paths = wanted.columns.iter().map(|column| column.name.as_bytes());
-        Reader { finder: Finder::new(paths, wanted.plain), wanted, start: 0 }
+        Reader { finder: Finder::new(paths, wanted.cpu), wanted, start: 0 }
     }
 
     fn label(&self, text: &str) -> Option<Label> {

@@ -3,12 +3,13 @@ use serde_json::Value;
 
 use super::plain::{MOST_STEPS, Unreadable};
 use super::{Finder, paths};
+use crate::cpu::Cpu;
 use crate::format::text::are_alike;
 
 /// The text at `path`, or "ambiguous", or "none". The fast and the plain finder have to agree.
 fn find<'a>(path: &str, line: &'a str) -> Result<&'a str, Unreadable> {
     let [fast, plain] = [false, true].map(|plain| {
-        let mut finder = Finder::new([path.as_bytes()].into_iter(), plain);
+        let mut finder = Finder::new([path.as_bytes()].into_iter(), Cpu { portable: plain, plain });
         finder.search(line.as_bytes())?;
         let field = finder.fields.remove(0);
         Ok(if field.ambiguous { "ambiguous" } else { field.value.map_or("none", |at| &line[at]) })
@@ -115,7 +116,12 @@ fn the_fast_walker_agrees_with_jiter() {
     let noise = b"\"\\{}[],:.-+eE01uN \t\0\x1f\xff";
     // Without the last path, all are ASCII.
     for count in [3, 4] {
-        let finder = |plain| Finder::new(PATHS[..count].iter().map(|path| path.as_bytes()), plain);
+        let finder = |plain| {
+            Finder::new(
+                PATHS[..count].iter().map(|path| path.as_bytes()),
+                Cpu { portable: plain, plain },
+            )
+        };
         let [mut fast, mut plain] = [false, true].map(finder);
         for _ in 0..5000 {
             let mut line =
@@ -158,7 +164,7 @@ fn readings<'a>(value: &'a Value, path: &str) -> Vec<((bool, usize), &'a Value)>
 #[test]
 fn paths_lead_where_they_do_in_a_parsed_tree() {
     let mut rng = Rng::with_seed(13);
-    let mut finder = Finder::new(PATHS.iter().map(|path| path.as_bytes()), false);
+    let mut finder = Finder::new(PATHS.iter().map(|path| path.as_bytes()), Cpu::default());
     for _ in 0..2000 {
         let line = object(&mut rng, 3);
         let tree: Value = serde_json::from_str(&line).unwrap();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::pairs::{self, pairs};
+use crate::cpu::Cpu;
 use crate::format::Value;
 use crate::format::jsonl::{self, Finder};
 use crate::format::text::trim;
@@ -56,8 +57,8 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(names: Vec<&'a [u8]>, plain: bool) -> Self {
-        let finder = Finder::new(names.iter().copied(), plain);
+    pub fn new(names: Vec<&'a [u8]>, cpu: Cpu) -> Self {
+        let finder = Finder::new(names.iter().copied(), cpu);
         Self { found: vec![None; names.len()], names, finder }
     }
 
@@ -131,7 +132,7 @@ mod tests {
     use super::*;
 
     fn value(name: &str, line: &str) -> Option<String> {
-        let mut fields = Fields::new(vec![name.as_bytes()], false);
+        let mut fields = Fields::new(vec![name.as_bytes()], Cpu::default());
         fields.search(line.as_bytes());
         let mut scratch = Vec::new();
         let value = fields.found[0].as_ref()?.value(line.as_bytes(), &mut scratch);

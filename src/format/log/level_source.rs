@@ -3,6 +3,7 @@
 use super::fields::Fields;
 use super::levels::{FIELDS, Levels, android_letter};
 use super::time_source::TimeSource;
+use crate::cpu::Cpu;
 use crate::time::Style;
 
 /// These hold the level in some logs, and other things in others.
@@ -32,7 +33,8 @@ impl LevelSource {
             }
         }
         let names = [&FIELDS[..], &OTHER_FIELDS].concat();
-        let mut fields = Fields::new(names.iter().map(|name| name.as_bytes()).collect(), false);
+        let mut fields =
+            Fields::new(names.iter().map(|name| name.as_bytes()).collect(), Cpu::default());
         let mut counts = vec![0; names.len()];
         let mut in_words = 0;
         let mut all_fields = 0;

@@ -29,6 +29,7 @@ use time_source::TimeSource;
 use super::line::Line;
 use super::text::{are_alike, trim};
 use super::{Cells, Column, Format, Label, Next, Pattern, RecordFormat, RecordReader, Wanted};
+use crate::cpu::Cpu;
 use crate::error::quoted;
 use crate::input::LineEnds;
 use crate::time::{ParsedTime, TimeSettings};
@@ -118,7 +119,7 @@ pub fn is_level(column: &Column) -> bool {
 
 /// Whether `line` has a JSON object or a `NAME=value` pair.
 pub fn has_fields(line: &[u8]) -> bool {
-    Fields::new(Vec::new(), false).search(line).is_some()
+    Fields::new(Vec::new(), Cpu::default()).search(line).is_some()
 }
 
 /// The cause and the remedy for a file in which no times were found.
@@ -175,7 +176,7 @@ impl RecordFormat for Log {
         let line = ends.text(ends.first_line(record));
         let columns = ["time", "level"].map(|name| Column { name: name.into(), index: None });
         let mut reader =
-            Reader::new(self, Wanted { ends, columns: &columns, cells: 0, plain: true });
+            Reader::new(self, Wanted { ends, columns: &columns, cells: 0, cpu: Cpu::PLAIN });
         let mut names = fields::names(line);
         if let Ok(Next::Record { .. }) = reader.read(line, 0) {
             for (number, Column { name, .. }) in columns.iter().enumerate().rev() {

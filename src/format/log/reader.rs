@@ -91,8 +91,8 @@ impl<'a> Reader<'a> {
             sources,
             head: Head { line: Line { start: 0, text_end: 0, end: 0 }, time: None },
             ahead: None,
-            fields: Fields::new(names.clone(), wanted.plain),
-            fields_ahead: Fields::new(names, wanted.plain),
+            fields: Fields::new(names.clone(), wanted.cpu),
+            fields_ahead: Fields::new(names, wanted.cpu),
             level_names,
             level: None,
             words_wanted: last_word.map_or(0, |last| last + 1),
@@ -107,7 +107,7 @@ impl<'a> Reader<'a> {
         let line = Line::at(bytes, start, self.wanted.ends);
         let text = &bytes[line.text()];
         let time = match &self.log.time {
-            Some(TimeSource::Text(place)) => place.find(text, self.wanted.plain),
+            Some(TimeSource::Text(place)) => place.find(text, self.wanted.cpu.plain),
             Some(TimeSource::Field(field)) => field.find(text, &mut self.fields_ahead),
             None => None,
         };

@@ -7,6 +7,7 @@ use super::fields::Fields;
 use super::place::{LINE_START, Place, TimeCell, is_indented};
 use super::search::{self, Sighting};
 use super::time_field::{FIELDS, SeenField, TimeField};
+use crate::cpu::Cpu;
 use crate::time::{Spelling, Style, Suffixes, TimeSettings};
 
 /// More lines with a time would not change the outcome.
@@ -65,7 +66,7 @@ impl TimeSource {
             Self::Text(place) => place.find(line, false),
             Self::Field(field) => {
                 let names = field.names.iter().map(|name| name.as_bytes()).collect();
-                field.find(line, &mut Fields::new(names, false))
+                field.find(line, &mut Fields::new(names, Cpu::default()))
             }
         }
     }
@@ -88,7 +89,7 @@ impl TimeSource {
 impl<'a> Survey<'a> {
     fn of(lines: &[&'a [u8]], settings: &TimeSettings) -> Self {
         let mut survey = Self::default();
-        let mut fields = Fields::new(FIELDS.map(str::as_bytes).to_vec(), false);
+        let mut fields = Fields::new(FIELDS.map(str::as_bytes).to_vec(), Cpu::default());
         for line in lines {
             survey.add(line, &mut fields, settings);
             let counts = [&survey.by_pattern, &survey.with_clock, &survey.epochs].map(Vec::len);

@@ -13,7 +13,7 @@ use crate::error::{Error, Result, listed, nearest, quoted};
 use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::Buffer;
-use crate::record::Tiering;
+use crate::record::RankEncoder;
 use crate::time::TimeFacts;
 
 #[derive(Clone)]
@@ -31,7 +31,7 @@ impl TiersKey {
     fn write(&self, value: Value, descending: bool, key: &mut Buffer) -> Encoded {
         let tiers = self.tiers();
         let tier = tiers.find(value.text.bytes()).map_err(KeyError::Tier)?;
-        let (bytes, len) = Tiering::key(rank(tiers, tier, descending), tiers.count());
+        let (bytes, len) = RankEncoder::new(tiers.count()).key(rank(tiers, tier, descending));
         key.extend_first(bytes, len);
         Ok(TimeFacts::NONE)
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::names::Names;
 use super::sample::Sample;
+use crate::cpu::Cpu;
 use crate::format::csv::{self, Dialect};
 use crate::format::text::trim;
 use crate::format::{Format, Next, RecordReader, Syntax, Value, ValueKind, Wanted};
@@ -31,7 +32,7 @@ impl<'a> Row<'a> {
     pub fn read(sample: &'a Sample<'a>, syntax: &'a Syntax, start: usize) -> Self {
         let Sample { bytes, ends, .. } = *sample;
         let wanted =
-            Wanted { ends, columns: &sample.keys.columns, cells: MOST_CELLS, plain: false };
+            Wanted { ends, columns: &sample.keys.columns, cells: MOST_CELLS, cpu: Cpu::default() };
         let line_end = || start + ends.first_line(&bytes[start..]).len();
         // A stray quote in a comment must not swallow other lines.
         let is_comment = start < sample.comments_end && sample.settings.is_comment(&bytes[start..]);

@@ -1,5 +1,6 @@
 //! A file's layout in words.
 
+use crate::cpu::Cpu;
 use crate::error::{printable, quoted};
 use crate::format::{Column, Format, Next, Value, Wanted};
 use crate::input::LineEnds;
@@ -111,7 +112,7 @@ fn named_columns(sample: &Sample, layout: &Layout) -> Vec<String> {
         ends: sample.ends,
         columns: &columns,
         cells: 0,
-        plain: false,
+        cpu: Cpu::default(),
     });
     let mut values = vec![Vec::new(); columns.len()];
     for start in starts {

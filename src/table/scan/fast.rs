@@ -5,17 +5,13 @@ use std::ops::RangeInclusive;
 
 use super::encoder::RowEncoder;
 use super::fast_key::FastKey;
+use super::short_item::ShortItem;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
-use crate::memory::{Span, array_at};
-use crate::record::{Items, REFERENCE_LEN, RankCounts, SHORT_HEADER, Target, short_header};
+use crate::memory::Span;
+use crate::record::{RankCounts, Target};
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
-
-/// The longest keys that a short header can tell.
-pub const KEYS: usize = 255;
-/// Room for a row that is written in one go.
-pub const RECORD: usize = 384;
 
 pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;
@@ -35,15 +31,17 @@ pub fn take_rows<'r>(
     vectors: impl Vectors,
 ) -> Option<Row<'r>> {
     // Too wide a copy would touch cache lines for nothing.
-    if rows.mean_len() < 52 {
-        take_rows_by::<64>(rows, encoder, vectors)
-    } else {
-        take_rows_by::<128>(rows, encoder, vectors)
+    let is_short = rows.mean_len() < 52;
+    let has_values = encoder.keys.fast.iter().any(|key| matches!(key, FastKey::Value { .. }));
+    match (is_short, has_values) {
+        (true, false) => take_rows_by::<64, false>(rows, encoder, vectors),
+        (true, true) => take_rows_by::<64, true>(rows, encoder, vectors),
+        (false, _) => take_rows_by::<128, true>(rows, encoder, vectors),
     }
 }
 
 #[inline(always)]
-fn take_rows_by<'r, const WIDTH: usize>(
+fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
     rows: &mut Rows<'r>,
     encoder: &mut RowEncoder,
     vectors: impl Vectors,
@@ -82,18 +80,15 @@ fn take_rows_by<'r, const WIDTH: usize>(
                 vectors,
                 #[inline(always)]
                 move |row| {
-                    add_item(
-                        items,
+                    let mut item = ShortItem::new(items)?;
+                    let rank = item.add_keys(
                         keys,
-                        chunk,
-                        row,
-                        vectors,
                         #[inline(always)]
-                        |room| {
-                            *room.first_chunk_mut()? = referrer.to(row.start..row.end)?;
-                            Some(REFERENCE_LEN)
-                        },
-                    )
+                        |key, room| key.write::<true>(chunk, row, room, vectors),
+                    )?;
+                    let size = item.with_reference(referrer, row.start..row.end)?;
+                    items.advance(size);
+                    Some(rank)
                 },
             )
         }
@@ -107,23 +102,14 @@ fn take_rows_by<'r, const WIDTH: usize>(
                 #[inline(always)]
                 move |row| {
                     let len = if has_payloads { row.end - row.start } else { 0 };
-                    let rank = add_item(
-                        items,
+                    let mut item = ShortItem::new(items)?;
+                    let rank = item.add_keys(
                         keys,
-                        chunk,
-                        row,
-                        vectors,
                         #[inline(always)]
-                        |room| {
-                            match array_at::<WIDTH>(chunk, row.start) {
-                                Some(record) if len <= WIDTH => {
-                                    room[..WIDTH].copy_from_slice(record)
-                                }
-                                _ => copy_long(&chunk[row.start..][..len], room)?,
-                            }
-                            Some(len)
-                        },
+                        |key, room| key.write::<WITH_VALUES>(chunk, row, room, vectors),
                     )?;
+                    let size = item.with_copy::<WIDTH>(chunk, row.start, len)?;
+                    items.advance(size);
                     items.note_origin(row.start);
                     Some(rank)
                 },
@@ -163,47 +149,4 @@ fn take_while<'r>(
             declined
         },
     )
-}
-
-/// Adds the row's keys, and the payload whose length `write_payload` returns. Gives the first
-/// key's rank.
-#[inline(always)]
-fn add_item(
-    items: &mut Items,
-    keys: &[FastKey],
-    chunk: &[u8],
-    row: Row,
-    vectors: impl Vectors,
-    write_payload: impl FnOnce(&mut [u8]) -> Option<usize>,
-) -> Option<usize> {
-    let room = items.bytes.spare_array::<{ SHORT_HEADER + KEYS + RECORD }>()?;
-    let body = &mut room[SHORT_HEADER..];
-    let (key_len, rank) = write_keys(keys, chunk, row, body, vectors)?;
-    let len = key_len + write_payload(&mut body[key_len..])?;
-    *room.first_chunk_mut()? = short_header(key_len, key_len, len);
-    items.advance(SHORT_HEADER + len);
-    Some(rank)
-}
-
-/// Returns the length of the keys, and the first key's rank.
-#[inline(always)]
-fn write_keys(
-    keys: &[FastKey],
-    chunk: &[u8],
-    row: Row,
-    body: &mut [u8],
-    vectors: impl Vectors,
-) -> Option<(usize, usize)> {
-    let (first, later) = keys.split_first()?;
-    let (mut len, rank) = first.write(chunk, row, body.first_chunk_mut()?, vectors)?;
-    for key in later {
-        len += key.write(chunk, row, body.get_mut(len..)?.first_chunk_mut()?, vectors)?.0;
-    }
-    (len <= KEYS).then_some((len, rank))
-}
-
-#[inline(never)]
-fn copy_long(record: &[u8], room: &mut [u8]) -> Option<()> {
-    room.get_mut(..record.len())?.copy_from_slice(record);
-    Some(())
 }

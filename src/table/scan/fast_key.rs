@@ -9,7 +9,7 @@ use crate::format::csv::{Row, Rows, short_value};
 use crate::format::{Cells, Value};
 use crate::key::{Decimal, SHORT_KEY_ROOM, ShortEncoder, number};
 use crate::memory::Span;
-use crate::record::Tiering;
+use crate::record::RankEncoder;
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
 use crate::table::rank_index::RankIndex;
@@ -19,12 +19,12 @@ pub enum FastKey<'a> {
     Cached {
         column: usize,
         cache: RankCache,
-        tiers: usize,
+        ranks: RankEncoder,
     },
     Indexed {
         column: usize,
         index: &'a RankIndex,
-        tiers: usize,
+        ranks: RankEncoder,
     },
     Number {
         column: usize,
@@ -45,10 +45,11 @@ impl<'a> FastKey<'a> {
     pub fn new(key: usize, plan: &'a FilePlan) -> Self {
         let encoder = &plan.encoders[key];
         let Some(column) = plan.sources[key].column() else { return Self::None };
-        if let Some(tiers) = encoder.tiers().map(|tiers| tiers.count()) {
+        if let Some(tiers) = encoder.tiers() {
+            let ranks = RankEncoder::new(tiers.count());
             return match &plan.keys.rank_indexes[key] {
-                Some(index) => Self::Indexed { column, index, tiers },
-                None => Self::Cached { column, cache: RankCache::new(), tiers },
+                Some(index) => Self::Indexed { column, index, ranks },
+                None => Self::Cached { column, cache: RankCache::new(), ranks },
             };
         }
         let dialect = plan.syntax.dialect();
@@ -74,20 +75,21 @@ impl<'a> FastKey<'a> {
     }
 
     /// Writes the key of `row` to `room`. Gives its length, and its rank if it is a tier, else 0.
+    /// Without `WITH_VALUES` it declines a [`Self::Value`], and leaves the loop more registers.
     #[inline(always)]
-    pub fn write(
+    pub fn write<const WITH_VALUES: bool>(
         &self,
         chunk: &[u8],
         row: Row,
         room: &mut [u8; SHORT_KEY_ROOM],
         vectors: impl Vectors,
     ) -> Option<(usize, usize)> {
-        let (rank, tiers) = match *self {
-            Self::Cached { column, ref cache, tiers } => {
-                (cache.get(PackedCell::of(chunk, row.cell(column)?)?)?, tiers)
+        let (rank, ranks) = match *self {
+            Self::Cached { column, ref cache, ranks } => {
+                (cache.get(PackedCell::of(chunk, row.cell(column)?)?)?, ranks)
             }
-            Self::Indexed { column, index, tiers } => {
-                (index.get(PackedCell::of(chunk, bare(chunk, row.cell(column)?)?)?)?, tiers)
+            Self::Indexed { column, index, ranks } => {
+                (index.get(PackedCell::of(chunk, bare(chunk, row.cell(column)?)?)?)?, ranks)
             }
             Self::Number { column, mark, descending } => {
                 let text = Span::new(chunk, bare(chunk, row.cell(column)?)?);
@@ -96,14 +98,14 @@ impl<'a> FastKey<'a> {
                     0,
                 ));
             }
-            Self::Value { column, ref encoder, known, ref filter } => {
+            Self::Value { column, ref encoder, known, ref filter } if WITH_VALUES => {
                 let text = short_value(chunk, row.cell(column)?, vectors)?;
                 let (len, facts) = encoder.write(Value::text(Span::new(chunk, text)), room)?;
                 return (facts.0 & !known.0 == 0 && filter.admits(chunk, row)).then_some((len, 0));
             }
-            Self::None => return None,
+            Self::Value { .. } | Self::None => return None,
         };
-        Some(write_rank(rank, tiers, room))
+        Some(write_rank(rank, ranks, room))
     }
 
     /// The rank of the record's tier, if the plain path has met its cell in this chunk.
@@ -123,8 +125,8 @@ impl<'a> FastKey<'a> {
         room: &mut [u8; SHORT_KEY_ROOM],
     ) -> Option<(usize, usize)> {
         match *self {
-            Self::Cached { tiers, .. } => {
-                Some(write_rank(self.cached_rank(chunk, cells)?, tiers, room))
+            Self::Cached { ranks, .. } => {
+                Some(write_rank(self.cached_rank(chunk, cells)?, ranks, room))
             }
             Self::Value { column, ref encoder, known, .. } => {
                 let (len, facts) = encoder.write(cells.value(chunk, column, scratch), room)?;
@@ -136,8 +138,8 @@ impl<'a> FastKey<'a> {
 }
 
 #[inline(always)]
-fn write_rank(rank: usize, tiers: usize, room: &mut [u8; SHORT_KEY_ROOM]) -> (usize, usize) {
-    let (key, len) = Tiering::key(rank, tiers);
+fn write_rank(rank: usize, ranks: RankEncoder, room: &mut [u8; SHORT_KEY_ROOM]) -> (usize, usize) {
+    let (key, len) = ranks.key(rank);
     room[..key.len()].copy_from_slice(&key);
     (len, rank)
 }

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::encoder::RowEncoder;
-use super::fast::{KEYS, RECORD};
+use super::short_item::ShortItem;
 use crate::format::Cells;
-use crate::key::SHORT_KEY_ROOM;
 use crate::memory::Span;
-use crate::record::{REFERENCE_LEN, SHORT_HEADER, Target, short_header};
+use crate::record::Target;
 use crate::table::plan::Payload;
 
 /// `None` if the record is left for [`RowEncoder::take`].
@@ -23,35 +22,26 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
     {
         return None;
     }
-    let (first, later) = keys.fast.split_first()?;
     let scratch = &mut keys.scratch;
     let rank = match &mut output.target {
         Target::Tiers(buffers) => {
-            let rank = first.cached_rank(chunk, cells)?;
+            let rank = keys.fast.first()?.cached_rank(chunk, cells)?;
             buffers.get_mut(rank)?.extend_span::<128>(record);
             rank
         }
         Target::Items(items) => {
-            let room = items.bytes.fixed_room::<{ SHORT_HEADER + KEYS + RECORD }>();
-            let body = &mut room[SHORT_HEADER..];
-            let (mut key_len, rank) =
-                first.write_from(chunk, cells, scratch, body.first_chunk_mut()?)?;
-            for key in later {
-                let room = body.get_mut(key_len..)?.first_chunk_mut::<SHORT_KEY_ROOM>()?;
-                key_len += key.write_from(chunk, cells, scratch, room)?.0;
-            }
-            let payload = body.get_mut(key_len..).filter(|_| key_len <= KEYS)?;
-            let len = if let Some(referrer) = payloads.referrer {
-                *payload.first_chunk_mut()? = referrer.to(span.clone())?;
-                REFERENCE_LEN
-            } else if plan.emit.payload == Payload::Record {
-                payload.get_mut(..record.len())?.copy_from_slice(record.bytes());
-                record.len()
-            } else {
-                0
+            let mut item = ShortItem::new(items)?;
+            let rank = item.add_keys(
+                &keys.fast,
+                #[inline(always)]
+                |key, room| key.write_from(chunk, cells, scratch, room),
+            )?;
+            let len = if plan.emit.payload == Payload::Record { record.len() } else { 0 };
+            let size = match payloads.referrer {
+                Some(referrer) => item.with_reference(referrer, span.clone())?,
+                None => item.with_copy::<128>(chunk, span.start, len)?,
             };
-            *room.first_chunk_mut()? = short_header(key_len, key_len, key_len + len);
-            items.advance(SHORT_HEADER + key_len + len);
+            items.advance(size);
             items.note_origin(span.start);
             rank
         }

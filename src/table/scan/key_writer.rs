@@ -5,7 +5,7 @@ use crate::format::text::trim;
 use crate::format::{Cells, Value};
 use crate::key::{KeyError, Tiers};
 use crate::memory::Buffer;
-use crate::record::{Sign, Tiering};
+use crate::record::{RankEncoder, Sign};
 use crate::table::keys::MOST_FAST_KEYS;
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
@@ -116,7 +116,7 @@ impl<'a> KeyWriter<'a> {
         for (key, (encoder, &source)) in plan.encoders.iter().zip(&plan.sources).enumerate() {
             if let Some(tiers) = encoder.tiers() {
                 let rank = if key == 0 { first_rank } else { self.rank(key, tiers, record)? };
-                let (bytes, len) = Tiering::key(rank, tiers.count());
+                let (bytes, len) = RankEncoder::new(tiers.count()).key(rank);
                 out.extend_first(bytes, len);
                 continue;
             }

@@ -10,6 +10,7 @@ mod payload;
 mod rank_cache;
 mod row_filter;
 mod separated;
+mod short_item;
 
 use encoder::RowEncoder;
 pub use key_writer::time_fact;
@@ -35,7 +36,7 @@ impl TableScanner {
     fn wanted(&self) -> Wanted<'_> {
         let plan = &self.plan;
         let columns = &plan.keys.columns;
-        Wanted { ends: plan.ends, columns, cells: plan.cells_needed(), plain: self.cpu.plain }
+        Wanted { ends: plan.ends, columns, cells: plan.cells_needed(), cpu: self.cpu }
     }
 
     /// Whether a line that begins at `start` is outside every quoted cell.
@@ -78,7 +79,7 @@ impl Scanner for TableScanner {
         let plan = &self.plan;
         let mut encoder = RowEncoder::new(plan, chunk, output, self.cpu.plain);
         let scanned = match plan.syntax.dialect() {
-            Some(dialect) => separated::scan(dialect, self.wanted(), &mut encoder, self.cpu),
+            Some(dialect) => separated::scan(dialect, self.wanted(), &mut encoder),
             None => {
                 let start = fast_lines::take(&mut encoder, self.cpu);
                 with_format!(&plan.syntax, format => {

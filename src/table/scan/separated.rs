@@ -2,7 +2,7 @@
 
 use super::encoder::RowEncoder;
 use super::fast;
-use crate::cpu::{Cpu, Kernel, Vectors};
+use crate::cpu::{Kernel, Vectors};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::Wanted;
@@ -13,13 +13,8 @@ use crate::record::ChunkError;
 /// Wider rows are left to the plain reader.
 const MOST_INDEXED_CELLS: usize = 1 << 14;
 
-pub fn scan(
-    dialect: Dialect,
-    wanted: Wanted,
-    encoder: &mut RowEncoder,
-    cpu: Cpu,
-) -> Result<(), ChunkError> {
-    cpu.run(RowScan { dialect, wanted, encoder })
+pub fn scan(dialect: Dialect, wanted: Wanted, encoder: &mut RowEncoder) -> Result<(), ChunkError> {
+    wanted.cpu.run(RowScan { dialect, wanted, encoder })
 }
 
 struct RowScan<'s, 'e, 'o> {
@@ -33,9 +28,9 @@ impl Kernel for RowScan<'_, '_, '_> {
 
     #[inline(always)]
     fn run(mut self, vectors: impl Vectors) -> Self::Output {
-        let Wanted { ends, cells, plain, .. } = self.wanted;
+        let Wanted { ends, cells, cpu, .. } = self.wanted;
         let chunk = self.encoder.chunk;
-        let may_index = ends == LineEnds::Lf && !plain;
+        let may_index = ends == LineEnds::Lf && !cpu.plain;
         let has_fast_path = fast::is_possible(self.encoder) && self.dialect.has_usual_marks();
         let mut index = Index::new(cells.min(MOST_INDEXED_CELLS));
         let mut cell_ends = Vec::new();

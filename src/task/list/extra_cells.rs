@@ -1,5 +1,6 @@
 //! The doubt that a table is being read as a plain list, with its other cells in the names.
 
+use crate::cpu::Cpu;
 use crate::error::{Error, Result, quoted};
 use crate::format::csv::{Dialect, Reader, unquoted};
 use crate::format::{Cells, RecordReader, Wanted};
@@ -57,7 +58,8 @@ enum Extra {
 }
 
 fn extra_cells<E: Entry>(text: &[u8], name: &[u8]) -> Option<Extra> {
-    let wanted = Wanted { ends: LineEnds::Lf, columns: &[], cells: MOST_CELLS, plain: false };
+    let wanted =
+        Wanted { ends: LineEnds::Lf, columns: &[], cells: MOST_CELLS, cpu: Cpu::default() };
     for dialect in Dialect::USUAL.into_iter().filter(|dialect| name.contains(&dialect.separator)) {
         let mut row = Reader::new(dialect, wanted);
         if row.read(text, 0).is_err() {
