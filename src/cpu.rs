@@ -36,6 +36,20 @@ pub fn prefetch<T>(list: &[T], at: usize) {
     }
 }
 
+/// Starts fetching the beginning of `record`, and its end.
+#[inline(always)]
+pub fn prefetch_record(record: &[u8]) {
+    // Past this, the processor's own prefetching has caught on.
+    const PREFETCHED_BYTES: usize = 512;
+    let len = record.len().min(PREFETCHED_BYTES);
+    let mut at = 0;
+    while at < len {
+        prefetch(record, at);
+        at += CACHE_LINE;
+    }
+    prefetch(record, len.wrapping_sub(1));
+}
+
 /// A hot loop to be compiled once per instruction set.
 ///
 /// [`Cpu::run`] calls [`Self::run`] once, on the caller's thread, and passes on its output, errors

@@ -145,7 +145,15 @@ fn long_records() {
 fn records_that_stay_in_their_mapped_files() {
     let text = "x".repeat(400);
     let shape = Shape::new(16).input("k,v\n", 150_000, |n| format!("{},{text}", scrambled(n)));
-    shape.times(3).fits("sort -k k:num").fits("sort -k k --unique -j 8");
+    let shape = shape.times(3);
+    shape.fits("sort -k k:num").fits("sort -k k --unique -j 8").fits("sort -k k=0,7919,* -j 8");
+}
+
+#[test]
+fn huge_records_among_those_that_stay_in_their_mapped_files() {
+    let len = |n| if n > 2000 && n % 1000 == 0 { 7 * MIB } else { 200 };
+    let line = |n| lazy!("{},{}", n % 3, repeated("x", len(n)));
+    Shape::new(64).input("k,v\n", 30_000, line).fits("sort -k k=2,1,0 -j 4");
 }
 
 #[test]

@@ -30,7 +30,7 @@ struct Checker {
 impl Collector for Checker {
     type Collected = Option<KeyRange>;
 
-    fn target(&mut self) -> Target<'_> {
+    fn target(&mut self, _: &Chunk) -> Target<'_> {
         Target::Items(&mut self.items)
     }
 

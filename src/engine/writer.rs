@@ -72,6 +72,10 @@ impl<'a> RecordWriter<'a> {
         self.keyed.is_some()
     }
 
+    pub fn writes_in_parallel(&self) -> bool {
+        self.output.destination.writes_in_parallel()
+    }
+
     pub fn begin(&mut self, preamble: Preamble) -> Result<()> {
         if !self.is_keyed() {
             return self.output.destination.begin(preamble);

@@ -28,12 +28,11 @@ impl PinnedChunk {
         &self.mapping.bytes()[self.range.clone()]
     }
 
-    pub fn is_of_same_file(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.mapping, &other.mapping)
-    }
-
-    pub fn check_unchanged(&self) -> Result<()> {
-        self.mapping.check_unchanged()
+    /// Fails if the file of one of `chunks`, which are in input order, has changed.
+    pub fn check_unchanged<'a>(chunks: impl Iterator<Item = &'a Self>) -> Result<()> {
+        let mut mappings: Vec<_> = chunks.map(|chunk| &chunk.mapping).collect();
+        mappings.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        mappings.iter().try_for_each(|mapping| mapping.check_unchanged())
     }
 }
 
@@ -44,12 +43,20 @@ impl Drop for PinnedChunk {
 }
 
 impl Chunk {
-    /// `None` unless it is part of a mapped file of at least `least_file` bytes.
-    pub fn pin(&self, least_file: usize) -> Option<PinnedChunk> {
+    /// The length of its file, if that is mapped.
+    pub fn mapped_file_len(&self) -> Option<usize> {
         let Backing::Mapped(mapping) = &self.bytes else { return None };
-        if mapping.bytes().len() < least_file {
-            return None;
-        }
+        Some(mapping.bytes().len())
+    }
+
+    /// Whether it stays resident after its release, because other chunks of its file are pinned.
+    pub fn is_held_by_pins(&self) -> bool {
+        matches!(&self.bytes, Backing::Mapped(mapping) if mapping.is_pinned())
+    }
+
+    /// `None` unless it is part of a mapped file.
+    pub fn pin(&self) -> Option<PinnedChunk> {
+        let Backing::Mapped(mapping) = &self.bytes else { return None };
         mapping.pin(self.range.end);
         Some(PinnedChunk { mapping: mapping.clone(), range: self.range.clone() })
     }

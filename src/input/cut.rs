@@ -14,6 +14,15 @@ pub enum Cut {
     End,
 }
 
+impl Cut {
+    pub fn chunk(&self) -> Option<&Chunk> {
+        match self {
+            Self::Chunk(chunk) | Self::Footer(chunk) | Self::TooLong(chunk, _) => Some(chunk),
+            Self::End => None,
+        }
+    }
+}
+
 impl Source<'_> {
     /// About `size` bytes of whole records. In bytes that begin with a record, `last_end` finds
     /// where the last whole one ends, and `footer_start` where the records end for good.

@@ -78,9 +78,13 @@ impl Mapping {
         &self.map
     }
 
+    pub fn is_pinned(&self) -> bool {
+        self.pins.load(Relaxed) > 0
+    }
+
     /// Releases the pages before `end`, unless some are pinned.
     pub fn release_to(&self, end: usize) {
-        if self.pins.load(Relaxed) > 0 {
+        if self.is_pinned() {
             return;
         }
         let end = if end == self.map.len() { end } else { end / RELEASE_STEP * RELEASE_STEP };

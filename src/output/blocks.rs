@@ -57,6 +57,10 @@ impl<'a> BlockWriter<'a> {
         self.position - self.start + self.held_back.len() as u64
     }
 
+    pub fn writes_in_parallel(&self) -> bool {
+        self.may_map && self.claimable.is_some()
+    }
+
     pub fn write_parts(&mut self, parts: &[&[u8]]) -> io::Result<()> {
         let len = self.held_back.len() + parts.iter().map(|part| part.len()).sum::<usize>();
         // A single part comes from a sort, whose other threads are busy.

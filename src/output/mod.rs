@@ -120,6 +120,11 @@ pub trait Destination: Send {
         false
     }
 
+    /// Whether all threads share in a large [`Self::write`] of several parts.
+    fn writes_in_parallel(&self) -> bool {
+        false
+    }
+
     /// Called once, before any record.
     fn begin(&mut self, preamble: Preamble) -> Result<()>;
 

@@ -75,6 +75,10 @@ impl<'a> Sink<'a> {
         self
     }
 
+    pub fn writes_in_parallel(&self) -> bool {
+        self.compressed.is_none() && self.writer.writes_in_parallel()
+    }
+
     pub fn write(&mut self, parts: &[&[u8]]) -> Result<()> {
         if self.reader_left {
             return Ok(());

@@ -9,6 +9,7 @@ mod item;
 mod item_list;
 mod output;
 mod reference;
+mod tier_buffers;
 mod tiers;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ pub use item::{Item, ItemHeader, SHORT_HEADER, append_item, append_key, items, s
 pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{LONGEST_REFERENCED, REFERENCE_LEN, Referrer, referenced};
+pub use tier_buffers::{TierBuffers, append_range, ranges};
 pub use tiers::{RankEncoder, Tiering};
 
 use crate::error::{Error, Result};

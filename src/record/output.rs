@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use super::Items;
+use super::{Items, TierBuffers};
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::memory::Buffer;
 
 /// Where a scanner puts the valid records of a chunk. The engine chooses, once a job.
 pub enum Target<'a> {
-    /// One buffer for each tier of the first key, by rank. A record is appended to its tier's.
-    Tiers(&'a mut [Buffer]),
+    /// Each record is appended to the buffer of its tier.
+    Tiers(&'a mut TierBuffers),
     /// One item for each record: its key, and the bytes to write.
     Items(&'a mut Items),
 }

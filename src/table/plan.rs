@@ -103,10 +103,11 @@ impl FilePlan {
             && !self.emit.shows_keys
     }
 
-    /// Whether it pays to sort references to the records rather than copies.
+    /// Whether it pays to order references to the records rather than copies.
     pub fn prefers_references(&self) -> bool {
         self.emit.payload == Payload::Record
             && self.is_plain_copy()
+            && self.list.is_none()
             && !self.is_record_its_key()
             && REFERENCED_LENGTHS.contains(&self.mean_len)
             // It would stay resident behind the records that are kept.

@@ -129,6 +129,41 @@ fn long_records_of_uneven_length_keep_their_bytes() {
     }
 }
 
+/// Such records stay in their mapped file, apart from the chunks of a huge one or of a last one
+/// with no line end.
+#[test]
+fn long_records_in_a_few_tiers_keep_their_bytes() {
+    let mut rng = Rng::with_seed(39);
+    for round in 0..12 {
+        let end = ["\n", "\r\n"][round % 2];
+        let row = |id| {
+            let tier = rng.usize(..3);
+            let len = if id % 97 == 96 { 9000 } else { rng.usize(60..240) };
+            let (name, text) = (["high", "low", "other"][tier], "x".repeat(len));
+            let row = match round % 3 {
+                0 => format!("{id},{name},\"{text}{end}\""),
+                1 => format!(r#"{{"level":"{name}","id":{id},"text":"{text}"}}"#),
+                _ => format!("2024-01-02 03:04:05 {name} {id}{end}  at {text}"),
+            };
+            (tier, row + end)
+        };
+        let mut rows: Vec<_> = (0..400).map(row).collect();
+        let header = if round % 3 == 0 { format!("id,level,text{end}") } else { String::new() };
+        let file =
+            |rows: &[(usize, String)]| rows.iter().fold(header.clone(), |text, row| text + &row.1);
+        let files = [file(&rows[..250]).trim_end().into(), file(&rows[250..]).into()];
+        let order = order(&["level=high,low,*"]);
+        let sorted = every_way(
+            &files,
+            &mut rng,
+            |options| options,
+            |inputs, output, options| crate::sort(&order, inputs, output, options),
+        );
+        rows.sort_by_key(|row| row.0);
+        assert!(sorted.unwrap().0 == file(&rows).as_bytes(), "round {round}");
+    }
+}
+
 #[test]
 fn a_mapped_file_that_is_edited_before_its_records_are_written_is_an_error() {
     struct Editor<'a>(&'a std::path::Path);
@@ -144,13 +179,18 @@ fn a_mapped_file_that_is_edited_before_its_records_are_written_is_an_error() {
         }
     }
 
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("n,text\n{}", format!("1,{}\n", "x".repeat(199)).repeat(1000)))
+    for key in ["n:num", "n=2,1"] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(
+            &file,
+            format!("n,text\n{}", format!("1,{}\n", "x".repeat(199)).repeat(1000)),
+        )
         .unwrap();
-    let options = tiny(1, 4096, 1 << 20).map_files(true);
-    let output = crate::Output::writer(Editor(file.path()));
-    let outcome = crate::sort(&order(&["n:num"]), [Input::path(file.path())], output, &options);
-    assert_eq!(outcome.is_err_and(|error| error.to_string().contains("rewritten")), cfg!(unix));
+        let options = tiny(1, 4096, 1 << 20).map_files(true);
+        let output = crate::Output::writer(Editor(file.path()));
+        let outcome = crate::sort(&order(&[key]), [Input::path(file.path())], output, &options);
+        assert_eq!(outcome.is_err_and(|error| error.to_string().contains("rewritten")), cfg!(unix));
+    }
 }
 
 #[test]

@@ -57,8 +57,13 @@ impl<'a> OpenInput<'a> {
 
 impl FileInfo {
     /// `None` at the end of the file.
-    pub fn scan(&self, cut: Cut, target: Target, scratch: &mut Vec<u32>) -> Option<ScannedChunk> {
-        let mut output = ScanOutput::new(target, scratch, self.is_rejecting);
+    pub fn scan<'t>(
+        &self,
+        cut: Cut,
+        target: impl FnOnce(&Chunk) -> Target<'t>,
+        scratch: &'t mut Vec<u32>,
+    ) -> Option<ScannedChunk> {
+        let mut output = ScanOutput::new(target(cut.chunk()?), scratch, self.is_rejecting);
         let is_footer = matches!(cut, Cut::Footer(_));
         let (error, chunk) = match cut {
             Cut::Chunk(chunk) => (self.scanner.scan(&chunk, &mut output).err(), chunk),

@@ -39,7 +39,7 @@ pub struct Feed<'a> {
 pub trait Collector: Send {
     type Collected: Send;
 
-    fn target(&mut self) -> Target<'_>;
+    fn target(&mut self, chunk: &Chunk) -> Target<'_>;
 
     /// Takes in what the target has gained from `chunk`, and readies it for the next chunk.
     fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected>;
@@ -82,7 +82,7 @@ impl<'a> Feed<'a> {
             collectors.iter_mut().map(|collector| (collector, Vec::new())).collect();
         let work = |(collector, scratch): &mut (&mut C, Vec<u32>), step: Step| {
             let (file, cut) = step?;
-            let Some(scanned) = file.scan(cut, collector.target(), scratch) else {
+            let Some(scanned) = file.scan(cut, |chunk| collector.target(chunk), scratch) else {
                 return Ok((file, None));
             };
             let collected = collector.collect(&scanned.chunk)?;

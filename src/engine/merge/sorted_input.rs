@@ -120,7 +120,8 @@ impl<'a> SortedInput<'a> {
         let cut = self.input.cut(size)?;
         let mut items = lock(&group.state).spare_items.pop().unwrap_or_else(Items::with_origins);
         let file = &self.input.file.clone();
-        let Some(mut scanned) = file.scan(cut, Target::Items(&mut items), &mut Vec::new()) else {
+        let Some(mut scanned) = file.scan(cut, |_| Target::Items(&mut items), &mut Vec::new())
+        else {
             self.sequence = Sequence::default();
             let mut state = lock(&group.state);
             state.spare_items.push(items);

@@ -177,7 +177,7 @@ struct Filler<'a> {
 impl Collector for Filler<'_> {
     type Collected = (StoredChunk, Option<(usize, KeptChunk)>);
 
-    fn target(&mut self) -> Target<'_> {
+    fn target(&mut self, _: &Chunk) -> Target<'_> {
         if let Some(numbered) = self.numbered {
             self.number = numbered.fetch_add(1, Relaxed);
             self.worker.scanned.referrer = Referrer::new(self.number);

@@ -3,7 +3,7 @@
 //! Sorting moves each item twice. So a longer record stays where it was read, in its mapped file or
 //! in one copy of its chunk, and is copied only on its way out.
 
-use crate::cpu::{CACHE_LINE, prefetch};
+use crate::cpu::prefetch_record;
 use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use crate::error::Result;
 use crate::input::{Chunk, PinnedChunk};
@@ -12,8 +12,6 @@ use crate::record::{Item, SHORT_HEADER, append_key, items, referenced};
 
 /// How many records ahead of the copy their bytes are asked for.
 const AHEAD: usize = 32;
-/// Past this, the processor's own prefetching has caught on.
-const PREFETCHED_BYTES: usize = 512;
 const UNPLACED: u32 = u32::MAX;
 
 /// A chunk that is being kept. `S` is its place in the store: before sealing, and after.
@@ -24,9 +22,7 @@ pub enum KeptChunk<S = SlabRange> {
 
 impl KeptChunk {
     pub fn new(chunk: &Chunk, arena: &mut Arena, store: &Store) -> Result<Self> {
-        // A process may have only so many mappings, so small files are copied.
-        if let Some(pinned) = chunk.pin(4 * store.plan().slab) {
-            store.charge(chunk.len());
+        if let Some(pinned) = store.pin(chunk) {
             return Ok(Self::Mapped(pinned));
         }
         if arena.is_empty() {
@@ -67,19 +63,14 @@ impl KeptChunks {
 
     /// Fails if a mapped file has changed since its keys were read.
     pub fn release(self, store: &Store) -> Result<()> {
-        let mut checked: Option<PinnedChunk> = None;
+        let mut mapped = Vec::new();
         for (_, chunk) in self.0 {
             match chunk {
                 KeptChunk::Stored(stored) => stored.recycle(store),
-                KeptChunk::Mapped(pinned) => {
-                    if checked.as_ref().is_none_or(|other| !other.is_of_same_file(&pinned)) {
-                        pinned.check_unchanged()?;
-                        checked = Some(pinned);
-                    }
-                }
+                KeptChunk::Mapped(pinned) => mapped.push(pinned),
             }
         }
-        Ok(())
+        PinnedChunk::check_unchanged(mapped.iter())
     }
 }
 
@@ -160,15 +151,4 @@ impl<'a> Records<'a> {
 pub struct Portion {
     pub whole_items: bool,
     pub limit: usize,
-}
-
-#[inline(always)]
-fn prefetch_record(record: &[u8]) {
-    let len = record.len().min(PREFETCHED_BYTES);
-    let mut at = 0;
-    while at < len {
-        prefetch(record, at);
-        at += CACHE_LINE;
-    }
-    prefetch(record, len.wrapping_sub(1));
 }

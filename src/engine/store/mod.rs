@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::input::{Chunk, PinnedChunk};
 use crate::memory::{Budget, Buffer, MIB, Plan, Recycler};
 use crate::record::Outliers;
 
@@ -52,6 +53,20 @@ impl Store {
     /// Counts memory that is held outside the slabs.
     pub fn charge(&self, bytes: usize) {
         self.used.fetch_add(bytes, Relaxed);
+    }
+
+    /// A process may have only so many mappings, so a small file's records are copied.
+    pub fn can_pin(&self, chunk: &Chunk) -> bool {
+        chunk.mapped_file_len().is_some_and(|len| len >= 4 * self.plan().slab)
+    }
+
+    /// Keeps `chunk` resident in its mapped file, and counts it, if [`Self::can_pin`].
+    pub fn pin(&self, chunk: &Chunk) -> Option<PinnedChunk> {
+        if !self.can_pin(chunk) {
+            return None;
+        }
+        self.charge(chunk.len());
+        chunk.pin()
     }
 
     pub fn note(&self, outliers: Outliers) {

@@ -9,7 +9,7 @@ use super::payload::{self, Payloads};
 use crate::error::{Error, listed, nearest, quoted};
 use crate::format::Cells;
 use crate::memory::KIB;
-use crate::record::{ChunkError, InvalidRecord, ScanOutput, Target};
+use crate::record::{ChunkError, InvalidRecord, ScanOutput, Target, append_range};
 use crate::table::plan::FilePlan;
 use crate::table::source::{Extractor, Record};
 
@@ -45,7 +45,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
             payloads: if plain {
                 Payloads::default()
             } else {
-                Payloads::new(plan, &mut output.target)
+                Payloads::new(plan, chunk, &mut output.target)
             },
             output,
             keys: KeyWriter::new(plan, plain),
@@ -106,7 +106,10 @@ fn encode(
 ) -> Result<usize, InvalidKey> {
     let rank = keys.first_rank(record)?;
     match &mut output.target {
-        Target::Tiers(buffers) => payload::write_record(plan, record, rank, &mut buffers[rank]),
+        Target::Tiers(tiers) if payloads.are_ranges => {
+            append_range(record.span.clone(), &mut tiers.buffers[rank])
+        }
+        Target::Tiers(tiers) => payload::write_record(plan, record, rank, &mut tiers.buffers[rank]),
         Target::Items(items) if payloads.are_keys => {
             payload::write_own_key(plan, record, items);
             items.note_origin(record.span.start);

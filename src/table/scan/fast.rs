@@ -5,11 +5,12 @@ use std::ops::RangeInclusive;
 
 use super::encoder::RowEncoder;
 use super::fast_key::FastKey;
+use super::payload::Payloads;
 use super::short_item::ShortItem;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
 use crate::memory::Span;
-use crate::record::{RankCounts, Target};
+use crate::record::{RankCounts, Target, append_range};
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
 
@@ -50,12 +51,12 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
     let keys = &encoder.keys.fast[..];
     let widths = encoder.usual_widths.clone();
     let has_payloads = encoder.plan.emit.payload == Payload::Record;
-    let referrer = encoder.payloads.referrer;
+    let Payloads { referrer, are_ranges, .. } = encoder.payloads;
     let ranks = &mut encoder.output.counts.ranks;
     let before = rows.len();
     let declined = match (keys, &mut encoder.output.target) {
-        (&[FastKey::Cached { column, ref cache, .. }], Target::Tiers(buffers)) => {
-            let buffers = &mut **buffers;
+        (&[FastKey::Cached { column, ref cache, .. }], Target::Tiers(tiers)) => {
+            let buffers = &mut tiers.buffers[..];
             take_while(
                 rows,
                 widths,
@@ -64,8 +65,12 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                 #[inline(always)]
                 move |row| {
                     let rank = cache.get(PackedCell::of(chunk, row.cell(column)?)?)?;
-                    let record = Span::new(chunk, row.start..row.end);
-                    buffers.get_mut(rank)?.extend_span::<WIDTH>(record);
+                    let buffer = buffers.get_mut(rank)?;
+                    if are_ranges {
+                        append_range(row.start..row.end, buffer);
+                    } else {
+                        buffer.extend_span::<WIDTH>(Span::new(chunk, row.start..row.end));
+                    }
                     Some(rank)
                 },
             )

@@ -6,7 +6,7 @@ use super::encoder::RowEncoder;
 use super::short_item::ShortItem;
 use crate::format::Cells;
 use crate::memory::Span;
-use crate::record::Target;
+use crate::record::{Target, append_range};
 use crate::table::plan::Payload;
 
 /// `None` if the record is left for [`RowEncoder::take`].
@@ -24,9 +24,14 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
     }
     let scratch = &mut keys.scratch;
     let rank = match &mut output.target {
-        Target::Tiers(buffers) => {
+        Target::Tiers(tiers) => {
             let rank = keys.fast.first()?.cached_rank(chunk, cells)?;
-            buffers.get_mut(rank)?.extend_span::<128>(record);
+            let buffer = tiers.buffers.get_mut(rank)?;
+            if payloads.are_ranges {
+                append_range(span, buffer);
+            } else {
+                buffer.extend_span::<128>(record);
+            }
             rank
         }
         Target::Items(items) => {

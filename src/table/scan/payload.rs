@@ -14,17 +14,24 @@ use crate::table::source::{KeySource, Record};
 pub struct Payloads {
     /// Present if they are references.
     pub referrer: Option<Referrer>,
+    /// Whether tiers get the records' ranges.
+    pub are_ranges: bool,
     /// Whether a payload is its own key.
     pub are_keys: bool,
 }
 
 impl Payloads {
-    pub fn new(plan: &FilePlan, target: &mut Target) -> Self {
-        let referrer = match target {
-            Target::Items(items) if plan.prefers_references() => items.start_referring(),
-            Target::Items(_) | Target::Tiers(_) => None,
-        };
-        Self { referrer, are_keys: plan.is_record_its_key() }
+    pub fn new(plan: &FilePlan, chunk: &[u8], target: &mut Target) -> Self {
+        let mut payloads = Self { are_keys: plan.is_record_its_key(), ..Self::default() };
+        if plan.prefers_references() {
+            match target {
+                Target::Items(items) => payloads.referrer = items.start_referring(),
+                // A range cannot supply a line end.
+                Target::Tiers(_) if !plan.missing_end(chunk).is_empty() => {}
+                Target::Tiers(tiers) => payloads.are_ranges = tiers.start_referring(),
+            }
+        }
+        payloads
     }
 
     /// The reference to `record`, if it is to have one.

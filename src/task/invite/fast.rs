@@ -107,7 +107,7 @@ impl<'a> Guest<'a> {
 pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut ScanOutput) -> usize {
     let ranks = &mut output.counts.ranks;
     let [sensei, san] = match &mut output.target {
-        Target::Tiers(buffers) => buffers.first_chunk_mut().expect("invite has two tiers"),
+        Target::Tiers(tiers) => tiers.buffers.first_chunk_mut().expect("invite has two tiers"),
         Target::Items(items) => {
             return take_while::<true>(
                 chunk,

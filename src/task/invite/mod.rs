@@ -69,9 +69,9 @@ impl Entry for Invite {
         let (ending, ending_len) = ENDINGS[tier];
         output.counts.ranks.add(tier);
         match &mut output.target {
-            Target::Tiers(buffers) => {
-                buffers[tier].extend(name);
-                buffers[tier].extend_first(ending, ending_len);
+            Target::Tiers(tiers) => {
+                tiers.buffers[tier].extend(name);
+                tiers.buffers[tier].extend_first(ending, ending_len);
             }
             Target::Items(items) => {
                 let body = items.begin();

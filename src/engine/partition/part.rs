@@ -1,0 +1,98 @@
+//! One chunk's records of one tier, and passing a tier's parts on.
+
+use std::sync::Arc;
+
+use crate::cpu::prefetch_record;
+use crate::engine::store::SlabRef;
+use crate::error::Result;
+use crate::input::PinnedChunk;
+use crate::memory::{Buffer, Plan, Recycler};
+use crate::parallel;
+use crate::record::ranges;
+
+/// How many parts are written with one call.
+const PARTS_PER_WRITE: usize = 1024;
+/// How many records ahead of the copy their bytes are asked for.
+const AHEAD: usize = 8;
+
+pub struct Part {
+    /// The records, or their ranges in `chunk`.
+    pub stored: SlabRef,
+    pub chunk: Option<Arc<PinnedChunk>>,
+}
+
+/// Gives the records of `tier` to `write` in order, and each stored part to `release` once it is
+/// written.
+pub fn pass_on(
+    plan: &Plan,
+    tier: Vec<Part>,
+    mut write: impl FnMut(&[&[u8]]) -> Result<()> + Send,
+    release: impl Fn(SlabRef),
+) -> Result<()> {
+    let mut unwritten = tier.into_iter();
+    while let parts @ [first, ..] = unwritten.as_slice() {
+        let refers = first.chunk.is_some();
+        let alike = parts.iter().take_while(|part| part.chunk.is_some() == refers);
+        let count = if refers {
+            let count = alike.count();
+            gather(plan, &parts[..count], &mut write)?;
+            count
+        } else {
+            let slices: Vec<_> = alike.take(PARTS_PER_WRITE).map(|part| &*part.stored).collect();
+            write(&slices)?;
+            slices.len()
+        };
+        for part in unwritten.by_ref().take(count) {
+            release(part.stored);
+        }
+    }
+    Ok(())
+}
+
+/// Copies records out of their chunks on all threads, while earlier ones are being written.
+fn gather(
+    plan: &Plan,
+    mut parts: &[Part],
+    write: &mut (impl FnMut(&[&[u8]]) -> Result<()> + Send),
+) -> Result<()> {
+    // Two groups of each thread may be waiting.
+    let group_len = plan.bucket.min(plan.work / plan.threads / 16);
+    let groups = std::iter::from_fn(|| {
+        let mut len = 0;
+        let last = parts.iter().position(|part| {
+            len += ranges(&part.stored).map(|record| record.len()).sum::<usize>();
+            len >= group_len
+        });
+        parts.split_off(..last.map_or(parts.len(), |last| last + 1)).filter(|_| len > 0)
+    });
+    let buffers = Recycler::new(usize::MAX);
+    let copy = |(): &mut (), group: &[Part]| {
+        let mut buffer = buffers.take().unwrap_or_default();
+        let records = || group.iter().flat_map(Part::referenced_records);
+        let mut ahead = records().skip(AHEAD);
+        for record in records() {
+            prefetch_record(ahead.next().unwrap_or_default());
+            buffer.extend(record);
+        }
+        buffer
+    };
+    parallel::ordered(
+        &mut vec![(); plan.threads],
+        2 * plan.threads,
+        groups,
+        copy,
+        |buffer: Buffer| {
+            write(&[&buffer])?;
+            buffers.give(buffer);
+            Ok(())
+        },
+    )
+}
+
+impl Part {
+    #[inline(always)]
+    fn referenced_records(&self) -> impl Iterator<Item = &[u8]> {
+        let chunk = self.chunk.as_deref().map_or(&[][..], PinnedChunk::bytes);
+        ranges(&self.stored).map(move |record| &chunk[record])
+    }
+}
