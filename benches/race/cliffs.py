@@ -85,6 +85,7 @@ def hard_cases(tier_file: Path) -> list[tuple[Workload, Workload]]:
         reordered("already in order", in_order),
         reordered("in reverse order", reversed_order),
         case("all keys equal", "two-keys", body(lambda line: "{0},{1},low,7,{4}".format(*line.split(",", 4)))),
+        case("a text key of four values", "two-keys", body(str), job="sort -k severity"),
         case("every cell quoted, two keys", "two-keys", quote_all),
         # So many tiers are sorted rather than partitioned, so either workload could be the nearest.
         many_tiers("two-keys"),

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 SECONDS_ALLOWED = 600
@@ -35,6 +35,7 @@ class Entrant:
 class Result:
     seconds: float
     peak_mib: float
+    processor_seconds: float
     was_stopped: bool = False
 
 
@@ -70,7 +71,7 @@ def run(entrant: Entrant, output: Path, seconds_allowed: float) -> Result:
     was_stopped = process.returncode == -signal.SIGKILL and seconds_allowed <= seconds < SECONDS_ALLOWED
     if process.returncode and not was_stopped:
         raise SystemExit(f"{entrant.name} ended with {process.returncode}: {entrant.command}")
-    return Result(seconds, usage.ru_maxrss / 1024, was_stopped)
+    return Result(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime, was_stopped)
 
 
 def check(entrant: Entrant, output: Path, answers: dict[str, tuple[str, str]]) -> None:
@@ -99,7 +100,8 @@ def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result
             )
             if number > 0:
                 before = best[entrant.name]
-                result = Result(min(before.seconds, result.seconds), max(before.peak_mib, result.peak_mib))
+                faster = before if before.seconds < result.seconds else result
+                result = replace(faster, peak_mib=max(before.peak_mib, result.peak_mib))
             elif not result.was_stopped:
                 check(entrant, output, answers)
             best[entrant.name] = result

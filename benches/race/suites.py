@@ -149,7 +149,10 @@ class Suites:
 
     def ways(self) -> None:
         """One thread against two, and a pipe against a file."""
-        header("workload", "1 thread", "2 threads", "speed-up", "serial share", "pipe", "times the file or cat-to-cat")
+        header(
+            *("workload", "1 thread", "2 threads", "speed-up", "serial share", "cores busy"),
+            *("pipe", "times the file or cat-to-cat"),
+        )
         for workload in [workload for workloads in self.chosen.values() for workload in workloads]:
             (path,) = self.ready(workload)
             one, two, pipe, cats = self.race(
@@ -162,7 +165,8 @@ class Suites:
             serial = max(0, 2 * two.seconds / one.seconds - 1)
             row(
                 *(workload.name, f"{one.seconds:.2f} s", f"{two.seconds:.2f} s", f"{one.seconds / two.seconds:.2f}"),
-                *(f"{serial:.0%}", f"{pipe.seconds:.2f} s", f"{pipe.seconds / max(two.seconds, cats.seconds):.2f}"),
+                *(f"{serial:.0%}", f"{two.processor_seconds / two.seconds:.2f}"),
+                *(f"{pipe.seconds:.2f} s", f"{pipe.seconds / max(two.seconds, cats.seconds):.2f}"),
             )
 
     def cliffs(self) -> None:
