@@ -1,4 +1,4 @@
-# What the scripts in this folder share. Each can be run by itself, after .ci/tools.
+# What the scripts in this folder share. Run .ci/tools before any other.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 export CARGO_TARGET_DIR=$PWD/target

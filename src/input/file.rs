@@ -43,9 +43,9 @@ pub struct Mapping {
     fingerprint: Fingerprint,
     stamp: Stamp,
     released: AtomicUsize,
-    /// How many chunks have to stay resident, and where the last one ends.
+    /// How many chunks have to stay resident, and how far to release once none does.
     pins: AtomicUsize,
-    pinned_end: AtomicUsize,
+    held_end: AtomicUsize,
 }
 
 impl Mapping {
@@ -70,7 +70,7 @@ impl Mapping {
             stamp: Stamp::new(metadata),
             released: AtomicUsize::new(0),
             pins: AtomicUsize::new(0),
-            pinned_end: AtomicUsize::new(0),
+            held_end: AtomicUsize::new(0),
         })
     }
 
@@ -82,9 +82,10 @@ impl Mapping {
         self.pins.load(Relaxed) > 0
     }
 
-    /// Releases the pages before `end`, unless some are pinned.
+    /// Releases the pages before `end`: now, or with the last pin.
     pub fn release_to(&self, end: usize) {
         if self.is_pinned() {
+            self.held_end.fetch_max(end, Relaxed);
             return;
         }
         let end = if end == self.map.len() { end } else { end / RELEASE_STEP * RELEASE_STEP };
@@ -97,12 +98,12 @@ impl Mapping {
     /// Keeps the pages before `end` resident until [`Self::unpin`].
     pub fn pin(&self, end: usize) {
         self.pins.fetch_add(1, Relaxed);
-        self.pinned_end.fetch_max(end, Relaxed);
+        self.held_end.fetch_max(end, Relaxed);
     }
 
     pub fn unpin(&self) {
         self.pins.fetch_sub(1, Relaxed);
-        self.release_to(self.pinned_end.load(Relaxed));
+        self.release_to(self.held_end.load(Relaxed));
     }
 
     /// Like [`Self::check_not_truncated`], for a file that is read twice: an edit that leaves its
@@ -184,5 +185,23 @@ impl Read for FileReader {
             return Err(io::Error::other(truncated()));
         }
         Ok(read)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_pin_held_back_is_released_with_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(4 * RELEASE_STEP as u64).unwrap();
+        let metadata = file.as_file().metadata().unwrap();
+        let mapping = Mapping::new(file.as_file(), &metadata, file.path()).unwrap();
+        mapping.pin(RELEASE_STEP);
+        mapping.release_to(3 * RELEASE_STEP);
+        assert_eq!(mapping.released.load(Relaxed), 0);
+        mapping.unpin();
+        assert_eq!(mapping.released.load(Relaxed), 3 * RELEASE_STEP);
     }
 }

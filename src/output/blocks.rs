@@ -63,7 +63,7 @@ impl<'a> BlockWriter<'a> {
 
     pub fn write_parts(&mut self, parts: &[&[u8]]) -> io::Result<()> {
         let len = self.held_back.len() + parts.iter().map(|part| part.len()).sum::<usize>();
-        // A single part comes from a sort, whose other threads are busy.
+        // A single part comes from `parallel::ordered`, whose other threads are busy or waiting.
         let in_parallel = self.may_map && parts.len() > 1 && mapped::is_worthwhile(len as u64);
         let block = if in_parallel { mapped::SEGMENT } else { self.block };
         let last_boundary = (self.position + len as u64) / block * block;

@@ -94,6 +94,7 @@ impl Collector for Worker<'_> {
 
     fn collect(&mut self, chunk: &Chunk) -> Result<Collected> {
         let pinned = if self.tiers.refers { self.store.pin(chunk) } else { None };
+        // Its records are copied, but its pages cannot go before the pins of its file do.
         if pinned.is_none() && chunk.is_held_by_pins() {
             self.store.charge(chunk.len());
         }

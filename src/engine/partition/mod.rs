@@ -16,7 +16,7 @@ use crate::memory::{Buffer, Recycler};
 use crate::monitor::Phase;
 use crate::parallel;
 use fill::{Filled, Worker, arenas_per_thread, fill};
-use part::pass_on;
+use part::{Part, pass_on};
 
 /// Records that are copied out of their file are written by one thread at a time. With more threads
 /// than this, it is worth more to let them all write, where the output allows it.
@@ -53,7 +53,8 @@ pub fn partition(
     };
     feed.finish()?;
 
-    engine.monitor.begin(Phase::Writing, Some(engine.spill.written() + store.used() as u64));
+    let in_memory_len: usize = in_memory.iter().flatten().map(Part::len).sum();
+    engine.monitor.begin(Phase::Writing, Some(engine.spill.written() + in_memory_len as u64));
     records.begin(feed.preamble())?;
     for (rank, (extents, tier)) in spilled.into_iter().zip(in_memory).enumerate() {
         let mut write = |parts: &[&[u8]]| {

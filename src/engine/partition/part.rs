@@ -55,16 +55,9 @@ fn gather(
     mut parts: &[Part],
     write: &mut (impl FnMut(&[&[u8]]) -> Result<()> + Send),
 ) -> Result<()> {
-    // Two groups of each thread may be waiting.
+    // Two groups of each thread may be waiting, and each ends up to two chunks past this.
     let group_len = plan.bucket.min(plan.work / plan.threads / 16);
-    let groups = std::iter::from_fn(|| {
-        let mut len = 0;
-        let last = parts.iter().position(|part| {
-            len += ranges(&part.stored).map(|record| record.len()).sum::<usize>();
-            len >= group_len
-        });
-        parts.split_off(..last.map_or(parts.len(), |last| last + 1)).filter(|_| len > 0)
-    });
+    let groups = std::iter::from_fn(|| take_group(&mut parts, group_len));
     let buffers = Recycler::new(usize::MAX);
     let copy = |(): &mut (), group: &[Part]| {
         let mut buffer = buffers.take().unwrap_or_default();
@@ -89,7 +82,29 @@ fn gather(
     )
 }
 
+/// Takes from the front of `parts` those that first reach `len` bytes, or all that are left.
+fn take_group<'a>(parts: &mut &'a [Part], len: usize) -> Option<&'a [Part]> {
+    if parts.is_empty() {
+        return None;
+    }
+    let mut count = 0;
+    let mut taken = 0;
+    while count < parts.len() && taken < len {
+        taken += parts[count].len();
+        count += 1;
+    }
+    parts.split_off(..count)
+}
+
 impl Part {
+    /// The length of its records.
+    pub fn len(&self) -> usize {
+        match self.chunk {
+            Some(_) => ranges(&self.stored).map(|record| record.len()).sum(),
+            None => self.stored.len(),
+        }
+    }
+
     #[inline(always)]
     fn referenced_records(&self) -> impl Iterator<Item = &[u8]> {
         let chunk = self.chunk.as_deref().map_or(&[][..], PinnedChunk::bytes);

@@ -32,7 +32,7 @@ pub struct Splitters {
     /// For each key, and for the end: how many splitters come before it. That is the bucket of an
     /// item just below it.
     buckets_below: Box<[u16; MOST_BUCKETS]>,
-    /// One for each splitter.
+    /// One for each splitter: that at `b` starts bucket `b + 1`.
     positions: Vec<Position>,
 }
 
