@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{every_way, order, pick};
+use super::{every_way, order, pick, sort_every_way};
 use crate::twins::compare;
 use crate::{Format, Input, Order};
 
@@ -111,12 +111,7 @@ fn lines_that_are_their_own_keys_sort_as_their_text() {
         let mut lines: Vec<_> = (0..400).map(line).collect();
         let file = |lines: &[String]| (lines.join("\n") + "\n").into_bytes();
         let order = order(&[]).format(Format::Lines);
-        let sorted = every_way(
-            &[file(&lines)],
-            &mut rng,
-            |options| options,
-            |inputs, output, options| crate::sort(&order, inputs, output, options),
-        );
+        let sorted = sort_every_way(&order, &[file(&lines)], &mut rng);
         lines.sort();
         assert!(sorted.unwrap().0 == file(&lines));
     }

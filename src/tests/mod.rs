@@ -55,6 +55,13 @@ fn every_way(
     expected
 }
 
+fn sort_every_way(order: &Order, files: &[Vec<u8>], rng: &mut Rng) -> Outcome {
+    let sort = |inputs: Vec<Input>, output: Output, options: &Options| {
+        crate::sort(order, inputs, output, options)
+    };
+    every_way(files, rng, |options| options, sort)
+}
+
 fn order(keys: &[&str]) -> Order {
     Order::new(keys.iter().map(|key| key.parse().unwrap()))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 
-use super::{every_way, order, pick, soup};
+use super::{every_way, order, pick, sort_every_way, soup};
 use crate::twins::{outcome, tiny};
 use crate::{Format, Input, Options, Order};
 
@@ -82,12 +82,7 @@ fn sort_is_a_stable_permutation() {
     for _ in 0..40 {
         let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
         let files: Vec<_> = pieces(&mut rng, &rows).iter().map(|piece| file(piece)).collect();
-        let sorted = every_way(
-            &files,
-            &mut rng,
-            |options| options,
-            |inputs, output, options| crate::sort(&order, inputs, output, options),
-        );
+        let sorted = sort_every_way(&order, &files, &mut rng);
         rows.sort_by_key(key);
         assert_eq!(sorted.unwrap().0, file(&rows));
     }
@@ -117,12 +112,7 @@ fn long_records_of_uneven_length_keep_their_bytes() {
         let files = [&rows[..200], &rows[200..]].map(|rows| file(rows).trim_end().into());
         let is_unique = round % 4 == 3;
         let order = order(&[["n:num", "n:natural"][round % 2]]).unique(is_unique);
-        let sorted = every_way(
-            &files,
-            &mut rng,
-            |options| options,
-            |inputs, output, options| crate::sort(&order, inputs, output, options),
-        );
+        let sorted = sort_every_way(&order, &files, &mut rng);
         rows.sort_by_key(|row| row.0);
         rows.dedup_by(|a, b| is_unique && a.0 == b.0);
         assert!(sorted.unwrap().0 == file(&rows).as_bytes());
@@ -153,12 +143,7 @@ fn long_records_in_a_few_tiers_keep_their_bytes() {
             |rows: &[(usize, String)]| rows.iter().fold(header.clone(), |text, row| text + &row.1);
         let files = [file(&rows[..250]).trim_end().into(), file(&rows[250..]).into()];
         let order = order(&["level=high,low,*"]);
-        let sorted = every_way(
-            &files,
-            &mut rng,
-            |options| options,
-            |inputs, output, options| crate::sort(&order, inputs, output, options),
-        );
+        let sorted = sort_every_way(&order, &files, &mut rng);
         rows.sort_by_key(|row| row.0);
         assert!(sorted.unwrap().0 == file(&rows).as_bytes(), "round {round}");
     }
@@ -210,12 +195,7 @@ fn a_long_list_orders_every_spelling_of_its_values() {
             rows.iter().fold("k,id,last\n".to_owned(), |text, row| text + &row.1).into_bytes()
         };
         let order = order(&[&format!("{column}{option}={},*", list.join(","))]);
-        let sorted = every_way(
-            &[file(&rows)],
-            &mut rng,
-            |options| options,
-            |inputs, output, options| crate::sort(&order, inputs, output, options),
-        );
+        let sorted = sort_every_way(&order, &[file(&rows)], &mut rng);
         rows.sort_by_key(|&(tier, _)| if option.is_empty() { tier } else { list.len() - tier });
         assert!(sorted.unwrap().0 == file(&rows));
     }
