@@ -6,17 +6,17 @@
 
 mod fill;
 mod part;
+mod prepare;
 
 use super::store::Store;
 use super::store::spill::Extent;
 use super::{Engine, Feed, RecordWriter};
 use crate::error::Result;
 use crate::input::PinnedChunk;
-use crate::memory::{Buffer, Recycler};
 use crate::monitor::Phase;
-use crate::parallel;
 use fill::{Filled, Worker, arenas_per_thread, fill};
 use part::{Part, pass_on};
+use prepare::prepare_and_write;
 
 /// Records that are copied out of their file are written by one thread at a time. With more threads
 /// than this, it is worth more to let them all write, where the output allows it.
@@ -72,20 +72,9 @@ pub fn partition(
 fn read_back(
     engine: &Engine,
     extents: Vec<Extent>,
-    mut write: impl FnMut(&[&[u8]]) -> Result<()> + Send,
+    write: impl FnMut(&[&[u8]]) -> Result<()> + Send,
 ) -> Result<()> {
-    let buffers = Recycler::new(usize::MAX);
     let size = 8 * engine.budget.plan.chunk;
     let blocks = extents.into_iter().flat_map(|extent| extent.blocks(size));
-    let read = |(): &mut (), block: Extent| -> Result<Buffer> {
-        let mut buffer = buffers.take().unwrap_or_default();
-        block.append_to(&mut buffer)?;
-        Ok(buffer)
-    };
-    parallel::ordered(&mut [(); 2], 4, blocks, read, |buffer| {
-        let buffer = buffer?;
-        write(&[&buffer])?;
-        buffers.give(buffer);
-        Ok(())
-    })
+    prepare_and_write(2, blocks, |block, buffer| block.append_to(buffer), write)
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::prepare::prepare_and_write;
 use crate::cpu::prefetch_record;
 use crate::engine::store::SlabRef;
 use crate::error::Result;
 use crate::input::PinnedChunk;
-use crate::memory::{Buffer, Plan, Recycler};
-use crate::parallel;
+use crate::memory::{Buffer, Plan};
 use crate::record::ranges;
 
 /// How many parts are written with one call.
@@ -53,33 +53,21 @@ pub fn pass_on(
 fn gather(
     plan: &Plan,
     mut parts: &[Part],
-    write: &mut (impl FnMut(&[&[u8]]) -> Result<()> + Send),
+    write: impl FnMut(&[&[u8]]) -> Result<()> + Send,
 ) -> Result<()> {
     // Two groups of each thread may be waiting, and each ends up to two chunks past this.
     let group_len = plan.bucket.min(plan.work / plan.threads / 16);
     let groups = std::iter::from_fn(|| take_group(&mut parts, group_len));
-    let buffers = Recycler::new(usize::MAX);
-    let copy = |(): &mut (), group: &[Part]| {
-        let mut buffer = buffers.take().unwrap_or_default();
+    let copy = |group: &[Part], buffer: &mut Buffer| {
         let records = || group.iter().flat_map(Part::referenced_records);
         let mut ahead = records().skip(AHEAD);
         for record in records() {
             prefetch_record(ahead.next().unwrap_or_default());
             buffer.extend(record);
         }
-        buffer
+        Ok(())
     };
-    parallel::ordered(
-        &mut vec![(); plan.threads],
-        2 * plan.threads,
-        groups,
-        copy,
-        |buffer: Buffer| {
-            write(&[&buffer])?;
-            buffers.give(buffer);
-            Ok(())
-        },
-    )
+    prepare_and_write(plan.threads, groups, copy, write)
 }
 
 /// Takes from the front of `parts` those that first reach `len` bytes, or all that are left.
