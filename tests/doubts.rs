@@ -291,6 +291,11 @@ fn a_log_without_dates_that_passes_midnight() {
     let long = log(&[9]).repeat(9000) + &log(&[23, 0]);
     doubted("midnight", "-k level -k time:date", long, &["in:9002:"]);
     let day: Vec<_> = (0..24).collect();
+    doubted("midnight", "-k time:date", log(&day) + &log(&[0, 1]), &["in:25:"]);
+    doubted("midnight", "-k time", log(&[9, 12, 15, 17, 9, 11]), &["in:5:"]);
+    undoubted("-k time:date", log(&[0, 1, 2, 1, 2, 3, 4]));
+    let weekdays = "Mon 22:30 up\nMon 23:30 up\nTue 00:30 up\nTue 01:30 up\n";
+    undoubted("--format log -k time:date --date-format '%a %R'", weekdays);
     undoubted("-k time:date", log(&day));
     undoubted("-k time:date", log(&day.iter().map(|hour| 23 - hour).collect::<Vec<_>>()));
     undoubted("-k time:date", log(&[23, 7, 1, 19, 12, 4]));

@@ -30,6 +30,17 @@ pub enum Sign {
     Doubt(Doubt, ChunkError),
     /// About the chunk's last record. It holds only if no record of the file follows.
     DoubtIfLast(Doubt, ChunkError),
+    /// About the chunk's first time. It holds only if the file's time before it is past `limit`.
+    DoubtIfPast {
+        limit: i32,
+        doubt: Doubt,
+        why: ChunkError,
+    },
+    /// The chunk's last time, for the next [`Self::DoubtIfPast`].
+    LastTime {
+        time: i32,
+        start: usize,
+    },
     /// See [`Doubts::note_fact`](super::Doubts::note_fact).
     Fact {
         fact: usize,
@@ -41,8 +52,10 @@ impl Sign {
     /// Where its record starts in the chunk.
     pub fn start(&self) -> usize {
         match self {
-            Self::Doubt(_, why) | Self::DoubtIfLast(_, why) => why.text.start,
-            Self::Fact { start, .. } => *start,
+            Self::Doubt(_, why) | Self::DoubtIfLast(_, why) | Self::DoubtIfPast { why, .. } => {
+                why.text.start
+            }
+            Self::LastTime { start, .. } | Self::Fact { start, .. } => *start,
         }
     }
 }

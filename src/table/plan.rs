@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Order;
-use super::doubts::RowChecks;
+use super::doubts::{MidnightWatch, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::list::ListRows;
@@ -66,6 +66,8 @@ pub struct FilePlan {
     /// A row with fewer cells than this may be the start of a quoted cell that spans lines.
     pub min_cells: usize,
     pub checks: RowChecks,
+    /// Each chunk starts with a copy.
+    pub midnight: Option<MidnightWatch>,
     pub footer_start: Option<Pattern>,
     pub emit: Emit,
     /// About how long a record is.

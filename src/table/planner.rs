@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::decimal::with_decimal_marks;
 use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MOST_CELLS, Sample};
-use super::doubts::{self, Finding, RowChecks, TextDates};
+use super::doubts::{self, Finding, MidnightWatch, RowChecks, TextDates};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
@@ -33,8 +33,6 @@ pub struct Planner {
     ends: Option<LineEnds>,
     /// A doubt that holds only if no record turns out to be in a listed tier.
     unmatched_tiers: Option<(Location, Finding)>,
-    /// The numbers of the files that could pass midnight unnoticed.
-    running_logs: Vec<usize>,
     /// One for each text key that orders records.
     text_dates: Vec<TextDates>,
 }
@@ -78,7 +76,6 @@ impl Planner {
             encoders: None,
             ends: None,
             unmatched_tiers: None,
-            running_logs: Vec::new(),
         }
     }
 
@@ -201,9 +198,6 @@ impl Planner {
         for Finding { doubt, start, why } in findings {
             self.doubts.raise(doubt, Some(&file.locate(start)), why)?;
         }
-        if doubts::runs_through_the_day(sample, layout) {
-            self.running_logs.push(file.origin.number);
-        }
         if self.unmatched_tiers.is_none()
             && let Some(finding) = doubts::unmatched_tiers(sample, layout)
         {
@@ -245,6 +239,7 @@ impl Planner {
             max_cells: width.filter(|_| self.keys.numbered().is_none()).unwrap_or(usize::MAX),
             min_cells: width.filter(|_| is_guessed_tsv).unwrap_or(0),
             checks: RowChecks::new(sample, &layout),
+            midnight: MidnightWatch::new(sample, &layout),
             footer_start: sample.settings.footer_start.clone(),
             emit: self.emit,
             mean_len: (sample.bytes.len() - layout.records_start)
@@ -282,7 +277,7 @@ impl Planner {
                 self.seen.check(&self.keys, first)?;
             }
         }
-        doubts::check_times(&self.keys, &self.running_logs, &self.doubts)?;
+        doubts::check_times(&self.keys, &self.doubts)?;
         if let Some((_, kept)) = &self.first {
             report.warnings.extend(kept.warnings());
         }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
-use super::{every_way, pick};
+use super::{every_way, pick, sort_every_way};
 use crate::twins::{Outcome, Trickle, outcome, tiny};
 use crate::{Format, Input, Order};
 
@@ -152,4 +152,35 @@ fn logs_of_all_spellings_make_one_timeline() {
     let inputs = files.iter().zip(HEADS).map(|(bytes, head)| Input::reader(head, Trickle(bytes)));
     let merged = outcome(|out| crate::merge(&order, inputs, out, &tiny(2, 128, 1 << 20)));
     assert_gives(merged, &all);
+}
+
+#[test]
+fn midnight_is_found_at_its_line_wherever_chunks_end() {
+    const HOUR: usize = 3600;
+    let mut rng = Rng::with_seed(32);
+    let order = super::order(&["time:date"]);
+    let mut crossings = 0;
+    for _ in 0..30 {
+        let mut second = rng.usize(..24 * HOUR);
+        let longest_step = pick(&mut rng, &[HOUR / 10, HOUR, 3 * HOUR]);
+        let mut log = String::new();
+        let mut crossing = None;
+        for _ in 0..rng.usize(5..40) {
+            if second >= 24 * HOUR {
+                crossing.get_or_insert(log.lines().count() + 1);
+            }
+            let [hour, minute] = [second / HOUR % 24, second / 60 % 60];
+            log += &format!("{hour:02}:{minute:02}:00 INFO all is well\n");
+            log += pick(&mut rng, &["", "", "\tat A.b(A.java)\n"]);
+            second += rng.usize(..longest_step);
+        }
+        let (.., warnings) = sort_every_way(&order, &[log.clone().into()], &mut rng).unwrap();
+        assert_eq!(warnings.len(), usize::from(crossing.is_some()), "{log}");
+        if let Some(line) = crossing {
+            let expected = format!(":{line}: the log seems to pass midnight");
+            assert!(warnings[0].contains(&expected), "{}", warnings[0]);
+            crossings += 1;
+        }
+    }
+    assert!((5..25).contains(&crossings));
 }

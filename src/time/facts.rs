@@ -13,10 +13,9 @@ impl TimeFacts {
     pub const YEAR: Self = Self(4);
     /// It has no year, and none was given.
     pub const NO_YEAR: Self = Self(8);
-    /// With `NO_YEAR`, it is in January; with `NO_DATE`, before 06:00.
-    pub const EARLY: Self = Self(16);
-    /// With `NO_YEAR`, it is in December; with `NO_DATE`, from 18:00 on.
-    pub const LATE: Self = Self(32);
+    /// These two come only with `NO_YEAR`.
+    pub const JANUARY: Self = Self(16);
+    pub const DECEMBER: Self = Self(32);
     /// It is a time of day or a weekday alone, which no year can place among dates.
     pub const NO_DATE: Self = Self(64);
 }

@@ -18,7 +18,7 @@ mod year;
 mod zone;
 
 pub use facts::TimeFacts;
-pub use parsed::ParsedTime;
+pub use parsed::{DAY, ParsedTime};
 pub use pattern::Pattern as DatePattern;
 pub use rest::continuation;
 pub use settings::TimeSettings;

@@ -77,10 +77,9 @@ impl ParsedTime {
         self.at(hour, minute, second, time.subsec_nanosecond())
     }
 
-    /// For two times of day with no date: how long it is from `earlier` to the next such as this.
-    pub fn seconds_after(self, earlier: Self) -> Option<i32> {
-        let are_undated = self.date == DatePart::Absent && earlier.date == DatePart::Absent;
-        are_undated.then(|| (self.second - earlier.second).rem_euclid(DAY))
+    /// For a time with no date: the seconds since midnight, or with a weekday since the week began.
+    pub fn undated_seconds(self) -> Option<i32> {
+        (self.date == DatePart::Absent).then(|| (self.day - LEAP_YEAR_START) * DAY + self.second)
     }
 
     /// `offset` is in seconds east of UTC.

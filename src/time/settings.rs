@@ -68,7 +68,7 @@ impl TimeSettings {
             (DatePart::Full, _) => (time.day, TimeFacts::YEAR),
             (DatePart::WithoutYear, Some(year)) => (year.place(time.day)?, TimeFacts::YEAR),
             (DatePart::WithoutYear, None) => (time.day, facts_without_year(time.day)),
-            (DatePart::Absent, _) => (time.day, facts_without_date(time)),
+            (DatePart::Absent, _) => (time.day, TimeFacts::NO_DATE),
         };
         let local = i64::from(day) * i64::from(DAY) + i64::from(time.second);
         let (offset, clock_facts) = match (time.clock, &self.zone) {
@@ -124,25 +124,11 @@ impl TimeSettings {
 #[inline]
 fn facts_without_year(day: i32) -> TimeFacts {
     let month = match day - LEAP_YEAR_START {
-        ..31 => TimeFacts::EARLY,
-        335.. => TimeFacts::LATE,
+        ..31 => TimeFacts::JANUARY,
+        335.. => TimeFacts::DECEMBER,
         _ => TimeFacts::NONE,
     };
     TimeFacts(TimeFacts::NO_YEAR.0 | month.0)
-}
-
-#[inline]
-fn facts_without_date(time: ParsedTime) -> TimeFacts {
-    const MORNING: i32 = 6 * 3600;
-    const EVENING: i32 = 18 * 3600;
-    let part = match time.second {
-        // After a weekday, midnight is no turning point.
-        _ if time.day != LEAP_YEAR_START => TimeFacts::NONE,
-        ..MORNING => TimeFacts::EARLY,
-        EVENING.. => TimeFacts::LATE,
-        _ => TimeFacts::NONE,
-    };
-    TimeFacts(TimeFacts::NO_DATE.0 | part.0)
 }
 
 #[cfg(test)]
@@ -201,8 +187,8 @@ mod tests {
         let facts = |text: &str| TimeSettings::default().read(text.as_bytes()).unwrap().1.0;
         assert_eq!(facts("2024-03-05"), F::YEAR.0);
         assert_eq!(facts("1709632800"), F::YEAR.0 | F::OFFSET.0);
-        assert_eq!(facts("Jan 31 23:00:00"), F::NO_YEAR.0 | F::EARLY.0 | F::NO_OFFSET.0);
+        assert_eq!(facts("Jan 31 23:00:00"), F::NO_YEAR.0 | F::JANUARY.0 | F::NO_OFFSET.0);
         assert_eq!(facts("Nov 30 23:00:00"), F::NO_YEAR.0 | F::NO_OFFSET.0);
-        assert_eq!(facts("Dec  1 00:00:00Z"), F::NO_YEAR.0 | F::LATE.0 | F::OFFSET.0);
+        assert_eq!(facts("Dec  1 00:00:00Z"), F::NO_YEAR.0 | F::DECEMBER.0 | F::OFFSET.0);
     }
 }

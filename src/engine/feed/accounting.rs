@@ -86,6 +86,12 @@ impl<'a> Accounting<'a> {
             Sign::DoubtIfLast(doubt, ChunkError { text, error }) => {
                 at.doubt_if_last = Some((doubt, file.locate(text, chunk, at), error));
             }
+            Sign::DoubtIfPast { limit, doubt, why } => {
+                if at.last_time.is_some_and(|time| time > limit) {
+                    self.weigh(Sign::Doubt(doubt, why), file, chunk, at)?;
+                }
+            }
+            Sign::LastTime { time, .. } => at.last_time = Some(time),
             Sign::Fact { fact, start } => {
                 self.doubts.note_fact(fact, file_number, || file.locate(start..start, chunk, at));
             }

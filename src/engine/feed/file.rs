@@ -38,6 +38,8 @@ pub struct Position {
     pub records: u64,
     /// About the latest record.
     pub doubt_if_last: Option<(Doubt, Location, Error)>,
+    /// See [`Sign::LastTime`].
+    pub last_time: Option<i32>,
 }
 
 impl<'a> OpenInput<'a> {

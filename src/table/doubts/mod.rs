@@ -1,7 +1,8 @@
 //! The signs that a table or log has been misread. Each is one small function.
 //!
 //! Most are looked for in a file's sample, before its scan. [`RowChecks`] has those that any record
-//! may show; the fast path only ever takes records that cannot. [`check_times`] comes last.
+//! may show; the fast path only ever takes records that cannot. [`MidnightWatch`] compares each
+//! record with the one before, and [`check_times`] comes last.
 
 mod first_rows;
 mod flags;
@@ -11,6 +12,7 @@ mod header;
 mod last_rows;
 mod levels;
 mod line_ends;
+mod midnight;
 mod rivals;
 mod rows;
 mod text_dates;
@@ -23,10 +25,11 @@ mod words;
 pub use flags::check_flags;
 pub use levels::level_remedy;
 pub use line_ends::mixed_line_ends;
+pub use midnight::MidnightWatch;
 pub use rows::RowChecks;
 pub use text_dates::TextDates;
 pub use tiers::unmatched_tiers;
-pub use times::{check_times, runs_through_the_day};
+pub use times::check_times;
 
 use super::detect::{Detection, Sample};
 use crate::doubt::Doubt;

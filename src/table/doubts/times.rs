@@ -3,7 +3,6 @@
 use super::Finding;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
-use crate::format::{Format, Value, ValueKind};
 use crate::key::Encoder;
 use crate::record::{Doubts, Location};
 use crate::table::detect::{Layout, Sample};
@@ -51,31 +50,8 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
     None
 }
 
-/// Whether this is a log with times of day alone, whose first records follow the clock. Only then
-/// does an early time below a late one mean another day.
-pub fn runs_through_the_day(sample: &Sample, layout: &Layout) -> bool {
-    const LONGEST_STEP: i32 = 6 * 3600;
-    if layout.syntax.format() != Format::Log {
-        return false;
-    }
-    let time = |value: Value| match value.kind {
-        ValueKind::Time(time) => Some(time),
-        ValueKind::Text | ValueKind::JsonNumber => None,
-    };
-    let mut times = Vec::new();
-    for row in layout.records(sample).take(MOST_RECORDS) {
-        times.extend(layout.sources.iter().find_map(|&source| row.with_value(source, time)?));
-    }
-    let steps: Vec<_> =
-        times.windows(2).filter_map(|pair| pair[1].seconds_after(pair[0])).collect();
-    // Threads may write a little out of turn.
-    let forward = steps.iter().filter(|&&step| step < LONGEST_STEP).count();
-    !steps.is_empty() && 4 * forward >= 3 * steps.len()
-}
-
 /// Weighs what all the times of each date key have shown of their zones, years and days.
-/// `running_logs` has the numbers of the files for which [`runs_through_the_day`] holds.
-pub fn check_times(keys: &Keys, running_logs: &[usize], doubts: &Doubts) -> Result<()> {
+pub fn check_times(keys: &Keys, doubts: &Doubts) -> Result<()> {
     for key in (0..keys.len()).filter(|&key| keys.encoders[key].is_date()) {
         let first = |fact| doubts.fact(time_fact(key, fact));
         let undated = first(TimeFacts::NO_DATE);
@@ -93,13 +69,8 @@ pub fn check_times(keys: &Keys, running_logs: &[usize], doubts: &Doubts) -> Resu
         {
             return Err(lacking("year", yearless, with_year).note(YEAR_REMEDY));
         }
-        if let Some((early, late)) = first(TimeFacts::EARLY).zip(first(TimeFacts::LATE)) {
-            let follows = early.file_number == late.file_number && early.line > late.line;
-            if undated.is_none() {
-                doubts.raise(Doubt::YearEnd, Some(&early), year_end())?;
-            } else if follows && running_logs.contains(&early.file_number) {
-                doubts.raise(Doubt::Midnight, Some(&early), midnight())?;
-            }
+        if let Some((january, _)) = first(TimeFacts::JANUARY).zip(first(TimeFacts::DECEMBER)) {
+            doubts.raise(Doubt::YearEnd, Some(&january), year_end())?;
         }
         if let Some((local, other)) = first(TimeFacts::NO_OFFSET).zip(first(TimeFacts::OFFSET))
             && local.file_number != other.file_number
@@ -121,11 +92,6 @@ fn lacking(part: &str, at: &Location, other: &Location) -> Error {
 fn year_end() -> Error {
     Error::bad_input("times without a year were sorted from January to December, and both occur")
         .note(YEAR_REMEDY)
-}
-
-fn midnight() -> Error {
-    Error::bad_input("the log seems to pass midnight here, but its times have no date")
-        .note("the new day was sorted before the old one; cut the file here, and sort each part")
 }
 
 fn mixed_zones(other_file: &str) -> Error {

@@ -137,6 +137,7 @@ fn scan_records(
 ) -> Result<(), ChunkError> {
     let mut reader = format.reader(wanted);
     let has_fast_path = fast::is_possible(encoder);
+    let mut midnight = encoder.plan.midnight;
     // As many for each record, since a count that varies would be mispredicted.
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
     while start < encoder.chunk.len() {
@@ -151,6 +152,9 @@ fn scan_records(
                 if let Some((doubt, why)) = reader.take_doubt() {
                     encoder.output.doubt(doubt, start..start, || why);
                 }
+                if let Some(midnight) = &mut midnight {
+                    midnight.take(encoder.chunk, start, &reader, encoder.output);
+                }
                 end
             }
             Next::Blank { end } => {
@@ -162,6 +166,9 @@ fn scan_records(
                 end
             }
         };
+    }
+    if let Some(midnight) = midnight {
+        midnight.finish(encoder.output);
     }
     Ok(())
 }
