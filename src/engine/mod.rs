@@ -15,7 +15,7 @@ mod tally;
 mod writer;
 
 pub use check::check;
-pub use count::count;
+pub use count::{count, count_top};
 pub use feed::{Accounting, Feed, Footers, MaxRejects};
 pub use merge::inputs::merge;
 pub use select::{Selection, TierKey};

@@ -41,8 +41,6 @@ pub struct Selection {
     pub unique: bool,
     pub per_tier: Option<(TierKey, u64)>,
     pub limit: Option<u64>,
-    /// For `count`: whether the most frequent keys go first.
-    pub by_frequency: bool,
     /// Whether the items are counted ones, which add up where their keys are equal. It goes with
     /// none of the others.
     pub sums_counts: bool,

@@ -45,12 +45,10 @@ impl Job<'_, '_> {
         }
         let all_keys = Order { top: None, ..order.clone() };
         let table = self.table(&all_keys, Emit { payload: Payload::Values, ..Emit::default() })?;
-        self.selection = Selection {
-            limit: [self.options.limit, order.top].into_iter().flatten().min(),
-            by_frequency: order.top.is_some(),
-            ..Selection::default()
-        };
-        self.write(table, output, engine::count)
+        let limit = [self.options.limit, order.top].into_iter().flatten().min();
+        self.selection = Selection { limit, ..Selection::default() };
+        let strategy = if order.top.is_some() { engine::count_top } else { engine::count };
+        self.write(table, output, strategy)
     }
 
     /// Takes from `order` which records are to be kept.

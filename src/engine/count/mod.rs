@@ -16,19 +16,11 @@ use top::MostFrequent;
 /// Writes a line for each distinct key of `feed`, whose items' payloads are the rest of that line.
 /// The engine's limit is on the lines.
 pub fn count(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
-    let selection = Selection { sums_counts: true, ..Selection::default() };
-    let summing = Engine { selection, ..engine.clone() };
-    let most_frequent = engine.selection.by_frequency.then(|| MostFrequent::new(engine));
+    let summing = summing(engine);
     let sorter = Sorter::read(&summing, feed)?;
     records.begin(Preamble::default())?;
-    let task = &mut *feed.inputs.task;
-
-    if let Some(mut most_frequent) = most_frequent {
-        add_up(sorter, task, |count, values| most_frequent.add(count, values))?;
-        return most_frequent.write_to(records);
-    }
     let mut lines_left = engine.selection.limit.unwrap_or(u64::MAX);
-    add_up(sorter, task, |count, values| {
+    add_up(sorter, &mut *feed.inputs.task, |count, values| {
         if lines_left > 0 {
             lines_left -= 1;
             records.write(decimal(count, &mut [0; 20]))?;
@@ -36,6 +28,22 @@ pub fn count(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Re
         }
         Ok(())
     })
+}
+
+/// Like [`count`], with the most frequent keys first.
+pub fn count_top(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
+    // It takes its memory before the sort does.
+    let mut most_frequent = MostFrequent::new(engine);
+    let summing = summing(engine);
+    let sorter = Sorter::read(&summing, feed)?;
+    records.begin(Preamble::default())?;
+    add_up(sorter, &mut *feed.inputs.task, |count, values| most_frequent.add(count, values))?;
+    most_frequent.write_to(records)
+}
+
+fn summing(engine: &Engine) -> Engine {
+    let selection = Selection { sums_counts: true, ..Selection::default() };
+    Engine { selection, ..engine.clone() }
 }
 
 fn decimal(number: u64, digits: &mut [u8; 20]) -> &[u8] {
