@@ -67,7 +67,7 @@ SHORT = {
 EARLIER_FILES = 500
 BYTES_PER_PART = 128 << 20
 # Parts are numbered with five digits, and their names have to sort.
-MOST_PARTS = 100_000
+MAX_PARTS = 100_000
 # Shards that share nothing would each take half of their machine.
 DEFAULT_LIMITS = {"--memory": "256MiB", "--threads": "1"}
 ESCAPE = re.compile(rb"\\(0000|.)")
@@ -158,8 +158,8 @@ def parse_arguments(arguments: list[str]) -> Job:
     parser.add_argument("--parts", type=int, help="how many reducers (default: one a core or per 128 MiB of input)")
     dashes = arguments.index("--") if "--" in arguments else len(arguments)
     ours, early = parser.parse_known_args(arguments[:dashes])
-    if ours.parts is not None and not 1 <= ours.parts <= MOST_PARTS:
-        raise wrong_call(f"--parts is from 1 to {MOST_PARTS}")
+    if ours.parts is not None and not 1 <= ours.parts <= MAX_PARTS:
+        raise wrong_call(f"--parts is from 1 to {MAX_PARTS}")
     if not ours.output:
         raise wrong_call("--output needs the name of a folder")
     command, files = parse_call(early + arguments[dashes + 1 :])
@@ -289,7 +289,7 @@ def save(spark: SparkSession, records: RDD[tuple[bytes, bytes]], shards: list[Sh
     end = line_end(shards) or preamble[-1:] or b"\n"
 
     size = sum(shard.size for shard in shards)
-    parts = job.parts or min(max(spark.sparkContext.defaultParallelism, math.ceil(size / BYTES_PER_PART)), MOST_PARTS)
+    parts = job.parts or min(max(spark.sparkContext.defaultParallelism, math.ceil(size / BYTES_PER_PART)), MAX_PARTS)
     frame = spark.createDataFrame(records, "key binary, record binary")
     ordered = frame.repartitionByRange(parts, "key").sortWithinPartitions("key")
     # The preamble rides on the first record, since it may be a byte-order mark with no line of its own.

@@ -11,7 +11,7 @@ use crate::monitor::Monitor;
 use crate::output::Compression;
 use crate::task::ListColumns;
 
-const LEAST_MEMORY: u64 = 16 * MIB as u64;
+const MIN_MEMORY: u64 = 16 * MIB as u64;
 
 /// Settings shared by every job. The defaults suit most.
 ///
@@ -195,8 +195,8 @@ impl Options {
     }
 
     pub(crate) fn plan(&self) -> Result<Plan> {
-        let bytes = self.memory.unwrap_or_else(|| memory::default_budget().max(LEAST_MEMORY));
-        if bytes < LEAST_MEMORY {
+        let bytes = self.memory.unwrap_or_else(|| memory::default_budget().max(MIN_MEMORY));
+        if bytes < MIN_MEMORY {
             let cause = format!(
                 "a memory limit of {} is too small; the least is 16 MiB",
                 bytesize::ByteSize(bytes)
@@ -204,7 +204,7 @@ impl Options {
             return Err(Error::usage(cause)
                 .note("raise --memory; a number without a unit, unlike 512MiB, is bytes"));
         }
-        let bytes = bytes.min(crate::os::budget_ceiling().max(LEAST_MEMORY));
+        let bytes = bytes.min(crate::os::budget_ceiling().max(MIN_MEMORY));
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         match self.threads.unwrap_or_else(cores) {
             0 => {

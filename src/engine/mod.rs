@@ -27,7 +27,7 @@ use crate::memory::Budget;
 use crate::monitor::Monitor;
 
 /// With more tiers than this, appending to each would thrash the cache.
-const MOST_PARTITIONS: usize = 64;
+const MAX_PARTITIONS: usize = 64;
 
 /// What every strategy works with. Clones share the budget and the spill area.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ pub fn arrange(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> 
     let needs_keys = records.is_keyed() || engine.selection.is_active();
     if let Some(tiering) = feed.tiering()
         && tiering.decides
-        && tiering.count <= MOST_PARTITIONS
+        && tiering.count <= MAX_PARTITIONS
         && !needs_keys
     {
         return partition::partition(engine, tiering.count, feed, records);

@@ -62,8 +62,8 @@ impl Selection {
 }
 
 /// Cutoffs only save time, so very many or very long ones are not worth their memory.
-const MOST_CUTOFF_BYTES: usize = MIB;
-const LONGEST_CUTOFF: usize = KIB;
+const MAX_CUTOFF_BYTES: usize = MIB;
+const MAX_CUTOFF_LEN: usize = KIB;
 /// A map entry and its two allocations.
 const CUTOFF_OVERHEAD: usize = 128;
 
@@ -91,7 +91,7 @@ impl Cutoffs {
     }
 
     fn close_tier(&mut self, tier_key: TierKey, last_key: &[u8]) {
-        if last_key.len() < LONGEST_CUTOFF && self.per_tier_bytes < MOST_CUTOFF_BYTES {
+        if last_key.len() < MAX_CUTOFF_LEN && self.per_tier_bytes < MAX_CUTOFF_BYTES {
             self.tier_key = Some(tier_key);
             self.per_tier.insert(tier_key.of(last_key).into(), last_key.into());
             self.per_tier_bytes += 2 * last_key.len() + CUTOFF_OVERHEAD;
@@ -161,7 +161,7 @@ impl Selector {
             }
         }
         self.kept += 1;
-        if Some(self.kept) == limit && key.len() < LONGEST_CUTOFF {
+        if Some(self.kept) == limit && key.len() < MAX_CUTOFF_LEN {
             self.cutoffs.overall = Some(key.to_vec());
         }
         true

@@ -14,9 +14,9 @@ use crate::record::{Item, Items, items};
 
 const COUNT_LEN: usize = size_of::<u64>();
 /// Longer keys go straight to the sort.
-const LONGEST_KEY: usize = KIB;
+const MAX_KEY_LEN: usize = KIB;
 /// A larger table would miss the cache as often as the sort does.
-const LARGEST_TABLE: usize = 16 * MIB;
+const MAX_TABLE_BYTES: usize = 16 * MIB;
 
 /// The count and the values of a counted item.
 #[inline]
@@ -87,7 +87,7 @@ impl Tally {
             table: HashTable::new(),
             hasher: RandomState::default(),
             keys: Buffer::new(),
-            capacity: (plan.work / plan.threads / 8).min(plan.store / 16).min(LARGEST_TABLE),
+            capacity: (plan.work / plan.threads / 8).min(plan.store / 16).min(MAX_TABLE_BYTES),
         }
     }
 
@@ -95,7 +95,7 @@ impl Tally {
     pub fn add(&mut self, scanned: &Items, counted: &mut Items) {
         for (_, item) in items(&scanned.bytes) {
             let key = item.key();
-            if key.len() > LONGEST_KEY || !self.is_repeat(key) {
+            if key.len() > MAX_KEY_LEN || !self.is_repeat(key) {
                 push_counted(counted, key, 1, item.payload().bytes());
             }
         }

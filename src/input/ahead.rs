@@ -19,10 +19,10 @@ use crate::error::path_name;
 use crate::memory::{Budget, Buffer, MIB, Recycler, Reservation, Spare};
 use crate::os::{self, Descriptor};
 
-const MOST_FILES: u64 = 6;
+const MAX_FILES: u64 = 6;
 /// Descriptors that are left to the rest of the job.
 const OTHER_FILES: u64 = 20;
-const LARGEST_SHARE: usize = 256 * MIB;
+const MAX_SHARE: usize = 256 * MIB;
 
 pub struct ReadAhead {
     opener: Opener,
@@ -64,14 +64,14 @@ impl ReadAhead {
     pub fn new(opener: &Opener, inputs: &[Input]) -> Option<Self> {
         let plan = opener.budget.plan;
         let descriptors = os::descriptor_limit().unwrap_or(u64::MAX).saturating_sub(OTHER_FILES);
-        let most_files = descriptors.min(MOST_FILES) as usize;
+        let most_files = descriptors.min(MAX_FILES) as usize;
         let most_started = plan.threads.min(inputs.len()).saturating_sub(1).min(most_files);
         // Under `ulimit -v` or `-d`, more threads could take address space that the job needs.
         if most_started == 0 || os::budget_ceiling() < u64::MAX {
             return None;
         }
         // The file whose turn it is still has its share.
-        let share = (plan.budget / 32 / (most_started + 1)).min(LARGEST_SHARE);
+        let share = (plan.budget / 32 / (most_started + 1)).min(MAX_SHARE);
         let waiting: VecDeque<_> = (inputs.iter().enumerate().skip(1))
             .filter_map(|(number, input)| Candidate::new(number, input, plan.chunk))
             .filter(|file| file.decoder_memory + plan.chunk <= share)

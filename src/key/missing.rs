@@ -47,11 +47,11 @@ impl Missing {
 
     /// Adds the remedy for a refused `value` that may well stand for a missing one.
     pub fn suggest_mark(error: Error, value: &[u8]) -> Error {
-        const LONGEST_MARK: usize = 20;
-        if value.len() > LONGEST_MARK || value.iter().any(u8::is_ascii_digit) {
+        const MAX_MARK_LEN: usize = 20;
+        if value.len() > MAX_MARK_LEN || value.iter().any(u8::is_ascii_digit) {
             return error;
         }
-        let mark = printable(value, LONGEST_MARK).replace('\'', r"'\''");
+        let mark = printable(value, MAX_MARK_LEN).replace('\'', r"'\''");
         // After a space, `--` would be taken for a flag.
         let gap = if value.len() > 1 && value.starts_with(b"-") { '=' } else { ' ' };
         error.note(format!("if this value stands for a missing one, add --missing{gap}'{mark}'"))

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 
 /// The least working space in which a thread is worth starting.
 const THREAD_SPACE: usize = 4 * MIB;
-const MOST_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 
 /// The sizes that follow from a budget. No output depends on them; tests make them tiny.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(budget: usize, threads: usize) -> Self {
         let work = budget / 4 + 6 * MIB;
-        let threads = threads.min(work / THREAD_SPACE).min(MOST_THREADS);
+        let threads = threads.min(work / THREAD_SPACE).min(MAX_THREADS);
         let slab = 1 << (work / threads / 8).clamp(512 * KIB, 4 * MIB).ilog2();
         Self {
             budget,

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
@@ -14,7 +14,7 @@ pub fn folder_of(path: &Path) -> &Path {
 /// name of a descriptor.
 pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         match fs::read_link(&path) {
             Ok(target) if Descriptor::named_by(&path).is_none() => {
                 path = folder_of(&path).join(target);

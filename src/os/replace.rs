@@ -11,7 +11,7 @@ use rustix::io::Errno;
 use super::folder_of;
 
 /// The kernel's limit for a value, and for the list of names.
-const LARGEST_ATTRIBUTE: usize = 64 << 10;
+const MAX_ATTRIBUTE_LEN: usize = 64 << 10;
 const ACCESS_LISTS: [&CStr; 2] = [c"system.posix_acl_access", c"system.posix_acl_default"];
 /// These vouch for the old bytes.
 const NOT_COPIED: [&CStr; 3] = [c"security.capability", c"security.ima", c"security.evm"];
@@ -37,7 +37,7 @@ pub fn obstacle_to_rename(target: &Path) -> Option<&'static str> {
 
 /// Copies the access lists, and whichever other extended attributes this user may read and set.
 pub fn copy_attributes(from: &Path, to: &File) -> io::Result<()> {
-    let mut buffer = vec![0; LARGEST_ATTRIBUTE];
+    let mut buffer = vec![0; MAX_ATTRIBUTE_LEN];
     // Not every file system has attributes.
     let Ok(len) = rustix::fs::listxattr(from, &mut buffer[..]) else { return Ok(()) };
     let list = buffer[..len].to_vec();

@@ -18,10 +18,10 @@ use crate::os;
 /// One huge page, which is all that a thread has mapped at a time.
 pub const SEGMENT: u64 = HUGE_PAGE as u64;
 /// With fewer segments, the threads would mostly wait for each other.
-const LEAST_SEGMENTS: u64 = 4;
+const MIN_SEGMENTS: u64 = 4;
 
 pub fn is_worthwhile(len: u64) -> bool {
-    len >= LEAST_SEGMENTS * SEGMENT && rayon::current_num_threads() > 1
+    len >= MIN_SEGMENTS * SEGMENT && rayon::current_num_threads() > 1
 }
 
 pub struct MappableFile<'a> {

@@ -9,7 +9,7 @@ use crate::input::Origin;
 use crate::parallel::lock;
 
 /// More of a line than any message shows.
-const LONGEST_TEXT: usize = 1024;
+const MAX_TEXT_LEN: usize = 1024;
 
 /// A line of an input, kept for a message.
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub struct Location {
 
 impl Location {
     pub fn new(origin: &Origin, line: u64, text: &[u8]) -> Self {
-        let text = text[..text.len().min(LONGEST_TEXT)].to_vec();
+        let text = text[..text.len().min(MAX_TEXT_LEN)].to_vec();
         Self { file_number: origin.number, file: origin.name.clone(), line, text }
     }
 

@@ -18,7 +18,7 @@ pub use doubts::{Doubts, Location};
 pub use item::{Item, ItemHeader, SHORT_HEADER, append_item, append_key, items, short_header};
 pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
-pub use reference::{LONGEST_REFERENCED, REFERENCE_LEN, Referrer, referenced};
+pub use reference::{MAX_REFERENCED_LEN, REFERENCE_LEN, Referrer, referenced};
 pub use tier_buffers::{TierBuffers, append_range, ranges};
 pub use tiers::{RankEncoder, Tiering};
 

@@ -15,7 +15,7 @@ const CHUNK_BITS: u32 = 23;
 const MARK: u8 = 0xff;
 
 pub const REFERENCE_LEN: usize = 8;
-pub const LONGEST_REFERENCED: usize = (1 << LEN_BITS) - 1;
+pub const MAX_REFERENCED_LEN: usize = (1 << LEN_BITS) - 1;
 
 /// Makes the references into one chunk.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl Referrer {
     pub fn to(self, record: Range<usize>) -> Option<[u8; REFERENCE_LEN]> {
         let len = record.end - record.start;
         let bits = self.0 | (record.start as u64) << LEN_BITS | len as u64;
-        (len <= LONGEST_REFERENCED && record.start < 1 << OFFSET_BITS).then(|| bits.to_le_bytes())
+        (len <= MAX_REFERENCED_LEN && record.start < 1 << OFFSET_BITS).then(|| bits.to_le_bytes())
     }
 }
 
@@ -55,10 +55,10 @@ mod tests {
     fn the_largest_fields_read_back_and_larger_ones_are_refused() {
         let (chunk, start) = ((1 << CHUNK_BITS) - 1, (1 << OFFSET_BITS) - 1);
         let referrer = Referrer::new(chunk).unwrap();
-        let record = start..start + LONGEST_REFERENCED;
+        let record = start..start + MAX_REFERENCED_LEN;
         assert_eq!(referenced(&referrer.to(record.clone()).unwrap()), Some((chunk, record)));
         assert!(referrer.to(start + 1..start + 2).is_none());
-        assert!(referrer.to(0..LONGEST_REFERENCED + 1).is_none());
+        assert!(referrer.to(0..MAX_REFERENCED_LEN + 1).is_none());
         assert!(Referrer::new(chunk + 1).is_none());
         assert_eq!(referenced(b"\xff\xff\xff\xff\xff\xff\xff\n"), None);
     }

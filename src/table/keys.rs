@@ -13,7 +13,7 @@ use crate::record::Tiering;
 use crate::report::TierLabels;
 
 /// With more keys than this, no one key's speed is worth the memory of a table for it.
-pub const MOST_FAST_KEYS: usize = 8;
+pub const MAX_FAST_KEYS: usize = 8;
 
 /// The lists have one entry for each key.
 pub struct Keys {
@@ -45,7 +45,7 @@ impl Keys {
         let mut rank_indexes = Vec::new();
         for key in &keys {
             let encoder = Encoder::new(key, &order.values, opener)?;
-            let is_fast = keys.len() <= MOST_FAST_KEYS;
+            let is_fast = keys.len() <= MAX_FAST_KEYS;
             rank_indexes.push(if is_fast { RankIndex::new(&encoder, budget) } else { None });
             encoders.push(encoder);
         }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use crate::memory::array_at;
 
 /// The sixteenth byte holds the length.
-pub const LONGEST: usize = 15;
+pub const MAX_LEN: usize = 15;
 
-const FIRST_BYTES: [[u64; 2]; LONGEST + 1] = {
-    let mut masks = [[0; 2]; LONGEST + 1];
+const FIRST_BYTES: [[u64; 2]; MAX_LEN + 1] = {
+    let mut masks = [[0; 2]; MAX_LEN + 1];
     let mut len = 0;
-    while len <= LONGEST {
+    while len <= MAX_LEN {
         let mask = (1u128 << (8 * len)) - 1;
         masks[len] = [mask as u64, (mask >> 64) as u64];
         len += 1;

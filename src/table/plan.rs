@@ -13,11 +13,11 @@ use super::source::KeySource;
 use crate::format::{Pattern, Syntax};
 use crate::input::LineEnds;
 use crate::key::Encoder;
-use crate::record::LONGEST_REFERENCED;
+use crate::record::MAX_REFERENCED_LEN;
 
 /// Fetching a record from anywhere in a file costs more than moving a shorter one twice in order.
 /// Of longer ones, many would have no reference.
-const REFERENCED_LENGTHS: Range<usize> = 112..LONGEST_REFERENCED / 4;
+const REFERENCED_LENGTHS: Range<usize> = 112..MAX_REFERENCED_LEN / 4;
 
 /// What a job wants of each record beside its key.
 #[derive(Clone, Copy, Default)]

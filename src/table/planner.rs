@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::decimal::with_decimal_marks;
-use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MOST_CELLS, Sample};
+use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MAX_CELLS, Sample};
 use super::doubts::{self, Finding, MidnightWatch, RowChecks, TextDates};
 use super::keys::Keys;
 use super::labels::Labels;
@@ -225,7 +225,7 @@ impl Planner {
         {
             log.keep_banner_in_order();
         }
-        let width = layout.width().filter(|&width| width < MOST_CELLS);
+        let width = layout.width().filter(|&width| width < MAX_CELLS);
         let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
             && sample.settings.format.is_none();
         let is_later = self.first.as_ref().is_some_and(|(first, _)| first.name != file.origin.name);

@@ -7,7 +7,7 @@ use crate::record::Preamble;
 use crate::table::scan::prefixed;
 
 /// Past this many, files whose preambles differ are only counted.
-const MOST_WARNINGS: usize = 10;
+const MAX_WARNINGS: usize = 10;
 
 pub struct KeptPreamble {
     pub preamble: Preamble,
@@ -63,8 +63,8 @@ impl KeptPreamble {
                 "{name}: the lines above its records differ from those of {first}, which alone are kept"
             )
         };
-        let mut warnings: Vec<_> = self.differing.iter().take(MOST_WARNINGS).map(warning).collect();
-        if let Some(more @ 1..) = self.differing.len().checked_sub(MOST_WARNINGS) {
+        let mut warnings: Vec<_> = self.differing.iter().take(MAX_WARNINGS).map(warning).collect();
+        if let Some(more @ 1..) = self.differing.len().checked_sub(MAX_WARNINGS) {
             warnings.push(format!("the lines above the records differ in {more} more files"));
         }
         warnings

@@ -7,13 +7,13 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::packed_cell::{LONGEST, PackedCell};
+use super::packed_cell::{MAX_LEN, PackedCell};
 use crate::cpu::prefetch;
 use crate::key::Encoder;
 use crate::memory::{Budget, Buffer, HUGE_PAGE};
 
 /// A longer list would push its values out of a cache faster than they came back.
-const MOST_CACHED: usize = 128;
+const MAX_CACHED: usize = 128;
 
 /// A cell and then its rank, or zeros.
 type Slot = [u8; 20];
@@ -36,7 +36,7 @@ pub struct RankIndex {
 impl RankIndex {
     /// `None` where a cache does better, and where the budget has no room to spare.
     pub fn new(encoder: &Encoder, budget: &Budget) -> Option<Self> {
-        let tiers = encoder.tiers().filter(|tiers| tiers.count() > MOST_CACHED)?;
+        let tiers = encoder.tiers().filter(|tiers| tiers.count() > MAX_CACHED)?;
         let bytes = 3 * tiers.values().len() * size_of::<Slot>();
         let bytes = if bytes > HUGE_PAGE / 2 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
         if !budget.try_spare(bytes) {
@@ -48,9 +48,9 @@ impl RankIndex {
         // With a quote or a control character, the value would not be what the cell says.
         let is_literal = |value: &&[u8]| value.iter().all(|&byte| byte >= b' ' && byte != b'"');
         for value in
-            tiers.values().filter(|value| (1..=LONGEST).contains(&value.len())).filter(is_literal)
+            tiers.values().filter(|value| (1..=MAX_LEN).contains(&value.len())).filter(is_literal)
         {
-            let mut padded = [0; LONGEST + 1];
+            let mut padded = [0; MAX_LEN + 1];
             padded[..value.len()].copy_from_slice(value);
             let rank = encoder.rank(tiers, tiers.find(value).ok()?);
             this.insert(PackedCell::of(&padded, 0..value.len())?, rank);

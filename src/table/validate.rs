@@ -4,20 +4,18 @@ use super::Order;
 use crate::error::{Error, Result};
 use crate::format::{Format, csv};
 
-const MOST_KEYS: usize = 1024;
-const MOST_EXTRACTS: usize = 16;
+const MAX_KEYS: usize = 1024;
+const MAX_EXTRACTS: usize = 16;
 
 impl Order {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.keys.len() > MOST_KEYS {
-            return Err(Error::usage(format!("there are more than {MOST_KEYS} keys"))
+        if self.keys.len() > MAX_KEYS {
+            return Err(Error::usage(format!("there are more than {MAX_KEYS} keys"))
                 .note("give fewer, or none to order by the whole record"));
         }
-        if self.extracts.len() > MOST_EXTRACTS {
-            return Err(Error::usage(format!(
-                "--extract is given more than {MOST_EXTRACTS} times"
-            ))
-            .note("one pattern may have many named groups"));
+        if self.extracts.len() > MAX_EXTRACTS {
+            return Err(Error::usage(format!("--extract is given more than {MAX_EXTRACTS} times"))
+                .note("one pattern may have many named groups"));
         }
         match self.contradiction() {
             Some((cause, remedy)) => Err(Error::usage(cause).note(remedy)),

@@ -14,7 +14,7 @@ use crate::record::{Item, Items};
 
 /// The candidates, the copy of those that stay, and the sort's entries, as a multiple of the first.
 const MEMORY_FACTOR: usize = 5;
-const LARGEST_CAPACITY: usize = 256 * MIB;
+const MAX_CAPACITY: usize = 256 * MIB;
 
 pub struct MostFrequent<'a> {
     limit: usize,
@@ -32,7 +32,7 @@ pub struct MostFrequent<'a> {
 impl<'a> MostFrequent<'a> {
     pub fn new(engine: &'a Engine) -> Self {
         let plan = engine.budget.plan;
-        let mut capacity = (plan.store / 20 / MEMORY_FACTOR).min(LARGEST_CAPACITY);
+        let mut capacity = (plan.store / 20 / MEMORY_FACTOR).min(MAX_CAPACITY);
         if capacity < plan.bucket || !engine.budget.try_spare(MEMORY_FACTOR * capacity) {
             capacity = plan.bucket;
         }

@@ -20,7 +20,7 @@ use crate::os;
 
 /// For the standard streams, the outputs, spill files, and whatever was inherited.
 const OTHER_DESCRIPTORS: u64 = 16;
-const MOST_OPEN: u64 = 1024;
+const MAX_OPEN: u64 = 1024;
 
 pub fn merge(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
     engine.budget.allow_overdraft();
@@ -59,7 +59,7 @@ fn open_group<'a>(engine: &Engine, feed: &mut Feed<'a>) -> Result<Vec<SortedInpu
         let Some(input) = feed.inputs.open_next()? else { return Ok(inputs) };
         inputs.push(SortedInput::new(input, inputs.len(), budget));
         largest_cost = largest_cost.max(budget.reserved().saturating_sub(reserved));
-        if inputs.len() as u64 >= descriptors.min(MOST_OPEN)
+        if inputs.len() as u64 >= descriptors.min(MAX_OPEN)
             || budget.reserved() + largest_cost > room
         {
             return Ok(inputs);

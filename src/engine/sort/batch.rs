@@ -14,7 +14,7 @@ use crate::engine::tally::Tally;
 use crate::engine::{Engine, Feed};
 use crate::error::Result;
 use crate::input::Chunk;
-use crate::record::{Items, LONGEST_REFERENCED, Referrer, Target, items};
+use crate::record::{Items, MAX_REFERENCED_LEN, Referrer, Target, items};
 
 pub struct Batch<'a> {
     engine: &'a Engine,
@@ -131,7 +131,7 @@ impl<'a> Batch<'a> {
 
     pub fn spill(&mut self, runs: &mut Runs) -> Result<()> {
         // A run holds the records themselves.
-        let referenced = if self.referenced.is_empty() { 0 } else { LONGEST_REFERENCED };
+        let referenced = if self.referenced.is_empty() { 0 } else { MAX_REFERENCED_LEN };
         let largest_item = self.largest_item() + referenced;
         runs.add(|run| {
             self.drain(&mut SortedOutput::new(self.engine, run))?;

@@ -2,7 +2,7 @@
 
 use super::buckets::Buckets;
 use super::sample::{sample, weight};
-use super::splitters::{Classifier, MOST_BUCKETS, Splitters};
+use super::splitters::{Classifier, MAX_BUCKETS, Splitters};
 use crate::cpu::prefetch;
 use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use crate::error::Result;
@@ -64,7 +64,7 @@ impl Distributed {
                 offsets.iter().map(move |&offset| (&bytes[offset as usize..], (number, offset)))
             });
         // More buckets would leave too little of each in a block.
-        let splitters = Splitters::choose(samples, (plan.slab / KIB).clamp(16, MOST_BUCKETS));
+        let splitters = Splitters::choose(samples, (plan.slab / KIB).clamp(16, MAX_BUCKETS));
 
         let worker = |id| Worker {
             arena: Arena::new(id),
@@ -160,7 +160,7 @@ impl Worker {
         for (number, chunk) in group {
             classifier.classify(*number, chunk.padded(), chunk.len(), &mut self.buckets);
         }
-        let mut unfilled = [[0; 2]; MOST_BUCKETS];
+        let mut unfilled = [[0; 2]; MAX_BUCKETS];
         let mut bounds = Vec::with_capacity(splitters.bucket_count() + 1);
         let mut len = 0;
         for (bucket, item_count) in self.item_counts.iter_mut().enumerate() {
@@ -190,7 +190,7 @@ impl Worker {
 fn scatter<const WIDTH: usize>(
     chunk: &SlabRef,
     buckets: &mut std::slice::Iter<u16>,
-    unfilled: &mut [[u32; 2]; MOST_BUCKETS],
+    unfilled: &mut [[u32; 2]; MAX_BUCKETS],
     room: &mut [u8],
 ) {
     let bytes = chunk.padded();
@@ -200,7 +200,7 @@ fn scatter<const WIDTH: usize>(
         && let Some(&bucket) = buckets.next()
     {
         let size = ItemHeader::at(bytes, offset).size;
-        let [start, end] = &mut unfilled[usize::from(bucket) % MOST_BUCKETS];
+        let [start, end] = &mut unfilled[usize::from(bucket) % MAX_BUCKETS];
         copy_short::<WIDTH>(bytes, offset..offset + size, room, *start as usize, *end as usize);
         *start += size as u32;
         // There are too many buckets for the processor to see where each is heading.

@@ -230,10 +230,10 @@ fn counting_sort<'a, const PASSES: usize>(
     shift: u32,
     digit_bits: u32,
 ) {
-    const MOST: usize = 1 << DIGIT_BITS;
-    let mask = ((1 << digit_bits) - 1) % MOST;
+    const MAX_BINS: usize = 1 << DIGIT_BITS;
+    let mask = ((1 << digit_bits) - 1) % MAX_BINS;
     let digit = |entry: Entry, pass: u32| (entry >> (shift + pass * digit_bits)) as usize & mask;
-    let mut counts = [[0u32; MOST]; PASSES];
+    let mut counts = [[0u32; MAX_BINS]; PASSES];
     for &entry in from.iter() {
         for (counts, pass) in counts.iter_mut().zip(0..) {
             counts[digit(entry, pass)] += 1;

@@ -9,7 +9,7 @@ use super::sample::boundaries;
 use crate::cpu::{AHEAD, prefetch};
 use crate::record::{Item, ItemHeader};
 
-pub const MOST_BUCKETS: usize = 4096;
+pub const MAX_BUCKETS: usize = 4096;
 /// Searches are run side by side, since each step of one waits for the step before.
 const INTERLEAVED: usize = 4;
 
@@ -24,14 +24,14 @@ pub struct Splitters {
     /// Their keys, each once.
     keys: Vec<Vec<u8>>,
     /// The keys' first words of eight bytes, padded with the largest word.
-    words: Box<[u64; MOST_BUCKETS]>,
+    words: Box<[u64; MAX_BUCKETS]>,
     /// For each key, how many from there on share its word.
     ties: Vec<usize>,
     /// The keys' next two words, which settle most ties.
     next_words: Vec<u128>,
     /// For each key, and for the end: how many splitters come before it. That is the bucket of an
     /// item just below it.
-    buckets_below: Box<[u16; MOST_BUCKETS]>,
+    buckets_below: Box<[u16; MAX_BUCKETS]>,
     /// One for each splitter: that at `b` starts bucket `b + 1`.
     positions: Vec<Position>,
 }
@@ -40,10 +40,10 @@ pub struct Splitters {
 pub struct Classifier<'a> {
     splitters: &'a Splitters,
     /// For each of the splitters' keys, the bucket that its last item went to.
-    last_buckets: [u16; MOST_BUCKETS],
+    last_buckets: [u16; MAX_BUCKETS],
     /// What the chunks so far have in each bucket.
-    pub bytes: [u32; MOST_BUCKETS],
-    pub items: [u32; MOST_BUCKETS],
+    pub bytes: [u32; MAX_BUCKETS],
+    pub items: [u32; MAX_BUCKETS],
 }
 
 impl<'a> Classifier<'a> {
@@ -51,8 +51,8 @@ impl<'a> Classifier<'a> {
         Self {
             splitters,
             last_buckets: *splitters.buckets_below,
-            bytes: [0; MOST_BUCKETS],
-            items: [0; MOST_BUCKETS],
+            bytes: [0; MAX_BUCKETS],
+            items: [0; MAX_BUCKETS],
         }
     }
 
@@ -86,7 +86,7 @@ impl<'a> Classifier<'a> {
             // Listing the ties first spares a branch that would often be mispredicted.
             let mut tie_count = 0;
             for i in 0..count {
-                let next_key = usize::from(keys_below[i]) % MOST_BUCKETS;
+                let next_key = usize::from(keys_below[i]) % MAX_BUCKETS;
                 found[i] = splitters.buckets_below[next_key];
                 tied[tie_count % BATCH] = i as u8;
                 tie_count += usize::from(splitters.words[next_key] == words[i]);
@@ -95,11 +95,11 @@ impl<'a> Classifier<'a> {
                 let item = Item::first(&bytes[starts[i] as usize..]);
                 found[i] = match splitters.search(keys_below[i].into(), item) {
                     Ok(key) => self.bucket_by_position(key, (chunk, starts[i])),
-                    Err(next_key) => splitters.buckets_below[next_key % MOST_BUCKETS],
+                    Err(next_key) => splitters.buckets_below[next_key % MAX_BUCKETS],
                 };
             }
             for i in 0..count {
-                let bucket = usize::from(found[i]) % MOST_BUCKETS;
+                let bucket = usize::from(found[i]) % MAX_BUCKETS;
                 self.bytes[bucket] += starts[i + 1] - starts[i];
                 self.items[bucket] += 1;
             }
@@ -136,10 +136,10 @@ impl Splitters {
 
         let mut splitters = Self {
             keys: Vec::new(),
-            words: Box::new([u64::MAX; MOST_BUCKETS]),
+            words: Box::new([u64::MAX; MAX_BUCKETS]),
             ties: Vec::new(),
             next_words: Vec::new(),
-            buckets_below: Box::new([0; MOST_BUCKETS]),
+            buckets_below: Box::new([0; MAX_BUCKETS]),
             positions: chosen.iter().map(|&(.., position)| position).collect(),
         };
         for (at, equals) in by_key.iter().enumerate() {
@@ -172,7 +172,7 @@ impl Splitters {
                 }
             )*};
         }
-        const { assert!(MOST_BUCKETS == 2 * 2048) };
+        const { assert!(MAX_BUCKETS == 2 * 2048) };
         halve!(2048 1024 512 256 128 64 32 16 8 4 2 1);
         below.map(|count| count as u16)
     }
@@ -239,7 +239,7 @@ mod tests {
                     samples.push((&chunk.bytes[start as usize..], (number, start)));
                 }
             }
-            let splitters = Splitters::choose(samples.iter().copied(), MOST_BUCKETS);
+            let splitters = Splitters::choose(samples.iter().copied(), MAX_BUCKETS);
             let key_at = |(number, start): Position| {
                 Item::first(&chunks[number as usize].bytes[start as usize..]).key()
             };

@@ -9,7 +9,7 @@ use super::walker::{Name, Walker};
 use crate::memory::array_at;
 
 /// Far below jiter's limit, so that jiter alone decides what is too long.
-const MOST_DIGITS: usize = 100;
+const MAX_DIGITS: usize = 100;
 
 pub struct Declined;
 
@@ -159,7 +159,7 @@ impl<'a> FastWalker<'a> {
             self.at += 1;
         }
         let count = self.at - start;
-        if (1..MOST_DIGITS).contains(&count) { Ok(count) } else { Err(Declined) }
+        if (1..MAX_DIGITS).contains(&count) { Ok(count) } else { Err(Declined) }
     }
 
     #[inline(always)]

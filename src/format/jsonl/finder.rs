@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use super::fast::{Declined, FastWalker};
 use super::names::{FitCache, NameFilter, ascii_fit};
-use super::plain::{MOST_STEPS, PlainWalker, Unreadable};
+use super::plain::{MAX_STEPS, PlainWalker, Unreadable};
 use super::quotes::Quotes;
 use super::strings::{string_value, without_surrogates};
 use super::walker::{Name, Walker};
 use crate::cpu::Cpu;
 
 /// A line with more spellings of each path than this is not searched for the best of them.
-const MOST_SPELLINGS: usize = 32;
+const MAX_SPELLINGS: usize = 32;
 
 /// What a line has at one path.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -137,7 +137,7 @@ impl<'p> Finder<'p> {
         first_route: usize,
         depth: u8,
     ) -> Result<(), W::Error> {
-        if usize::from(depth) == MOST_STEPS {
+        if usize::from(depth) == MAX_STEPS {
             return Err(W::PATH_TOO_DEEP);
         }
         let routes = first_route..self.routes.len();
@@ -211,7 +211,7 @@ impl<'p> Finder<'p> {
             if rest.is_some() {
                 continue;
             }
-            if self.matches.len() < MOST_SPELLINGS * self.fields.len() {
+            if self.matches.len() < MAX_SPELLINGS * self.fields.len() {
                 let distance = Distance { is_inexact, depth };
                 self.matches.push(Match { field, value: value.clone(), distance });
             } else {

@@ -75,7 +75,7 @@ fn add_fits(name: &[u8], field: usize, path: &[u8], fits: &mut Vec<Fit>) {
 }
 
 /// With so many steps, a filter would admit nearly every name.
-const MOST_FILTERED_STEPS: usize = 12;
+const MAX_FILTERED_STEPS: usize = 12;
 
 /// Rules out most ASCII names that fit no steps of some paths, by their length and first letter.
 #[derive(Clone, Copy)]
@@ -88,8 +88,8 @@ impl NameFilter {
     pub fn new(paths: &[&[u8]]) -> Self {
         let mut bits = 0;
         for path in paths {
-            let dots: Vec<_> = memchr::memchr_iter(b'.', path).take(MOST_FILTERED_STEPS).collect();
-            if dots.len() == MOST_FILTERED_STEPS {
+            let dots: Vec<_> = memchr::memchr_iter(b'.', path).take(MAX_FILTERED_STEPS).collect();
+            if dots.len() == MAX_FILTERED_STEPS {
                 return Self::ALL;
             }
             // A name may have dots of its own, and so take several steps.

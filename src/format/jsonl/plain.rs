@@ -6,10 +6,10 @@ use super::walker::{Name, Walker};
 use crate::error::Error;
 
 /// How many objects deep a dotted path is followed. Each takes a frame of the stack.
-pub const MOST_STEPS: usize = 100;
+pub const MAX_STEPS: usize = 100;
 /// These two are jiter's.
-const MOST_LEVELS: usize = 200;
-const MOST_DIGITS: usize = 4300;
+const MAX_LEVELS: usize = 200;
+const MAX_DIGITS: usize = 4300;
 
 /// Why a line gives no fields.
 #[derive(Debug, PartialEq)]
@@ -40,15 +40,15 @@ impl From<Unreadable> for Error {
             .note("JSON Lines has one object a line; jq -c '.[]' makes that of an array")
             .note("a log that has other lines among its objects takes --format log"),
             Unreadable::TooDeep => Error::bad_input(format!(
-                "a value is nested too deep: the limit is {MOST_LEVELS} arrays and objects"
+                "a value is nested too deep: the limit is {MAX_LEVELS} arrays and objects"
             ))
             .note("flatten it, or write it as a string"),
             Unreadable::TooManyDigits => Error::bad_input(format!(
-                "a number is too long: the limit is {MOST_DIGITS} digits before the point"
+                "a number is too long: the limit is {MAX_DIGITS} digits before the point"
             ))
             .note("write it as a string, which :num reads at any length"),
             Unreadable::PathTooDeep => Error::bad_input(format!(
-                "a key's path leads too deep: the limit is {MOST_STEPS} steps"
+                "a key's path leads too deep: the limit is {MAX_STEPS} steps"
             ))
             .note("copy the field nearer to the top of the record"),
         }

@@ -5,7 +5,7 @@ use crate::format::bits::{BLOCK, spread};
 use crate::memory::KIB;
 
 /// The list takes up to four times the line, so a longer one is left to the plain walker.
-const LONGEST_LINE: usize = 64 * KIB;
+const MAX_LINE_LEN: usize = 64 * KIB;
 
 #[derive(Default)]
 pub struct Quotes {
@@ -21,7 +21,7 @@ impl Quotes {
     /// Their positions, and whether the line is ASCII. `None` if it has a control character.
     #[inline]
     pub fn find(&mut self, line: &[u8]) -> Option<(&[u32], bool)> {
-        if line.len() > LONGEST_LINE {
+        if line.len() > MAX_LINE_LEN {
             return None;
         }
         if self.found.len() < line.len() + BLOCK {

@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use serde_json::Value;
 
-use super::plain::{MOST_STEPS, Unreadable};
+use super::plain::{MAX_STEPS, Unreadable};
 use super::{Finder, paths};
 use crate::cpu::Cpu;
 use crate::format::text::are_alike;
@@ -67,8 +67,7 @@ fn the_limits_are_those_that_messages_name() {
     assert_eq!(find("k", &long(4300)), Ok("1"));
     assert_eq!(find("k", &long(4301)), Err(Unreadable::TooManyDigits));
 
-    for (steps, expected) in [(MOST_STEPS, Ok("1")), (MOST_STEPS + 1, Err(Unreadable::PathTooDeep))]
-    {
+    for (steps, expected) in [(MAX_STEPS, Ok("1")), (MAX_STEPS + 1, Err(Unreadable::PathTooDeep))] {
         let line = format!("{}1{}", r#"{"a":"#.repeat(steps), "}".repeat(steps));
         assert_eq!(find(&vec!["a"; steps].join("."), &line), expected);
     }

@@ -22,7 +22,7 @@ const NAMES: [&[&str]; 7] = [
 pub const FIELDS: [&str; 4] = ["level", "lvl", "severity", "log.level"];
 
 /// A longer word is no level.
-const LONGEST: usize = 32;
+const MAX_LEN: usize = 32;
 
 const ENDS_A_WORD: [bool; 256] = super::byte_set(b" \t[](){}<>:|,;\"\x1b");
 
@@ -48,7 +48,7 @@ pub struct Levels {
 impl Levels {
     /// `listed` has the values of the key's tiers, in their order.
     pub fn new<'a>(listed: impl Iterator<Item = &'a [u8]>) -> Self {
-        let listed: Vec<_> = listed.filter(|name| (1..=LONGEST).contains(&name.len())).collect();
+        let listed: Vec<_> = listed.filter(|name| (1..=MAX_LEN).contains(&name.len())).collect();
         let mut names = HashMap::default();
         for name in &listed {
             names.insert(fold(name).into_owned(), Level { is_word: true, ..Level::default() });
@@ -70,7 +70,7 @@ impl Levels {
         }
         let mut lengths = [0; 256];
         lengths[0x80..].fill(u64::MAX);
-        for name in names.keys().filter(|name| (1..=LONGEST).contains(&name.len())) {
+        for name in names.keys().filter(|name| (1..=MAX_LEN).contains(&name.len())) {
             let bits = if name.is_ascii() { 1 << name.len() } else { u64::MAX };
             lengths[usize::from(name[0])] |= bits;
             lengths[usize::from(name[0].to_ascii_uppercase())] |= bits;
@@ -80,14 +80,14 @@ impl Levels {
 
     #[inline]
     pub fn get(&self, name: &[u8]) -> Option<&Level> {
-        if name.len() > LONGEST || self.lengths[usize::from(*name.first()?)] >> name.len() & 1 == 0
+        if name.len() > MAX_LEN || self.lengths[usize::from(*name.first()?)] >> name.len() & 1 == 0
         {
             return None;
         }
         if !name.is_ascii() {
             return self.names.get(&*fold(name));
         }
-        let mut lower = [0; LONGEST];
+        let mut lower = [0; MAX_LEN];
         for (lower, byte) in lower.iter_mut().zip(name) {
             *lower = byte.to_ascii_lowercase();
         }

@@ -62,7 +62,7 @@ impl Log {
         let may_start = |line: &&[u8]| {
             !trim(line).is_empty() && record_start.as_ref().is_none_or(|start| start.is_match(line))
         };
-        let mut lines: Vec<_> = lines.filter(may_start).take(MOST_LINES).collect();
+        let mut lines: Vec<_> = lines.filter(may_start).take(MAX_LINES).collect();
         let time = TimeSource::settle(&lines, settings);
         let date_format = settings.pattern().map(|pattern| pattern.text().into());
         let first_time = lines.iter().find_map(|line| {
@@ -107,7 +107,7 @@ impl Log {
 }
 
 /// Of a sample's lines, so many are enough to settle a file.
-const MOST_LINES: usize = 2000;
+const MAX_LINES: usize = 2000;
 
 pub fn is_time(column: &Column) -> bool {
     are_alike(column.name.as_bytes(), b"time")

@@ -16,16 +16,16 @@ const HEADER: usize = 18;
 /// The text's CRC and its length.
 const TRAILER: usize = 8;
 /// Neither a block nor its text is longer.
-const LARGEST_BLOCK: usize = 64 * KIB;
+const MAX_BLOCK_LEN: usize = 64 * KIB;
 /// Enough work to be worth handing to another thread.
-const SHARED_BATCH: usize = 4 * LARGEST_BLOCK;
+const SHARED_BATCH: usize = 4 * MAX_BLOCK_LEN;
 /// One reader cannot take the text of more.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// The next member, if it is a whole BGZF block with the usual header.
 pub fn next_block<'s>(compressed: &'s mut Lookahead) -> io::Result<Option<&'s [u8]>> {
     let Some(len) = block_len(compressed.peek(HEADER)?) else { return Ok(None) };
-    Ok(compressed.peek(len)?.get(..len).filter(|block| text_len(block) <= LARGEST_BLOCK))
+    Ok(compressed.peek(len)?.get(..len).filter(|block| text_len(block) <= MAX_BLOCK_LEN))
 }
 
 pub fn block_len(bytes: &[u8]) -> Option<usize> {
@@ -129,7 +129,7 @@ impl Workers {
         }
         // Each thread has a batch to decode, and one that waits to be read.
         let mut threads = 0;
-        while threads < self.budget.plan.threads.min(MOST_THREADS)
+        while threads < self.budget.plan.threads.min(MAX_THREADS)
             && self.budget.try_spare(2 * Batch::memory(SHARED_BATCH))
         {
             lock(&self.idle).extend([Batch::new(SHARED_BATCH), Batch::new(SHARED_BATCH)]);
@@ -153,12 +153,12 @@ pub struct BlockReader {
 }
 
 impl BlockReader {
-    pub const MEMORY: usize = Batch::memory(LARGEST_BLOCK);
+    pub const MEMORY: usize = Batch::memory(MAX_BLOCK_LEN);
 
     pub fn new(workers: Arc<Workers>) -> Self {
         Self {
             workers,
-            own: Batch::new(LARGEST_BLOCK),
+            own: Batch::new(MAX_BLOCK_LEN),
             borrowed: None,
             in_flight: VecDeque::new(),
             is_long: false,

@@ -26,7 +26,7 @@ use super::Reader;
 use crate::error::Error;
 use crate::memory::Budget;
 
-const MOST_LAYERS: usize = 4;
+const MAX_LAYERS: usize = 4;
 const UTF_16: &str = "UTF-16";
 
 /// Makes the decoders of one job. Clones share their threads.
@@ -47,7 +47,7 @@ impl Decoders {
         mut reader: Reader<'a>,
         layers: &mut Vec<&'static str>,
     ) -> io::Result<Reader<'a>> {
-        while layers.len() < MOST_LAYERS {
+        while layers.len() < MAX_LAYERS {
             let layer;
             (reader, layer) = self.undo_layer(reader)?;
             layers.extend(layer);

@@ -9,7 +9,7 @@ use super::lookahead::{Lookahead, READ_BUFFER};
 use crate::memory::{Budget, Reservation};
 
 /// The largest window that the library takes on every platform, and on 64-bit ones.
-const LARGEST_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
+const MAX_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
 const WINDOW_TOO_LARGE: usize =
     (ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge as usize).wrapping_neg();
 
@@ -23,7 +23,7 @@ pub struct ZstdReader<'a> {
 impl<'a> ZstdReader<'a> {
     pub fn new(compressed: Lookahead<'a>, budget: &Budget) -> io::Result<Self> {
         let mut context = DCtx::try_create().ok_or(io::ErrorKind::OutOfMemory)?;
-        let window_log = budget.reservable().ilog2().min(LARGEST_WINDOW_LOG);
+        let window_log = budget.reservable().ilog2().min(MAX_WINDOW_LOG);
         context
             .set_parameter(DParameter::WindowLogMax(window_log))
             .map_err(|code| io::Error::other(zstd_safe::get_error_name(code)))?;

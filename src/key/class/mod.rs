@@ -35,7 +35,7 @@ impl ClassKey {
         let count = levels.count();
         let are_words = levels.values().all(|level| words(level).eq([level]));
         if count.is_multiple_of(2)
-            || count > Scale::MOST_LEVELS
+            || count > Scale::MAX_LEVELS
             || levels.rest().is_some()
             || !are_words
         {

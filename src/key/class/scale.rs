@@ -27,7 +27,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    pub const MOST_LEVELS: usize = 255;
+    pub const MAX_LEVELS: usize = 255;
 
     pub const fn new(levels: usize) -> Self {
         let bits = (levels | 1).ilog2() + 1;

@@ -4,13 +4,13 @@
 use super::{Decimal, EXPONENT_0};
 use crate::cpu::Vectors;
 
-const LONGEST: usize = 15;
+const MAX_LEN: usize = 15;
 
 /// Where the digits stand, by whether they are in groups of three and by the place of the mark.
-const ORDERS: [[[u8; 16]; LONGEST + 2]; 2] = {
-    let mut orders = [[[0; 16]; LONGEST + 2]; 2];
+const ORDERS: [[[u8; 16]; MAX_LEN + 2]; 2] = {
+    let mut orders = [[[0; 16]; MAX_LEN + 2]; 2];
     let mut case = 0;
-    while case < 2 * (LONGEST + 2) {
+    while case < 2 * (MAX_LEN + 2) {
         let (is_grouped, mark) = (case % 2 == 1, case / 2);
         let (mut digit, mut place) = (0, 0);
         while digit < 16 {
@@ -42,7 +42,7 @@ pub fn decimal(
     vectors.apart(
         #[inline(always)]
         move || {
-            if len > LONGEST {
+            if len > MAX_LEN {
                 return None;
             }
             // Bit N of each mask is for byte N.
@@ -62,7 +62,7 @@ pub fn decimal(
 
             // Where zeros follow the mark, it has been left behind.
             let whole_len = mark_at.wrapping_sub(first);
-            let order = ORDERS[usize::from(is_grouped)][(whole_len as usize).min(LONGEST + 1)];
+            let order = ORDERS[usize::from(is_grouped)][(whole_len as usize).min(MAX_LEN + 1)];
             let text = *bytes[first as usize..].first_chunk()?;
             let pairs = pair_digits(text, order, len as u8 - first as u8)?;
             let last_pair = (pairs | 1).ilog2() / 8;

@@ -18,7 +18,7 @@ use crate::report::TierLabels;
 /// Past this many files, one sync of the file system is cheaper than one of each.
 const MANY_FILES: usize = 256;
 /// More distinct values than this are most likely a mistaken key.
-const MOST_UNLISTED: usize = 100_000;
+const MAX_UNLISTED: usize = 100_000;
 
 pub struct Folder {
     name: String,
@@ -166,7 +166,7 @@ impl Destination for Folder {
     }
 
     fn start_tier(&mut self, value: &[u8]) -> Result<()> {
-        if self.started == MOST_UNLISTED {
+        if self.started == MAX_UNLISTED {
             return Err(Error::bad_input(
                 "the first key has more than 100,000 values, each a file",
             )
@@ -217,6 +217,6 @@ mod tests {
 
     #[test]
     fn the_file_past_the_limit_is_refused() {
-        assert!(refusal(MOST_UNLISTED - 1, b"DE").contains("100,000"));
+        assert!(refusal(MAX_UNLISTED - 1, b"DE").contains("100,000"));
     }
 }

@@ -1,8 +1,8 @@
 //! File names from tiers' labels and values, which may be anything.
 
-const LONGEST_LABEL: usize = 100;
+const MAX_LABEL_LEN: usize = 100;
 /// In bytes, on all common file systems.
-const LONGEST_NAME: usize = 255;
+const MAX_NAME_LEN: usize = 255;
 
 /// The name for the listed tier at `rank` among `count`. Names sort as the tiers do.
 pub fn of_listed(rank: usize, count: usize, label: &str, extension: &str) -> String {
@@ -14,7 +14,7 @@ pub fn of_listed(rank: usize, count: usize, label: &str, extension: &str) -> Str
 fn safe_label(label: &str) -> String {
     let safe = |c: char| if c.is_alphanumeric() || "-+.".contains(c) { c } else { '_' };
     let mut name = label.chars().map(safe).collect::<String>().replace("..", "__");
-    name.truncate(name.floor_char_boundary(LONGEST_LABEL));
+    name.truncate(name.floor_char_boundary(MAX_LABEL_LEN));
     if name.is_empty() { "empty".into() } else { name }
 }
 
@@ -24,12 +24,12 @@ pub fn of_value(value: &[u8], extension: &str) -> String {
         return format!("%empty.{extension}");
     }
     let encoded = percent_encode(value);
-    if encoded.len() + 1 + extension.len() <= LONGEST_NAME {
+    if encoded.len() + 1 + extension.len() <= MAX_NAME_LEN {
         return format!("{encoded}.{extension}");
     }
     // No value encodes to `%-`, so a name that was cut is never that of a shorter value.
     let ending = format!("%-{:016x}.{extension}", hash(value));
-    let mut end = encoded.floor_char_boundary(LONGEST_NAME - ending.len());
+    let mut end = encoded.floor_char_boundary(MAX_NAME_LEN - ending.len());
     if let Some(escape) = encoded[..end].rfind('%')
         && escape + "%00".len() > end
     {

@@ -10,10 +10,10 @@ use crate::key::{Decimal, number};
 use crate::table::source::KeySource;
 
 /// How many lines other than comments may stand above a header.
-pub const MOST_TITLES: usize = 100;
+pub const MAX_TITLES: usize = 100;
 /// Each possible header costs a pass over the sample. So of the comments that have the names, only
 /// so many at the start and at the end are tried.
-const MOST_COMMENTS: usize = 16;
+const MAX_COMMENTS: usize = 16;
 
 /// A line that has every name.
 struct Candidate<'a> {
@@ -40,7 +40,7 @@ pub fn by_name(sample: &Sample, syntax: &Syntax) -> Layout {
     }
     let start = sample.after_comments();
     let comments = sample.rows(syntax, sample.start()).take_while(|row| row.span.start < start);
-    let rows = comments.last().into_iter().chain(sample.rows(syntax, start).take(MOST_TITLES + 1));
+    let rows = comments.last().into_iter().chain(sample.rows(syntax, start).take(MAX_TITLES + 1));
     not_found(sample, syntax, rows, start)
 }
 
@@ -60,7 +60,7 @@ fn lines_with_the_names(sample: &Sample, syntax: &Syntax) -> Vec<usize> {
     let mut titles = 0;
     for row in sample.rows(syntax, sample.start()) {
         titles += usize::from(!row.is_comment());
-        if titles > MOST_TITLES + 1 {
+        if titles > MAX_TITLES + 1 {
             break;
         }
         if has_columns(sample, &row.names()) {
@@ -68,8 +68,8 @@ fn lines_with_the_names(sample: &Sample, syntax: &Syntax) -> Vec<usize> {
             list.push(row.span.start);
         }
     }
-    if comments.len() > 2 * MOST_COMMENTS {
-        comments.drain(MOST_COMMENTS..comments.len() - MOST_COMMENTS);
+    if comments.len() > 2 * MAX_COMMENTS {
+        comments.drain(MAX_COMMENTS..comments.len() - MAX_COMMENTS);
     }
     starts.extend(comments);
     starts.sort_unstable();
@@ -184,7 +184,7 @@ impl<'a> Candidate<'a> {
                 && self.layout.records(sample).all(|row| is_number(&row, column))
         };
         (self.layout.syntax.format() == Format::Words && !self.fits)
-            || (0..self.row.width().min(MOST_TITLES)).any(heads_numbers)
+            || (0..self.row.width().min(MAX_TITLES)).any(heads_numbers)
     }
 }
 

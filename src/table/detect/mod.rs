@@ -22,14 +22,14 @@ mod shape;
 
 pub use first_file::FirstFile;
 pub use guess::{Guess, guess_table};
-pub use header::MOST_TITLES;
+pub use header::MAX_TITLES;
 pub use layout::{Layout, LayoutError, MAJORITY, NEARLY_ALL};
 pub use log::log_remedy;
 pub use names::{Names, missing_column};
 pub use quoted_cells::has_stray_quotes;
 use rank::Rank;
 pub use rank::Shape;
-pub use row::{MOST_CELLS, Row};
+pub use row::{MAX_CELLS, Row};
 pub use sample::Sample;
 pub use shape::pads_with_tabs;
 

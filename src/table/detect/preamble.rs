@@ -9,7 +9,7 @@ use crate::format::{Format, Syntax};
 use crate::table::source::KeySource;
 
 /// Of the `--header-lines`, so many at the end may be the header.
-const MOST_HEADERS: usize = 128;
+const MAX_HEADERS: usize = 128;
 
 /// `has_header` says, for columns by number, whether the first record is one.
 pub fn lay_out(sample: &Sample, syntax: Syntax, has_header: Option<bool>) -> Layout {
@@ -44,7 +44,7 @@ fn by_count(sample: &Sample, syntax: Syntax) -> Layout {
     let usual_width = Evidence::gather(sample, &syntax, end, &[]).usual_width();
     let above =
         || sample.rows(&syntax, sample.start().min(end)).take_while(|row| row.span.start < end);
-    let skipped = above().count().saturating_sub(MOST_HEADERS);
+    let skipped = above().count().saturating_sub(MAX_HEADERS);
     let mut best: Option<(bool, Layout)> = None;
     for row in above().skip(skipped) {
         let names = row.names();

@@ -14,7 +14,7 @@ use crate::table::source::{Extractor, KeySource};
 const VALUE_START: usize = 256;
 
 /// One more than the highest column number. It bounds the memory that a monstrous line can take.
-pub const MOST_CELLS: usize = (1 << 20) + 1;
+pub const MAX_CELLS: usize = (1 << 20) + 1;
 
 pub struct Row<'a> {
     sample: &'a Sample<'a>,
@@ -32,7 +32,7 @@ impl<'a> Row<'a> {
     pub fn read(sample: &'a Sample<'a>, syntax: &'a Syntax, start: usize) -> Self {
         let Sample { bytes, ends, .. } = *sample;
         let wanted =
-            Wanted { ends, columns: &sample.keys.columns, cells: MOST_CELLS, cpu: Cpu::default() };
+            Wanted { ends, columns: &sample.keys.columns, cells: MAX_CELLS, cpu: Cpu::default() };
         let line_end = || start + ends.first_line(&bytes[start..]).len();
         // A stray quote in a comment must not swallow other lines.
         let is_comment = start < sample.comments_end && sample.settings.is_comment(&bytes[start..]);

@@ -5,7 +5,7 @@ use super::footer_row::{is_rule, is_total_label};
 use super::header::header_lines_flag;
 use super::rivals::is_punctuation;
 use super::values::{
-    Look, MOST_COLUMNS, MOST_RECORDS, count_numbers, filled_cells, has_numbers, heads_numbers,
+    Look, MAX_COLUMNS, MAX_RECORDS, count_numbers, filled_cells, has_numbers, heads_numbers,
     is_missing, stands_above_numbers,
 };
 use crate::doubt::Doubt;
@@ -14,7 +14,7 @@ use crate::format::{Format, Syntax};
 use crate::table::detect::{Layout, MAJORITY, Row, Sample};
 
 /// How many lines the remedy may add to the preamble.
-const MOST_LINES: usize = 10;
+const MAX_LINES: usize = 10;
 
 pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     if !layout.may_have_header() || sample.has_given_preamble() || sample.keys.order.keys.is_empty()
@@ -31,7 +31,7 @@ pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
         (None, _) => (part_of_header(sample, layout, &first)?, first.span.end),
     };
     // The remedy takes in all such lines, since it also ends this doubt.
-    for row in sample.records(&layout.syntax, end).take(MOST_LINES) {
+    for row in sample.records(&layout.syntax, end).take(MAX_LINES) {
         if part_of_header(sample, layout, &row).is_none() {
             break;
         }
@@ -76,7 +76,7 @@ fn is_text_above_data(sample: &Sample, layout: &Layout, row: &Row) -> bool {
     if has_numbers(sample, row) {
         return false;
     }
-    let rows = sample.records(&layout.syntax, row.span.end).take(MOST_RECORDS);
+    let rows = sample.records(&layout.syntax, row.span.end).take(MAX_RECORDS);
     let counts: Vec<_> = rows.map(|row| count_numbers(sample, &row)).collect();
     let titles = counts.iter().take_while(|&&count| count == 0).count();
     let data = counts[titles..].iter().take_while(|&&count| count > 1).count();
@@ -88,7 +88,7 @@ fn is_text_above_data(sample: &Sample, layout: &Layout, row: &Row) -> bool {
 fn heads_with_years(sample: &Sample, layout: &Layout, row: &Row) -> bool {
     let has_years = |row: &Row| {
         let integer = |column| str::from_utf8(&row.value(column)).ok()?.parse::<u16>().ok();
-        let cells: Vec<_> = (0..row.width().min(MOST_COLUMNS)).map(integer).collect();
+        let cells: Vec<_> = (0..row.width().min(MAX_COLUMNS)).map(integer).collect();
         cells.windows(3).any(|three| match *three {
             [Some(year @ 1800..2200), second, third] => {
                 second == Some(year + 1) && third == Some(year + 2)
@@ -111,7 +111,7 @@ fn names_the_columns(sample: &Sample, layout: &Layout, row: &Row) -> bool {
             names.find(&column.name).iter().any(|&found| !is_missing(sample, names.get(found)))
         })
     };
-    let mut below = sample.records(&layout.syntax, row.span.end).take(MOST_RECORDS).peekable();
+    let mut below = sample.records(&layout.syntax, row.span.end).take(MAX_RECORDS).peekable();
     has_the_names(row)
         && !has_numbers(sample, row)
         && below.peek().is_some()
@@ -149,8 +149,8 @@ fn titles_above_cells(
             && (is_header || !is_bare_name)
             && Look::of(sample, &row.value(0)) != Look::Number
     };
-    let end = sample.records(syntax, start).take(MOST_LINES).take_while(is_title).last()?.span.end;
-    let mut rows = sample.records(syntax, end).take(MOST_RECORDS);
+    let end = sample.records(syntax, start).take(MAX_LINES).take_while(is_title).last()?.span.end;
+    let mut rows = sample.records(syntax, end).take(MAX_RECORDS);
     let first = rows.next().filter(|row| filled_cells(row) > 1)?;
     let mut others = rows.filter(|row| row.open_quote.is_none()).peekable();
     others.peek()?;

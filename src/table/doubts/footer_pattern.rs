@@ -3,11 +3,11 @@
 use crate::error::acts_on_terminals;
 
 /// How many bytes of a line a pattern quotes.
-const LONGEST_PATTERN: usize = 32;
+const MAX_PATTERN_LEN: usize = 32;
 
 /// A pattern for lines that start as `line` does.
 pub fn line_pattern(line: &[u8]) -> String {
-    format!("^{}", literal(&line[..line.len().min(LONGEST_PATTERN)]))
+    format!("^{}", literal(&line[..line.len().min(MAX_PATTERN_LEN)]))
 }
 
 /// A pattern for `label` as a whole cell, so that `Total Energy` and `total.txt` stay records.

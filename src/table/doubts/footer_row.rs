@@ -1,7 +1,7 @@
 //! Telling a total or a note from a record.
 
 use super::footer_pattern::{label_pattern, line_pattern};
-use super::values::MOST_COLUMNS;
+use super::values::MAX_COLUMNS;
 use crate::format::Cells;
 use crate::format::text::{decode, fold};
 
@@ -17,7 +17,7 @@ const STATISTICS: &[&str] = &["median", "min", "max", "minimum", "maximum", "cou
 const AVERAGES: &[&str] = &["average", "avg", "mean"];
 
 /// Only so much of each value is looked at.
-const LONGEST_VALUE: usize = 64;
+const MAX_VALUE_LEN: usize = 64;
 
 /// What a table's columns are like, which bears on a row with text in its first cell alone.
 #[derive(Clone, Copy, PartialEq)]
@@ -73,9 +73,9 @@ impl<'a> FooterRow<'a> {
     pub fn new(bytes: &[u8], line: &'a [u8], cells: &(impl Cells + ?Sized)) -> Self {
         let mut scratch = Vec::new();
         let mut values = Vec::new();
-        for column in 0..cells.width().min(MOST_COLUMNS) {
+        for column in 0..cells.width().min(MAX_COLUMNS) {
             let value = cells.value(bytes, column, &mut scratch).text.bytes();
-            values.push(value[..value.len().min(LONGEST_VALUE)].to_vec());
+            values.push(value[..value.len().min(MAX_VALUE_LEN)].to_vec());
         }
         Self { line, values }
     }

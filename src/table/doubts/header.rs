@@ -2,7 +2,7 @@
 
 use super::Finding;
 use super::footer_pattern::line_pattern;
-use super::values::{MOST_RECORDS, filled_cells, has_numbers, heads_numbers};
+use super::values::{MAX_RECORDS, filled_cells, has_numbers, heads_numbers};
 use crate::doubt::Doubt;
 use crate::format::csv::Dialect;
 use crate::format::text::are_alike;
@@ -120,7 +120,7 @@ pub fn commented_rows(sample: &Sample, layout: &Layout) -> Option<Finding> {
 pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let header = layout.header.as_ref().filter(|header| header.names.len() > 1)?;
     let mut previous: Option<Row> = None;
-    for row in layout.records(sample).take(MOST_RECORDS) {
+    for row in layout.records(sample).take(MAX_RECORDS) {
         if are_alike(&row.value(0), header.names.get(0)) && row.names().are_like(&header.names) {
             let [cause, remedy] = REPEATED_HEADER;
             return Some(Finding::new(Doubt::RepeatedHeader, row.span.start, cause, remedy));

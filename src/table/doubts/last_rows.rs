@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::footer_pattern::line_pattern;
 use super::footer_row::{Columns, FooterRow, RowKind};
-use super::values::{MOST_COLUMNS, MOST_RECORDS};
+use super::values::{MAX_COLUMNS, MAX_RECORDS};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::{Cells, Format, Next, Syntax, Wanted};
@@ -15,7 +15,7 @@ use crate::record::{ChunkError, ScanOutput, Sign};
 use crate::table::detect::{Layout, Sample};
 
 /// How far up from the last line a footer's start is looked for.
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 
 /// What the sample says of the rows that could end this table.
 pub struct LastRows {
@@ -43,7 +43,7 @@ impl LastRows {
         if !is_table || sample.settings.footer_start.is_some() {
             return None;
         }
-        let records = layout.records(sample).take(MOST_RECORDS);
+        let records = layout.records(sample).take(MAX_RECORDS);
         let rows: Vec<_> =
             records.map(|row| FooterRow::new(sample.bytes, row.line(), row.cells())).collect();
         let has_columns = layout.separator().is_some() && layout.width() > Some(1);
@@ -117,11 +117,11 @@ impl LastRows {
         starts_record: impl Fn(usize) -> bool,
         output: &mut ScanOutput,
     ) {
-        let mut reader = syntax.boxed_reader(Wanted { cells: MOST_COLUMNS, ..wanted });
+        let mut reader = syntax.boxed_reader(Wanted { cells: MAX_COLUMNS, ..wanted });
         // The remedy has to name the topmost, since it also ends this doubt.
         let mut topmost = None;
         let mut end = chunk.len();
-        for lines_below in 0..MOST_LINES {
+        for lines_below in 0..MAX_LINES {
             let Some(span) = self.last_line(&chunk[..end], syntax) else { break };
             if !matches!(reader.read(&chunk[..span.end], span.start), Ok(Next::Record { .. })) {
                 break;
@@ -179,7 +179,7 @@ fn tabbed_words(sample: &Sample, layout: &Layout) -> Option<usize> {
     if layout.syntax.format() != Format::Words || layout.evidence.widths.len() < 3 {
         return None;
     }
-    let records = layout.records(sample).take(MOST_RECORDS);
+    let records = layout.records(sample).take(MAX_RECORDS);
     let untabbed = records.filter(|row| !row.line().contains(&b'\t')).take(2).count();
     layout.width().filter(|_| untabbed < 2)
 }

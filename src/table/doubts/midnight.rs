@@ -8,7 +8,7 @@ use crate::table::detect::{Layout, Sample};
 use crate::table::source::KeySource;
 use crate::time::DAY;
 
-const MOST_RECORDS: usize = 20;
+const MAX_RECORDS: usize = 20;
 /// In seconds. Threads that write out of turn, and the end of summer time, go back by less.
 const LONG_STEP: i32 = 6 * 3600;
 
@@ -55,7 +55,7 @@ impl MidnightWatch {
 }
 
 fn follows_the_clock(sample: &Sample, layout: &Layout, source: KeySource) -> bool {
-    let rows = layout.records(sample).take(MOST_RECORDS);
+    let rows = layout.records(sample).take(MAX_RECORDS);
     let times: Vec<_> = rows.filter_map(|row| row.with_value(source, undated_seconds)?).collect();
     let steps = times.windows(2).map(|pair| (pair[1] - pair[0]).rem_euclid(DAY));
     let count = steps.len();

@@ -16,7 +16,7 @@ use crate::table::detect::{Layout, Sample};
 use crate::table::source::Record;
 
 /// A longer header is not looked for again.
-const LONGEST_HEADER: usize = 1 << 16;
+const MAX_HEADER_LEN: usize = 1 << 16;
 
 pub struct RowChecks {
     ends: LineEnds,
@@ -37,7 +37,7 @@ pub struct RowChecks {
 
 impl RowChecks {
     pub fn new(sample: &Sample, layout: &Layout) -> Self {
-        let header = layout.header.as_ref().filter(|header| header.span.len() < LONGEST_HEADER);
+        let header = layout.header.as_ref().filter(|header| header.span.len() < MAX_HEADER_LEN);
         let heading = |column: usize| Some(header?.names.get(column).to_vec());
         let header_text = header.map_or(&[][..], |header| &sample.bytes[header.span.clone()]);
         let headings = Headings::new(sample, layout);

@@ -3,7 +3,7 @@
 use jiff::fmt::strtime::BrokenDownTime;
 
 use super::Finding;
-use super::values::{MOST_RECORDS, is_missing};
+use super::values::{MAX_RECORDS, is_missing};
 use crate::doubt::Doubt;
 use crate::error::quoted;
 use crate::format::{Value, ValueKind};
@@ -37,7 +37,7 @@ impl TextDates {
     pub fn check(&mut self, sample: &Sample, layout: &Layout) -> Option<Finding> {
         let source = *layout.sources.get(self.key)?;
         let mut times = Vec::new();
-        for row in layout.records(sample).take(MOST_RECORDS) {
+        for row in layout.records(sample).take(MAX_RECORDS) {
             let read = |value: Value| {
                 (!is_missing(sample, value.text.bytes())).then(|| Written::read(value))
             };

@@ -1,7 +1,7 @@
 //! Signs that the first key's tiers match nothing by mistake, and not because it was a quiet day.
 
 use super::Finding;
-use super::values::MOST_COLUMNS;
+use super::values::MAX_COLUMNS;
 use crate::doubt::Doubt;
 use crate::error::quoted;
 use crate::format::log::is_level_name;
@@ -11,9 +11,9 @@ use crate::table::detect::{Layout, Sample};
 use crate::table::source::KeySource;
 
 /// Shorter words are often one edit apart.
-const SHORTEST_MISSPELT: usize = 5;
-const MOST_RECORDS: usize = 500;
-const MOST_TIERS: usize = 200;
+const MIN_MISSPELT_LEN: usize = 5;
+const MAX_RECORDS: usize = 500;
+const MAX_TIERS: usize = 200;
 
 /// It is a doubt only if no record of the whole job is in a listed tier.
 pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
@@ -39,7 +39,7 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
         let remedy = "list the value exactly as it is written; in a log, -k level=... looks past brackets and colours";
         return Some(finding(*start, sign, remedy.into()));
     }
-    for (start, value) in values.iter().take(MOST_RECORDS) {
+    for (start, value) in values.iter().take(MAX_RECORDS) {
         if let Some(tier) = misspelt_tier(value, tiers) {
             let sign = format!("this one's {} is nearly {}", quoted(value), quoted(tier));
             return Some(finding(
@@ -100,11 +100,11 @@ fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
     }
     let is_one_edit_away = |tier: &&[u8]| {
         let tier = word(tier);
-        tier.chars().filter(|c| c.is_alphabetic()).count() >= SHORTEST_MISSPELT
+        tier.chars().filter(|c| c.is_alphabetic()).count() >= MIN_MISSPELT_LEN
             && strsim::osa_distance(&value, &tier) == 1
     };
     let is_about_as_long = |tier: &&[u8]| tier.len().abs_diff(value.len()) < 4;
-    tiers.values().take(MOST_TIERS).filter(is_about_as_long).find(is_one_edit_away)
+    tiers.values().take(MAX_TIERS).filter(is_about_as_long).find(is_one_edit_away)
 }
 
 /// Another column that is mostly tiers, or mostly levels where the tiers are levels too.
@@ -112,10 +112,10 @@ fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<us
     if !layout.may_have_header() {
         return None;
     }
-    let are_levels = tiers.values().take(MOST_TIERS).any(is_level_name);
-    let mut counts = [0; MOST_COLUMNS];
+    let are_levels = tiers.values().take(MAX_TIERS).any(is_level_name);
+    let mut counts = [0; MAX_COLUMNS];
     let mut records = 0;
-    for row in layout.records(sample).take(MOST_RECORDS) {
+    for row in layout.records(sample).take(MAX_RECORDS) {
         for (column, count) in counts.iter_mut().enumerate().take(row.width()) {
             let value = unwrapped(&row.start_of_value(KeySource::Cell(column)));
             let is_tier = !value.is_empty() && tiers.find_listed(&value).is_ok();
@@ -124,5 +124,5 @@ fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<us
         records += 1;
     }
     let own = layout.sources[0].column();
-    (0..MOST_COLUMNS).find(|&column| Some(column) != own && 2 * counts[column] > records)
+    (0..MAX_COLUMNS).find(|&column| Some(column) != own && 2 * counts[column] > records)
 }

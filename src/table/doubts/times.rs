@@ -11,7 +11,7 @@ use crate::table::scan::time_fact;
 use crate::table::source::KeySource;
 use crate::time::TimeFacts;
 
-const MOST_RECORDS: usize = 20;
+const MAX_RECORDS: usize = 20;
 
 /// In most records, a date key stops short of a time or a fraction that no other key covers.
 pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Option<Finding> {
@@ -25,7 +25,7 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
         }
         let mut records = 0;
         let mut found = Vec::new();
-        for row in layout.records(sample).take(MOST_RECORDS) {
+        for row in layout.records(sample).take(MAX_RECORDS) {
             records += 1;
             let Some(cell) = row.cell(column) else { continue };
             let following = &sample.bytes[cell.end..row.span.end];

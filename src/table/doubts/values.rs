@@ -4,11 +4,11 @@ use crate::key::number::is_any_number;
 use crate::table::detect::{Layout, Row, Sample};
 
 /// The columns and records that are enough to tell.
-pub const MOST_COLUMNS: usize = 64;
-pub const MOST_RECORDS: usize = 200;
+pub const MAX_COLUMNS: usize = 64;
+pub const MAX_RECORDS: usize = 200;
 
 /// How many rows of words may stand between a heading and its numbers, such as units and types.
-const MOST_WORD_ROWS: usize = 2;
+const MAX_WORD_ROWS: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Look {
@@ -46,7 +46,7 @@ pub fn is_missing(sample: &Sample, value: &[u8]) -> bool {
 }
 
 fn columns(row: &Row) -> std::ops::Range<usize> {
-    0..row.width().min(MOST_COLUMNS)
+    0..row.width().min(MAX_COLUMNS)
 }
 
 pub fn filled_cells(row: &Row) -> usize {
@@ -78,10 +78,10 @@ pub fn heads_numbers(sample: &Sample, layout: &Layout, row: &Row) -> bool {
 fn has_numbers_from(sample: &Sample, layout: &Layout, start: usize, column: usize) -> bool {
     let mut words = 0;
     let mut numbers = 0;
-    for row in sample.records(&layout.syntax, start).take(MOST_RECORDS) {
+    for row in sample.records(&layout.syntax, start).take(MAX_RECORDS) {
         match Look::of(sample, &row.value(column)) {
             Look::Number => numbers += 1,
-            Look::Word if numbers == 0 && words < MOST_WORD_ROWS => words += 1,
+            Look::Word if numbers == 0 && words < MAX_WORD_ROWS => words += 1,
             Look::Word => return false,
             Look::Unclear => {}
         }

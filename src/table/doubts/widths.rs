@@ -3,10 +3,10 @@
 use super::footer_row::{Columns, FooterRow, RowKind};
 use crate::error::Error;
 use crate::format::Format;
-use crate::table::detect::{Layout, MOST_CELLS, NEARLY_ALL, Sample};
+use crate::table::detect::{Layout, MAX_CELLS, NEARLY_ALL, Sample};
 
 /// How many rows have to agree with the header, in a table too short for nine in ten to.
-const LEAST_REGULAR_ROWS: usize = 3;
+const MIN_REGULAR_ROWS: usize = 3;
 
 /// The width that every row is expected to have, if there is one.
 pub fn usual_width(sample: &Sample, layout: &Layout) -> Option<usize> {
@@ -18,14 +18,14 @@ pub fn usual_width(sample: &Sample, layout: &Layout) -> Option<usize> {
     if !is_expected || is_whole_records || layout.separator().is_none() {
         return None;
     }
-    let width = layout.width().filter(|&width| width < MOST_CELLS)?;
+    let width = layout.width().filter(|&width| width < MAX_CELLS)?;
     (layout.is_regular(NEARLY_ALL) || has_one_ragged_row(sample, layout, width)).then_some(width)
 }
 
 fn has_one_ragged_row(sample: &Sample, layout: &Layout, width: usize) -> bool {
     let regular = layout.evidence.widths.iter().filter(|row| row.cells == width).count();
     let has_one_other = regular + 1 == layout.evidence.widths.len();
-    if layout.header.is_none() || width < 2 || regular < LEAST_REGULAR_ROWS || !has_one_other {
+    if layout.header.is_none() || width < 2 || regular < MIN_REGULAR_ROWS || !has_one_other {
         return false;
     }
     let Some(row) = layout.records(sample).find(|row| row.width() != width) else { return false };

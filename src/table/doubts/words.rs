@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Finding;
 use super::header::header_lines_flag;
-use super::values::MOST_RECORDS;
+use super::values::MAX_RECORDS;
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::{Cells, Format};
@@ -54,7 +54,7 @@ impl Headings {
             WiderRows::ByPlace
         } else if has_text_at_the_end {
             WiderRows::Fine
-        } else if layout.records(sample).take(MOST_RECORDS).all(ends_in_number) {
+        } else if layout.records(sample).take(MAX_RECORDS).all(ends_in_number) {
             WiderRows::Shifted
         } else {
             WiderRows::ByPlace

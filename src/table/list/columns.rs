@@ -4,7 +4,7 @@ use super::ListReader;
 use super::header::{NAME, columns_called, dialects};
 use crate::error::{Error, Result, quoted};
 use crate::format::{Column, Syntax};
-use crate::table::detect::{Layout, LayoutError, MOST_CELLS, Names, Row, Sample, missing_column};
+use crate::table::detect::{Layout, LayoutError, MAX_CELLS, Names, Row, Sample, missing_column};
 
 /// The column that `text`, the value of `--flag`, names.
 pub fn parse(text: &str, flag: &str) -> Result<Column> {
@@ -13,7 +13,7 @@ pub fn parse(text: &str, flag: &str) -> Result<Column> {
         return Ok(Column { name, index: None });
     }
     match name.parse::<usize>() {
-        Ok(number @ 1..MOST_CELLS) => Ok(Column { name, index: Some(number - 1) }),
+        Ok(number @ 1..MAX_CELLS) => Ok(Column { name, index: Some(number - 1) }),
         _ => Err(Error::usage(format!("--{flag} {} is not a column", quoted(text)))
             .note("give a column's name, or a number from 1")),
     }

@@ -5,13 +5,13 @@ use crate::error::Error;
 use crate::format::csv::Dialect;
 use crate::format::{Syntax, words};
 use crate::memory::KIB;
-use crate::table::detect::{MOST_TITLES, Names, Row, Sample, missing_column};
+use crate::table::detect::{MAX_TITLES, Names, Row, Sample, missing_column};
 
 /// What the column of names is called, unless `--name` says otherwise.
 pub const NAME: &str = "name";
 
 /// A longer line is not taken apart to see whether it is a header.
-const LONGEST_HEADING: usize = 64 * KIB;
+const MAX_HEADING_LEN: usize = 64 * KIB;
 
 pub struct Header {
     /// Where it starts, below the titles.
@@ -54,7 +54,7 @@ pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Optio
     let mut found: Option<Header> = None;
     let mut titles = Vec::new();
     for start in line_starts(sample, 0) {
-        if titles.len() > MOST_TITLES || sample.line_at(start).len() > LONGEST_HEADING {
+        if titles.len() > MAX_TITLES || sample.line_at(start).len() > MAX_HEADING_LEN {
             break;
         }
         if let Some(header) = &found {

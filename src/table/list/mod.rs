@@ -147,7 +147,7 @@ impl ListReader {
             Planner::new(Arc::new(keys(columns)?), emit, &self.opener.budget, &self.doubts);
         let mut plan = planner.plan(source)?;
         plan.list = Some(ListRows::new(self, columns, names));
-        if let Some(names) = names.filter(|names| names.len() < detect::MOST_CELLS) {
+        if let Some(names) = names.filter(|names| names.len() < detect::MAX_CELLS) {
             plan.max_cells = names.len();
         }
         Ok(Some(ListTable(TableScanner { plan, cpu: self.cpu })))

@@ -6,7 +6,7 @@ use crate::format::{Cells, Value};
 use crate::key::{KeyError, Tiers};
 use crate::memory::Buffer;
 use crate::record::{RankEncoder, Sign};
-use crate::table::keys::MOST_FAST_KEYS;
+use crate::table::keys::MAX_FAST_KEYS;
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
 use crate::table::source::Record;
@@ -41,7 +41,7 @@ pub struct KeyWriter<'a> {
 impl<'a> KeyWriter<'a> {
     pub fn new(plan: &'a FilePlan, plain: bool) -> Self {
         let count = plan.keys.len();
-        let is_fast = !plain && count <= MOST_FAST_KEYS;
+        let is_fast = !plain && count <= MAX_FAST_KEYS;
         let fast_key = |key| if is_fast { FastKey::new(key, plan) } else { FastKey::None };
         let order = &plan.keys.order;
         Self {

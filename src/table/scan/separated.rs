@@ -11,7 +11,7 @@ use crate::input::LineEnds;
 use crate::record::ChunkError;
 
 /// Wider rows are left to the plain reader.
-const MOST_INDEXED_CELLS: usize = 1 << 14;
+const MAX_INDEXED_CELLS: usize = 1 << 14;
 
 pub fn scan(dialect: Dialect, wanted: Wanted, encoder: &mut RowEncoder) -> Result<(), ChunkError> {
     wanted.cpu.run(RowScan { dialect, wanted, encoder })
@@ -32,7 +32,7 @@ impl Kernel for RowScan<'_, '_, '_> {
         let chunk = self.encoder.chunk;
         let may_index = ends == LineEnds::Lf && !cpu.plain;
         let has_fast_path = fast::is_possible(self.encoder) && self.dialect.has_usual_marks();
-        let mut index = Index::new(cells.min(MOST_INDEXED_CELLS));
+        let mut index = Index::new(cells.min(MAX_INDEXED_CELLS));
         let mut cell_ends = Vec::new();
         let mut start = 0;
         while start < chunk.len() {

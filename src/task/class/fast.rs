@@ -58,11 +58,11 @@ fn append_short(
     items: &mut Items,
     vectors: impl Vectors,
 ) -> usize {
-    const MOST_WRITTEN: usize = SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1;
+    const MAX_WRITTEN: usize = SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1;
     // More than a block of lines can give, since an item is shorter than its line.
     const ROOM: usize = 2 * LineFeeds::BLOCK;
     let first = items.bytes.len();
-    let room = items.bytes.fixed_room::<{ ROOM + MOST_WRITTEN }>();
+    let room = items.bytes.fixed_room::<{ ROOM + MAX_WRITTEN }>();
     let starts = &mut items.starts;
     let (count, len) = vectors.apart(
         #[inline(always)]
@@ -85,7 +85,7 @@ fn append_short(
                 let levels = Levels::before(chunk, start, end, vectors)
                     .filter(|levels| levels.len() == end - start)?;
                 // The remainder changes nothing, but spares the bounds check.
-                let (header, body) = room[len % ROOM..][..MOST_WRITTEN].split_at_mut(SHORT_HEADER);
+                let (header, body) = room[len % ROOM..][..MAX_WRITTEN].split_at_mut(SHORT_HEADER);
                 let key_len = GROUP_BYTES + name_len;
                 header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));
                 *body.first_chunk_mut()? = group(levels.packed);

@@ -13,7 +13,7 @@ const BEFORE: usize = 8;
 /// More than a block of lines can put in a buffer, since no line grows.
 const ROOM: usize = 2 * LineFeeds::BLOCK;
 /// What writing one line may overwrite.
-const MOST_WRITTEN: usize = HEAD + 8;
+const MAX_WRITTEN: usize = HEAD + 8;
 
 /// A perfect hash of the titles, from their last four letters.
 #[inline(always)]
@@ -115,8 +115,8 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
                 line_feeds,
                 #[inline(always)]
                 |guest| {
-                    let room = items.bytes.room(SHORT_HEADER + 1 + MOST_WRITTEN);
-                    let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..MOST_WRITTEN]);
+                    let room = items.bytes.room(SHORT_HEADER + 1 + MAX_WRITTEN);
+                    let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..MAX_WRITTEN]);
                     room[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
                     room[SHORT_HEADER] = guest.title.is_san.into();
                     items.advance(SHORT_HEADER + body_len);
@@ -126,14 +126,14 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
         }
     };
     let mut rooms =
-        [&mut *sensei, &mut *san].map(|buffer| buffer.fixed_room::<{ ROOM + MOST_WRITTEN }>());
+        [&mut *sensei, &mut *san].map(|buffer| buffer.fixed_room::<{ ROOM + MAX_WRITTEN }>());
     // Both buffers' lengths share a register: in memory, each line would wait for the one before.
     let mut lengths = 0u64;
     let mut sans = 0;
     let append = |guest: Guest| {
         let tier = usize::from(guest.title.is_san);
         let at = (lengths >> (32 * tier)) as usize % ROOM;
-        lengths += (guest.write(&mut rooms[tier][at..][..MOST_WRITTEN]) as u64) << (32 * tier);
+        lengths += (guest.write(&mut rooms[tier][at..][..MAX_WRITTEN]) as u64) << (32 * tier);
         sans += tier;
     };
     // Most files have one kind of line end, and checking for the other would slow every line.

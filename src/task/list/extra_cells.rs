@@ -11,9 +11,9 @@ use crate::task::entry::{Entry, is_tier, read_line};
 use crate::task::typed::content;
 
 /// "Most records" is judged by so many lines, within so many bytes.
-const MOST_LINES: usize = 500;
-const MOST_BYTES: usize = 64 * KIB;
-const MOST_CELLS: usize = 1024;
+const MAX_LINES: usize = 500;
+const MAX_BYTES: usize = 64 * KIB;
+const MAX_CELLS: usize = 1024;
 
 /// The doubt, and where the first line with extra cells starts, if most records have them.
 pub fn find<E: Entry>(source: &mut Source, tables: &ListReader) -> Result<Option<(usize, Error)>> {
@@ -22,7 +22,7 @@ pub fn find<E: Entry>(source: &mut Source, tables: &ListReader) -> Result<Option
     let mut with_extra_cells = 0;
     let mut first = None;
     let mut start = 0;
-    for line in ends.lines(source.peek(MOST_BYTES)?.0).take(MOST_LINES) {
+    for line in ends.lines(source.peek(MAX_BYTES)?.0).take(MAX_LINES) {
         let text = unquoted(content(ends.text(line)));
         let text = content(&text);
         if let Ok(name) = read_line::<E, _>(text, |name, _| name.to_vec()) {
@@ -58,8 +58,7 @@ enum Extra {
 }
 
 fn extra_cells<E: Entry>(text: &[u8], name: &[u8]) -> Option<Extra> {
-    let wanted =
-        Wanted { ends: LineEnds::Lf, columns: &[], cells: MOST_CELLS, cpu: Cpu::default() };
+    let wanted = Wanted { ends: LineEnds::Lf, columns: &[], cells: MAX_CELLS, cpu: Cpu::default() };
     for dialect in Dialect::USUAL.into_iter().filter(|dialect| name.contains(&dialect.separator)) {
         let mut row = Reader::new(dialect, wanted);
         if row.read(text, 0).is_err() {

@@ -9,7 +9,7 @@ use crate::table::detect::{Layout, NEARLY_ALL, Row, Sample};
 use crate::table::source::KeySource;
 
 /// So many records are enough to compare a log with a table.
-const MOST_RECORDS: usize = 200;
+const MAX_RECORDS: usize = 200;
 
 pub struct LogCandidate<'a> {
     pub log: Log,
@@ -29,7 +29,7 @@ impl LogCandidate<'_> {
     pub fn carries_times_or_fields(&self) -> bool {
         let mut all = 0;
         let mut carrying = 0;
-        for (_, line) in lines(self.sample).take(10 * MOST_RECORDS) {
+        for (_, line) in lines(self.sample).take(10 * MAX_RECORDS) {
             all += 1;
             carrying += usize::from(self.is_log_line(line));
         }
@@ -64,13 +64,13 @@ impl LogCandidate<'_> {
         };
         let rows = self.sample.rows(&best.syntax, self.sample.start());
         let above: Vec<_> =
-            rows.take_while(|row| row.span.start < first.span.start).take(MOST_RECORDS).collect();
+            rows.take_while(|row| row.span.start < first.span.start).take(MAX_RECORDS).collect();
         let header =
             above.iter().find(|row| Some(row.width()) == best.width() && !row.is_comment());
         // In `web-1 | starting`, the first cell is a prefix that other lines have too.
         let has_prefix = |header: &Row| {
             let others = best.records(self.sample).filter(|row| row.span != header.span);
-            others.take(MOST_RECORDS).any(|row| row.value(0) == header.value(0))
+            others.take(MAX_RECORDS).any(|row| row.value(0) == header.value(0))
         };
         if best.is_table()
             && header.is_some_and(|header| !has_prefix(header))
@@ -112,7 +112,7 @@ impl LogCandidate<'_> {
         let is_regular = table.is_regular(NEARLY_ALL);
         let starts = lines(self.sample).filter(|(_, line)| self.is_log_line(line));
         let (above, below): (Vec<_>, Vec<_>) =
-            starts.take(MOST_RECORDS).partition(|(start, _)| *start < header.span.start);
+            starts.take(MAX_RECORDS).partition(|(start, _)| *start < header.span.start);
         // Among records, it is a line of a trace. But a table's titles may have times too.
         let goes_on = !below.is_empty() || !table.has_records();
         if goes_on && (above.len() > 1 || (above.len() == 1 && !is_regular)) {
@@ -130,7 +130,7 @@ impl LogCandidate<'_> {
         let mut elsewhere = 0;
         let mut cut_short = 0;
         let mut records = 0;
-        for record in self.layout.records(self.sample).take(MOST_RECORDS) {
+        for record in self.layout.records(self.sample).take(MAX_RECORDS) {
             let row = Row::read(self.sample, &table.syntax, record.span.start);
             records += 1;
             in_log += usize::from(record.is_recognised(key, KeySource::Cell(key)));
