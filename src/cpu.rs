@@ -10,6 +10,10 @@ pub trait Vectors: Copy {
     /// Bit `i` is set where `block[i]` is one of `bytes`.
     fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64;
 
+    /// Where it takes one quick instruction: a function of a word and a mask, which moves the
+    /// word's bits under the mask together at the low end.
+    fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64>;
+
     /// Where it takes a few instructions: a function of some text, an order and a length. It takes
     /// the bytes at the places that the order lists, with `0` for a place from the length on. If
     /// they are all digits, it gives each two as a byte of 0 to 99, lowest first.
@@ -112,6 +116,11 @@ impl Vectors for Portable {
     }
 
     #[inline(always)]
+    fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64> {
+        None::<fn(u64, u64) -> u64>
+    }
+
+    #[inline(always)]
     fn digit_pairer(self) -> Option<impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>> {
         None::<fn([u8; 16], [u8; 16], u8) -> Option<u64>>
     }
@@ -134,6 +143,7 @@ mod x86 {
     #[derive(Clone, Copy)]
     pub struct Avx2 {
         line_feed: One,
+        has_quick_pext: bool,
     }
 
     impl Avx2 {
@@ -144,7 +154,9 @@ mod x86 {
                 && is_x86_feature_detected!("bmi2")
                 && is_x86_feature_detected!("lzcnt")
                 && is_x86_feature_detected!("popcnt");
-            has_all.then_some(Self { line_feed })
+            // AMD's is microcoded before Zen 3, which is also the first with VAES.
+            let has_quick_pext = is_x86_feature_detected!("vaes");
+            has_all.then_some(Self { line_feed, has_quick_pext })
         }
     }
 
@@ -171,6 +183,15 @@ mod x86 {
                 positions |= u64::from(found) << (32 * i);
             }
             positions
+        }
+
+        #[inline(always)]
+        fn bit_picker(self) -> Option<impl Fn(u64, u64) -> u64> {
+            self.has_quick_pext.then_some(
+                #[inline(always)]
+                // SAFETY: `self` proves BMI2.
+                |word, mask| unsafe { _pext_u64(word, mask) },
+            )
         }
 
         #[inline(always)]

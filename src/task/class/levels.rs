@@ -8,7 +8,7 @@ use crate::key::class::LEVELS;
 use crate::memory::array_at;
 use crate::task::typed::Word;
 
-/// How much of a block is searched for gaps.
+/// How much of a block is searched for gaps. A level's two bits need the place before its gap.
 pub const STRETCH: usize = 63;
 /// How much before a block a level may take.
 const BEFORE: usize = 8;
@@ -26,13 +26,38 @@ pub struct Levels {
 }
 
 impl Levels {
-    /// Those in the stretch before `end`, of a class that begins at `start`. It matches the level
-    /// before each gap as one machine word.
+    /// Those in the stretch before `end`, of a class that begins at `start`.
     #[inline(always)]
     pub fn before(chunk: &[u8], start: usize, end: usize, vectors: impl Vectors) -> Option<Self> {
-        let block: &Block = array_at(chunk, end.wrapping_sub(size_of::<Block>()))?;
+        let block = array_at(chunk, end.wrapping_sub(size_of::<Block>()))?;
         let len = end.checked_sub(start).filter(|&len| len > 0)?;
         let inside = u64::MAX << (64 - len.min(STRETCH));
+        match vectors.bit_picker() {
+            Some(pick) => Some(Self::at_once(block, inside, pick, vectors)),
+            None => Self::gap_by_gap(block, inside, vectors),
+        }
+    }
+
+    /// It has no branch on how many there are, which no processor could predict.
+    #[inline(always)]
+    fn at_once(
+        block: &Block,
+        inside: u64,
+        pick: impl Fn(u64, u64) -> u64,
+        vectors: impl Vectors,
+    ) -> Self {
+        let upper = gaps_after(LEVELS[0], block, vectors);
+        let middle = gaps_after(LEVELS[1], block, vectors);
+        let lower = gaps_after(LEVELS[2], block, vectors);
+        let gaps = (upper | middle | lower) & inside;
+        let count = gaps.count_ones();
+        let pairs = lower | (upper | lower) >> 1;
+        Self { packed: pick(pairs, gaps | gaps >> 1).rotate_right(2 * count), count }
+    }
+
+    /// Matches the level before each gap as one machine word.
+    #[inline(always)]
+    fn gap_by_gap(block: &Block, inside: u64, vectors: impl Vectors) -> Option<Self> {
         let mut gaps = vectors.positions(block.last_chunk()?, GAPS) & inside;
         let count = gaps.count_ones();
         let mut packed = 0;
@@ -53,6 +78,22 @@ impl Levels {
     pub fn len(&self) -> usize {
         (7 * self.count - (self.packed & 0x5555_5555_5555_5555).count_ones()) as usize
     }
+}
+
+/// Bit `i` is set where the block has a gap at `i`, and `level` in any letter case before it.
+#[inline(always)]
+fn gaps_after(level: &str, block: &Block, vectors: impl Vectors) -> u64 {
+    // A loop over a whole block, with no early exit, compiles to vector code.
+    let mut found = [0; 64];
+    for (i, found) in found.iter_mut().enumerate() {
+        let gap = BEFORE + i;
+        let mut fits = (block[gap] == GAPS[0]) | (block[gap] == GAPS[1]);
+        for (at, &letter) in level.as_bytes().iter().enumerate() {
+            fits &= block[gap - level.len() + at] | 0x20 == letter;
+        }
+        *found = if fits { 0xff } else { 0 };
+    }
+    vectors.positions(&found, [0xff])
 }
 
 /// The only level that can stand before a gap, by its third letter from the end: `p`, `d` or `w`.
