@@ -2,10 +2,10 @@
 //! `--memory` plus 32 MiB. The kernel does the counting, so no allocation or mapping escapes it.
 //!
 //! Whatever grows with the input belongs here, as a shape that makes it grow.
+//!
+//! It is a program of its own, since a child's peak starts at that of its parent.
 
 #![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
 
 use std::fmt::Display;
 use std::fs::{self, File};
@@ -16,7 +16,7 @@ use std::process::{Command, Stdio};
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
-/// A folder of inputs. They are written as they are made, since a child's peak starts at ours.
+/// A folder of inputs. They are written as they are made, to keep our own peak low.
 struct Shape {
     folder: tempfile::TempDir,
     budget_mib: usize,
@@ -58,7 +58,7 @@ impl Shape {
     #[track_caller]
     fn run(&self, arguments: &str) -> (i32, String) {
         let messages = self.folder.path().join("messages");
-        let mut command = Command::new(common::BINARY);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tiersort"));
         command.current_dir(self.folder.path()).args(arguments.split(' ')).args(&self.files);
         command.args(["-T", ".", "-m", &format!("{}MiB", self.budget_mib)]);
         command.stdout(Stdio::null()).stderr(File::create(&messages).unwrap());

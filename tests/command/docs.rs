@@ -1,13 +1,9 @@
 //! Runs every `console` block of the manual, and follows its links.
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::Shell;
+use crate::common::Shell;
 use regex::Regex;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");

@@ -1,12 +1,8 @@
 //! The limits, `split` and `count` where nobody listed the tiers, and merges that outgrow memory.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
 use std::io::Write;
 
-use common::{Shell, bash, tiersort};
+use crate::common::{Shell, bash, tiersort};
 
 #[test]
 fn equal_keys_are_one_tier_however_they_are_spelt() {

@@ -1,14 +1,10 @@
 //! What `-h`, `--help` and the manual page show, and the hints for users of sort(1).
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use common::bash;
+use crate::common::bash;
 use regex::Regex;
 
 const WITH_KEYS: [&str; 6] = ["sort", "check", "merge", "split", "count", "inspect"];

@@ -1,14 +1,10 @@
 //! `invite`, `class` and `generate` from the command line.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use common::{BINARY, bash, tiersort};
+use crate::common::{BINARY, bash, tiersort};
 
 #[test]
 fn every_file_in_testdata_gives_its_expected_output() {

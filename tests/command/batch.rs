@@ -1,15 +1,11 @@
 //! The command as a stage in a batch job: limits, failed writes, signals.
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
 use std::fs;
 use std::io::Write;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 
-use common::{BINARY, Shell, bash, tiersort};
+use crate::common::{BINARY, Shell, bash, tiersort};
 
 const GUESTS: &str = "tiersort generate invite --rows 200000 > in";
 

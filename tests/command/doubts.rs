@@ -1,10 +1,6 @@
 //! Each kind of doubt: where it is raised, and the ordinary files on which it is not.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
-use common::{bash, tiersort};
+use crate::common::{bash, tiersort};
 
 /// A warning by default, an error under `--strict`, and nothing under `--allow`.
 #[track_caller]

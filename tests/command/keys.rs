@@ -1,10 +1,6 @@
 //! The key types, through the command and the library.
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
-use common::{bash, tiersort};
+use crate::common::{bash, tiersort};
 use tiersort::{Decimal, ErrorKind, Input, Key, Options, Order, Output};
 
 /// Sorts a table of one column, `k`, whose values are given in the expected order.

@@ -1,10 +1,6 @@
 //! `generate`, whose bytes people's benchmarks and tests depend on.
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
-use common::bash;
+use crate::common::bash;
 
 #[test]
 fn a_seed_gives_the_released_bytes() {

@@ -1,10 +1,6 @@
 //! Logs through the command: when a file is one, and what is said when it cannot be read.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
-use common::{bash, tiersort};
+use crate::common::{bash, tiersort};
 
 const BY_TIME: &str = "sort --strict -k time:date";
 const BY_LEVEL: &str = "sort --strict -k 'level=error,warn,*'";

@@ -1,7 +1,5 @@
 //! Runs the built command from bash, in an empty folder.
 
-#![allow(dead_code, reason = "each test file uses its own share of this")]
-
 use std::path::Path;
 use std::process::Command;
 

@@ -1,12 +1,8 @@
 //! Compressed input and output.
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
 use std::io::{Read, Write};
 
-use common::{Shell, bash, tiersort};
+use crate::common::{Shell, bash, tiersort};
 use liblzma::stream::{Check, Filters, LzmaOptions, Stream};
 
 #[test]

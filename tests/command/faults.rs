@@ -1,16 +1,12 @@
 //! Paths and files that could cost records: descriptors, clashes, rotation, replacing a file.
 
-#![cfg(all(target_os = "linux", feature = "cli"))]
-
-mod common;
-
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::os::unix::fs::{FileExt, MetadataExt, chown};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use common::{BINARY, Ran, Shell, bash};
+use crate::common::{BINARY, Ran, Shell, bash};
 use rustix::fs::{XattrFlags, getxattr, setxattr};
 
 #[test]

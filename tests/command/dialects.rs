@@ -1,10 +1,6 @@
 //! Other quotes, escapes and line ends, and JSON's limits, through the command.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
-use common::tiersort;
+use crate::common::tiersort;
 
 #[test]
 fn a_refused_row_names_the_flag_that_reads_it() {

@@ -1,10 +1,6 @@
 //! `sort` on files as people save them: one test for each kind of fault that other tools have.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
-use common::{bash, tiersort};
+use crate::common::{bash, tiersort};
 
 const BY_TIER: &str = "sort -k k=hi,lo";
 

@@ -1,10 +1,6 @@
 //! Finding the records: shape, the flags that pin a reading, footers, and `inspect`.
 
-#![cfg(all(unix, feature = "cli"))]
-
-mod common;
-
-use common::{bash, tiersort};
+use crate::common::{bash, tiersort};
 
 #[test]
 fn a_quoted_cell_is_never_cut_however_well_its_content_fits() {

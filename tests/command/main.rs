@@ -1,0 +1,27 @@
+//! Drives the built command. These are one program, since each further one is compiled and linked
+//! by itself.
+
+#![cfg(all(unix, feature = "cli"))]
+
+#[cfg(target_os = "linux")]
+mod batch;
+#[cfg(target_os = "linux")]
+mod codecs;
+mod common;
+mod dialects;
+#[cfg(target_os = "linux")]
+mod docs;
+mod doubts;
+#[cfg(target_os = "linux")]
+mod faults;
+#[cfg(target_os = "linux")]
+mod generate;
+mod groups;
+#[cfg(target_os = "linux")]
+mod help;
+#[cfg(target_os = "linux")]
+mod keys;
+mod logs;
+mod reading;
+mod tables;
+mod tasks;
