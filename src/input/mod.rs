@@ -82,6 +82,16 @@ impl<'a> Input<'a> {
         };
         metadata.ok().filter(Metadata::is_file)
     }
+
+    /// `None` for anything but a regular file.
+    pub(crate) fn identity(&self) -> Option<crate::os::Identity> {
+        self.metadata()?;
+        match &self.0 {
+            Kind::Path(path) => crate::os::identity_at(path),
+            Kind::Stdin => crate::os::identity_of(&crate::os::duplicate(0).ok()?),
+            Kind::Reader(..) | Kind::Decoded { .. } => None,
+        }
+    }
 }
 
 /// Its name, as messages show it: nothing in it can act on a terminal.

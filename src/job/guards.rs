@@ -1,12 +1,11 @@
 //! Refusing paths that would lose records, before any file is opened for writing.
 
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use super::Job;
 use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::Input;
-use crate::os::{self, Descriptor};
+use crate::os::{Descriptor, Identity};
 use crate::output::{self, Output};
 
 impl Job<'_, '_> {
@@ -59,9 +58,8 @@ impl Job<'_, '_> {
     /// Only a file that is replaced in one step may be an input.
     fn guard_inputs(&self, output: &Output) -> Result<()> {
         let Some(descriptor) = output.descriptor() else { return Ok(()) };
-        let Some(written) = output.metadata() else { return Ok(()) };
-        let mut inputs = self.inputs.iter().filter_map(Input::metadata);
-        if !inputs.any(|input| os::is_same_file(&input, &written)) {
+        let Some(written) = output.identity() else { return Ok(()) };
+        if !self.inputs.iter().any(|input| input.identity() == Some(written)) {
             return Ok(());
         }
         let name = if descriptor.is_stdout() { "standard output".into() } else { output.name() };
@@ -72,7 +70,7 @@ impl Job<'_, '_> {
     /// What would be lost by writing to `file`.
     fn clash<'w>(&self, file: &FileId, written: &'w [(String, FileId)]) -> Option<&'w str> {
         // A device or a pipe holds nothing to write over.
-        if file.metadata.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        if file.is_special {
             return None;
         }
         if self.inputs.iter().any(|input| file.is_in(&FileId::of_input(input))) {
@@ -88,29 +86,29 @@ impl Job<'_, '_> {
 /// A file or folder, as far as it can be told from others. It need not exist, or have a name.
 struct FileId {
     path: Option<PathBuf>,
-    metadata: Option<Metadata>,
+    identity: Option<Identity>,
+    is_special: bool,
     is_stdout: bool,
 }
 
 impl FileId {
     fn of_input(input: &Input) -> Self {
         let path = input.as_path().map(output::true_path);
-        Self { path, metadata: input.metadata(), is_stdout: false }
+        Self { path, identity: input.identity(), is_special: false, is_stdout: false }
     }
 
     fn of_output(output: &Output) -> Self {
         Self {
             path: output.as_path().map(output::true_path),
-            metadata: output.metadata(),
+            identity: output.identity(),
+            is_special: output.is_special(),
             is_stdout: output.descriptor().is_some_and(|descriptor| descriptor.is_stdout()),
         }
     }
 
     /// Whether it is `other`, or inside it.
     fn is_in(&self, other: &Self) -> bool {
-        if let (Some(own), Some(other)) = (&self.metadata, &other.metadata)
-            && os::is_same_file(own, other)
-        {
+        if self.identity.is_some() && self.identity == other.identity {
             return true;
         }
         matches!((&self.path, &other.path), (Some(own), Some(other)) if own.starts_with(other))

@@ -1,7 +1,6 @@
 //! How much memory there is, and the ways to ask for some of it.
 
 use bytesize::ByteSize;
-use sysinfo::{MemoryRefreshKind, System};
 
 use crate::error::{Error, Result, quoted};
 use crate::os;
@@ -15,13 +14,7 @@ pub fn default_budget() -> u64 {
 
 /// The machine's memory, or the process's limit if that is less.
 fn allowed() -> u64 {
-    installed().unwrap_or(UNKNOWN_MACHINE).min(os::memory_limit())
-}
-
-fn installed() -> Option<u64> {
-    let mut system = System::new().ok()?;
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    Some(system.total_memory()).filter(|&bytes| bytes > 0)
+    os::installed_memory().unwrap_or(UNKNOWN_MACHINE).min(os::memory_limit())
 }
 
 /// Reads an amount for [`Options::memory`](crate::Options::memory): `512MiB`, `2GB`, `2G`, which is
@@ -46,6 +39,14 @@ pub fn parse_memory(text: &str) -> Result<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn the_installed_memory_is_what_the_kernel_reports() {
+        let report = std::fs::read_to_string("/proc/meminfo").unwrap();
+        let kib: u64 = report.split_whitespace().nth(1).unwrap().parse().unwrap();
+        assert_eq!(os::installed_memory(), Some(kib << 10));
+    }
 
     #[test]
     fn sizes_read_as_in_sort() {

@@ -88,10 +88,9 @@ impl Descriptor {
     /// The path of another process's descriptor, unless this process has inherited it.
     fn unshared_path(&self) -> Option<&Path> {
         let path = self.foreign.as_deref()?;
-        let own = super::duplicate_for_writing(self.number).and_then(|file| file.metadata());
-        match (own, path.metadata()) {
-            (Ok(own), Ok(foreign)) if super::is_same_file(&own, &foreign) => None,
-            _ => Some(path),
-        }
+        let own = super::duplicate_for_writing(self.number).ok();
+        let own = own.and_then(|file| super::identity_of(&file));
+        let is_inherited = own.is_some() && own == super::identity_at(path);
+        (!is_inherited).then_some(path)
     }
 }

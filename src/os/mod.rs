@@ -11,8 +11,8 @@ mod portable;
 mod replace;
 #[cfg(unix)]
 mod unix;
-
-use std::fs::Metadata;
+#[cfg(windows)]
+mod windows;
 
 pub use descriptor::{Descriptor, folder_of, follow_links};
 pub use limits::{budget_ceiling, memory_limit};
@@ -21,18 +21,23 @@ pub use linux::{
     claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
     sync_file_system, widen_pipe,
 };
+pub use portable::Identity;
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable::copy_attributes;
 #[cfg(not(unix))]
 pub use portable::{
-    address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate,
-    duplicate_for_writing, identity, read_at, release_pages,
+    address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate_for_writing,
+    identity, read_at, release_pages, sync,
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
     claim, create_nameless, gains_by_claiming, give_name, lengthen, obstacle_to_rename,
     reopen_for_mapping, sync_file_system, widen_pipe,
 };
+#[cfg(not(any(unix, windows)))]
+pub use portable::{duplicate, identity_at, identity_of, installed_memory};
+#[cfg(not(windows))]
+pub use portable::{is_closed_pipe, is_special};
 #[cfg(target_os = "linux")]
 use replace::copy_attributes;
 #[cfg(target_os = "linux")]
@@ -40,16 +45,10 @@ pub use replace::obstacle_to_rename;
 #[cfg(unix)]
 pub use unix::{
     address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate,
-    duplicate_for_writing, identity, read_at, release_pages,
+    duplicate_for_writing, identity, identity_at, identity_of, installed_memory, read_at,
+    release_pages, sync,
 };
-
-/// What makes a file the same file under any name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Identity {
-    pub device: u64,
-    pub inode: u64,
-}
-
-pub fn is_same_file(one: &Metadata, other: &Metadata) -> bool {
-    identity(one).is_some() && identity(one) == identity(other)
-}
+#[cfg(windows)]
+pub use windows::{
+    duplicate, identity_at, identity_of, installed_memory, is_closed_pipe, is_special,
+};

@@ -8,8 +8,14 @@ use std::sync::Mutex;
 
 use memmap2::Mmap;
 
-use super::Identity;
 use crate::parallel::lock;
+
+/// What makes a file the same file under any name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Identity {
+    pub device: u64,
+    pub inode: u64,
+}
 
 pub fn create_nameless(_folder: &Path) -> Option<File> {
     None
@@ -51,6 +57,27 @@ pub fn identity(_metadata: &Metadata) -> Option<Identity> {
     None
 }
 
+pub fn identity_at(_path: &Path) -> Option<Identity> {
+    None
+}
+
+pub fn identity_of(_file: &File) -> Option<Identity> {
+    None
+}
+
+/// Whether something other than a regular file is there, such as a device or a pipe.
+pub fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| !metadata.is_file())
+}
+
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+pub fn installed_memory() -> Option<u64> {
+    None
+}
+
 pub fn address_space_limit() -> Option<u64> {
     None
 }
@@ -69,6 +96,10 @@ pub fn duplicate(_descriptor: i32) -> io::Result<File> {
 
 pub fn duplicate_for_writing(_descriptor: i32) -> io::Result<File> {
     Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn sync(file: &File) -> io::Result<()> {
+    file.sync_all()
 }
 
 pub fn close(_file: File) -> io::Result<()> {

@@ -11,10 +11,24 @@ use memmap2::{Mmap, UncheckedAdvice};
 use rustix::fs::OFlags;
 use rustix::process::{Resource, getrlimit};
 
-use super::Identity;
+use super::portable::Identity;
 
 pub fn identity(metadata: &Metadata) -> Option<Identity> {
     Some(Identity { device: metadata.dev(), inode: metadata.ino() })
+}
+
+pub fn identity_at(path: &Path) -> Option<Identity> {
+    identity(&path.metadata().ok()?)
+}
+
+pub fn identity_of(file: &File) -> Option<Identity> {
+    identity(&file.metadata().ok()?)
+}
+
+pub fn installed_memory() -> Option<u64> {
+    // SAFETY: `sysconf` touches no memory of ours.
+    let value = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
+    Some(value(libc::_SC_PHYS_PAGES)? * value(libc::_SC_PAGESIZE)?).filter(|&bytes| bytes > 0)
 }
 
 /// `ulimit -v`.
@@ -48,6 +62,17 @@ pub fn duplicate_for_writing(descriptor: i32) -> io::Result<File> {
         return Err(io::Error::other("it is not open for writing"));
     }
     Ok(file)
+}
+
+/// On macOS `sync_all` asks the drive to empty its cache too, which network shares refuse.
+pub fn sync(file: &File) -> io::Result<()> {
+    let refusals = [libc::ENOTSUP, libc::ENOTTY, libc::EINVAL].map(Some);
+    match file.sync_all() {
+        Err(error) if cfg!(target_vendor = "apple") && refusals.contains(&error.raw_os_error()) => {
+            Ok(rustix::fs::fsync(file)?)
+        }
+        outcome => outcome,
+    }
 }
 
 /// Network file systems report failed writes here, and dropping a `File` would hide them.

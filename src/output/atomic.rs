@@ -56,7 +56,7 @@ impl Drop for Staged {
 
 /// Makes new names last. Not every system can, and the data itself is already safe.
 pub fn sync_folder(folder: &Path) {
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    let _ = File::open(folder).and_then(|folder| os::sync(&folder));
 }
 
 /// Fails now where the last step, giving the file its name, would fail after all the work.
@@ -105,7 +105,7 @@ impl AtomicFile {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        self.file.sync_all()?;
+        os::sync(&self.file)?;
         // A nameless file must stay open to be named, so a copy stands in to hear of failures.
         os::close(self.file.try_clone()?)?;
         let name = |path: &Path| os::give_name(&self.file, path);

@@ -11,7 +11,6 @@ mod sink;
 mod stream;
 
 use std::fmt;
-use std::fs::Metadata;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -97,11 +96,23 @@ impl<'a> Output<'a> {
         ))
     }
 
-    pub(crate) fn metadata(&self) -> Option<Metadata> {
+    pub(crate) fn identity(&self) -> Option<os::Identity> {
         match &self.0 {
-            Kind::Path(path) => path.metadata().ok(),
-            Kind::Stdout => os::duplicate(1).and_then(|file| file.metadata()).ok(),
+            Kind::Path(path) => os::identity_at(path),
+            Kind::Stdout => os::identity_of(&os::duplicate(1).ok()?),
             Kind::Writer(_) => None,
+        }
+    }
+
+    /// Whether it is known to be other than a regular file, such as a device or a pipe.
+    pub(crate) fn is_special(&self) -> bool {
+        match &self.0 {
+            Kind::Path(path) => os::is_special(path),
+            Kind::Stdout => {
+                let metadata = os::duplicate(1).and_then(|file| file.metadata());
+                metadata.is_ok_and(|metadata| !metadata.is_file())
+            }
+            Kind::Writer(_) => false,
         }
     }
 }

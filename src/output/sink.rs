@@ -120,7 +120,7 @@ impl<'a> Sink<'a> {
 
     fn judge(&mut self, outcome: io::Result<()>) -> Result<()> {
         let Err(error) = outcome else { return Ok(()) };
-        self.reader_left = self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe;
+        self.reader_left = self.outlives_reader && os::is_closed_pipe(&error);
         if self.reader_left { Ok(()) } else { Err(failure(&self.name, error)) }
     }
 }
@@ -139,7 +139,7 @@ impl Write for SinkWriter<'_, '_> {
 }
 
 fn failure(name: &str, error: io::Error) -> Error {
-    let closed = error.kind() == io::ErrorKind::BrokenPipe;
+    let closed = os::is_closed_pipe(&error);
     let error = Error::io("write", name, error);
     if closed { error.with_kind(ErrorKind::ClosedPipe) } else { error }
 }
@@ -159,7 +159,7 @@ fn open<'a>(output: Output<'a>, monitor: &Monitor) -> io::Result<Opened<'a>> {
     };
     if let Some(descriptor) = Descriptor::named_by(&path) {
         descriptor.open_for_writing().map(straight_to)
-    } else if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+    } else if os::is_special(&path) {
         File::options().write(true).open(path).map(straight_to)
     } else {
         let atomic = AtomicFile::create(path, monitor)?;

@@ -121,7 +121,7 @@ impl Folder {
         if self.started <= MANY_FILES || !os::sync_file_system(&self.staged.path)? {
             for entry in fs::read_dir(&self.staged.path)? {
                 self.monitor.check().map_err(io::Error::other)?;
-                File::options().write(true).open(entry?.path())?.sync_all()?;
+                os::sync(&File::options().write(true).open(entry?.path())?)?;
             }
             atomic::sync_folder(&self.staged.path);
         }
