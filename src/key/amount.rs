@@ -2,9 +2,9 @@
 
 use std::marker::PhantomData;
 
-use super::key_type::{Encoded, KeyError, KeyType};
+use super::decimal::Decimal;
+use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use super::number::{self, Number, in_ascii};
-use super::{Decimal, remedy};
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
@@ -77,9 +77,13 @@ impl<Q: Quantity> KeyType for AmountKey<Q> {
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
         if Q::fits(value) {
-            return remedy::wrong_mark(subject, Q::NOUN, self.mark);
+            return self.mark.mismatch(subject, Q::NOUN);
         }
-        remedy::refusal(subject, Q::NOUN, value, Q::EXAMPLES)
+        refusal(subject, Q::NOUN, Q::EXAMPLES)
+    }
+
+    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
+        !Q::fits(value)
     }
 }
 

@@ -2,18 +2,19 @@
 
 use std::ops::Range;
 
-use super::ValueOptions;
 use super::alpha::AlphaKey;
 use super::amount::AmountKey;
 use super::class::ClassKey;
 use super::date::DateKey;
+use super::decimal::Decimal;
 use super::definition::{Key, Kind, TextStyle};
 use super::duration::Duration;
 use super::ip::IpKey;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::missing::Missing;
-use super::number::{self, Decimal, NumberKey};
-use super::short::{Form, ShortEncoder};
+use super::number::{self, NumberKey};
+use super::options::ValueOptions;
+use super::other_type::other_type;
 use super::size::Size;
 use super::text::TextKey;
 use super::tiers::{self, Tiers, TiersKey};
@@ -26,15 +27,15 @@ use crate::time::TimeFacts;
 
 #[derive(Clone)]
 pub struct Encoder {
-    key_type: AnyType,
-    descending: bool,
+    pub(super) key_type: AnyType,
+    pub(super) descending: bool,
     /// Present if the type has missing values.
     missing: Option<Missing>,
 }
 
 /// An enum, not a trait object, so that the common types' fast paths are inlined.
 #[derive(Clone)]
-enum AnyType {
+pub(super) enum AnyType {
     Tiers(TiersKey),
     Class(ClassKey),
     Text(TextKey),
@@ -150,7 +151,12 @@ impl Encoder {
     /// The message for a refused `value`. `column` says where it stands, as in `in column "cost"`.
     pub fn explain(&self, error: KeyError, value: &[u8], column: &str) -> Error {
         let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };
-        let message = self.key_type().explain(error, value, &format!("{shown} {column}"));
+        let mut message = self.key_type().explain(error, value, &format!("{shown} {column}"));
+        if self.key_type().may_be_of_other_type(value)
+            && let Some(remedy) = other_type(value)
+        {
+            message = message.note(remedy);
+        }
         if self.missing.is_some() { Missing::suggest_mark(message, value) } else { message }
     }
 
@@ -184,17 +190,9 @@ impl Encoder {
         Some((mark, self.descending))
     }
 
-    pub fn short(&self) -> ShortEncoder<'_> {
-        let has_marks = self.missing.iter().flat_map(Missing::given_marks).next().is_some();
-        let form = match &self.key_type {
-            AnyType::Text(TextKey(style)) if *style == TextStyle::default() => Form::Bytes,
-            AnyType::Text(TextKey(style)) => Form::Text(*style),
-            AnyType::Date(key_type) if !has_marks => Form::Date(key_type),
-            AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
-            AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) => Form::Other,
-            AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
-        };
-        ShortEncoder { encoder: self, form, descending: self.descending }
+    /// Whether `--missing` gave this key any marks.
+    pub(super) fn has_missing_marks(&self) -> bool {
+        self.missing.iter().flat_map(Missing::given_marks).next().is_some()
     }
 
     /// Whether the key is ascending text, compared byte by byte.

@@ -2,8 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::key_type::{Encoded, KeyError, KeyType};
-use super::remedy;
+use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
@@ -45,15 +44,23 @@ impl KeyType for IpKey {
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        // A bad address has the shape of a version, which is no remedy.
-        let parts = || value.split(|&byte| byte == b'.');
-        if parts().count() == 4 && parts().all(|part| part.len() <= 3) {
-            return Error::bad_input(format!("{subject} is not an IP address"))
-                .note("each of its four parts is a number up to 255, with no leading zero");
-        }
-        let examples = "addresses look like 10.0.0.9, 10.0.0.0/8, 10.0.0.9:443 or 2001:db8::1";
-        remedy::refusal(subject, "an IP address", value, examples)
+        let remedy = if has_four_parts(value) {
+            "each of its four parts is a number up to 255, with no leading zero"
+        } else {
+            "addresses look like 10.0.0.9, 10.0.0.0/8, 10.0.0.9:443 or 2001:db8::1"
+        };
+        refusal(subject, "an IP address", remedy)
     }
+
+    /// A bad address has the shape of a version, which is no remedy.
+    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
+        !has_four_parts(value)
+    }
+}
+
+fn has_four_parts(value: &[u8]) -> bool {
+    let parts = || value.split(|&byte| byte == b'.');
+    parts().count() == 4 && parts().all(|part| part.len() <= 3)
 }
 
 pub fn is_address(value: &[u8]) -> bool {

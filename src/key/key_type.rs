@@ -1,7 +1,6 @@
 //! The seam between an `Encoder` and the key types.
 
-use super::Decimal;
-use super::tiers::LookupError;
+use super::decimal::Decimal;
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
@@ -12,6 +11,14 @@ use crate::time::TimeFacts;
 pub enum KeyError {
     Tier(LookupError),
     Malformed,
+}
+
+/// Why a value has no tier.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LookupError {
+    Unlisted,
+    /// It is like both of these values, which are in different tiers.
+    Ambiguous(u32, u32),
 }
 
 /// What a date's text said of its zone and year, which is nothing for any other type.
@@ -55,6 +62,16 @@ pub trait KeyType {
     /// The message for a `value` that [`Self::encode`] refused with `error`. It starts with
     /// `subject`, such as `"12K" in column "used"`.
     fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error;
+
+    /// Whether to name another type that a refused `value` fits. Not if it is more likely a slip.
+    fn may_be_of_other_type(&self, _value: &[u8]) -> bool {
+        false
+    }
+}
+
+/// Says that `subject` is not `noun`, such as "a number".
+pub fn refusal(subject: &str, noun: &str, remedy: &str) -> Error {
+    Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
 }
 
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! The settings that say how values are written. They hold for every key of an order.
 
-use super::definition::Kind;
-use super::{Decimal, Key};
+use super::decimal::Decimal;
+use super::definition::{Key, Kind};
 
 #[derive(Clone, Debug, Default)]
 pub struct ValueOptions {

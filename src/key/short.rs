@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
-use super::Encoder;
 use super::date::DateKey;
 use super::definition::TextStyle;
+use super::encoder::{AnyType, Encoder};
 use super::key_type::invert;
-use super::text::fast as text;
+use super::text::{TextKey, short as text};
 use crate::format::{Value, ValueKind};
 use crate::memory::{Buffer, Span};
 use crate::time::TimeFacts;
@@ -16,18 +16,32 @@ pub const SHORT_KEY_ROOM: usize = 256;
 /// Gives the bytes that its [`Encoder`] gives, or declines.
 #[derive(Clone, Copy)]
 pub struct ShortEncoder<'a> {
-    pub(super) encoder: &'a Encoder,
-    pub(super) form: Form<'a>,
-    pub(super) descending: bool,
+    encoder: &'a Encoder,
+    form: Form<'a>,
+    descending: bool,
 }
 
 /// The types that are common enough to be inlined in the row loop.
 #[derive(Clone, Copy)]
-pub(super) enum Form<'a> {
+enum Form<'a> {
     Bytes,
     Text(TextStyle),
     Date(&'a DateKey),
     Other,
+}
+
+impl Encoder {
+    pub fn short(&self) -> ShortEncoder<'_> {
+        let form = match &self.key_type {
+            AnyType::Text(TextKey(style)) if *style == TextStyle::default() => Form::Bytes,
+            AnyType::Text(TextKey(style)) => Form::Text(*style),
+            AnyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type),
+            AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
+            AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) => Form::Other,
+            AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
+        };
+        ShortEncoder { encoder: self, form, descending: self.descending }
+    }
 }
 
 impl ShortEncoder<'_> {

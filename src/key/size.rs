@@ -2,8 +2,8 @@
 
 use bytesize::Unit;
 
-use super::Decimal;
 use super::amount::{self, Quantity};
+use super::decimal::Decimal;
 use crate::format::text::decode;
 
 /// Sizes are counted in millionths of a byte, since `1.1K` is no whole number of bytes.

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 
 use fastrand::Rng;
 
-use super::{Encoder, ValueOptions};
+use super::encoder::Encoder;
+use super::options::ValueOptions;
 use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::{Budget, Buffer, MIB, Plan};

@@ -3,9 +3,8 @@
 //! The key is the release's numbers without trailing zeros, then a mark that puts pre-releases
 //! first, then a pre-release's identifiers. Each mark is below whatever could stand in its place.
 
-use super::key_type::{Encoded, KeyError, KeyType};
-use super::remedy;
-use super::text::natural;
+use super::key_type::{Encoded, KeyError, KeyType, refusal};
+use super::text::encoding::{natural_overhead, write_natural, write_number};
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
@@ -28,7 +27,7 @@ impl KeyType for VersionKey {
         let version = Version::parse(value.text.bytes()).ok_or(KeyError::Malformed)?;
         let mut end = key.len();
         for part in parts(version.release) {
-            natural::write_number(part, key);
+            write_number(part, key);
             if part.iter().any(|&digit| digit != b'0') {
                 end = key.len();
             }
@@ -41,7 +40,7 @@ impl KeyType for VersionKey {
         key.push(PRE_RELEASE);
         for identifier in parts(pre_release) {
             key.push(if is_number(identifier) { NUMERIC_IDENTIFIER } else { WORD_IDENTIFIER });
-            natural::write(identifier, self.nocase, key);
+            write_natural(identifier, self.nocase, key);
             key.push(END);
         }
         key.push(END);
@@ -49,16 +48,20 @@ impl KeyType for VersionKey {
     }
 
     fn key_len_at_most(&self, value: &[u8]) -> usize {
-        value.len() + natural::overhead(value) + 2 * parts(value).count() + 4
+        value.len() + natural_overhead(value) + 2 * parts(value).count() + 4
     }
 
     fn accepts(&self, value: &[u8]) -> bool {
         is_version(value)
     }
 
-    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
+    fn explain(&self, _: KeyError, _: &[u8], subject: &str) -> Error {
         let examples = "versions look like 1.2.10, v2.0-rc1 or 1.0.0+build5";
-        remedy::refusal(subject, "a version", value, examples)
+        refusal(subject, "a version", examples)
+    }
+
+    fn may_be_of_other_type(&self, _: &[u8]) -> bool {
+        true
     }
 }
 

@@ -2,8 +2,8 @@
 
 mod parse;
 
-use super::Decimal;
 use super::amount::Quantity;
+use super::decimal::Decimal;
 
 #[derive(Clone)]
 pub struct Duration;

@@ -7,7 +7,8 @@
 use jiff::Span;
 
 use crate::format::text::decode;
-use crate::key::{Decimal, amount, number};
+use crate::key::decimal::Decimal;
+use crate::key::{amount, number};
 
 /// Lengths are counted in femtoseconds, so that fractions of a nanosecond keep their order.
 const NANOSECOND: i128 = 1_000_000;

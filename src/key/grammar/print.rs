@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter, Write};
 
-use super::KeyOption;
+use super::option::KeyOption;
 use crate::key::definition::{Key, Kind, TextStyle, TierItem};
 
 impl fmt::Display for Key {

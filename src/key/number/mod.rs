@@ -1,34 +1,24 @@
 //! Exact decimal numbers, as people write them.
-//!
-//! A positive number `0.d1d2d3... * 10^e` is a byte for `e` (or a mark and sixteen bytes), then the
-//! digits in pairs without trailing zeros. A pair is stored doubled, plus one if another follows.
-//! A negative number is its opposite with every bit inverted.
 
-mod fast;
-mod mark;
+mod encoding;
 mod parse;
+mod short;
 #[cfg(test)]
 mod tests;
 mod vector;
 
-pub use fast::short_key;
-pub use mark::Decimal;
+pub use encoding::encode;
 pub(super) use parse::{Number, in_ascii};
+pub use short::short_key;
 
-use super::key_type::{Encoded, KeyError, KeyType, invert};
-use super::{ip, remedy};
+use super::decimal::Decimal;
+use super::ip;
+use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use crate::cpu::Portable;
 use crate::error::Error;
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
 use crate::time::TimeFacts;
-
-const ZERO: u8 = 0x80;
-const TINY: u8 = 0x81;
-const EXPONENT_0: u8 = 0xbe;
-const SHORT_EXPONENTS: std::ops::RangeInclusive<i128> = -60..=61;
-const HUGE: u8 = 0xfc;
-const INFINITE: u8 = 0xfd;
 
 #[derive(Clone)]
 pub(super) struct NumberKey(pub Decimal);
@@ -75,24 +65,23 @@ impl KeyType for NumberKey {
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
+        if self.may_be_of_other_type(value) {
+            return refusal(subject, "a number", "numbers look like -12, 1,234.5 or 2e-3");
+        }
+        self.0.mismatch(subject, "a number")
+    }
+
+    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
         // `192.168.100.200` passes for groups of three.
-        if is_number(value, self.0.other()) && !ip::is_address(value) {
-            return remedy::wrong_mark(subject, "a number", self.0);
-        }
-        let error =
-            remedy::refusal(subject, "a number", value, "numbers look like -12, 1,234.5 or 2e-3");
-        if is_numbered_name(value) && remedy::other_type(value).is_none() {
-            return error.note("for text with digits, use :natural");
-        }
-        error
+        !is_number(value, self.0.other()) || ip::is_address(value)
     }
 }
 
-/// Such as `chr10`. `:natural` would put a fraction, a sign or a unit in the wrong order.
-fn is_numbered_name(value: &[u8]) -> bool {
-    value.first().is_some_and(u8::is_ascii_alphabetic)
-        && value.iter().any(u8::is_ascii_digit)
-        && !value.iter().any(|byte| b"., ".contains(byte))
+impl Decimal {
+    /// The mark that `value` must have, if it is a number under only one.
+    pub(crate) fn shown_by(value: &[u8]) -> Option<Self> {
+        Self::only(|mark| is_number(value, mark))
+    }
 }
 
 /// The decimal mark of `value`, in a key whose mark is `usual`.
@@ -111,47 +100,6 @@ pub fn is_number(value: &[u8], mark: Decimal) -> bool {
 /// Under either decimal mark.
 pub fn is_any_number(value: &[u8]) -> bool {
     Decimal::either(|mark| is_number(value, mark))
-}
-
-/// The plain twin of [`short_key`]. Appends the key of `value`, or returns false if it is not a
-/// number.
-pub fn encode(value: &[u8], mark: Decimal, descending: bool, key: &mut Buffer) -> bool {
-    let value = in_ascii(value);
-    let Some(number) = Number::parse(&value, mark) else { return false };
-    let start = key.len();
-    write_magnitude(&number, key);
-    if number.negative != descending && key[start] != ZERO {
-        invert(&mut key[start..]);
-    }
-    true
-}
-
-fn write_magnitude(number: &Number, key: &mut Buffer) {
-    if number.infinite {
-        return key.push(INFINITE);
-    }
-    let Some(leading_zeros) = number.digits().position(|digit| digit != 0) else {
-        return key.push(ZERO);
-    };
-    let exponent = number.whole_digits() - leading_zeros as i128;
-    if SHORT_EXPONENTS.contains(&exponent) {
-        key.push(EXPONENT_0.wrapping_add(exponent as u8));
-    } else {
-        // The mark gives the sign, and two's complement sorts within one sign.
-        key.push(if exponent < 0 { TINY } else { HUGE });
-        key.extend(&exponent.to_be_bytes());
-    }
-    let mut digits = number.digits().skip(leading_zeros);
-    let mut end = key.len();
-    while let Some(tens) = digits.next() {
-        let pair = 10 * tens + digits.next().unwrap_or(0);
-        key.push(2 * pair + 1);
-        if pair != 0 {
-            end = key.len();
-        }
-    }
-    key.truncate(end);
-    key[end - 1] -= 1;
 }
 
 /// Panics if the fast path takes `text[..len]` and gives another key than the plain one.

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::Decimal;
 use crate::format::text::{chars, trim};
+use crate::key::decimal::Decimal;
 
 /// Replaces the signs and spaces of other scripts with their ASCII counterparts.
 pub fn in_ascii(value: &[u8]) -> Cow<'_, [u8]> {

@@ -1,8 +1,9 @@
 //! The fast path for decimals of up to 15 bytes, with no branch on their shape, which differs from
 //! one value to the next.
 
-use super::{Decimal, EXPONENT_0};
+use super::encoding::EXPONENT_0;
 use crate::cpu::Vectors;
+use crate::key::decimal::Decimal;
 
 const MAX_LEN: usize = 15;
 

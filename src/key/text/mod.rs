@@ -1,9 +1,11 @@
-//! Text keys. A key ends in a zero byte, so the text's own 0 and 1 become `1 1` and `1 2`.
+//! Text keys.
 
-pub(super) mod fast;
-pub(super) mod natural;
+pub(super) mod encoding;
+pub(super) mod short;
 #[cfg(test)]
 mod tests;
+
+pub use encoding::escape;
 
 use super::definition::TextStyle;
 use super::key_type::{Encoded, KeyError, KeyType};
@@ -19,7 +21,7 @@ pub(super) struct TextKey(pub TextStyle);
 impl KeyType for TextKey {
     #[inline(always)]
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        if !fast::encode(value.text, self.0, key) {
+        if !short::encode(value.text, self.0, key) {
             encode_plain(value.text.bytes(), self.0, key);
         }
         Ok(TimeFacts::NONE)
@@ -30,7 +32,7 @@ impl KeyType for TextKey {
         in_pieces(value, self.0, |piece| {
             len += piece.len() + memchr::memchr2_iter(0, 1, piece).count();
             if self.0.natural {
-                len += natural::overhead(piece);
+                len += encoding::natural_overhead(piece);
             }
         });
         len
@@ -60,9 +62,9 @@ fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
     key.room(text.len());
     in_pieces(text, style, |piece| {
         if style.natural {
-            natural::write(piece, style.nocase, key);
+            encoding::write_natural(piece, style.nocase, key);
         } else {
-            write_bytes(piece, style.nocase, key);
+            encoding::write_bytes(piece, style.nocase, key);
         }
     });
     key.push(0);
@@ -83,23 +85,4 @@ fn in_pieces(text: &[u8], style: TextStyle, mut take: impl FnMut(&[u8])) {
         piece.push(c);
     }
     take(piece.as_bytes());
-}
-
-fn write_bytes(text: &[u8], lowercase: bool, key: &mut Buffer) {
-    let start = key.len();
-    escape(text, key);
-    if lowercase {
-        key[start..].make_ascii_lowercase();
-    }
-}
-
-/// Appends `text` in a form that has no zero byte and sorts the same.
-#[inline]
-pub fn escape(mut text: &[u8], key: &mut Buffer) {
-    while let Some(at) = memchr::memchr2(0, 1, text) {
-        key.extend(&text[..at]);
-        key.extend(&[1, text[at] + 1]);
-        text = &text[at + 1..];
-    }
-    key.extend(text);
 }

@@ -1,4 +1,4 @@
-use super::fast::{SHORT, short_key};
+use super::short::{SHORT, short_key};
 use super::*;
 use crate::format::text::fold;
 use crate::key::key_type::invert;
@@ -82,7 +82,7 @@ fn the_fast_paths_agree() {
             fast.clear();
             plain.clear();
             encode_plain(span.bytes(), style, &mut plain);
-            if fast::encode(span, style, &mut fast) {
+            if short::encode(span, style, &mut fast) {
                 assert_eq!(*fast, *plain, "{text:?}");
                 *taken += 1;
             }

@@ -10,6 +10,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::text::{are_alike, decode, fold, fold_within, trim};
 use crate::input::{Input, Opener, Source};
 use crate::key::definition::TierItem;
+use crate::key::key_type::LookupError;
 use crate::memory::Reservation;
 
 /// Beyond its text: an end, a tier, a count, and a slot in each table.
@@ -48,14 +49,6 @@ impl Values {
         // A long list mostly has one value a tier, and the look-up would be a cache miss.
         if self.is_irregular { self.tiers[index as usize] as usize } else { index as usize }
     }
-}
-
-/// Why a value has no tier.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LookupError {
-    Unlisted,
-    /// It is like both of these values, which are in different tiers.
-    Ambiguous(u32, u32),
 }
 
 impl Tiers {

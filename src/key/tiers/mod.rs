@@ -4,11 +4,11 @@ mod list;
 
 use std::sync::Arc;
 
-pub use list::{LookupError, Tiers};
+pub use list::Tiers;
 
 use super::definition::TierItem;
 use super::grammar::KeyOption;
-use super::key_type::{Encoded, KeyError, KeyType};
+use super::key_type::{Encoded, KeyError, KeyType, LookupError};
 use crate::error::{Error, Result, listed, nearest, quoted};
 use crate::format::Value;
 use crate::input::Opener;

@@ -1,6 +1,6 @@
 //! The fast paths, for short text that needs no escapes.
 
-use super::natural::NUMBER;
+use super::encoding::NUMBER;
 use crate::format::text::{FAST_FOLD_ROOM, fold_fast};
 use crate::key::definition::TextStyle;
 use crate::memory::{Buffer, Span};

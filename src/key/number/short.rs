@@ -1,7 +1,9 @@
 //! The fast paths, for numbers with no unit or exponent.
 
-use super::{Decimal, EXPONENT_0, ZERO, vector};
+use super::encoding::{EXPONENT_0, ZERO};
+use super::vector;
 use crate::cpu::Vectors;
+use crate::key::decimal::Decimal;
 use crate::memory::Span;
 
 /// Writes the key of `text` to `room`, and gives its length. It never takes what is not a number.

@@ -1,24 +1,10 @@
-//! What to tell the user of a value that does not fit its key's type.
+//! Naming the type that a refused value would fit.
 
 use super::amount::Quantity;
+use super::decimal::Decimal;
 use super::duration::Duration;
 use super::size::Size;
-use super::{Decimal, date, ip, number, version};
-use crate::error::Error;
-
-/// Says that `subject` is not `noun`. The remedy is a type that `value` does fit, or else
-/// `examples` of what was expected.
-pub fn refusal(subject: &str, noun: &str, value: &[u8], examples: &str) -> Error {
-    let remedy = other_type(value).unwrap_or(examples);
-    Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
-}
-
-/// For a value that would fit if the key's decimal mark were not `mark`.
-pub fn wrong_mark(subject: &str, noun: &str, mark: Decimal) -> Error {
-    let other = mark.other();
-    Error::bad_input(format!("{subject} is not {noun} with a decimal {mark}"))
-        .note(format!("if the whole column is written this way, it needs --decimal {other}"))
-}
+use super::{date, ip, number, version};
 
 /// The remedy for a value that some type would put in the right order.
 pub fn other_type(value: &[u8]) -> Option<&'static str> {
@@ -38,6 +24,8 @@ pub fn other_type(value: &[u8]) -> Option<&'static str> {
         "for durations, use :duration"
     } else if version::is_version(value) && !may_be_range(value) {
         "for versions, use :version"
+    } else if is_numbered_name(value) {
+        "for text with digits, use :natural"
     } else {
         return None;
     };
@@ -52,6 +40,13 @@ pub fn may_be_date(value: &[u8]) -> bool {
     let lengths = (first.len(), second.len(), year.len());
     parts.iter().all(|part| part.iter().all(u8::is_ascii_digit))
         && matches!(lengths, (1 | 2, 1 | 2, 4) | (2, 2, 2))
+}
+
+/// Such as `chr10`. `:natural` would put a fraction, a sign or a unit in the wrong order.
+fn is_numbered_name(value: &[u8]) -> bool {
+    value.first().is_some_and(u8::is_ascii_alphabetic)
+        && value.iter().any(u8::is_ascii_digit)
+        && !value.iter().any(|byte| b"., ".contains(byte))
 }
 
 /// `10-20`, `0.5-1.25` and `555-1234` are versions too, but nobody means them so.

@@ -1,6 +1,6 @@
 //! The decimal mark.
 
-use super::is_number;
+use crate::error::Error;
 use crate::names::named;
 
 /// The mark between a number's whole part and its fraction. It is parsed from, and displays as,
@@ -33,11 +33,6 @@ impl Decimal {
         }
     }
 
-    /// The mark that `value` must have, if it is a number under only one.
-    pub(crate) fn shown_by(value: &[u8]) -> Option<Self> {
-        Self::only(|mark| is_number(value, mark))
-    }
-
     pub(crate) fn either(fits: impl Fn(Self) -> bool) -> bool {
         fits(Self::Point) || fits(Self::Comma)
     }
@@ -45,5 +40,12 @@ impl Decimal {
     /// The mark that fits, if the other does not.
     pub(crate) fn only(fits: impl Fn(Self) -> bool) -> Option<Self> {
         Self::ALL.iter().copied().find(|&mark| fits(mark) && !fits(mark.other()))
+    }
+
+    /// The message for a `subject` that would be `noun` if the key had the other mark.
+    pub(super) fn mismatch(self, subject: &str, noun: &str) -> Error {
+        let other = self.other();
+        Error::bad_input(format!("{subject} is not {noun} with a decimal {self}"))
+            .note(format!("if the whole column is written this way, it needs --decimal {other}"))
     }
 }
