@@ -11,13 +11,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+import results
 from inputs import Inputs
+from measure import RaceError
 from suites import Suites
 from workloads import SETS, WORKLOADS
 
 ROOT = Path(__file__).resolve().parents[2]
 HOME = ROOT / "target" / "race"
-RACES = ["peers", "budget", "ways", "cliffs", "small", "scale"]
+RACES = ["peers", "report", "budget", "ways", "cliffs", "small", "scale"]
 SUITES = [*RACES, "generate"]
 
 
@@ -25,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     epilog = "suites:\n" + "".join(f"  {name:9} {getattr(Suites, name).__doc__}\n" for name in SUITES)
     epilog += "\nworkloads:\n"
     for name, workloads in SETS.items():
-        epilog += f"  {name}\n" + "".join(f"    {workload.name:12} {workload.job}\n" for workload in workloads)
+        epilog += f"  {name}\n" + "".join(f"    {workload.name:23} {workload.job}\n" for workload in workloads)
     parser = argparse.ArgumentParser(
         description=__doc__, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -36,8 +38,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, default=5, help="the best of this many runs counts (default: 5)")
     add("--inputs", type=Path, metavar="DIR", help="keep the inputs in DIR, and use those that are there")
     add("--binary", type=Path, help="race this build instead of making one")
+    add("--against", type=Path, metavar="BINARY", help="an earlier build for the peers suite, to write the same bytes")
+    add("--no-peers", action="store_true", help="in the peers suite, run only tiersort, cat and --against")
     add("--venv", type=Path, default=HOME / "venv", metavar="DIR", help="where the peers are installed")
-    add("--chart", type=Path, default=HOME / "race.svg", help="where the peers suite draws its chart")
+    add("--results", type=Path, default=HOME / "results.jsonl", help="where the peers suite appends its results")
+    add("--chart", type=Path, default=HOME / "race.svg", help="where the report suite draws its chart")
     arguments = parser.parse_args()
     arguments.only = set(arguments.only.split(","))
     if unknown := (set(arguments.suites) - set(SUITES)) | (arguments.only - {*SETS, *WORKLOADS}):
@@ -54,12 +59,18 @@ def install_peers(venv: Path) -> None:
     if not venv.exists():
         subprocess.run([sys.executable, "-m", "venv", venv], check=True)
     requirements = Path(__file__).with_name("requirements.txt")
-    subprocess.run([venv / "bin" / "python", "-m", "pip", "install", "--quiet", "-r", requirements], check=True)
+    installed = venv / requirements.name
+    if not installed.exists() or installed.read_text() != requirements.read_text():
+        subprocess.run([venv / "bin" / "python", "-m", "pip", "install", "--quiet", "-r", requirements], check=True)
+        shutil.copy(requirements, installed)
     os.environ["PATH"] = f"{venv.resolve() / 'bin'}:{os.environ['PATH']}"
 
 
 def main() -> None:
     arguments = parse_arguments()
+    if arguments.suites == ["report"]:
+        results.report(arguments.results, arguments.chart)
+        return
     if not arguments.binary:
         subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target"], cwd=ROOT, check=True)
     HOME.mkdir(parents=True, exist_ok=True)
@@ -77,10 +88,22 @@ def main() -> None:
         folder = (arguments.inputs or Path(scratch, "inputs")).resolve()
         folder.mkdir(parents=True, exist_ok=True)
         inputs = Inputs(folder, binary, arguments.scale, keep=arguments.inputs is not None)
-        suites = Suites(inputs, chosen, Path(scratch), arguments.rounds, arguments.chart)
+        suites = Suites(
+            inputs,
+            chosen,
+            Path(scratch),
+            arguments.rounds,
+            earlier=arguments.against and Path(shutil.copy(arguments.against, Path(scratch, "earlier"))),
+            with_peers=not arguments.no_peers,
+            results_path=arguments.results,
+            chart_path=arguments.chart,
+        )
         for name in arguments.suites:
             getattr(suites, name)()
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except RaceError as error:
+        sys.exit(str(error))

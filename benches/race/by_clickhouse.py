@@ -20,24 +20,44 @@ BORN = f"substring({cell(';', 3)} AS t, 7, 4), substring(t, 4, 2), left(t, 2), s
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
 MONTH = f"position('{MONTHS}', substring(substring(line, position(line, '[') + 1, 20) AS t, 4, 3))"
 CLOCK = "left(t, 2), substring(t, 13, 2), substring(t, 16, 2), right(t, 2)"
+LOG_TIME = "toUInt64(toDateTime(left(line, 19), 'UTC')) * 1000 + toUInt16(substring(line, 21, 3))"
+SHIP_DATE = "toDate(substring(line, position(line, '-') - 4, 10))"
+PART = f"toUInt32({cell(',', 2)})"
 # One number sorts faster than two.
 KEYS = {
     "tiers": SEVERITY,
     "two-keys": f"{SEVERITY} * 4294967296 - toUInt32({cell(',', 4)})",
-    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], "toDate(substring(line, position(line, '-') - 4, 10))"),
+    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], SHIP_DATE),
     "tpch-text": "trimLeft(" + cell('"', 2) + ")",
     "tpch-keys": f"{cell(',', 15)}, toFloat64(splitByChar(',', line, 15)[6]) DESC",
     "lines": "line",
     "log-level": rank("substring(line, 25, 1)", [level[0] for level in facts.LEVELS]),
-    "log-time": "toUInt64(toDateTime(left(line, 19), 'UTC')) * 1000 + toUInt16(substring(line, 21, 3))",
+    "log-time": LOG_TIME,
+    "extract": "toUInt32(toUInt32OrDefault(extract(line, 'items/([0-9]+)'), 4294967295::UInt32))",
     "access-time": f"(toUInt64(substring(t, 8, 4)) * 100 + {MONTH}) * 100000000 + toUInt32(concat({CLOCK}))",
-    # Zero stands for a missing value, and wraps round to the end.
-    "json-nested": "toUInt32(simpleJSONExtractUInt(line, 'durationMillis') - 1)",
+    # A missing value reads as zero, and so comes last.
+    "json-nested": "toUInt32(simpleJSONExtractUInt(line, 'durationMillis')) DESC",
     "vcf": rank(cell("\t", 1), facts.CHROMOSOMES) + " * 4294967296 + toUInt32(" + cell("\t", 2) + ")",
     "bed": "splitByChar('\t', line, 2)[1], toUInt32(splitByChar('\t', line, 2)[2])",
     "names": f"lowerUTF8({cell(';', 2)})",
+    "latin-1": f"lowerUTF8(convertCharset({cell(';', 2)}, 'latin1', 'utf-8'))",
+    "alpha": f"{cell(';', 2)} COLLATE 'en'",
+    "limit": f"toFloat64({cell(',', 6)}) DESC LIMIT 100",
     "euro-date": f"toUInt64(concat({BORN}))",
     "euro-money": "toInt32(replaceOne(replaceAll(substringIndex(line, ';', -1), '.', ''), ',', ''))",
+}
+# What to count by, and how the counts end.
+COUNTS = {
+    "count-top": (cell(" ", 7), "ORDER BY n DESC LIMIT 10"),
+    "count-few": (cell(",", 15), "ORDER BY k"),
+    "per-hour": ("left(line, 13)", "ORDER BY k"),
+}
+# The other workloads on whole lines: what to select, which lines, and what follows.
+SELECTS = {
+    "latest": (f"argMax(line, {SHIP_DATE})", "true", f"GROUP BY {PART} AS part ORDER BY part"),
+    "dedupe": ("any(line)", "true", f"GROUP BY {PART}"),
+    "unique": ("line", "true", "GROUP BY line ORDER BY line"),
+    "window": ("line", f"startsWith(line, '{facts.WINDOW_DAY}')", f"ORDER BY {LOG_TIME}"),
 }
 
 
@@ -64,14 +84,28 @@ def main(workload: str, path: str) -> None:
             columns = ", ".join(f"`{name}` String" for name in file.readline().strip().split(","))
         rows = f"file('{path}', CSVWithNames, '{columns}')"
         write(f"SELECT * FROM {rows} ORDER BY {rank('Priority', facts.PRIORITIES)}", "APPEND FORMAT CSVWithNames")
+    elif workload == "timeline":
+        write(f"SELECT concat('{path}:', line) FROM {lines} ORDER BY {LOG_TIME}")
+    elif workload == "merge":
+        write(f"SELECT line FROM (SELECT line FROM {lines} UNION ALL SELECT line FROM {lines}) ORDER BY line")
     else:
-        header = facts.header(workload, path).decode().removesuffix("\n")
-        # The header goes out as the one column's name. No record starts as it does.
-        column = f"line AS `{header}`" if header else "line"
-        records = f"WHERE NOT startsWith(line, '{header[0]}')" if header else ""
-        form = "FORMAT TSVRawWithNames" if header else "FORMAT LineAsString"
-        mode = f"TRUNCATE COMPRESSION 'gzip' LEVEL {facts.GZIP_LEVEL}" if workload == "gzip-out" else "APPEND"
-        write(f"SELECT {column} FROM {lines} {records} ORDER BY {KEYS[workload]}", f"{mode} {form}")
+        by_lines(workload, path, lines)
+
+
+def by_lines(workload: str, path: str, lines: str) -> None:
+    header = facts.header(workload, path).decode().removesuffix("\n")
+    # No record starts as the header does.
+    records = f"{lines} WHERE NOT startsWith(line, '{header[0]}')" if header else f"{lines} WHERE true"
+    if workload in COUNTS:
+        key, ending = COUNTS[workload]
+        write(f"SELECT count() AS n, {key} AS k FROM {records} GROUP BY k {ending}", "APPEND FORMAT TSVRaw")
+        return
+    column, chosen, ending = SELECTS.get(workload) or ("line", "true", f"ORDER BY {KEYS[workload]}")
+    # The header goes out as the one column's name.
+    column += f" AS `{header}`" if header else ""
+    form = "FORMAT TSVRawWithNames" if header else "FORMAT LineAsString"
+    mode = f"TRUNCATE COMPRESSION 'gzip' LEVEL {facts.GZIP_LEVEL}" if workload == "gzip-out" else "APPEND"
+    write(f"SELECT {column} FROM {records} AND {chosen} {ending}", f"{mode} {form}")
 
 
 if __name__ == "__main__":

@@ -8,21 +8,40 @@ import facts
 LINES = "sep='\x01', quote='', escape='', header=false, auto_detect=false, columns={'line': 'VARCHAR'}"
 RAW = "QUOTE '', DELIMITER '\x01'"
 SEVERITY = f"list_position({facts.SEVERITIES}, split_part(line, ',', 3))"
+LOG_TIME = "strptime(left(line, 23), '%Y-%m-%d %H:%M:%S,%g')"
+SHIP_DATE = "substr(line, instr(line, '-') - 4, 10)::DATE"
+PART = "split_part(left(line, 20), ',', 2)::INT"
 KEYS = {
     "tiers": SEVERITY,
     "two-keys": f"{SEVERITY}, split_part(line, ',', 4)::INT DESC",
-    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], "substr(line, instr(line, '-') - 4, 10)::DATE"),
+    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], SHIP_DATE),
     "tpch-text": """ltrim(split_part(line, '"', 2))""",
     "tpch-keys": "split_part(line, ',', 15), split_part(line, ',', 6)::FLOAT8 DESC",
-    "lines": "line",
-    "log-level": "instr('EWID', substr(line, 25, 1))",
-    "log-time": "strptime(left(line, 23), '%Y-%m-%d %H:%M:%S,%g')",
+    **dict.fromkeys(["lines", "merge"], "line"),
+    "log-level": "instr('FEWI', substr(line, 25, 1))",
+    "log-time": LOG_TIME,
+    "extract": r"try_cast(regexp_extract(line, 'items/(\d+)', 1) AS INT)",
     "access-time": "strptime(substr(line, instr(line, '[') + 1, 20), '%d/%b/%Y:%H:%M:%S')",
-    "json-nested": r"""try_cast(regexp_extract(line, '"durationMillis":(\d+)', 1) AS INT)""",
+    "json-nested": r"""try_cast(regexp_extract(line, '"durationMillis":(\d+)', 1) AS INT) DESC""",
     "vcf": f"left(line, instr(line, '\t') - 1)::ENUM{tuple(facts.CHROMOSOMES)}, split_part(left(line, 16), '\t', 2)::INT",
-    "names": "lower(split_part(line, ';', 2))",
+    **dict.fromkeys(["names", "latin-1"], "lower(split_part(line, ';', 2))"),
+    "alpha": "split_part(line, ';', 2) COLLATE en",
+    "limit": "split_part(line, ',', 6)::FLOAT8 DESC LIMIT 100",
     "euro-date": "strptime(split_part(line, ';', 3), '%d.%m.%Y %H:%M')",
     "euro-money": "replace(replace(split_part(line, ';', 4), '.', ''), ',', '')::INT",
+}
+# What to count by, and how the counts end.
+COUNTS = {
+    "count-top": ("split_part(line, ' ', 7)", "ORDER BY 1 DESC LIMIT 10"),
+    "count-few": ("split_part(line, ',', 15)", "ORDER BY 2"),
+    "per-hour": ("left(line, 13)", "ORDER BY 2"),
+}
+# The other workloads on whole lines: what to select, and what follows the table.
+SELECTS = {
+    "latest": (f"arg_max(line, {SHIP_DATE})", f"GROUP BY {PART} ORDER BY {PART}"),
+    "dedupe": ("any_value(line)", f"GROUP BY {PART}"),
+    "unique": ("DISTINCT line", "ORDER BY line"),
+    "window": ("line", f"WHERE starts_with(line, '{facts.WINDOW_DAY}') ORDER BY {LOG_TIME}"),
 }
 
 
@@ -49,11 +68,20 @@ def query(workload: str, path: str) -> tuple[str, str]:
     if workload == "jira":
         rows = f"read_csv('{path}', header=true, all_varchar=true, sample_size=1000)"
         return f"FROM {rows} ORDER BY Priority::ENUM{tuple(facts.PRIORITIES)}", "HEADER true"
+    files = [path, path] if workload == "merge" else [path]
+    # It writes UTF-8 whatever it reads.
+    encoding = "latin-1" if workload == "latin-1" else "utf-8"
+    rows = f"read_csv({files}, skip={facts.HEADER_LINES.get(workload, 0)}, encoding='{encoding}', {LINES})"
+    if workload in COUNTS:
+        key, ending = COUNTS[workload]
+        return f"SELECT count(), {key} FROM {rows} GROUP BY 2 {ending}", "HEADER false, DELIMITER '\t'"
+    if workload == "timeline":
+        return f"SELECT '{path}:' || line FROM {rows} ORDER BY {LOG_TIME}", f"{RAW}, HEADER false"
     # The header goes out as the one column's name.
     header = facts.header(workload, path).decode().removesuffix("\n")
-    rows = f"read_csv('{path}', skip={facts.HEADER_LINES.get(workload, 0)}, {LINES})"
+    column, ending = SELECTS.get(workload) or ("line", f"ORDER BY {KEYS[workload]}")
     options = f"{RAW}, HEADER {bool(header)}" + (", COMPRESSION gzip" if workload == "gzip-out" else "")
-    return f'SELECT line AS "{header or "line"}" FROM {rows} ORDER BY {KEYS[workload]}', options
+    return f'SELECT {column} AS "{header or "line"}" FROM {rows} {ending}', options
 
 
 def main(workload: str, path: str, memory: str = "") -> None:

@@ -1,8 +1,9 @@
-"""The workloads in Polars. A stable sort costs it no more, so it writes exactly the bytes that tiersort should."""
+"""The workloads in Polars. A stable sort costs it no more, so a full sort has exactly the bytes that ours should."""
 
 import gzip
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import facts
 import polars as pl
@@ -24,19 +25,34 @@ def pair(high: pl.Expr, low: pl.Expr) -> pl.Expr:
     return high.cast(pl.Int64) * 2**32 + low.cast(pl.Int64)
 
 
+SHIP_DATE = cell(",", 10).str.to_date("%Y-%m-%d")
+PART = cell(",", 1).cast(pl.UInt32)
+LOG_TIME = LINE.str.head(23).str.to_datetime("%Y-%m-%d %H:%M:%S,%3f")
 KEYS: dict[str, Callable[[], list[pl.Expr]]] = {
     "two-keys": lambda: [pair(rank(cell(",", 2), facts.SEVERITIES), -cell(",", 3).cast(pl.Int64))],
-    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], lambda: [cell(",", 10).str.to_date("%Y-%m-%d")]),
+    **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], lambda: [SHIP_DATE]),
     "tpch-text": lambda: [cell('"', 1).str.strip_chars(" ")],
     "tpch-keys": lambda: [cell(",", 14), -cell(",", 5).cast(pl.Float64)],
     "lines": lambda: [LINE],
-    "log-time": lambda: [LINE.str.head(23).str.to_datetime("%Y-%m-%d %H:%M:%S,%3f")],
+    "log-time": lambda: [LOG_TIME],
+    "extract": lambda: [LINE.str.extract(r"items/(\d+)").cast(pl.UInt32)],
     "access-time": lambda: [cell("[", 1).str.head(20).str.to_datetime("%d/%b/%Y:%H:%M:%S")],
-    "json-nested": lambda: [LINE.str.extract(r'"durationMillis":(\d+)').cast(pl.UInt32)],
+    "json-nested": lambda: [-LINE.str.extract(r'"durationMillis":(\d+)').cast(pl.Int32)],
     "vcf": lambda: [pair(rank(cell("\t", 0), facts.CHROMOSOMES), cell("\t", 1))],
-    "names": lambda: [cell(";", 1).str.to_lowercase()],
+    **dict.fromkeys(["names", "latin-1"], lambda: [cell(";", 1).str.to_lowercase()]),
     "euro-date": lambda: [cell(";", 2).str.to_datetime("%d.%m.%Y %H:%M")],
     "euro-money": lambda: [cell(";", 3).str.replace_many({".": "", ",": ""}).cast(pl.Int64)],
+}
+# The workloads that do more to whole lines than sort them.
+CHANGES: dict[str, Callable[[pl.LazyFrame], pl.LazyFrame]] = {
+    "tiers": lambda rows: by_tier(rows, cell(",", 2), facts.SEVERITIES),
+    "log-level": lambda rows: by_tier(rows, LINE.str.slice(24, 1), [level[0] for level in facts.LEVELS]),
+    "limit": lambda rows: rows.sort(cell(",", 5).cast(pl.Float64), descending=True).head(100),
+    "latest": lambda rows: rows.group_by(part=PART).agg(LINE.max_by(SHIP_DATE)).sort("part").select(LINE),
+    "dedupe": lambda rows: rows.group_by(part=PART).agg(LINE.first()).select(LINE),
+    "unique": lambda rows: rows.unique().sort(LINE),
+    "window": lambda rows: rows.filter(LINE.str.starts_with(facts.WINDOW_DAY)).sort(LOG_TIME),
+    "merge": lambda rows: rows.merge_sorted(rows, "line"),
 }
 
 
@@ -72,12 +88,24 @@ def bed(path: str) -> None:
     rows.sort(key, maintain_order=True).sink_csv(OUT, separator="\t", include_header=False, quote_style="never")
 
 
+def count(workload: str, path: str) -> None:
+    if workload == "count-few":
+        keys = pl.scan_csv(path, infer_schema=False).select(key="l_shipmode")
+    else:
+        keys = pl.scan_lines(path).select(key=cell(" ", 6) if workload == "count-top" else LINE.str.head(13))
+    counts = keys.group_by("key").len()
+    counts = counts.sort("len", descending=True).head(10) if workload == "count-top" else counts.sort("key")
+    counts.select("len", "key").sink_csv(OUT, separator="\t", include_header=False)
+
+
 def lines(workload: str, path: str) -> None:
-    rows = pl.scan_lines(path).slice(facts.HEADER_LINES.get(workload, 0))
-    if workload == "tiers":
-        rows = by_tier(rows, cell(",", 2), facts.SEVERITIES)
-    elif workload == "log-level":
-        rows = by_tier(rows, LINE.str.slice(24, 1), [level[0] for level in facts.LEVELS])
+    # It reads and writes UTF-8 alone.
+    source = Path(path).read_bytes().decode("latin-1").encode() if workload == "latin-1" else path
+    rows = pl.scan_lines(source).slice(facts.HEADER_LINES.get(workload, 0))
+    if workload in CHANGES:
+        rows = CHANGES[workload](rows)
+    elif workload == "timeline":
+        rows = rows.sort(LOG_TIME, maintain_order=True).select(f"{path}:" + LINE)
     else:
         rows = rows.sort(KEYS[workload](), maintain_order=True, nulls_last=True)
     header = facts.header(workload, path)
@@ -100,6 +128,8 @@ def main(workload: str, path: str) -> None:
         classes(path, facts.CLASS_DEPTHS[workload])
     elif workload == "bed":
         bed(path)
+    elif workload in ["count-top", "count-few", "per-hour"]:
+        count(workload, path)
     elif workload == "jira":
         by_tier(pl.scan_csv(path, infer_schema=False), pl.col("Priority"), facts.PRIORITIES).sink_csv(OUT)
     else:

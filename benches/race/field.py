@@ -67,17 +67,18 @@ def java_log(draw: Random, numbers: range) -> Iterator[str]:
     threads = [f"{pool}-{n}" for n in range(1, 40) for pool in ["http-nio-8080-exec", "pool-2-thread", "scheduler"]]
     loggers = [f"org.example.{phrases(1, 2, '.')[n]}.{words()[n].title()}Service" for n in range(400)]
     for level, thread, logger, message in zip(
-        draw.choices(LEVELS, [2, 8, 65, 25], k=count),
+        draw.choices(LEVELS, [1, 4, 15, 80], k=count),
         skewed(draw, threads, count),
         skewed(draw, loggers, count),
         skewed(draw, phrases(4, 20), count),
         strict=True,
     ):
-        stamp = f"{instant(draw, '%Y-%m-%d %H:%M:%S', 7)},{int(draw.random() * 1000):03}"
+        stamp = f"{instant(draw, '%Y-%m-%d %H:%M:%S', 460)},{int(draw.random() * 1000):03}"
         yield f"{stamp} {level:5} [{thread}] {logger}: {message} (request {draw.getrandbits(32):08x})\n"
 
 
 def access_log(draw: Random, numbers: range) -> Iterator[str]:
+    """Two requests in three are for one of millions of items, so most paths occur once."""
     count = len(numbers)
     systems = ["Windows NT 10.0; Win64; x64", "Macintosh; Intel Mac OS X 10_15_7", "X11; Linux x86_64"]
     engine = "AppleWebKit/537.36 (KHTML, like Gecko)"
@@ -94,7 +95,14 @@ def access_log(draw: Random, numbers: range) -> Iterator[str]:
         a, b, c, d = draw.randbytes(4)
         stamp = instant(draw, "%d/%b/%Y:%H:%M:%S +0100", 45)
         size = "-" if status == 304 else int(2 ** (6 + 12 * draw.random()))
-        yield f'{a}.{b}.{c}.{d} - - [{stamp}] "{method} /{path} HTTP/1.1" {status} {size} "{referrer}" "{agent}"\n'
+        target = f"/api/v1/items/{draw.randrange(6_000_000)}" if draw.random() < 2 / 3 else f"/{path}"
+        yield f'{a}.{b}.{c}.{d} - - [{stamp}] "{method} {target} HTTP/1.1" {status} {size} "{referrer}" "{agent}"\n'
+
+
+def database_line(stamp: str, component: str, number: int, rest: dict[str, object]) -> str:
+    """The server pads the first fields with spaces, so that they stand in columns."""
+    columns = ['"s":"I",'.ljust(10), f'"c":"{component}",'.ljust(16), f'"id":{number},'.ljust(14)]
+    return f'{{"t":{{"$date":"{stamp}"}},{"".join(columns)}{json.dumps(rest, separators=(",", ":"))[1:]}\n'
 
 
 def database_log(draw: Random, numbers: range) -> Iterator[str]:
@@ -107,14 +115,13 @@ def database_log(draw: Random, numbers: range) -> Iterator[str]:
     ):
         session = {"id": {"$uuid": draw.randbytes(16).hex()}}
         remote = f"10.0.{draw.getrandbits(4)}.{draw.getrandbits(8)}:{32768 + draw.getrandbits(14)}"
-        line: dict[str, object] = {
-            "t": {"$date": f"{instant(draw, '%Y-%m-%dT%H:%M:%S', 7)}.{draw.randrange(1000):03}+00:00"},
-            "s": "I",
-        }
+        stamp = f"{instant(draw, '%Y-%m-%dT%H:%M:%S', 7)}.{draw.randrange(1000):03}+00:00"
         context = f"conn{draw.getrandbits(16)}"
         if draw.random() < 0.15:
             attributes = {"remote": remote, "uuid": session["id"], "connectionCount": draw.getrandbits(9)}
-            line |= {"c": "NETWORK", "id": 22943, "ctx": context, "msg": "Connection accepted", "attr": attributes}
+            yield database_line(
+                stamp, "NETWORK", 22943, {"ctx": context, "msg": "Connection accepted", "attr": attributes}
+            )
         else:
             chosen = [draw.getrandbits(20) for _ in range(draw.randint(1, 12))]
             command = {"find": table, "filter": {field: {"$in": chosen}, "note": {"$ne": f'"{field}"'}}}
@@ -133,8 +140,16 @@ def database_log(draw: Random, numbers: range) -> Iterator[str]:
                 "protocol": "op_msg",
                 "durationMillis": 100 + int(draw.lognormvariate(5, 1.5)),
             }
-            line |= {"c": "COMMAND", "id": 51803, "ctx": context, "msg": "Slow query", "attr": query}
-        yield json.dumps(line, separators=(",", ":")) + "\n"
+            yield database_line(stamp, "COMMAND", 51803, {"ctx": context, "msg": "Slow query", "attr": query})
+
+
+@cache
+def database_lines() -> list[str]:
+    return list(database_log(Random(0), range(28_000)))
+
+
+def repeated_database_log(draw: Random, numbers: range) -> Iterator[str]:
+    yield from draw.choices(database_lines(), k=len(numbers))
 
 
 def places(draw: Random, count: int) -> Iterator[tuple[str, int]]:
@@ -203,3 +218,9 @@ def people(draw: Random, numbers: range) -> Iterator[str]:
         amount = f"{'-' if draw.random() < 0.1 else ''}{cents // 100:_},{cents % 100:02}".replace("_", ".")
         born = instant(draw, "%d.%m.%Y %H:%M", 30_000)
         yield f"{number + 1};{name.lower() if style > 0.95 else name};{born};{amount}\n"
+
+
+def western_people(draw: Random, numbers: range) -> Iterator[str]:
+    """The same, with letters that Latin-1 has."""
+    western = str.maketrans("čłřšžČŁŘŠŽ", "æìîòùÆÌÎÒÙ")
+    return (row.translate(western) for row in people(draw, numbers))

@@ -43,9 +43,10 @@ class Drawn:
     make: Callable[[Random, range], Iterator[str]]
     rows: int
     header: str = ""
+    encoding: str = "utf-8"
 
     def block(self, numbers: range) -> bytes:
-        return "".join(self.make(Random(numbers.start), numbers)).encode()
+        return "".join(self.make(Random(numbers.start), numbers)).encode(self.encoding)
 
     def write(self, path: Path, inputs: "Inputs") -> None:
         numbers = range(int(self.rows * inputs.scale))
@@ -96,6 +97,8 @@ class Inputs:
             for path in set(self.folder.iterdir()) - set(paths):
                 path.unlink()
         # Writing them back would otherwise compete with the race.
-        os.sync()
+        for path in paths:
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
         subprocess.run(["cat", *paths], stdout=subprocess.DEVNULL, check=True)
         return paths

@@ -14,8 +14,12 @@ SECONDS_ALLOWED = 600
 # A runaway peer fails by itself rather than taking the machine with it.
 MEMORY_ALLOWED = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
 # Against the best time of any peer so far: when a peer is stopped, and when it gets no more rounds.
-HOPELESS, FAR_BEHIND = 2.0, 1.4
+HOPELESS, FAR_BEHIND = 1.3, 1.15
 SAME_BYTES = 'gzip -dcf "$1" | cksum'
+
+
+class RaceError(Exception):
+    """An entrant failed, or gave a wrong answer."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ def run(entrant: Entrant, output: Path, seconds_allowed: float) -> Result:
         feeder.communicate()
     was_stopped = process.returncode == -signal.SIGKILL and seconds_allowed <= seconds < SECONDS_ALLOWED
     if process.returncode and not was_stopped:
-        raise SystemExit(f"{entrant.name} ended with {process.returncode}: {entrant.command}")
+        raise RaceError(f"{entrant.name} ended with {process.returncode}: {entrant.command}")
     return Result(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime, was_stopped)
 
 
@@ -81,7 +85,7 @@ def check(entrant: Entrant, output: Path, answers: dict[str, tuple[str, str]]) -
         ran = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         first, expected = answers.setdefault(script, (entrant.name, ran.stdout))
         if ran.returncode or ran.stdout != expected:
-            raise SystemExit(
+            raise RaceError(
                 f"{entrant.command}\n{script} gave {ran.stdout!r} for {entrant.name}, {expected!r} for {first}"
             )
 

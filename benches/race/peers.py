@@ -4,9 +4,18 @@ from pathlib import Path
 
 import facts
 
-# The scripts by_NAME.py, and the module that each needs. The first is the exact one.
+# The scripts by_NAME.py, and the module that each needs.
 LIBRARIES = {"Polars": "polars", "ClickHouse": "chdb", "DuckDB": "duckdb"}
-PEERS = [*LIBRARIES, "sort"]
+PEERS = [*LIBRARIES, "GNU"]
+# It has to write our bytes, where a workload leaves no choice of records and its text is UTF-8.
+EXACT = "Polars"
+# Polars has no collation, and no library checks an order or seeks in a text file.
+UNABLE = {"alpha": ["Polars"], "check": [*LIBRARIES], "seek": [*LIBRARIES]}
+# The likeliest winner runs first, so that the others can be stopped early. That is Polars, but for these.
+FAVOURITES = {
+    **dict.fromkeys(["class", "class-ties", "class-deep", "count-top", "latest", "names", "alpha"], "ClickHouse"),
+    **dict.fromkeys(["window", "merge"], "GNU"),
+}
 # The workloads that sort's own keys can express.
 SORT_KEYS = {
     **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], "-t, -k11,11"),
@@ -14,22 +23,40 @@ SORT_KEYS = {
     "tpch-keys": "-t, -k15,15 -k6,6nr",
     "lines": "",
     "log-time": "",
+    "unique": "-u",
     "access-time": "-t[ -k2.8,2.11 -k2.4,2.6M -k2.1,2.2 -k2.13,2.20",
     "vcf": "-k1,1V -k2,2n",
     "bed": "-k1,1 -k2,2n",
     "euro-date": "-t';' -k3.7,3.10 -k3.4,3.5 -k3.1,3.2 -k3.12,3.16",
 }
+PRINT_COUNTS = 'END { for (key in n) print n[key] "\\t" key }'
+# Those that take other flags, or the usual tools around sort.
+PIPELINES = {
+    "count-top": f"""awk '{{ n[$7]++ }} {PRINT_COUNTS}' "$1" | sort -rn | sed -n 1,10p""",
+    "per-hour": f"""awk '{{ n[substr($0, 1, 13)]++ }} {PRINT_COUNTS}' "$1" | sort -k2""",
+    "dedupe": """awk -F, '!seen[$2]++' "$1" """,
+    "window": f'grep ^{facts.WINDOW_DAY} "$1" | sort',
+    "merge": 'sort -m "$1" "$1"',
+    "check": 'sort -c "$1"',
+}
+
+
+def in_turn(workload: str) -> list[str]:
+    return sorted(PEERS, key=lambda peer: peer != FAVOURITES.get(workload))
 
 
 def command(peer: str, workload: str, path: Path) -> list[str] | None:
+    if peer in UNABLE.get(workload, []):
+        return None
     if peer in LIBRARIES:
         return ["python", str(Path(__file__).with_name(f"by_{peer.lower()}.py")), workload, str(path)]
-    if workload not in SORT_KEYS:
-        return None
+    script = sort_script(workload) if workload in SORT_KEYS else PIPELINES.get(workload)
+    return ["bash", "-o", "pipefail", "-c", script, "sort", str(path)] if script else None
+
+
+def sort_script(workload: str) -> str:
     # `read` takes the header, and leaves the records to sort.
     script = 'read -r line; echo "$line"; ' * facts.HEADER_LINES.get(workload, 0)
     script = f"{{ {script} sort -s -S 25% {SORT_KEYS[workload]}; }}"
     script = f'gzip -dc "$1" | {script}' if workload == "gzip-in" else f'{script} < "$1"'
-    if workload == "gzip-out":
-        script += f" | gzip -{facts.GZIP_LEVEL}"
-    return ["bash", "-o", "pipefail", "-c", script, "sort", str(path)]
+    return f"{script} | gzip -{facts.GZIP_LEVEL}" if workload == "gzip-out" else script

@@ -2,43 +2,23 @@
 
 import shlex
 import subprocess
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import median
 
-import chart
 import peers
+import results
 from cliffs import hard_cases
 from inputs import Generated, Inputs, Piped
-from measure import SAME_BYTES, Entrant, Result, race
-from workloads import WORKLOADS, Workload
+from measure import SAME_BYTES, Entrant, RaceError, Result, race
+from results import CAT, EARLIER, OURS, Outcome, header, row, timed
+from workloads import HEADINGS, WORKLOADS, Workload
 
-HEADINGS = {"generator": "The generator's shapes", "field": "What people bring"}
-
-
-def header(*cells: str) -> None:
-    print("\n| " + " | ".join(cells) + " |\n" + "|---" * len(cells) + "|", flush=True)
-
-
-def row(*cells: str) -> None:
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def timed(result: Result) -> str:
-    if result.was_stopped:
-        return f"over {result.seconds:.1f} s"
-    return f"{result.seconds:.2f} s, {result.peak_mib:.0f} MiB"
+WRONG_USAGE = 2
 
 
 def ratio(slower: Result, faster: Result) -> str:
     return f"{slower.seconds / faster.seconds:.1f}"
-
-
-def summary(leads: list[chart.Lead]) -> str:
-    times = [lead.times for lead in leads]
-    return (
-        f"{min(times):.1f} to {max(times):.1f} times as fast as the fastest peer, and {median(times):.1f} at the median"
-    )
 
 
 @dataclass
@@ -48,35 +28,54 @@ class Suites:
     chosen: dict[str, list[Workload]]
     scratch: Path
     rounds: int
+    # Another build of tiersort, which has to write the same bytes.
+    earlier: Path | None
+    with_peers: bool
+    results_path: Path
     chart_path: Path
 
     def command(self, workload: Workload, *flags: str) -> list[str]:
         return [str(self.inputs.binary), *shlex.split(workload.job), *flags]
 
     def ours(self, name: str, workload: Workload, path: Path, *flags: str) -> Entrant:
-        return Entrant(name, self.command(workload, *flags, str(path)))
+        return Entrant(name, self.command(workload, *flags, *[str(path)] * workload.copies))
 
     def piped(self, name: str, workload: Workload, path: Path, *flags: str) -> Entrant:
         return Entrant(name, self.command(workload, *flags), piped=path)
 
-    def in_order(self, workload: Workload) -> str:
-        """A check that allows ties in any order, and records that are rewritten. It prints their number."""
-        if not workload.job.startswith("sort"):
+    def peer_check(self, peer: str, workload: Workload) -> str:
+        """What a peer's output has to share with ours."""
+        if workload.essence:
+            return f'< "$1" {workload.essence} | cksum'
+        if not workload.job.startswith("sort") or (peer == peers.EXACT and workload.name != "latin-1"):
             return SAME_BYTES
+        # This allows ties in any order, and records that are rewritten. It prints their number.
         keys = workload.job.removeprefix("sort").removesuffix("--compress gzip")
         return f'{shlex.quote(str(self.inputs.binary))} check {keys} --stats "$1" 2>&1 | cut -d, -f1'
 
+    def earlier_build(self, ours: Entrant, workload: Workload) -> list[Entrant]:
+        """Nothing if the job is newer than that build, which then refuses it even for an empty input."""
+        if not self.earlier:
+            return []
+        trial = subprocess.run(
+            [self.earlier, *shlex.split(workload.job), "/dev/null"], capture_output=True, check=False
+        )
+        if trial.returncode == WRONG_USAGE:
+            return []
+        return [Entrant(EARLIER, [str(self.earlier), *ours.command[1:]])]
+
     def against(self, names: list[str], workload: Workload, *flags: str, memory: str = "") -> dict[str, Result]:
-        """Races tiersort and cat against those of these peers that can do the job."""
+        """Races tiersort against cat, the earlier build, and those of these peers that can do the job."""
         (path,) = self.ready(workload)
-        in_order = self.in_order(workload)
-        ours = replace(self.ours("tiersort", workload, path, *flags), checks=tuple({SAME_BYTES, in_order}))
-        entrants = [Entrant("cat", ["cat", str(path)], checks=()), ours]
+        others = []
         for name in names:
             if command := peers.command(name, workload.name, path):
-                checks = (SAME_BYTES if name == peers.PEERS[0] else in_order,)
-                entrants.append(Entrant(name, command + ([memory] if memory else []), checks=checks, is_peer=True))
-        return self.race(*entrants)
+                checks = (self.peer_check(name, workload),)
+                others.append(Entrant(name, command + ([memory] if memory else []), checks=checks, is_peer=True))
+        all_checks = {SAME_BYTES, *(check for peer in others for check in peer.checks)}
+        ours = replace(self.ours(OURS, workload, path, *flags), checks=tuple(all_checks))
+        cat = Entrant(CAT, ["cat", *[str(path)] * workload.copies], checks=())
+        return self.race(cat, ours, *self.earlier_build(ours, workload), *others)
 
     def ready(self, *workloads: Workload, share: float = 1) -> list[Path]:
         inputs = replace(self.inputs, scale=self.inputs.scale * share)
@@ -90,39 +89,41 @@ class Suites:
         for workloads in self.chosen.values():
             for workload in workloads:
                 path = shlex.quote(str(self.inputs.get(workload.input)))
-                print(f"tiersort {workload.job} {path}  # {workload.name}", flush=True)
+                print(f"tiersort {workload.job}{f' {path}' * workload.copies}  # {workload.name}", flush=True)
 
     def peers(self) -> None:
-        """Against the fastest of Polars, ClickHouse, DuckDB and sort."""
-        # A peer's first start reads hundreds of megabytes of code from the disk.
-        for module in peers.LIBRARIES.values():
-            subprocess.run(["python", "-c", f"import {module}"], check=True)
-        leads: dict[str, list[chart.Lead]] = {}
+        """Against the fastest of Polars, ClickHouse, DuckDB and GNU's tools, and against an earlier build."""
+        if self.with_peers:
+            # A peer's first start reads hundreds of megabytes of code from the disk.
+            subprocess.run(["python", "-c", f"import {', '.join(peers.LIBRARIES.values())}"], check=True)
+        results.print_header(with_earlier=self.earlier is not None)
+        failed = []
         for name, workloads in self.chosen.items():
-            print(f"\n### {HEADINGS[name]}")
-            header("workload", "MB", "tiersort", "times cat", *peers.PEERS, "times faster")
-            in_set = leads[HEADINGS[name]] = []
             for workload in workloads:
-                times = self.against(peers.PEERS, workload)
-                seconds, fastest = min((times[peer].seconds, peer) for peer in peers.PEERS if peer in times)
-                ours = times["tiersort"]
-                in_set.append(chart.Lead(workload.name, ours.seconds, fastest, seconds))
-                row(
-                    *(workload.name, f"{self.inputs.get(workload.input).stat().st_size / 1e6:.0f}"),
-                    *(timed(ours), ratio(ours, times["cat"])),
-                    *(timed(times[peer]) if peer in times else "" for peer in peers.PEERS),
-                    f"**{in_set[-1].times:.1f}**",
-                )
-            print(f"\nThat is {summary(in_set)}.")
-        if len(leads) > 1:
-            print(f"\nOver both sets: {summary([lead for in_set in leads.values() for lead in in_set])}.")
-        self.chart_path.write_text(chart.draw(leads))
+                names = peers.in_turn(workload.name) if self.with_peers and name in HEADINGS else []
+                try:
+                    times = self.against(names, workload)
+                except RaceError as error:
+                    print(f"{workload.name}: {error}", file=sys.stderr)
+                    failed.append(workload.name)
+                    continue
+                size = self.inputs.get(workload.input).stat().st_size * workload.copies
+                outcome = Outcome(workload.name, size / 1e6, times)
+                outcome.save(self.results_path)
+                outcome.print()
+        if failed:
+            raise RaceError(f"these failed: {','.join(failed)}")
+
+    def report(self) -> None:
+        """No race: prints the manual's table from --results, and draws --chart."""
+        results.report(self.results_path, self.chart_path)
 
     def budget(self) -> None:
         """In 256 MiB, against DuckDB at the same limit."""
         header("workload", "tiersort -m 256MiB", "DuckDB, 256 MiB", "times faster")
         for name in ["invite", "class", "two-keys"]:
-            _, ours, duckdb = self.against(["DuckDB"], WORKLOADS[name], "-m", "256MiB", memory="256MiB").values()
+            times = self.against(["DuckDB"], WORKLOADS[name], "-m", "256MiB", memory="256MiB")
+            ours, duckdb = times[OURS], times["DuckDB"]
             row(name, timed(ours), timed(duckdb), f"**{ratio(duckdb, ours)}**")
 
     def scale(self) -> None:
@@ -153,7 +154,9 @@ class Suites:
             *("workload", "1 thread", "2 threads", "speed-up", "serial share", "cores busy"),
             *("pipe", "times the file or cat-to-cat"),
         )
-        for workload in [workload for workloads in self.chosen.values() for workload in workloads]:
+        chosen = [workload for workloads in self.chosen.values() for workload in workloads]
+        # A pipe cannot stand for several files, nor for a file's name.
+        for workload in [workload for workload in chosen if workload.copies == 1 and workload.name != "timeline"]:
             (path,) = self.ready(workload)
             one, two, pipe, cats = self.race(
                 self.ours("one", workload, path, "-j1"),

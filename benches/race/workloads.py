@@ -1,9 +1,9 @@
 """The inputs, and what tiersort is asked to do with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import field
-from facts import LEVELS, PRIORITIES
+from facts import LEVELS, PRIORITIES, WINDOW_DAY
 from inputs import Drawn, Generated, Input, Piped
 
 
@@ -13,6 +13,10 @@ class Workload:
     input: Input
     # tiersort's arguments, as a shell would take them.
     job: str
+    # Where peers are free to keep other records, or to print them otherwise: a filter for what has to agree.
+    essence: str = ""
+    # How many times the input is given.
+    copies: int = 1
 
 
 TABLE = Generated("table.csv", ("table",), 10_000_000)
@@ -20,9 +24,44 @@ TIERS = "sort -k severity=critical,high,medium,low"
 TWO_KEYS = f"{TIERS} -k latency:num:desc"
 
 LINEITEM = Piped("lineitem.csv", """tpchgen-cli csv -T lineitem --stdout -s "$(awk "BEGIN { print $SCALE * 0.4 }")" """)
+LINES = Drawn("lines.txt", field.lines, 3_000_000)
+SORTED_LINES = Piped("sorted-lines.txt", '"$T" sort "$IN"', LINES)
 JAVA_LOG = Drawn("java.log", field.java_log, 1_600_000)
+# The same lines on each of ten days.
+LONG_LOG = Piped(
+    "long.log",
+    """cut -c11- "$IN" | "$T" sort | { day=$(mktemp); cat > "$day"
+    for date in 2024-03-{01..10}; do sed "s/^/$date/" "$day"; done; rm "$day"; }""",
+    JAVA_LOG,
+)
+ACCESS_LOG = Drawn("access.log", field.access_log, 1_350_000)
+DATABASE_LOG = Drawn("database.jsonl", field.database_log, 380_000)
 JIRA_HEADER = "Summary,Issue key,Issue id,Issue Type,Status,Priority,Assignee,Reporter,Created,Description\n"
 PEOPLE = Drawn("people.csv", field.people, 6_200_000, "id;name;born;amount\n")
+WESTERN_PEOPLE = replace(PEOPLE, name="people-latin-1.csv", make=field.western_people, encoding="latin-1")
+
+COUNTS = "grep -o '^[0-9]\\+'"
+COUNT_TOP = Workload("count-top", ACCESS_LOG, "count --format words -k 7 --top 10", COUNTS)
+LATEST = Workload(
+    "latest", LINEITEM, "sort -k l_partkey:num -k l_shipdate:date:desc --limit-per-tier 1", "cut -d, -f2,11"
+)
+UNIQUE = Workload("unique", Drawn("repeats.jsonl", field.repeated_database_log, 380_000), "sort -u", "cat")
+DEDUPE = Workload("dedupe", LINEITEM, "dedupe -k l_partkey", "cut -d, -f2 | sort")
+
+DISTINCT_PATHS = Piped("distinct-paths.log", """awk '{ $7 = $7 "?" NR; print }' "$IN" """, ACCESS_LOG)
+DISTINCT_PARTS = Piped(
+    "distinct-parts.csv", """awk -F, -v OFS=, 'NR > 1 { $2 = NR * 1000003 % 999999937 } { print }' "$IN" """, LINEITEM
+)
+
+
+def with_many_groups(usual: Workload, distinct: Input) -> list[Workload]:
+    """The job in little memory, with all its keys distinct, and with both."""
+    return [
+        replace(usual, name=f"{usual.name}-64m", job=f"{usual.job} -m 64M"),
+        replace(usual, name=f"{usual.name}-distinct", input=distinct),
+        replace(usual, name=f"{usual.name}-distinct-64m", input=distinct, job=f"{usual.job} -m 64M"),
+    ]
+
 
 SETS = {
     "generator": [
@@ -39,23 +78,46 @@ SETS = {
         Workload("tpch-keys", LINEITEM, "sort -k l_shipmode -k l_extendedprice:num:desc"),
         Workload("gzip-out", LINEITEM, "sort -k l_shipdate:date --compress gzip"),
         Workload("gzip-in", Piped("lineitem.csv.gz", 'gzip < "$IN"', LINEITEM), "sort -k l_shipdate:date"),
-        Workload("lines", Drawn("lines.txt", field.lines, 3_000_000), "sort"),
-        Workload("log-level", JAVA_LOG, f"sort -k level={','.join(LEVELS)}"),
+        Workload("lines", LINES, "sort"),
+        Workload("log-level", JAVA_LOG, f"sort -k level={','.join(LEVELS).lower()}"),
         Workload("log-time", JAVA_LOG, "sort -k time:date"),
-        Workload("access-time", Drawn("access.log", field.access_log, 1_350_000), "sort -k time:date"),
-        Workload(
-            "json-nested", Drawn("database.jsonl", field.database_log, 385_000), "sort -k attr.durationMillis:num"
-        ),
+        Workload("timeline", JAVA_LOG, "sort -k time:date --with-filename", "cut -d, -f1"),
+        Workload("access-time", ACCESS_LOG, "sort -k time:date"),
+        Workload("extract", ACCESS_LOG, r"sort --format words --extract 'items/(?<item>\d+)' -k item:num"),
+        Workload("json-nested", DATABASE_LOG, "sort -k attr.durationMillis:num:desc"),
         Workload("vcf", Drawn("calls.vcf", field.variants, 860_000, field.VCF_HEADER), "sort -k 1:natural -k 2:num"),
-        Workload("bed", Drawn("peaks.bed", field.intervals, 12_500_000), "sort -k 1 -k 2:num"),
+        Workload("bed", Drawn("peaks.bed", field.intervals, 12_500_000), "sort --no-header -k 1 -k 2:num"),
         Workload(
             "jira",
             Drawn("jira.csv", field.issues, 415_000, JIRA_HEADER),
             f"sort -k Priority={','.join(PRIORITIES)}",
         ),
         Workload("names", PEOPLE, "sort -k name:nocase"),
+        Workload("latin-1", WESTERN_PEOPLE, "sort -k name:nocase"),
+        Workload("alpha", PEOPLE, "sort -k name:alpha"),
         Workload("euro-date", PEOPLE, "sort -k born:date --date-format '%d.%m.%Y %H:%M'"),
         Workload("euro-money", PEOPLE, "sort -k amount:num"),
     ],
+    "everyday": [
+        COUNT_TOP,
+        Workload("count-few", LINEITEM, "count -k l_shipmode", f"{COUNTS} | sort"),
+        Workload("per-hour", JAVA_LOG, "count -k time:hour", COUNTS),
+        Workload("limit", LINEITEM, "sort -k l_extendedprice:num:desc --limit 100", "cut -d, -f6"),
+        LATEST,
+        UNIQUE,
+        DEDUPE,
+        Workload("window", JAVA_LOG, f"sort -k time:date --since {WINDOW_DAY} --until 2023-06-15", "cut -c-23"),
+        Workload("seek", LONG_LOG, "merge -k time:date --since '2024-03-07 14:00' --until '2024-03-07 14:10'", "cat"),
+        Workload("merge", SORTED_LINES, "merge", "cat", copies=2),
+        Workload("check", SORTED_LINES, "check", "cat"),
+    ],
+    "groups": [
+        *with_many_groups(COUNT_TOP, DISTINCT_PATHS),
+        *with_many_groups(LATEST, DISTINCT_PARTS),
+        *with_many_groups(UNIQUE, DATABASE_LOG),
+        *with_many_groups(DEDUPE, DISTINCT_PARTS),
+    ],
 }
+# The sets that peers run.
+HEADINGS = {"generator": "The generator's shapes", "field": "Full sorts of what people bring", "everyday": "Other jobs"}
 WORKLOADS = {workload.name: workload for workloads in SETS.values() for workload in workloads}
