@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::definition::{Key, Kind, MAX_COLUMN, TextStyle, TierItem, column_index};
+use super::definition::{Key, Kind, MAX_COLUMN, TextStyle, TierItem, Unit, column_index};
 use super::grammar::SPACES;
 use crate::error::{Error, Result};
 use crate::format::Column;
@@ -85,6 +85,42 @@ impl Key {
         self.with_kind(Kind::Date)
     }
 
+    /// Dates and times cut down to the second, like `:second`.
+    #[must_use]
+    pub fn second(self) -> Self {
+        self.cut_to(Unit::Second)
+    }
+
+    /// Dates and times cut down to the minute, like `:minute`.
+    #[must_use]
+    pub fn minute(self) -> Self {
+        self.cut_to(Unit::Minute)
+    }
+
+    /// Dates and times cut down to the hour, like `:hour`.
+    #[must_use]
+    pub fn hour(self) -> Self {
+        self.cut_to(Unit::Hour)
+    }
+
+    /// Dates and times cut down to the day, like `:day`.
+    #[must_use]
+    pub fn day(self) -> Self {
+        self.cut_to(Unit::Day)
+    }
+
+    /// Dates and times cut down to the month, like `:month`.
+    #[must_use]
+    pub fn month(self) -> Self {
+        self.cut_to(Unit::Month)
+    }
+
+    /// Dates and times cut down to the year, like `:year`.
+    #[must_use]
+    pub fn year(self) -> Self {
+        self.cut_to(Unit::Year)
+    }
+
     /// Sizes such as `1.5G`, like `:size`.
     #[must_use]
     pub fn size(self) -> Self {
@@ -158,11 +194,15 @@ impl Key {
 
     fn of(column: Column) -> Self {
         let kind = Kind::Text(TextStyle::default());
-        Self { text: None, column, kind, descending: false, missing_first: false }
+        Self { text: None, column, kind, descending: false, missing_first: false, unit: None }
     }
 
     fn with_kind(self, kind: Kind) -> Self {
-        Self { text: None, kind, ..self }
+        Self { text: None, kind, unit: None, ..self }
+    }
+
+    fn cut_to(self, unit: Unit) -> Self {
+        Self { unit: Some(unit), ..self.date() }
     }
 
     fn with_items(mut self, more: impl IntoIterator<Item = TierItem>) -> Self {

@@ -1,9 +1,14 @@
 //! Dates and times, as instants: five bytes of seconds and four of nanoseconds.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
+
+use super::bucket::{self, Bucket};
+use super::definition::Unit;
 use super::key_type::{Encoded, KeyError, KeyType};
-use super::{ValueOptions, remedy};
+use super::options::ValueOptions;
 use crate::error::{Error, Result};
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
@@ -12,16 +17,22 @@ use crate::time::{self, Instant, TimeFacts, TimeSettings};
 const KEY_LEN: usize = 9;
 
 #[derive(Clone)]
-pub struct DateKey(TimeSettings);
+pub struct DateKey {
+    settings: TimeSettings,
+    /// Present if times are cut down to a unit.
+    pub bucket: Option<Arc<Bucket>>,
+}
 
 impl DateKey {
-    pub fn new(options: &ValueOptions) -> Result<Self> {
+    pub fn new(options: &ValueOptions, unit: Option<Unit>) -> Result<Self> {
         let ValueOptions { date_format, zone, year, .. } = options;
-        TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref()).map(Self)
+        let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
+        let bucket = unit.map(|unit| Arc::new(Bucket::new(unit, zone_rules(options, &settings))));
+        Ok(Self { settings, bucket })
     }
 
     pub fn continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
-        time::continuation(self.0.parse(value)?, value, following)
+        time::continuation(self.settings.parse(value)?, value, following)
     }
 
     /// Writes the key of `value` to `room`, and gives its length.
@@ -33,13 +44,30 @@ impl DateKey {
         room: &mut [u8; 16],
     ) -> Option<(usize, TimeFacts)> {
         let (instant, facts) = match value.kind {
-            ValueKind::Time(time) => self.0.instant(time)?,
-            ValueKind::Text | ValueKind::JsonNumber => self.0.read_fast(value.text)?,
+            ValueKind::Time(time) => self.settings.instant(time)?,
+            ValueKind::Text | ValueKind::JsonNumber => self.settings.read_fast(value.text)?,
         };
-        let key = key_of(instant);
+        let (key, len) = self.key(instant, facts);
         *room = if descending { !key } else { key }.to_be_bytes();
-        Some((KEY_LEN, facts))
+        Some((len, facts))
     }
+
+    /// The key, in the high bytes, and its length.
+    #[inline(always)]
+    fn key(&self, instant: Instant, facts: TimeFacts) -> (u128, usize) {
+        match &self.bucket {
+            Some(bucket) => (bucket.key_of(instant, facts), bucket::KEY_LEN),
+            None => (key_of(instant), KEY_LEN),
+        }
+    }
+}
+
+fn zone_rules(options: &ValueOptions, settings: &TimeSettings) -> TimeZone {
+    let named = options.zone.as_ref().and_then(|name| TimeZoneDatabase::bundled().get(name).ok());
+    named.unwrap_or_else(|| {
+        let midnight = settings.read(b"1970-01-01").map_or(0, |(instant, _)| instant.as_secs());
+        Offset::from_seconds(-midnight as i32).map_or(TimeZone::UTC, TimeZone::fixed)
+    })
 }
 
 /// The key is in the high bytes.
@@ -55,11 +83,12 @@ impl KeyType for DateKey {
     #[inline(always)]
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         let read = match value.kind {
-            ValueKind::Time(time) => self.0.instant(time),
-            ValueKind::Text | ValueKind::JsonNumber => self.0.read(value.text.bytes()),
+            ValueKind::Time(time) => self.settings.instant(time),
+            ValueKind::Text | ValueKind::JsonNumber => self.settings.read(value.text.bytes()),
         };
         let (instant, facts) = read.ok_or(KeyError::Malformed)?;
-        key.extend_first(key_of(instant).to_be_bytes(), KEY_LEN);
+        let (bytes, len) = self.key(instant, facts);
+        key.extend_first(bytes.to_be_bytes(), len);
         Ok(facts)
     }
 
@@ -68,19 +97,16 @@ impl KeyType for DateKey {
     }
 
     fn accepts(&self, value: &[u8]) -> bool {
-        self.0.read(value).is_some()
+        self.settings.read(value).is_some()
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        let (noun, remedy) = self.0.explain(value);
-        let message = Error::bad_input(format!("{subject} is not {noun}")).note(remedy);
-        if self.0.pattern().is_some() || is_date(value) || may_fit_a_pattern(value) {
-            return message;
-        }
-        match remedy::other_type(value) {
-            Some(other_type) => message.note(other_type),
-            None => message,
-        }
+        let (noun, remedy) = self.settings.explain(value);
+        Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
+    }
+
+    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
+        self.settings.pattern().is_none() && !is_date(value) && !may_fit_a_pattern(value)
     }
 }
 
@@ -89,12 +115,23 @@ pub fn is_date(value: &[u8]) -> bool {
     TimeSettings::default().read(value).is_some()
 }
 
+/// `31.01.2024` and `31-01-24` are versions too, but would sort by their day.
+pub fn may_be_date(value: &[u8]) -> bool {
+    let day = value.split(|&byte| byte == b' ').next().unwrap_or_default();
+    let parts: Vec<_> = day.split(|byte| b"./-".contains(byte)).take(4).collect();
+    let [first, second, year] = parts[..] else { return false };
+    let lengths = (first.len(), second.len(), year.len());
+    parts.iter().all(|part| part.iter().all(u8::is_ascii_digit))
+        && matches!(lengths, (1 | 2, 1 | 2, 4) | (2, 2, 2))
+}
+
 /// `31012024`, `3.2024` and `5.3.24` are numbers or versions too, but would not sort by time as
 /// such. Five digits are the most that a spreadsheet's count of days has.
 fn may_fit_a_pattern(value: &[u8]) -> bool {
     let mut parts = value.split(|byte| b"./-".contains(byte));
     if !parts.clone().all(|part| part.iter().all(u8::is_ascii_digit)) {
-        return remedy::may_be_date(value);
+        // A word may be the name of a month.
+        return may_be_date(value) || value.first().is_some_and(u8::is_ascii_alphabetic);
     }
     match parts.clone().count() {
         1 => value.len() > 5,
@@ -106,8 +143,6 @@ fn may_fit_a_pattern(value: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use jiff::tz::Offset;
-
     use super::*;
     use crate::key::testing::Subject;
 

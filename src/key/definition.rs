@@ -14,6 +14,7 @@ use crate::format::Column;
 /// | `1=@genome.fai` | the first column, by the tiers in a file |
 /// | `host`, `host:nocase`, `host:natural`, `name:alpha` | text |
 /// | `latency:num:desc`, `seen:date`, `grade:class` | numbers, dates, nested levels |
+/// | `seen:hour`, `seen:day` | dates cut down to a unit, from `:second` to `:year` |
 /// | `used:size`, `took:duration`, `peer:ip`, `tag:version` | `1.5G`, `1h30m`, `10.0.0.9`, `v1.2` |
 /// | `score:num:missing-first` | missing values first, not last |
 ///
@@ -37,6 +38,8 @@ pub struct Key {
     pub(super) kind: Kind,
     pub(crate) descending: bool,
     pub(super) missing_first: bool,
+    /// What a date is cut down to. Other kinds have none.
+    pub(super) unit: Option<Unit>,
 }
 
 pub const MAX_COLUMN: usize = 1 << 20;
@@ -61,6 +64,17 @@ pub enum Kind {
     /// With no items, the usual levels.
     Class(Vec<TierItem>),
     Tiers(Vec<TierItem>),
+}
+
+/// A unit of the calendar.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    Second,
+    Minute,
+    Hour,
+    Day,
+    Month,
+    Year,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::alpha::AlphaKey;
 use super::amount::AmountKey;
+use super::bucket::{self, Bucket};
 use super::class::ClassKey;
 use super::date::DateKey;
 use super::decimal::Decimal;
 use super::definition::{Key, Kind, TextStyle};
 use super::duration::Duration;
 use super::ip::IpKey;
-use super::key_type::{Encoded, KeyError, KeyType};
+use super::key_type::{Encoded, KeyError, KeyType, invert};
 use super::missing::Missing;
 use super::number::{self, NumberKey};
 use super::options::ValueOptions;
@@ -59,7 +60,7 @@ impl Encoder {
             Kind::Number => AnyType::Number(NumberKey(mark)),
             Kind::Size => AnyType::Size(AmountKey::new(mark)),
             Kind::Duration => AnyType::Duration(AmountKey::new(mark)),
-            Kind::Date => AnyType::Date(DateKey::new(options)?),
+            Kind::Date => AnyType::Date(DateKey::new(options, key.unit)?),
             Kind::Ip => AnyType::Ip(IpKey),
             &Kind::Version { nocase } => AnyType::Version(VersionKey { nocase }),
         };
@@ -174,6 +175,31 @@ impl Encoder {
     pub fn time_continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
         let AnyType::Date(key_type) = &self.key_type else { return None };
         key_type.continuation(value, following)
+    }
+
+    /// Whether the key is a time cut down to a unit, which is shown by that bucket's name.
+    pub fn is_bucket(&self) -> bool {
+        self.bucket().is_some()
+    }
+
+    fn bucket(&self) -> Option<&Bucket> {
+        let AnyType::Date(key_type) = &self.key_type else { return None };
+        key_type.bucket.as_deref()
+    }
+
+    /// If this is a bucket's key, which `key` starts with: appends the bucket's name, and gives the
+    /// key's length. Missing values have the empty name.
+    pub fn write_bucket(&self, key: &[u8], out: &mut Buffer) -> Option<usize> {
+        let bucket = self.bucket()?;
+        if matches!(key, [u8::MIN | u8::MAX, ..]) {
+            return Some(1);
+        }
+        let mut key = *key.first_chunk::<{ bucket::KEY_LEN }>()?;
+        if self.descending {
+            invert(&mut key);
+        }
+        bucket.write_name(key, out);
+        Some(key.len())
     }
 
     pub fn is_date(&self) -> bool {

@@ -9,6 +9,7 @@
 
 mod alpha;
 mod amount;
+mod bucket;
 mod builder;
 pub mod class;
 mod date;
@@ -39,6 +40,5 @@ pub use encoder::Encoder;
 pub use grammar::sort_style_translation;
 pub use key_type::KeyError;
 pub use options::{ValueOptions, idle_flags};
-use other_type as remedy;
 pub use short::{SHORT_KEY_ROOM, ShortEncoder};
 pub use tiers::Tiers;

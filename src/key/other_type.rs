@@ -14,7 +14,7 @@ pub fn other_type(value: &[u8]) -> Option<&'static str> {
         "for plain numbers, use :num"
     } else if date::is_date(value) && !Duration::fits(value) {
         "for dates and times, use :date"
-    } else if may_be_date(value) {
+    } else if date::may_be_date(value) {
         "for dates, use :date with their pattern in --date-format"
     } else if Size::fits(value) && Duration::fits(value) {
         "for sizes, use :size; for durations, use :duration"
@@ -30,16 +30,6 @@ pub fn other_type(value: &[u8]) -> Option<&'static str> {
         return None;
     };
     Some(remedy)
-}
-
-/// `31.01.2024` and `31-01-24` are versions too, but would sort by their day.
-pub fn may_be_date(value: &[u8]) -> bool {
-    let day = value.split(|&byte| byte == b' ').next().unwrap_or_default();
-    let parts: Vec<_> = day.split(|byte| b"./-".contains(byte)).take(4).collect();
-    let [first, second, year] = parts[..] else { return false };
-    let lengths = (first.len(), second.len(), year.len());
-    parts.iter().all(|part| part.iter().all(u8::is_ascii_digit))
-        && matches!(lengths, (1 | 2, 1 | 2, 4) | (2, 2, 2))
 }
 
 /// Such as `chr10`. `:natural` would put a fraction, a sign or a unit in the wrong order.
@@ -103,6 +93,7 @@ mod tests {
             ("k:date", "31-01-24"),
             ("k:date", "31012024"),
             ("k:date", "3.2024"),
+            ("k:date", "Mar2024"),
             ("k:ip", "10.0.0.256"),
             ("k:version", "1.0.dev1"),
         ] {

@@ -46,6 +46,18 @@ impl Subject {
         encode(&self.ascending, text.as_ref(), &mut Buffer::new())
     }
 
+    /// The name of the bucket that holds `text`, which is the same in both directions.
+    pub fn bucket_name(&self, text: &str) -> String {
+        let [name, reversed] = [&self.ascending, &self.descending].map(|encoder| {
+            let key = encode(encoder, text.as_bytes(), &mut Buffer::new());
+            let mut name = Buffer::new();
+            assert_eq!(encoder.write_bucket(&key, &mut name), Some(key.len()));
+            String::from_utf8(name.to_vec()).unwrap()
+        });
+        assert_eq!(name, reversed);
+        name
+    }
+
     /// Draws values, each with what it stands for, and checks every pair: their keys compare as
     /// `compare` says in both directions, and neither is the start of the other.
     pub fn sorts_like<T>(

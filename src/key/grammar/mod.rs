@@ -13,7 +13,7 @@ use part::Part;
 pub use part::SPACES;
 pub use sort_style::sort_style_translation;
 
-use super::definition::{Key, Kind, TextStyle, TierItem, column_index};
+use super::definition::{Key, Kind, TextStyle, TierItem, Unit, column_index};
 use super::missing::Missing;
 use crate::error::{Error, Result, nearest, quoted};
 use crate::format::Column;
@@ -42,6 +42,7 @@ impl FromStr for Key {
             kind,
             descending: options.has(KeyOption::Desc),
             missing_first: options.has(KeyOption::MissingFirst),
+            unit: options.unit()?,
         })
     }
 }
@@ -66,7 +67,7 @@ impl<'a> KeyOptions<'a> {
             KeyOption::Natural if !self.has(KeyOption::Alpha) => Some(Kind::Text(style)),
             KeyOption::Natural | KeyOption::Alpha => Some(Kind::Alpha(style)),
             KeyOption::Num => Some(Kind::Number),
-            KeyOption::Date => Some(Kind::Date),
+            KeyOption::Date | KeyOption::Bucket(_) => Some(Kind::Date),
             KeyOption::Size => Some(Kind::Size),
             KeyOption::Duration => Some(Kind::Duration),
             KeyOption::Ip => Some(Kind::Ip),
@@ -75,6 +76,19 @@ impl<'a> KeyOptions<'a> {
             // Any type may have `nocase`, since the others ignore case anyway.
             KeyOption::Nocase | KeyOption::Desc | KeyOption::MissingFirst => None,
         }
+    }
+
+    /// The one unit that the options cut a date down to, if any.
+    fn unit(&self) -> Result<Option<Unit>> {
+        let mut found = None;
+        for &(option, part) in &self.0 {
+            let KeyOption::Bucket(unit) = option else { continue };
+            if *found.get_or_insert(unit) != unit {
+                let remedy = "keep the smaller one, which tells the larger too";
+                return Err(part.error("a key has one unit of time", remedy));
+            }
+        }
+        Ok(found)
     }
 
     /// The one type that the options give, if any, and the option that names it.
@@ -214,7 +228,7 @@ mod tests {
 
     #[test]
     fn a_tier_may_end_in_the_name_of_a_rarer_option() {
-        for name in ["size", "duration", "ip", "version", "alpha", "missing-first"] {
+        for name in ["size", "duration", "ip", "version", "alpha", "missing-first", "day"] {
             let key: Key = format!("k=y,x:{name}").parse().unwrap();
             assert_eq!(key.kind.items()[1], values(&[&format!("x:{name}")]));
         }
@@ -237,6 +251,9 @@ mod tests {
             "k=@",
             "k\\",
             "k:size:ip",
+            "k:day:hour",
+            "k:num:year",
+            "k:day=a",
             "k:natural:version",
             "k:alpha=a",
             "k:missing-first",

@@ -1,9 +1,12 @@
 //! The words that can follow a key's column.
 
+use crate::key::definition::Unit;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeyOption {
     Num,
     Date,
+    Bucket(Unit),
     Size,
     Duration,
     Ip,
@@ -17,9 +20,15 @@ pub enum KeyOption {
 }
 
 impl KeyOption {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 18] = [
         Self::Num,
         Self::Date,
+        Self::Bucket(Unit::Second),
+        Self::Bucket(Unit::Minute),
+        Self::Bucket(Unit::Hour),
+        Self::Bucket(Unit::Day),
+        Self::Bucket(Unit::Month),
+        Self::Bucket(Unit::Year),
         Self::Size,
         Self::Duration,
         Self::Ip,
@@ -40,6 +49,12 @@ impl KeyOption {
         match self {
             Self::Num => "num",
             Self::Date => "date",
+            Self::Bucket(Unit::Second) => "second",
+            Self::Bucket(Unit::Minute) => "minute",
+            Self::Bucket(Unit::Hour) => "hour",
+            Self::Bucket(Unit::Day) => "day",
+            Self::Bucket(Unit::Month) => "month",
+            Self::Bucket(Unit::Year) => "year",
             Self::Size => "size",
             Self::Duration => "duration",
             Self::Ip => "ip",
@@ -61,7 +76,7 @@ impl KeyOption {
                 false
             }
             Self::Size | Self::Duration | Self::Ip | Self::Version => true,
-            Self::Alpha | Self::MissingFirst => true,
+            Self::Bucket(_) | Self::Alpha | Self::MissingFirst => true,
         }
     }
 }

@@ -39,7 +39,7 @@ fn options_of(key: &Key) -> impl Iterator<Item = KeyOption> {
         Kind::Text(style) => (None, style),
         Kind::Alpha(style) => (Some(KeyOption::Alpha), style),
         Kind::Number => (Some(KeyOption::Num), plain),
-        Kind::Date => (Some(KeyOption::Date), plain),
+        Kind::Date => (Some(key.unit.map_or(KeyOption::Date, KeyOption::Bucket)), plain),
         Kind::Size => (Some(KeyOption::Size), plain),
         Kind::Duration => (Some(KeyOption::Duration), plain),
         Kind::Ip => (Some(KeyOption::Ip), plain),
@@ -106,12 +106,14 @@ mod tests {
         for _ in 0..rng.usize(..5) {
             let plain = [Key::nocase, Key::natural, Key::alpha, Key::class, Key::descending];
             let typed = [Key::number, Key::date, Key::size, Key::duration, Key::ip, Key::version];
-            key = match rng.u8(..7) {
+            let units = [Key::second, Key::minute, Key::hour, Key::day, Key::month, Key::year];
+            key = match rng.u8(..8) {
                 0 | 1 => pick(rng, &plain)(key),
                 2 => pick(rng, &typed)(key),
                 3 => key.tiers([awkward_text(rng), awkward_text(rng)]),
                 4 => key.joined_tier([awkward_text(rng), awkward_text(rng)]),
                 5 => key.rest_tier(),
+                6 => pick(rng, &units)(key),
                 _ => key.tier_file(awkward_text(rng) + pick(rng, &["f", " "])),
             };
         }
