@@ -1,12 +1,13 @@
 //! Verifying an order: each chunk by itself in parallel, and the seams between chunks in turn.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::feed::Collector;
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Chunk;
-use crate::record::{ChunkError, Items, Target, items};
+use crate::record::{ChunkError, Item, Items, Target};
 
 pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
     let plan = engine.budget.plan;
@@ -17,7 +18,7 @@ pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
     };
     let mut checkers: Vec<_> = (0..plan.threads).map(checker).collect();
     let mut sequence = Sequence::default();
-    feed.scan(&engine.monitor, &mut checkers, |_| true, |range| sequence.extend(range))?;
+    feed.scan(&engine.monitor, &mut checkers, |_| true, |range| Ok(sequence.extend(range).err()))?;
     feed.finish()
 }
 
@@ -28,41 +29,53 @@ struct Checker {
 }
 
 impl Collector for Checker {
-    type Collected = Option<KeyRange>;
+    type Collected = Option<KeyRange<'static>>;
 
     fn target(&mut self, _: &Chunk) -> Target<'_> {
         Target::Items(&mut self.items)
     }
 
-    fn collect(&mut self, _: &Chunk) -> Result<Option<KeyRange>> {
-        let range = KeyRange::of(&mut self.items, self.strict);
+    fn collect(&mut self, _: &Chunk) -> Result<Self::Collected> {
+        let range = KeyRange::of(&mut self.items, self.strict).map(KeyRange::into_owned);
         self.items.reset(self.kept_capacity);
         Ok(range)
     }
 }
 
 /// The first and last keys of one chunk.
-pub struct KeyRange {
+pub struct KeyRange<'a> {
     /// Whether equal neighbours are out of order too.
     strict: bool,
-    first: Vec<u8>,
+    first: Cow<'a, [u8]>,
     /// Where the first record starts in the chunk.
     first_origin: u32,
     /// The last key, or the first record that is out of order.
-    last: Result<Vec<u8>, ChunkError>,
+    last: Result<Cow<'a, [u8]>, ChunkError>,
 }
 
-impl KeyRange {
-    /// `None` if there are no items. It uses up their origins.
-    pub fn of(list: &mut Items, strict: bool) -> Option<Self> {
+impl<'a> KeyRange<'a> {
+    /// Of the items that still have their origins, which it uses up. `None` if there are none.
+    pub fn of(list: &'a mut Items, strict: bool) -> Option<Self> {
         let origins = list.origins.as_mut().expect("the order was to be verified").drain(..);
-        let mut keys = items(&list.bytes).map(|(_, item)| item.key()).zip(origins);
+        let starts = &list.starts[list.starts.len() - origins.len()..];
+        let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
+        let mut keys = starts.iter().map(key).zip(origins);
         let (first, first_origin) = keys.next()?;
         let last = keys.try_fold(first, |previous, (key, origin)| {
             verify(previous, key, origin, strict)?;
             Ok(key)
         });
-        Some(Self { strict, first: first.to_vec(), first_origin, last: last.map(<[u8]>::to_vec) })
+        Some(Self { strict, first: first.into(), first_origin, last: last.map(Cow::from) })
+    }
+
+    fn into_owned(self) -> KeyRange<'static> {
+        let own = |key: Cow<[u8]>| Cow::Owned(key.into_owned());
+        KeyRange {
+            first: own(self.first),
+            last: self.last.map(own),
+            strict: self.strict,
+            first_origin: self.first_origin,
+        }
     }
 }
 
@@ -75,10 +88,10 @@ pub struct Sequence {
 impl Sequence {
     pub fn extend(&mut self, range: Option<KeyRange>) -> Result<(), ChunkError> {
         let Some(range) = range else { return Ok(()) };
-        if let Some(previous) = &self.last_key {
-            verify(previous, &range.first, range.first_origin, range.strict)?;
+        if let Some(previous) = self.last_key.take() {
+            verify(&previous, &range.first, range.first_origin, range.strict)?;
         }
-        self.last_key = Some(range.last?);
+        self.last_key = Some(range.last?.into_owned());
         Ok(())
     }
 }

@@ -1,21 +1,24 @@
 //! The engine: puts scanned records in order, inside the budget.
 //!
-//! [`arrange`] partitions when the key is a few tiers and sorts otherwise. [`check`], [`count`] and
-//! [`merge`] are built from the same parts. All of it runs on the current rayon pool.
+//! [`arrange`] partitions when the key is a few tiers and sorts otherwise. [`check`], [`count`],
+//! [`dedupe`] and [`merge`] are built from the same parts. All of it runs on the current rayon pool.
 
 mod check;
 mod count;
+mod dedupe;
 mod feed;
+mod groups;
 mod merge;
 mod partition;
 mod select;
 mod sort;
+mod spool;
 mod store;
-mod tally;
 mod writer;
 
 pub use check::check;
 pub use count::{count, count_top};
+pub use dedupe::{Keep, dedupe};
 pub use feed::{Accounting, Feed, Footers, MaxRejects};
 pub use merge::inputs::merge;
 pub use select::{Selection, TierKey};
@@ -48,7 +51,13 @@ pub fn arrange(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> 
     {
         return partition::partition(engine, tiering.count, feed, records);
     }
-    let sorter = sort::Sorter::read(engine, feed)?;
+    if let Some(grouping) = groups::Grouping::serving(&engine.selection) {
+        let groups = groups::Groups::read(engine, feed, grouping)?;
+        records.begin(feed.preamble())?;
+        return groups.write_to(records);
+    }
+    let mut sorter = sort::Sorter::new(engine);
+    sorter.read(feed)?;
     records.begin(feed.preamble())?;
     sorter.write_to(records)
 }

@@ -6,7 +6,6 @@
 
 use foldhash::HashMap;
 
-use super::tally;
 use crate::memory::{Buffer, KIB, MIB};
 use crate::record::{Item, Tiering};
 
@@ -41,21 +40,14 @@ pub struct Selection {
     pub unique: bool,
     pub per_tier: Option<(TierKey, u64)>,
     pub limit: Option<u64>,
-    /// Whether the items are counted ones, which add up where their keys are equal. It goes with
-    /// none of the others.
-    pub sums_counts: bool,
 }
 
 impl Selection {
     pub fn is_active(&self) -> bool {
-        self.unique || self.is_limited() || self.sums_counts
+        self.unique || self.is_limited()
     }
 
     /// Whether far fewer items may come out than go in.
-    pub fn may_shrink(&self) -> bool {
-        self.is_limited() || self.sums_counts
-    }
-
     pub fn is_limited(&self) -> bool {
         self.per_tier.is_some() || self.limit.is_some()
     }
@@ -119,15 +111,14 @@ impl Selector {
         if !self.selection.is_active() {
             return;
         }
-        if self.selection.sums_counts {
-            return tally::sum_neighbours(items);
-        }
         let mut read = 0;
         let mut written = 0;
         while let Some(item) = Item::header(&items[read..]) {
             let size = item.size();
             if self.keeps(item.key()) {
-                items.copy_within(read..read + size, written);
+                if written < read {
+                    items.copy_within(read..read + size, written);
+                }
                 written += size;
             }
             read += size;
@@ -137,7 +128,7 @@ impl Selector {
 
     /// Whether the next item, which has `key`, is to be kept.
     pub fn keeps(&mut self, key: &[u8]) -> bool {
-        let Selection { unique, per_tier, limit, .. } = self.selection;
+        let Selection { unique, per_tier, limit } = self.selection;
         let last_key = self.last_key.as_deref();
         if Some(self.kept) == limit || (unique && last_key == Some(key)) {
             return false;

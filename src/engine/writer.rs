@@ -19,6 +19,8 @@ pub struct RecordWriter<'a> {
     unlisted_tier: Option<Buffer>,
     is_selecting: bool,
     pending: Buffer,
+    /// How many records it has been given one by one. With a selection, that is all of them.
+    pub written: u64,
 }
 
 /// A destination, and the rank that is being written to it.
@@ -65,6 +67,7 @@ impl<'a> RecordWriter<'a> {
             unlisted_tier: None,
             is_selecting: selection.is_active(),
             pending: Buffer::new(),
+            written: 0,
         }
     }
 
@@ -94,15 +97,16 @@ impl<'a> RecordWriter<'a> {
         self.output.destination.write(rank, parts)
     }
 
-    /// Writes bytes as they are, however few.
+    /// Writes one record, which comes in `parts`.
     #[inline]
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.write_span(bytes.into())
+    pub fn write_one(&mut self, parts: &[&[u8]]) -> Result<()> {
+        self.written += 1;
+        parts.iter().try_for_each(|&part| self.write_span(part.into()))
     }
 
     /// Writes bytes that go below all the records.
     pub fn write_footer(&mut self, bytes: &[u8]) -> Result<()> {
-        self.write(bytes)
+        self.write_span(bytes.into())
     }
 
     /// Commits the output, and returns how many bytes it has.
@@ -175,6 +179,7 @@ impl Consumer for RecordWriter<'_> {
                 None => item.payload(),
             };
             self.write_record(item.key(), record)?;
+            self.written += 1;
         }
         self.flush()
     }

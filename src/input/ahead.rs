@@ -214,9 +214,17 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
-    use crate::input::{Cut, LineEnds, Source};
+    use crate::input::{Boundaries, Cut, LineEnds, Source};
     use crate::memory::{KIB, Plan};
     use crate::monitor::Monitor;
+
+    struct Lines;
+
+    impl Boundaries for Lines {
+        fn last_end(&self, bytes: &[u8]) -> Option<usize> {
+            LineEnds::Lf.last_end(bytes)
+        }
+    }
 
     fn compress(bytes: &[u8], is_gzip: bool) -> Vec<u8> {
         let mut encoder: Reader = if is_gzip {
@@ -246,9 +254,7 @@ mod tests {
         let outcome = Source::open(opener, input).and_then(|mut source| {
             seen.push(format!("{:?} {}", source.origin.layers, opener.budget.reserved()).into());
             let size = opener.budget.plan.chunk;
-            while let Cut::Chunk(chunk) =
-                source.cut(size, |bytes| LineEnds::Lf.last_end(bytes), |_| None)?
-            {
+            while let Cut::Chunk(chunk) = source.cut(size, &Lines)? {
                 seen.push(chunk.to_vec());
             }
             Ok(())

@@ -8,6 +8,8 @@ use crate::error::Result;
 use crate::memory::{Buffer, Recycler};
 
 pub struct Chunk {
+    /// Its place among the chunks of the job.
+    pub number: u64,
     pub(super) bytes: Backing,
     pub(super) range: Range<usize>,
 }

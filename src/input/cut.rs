@@ -23,21 +23,43 @@ impl Cut {
     }
 }
 
+/// So much is read of a line that crosses the record limit, to see whether it starts a record.
+const LOOKAHEAD: usize = 64 * KIB;
+
+/// Where the records of one file end. All `bytes` here begin with a record, and may go on.
+pub trait Boundaries {
+    /// Where the last whole record ends.
+    fn last_end(&self, bytes: &[u8]) -> Option<usize>;
+
+    /// Where the file's footer starts, if it does in `bytes`.
+    fn footer_start(&self, _bytes: &[u8]) -> Option<usize> {
+        None
+    }
+
+    /// Whether `bytes`, which are whole lines, are whole records if the next line starts one.
+    fn may_end(&self, _bytes: &[u8]) -> bool {
+        false
+    }
+
+    /// Whether `line`, given without its line end, starts a record.
+    fn starts_record(&self, _line: &[u8]) -> bool {
+        true
+    }
+}
+
 impl Source<'_> {
-    /// About `size` bytes of whole records. In bytes that begin with a record, `last_end` finds
-    /// where the last whole one ends, and `footer_start` where the records end for good.
-    pub fn cut(
-        &mut self,
-        size: usize,
-        last_end: impl Fn(&[u8]) -> Option<usize>,
-        footer_start: impl Fn(&[u8]) -> Option<usize>,
-    ) -> Result<Cut> {
+    /// About `size` bytes of whole records.
+    pub fn cut(&mut self, size: usize, records: &dyn Boundaries) -> Result<Cut> {
         if self.is_in_footer {
             return self.cut_footer(size);
         }
-        let whole_records = self.whole_records(size, last_end)?;
-        let len = whole_records.unwrap_or(self.record_limit() + 1);
-        if let Some(start) = footer_start(self.available(len)) {
+        let whole_records = match self.whole_records(size, |bytes| records.last_end(bytes))? {
+            _ if std::mem::take(&mut self.is_end_assumed) && !self.is_at_start(records)? => None,
+            None => self.end_near_limit(records)?,
+            len => len,
+        };
+        let len = whole_records.unwrap_or(self.available(self.record_limit() + 1).len());
+        if let Some(start) = records.footer_start(self.available(len)) {
             self.is_in_footer = true;
             return if start == 0 {
                 self.cut_footer(size)
@@ -50,6 +72,32 @@ impl Source<'_> {
             Some(len) => Cut::Chunk(self.take(len)),
             None => Cut::TooLong(self.take(len), self.too_long()),
         })
+    }
+
+    /// A log's record ends where a line starts the next, and that line may cross the limit. If it
+    /// is long too, the record is taken to end there, and the next cut sees whether it did.
+    fn end_near_limit(&mut self, records: &dyn Boundaries) -> Result<Option<usize>> {
+        let (ends, limit) = (self.origin.line_ends, self.record_limit());
+        let (bytes, is_complete) = self.peek(limit + LOOKAHEAD)?;
+        let Some(end) =
+            ends.last_end(&bytes[..limit]).filter(|&end| records.may_end(&bytes[..end]))
+        else {
+            return Ok(None);
+        };
+        let line = ends.first_line(&bytes[end..]);
+        if is_complete || end + line.len() < bytes.len() {
+            return Ok(records.starts_record(ends.text(line)).then_some(end));
+        }
+        self.is_end_assumed = true;
+        Ok(Some(end))
+    }
+
+    /// Whether the next line starts a record or the footer. One that is too long does neither.
+    fn is_at_start(&mut self, records: &dyn Boundaries) -> Result<bool> {
+        let ends = self.origin.line_ends;
+        Ok(self.peek_line_at(0)?.is_some_and(|line| {
+            records.starts_record(ends.text(line)) || records.footer_start(line).is_some()
+        }))
     }
 
     fn cut_footer(&mut self, size: usize) -> Result<Cut> {

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub use ahead::ReadAhead;
 pub use chunk::{Chunk, PinnedChunk};
-pub use cut::Cut;
+pub use cut::{Boundaries, Cut};
 #[cfg(any(test, fuzzing))]
 pub use decode::is_text;
 pub use line_ends::LineEnds;

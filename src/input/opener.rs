@@ -23,6 +23,7 @@ pub struct Opener {
     pub skip: u64,
     pub(super) meter: Meter,
     pub(super) buffers: Arc<Recycler>,
+    pub(super) chunks_taken: Arc<AtomicU64>,
     decoders: Decoders,
 }
 
@@ -86,6 +87,7 @@ impl Opener {
             skip: 0,
             meter: Meter { monitor, total: Arc::default() },
             buffers,
+            chunks_taken: Arc::default(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytesize::ByteSize;
 
@@ -46,6 +47,8 @@ pub struct Source<'a> {
     /// Where the bytes not yet taken begin.
     start: usize,
     pub(super) is_in_footer: bool,
+    /// Whether the last cut was made before the line after it had been seen.
+    pub(super) is_end_assumed: bool,
     opener: Opener,
 }
 
@@ -78,6 +81,7 @@ impl<'a> Source<'a> {
             bytes,
             start: 0,
             is_in_footer: false,
+            is_end_assumed: false,
             opener: opener.clone(),
         };
         let (head, complete) = source.peek(LINE_END_SAMPLE)?;
@@ -196,13 +200,14 @@ impl<'a> Source<'a> {
     }
 
     pub(super) fn take(&mut self, len: usize) -> Chunk {
+        let number = self.opener.chunks_taken.fetch_add(1, Relaxed);
         let range = self.start..self.start + len;
         self.start = range.end;
         let buffer = match &mut self.bytes {
             Bytes::Streamed { buffer, .. } => buffer,
             Bytes::Mapped(mapping) => {
                 self.opener.meter.add(len);
-                return Chunk { bytes: Backing::Mapped(mapping.clone()), range };
+                return Chunk { number, bytes: Backing::Mapped(mapping.clone()), range };
             }
         };
         // Copy whichever is shorter: the chunk, or what follows it.
@@ -210,10 +215,10 @@ impl<'a> Source<'a> {
         let recycler = self.opener.buffers.clone();
         if buffer.len() - range.end > len {
             other.extend(&buffer[range]);
-            return Chunk { bytes: Backing::Read(other, recycler), range: 0..len };
+            return Chunk { number, bytes: Backing::Read(other, recycler), range: 0..len };
         }
         other.extend(&buffer[range.end..]);
         self.start = 0;
-        Chunk { bytes: Backing::Read(std::mem::replace(buffer, other), recycler), range }
+        Chunk { number, bytes: Backing::Read(std::mem::replace(buffer, other), recycler), range }
     }
 }

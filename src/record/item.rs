@@ -161,26 +161,36 @@ pub fn short_header(key_len: usize, payload_start: usize, body_len: usize) -> [u
     ((key_len | payload_start << 8 | body_len << 16) as u32).to_le_bytes()
 }
 
-/// Appends an item whose key and payload do not overlap.
-#[inline(always)]
-pub fn append_item(key: &[u8], payload: &[u8], out: &mut Buffer) {
-    append_key(key, payload.len(), out);
-    out.extend(payload);
-}
-
-/// Appends the header and the key of such an item. Its payload has to follow.
+/// Appends the header and the key of an item whose payload does not overlap it, and has to follow.
 #[inline(always)]
 pub fn append_key(key: &[u8], payload_len: usize, out: &mut Buffer) {
-    let body_len = key.len() + payload_len;
-    if key.len() <= 0xff && body_len < 0xffff {
-        out.extend_first(short_header(key.len(), key.len(), body_len), SHORT_HEADER);
-    } else {
-        out.extend(&LONG_MARK);
-        out.extend(
-            [key.len(), key.len(), body_len]
-                .map(|field| (field as u32).to_le_bytes())
-                .as_flattened(),
-        );
+    match key_header(key.len(), payload_len) {
+        (header, SHORT_HEADER) => out.extend_first(header, SHORT_HEADER),
+        (header, _) => out.extend(&header),
     }
     out.extend(key);
+}
+
+/// Appends all of such an item, where there are too few to be worth pages of their own.
+#[inline]
+pub fn append_to_vec(key: &[u8], payload: &[u8], out: &mut Vec<u8>) {
+    let (header, len) = key_header(key.len(), payload.len());
+    for part in [&header[..len], key, payload] {
+        out.extend_from_slice(part);
+    }
+}
+
+/// The header of such an item, padded, and its length.
+#[inline(always)]
+pub fn key_header(key_len: usize, payload_len: usize) -> ([u8; LONG_HEADER], usize) {
+    let body_len = key_len + payload_len;
+    let mut header = [0; LONG_HEADER];
+    if key_len <= 0xff && body_len < 0xffff {
+        header[..SHORT_HEADER].copy_from_slice(&short_header(key_len, key_len, body_len));
+        return (header, SHORT_HEADER);
+    }
+    let fields = [key_len, key_len, body_len].map(|field| (field as u32).to_le_bytes());
+    header[..LONG_MARK.len()].copy_from_slice(&LONG_MARK);
+    header[LONG_MARK.len()..].copy_from_slice(fields.as_flattened());
+    (header, LONG_HEADER)
 }

@@ -18,6 +18,8 @@ pub struct Items {
     pub referrer: Option<Referrer>,
     /// Whether the scanner has taken that offer.
     pub refers: bool,
+    /// What goes before each record that is referred to.
+    pub prefix: Vec<u8>,
 }
 
 /// The few items that are large enough to matter to the budget by themselves.
@@ -43,7 +45,8 @@ impl Items {
     }
 
     /// For a scanner that wants to write references in place of records. Call it once a chunk.
-    pub fn start_referring(&mut self) -> Option<Referrer> {
+    pub fn start_referring(&mut self, prefix: &[u8]) -> Option<Referrer> {
+        prefix.clone_into(&mut self.prefix);
         self.refers = self.referrer.is_some();
         self.referrer
     }

@@ -15,7 +15,9 @@ mod tiers;
 use std::sync::Arc;
 
 pub use doubts::{Doubts, Location};
-pub use item::{Item, ItemHeader, SHORT_HEADER, append_item, append_key, items, short_header};
+pub use item::{
+    Item, ItemHeader, SHORT_HEADER, append_key, append_to_vec, items, key_header, short_header,
+};
 pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{MAX_REFERENCED_LEN, REFERENCE_LEN, Referrer, referenced};
@@ -23,7 +25,7 @@ pub use tier_buffers::{TierBuffers, append_range, ranges};
 pub use tiers::{RankEncoder, Tiering};
 
 use crate::error::{Error, Result};
-use crate::input::{LineEnds, Source};
+use crate::input::{Boundaries, LineEnds, Source};
 use crate::memory::Buffer;
 use crate::report::{Report, TierLabels};
 
@@ -37,6 +39,11 @@ pub trait Task: Send {
 
     /// The labels of those tiers.
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>>;
+
+    /// For `count`: appends the values of the records with `key`, the first of which had `payload`.
+    fn write_values(&self, _key: &[u8], payload: &[u8], out: &mut Buffer) {
+        out.extend(payload);
+    }
 
     /// For `count`: appends the values of the listed tier at `rank`, which had no records.
     fn write_empty_tier(&self, _rank: usize, _out: &mut Buffer) {}
@@ -65,18 +72,10 @@ pub trait Task: Send {
 
 /// Reads the records of one file.
 ///
-/// The thread that reads the file calls [`Self::last_end`] to cut it into chunks. Any thread then
+/// The thread that reads the file calls [`Boundaries::last_end`] to cut it into chunks. Any thread then
 /// calls [`Self::scan`], on several chunks at once and in any order. The error of the earliest
 /// chunk ends the job, and [`Self::close`] is then not called.
-pub trait Scanner: Send + Sync {
-    /// Where the last whole record ends in `bytes`, which begin with a record and may go on.
-    fn last_end(&self, bytes: &[u8]) -> Option<usize>;
-
-    /// Where the file's footer starts, if it does in `bytes`, which begin with a record.
-    fn footer_start(&self, _bytes: &[u8]) -> Option<usize> {
-        None
-    }
-
+pub trait Scanner: Boundaries + Send + Sync {
     /// Puts the records of `chunk` into `output` in order, up to the first error.
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError>;
 
@@ -86,6 +85,11 @@ pub trait Scanner: Send + Sync {
     /// The most bytes that a record can gain on its way to the output.
     fn growth(&self) -> usize {
         0
+    }
+
+    /// How large the records of `chunk` can become, if that is more than `limit`.
+    fn swells_past(&self, chunk: &[u8], limit: usize) -> Option<usize> {
+        Some(chunk.len()).filter(|&len| len > limit)
     }
 
     /// Blames `error` on the record that starts `bytes` and is too long, or on its true cause.

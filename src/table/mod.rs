@@ -46,6 +46,8 @@ pub struct Table {
     cpu: Cpu,
     /// Whether other processes read the rest of the input.
     is_shard: bool,
+    /// Whether the values that `count` shows are made from the keys.
+    keys_tell_values: bool,
 }
 
 impl Table {
@@ -60,7 +62,9 @@ impl Table {
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
-        Ok(Self { keys, planner, doubts: doubts.clone(), cpu, is_shard })
+        let keys_tell_values =
+            emit.payload == Payload::Values && !cpu.plain && scan::keys_tell_values(&keys.encoders);
+        Ok(Self { keys, planner, doubts: doubts.clone(), cpu, is_shard, keys_tell_values })
     }
 
     /// Raises a doubt if a flag could have no effect.
@@ -76,6 +80,14 @@ impl Task for Table {
 
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {
         self.keys.tier_labels()
+    }
+
+    fn write_values(&self, key: &[u8], payload: &[u8], out: &mut Buffer) {
+        if self.keys_tell_values {
+            scan::write_values_of_key(&self.keys.encoders, key, out);
+        } else {
+            out.extend(payload);
+        }
     }
 
     fn write_empty_tier(&self, rank: usize, out: &mut Buffer) {
@@ -103,7 +115,11 @@ impl Task for Table {
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
-        Ok(Arc::new(TableScanner { plan: self.planner.plan(source)?, cpu: self.cpu }))
+        let mut plan = self.planner.plan(source)?;
+        if self.keys_tell_values {
+            plan.emit.payload = Payload::Nothing;
+        }
+        Ok(Arc::new(TableScanner { plan, cpu: self.cpu }))
     }
 
     fn preamble(&self) -> Option<Preamble> {

@@ -89,11 +89,24 @@ impl FilePlan {
         if self.ends.ending(record).is_empty() { self.line_end } else { b"" }
     }
 
-    /// Whether records go to the output as they stand, or not at all.
+    /// Whether records go to the output as they stand, but for a prefix, or not at all.
     pub fn is_plain_copy(&self) -> bool {
-        matches!(self.emit.payload, Payload::Record | Payload::Nothing)
-            && self.labels.is_none()
-            && self.prefix.is_none()
+        matches!(self.emit.payload, Payload::Record | Payload::Nothing) && self.labels.is_none()
+    }
+
+    /// Whether `record` is one line, so that it takes the prefix only at its start, or there is none.
+    #[inline(always)]
+    pub fn has_one_prefix(&self, record: &[u8]) -> bool {
+        self.prefix.is_none() || self.ends.first_line(record).len() == record.len()
+    }
+
+    /// Of how many keys one byte of a record can be part.
+    pub fn most_keys_on_a_byte(&self) -> usize {
+        let mut columns: Vec<_> =
+            self.sources.iter().filter_map(|source| source.column()).collect();
+        columns.sort_unstable();
+        let on_a_cell = columns.chunk_by(usize::eq).map(<[_]>::len).max().unwrap_or(0);
+        on_a_cell + self.sources.len() - columns.len()
     }
 
     /// Whether the one key is the record's bytes in their own order. Then they are stored once.
@@ -101,6 +114,7 @@ impl FilePlan {
         self.sources == [KeySource::Record]
             && self.encoders[0].is_byte_order()
             && self.is_plain_copy()
+            && self.prefix.is_none()
             && !self.emit.first_key_len
             && !self.emit.shows_keys
     }

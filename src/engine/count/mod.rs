@@ -1,129 +1,75 @@
-//! Counting the records of each distinct key: a sort in which equal keys add up.
+//! Counting the records of each distinct key.
 
 mod top;
 
-use std::io::Write;
-
-use super::sort::Sorter;
-use super::sort::consumer::Consumer;
-use super::tally::count_and_values;
+use super::groups::{Grouping, Groups, Total};
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::Result;
 use crate::memory::{Buffer, MIB};
-use crate::record::{Preamble, Task, Tiering, items};
-use top::MostFrequent;
+use crate::record::{Preamble, Task};
+use top::{MostFrequent, decimal};
 
-/// Writes a line for each distinct key of `feed`, whose items' payloads are the rest of that line.
-/// The engine's limit is on the lines.
+/// Writes a line for each distinct key of `feed`. The engine's limit is on the lines.
 pub fn count(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
-    let summing = summing(engine);
-    let sorter = Sorter::read(&summing, feed)?;
+    let unlimited = Engine { selection: Selection::default(), ..engine.clone() };
+    let groups = Groups::read(&unlimited, feed, Grouping::Count)?;
     records.begin(Preamble::default())?;
-    let mut lines_left = engine.selection.limit.unwrap_or(u64::MAX);
-    add_up(sorter, &mut *feed.inputs.task, |count, values| {
-        if lines_left > 0 {
-            lines_left -= 1;
-            records.write(decimal(count, &mut [0; 20]))?;
-            records.write(values)?;
+    let limit = engine.selection.limit.unwrap_or(u64::MAX);
+    in_order(groups, &mut *feed.inputs.task, |count, values| {
+        if records.written == limit {
+            return Ok(());
         }
-        Ok(())
+        records.write_one(&[decimal(count, &mut [0; 20]), values])
     })
 }
 
 /// Like [`count`], with the most frequent keys first.
 pub fn count_top(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
-    // It takes its memory before the sort does.
+    // It takes its memory before the groups do.
     let mut most_frequent = MostFrequent::new(engine);
-    let summing = summing(engine);
-    let sorter = Sorter::read(&summing, feed)?;
+    let unlimited = Engine { selection: Selection::default(), ..engine.clone() };
+    let groups = Groups::read(&unlimited, feed, Grouping::Count)?;
     records.begin(Preamble::default())?;
-    add_up(sorter, &mut *feed.inputs.task, |count, values| most_frequent.add(count, values))?;
+    let task = &mut *feed.inputs.task;
+    if groups.is_ordered() || task.tiering().is_some() {
+        let add = |count, values: &[u8]| most_frequent.add(count, b"", |line| line.extend(values));
+        in_order(groups, task, add)?;
+    } else {
+        let task = &mut *task;
+        let most_frequent = &mut most_frequent;
+        groups.for_each_total(move |Total { key, count, payload, .. }| {
+            most_frequent.add(count, key, |line| task.write_values(key, payload, line))
+        })?;
+    }
     most_frequent.write_to(records)
 }
 
-fn summing(engine: &Engine) -> Engine {
-    let selection = Selection { sums_counts: true, ..Selection::default() };
-    Engine { selection, ..engine.clone() }
-}
-
-fn decimal(number: u64, digits: &mut [u8; 20]) -> &[u8] {
-    let mut unused = &mut digits[..];
-    write!(unused, "{number}").expect("a u64 has at most 20 digits");
-    let unused = unused.len();
-    &digits[..digits.len() - unused]
-}
-
-/// Calls `emit` with each key's total and values, in the keys' order.
-fn add_up(
-    sorter: Sorter,
+/// Calls `emit` with each key's count and the rest of its line, in the keys' order. A listed tier
+/// that has no records gets a count of 0.
+fn in_order(
+    groups: Groups,
     task: &mut dyn Task,
-    emit: impl FnMut(u64, &[u8]) -> Result<()> + Send,
+    mut emit: impl FnMut(u64, &[u8]) -> Result<()> + Send,
 ) -> Result<()> {
-    let mut totals = Totals {
-        tiering: task.tiering(),
-        task,
-        emit,
-        next_rank: 0,
-        count: 0,
-        key: Buffer::new(),
-        values: Buffer::new(),
+    let tiering = task.tiering();
+    let mut values = Buffer::new();
+    // The first listed tier that has had no line yet.
+    let mut next_rank = 0;
+    let mut take = move |total: Option<Total>| {
+        if let Some(tiering) = tiering {
+            let rank = total.map_or(tiering.count, |total| tiering.rank(total.key));
+            for empty in next_rank..rank {
+                values.clear();
+                task.write_empty_tier(empty, &mut values);
+                emit(0, &values)?;
+            }
+            next_rank = rank + 1;
+        }
+        let Some(Total { key, count, payload, .. }) = total else { return Ok(()) };
+        values.reset(MIB);
+        task.write_values(key, payload, &mut values);
+        emit(count, &values)
     };
-    sorter.write_to(&mut totals)?;
-    totals.end_key()?;
-    totals.emit_empty_tiers(totals.tiering.map_or(0, |tiering| tiering.count))
-}
-
-/// Adds up the counted items of one key, which may arrive in several batches.
-struct Totals<'a, F> {
-    tiering: Option<Tiering>,
-    task: &'a mut dyn Task,
-    emit: F,
-    /// The first listed tier that has had no line yet.
-    next_rank: usize,
-    /// The present key's. It is 0 before the first.
-    count: u64,
-    key: Buffer,
-    values: Buffer,
-}
-
-impl<F: FnMut(u64, &[u8]) -> Result<()>> Totals<'_, F> {
-    fn end_key(&mut self) -> Result<()> {
-        if self.count > 0 {
-            (self.emit)(self.count, &self.values)?;
-        }
-        self.key.reset(MIB);
-        self.values.reset(MIB);
-        Ok(())
-    }
-
-    /// Gives a line to each listed tier before `rank` that has had none.
-    fn emit_empty_tiers(&mut self, rank: usize) -> Result<()> {
-        for empty in self.next_rank..rank {
-            self.task.write_empty_tier(empty, &mut self.values);
-            (self.emit)(0, &self.values)?;
-            self.values.clear();
-        }
-        self.next_rank = rank + 1;
-        Ok(())
-    }
-}
-
-impl<F: FnMut(u64, &[u8]) -> Result<()> + Send> Consumer for Totals<'_, F> {
-    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
-        for (_, item) in items(sorted) {
-            let (count, values) = count_and_values(item);
-            if self.count > 0 && item.key() == &*self.key {
-                self.count += count;
-                continue;
-            }
-            self.end_key()?;
-            if let Some(tiering) = self.tiering {
-                self.emit_empty_tiers(tiering.rank(item.key()))?;
-            }
-            self.count = count;
-            self.key.extend(item.key());
-            self.values.extend(values);
-        }
-        Ok(())
-    }
+    groups.ordered()?.for_each_total(|total| take(Some(total)))?;
+    take(None)
 }

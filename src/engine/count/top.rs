@@ -1,15 +1,16 @@
 //! Choosing the most frequent keys, however many are asked for.
 //!
-//! The totals arrive while the main sort still has the memory and the threads, so this is a small
+//! The totals arrive while the groups still have the memory and the threads, so this is a small
 //! sort of its own: candidates gather in one buffer, which is cut down to the limit when it fills,
 //! and spilled as a run if that leaves too much.
 
-use super::decimal;
+use std::io::Write;
+
 use crate::engine::merge::runs::Runs;
 use crate::engine::sort::radix::Radix;
 use crate::engine::{Engine, RecordWriter};
 use crate::error::Result;
-use crate::memory::MIB;
+use crate::memory::{Buffer, KIB, MIB};
 use crate::record::{Item, Items};
 
 /// The candidates, the copy of those that stay, and the sort's entries, as a multiple of the first.
@@ -18,10 +19,10 @@ const MAX_CAPACITY: usize = 256 * MIB;
 
 pub struct MostFrequent<'a> {
     limit: usize,
-    /// Lines under keys that sort by descending count. Ties stay in the order of their arrival.
+    /// Lines under keys that sort by descending count, and then by what breaks ties.
     candidates: Items,
-    /// The count that a later key has to beat, once there are enough candidates.
-    cutoff: Option<u64>,
+    /// The count and the tie-breaker that a later key has to beat, once there are enough candidates.
+    cutoff: Option<(u64, Vec<u8>)>,
     /// The size at which the candidates are next cut down, and the most that it may be.
     trim_at: usize,
     capacity: usize,
@@ -48,16 +49,26 @@ impl<'a> MostFrequent<'a> {
         }
     }
 
-    pub fn add(&mut self, count: u64, values: &[u8]) -> Result<()> {
-        if self.cutoff.is_some_and(|cutoff| count <= cutoff) {
+    /// Equal counts go in the order of `tie`, and then in that of their arrival. `write_values`
+    /// appends the rest of the line.
+    #[inline]
+    pub fn add(
+        &mut self,
+        count: u64,
+        tie: &[u8],
+        write_values: impl FnOnce(&mut Buffer),
+    ) -> Result<()> {
+        if self.cutoff.as_ref().is_some_and(|(last, last_tie)| (!count, tie) >= (!last, last_tie)) {
             return Ok(());
         }
-        let key = (!count).to_be_bytes();
         let body = self.candidates.begin();
-        self.candidates.bytes.extend(&key);
-        self.candidates.bytes.extend(decimal(count, &mut [0; 20]));
-        self.candidates.bytes.extend(values);
-        self.candidates.finish(body, key.len(), key.len());
+        let line = &mut self.candidates.bytes;
+        line.extend(&(!count).to_be_bytes());
+        line.extend(tie);
+        let key_len = line.len() - body;
+        line.extend(decimal(count, &mut [0; 20]));
+        write_values(line);
+        self.candidates.finish(body, key_len, key_len);
         if self.candidates.bytes.len() >= self.trim_at {
             self.trim()?;
         }
@@ -67,9 +78,9 @@ impl<'a> MostFrequent<'a> {
     fn trim(&mut self) -> Result<()> {
         let best = best(&self.candidates, self.limit, &mut self.radix);
         if best.len() == self.limit
-            && let Some(last) = best.clone().last()
+            && let Some(last) = best.clone().last().filter(|last| last.key_len() < KIB)
         {
-            self.cutoff = Some(!last.key_word(0));
+            self.cutoff = Some((!last.key_word(0), last.key()[size_of::<u64>()..].to_vec()));
         }
         let size: usize = best.clone().map(Item::size).sum();
         if size > self.capacity / 2 {
@@ -101,7 +112,7 @@ impl<'a> MostFrequent<'a> {
     pub fn write_to(mut self, records: &mut RecordWriter) -> Result<()> {
         if self.runs.is_empty() {
             for item in best(&self.candidates, self.limit, &mut self.radix) {
-                records.write(item.payload().bytes())?;
+                records.write_one(&[item.payload().bytes()])?;
             }
             return Ok(());
         }
@@ -109,6 +120,13 @@ impl<'a> MostFrequent<'a> {
         self.runs.reduce()?;
         self.runs.write_to(records)
     }
+}
+
+pub fn decimal(number: u64, digits: &mut [u8; 20]) -> &[u8] {
+    let mut unused = &mut digits[..];
+    write!(unused, "{number}").expect("a u64 has at most 20 digits");
+    let unused = unused.len();
+    &digits[..digits.len() - unused]
 }
 
 /// The first `limit` of the `candidates`, in order.

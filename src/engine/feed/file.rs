@@ -53,7 +53,7 @@ impl<'a> OpenInput<'a> {
         let scanner = &self.file.scanner;
         // Records that swell come in smaller chunks, so that they still fit the work space.
         let size = size.div_ceil(1 + scanner.growth() / 32);
-        self.source.cut(size, |bytes| scanner.last_end(bytes), |bytes| scanner.footer_start(bytes))
+        self.source.cut(size, &**scanner)
     }
 }
 

@@ -17,8 +17,8 @@ pub struct Inputs<'a> {
     is_rejecting: bool,
     current: Option<OpenInput<'a>>,
     ahead: Option<ReadAhead>,
-    /// An outsize chunk that is waiting for the others to finish.
-    held_back: Option<Step>,
+    /// An outsize chunk that is waiting for the others to finish, and its swollen length.
+    held_back: Option<(Step, usize)>,
     /// Whether the preamble is another shard's to write.
     preamble_elsewhere: bool,
 }
@@ -91,11 +91,11 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn held_back_len(&self) -> Option<usize> {
-        self.held_back.as_ref().map(chunk_len)
+        self.held_back.as_ref().map(|(_, len)| *len)
     }
 
     pub fn take_held_back(&mut self) -> Option<Step> {
-        self.held_back.take()
+        self.held_back.take().map(|(step, _)| step)
     }
 
     /// `None` at the end, and when an outsize chunk has been held back.
@@ -108,8 +108,10 @@ impl<'a> Inputs<'a> {
         if self.is_exhausted() {
             self.ahead = None;
         }
-        if chunk_len(&step) > self.opener.budget.plan.outsize() {
-            self.held_back = Some(step);
+        if let Ok((file, Cut::Chunk(chunk))) = &step
+            && let Some(len) = file.scanner.swells_past(chunk, self.opener.budget.plan.outsize())
+        {
+            self.held_back = Some((step, len));
             return None;
         }
         Some(step)
@@ -129,12 +131,5 @@ impl<'a> Inputs<'a> {
             self.current = None;
         }
         Ok(Some((file, cut)))
-    }
-}
-
-fn chunk_len(step: &Step) -> usize {
-    match step {
-        Ok((_, Cut::Chunk(chunk))) => chunk.len(),
-        _ => 0,
     }
 }

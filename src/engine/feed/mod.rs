@@ -68,13 +68,14 @@ impl<'a> Feed<'a> {
     }
 
     /// Scans on one thread per collector until the input ends, which gives `true`, or until
-    /// `has_room` for so many more bytes says no. `commit` gets what was collected, in input order.
+    /// `has_room` for so many more bytes says no. `commit` gets what was collected, in input order,
+    /// and gives the first record of it that is at fault, if any.
     pub fn scan<C: Collector>(
         &mut self,
         monitor: &Monitor,
         collectors: &mut [C],
         has_room: impl Fn(usize) -> bool + Sync,
-        mut commit: impl FnMut(C::Collected) -> Result<(), ChunkError> + Send,
+        mut commit: impl FnMut(C::Collected) -> Result<Option<ChunkError>> + Send,
     ) -> Result<bool> {
         let Self { inputs, accounting, position } = self;
         let in_flight = CHUNKS_IN_FLIGHT * collectors.len();
@@ -95,7 +96,7 @@ impl<'a> Feed<'a> {
                 return accounting.close(&file, std::mem::take(position));
             };
             // What was collected comes before any error of the scan.
-            if let Err(error) = commit(collected) {
+            if let Some(error) = commit(collected)? {
                 scanned.error = Some(error);
             }
             accounting.enter(&file, position, scanned)

@@ -15,8 +15,8 @@ use crate::engine::feed::Accounting;
 use crate::engine::sort::consumer::SortedOutput;
 use crate::engine::{Engine, Feed, RecordWriter};
 use crate::error::Result;
-use crate::memory::Buffer;
 use crate::os;
+use crate::record::Items;
 
 /// For the standard streams, the outputs, spill files, and whatever was inherited.
 const OTHER_DESCRIPTORS: u64 = 16;
@@ -94,7 +94,7 @@ fn spill_rest<'e>(
     pairs.sort_by_key(|(input, _)| input.has_overdrawn);
     let mut writer = engine.spill.writer();
     let mut runs = Vec::new();
-    let mut bytes = Buffer::new();
+    let mut list = Items::with_origins();
     for (mut input, buffer) in pairs {
         let number = buffer.source;
         let mut state = buffer.state;
@@ -102,9 +102,9 @@ fn spill_rest<'e>(
         drop(buffer);
         while state != SourceState::Ended {
             engine.monitor.check()?;
-            state = input.read_alone(group, &mut bytes)?;
-            writer.append(&[&bytes])?;
-            bytes.reset(engine.budget.plan.scan_buffer());
+            state = input.read_alone(group, &mut list)?;
+            writer.append(&[&list.bytes])?;
+            list.reset(engine.budget.plan.scan_buffer());
         }
         runs.push((number, writer.end_extent()?));
     }

@@ -5,7 +5,7 @@
 //! sources that wait their turn cost nothing.
 
 pub mod inputs;
-mod read_buffer;
+pub mod read_buffer;
 mod round;
 pub mod runs;
 mod sorted_input;

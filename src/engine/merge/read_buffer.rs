@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::memory::Buffer;
-use crate::record::Item;
+use crate::record::{Item, Items};
 
 /// A sorted sequence of items.
 ///
 /// A merge calls [`Self::read`] from any thread, on several sources at once, until it gives
 /// anything but [`SourceState::Open`]. The error of the earliest source ends the job.
 pub trait SortedSource: Send {
-    /// Appends about `wanted` more bytes, which may end inside an item.
-    fn read(&mut self, wanted: usize, bytes: &mut Buffer) -> Result<SourceState>;
+    /// Appends about `wanted` more bytes, which may end inside an item. Noting where the items
+    /// start is optional.
+    fn read(&mut self, wanted: usize, list: &mut Items) -> Result<SourceState>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,35 +32,36 @@ pub struct ReadBuffer {
     pub state: SourceState,
     /// How many of the items have been merged.
     pub merged: usize,
-    bytes: Buffer,
-    /// Where each whole item starts, and where the last one ends.
-    starts: Vec<u32>,
+    /// Its starts are those of the whole items.
+    list: Items,
+    /// Where the last of them ends.
+    end: usize,
 }
 
 impl ReadBuffer {
     pub fn new(source: usize) -> Self {
-        Self { source, state: SourceState::Open, merged: 0, bytes: Buffer::new(), starts: vec![0] }
+        Self { source, state: SourceState::Open, merged: 0, list: Items::with_origins(), end: 0 }
     }
 
     /// The indices of the whole items that have yet to be merged.
     pub fn unmerged(&self) -> Range<usize> {
-        self.merged..self.starts.len() - 1
+        self.merged..self.list.starts.len()
     }
 
     pub fn offset(&self, index: usize) -> usize {
-        self.starts[index] as usize
+        self.list.starts.get(index).map_or(self.end, |&start| start as usize)
     }
 
     pub fn starts(&self, items: Range<usize>) -> &[u32] {
-        &self.starts[items]
+        &self.list.starts[items]
     }
 
     pub fn bytes(&self, items: Range<usize>) -> &[u8] {
-        &self.bytes[self.offset(items.start)..self.offset(items.end)]
+        &self.list.bytes[self.offset(items.start)..self.offset(items.end)]
     }
 
     pub fn key(&self, index: usize) -> MergeKey<'_> {
-        (Item::first(&self.bytes[self.offset(index)..]).key(), self.source, index)
+        (Item::first(&self.list.bytes[self.offset(index)..]).key(), self.source, index)
     }
 
     pub fn first(&self) -> MergeKey<'_> {
@@ -77,32 +78,43 @@ impl ReadBuffer {
             return Ok(());
         }
         self.drop_merged(size);
-        let mut end = self.offset(self.unmerged().end);
-        while self.state == SourceState::Open && (end == 0 || self.bytes.len() < size * 3 / 4) {
-            let wanted = size.saturating_sub(self.bytes.len()).max(size.div_ceil(4));
-            self.state = source.read(wanted, &mut self.bytes)?;
-            while let Some(item) = Item::header(&self.bytes[end..])
-                && end + item.size() <= self.bytes.len()
-            {
-                end += item.size();
-                self.starts.push(end as u32);
-            }
+        while self.state == SourceState::Open
+            && (self.end == 0 || self.list.bytes.len() < size * 3 / 4)
+        {
+            let wanted = size.saturating_sub(self.list.bytes.len()).max(size.div_ceil(4));
+            self.state = source.read(wanted, &mut self.list)?;
+            self.index();
         }
         Ok(())
     }
 
+    /// Notes the whole items that the source has not.
+    fn index(&mut self) {
+        let Items { bytes, starts, .. } = &mut self.list;
+        let end_of = |&start: &u32| start as usize + Item::first(&bytes[start as usize..]).size();
+        self.end = starts.last().map_or(0, end_of);
+        while let Some(item) = Item::header(&bytes[self.end..])
+            && self.end + item.size() <= bytes.len()
+        {
+            starts.push(self.end as u32);
+            self.end += item.size();
+        }
+    }
+
     fn drop_merged(&mut self, size: usize) {
         let spent = self.offset(self.merged);
-        if self.bytes.capacity() > 4 * size {
-            let swollen = std::mem::take(&mut self.bytes);
-            self.bytes.extend(&swollen[spent..]);
+        let Items { bytes, starts, .. } = &mut self.list;
+        if bytes.capacity() > 4 * size {
+            let swollen = std::mem::take(bytes);
+            bytes.extend(&swollen[spent..]);
         } else {
-            self.bytes.drop_front(spent);
+            bytes.drop_front(spent);
         }
-        self.starts.drain(..self.merged);
-        self.merged = 0;
-        for start in &mut self.starts {
+        starts.drain(..self.merged);
+        for start in starts {
             *start -= spent as u32;
         }
+        self.merged = 0;
+        self.end -= spent;
     }
 }

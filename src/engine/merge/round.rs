@@ -63,6 +63,8 @@ fn cut(buffer: &ReadBuffer, items: Range<usize>, splitters: &[MergeKey], cuts: &
 }
 
 impl Buckets for Round<'_> {
+    const HAS_SORTED_PARTS: bool = true;
+
     fn count(&self) -> usize {
         self.bucket_count
     }

@@ -6,8 +6,8 @@ use crate::engine::Engine;
 use crate::engine::sort::consumer::{Consumer, SortedOutput};
 use crate::engine::store::spill::{Extent, SpillWriter};
 use crate::error::Result;
-use crate::memory::Buffer;
 use crate::monitor::Phase;
+use crate::record::Items;
 
 /// Past this, wider merges lose more to short reads than they save in passes.
 const WIDEST_MERGE: usize = 1024;
@@ -102,8 +102,8 @@ impl Consumer for SpillWriter {
 }
 
 impl SortedSource for Extent {
-    fn read(&mut self, wanted: usize, bytes: &mut Buffer) -> Result<SourceState> {
-        self.take(wanted).append_to(bytes)?;
+    fn read(&mut self, wanted: usize, list: &mut Items) -> Result<SourceState> {
+        self.take(wanted).append_to(&mut list.bytes)?;
         Ok(if self.len() > 0 { SourceState::Open } else { SourceState::Ended })
     }
 }

@@ -26,7 +26,6 @@ struct GroupState<'g, 'a> {
     /// The rejects of later inputs wait here, since they are written in input order.
     spill: SpillWriter,
     rejects: Vec<(usize, Extent)>,
-    spare_items: Vec<Items>,
     largest_item: usize,
 }
 
@@ -36,7 +35,6 @@ impl<'g, 'a> Group<'g, 'a> {
             accounting,
             spill: engine.spill.writer(),
             rejects: Vec::new(),
-            spare_items: Vec::new(),
             largest_item: 0,
         };
         Self { engine, input_count, state: Mutex::new(state), huge_record: Mutex::new(()) }
@@ -98,16 +96,17 @@ impl<'a> SortedInput<'a> {
     }
 
     /// Appends the items of the next chunk, whatever the state of the budget.
-    pub fn read_alone(&mut self, group: &Group, bytes: &mut Buffer) -> Result<SourceState> {
-        self.scan(group.engine.budget.plan.chunk, group, bytes)
+    pub fn read_alone(&mut self, group: &Group, list: &mut Items) -> Result<SourceState> {
+        self.scan(group.engine.budget.plan.chunk, group, list)
     }
 
-    /// Whether the next record is longer than `plan` lets several be at once.
+    /// Whether the next record becomes larger than `plan` lets several be at once.
     fn is_next_huge(&mut self, mut len: usize, plan: &Plan) -> Result<bool> {
         while len <= plan.outsize() {
             let (bytes, is_complete) = self.input.source.peek(len)?;
-            if is_complete || self.input.file.scanner.last_end(bytes).is_some() {
-                return Ok(false);
+            let scanner = &self.input.file.scanner;
+            if is_complete || scanner.last_end(bytes).is_some() {
+                return Ok(scanner.swells_past(bytes, plan.outsize()).is_some());
             }
             len *= 2;
         }
@@ -115,30 +114,25 @@ impl<'a> SortedInput<'a> {
     }
 
     /// Appends the items of about `size` bytes of records.
-    fn scan(&mut self, size: usize, group: &Group, bytes: &mut Buffer) -> Result<SourceState> {
+    fn scan(&mut self, size: usize, group: &Group, list: &mut Items) -> Result<SourceState> {
         let plan = group.engine.budget.plan;
         let cut = self.input.cut(size)?;
-        let mut items = lock(&group.state).spare_items.pop().unwrap_or_else(Items::with_origins);
+        let len_before = list.bytes.len();
         let file = &self.input.file.clone();
-        let Some(mut scanned) = file.scan(cut, |_| Target::Items(&mut items), &mut Vec::new())
-        else {
+        let Some(mut scanned) = file.scan(cut, |_| Target::Items(list), &mut Vec::new()) else {
             self.sequence = Sequence::default();
             let mut state = lock(&group.state);
-            state.spare_items.push(items);
             state.accounting.close(file, std::mem::take(&mut self.position))?;
             return Ok(SourceState::Ended);
         };
-        if let Err(error) = self.sequence.extend(KeyRange::of(&mut items, false)) {
+        if let Err(error) = self.sequence.extend(KeyRange::of(list, false)) {
             scanned.error = Some(error);
         }
-        let largest_item = items.outliers.largest_item;
+        let largest_item = std::mem::take(&mut list.outliers).largest_item;
         self.reserve_buffers(&plan, largest_item);
-        self.growth = items.bytes.len().div_ceil(scanned.chunk.len().max(1)).max(2);
-        bytes.extend(&items.bytes);
-        items.reset(plan.scan_buffer());
+        self.growth = (list.bytes.len() - len_before).div_ceil(scanned.chunk.len().max(1)).max(2);
 
         let state = &mut *lock(&group.state);
-        state.spare_items.push(items);
         state.largest_item = state.largest_item.max(largest_item);
         if self.number > 0 && scanned.counts.rejected > 0 {
             state.spill.append(&[&std::mem::take(&mut scanned.rejects)])?;
@@ -150,7 +144,7 @@ impl<'a> SortedInput<'a> {
 }
 
 impl SortedSource for (&mut SortedInput<'_>, &Group<'_, '_>) {
-    fn read(&mut self, wanted: usize, bytes: &mut Buffer) -> Result<SourceState> {
+    fn read(&mut self, wanted: usize, list: &mut Items) -> Result<SourceState> {
         let (input, group) = self;
         let budget = &group.engine.budget;
         let lacks_room = || group.input_count > 1 && budget.is_overdrawn();
@@ -166,7 +160,7 @@ impl SortedSource for (&mut SortedInput<'_>, &Group<'_, '_>) {
         let state = if is_huge && lacks_room() {
             SourceState::NoRoom
         } else {
-            input.scan(size, group, bytes)?
+            input.scan(size, group, list)?
         };
         input.has_overdrawn |= budget.is_overdrawn();
         Ok(state)

@@ -112,7 +112,7 @@ pub fn fill(engine: &Engine, feed: &mut Feed, workers: &mut [Worker]) -> Result<
             tiers[rank].push((range, chunk.clone()));
         }
         pinned.extend(chunk);
-        Ok(())
+        Ok(None)
     };
     let has_ended = feed.scan(&engine.monitor, workers, |more| store.has_room(more), commit)?;
     for worker in workers.iter_mut().filter(|worker| worker.has_arena_per_tier()) {

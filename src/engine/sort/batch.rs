@@ -10,20 +10,20 @@ use crate::engine::feed::Collector;
 use crate::engine::merge::runs::Runs;
 use crate::engine::select::Cutoffs;
 use crate::engine::store::{Arena, SealedArenas, Store};
-use crate::engine::tally::Tally;
 use crate::engine::{Engine, Feed};
 use crate::error::Result;
 use crate::input::Chunk;
+use crate::parallel;
 use crate::record::{Items, MAX_REFERENCED_LEN, Referrer, Target, items};
 
 pub struct Batch<'a> {
     engine: &'a Engine,
-    store: Store,
+    pub store: Store,
     workers: Vec<Worker>,
     /// In input order.
     chunks: Vec<StoredChunk>,
-    /// The chunks that the items refer to, each with its number.
-    referenced: Vec<(usize, KeptChunk)>,
+    /// The chunks that the items refer to.
+    referenced: Vec<KeptChunk>,
     /// How many numbers have been handed out. `None` if few records will be kept, so that keeping
     /// their chunks would be a waste.
     numbered: Option<AtomicUsize>,
@@ -34,9 +34,8 @@ pub struct Batch<'a> {
 /// What one thread keeps from chunk to chunk.
 struct Worker {
     scanned: Items,
-    /// What is left of them past the cutoffs or the tally.
+    /// What is left of them past the cutoffs.
     kept: Items,
-    tally: Option<Tally>,
     arena: Arena,
     /// For copies of whole chunks.
     chunk_arena: Arena,
@@ -56,7 +55,6 @@ impl<'a> Batch<'a> {
         let worker = |id| Worker {
             scanned: Items::default(),
             kept: Items::default(),
-            tally: engine.selection.sums_counts.then(|| Tally::new(&plan)),
             arena: Arena::new(id),
             chunk_arena: Arena::new(id),
         };
@@ -66,7 +64,7 @@ impl<'a> Batch<'a> {
             workers: (0..plan.threads).map(worker).collect(),
             chunks: Vec::new(),
             referenced: Vec::new(),
-            numbered: (!engine.selection.may_shrink()).then(|| AtomicUsize::new(0)),
+            numbered: (!engine.selection.is_limited()).then(|| AtomicUsize::new(0)),
             cutoffs: Cutoffs::default(),
             sorter: BucketSorter::new(engine),
         }
@@ -94,18 +92,25 @@ impl<'a> Batch<'a> {
             if !chunk.is_empty() {
                 chunks.push(chunk);
             }
-            Ok(())
+            Ok(None)
         };
-        if !feed.scan(&engine.monitor, &mut fillers, has_room, commit)? {
-            return Ok(false);
-        }
-        for worker in workers {
-            if let Some(mut tally) = worker.tally.take() {
-                tally.flush(&mut worker.kept);
-                chunks.push(worker.store_kept(store)?);
-            }
-        }
-        Ok(true)
+        feed.scan(&engine.monitor, &mut fillers, has_room, commit)
+    }
+
+    /// Has `add` take the items of each source.
+    pub fn add<S: Send>(
+        &mut self,
+        sources: Vec<S>,
+        add: impl Fn(S, &Store, &mut Adder) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let Self { store, workers, chunks, .. } = self;
+        let work = |worker: &mut Worker, source| {
+            let mut adder = Adder { worker, store, chunks: Vec::new() };
+            add(source, store, &mut adder)?;
+            adder.store_kept().map(|()| adder.chunks)
+        };
+        let commit = |added: Result<Vec<_>>| added.map(|added| chunks.extend(added));
+        parallel::ordered(workers, usize::MAX, sources.into_iter(), work, commit)
     }
 
     /// Sorts the items into `output`, and leaves the batch empty.
@@ -131,7 +136,8 @@ impl<'a> Batch<'a> {
 
     pub fn spill(&mut self, runs: &mut Runs) -> Result<()> {
         // A run holds the records themselves.
-        let referenced = if self.referenced.is_empty() { 0 } else { MAX_REFERENCED_LEN };
+        let longest = |chunk: &KeptChunk| chunk.prefix.len() + MAX_REFERENCED_LEN;
+        let referenced = self.referenced.iter().map(longest).max().unwrap_or(0);
         let largest_item = self.largest_item() + referenced;
         runs.add(|run| {
             self.drain(&mut SortedOutput::new(self.engine, run))?;
@@ -143,14 +149,12 @@ impl<'a> Batch<'a> {
     /// still come before later records with the same key.
     pub fn compact(&mut self) -> Result<()> {
         let buckets = self.distribute()?;
-        let mut compactor = Compactor {
-            worker: &mut self.workers[0],
-            chunks: &mut self.chunks,
-            store: &self.store,
-        };
+        let mut compactor =
+            Adder { worker: &mut self.workers[0], store: &self.store, chunks: Vec::new() };
         let mut output = SortedOutput::new(self.engine, &mut compactor);
         self.sorter.run(&buckets, None, &mut output)?;
         self.cutoffs = output.selector.cutoffs;
+        self.chunks = compactor.chunks;
         buckets.recycle(&self.store);
         Ok(())
     }
@@ -175,7 +179,7 @@ struct Filler<'a> {
 }
 
 impl Collector for Filler<'_> {
-    type Collected = (StoredChunk, Option<(usize, KeptChunk)>);
+    type Collected = (StoredChunk, Option<KeptChunk>);
 
     fn target(&mut self, _: &Chunk) -> Target<'_> {
         if let Some(numbered) = self.numbered {
@@ -186,21 +190,24 @@ impl Collector for Filler<'_> {
     }
 
     fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected> {
-        let Worker { scanned, kept, tally, arena, chunk_arena } = self.worker;
+        let Worker { scanned, kept, arena, chunk_arena } = self.worker;
         let kept_capacity = self.store.plan().scan_buffer();
-        if let Some(tally) = tally {
-            tally.add(scanned, kept);
-        } else if self.cutoffs.is_empty() {
-            let referenced = scanned.refers.then(|| KeptChunk::new(chunk, chunk_arena, self.store));
-            let referenced_len = if scanned.refers { chunk.len() } else { 0 };
+        if self.cutoffs.is_empty() {
+            let mut referenced = None;
+            let mut referenced_len = 0;
+            if scanned.refers {
+                let prefix = &scanned.prefix;
+                referenced =
+                    Some(KeptChunk::new(chunk, self.number, prefix, chunk_arena, self.store)?);
+                referenced_len = chunk.len() + prefix.len() * scanned.starts.len();
+            }
             let stored = StoredChunk::new(scanned, referenced_len, arena, self.store)?;
             scanned.reset(kept_capacity);
-            return Ok((stored, referenced.transpose()?.map(|kept| (self.number, kept))));
-        } else {
-            for (_, item) in items(&scanned.bytes) {
-                if self.cutoffs.admit(item.key()) {
-                    kept.push(item);
-                }
+            return Ok((stored, referenced));
+        }
+        for (_, item) in items(&scanned.bytes) {
+            if self.cutoffs.admit(item.key()) {
+                kept.push(item);
             }
         }
         scanned.reset(kept_capacity);
@@ -208,19 +215,36 @@ impl Collector for Filler<'_> {
     }
 }
 
-/// Puts sorted items back in the store.
-struct Compactor<'a> {
+/// Puts items in the store that come from no scan.
+pub struct Adder<'a> {
     worker: &'a mut Worker,
-    chunks: &'a mut Vec<StoredChunk>,
     store: &'a Store,
+    chunks: Vec<StoredChunk>,
 }
 
-impl Consumer for Compactor<'_> {
-    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
-        for (_, item) in items(sorted) {
-            self.worker.kept.push(item);
+impl Adder<'_> {
+    /// `push` appends an item to the list.
+    #[inline]
+    pub fn add(&mut self, push: impl FnOnce(&mut Items)) -> Result<()> {
+        push(&mut self.worker.kept);
+        if self.worker.kept.bytes.len() < self.store.plan().chunk {
+            Ok(())
+        } else {
+            self.store_kept()
         }
-        self.chunks.push(self.worker.store_kept(self.store)?);
+    }
+
+    fn store_kept(&mut self) -> Result<()> {
+        if !self.worker.kept.bytes.is_empty() {
+            self.chunks.push(self.worker.store_kept(self.store)?);
+        }
         Ok(())
+    }
+}
+
+impl Consumer for Adder<'_> {
+    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
+        items(sorted).try_for_each(|(_, item)| self.add(|list| list.push(item)))?;
+        self.store_kept()
     }
 }

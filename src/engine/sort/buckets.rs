@@ -4,6 +4,7 @@
 use rayon::prelude::*;
 
 use super::consumer::SortedOutput;
+use super::interleave::{self, interleave};
 use super::radix::{self, Radix};
 use super::references::{Portion, Records};
 use crate::cpu::prefetch;
@@ -11,12 +12,15 @@ use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::{Buffer, GIB, Plan, Recycler, copy_short};
 use crate::parallel;
-use crate::record::{Item, ItemHeader, append_item, items, referenced};
+use crate::record::{Item, ItemHeader, append_key, items, referenced};
 
 /// Items divided into ascending ranges of keys.
 ///
 /// [`BucketSorter::run`] asks about each bucket several times, from any thread.
 pub trait Buckets: Sync {
+    /// Whether each of a bucket's parts is in order by itself.
+    const HAS_SORTED_PARTS: bool;
+
     fn count(&self) -> usize;
 
     fn item_count(&self, bucket: usize) -> usize;
@@ -81,9 +85,9 @@ impl<'a> BucketSorter<'a> {
     }
 
     /// `records` is present if some items hold references.
-    pub fn run(
+    pub fn run<B: Buckets>(
         &mut self,
-        buckets: &impl Buckets,
+        buckets: &B,
         records: Option<&Records>,
         output: &mut SortedOutput,
     ) -> Result<()> {
@@ -110,11 +114,17 @@ impl<'a> BucketSorter<'a> {
             if size.max_threads(&plan) == 0 {
                 return (bucket, None);
             }
+            let mut ready = results.take().unwrap_or_default();
+            let filled_parts = || buckets.parts(bucket).filter(|part| !part.is_empty());
+            if B::HAS_SORTED_PARTS && filled_parts().count() <= interleave::MAX_PARTS {
+                ready.room(size.bytes);
+                interleave(filled_parts(), whole_items, &mut ready);
+                return (bucket, Some(Sorted { ready, left: Vec::new() }));
+            }
             let Scratch { unsorted, radix, places } = scratch;
             unsorted.clear();
             unsorted.room(size.bytes);
             join(buckets.parts(bucket), unsorted);
-            let mut ready = results.take().unwrap_or_default();
             let mut order = radix.sort(unsorted, size.items);
             let Some(records) = records else {
                 let gather =
@@ -175,12 +185,12 @@ fn pass_in_place<'a>(
             continue;
         }
         if let Some(records) = records.filter(|_| referenced(item.payload().bytes()).is_some()) {
-            let record = records.of(item).bytes();
+            let [prefix, record] = records.of(item);
             if consumer.takes_items() {
-                append_item(item.key(), record, &mut small)
-            } else {
-                small.extend(record)
+                append_key(item.key(), prefix.len() + record.len(), &mut small);
             }
+            small.extend(prefix);
+            small.extend(record);
             if small.len() > batch {
                 consumer.consume(&small)?;
                 small.clear();

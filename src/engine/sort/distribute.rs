@@ -107,6 +107,8 @@ impl Distributed {
 }
 
 impl Buckets for Distributed {
+    const HAS_SORTED_PARTS: bool = false;
+
     fn count(&self) -> usize {
         self.item_counts.len()
     }

@@ -4,67 +4,109 @@ mod batch;
 pub mod buckets;
 pub mod consumer;
 mod distribute;
+mod interleave;
 pub mod radix;
 mod references;
 pub mod sample;
 mod splitters;
 
 use super::merge::runs::Runs;
+use super::store::Store;
 use super::{Engine, Feed};
 use crate::error::Result;
 use crate::monitor::Phase;
-use batch::Batch;
+use crate::record::items;
+use batch::{Adder, Batch};
 use consumer::{Consumer, SortedOutput};
 
-/// All the items of a job, one pass away from their order.
+/// The items of a job, in memory and in runs.
 pub struct Sorter<'a> {
     engine: &'a Engine,
-    /// `None` once all the items are in runs.
-    batch: Option<Batch<'a>>,
+    batch: Batch<'a>,
     runs: Runs<'a>,
 }
 
 impl<'a> Sorter<'a> {
-    /// Reads `feed` to its end, and finishes it.
-    pub fn read(engine: &'a Engine, feed: &mut Feed) -> Result<Self> {
-        let mut batch = Batch::new(engine);
-        let mut runs = Runs::new(engine);
-        let mut compact_at = next_compaction(engine, &batch, 0);
-        let mut kept = 0;
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { engine, batch: Batch::new(engine), runs: Runs::new(engine) }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.batch.store
+    }
+
+    /// Reads the rest of `feed`, and finishes it.
+    pub fn read(&mut self, feed: &mut Feed) -> Result<()> {
+        let Self { engine, batch, runs } = self;
+        let mut kept = batch.size();
+        let mut compact_at = next_compaction(engine, batch, kept);
         while !batch.fill(feed, compact_at)? {
             let size = batch.size();
             // With nothing new to drop, a huge record is waiting for the room of those kept.
             if compact_at.is_some() && size > kept {
                 batch.compact()?;
-                compact_at = next_compaction(engine, &batch, size);
+                compact_at = next_compaction(engine, batch, size);
             } else {
-                batch.spill(&mut runs)?;
+                batch.spill(runs)?;
             }
             kept = batch.size();
         }
         feed.finish()?;
-
-        if runs.is_empty() {
-            return Ok(Self { engine, batch: Some(batch), runs });
-        }
-        batch.spill(&mut runs)?;
-        drop(batch);
-        runs.reduce()?;
-        Ok(Self { engine, batch: None, runs })
+        self.settle()
     }
 
-    pub fn write_to(self, consumer: &mut dyn Consumer) -> Result<()> {
-        let Some(mut batch) = self.batch else { return self.runs.write_to(consumer) };
-        self.engine.monitor.begin(Phase::Writing, Some(batch.size() as u64));
-        batch.drain(&mut SortedOutput::with_progress(self.engine, consumer))
+    /// Leaves the items one pass away from their order, so that a full disk shows before any output.
+    pub fn settle(&mut self) -> Result<()> {
+        if self.has_spilled() {
+            self.spill()?;
+            self.batch = Batch::new(self.engine);
+            self.runs.reduce()?;
+        }
+        Ok(())
+    }
+
+    /// Takes items that come from no scan.
+    pub fn add(&mut self, some: &[u8]) -> Result<()> {
+        if !self.store().has_room(some.len()) {
+            self.spill()?;
+        }
+        self.add_in_parallel(vec![some], |some, _, adder| {
+            items(some).try_for_each(|(_, item)| adder.add(|list| list.push(item)))
+        })
+    }
+
+    /// Has `add` take the items of each source, in no order. The caller has seen to the room.
+    pub fn add_in_parallel<S: Send>(
+        &mut self,
+        sources: Vec<S>,
+        add: impl Fn(S, &Store, &mut Adder) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.batch.add(sources, add)
+    }
+
+    pub fn spill(&mut self) -> Result<()> {
+        self.batch.spill(&mut self.runs)
+    }
+
+    pub fn has_spilled(&self) -> bool {
+        !self.runs.is_empty()
+    }
+
+    /// Call [`Self::settle`] first.
+    pub fn write_to(mut self, consumer: &mut dyn Consumer) -> Result<()> {
+        if self.has_spilled() {
+            return self.runs.write_to(consumer);
+        }
+        self.engine.monitor.begin(Phase::Writing, Some(self.batch.size() as u64));
+        self.batch.drain(&mut SortedOutput::with_progress(self.engine, consumer))
     }
 }
 
 /// The size at which to compact `batch` next, which the last time brought down from `size_before`.
-/// `None` without a limit or a count, and once so much stays that spilling is the better way.
+/// `None` without a limit, and once so much stays that spilling is the better way.
 fn next_compaction(engine: &Engine, batch: &Batch, size_before: usize) -> Option<usize> {
     let room = engine.budget.store();
-    if !engine.selection.may_shrink() || batch.size() + batch.largest_item() >= room / 4 {
+    if !engine.selection.is_limited() || batch.size() + batch.largest_item() >= room / 4 {
         return None;
     }
     // What stays is sorted again, so compacting is put off while it gains little.

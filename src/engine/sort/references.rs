@@ -7,7 +7,7 @@ use crate::cpu::prefetch_record;
 use crate::engine::store::{Arena, SealedArenas, SlabRange, SlabRef, Store};
 use crate::error::Result;
 use crate::input::{Chunk, PinnedChunk};
-use crate::memory::{Buffer, Span};
+use crate::memory::Buffer;
 use crate::record::{Item, SHORT_HEADER, append_key, items, referenced};
 
 /// How many records ahead of the copy their bytes are asked for.
@@ -15,15 +15,30 @@ const AHEAD: usize = 32;
 const UNPLACED: u32 = u32::MAX;
 
 /// A chunk that is being kept. `S` is its place in the store: before sealing, and after.
-pub enum KeptChunk<S = SlabRange> {
+pub struct KeptChunk<S = SlabRange> {
+    number: usize,
+    /// What goes before each of its records.
+    pub prefix: Box<[u8]>,
+    place: Place<S>,
+}
+
+enum Place<S> {
     Mapped(PinnedChunk),
     Stored(S),
 }
 
 impl KeptChunk {
-    pub fn new(chunk: &Chunk, arena: &mut Arena, store: &Store) -> Result<Self> {
+    pub fn new(
+        chunk: &Chunk,
+        number: usize,
+        prefix: &[u8],
+        arena: &mut Arena,
+        store: &Store,
+    ) -> Result<Self> {
+        store.charge(prefix.len());
+        let kept = |place| Self { number, prefix: prefix.into(), place };
         if let Some(pinned) = store.pin(chunk) {
-            return Ok(Self::Mapped(pinned));
+            return Ok(kept(Place::Mapped(pinned)));
         }
         if arena.is_empty() {
             // The end of its last slab will be unused.
@@ -31,43 +46,46 @@ impl KeptChunk {
         }
         let (range, room) = arena.allocate(store, chunk.len())?;
         room.copy_from_slice(chunk);
-        Ok(Self::Stored(range))
+        Ok(kept(Place::Stored(range)))
     }
 }
 
-/// Each chunk with its number.
-pub struct KeptChunks(Vec<(usize, KeptChunk<SlabRef>)>);
+pub struct KeptChunks(Vec<KeptChunk<SlabRef>>);
 
 impl KeptChunks {
-    pub fn new(sealed: &SealedArenas, chunks: Vec<(usize, KeptChunk)>) -> Self {
-        let seal = |(number, chunk)| match chunk {
-            KeptChunk::Mapped(pinned) => (number, KeptChunk::Mapped(pinned)),
-            KeptChunk::Stored(range) => (number, KeptChunk::Stored(sealed.get(range))),
+    pub fn new(sealed: &SealedArenas, chunks: Vec<KeptChunk>) -> Self {
+        let seal = |KeptChunk { number, prefix, place }| {
+            let place = match place {
+                Place::Mapped(pinned) => Place::Mapped(pinned),
+                Place::Stored(range) => Place::Stored(sealed.get(range)),
+            };
+            KeptChunk { number, prefix, place }
         };
         Self(chunks.into_iter().map(seal).collect())
     }
 
     /// `None` if there are none. `item_count` is that of the whole batch.
     pub fn records(&self, item_count: usize) -> Option<Records<'_>> {
-        let last = self.0.iter().map(|(number, _)| *number).max()?;
-        let mut chunks = vec![&[][..]; last + 1];
-        for (number, chunk) in &self.0 {
-            chunks[*number] = match chunk {
-                KeptChunk::Mapped(pinned) => pinned.bytes(),
-                KeptChunk::Stored(stored) => stored,
+        let last = self.0.iter().map(|chunk| chunk.number).max()?;
+        let mut chunks = vec![[&[][..]; 2]; last + 1];
+        for KeptChunk { number, prefix, place } in &self.0 {
+            chunks[*number] = match place {
+                Place::Mapped(pinned) => [prefix, pinned.bytes()],
+                Place::Stored(stored) => [prefix, stored],
             };
         }
-        let mean_len = chunks.iter().map(|chunk| chunk.len()).sum::<usize>() / item_count.max(1);
-        Some(Records { chunks, mean_len })
+        let len: usize = chunks.iter().map(|[_, bytes]| bytes.len()).sum();
+        let prefix_len = chunks.iter().map(|[prefix, _]| prefix.len()).max()?;
+        Some(Records { chunks, mean_len: prefix_len + len / item_count.max(1) })
     }
 
     /// Fails if a mapped file has changed since its keys were read.
     pub fn release(self, store: &Store) -> Result<()> {
         let mut mapped = Vec::new();
-        for (_, chunk) in self.0 {
-            match chunk {
-                KeptChunk::Stored(stored) => stored.recycle(store),
-                KeptChunk::Mapped(pinned) => mapped.push(pinned),
+        for chunk in self.0 {
+            match chunk.place {
+                Place::Stored(stored) => stored.recycle(store),
+                Place::Mapped(pinned) => mapped.push(pinned),
             }
         }
         PinnedChunk::check_unchanged(mapped.iter())
@@ -75,22 +93,25 @@ impl KeptChunks {
 }
 
 pub struct Records<'a> {
-    /// By number.
-    chunks: Vec<&'a [u8]>,
+    /// By number, each one's prefix and bytes.
+    chunks: Vec<[&'a [u8]; 2]>,
     /// How many of their bytes there are for each item.
     pub mean_len: usize,
 }
 
 impl<'a> Records<'a> {
-    /// The record of `item`, wherever it stands.
+    /// The record of `item`, wherever it stands, and before it the prefix that it has yet to get.
     #[inline(always)]
-    pub fn of<'i>(&self, item: Item<'i>) -> Span<'i>
+    pub fn of<'i>(&self, item: Item<'i>) -> [&'i [u8]; 2]
     where
         'a: 'i,
     {
         match referenced(item.payload().bytes()) {
-            Some((chunk, range)) => Span::new(self.chunks[chunk], range),
-            None => item.payload(),
+            Some((chunk, range)) => {
+                let [prefix, bytes] = self.chunks[chunk];
+                [prefix, &bytes[range]]
+            }
+            None => [b"", item.payload().bytes()],
         }
     }
 
@@ -109,10 +130,13 @@ impl<'a> Records<'a> {
         places.resize(bucket.len() / SHORT_HEADER, UNPLACED);
         for offset in order {
             let item = Item::first(&bucket[offset..]);
-            let payload = item.payload().bytes();
-            let len = referenced(payload).map_or(payload.len(), |(_, range)| range.len());
+            let [prefix, record] = self.of(item);
+            let len = record.len();
             if whole_items {
-                append_key(item.key(), len, out);
+                append_key(item.key(), prefix.len() + len, out);
+            }
+            if !prefix.is_empty() {
+                out.extend(prefix);
             }
             places[offset / SHORT_HEADER] = out.len() as u32;
             out.room(len);
@@ -134,7 +158,7 @@ impl<'a> Records<'a> {
         for (offset, item) in items(bucket) {
             let place = places[offset / SHORT_HEADER];
             if place != UNPLACED {
-                let record = self.of(item).bytes();
+                let [_, record] = self.of(item);
                 prefetch_record(record);
                 put(std::mem::replace(&mut on_their_way[count % AHEAD], (record, place)));
                 count += 1;

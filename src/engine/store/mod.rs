@@ -106,17 +106,33 @@ impl Store {
         for _ in 0..len.div_ceil(usual) {
             drop(self.spare.take());
         }
-        Buffer::slab(len.max(usual), self.is_large()).map_err(|error| {
+        self.fresh(len.max(usual))
+    }
+
+    /// A buffer of `len` zeros, for the caller to charge.
+    pub fn zeroed(&self, len: usize) -> Result<Buffer> {
+        let mut buffer = self.fresh(len)?;
+        buffer.advance(len);
+        Ok(buffer)
+    }
+
+    fn fresh(&self, capacity: usize) -> Result<Buffer> {
+        Buffer::slab(capacity, self.is_large()).map_err(|error| {
             Error::new(ErrorKind::System, format!("the system refused memory: {error}"))
                 .note("lower --memory, so that the job spills instead")
         })
+    }
+
+    /// Keeps a slab for the next use.
+    pub fn recycle(&self, slab: Buffer) {
+        self.spare.give(slab);
     }
 }
 
 /// Slabs that one thread fills in turn.
 pub struct Arena {
     id: u32,
-    slabs: Vec<Buffer>,
+    pub slabs: Vec<Buffer>,
     /// How much of the open buffer has been adopted.
     adopted: usize,
     is_past_small_pages: bool,
@@ -147,18 +163,25 @@ impl Arena {
 
     /// Room for `len` bytes, which the caller fills.
     pub fn allocate(&mut self, store: &Store, len: usize) -> Result<(SlabRange, &mut [u8])> {
+        store.charge(len);
+        let (slab, start) = self.append(store, len)?;
+        let bytes = start as u32..(start + len) as u32;
+        Ok((SlabRange { arena: self.id, slab: slab as u32, bytes }, &mut self.slabs[slab][start..]))
+    }
+
+    /// Like [`Self::allocate`], for a caller that charges the store itself. Gives the slab's
+    /// number, and the offset in it.
+    #[inline]
+    pub fn append(&mut self, store: &Store, len: usize) -> Result<(usize, usize)> {
         let spare = self.slabs.last().map(|slab| slab.capacity() - slab.len());
         if spare.is_none_or(|spare| spare < len) {
-            store.used.fetch_add(spare.unwrap_or(0), Relaxed);
+            store.charge(spare.unwrap_or(0));
             self.slabs.push(store.slab_for(len)?);
         }
-        store.used.fetch_add(len, Relaxed);
         let index = self.slabs.len() - 1;
         let slab = &mut self.slabs[index];
-        let start = slab.len();
         slab.advance(len);
-        let bytes = start as u32..slab.len() as u32;
-        Ok((SlabRange { arena: self.id, slab: index as u32, bytes }, &mut slab[start..]))
+        Ok((index, slab.len() - len))
     }
 
     /// Takes in what was appended to `open` since the last call, without copying it. When less than
@@ -221,7 +244,7 @@ impl SlabRef {
     /// Like dropping it, but the slab is kept for the next use.
     pub fn recycle(self, store: &Store) {
         if let Some(slab) = Arc::into_inner(self.slab) {
-            store.spare.give(slab);
+            store.recycle(slab);
         }
     }
 }

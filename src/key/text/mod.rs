@@ -86,3 +86,16 @@ fn in_pieces(text: &[u8], style: TextStyle, mut take: impl FnMut(&[u8])) {
     }
     take(piece.as_bytes());
 }
+
+/// Hands over, in pieces, the text whose key in byte order starts `key`. Gives that key's length.
+pub fn unescape(key: &[u8], mut take: impl FnMut(&[u8])) -> usize {
+    let end = memchr::memchr(0, key).unwrap_or(key.len());
+    let mut text = &key[..end];
+    while let Some(at) = memchr::memchr(1, text) {
+        take(&text[..at]);
+        take(&[text[at + 1] - 1]);
+        text = &text[at + 2..];
+    }
+    take(text);
+    key.len().min(end + 1)
+}

@@ -4,6 +4,7 @@ use super::columns::describe;
 use super::{LazyError, ListReader, ListRules};
 use crate::error::Error;
 use crate::format::Cells;
+use crate::input::Boundaries;
 use crate::record::{ChunkError, InvalidRecord, ScanOutput, Scanner, Sign};
 use crate::table::detect::Names;
 use crate::table::plan::FilePlan;

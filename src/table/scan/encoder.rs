@@ -86,6 +86,12 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         }
     }
 
+    /// Fails if a banner of `len` bytes would be too large with its prefixes.
+    pub fn check_banner(&self, len: usize) -> Result<(), ChunkError> {
+        let size = payload::prefixed_len(self.plan, &self.chunk[..len]);
+        check_limit(self.plan, size, 0..len)
+    }
+
     pub fn reject(
         &mut self,
         span: Range<usize>,
@@ -121,7 +127,7 @@ fn encode(
                 return Err(invalid);
             }
             let key_len = items.bytes.len() - body;
-            match payloads.reference(record) {
+            match payloads.reference(plan, record) {
                 Some(reference) => items.bytes.extend_first(reference, reference.len()),
                 None => payload::write(plan, record, rank, keys, &mut items.bytes),
             }
@@ -140,6 +146,10 @@ fn check_size(plan: &FilePlan, record: &Record<impl Cells>) -> Result<(), ChunkE
     for (encoder, &source) in plan.encoders.iter().zip(&plan.sources) {
         size += encoder.key_len_at_most(record.value(source, &mut scratch).text.bytes());
     }
+    check_limit(plan, size, record.span.clone())
+}
+
+fn check_limit(plan: &FilePlan, size: usize, record: Range<usize>) -> Result<(), ChunkError> {
     if size <= plan.max_item {
         return Ok(());
     }
@@ -148,7 +158,7 @@ fn check_size(plan: &FilePlan, record: &Record<impl Cells>) -> Result<(), ChunkE
         "with its keys the record could take {size}; the limit is {limit}"
     ))
     .note("raise --memory, or give fewer keys on its long cells");
-    Err(ChunkError::new(record.span.clone(), error))
+    Err(ChunkError::new(record, error))
 }
 
 #[cold]

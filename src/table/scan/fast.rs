@@ -17,11 +17,7 @@ use crate::table::plan::Payload;
 pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;
     let has_fast_keys = encoder.keys.fast.iter().all(|key| !matches!(key, FastKey::None));
-    has_fast_keys
-        && !encoder.keys.has_raw_marks
-        && plan.is_plain_copy()
-        && !plan.emit.first_key_len
-        && plan.list.is_none()
+    has_fast_keys && !encoder.keys.has_raw_marks && plan.is_plain_copy() && plan.list.is_none()
 }
 
 /// Takes rows until one needs more care, and returns that one.
@@ -51,6 +47,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
     let keys = &encoder.keys.fast[..];
     let widths = encoder.usual_widths.clone();
     let has_payloads = encoder.plan.emit.payload == Payload::Record;
+    let ends_in_first_len = encoder.plan.emit.first_key_len;
     let Payloads { referrer, are_ranges, .. } = encoder.payloads;
     let ranks = &mut encoder.output.counts.ranks;
     let before = rows.len();
@@ -88,6 +85,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                     let mut item = ShortItem::new(items)?;
                     let rank = item.add_keys(
                         keys,
+                        ends_in_first_len,
                         #[inline(always)]
                         |key, room| key.write::<true>(chunk, row, room, vectors),
                     )?;
@@ -110,6 +108,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                     let mut item = ShortItem::new(items)?;
                     let rank = item.add_keys(
                         keys,
+                        ends_in_first_len,
                         #[inline(always)]
                         |key, room| key.write::<WITH_VALUES>(chunk, row, room, vectors),
                     )?;

@@ -7,15 +7,13 @@ use crate::format::line::LineFeeds;
 use crate::input::LineEnds;
 use crate::memory::Span;
 use crate::record::{ScanOutput, Target};
-use crate::table::plan::Payload;
 
 /// Takes the lines at the start of the chunk that need no closer look, and says where they end.
 pub fn take(encoder: &mut RowEncoder, cpu: Cpu) -> usize {
     let plan = encoder.plan;
     let is_possible = encoder.payloads.are_keys
         && plan.syntax.format() == Format::Lines
-        && plan.ends == LineEnds::Lf
-        && plan.emit.payload == Payload::Record;
+        && plan.ends == LineEnds::Lf;
     if is_possible { cpu.run(OwnKeys(encoder)) } else { 0 }
 }
 

@@ -18,6 +18,7 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
     let is_unusual = span.end == chunk.len() || record.len() > encoder.longest_unmeasured;
     if is_unusual
         || encoder.has_unseen_columns
+        || !plan.has_one_prefix(record.bytes())
         || plan.checks.may_doubt(record.bytes(), cells.width())
     {
         return None;
@@ -30,6 +31,9 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
             if payloads.are_ranges {
                 append_range(span, buffer);
             } else {
+                if let Some(prefix) = &plan.prefix {
+                    buffer.extend(prefix);
+                }
                 buffer.extend_span::<128>(record);
             }
             rank
@@ -38,13 +42,15 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
             let mut item = ShortItem::new(items)?;
             let rank = item.add_keys(
                 &keys.fast,
+                plan.emit.first_key_len,
                 #[inline(always)]
                 |key, room| key.write_from(chunk, cells, scratch, room),
             )?;
             let len = if plan.emit.payload == Payload::Record { record.len() } else { 0 };
-            let size = match payloads.referrer {
-                Some(referrer) => item.with_reference(referrer, span.clone())?,
-                None => item.with_copy::<128>(chunk, span.start, len)?,
+            let size = match (payloads.referrer, &plan.prefix) {
+                (Some(referrer), _) => item.with_reference(referrer, span.clone())?,
+                (None, Some(prefix)) => item.with_prefixed_copy(prefix, record.bytes())?,
+                (None, None) => item.with_copy::<128>(chunk, span.start, len)?,
             };
             items.advance(size);
             items.note_origin(span.start);

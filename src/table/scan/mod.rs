@@ -1,5 +1,6 @@
 //! Once a record: from its cells to its key and the bytes to write.
 
+mod banner;
 mod encoder;
 mod fast;
 mod fast_key;
@@ -14,14 +15,14 @@ mod short_item;
 
 use encoder::RowEncoder;
 pub use key_writer::time_fact;
-pub use payload::{prefixed, write_tier_value};
+pub use payload::{keys_tell_values, prefixed, write_tier_value, write_values_of_key};
 
 use super::labels::Labels;
 use super::plan::FilePlan;
 use crate::cpu::{AHEAD, CACHE_LINE, Cpu, prefetch};
 use crate::error::Error;
 use crate::format::{Next, RecordFormat, RecordReader, Wanted, csv, with_format};
-use crate::input::LineEnds;
+use crate::input::{Boundaries, LineEnds};
 use crate::record::{ChunkError, ScanOutput, Scanner};
 
 /// What one more key can add to a tiny record.
@@ -50,9 +51,18 @@ impl TableScanner {
     }
 }
 
-impl Scanner for TableScanner {
+impl Boundaries for TableScanner {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
-        self.plan.syntax.last_end(bytes, self.plan.ends)
+        let end = self.plan.syntax.last_end(bytes, self.plan.ends)?;
+        banner::len(&self.plan, &bytes[..end]).and(Some(end))
+    }
+
+    fn may_end(&self, bytes: &[u8]) -> bool {
+        self.plan.syntax.dialect().is_none() && banner::len(&self.plan, bytes).is_some()
+    }
+
+    fn starts_record(&self, line: &[u8]) -> bool {
+        self.plan.syntax.starts_record(line)
     }
 
     fn footer_start(&self, bytes: &[u8]) -> Option<usize> {
@@ -67,6 +77,18 @@ impl Scanner for TableScanner {
         }
         None
     }
+}
+
+impl Scanner for TableScanner {
+    fn swells_past(&self, chunk: &[u8], limit: usize) -> Option<usize> {
+        let plan = &self.plan;
+        let prefix_len = plan.prefix.as_ref().map_or(0, Vec::len);
+        let size = |lines: usize| chunk.len() * plan.most_keys_on_a_byte() + lines * prefix_len;
+        // Counting is done on one thread, so only where it could matter.
+        let lines =
+            if prefix_len > 0 && size(chunk.len()) > limit { plan.ends.count(chunk) } else { 0 };
+        Some(size(lines as usize)).filter(|&size| size > limit)
+    }
 
     fn growth(&self) -> usize {
         let plan = &self.plan;
@@ -77,16 +99,21 @@ impl Scanner for TableScanner {
 
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         let plan = &self.plan;
+        let banner_len = banner::len(plan, chunk).unwrap_or(0);
         let mut encoder = RowEncoder::new(plan, chunk, output, self.cpu.plain);
+        encoder.check_banner(banner_len)?;
         let scanned = match plan.syntax.dialect() {
             Some(dialect) => separated::scan(dialect, self.wanted(), &mut encoder),
             None => {
-                let start = fast_lines::take(&mut encoder, self.cpu);
+                let start = banner_len.max(fast_lines::take(&mut encoder, self.cpu));
                 with_format!(&plan.syntax, format => {
                     scan_records(format, self.wanted(), start, &mut encoder)
                 })
             }
         };
+        if banner_len > 0 {
+            banner::join(plan, chunk, banner_len, output);
+        }
         if let Err(ChunkError { text, mut error }) = scanned {
             error = plan.syntax.cited_in(error);
             if let Some(remedy) = plan.remedy {

@@ -5,7 +5,7 @@ use crate::format::Cells;
 use crate::input::LineEnds;
 use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
-use crate::record::{Items, REFERENCE_LEN, Referrer, Target};
+use crate::record::{Items, REFERENCE_LEN, Referrer, Target, Tiering};
 use crate::table::plan::{FilePlan, Payload};
 use crate::table::source::{KeySource, Record};
 
@@ -25,9 +25,13 @@ impl Payloads {
         let mut payloads = Self { are_keys: plan.is_record_its_key(), ..Self::default() };
         if plan.prefers_references() {
             match target {
-                Target::Items(items) => payloads.referrer = items.start_referring(),
-                // A range cannot supply a line end.
-                Target::Tiers(_) if !plan.missing_end(chunk).is_empty() => {}
+                Target::Items(items) => {
+                    payloads.referrer =
+                        items.start_referring(plan.prefix.as_deref().unwrap_or_default())
+                }
+                // A range cannot supply a prefix or a line end.
+                Target::Tiers(_)
+                    if plan.prefix.is_some() || !plan.missing_end(chunk).is_empty() => {}
                 Target::Tiers(tiers) => payloads.are_ranges = tiers.start_referring(),
             }
         }
@@ -36,10 +40,15 @@ impl Payloads {
 
     /// The reference to `record`, if it is to have one.
     #[inline(always)]
-    pub fn reference(self, record: &Record<impl Cells>) -> Option<[u8; REFERENCE_LEN]> {
+    pub fn reference(
+        self,
+        plan: &FilePlan,
+        record: &Record<impl Cells>,
+    ) -> Option<[u8; REFERENCE_LEN]> {
         let reference = self.referrer?.to(record.span.clone())?;
         // The last record may lack its line end.
-        (record.span.end < record.bytes.len()).then_some(reference)
+        (record.span.end < record.bytes.len() && plan.has_one_prefix(record.text()))
+            .then_some(reference)
     }
 }
 
@@ -84,12 +93,8 @@ pub fn write(
 
 /// No less than what [`write`] appends.
 pub fn most_bytes(plan: &FilePlan, record: &Record<impl Cells>) -> usize {
-    let text = record.text();
     match plan.emit.payload {
-        Payload::Record | Payload::NamedRecord => {
-            let lines = plan.ends.count(text) as usize + 1;
-            text.len() + plan.prefix.as_ref().map_or(0, |prefix| lines * prefix.len())
-        }
+        Payload::Record | Payload::NamedRecord => prefixed_len(plan, record.text()),
         Payload::Values => {
             let cells = plan.sources.iter().filter_map(|&source| record.find(source));
             let bytes = cells.flat_map(|cell| &record.bytes[cell]);
@@ -97,6 +102,12 @@ pub fn most_bytes(plan: &FilePlan, record: &Record<impl Cells>) -> usize {
         }
         Payload::Nothing => 0,
     }
+}
+
+/// No less than the length of `text` with the prefix before each of its lines.
+pub fn prefixed_len(plan: &FilePlan, text: &[u8]) -> usize {
+    let prefixes = |prefix: &Vec<u8>| (plan.ends.count(text) as usize + 1) * prefix.len();
+    text.len() + plan.prefix.as_ref().map_or(0, prefixes)
 }
 
 #[inline(always)]
@@ -154,6 +165,29 @@ fn write_values(
                 write_escaped(record.value(plan.sources[key], &mut keys.scratch).text.bytes(), out)
             }
         }
+    }
+    out.push(b'\n');
+}
+
+/// Whether [`write_values_of_key`] can stand in for a payload of values. That leaves the scan on
+/// its fast path, and makes each line once.
+pub fn keys_tell_values(encoders: &[Encoder]) -> bool {
+    encoders.iter().all(|encoder| encoder.tiers().is_some() || encoder.is_byte_order())
+}
+
+/// Appends what [`write_values`] does for a record with `key`.
+pub fn write_values_of_key(encoders: &[Encoder], mut key: &[u8], out: &mut Buffer) {
+    for encoder in encoders {
+        out.push(b'\t');
+        let len = match encoder.tiers() {
+            Some(tiers) => {
+                let tiering = Tiering { count: tiers.count(), decides: false };
+                write_tier_value(encoder, tiering.rank(key), out);
+                tiering.key_len()
+            }
+            None => text::unescape(key, |piece| write_escaped(piece, out)),
+        };
+        key = &key[len..];
     }
     out.push(b'\n');
 }

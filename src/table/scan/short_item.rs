@@ -32,13 +32,19 @@ impl<'a> ShortItem<'a> {
     pub fn add_keys(
         &mut self,
         keys: &[FastKey],
+        ends_in_first_len: bool,
         mut write: impl FnMut(&FastKey, &mut [u8; SHORT_KEY_ROOM]) -> Option<(usize, usize)>,
     ) -> Option<usize> {
         let body = &mut self.room[SHORT_HEADER..];
         let (first, later) = keys.split_first()?;
-        let (mut len, rank) = write(first, body.first_chunk_mut()?)?;
+        let (first_len, rank) = write(first, body.first_chunk_mut()?)?;
+        let mut len = first_len;
         for key in later {
             len += write(key, body.get_mut(len..)?.first_chunk_mut()?)?.0;
+        }
+        if ends_in_first_len {
+            *body.get_mut(len..)?.first_chunk_mut()? = (first_len as u32).to_be_bytes();
+            len += size_of::<u32>();
         }
         self.key_len = len;
         (len <= KEYS).then_some(rank)
@@ -63,6 +69,13 @@ impl<'a> ShortItem<'a> {
             _ => copy_long(&chunk[start..][..len], self.payload())?,
         }
         self.finish(len)
+    }
+
+    #[inline(always)]
+    pub fn with_prefixed_copy(mut self, prefix: &[u8], record: &[u8]) -> Option<usize> {
+        copy_long(prefix, self.payload())?;
+        copy_long(record, &mut self.payload()[prefix.len()..])?;
+        self.finish(prefix.len() + record.len())
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result};
 use crate::format::csv::unquoted;
 use crate::format::line::{Line, LineFeeds};
-use crate::input::LineEnds;
+use crate::input::{Boundaries, LineEnds};
 use crate::record::{ChunkError, InvalidRecord, ScanOutput, Scanner};
 use crate::task::entry::{Entry, read_line};
 use crate::task::typed::{content, with_plain_spaces, words};
@@ -23,11 +23,13 @@ pub struct LineScanner<E> {
     pub remedy: Option<String>,
 }
 
-impl<E: Entry> Scanner for LineScanner<E> {
+impl<E: Entry> Boundaries for LineScanner<E> {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
         self.ends.last_end(bytes)
     }
+}
 
+impl<E: Entry> Scanner for LineScanner<E> {
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         self.cpu.run(Lines { scanner: self, chunk, output })
     }

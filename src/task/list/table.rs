@@ -2,6 +2,7 @@
 
 use super::preamble::ListPreamble;
 use crate::error::{Error, Result};
+use crate::input::Boundaries;
 use crate::record::{ChunkError, ScanOutput, Scanner};
 use crate::table::list::ListTable;
 
@@ -10,11 +11,13 @@ pub struct RowScanner {
     pub preamble: ListPreamble,
 }
 
-impl Scanner for RowScanner {
+impl Boundaries for RowScanner {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
         self.table.last_end(bytes)
     }
+}
 
+impl Scanner for RowScanner {
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         self.table.scan(chunk, output)
     }

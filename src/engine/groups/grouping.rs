@@ -1,0 +1,117 @@
+//! What makes records one group, and which of them stands for it.
+
+use crate::engine::select::{Selection, TierKey};
+use crate::record::{Item, Items};
+
+/// A record's place in the input: the number of its chunk, then its own number in that chunk.
+pub type Position = u64;
+
+/// No chunk has more records than the longest record has bytes.
+const RECORD_BITS: u32 = 28;
+
+#[inline(always)]
+pub fn position(chunk: u64, record: u32) -> Position {
+    chunk << RECORD_BITS | u64::from(record)
+}
+
+#[derive(Clone, Copy)]
+pub enum Grouping {
+    /// The first record of each key.
+    Unique,
+    /// The record that sorts first in each tier.
+    FirstOfTier(TierKey),
+    /// The number of records of each key, and the first one's payload.
+    Count,
+    /// The number of records of each key, and where the first or the last of them is.
+    Positions { last: bool },
+}
+
+/// A group, as far as it has been seen.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    pub count: u64,
+    /// Of the record that stands for it.
+    pub position: Position,
+    pub item: Item<'a>,
+}
+
+impl Grouping {
+    /// The grouping that does the work of `selection`, if that keeps one record of each group. An
+    /// overall limit is better served by its cutoff.
+    pub fn serving(selection: &Selection) -> Option<Self> {
+        match *selection {
+            Selection { limit: Some(_), .. } => None,
+            Selection { per_tier: Some((tier_key, 1)), .. } => Some(Self::FirstOfTier(tier_key)),
+            Selection { per_tier: None, unique: true, .. } => Some(Self::Unique),
+            Selection { .. } => None,
+        }
+    }
+
+    /// The part of `key` that all the records of a group have.
+    #[inline(always)]
+    pub fn shared(self, key: &[u8]) -> &[u8] {
+        match self {
+            Self::FirstOfTier(tier_key) => tier_key.of(key),
+            Self::Unique | Self::Count | Self::Positions { .. } => key,
+        }
+    }
+
+    /// Whether the record of `new` takes the place of that of `old`.
+    #[inline(always)]
+    pub fn replaces(self, new: &Group, old: &Group) -> bool {
+        match self {
+            Self::FirstOfTier(_) => (new.item.key(), new.position) < (old.item.key(), old.position),
+            Self::Positions { last: true } => new.position > old.position,
+            Self::Unique | Self::Count | Self::Positions { .. } => new.position < old.position,
+        }
+    }
+
+    /// Whether the sort could do the job alone, from the records' own items.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::Unique | Self::FirstOfTier(_))
+    }
+
+    pub fn keeps_payloads(self) -> bool {
+        !matches!(self, Self::Positions { .. })
+    }
+
+    /// Appends the item that stands for `group` in the sort. Unless that is a record's own, its
+    /// payload starts with the count and the position.
+    #[inline]
+    pub fn push(self, group: Group, list: &mut Items) {
+        if self.is_optional() {
+            return list.push(group.item);
+        }
+        let key = group.item.key();
+        let body = list.begin();
+        list.bytes.extend(key);
+        list.bytes.extend([group.count, group.position].map(u64::to_le_bytes).as_flattened());
+        list.bytes.extend(group.item.payload().bytes());
+        list.finish(body, key.len(), key.len());
+    }
+}
+
+/// All the records of one key.
+#[derive(Clone, Copy)]
+pub struct Total<'a> {
+    pub key: &'a [u8],
+    pub count: u64,
+    pub position: Position,
+    pub payload: &'a [u8],
+}
+
+impl<'a> Total<'a> {
+    #[inline]
+    pub fn of(Group { count, position, item }: Group<'a>) -> Self {
+        Self { key: item.key(), count, position, payload: item.payload().bytes() }
+    }
+
+    /// Reads what [`Grouping::push`] has written, for a grouping that is not optional.
+    #[inline]
+    pub fn read(item: Item<'a>) -> Self {
+        let (count, rest) = item.payload().bytes().split_first_chunk().expect("it was counted");
+        let (position, payload) = rest.split_first_chunk().expect("it was counted");
+        let [count, position] = [*count, *position].map(u64::from_le_bytes);
+        Self { key: item.key(), count, position, payload }
+    }
+}

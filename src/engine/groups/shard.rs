@@ -1,0 +1,220 @@
+//! One thread's share of the table at a time: groups in the store's slabs, and an index of them.
+//!
+//! ```text
+//! entry: count 8 | position 8 | room for the item 4 | item ...      slot: tag 32 bits | address 32
+//! ```
+//!
+//! The index is ours, not a crate's, so that slots and entries can be fetched ahead of their turn.
+
+use super::grouping::{Group, Grouping};
+use crate::cpu::{CACHE_LINE, prefetch};
+use crate::engine::store::{Arena, Store};
+use crate::error::Result;
+use crate::memory::Buffer;
+use crate::record::{Item, key_header};
+
+const ENTRY_HEADER: usize = 20;
+/// Entries start at multiples of this, so that an address reaches all of the largest slab.
+const ALIGN: usize = 4;
+const OFFSET_BITS: u32 = 20;
+/// Half of what an address can tell, which leaves room for the chunks in flight.
+const MAX_SLABS: usize = 1 << (31 - OFFSET_BITS);
+const SLOT_LEN: usize = 8;
+const MIN_SLOTS: usize = 16;
+
+/// Bits of a group's hash. It is never 0, which marks a free slot.
+pub type Tag = u32;
+
+pub struct Shard {
+    grouping: Grouping,
+    arena: Arena,
+    slots: Buffer,
+    /// How many groups it has.
+    pub len: usize,
+    /// What the store has to be charged for.
+    pub bytes: usize,
+}
+
+impl Shard {
+    pub fn new(grouping: Grouping) -> Self {
+        let mut slots = Buffer::new();
+        slots.advance(MIN_SLOTS * SLOT_LEN);
+        Self { grouping, arena: Arena::new(0), slots, len: 0, bytes: 0 }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.arena.slabs.len() >= MAX_SLABS
+    }
+
+    #[inline(always)]
+    fn slots(&self) -> &[[u8; SLOT_LEN]] {
+        self.slots.as_chunks().0
+    }
+
+    #[inline(always)]
+    pub fn prefetch_slot(&self, tag: Tag) {
+        prefetch(self.slots(), home(tag, self.slots().len()));
+    }
+
+    #[inline(always)]
+    pub fn prefetch_entry(&self, tag: Tag) {
+        if let (_, Some(address)) = search(self.slots(), tag, |_| true) {
+            let (slab, offset) = locate(address);
+            prefetch(&self.arena.slabs[slab], offset);
+            prefetch(&self.arena.slabs[slab], offset + CACHE_LINE - 1);
+        }
+    }
+
+    /// Adds `new` to its group, and says whether its record now stands for that.
+    #[inline(always)]
+    pub fn add(&mut self, tag: Tag, new: Group, store: &Store) -> Result<bool> {
+        let grouping = self.grouping;
+        let shared = grouping.shared(new.item.key());
+        let group_at = |address| {
+            let (slab, offset) = locate(address);
+            read_entry(&self.arena.slabs[slab][offset..])
+        };
+        let is_same = |address| grouping.shared(group_at(address).0.item.key()) == shared;
+        let (slot, address) = search(self.slots(), tag, is_same);
+        let Some(address) = address else {
+            self.len += 1;
+            return self.append(slot, tag, new, 0, store).map(|()| true);
+        };
+        let (old, room) = group_at(address);
+        let replaces = grouping.replaces(&new, &old);
+        let count = old.count + new.count;
+        let (slab, offset) = locate(address);
+        let entry = &mut self.arena.slabs[slab][offset..];
+        if !replaces {
+            // Leaving the entry alone lets it stay in every core's cache.
+            if !grouping.is_optional() {
+                entry[..8].copy_from_slice(&count.to_le_bytes());
+            }
+        } else if stored_len(grouping, new.item) <= room {
+            write_entry(grouping, Group { count, ..new }, room, entry);
+        } else {
+            // A count of 0 marks it as replaced. Growing by half keeps such entries few.
+            entry[..8].fill(0);
+            self.append(slot, tag, Group { count, ..new }, room + room / 2, store)?;
+        }
+        Ok(replaces)
+    }
+
+    fn append(
+        &mut self,
+        slot: usize,
+        tag: Tag,
+        group: Group,
+        min_room: usize,
+        store: &Store,
+    ) -> Result<()> {
+        let room = stored_len(self.grouping, group.item).max(min_room).next_multiple_of(ALIGN);
+        // A large item is copied twice on its way to the sort.
+        let copies = if room > store.plan().chunk { 3 } else { 1 };
+        self.bytes += ENTRY_HEADER + copies * room;
+        let (slab, offset) = self.arena.append(store, ENTRY_HEADER + room)?;
+        write_entry(self.grouping, group, room, &mut self.arena.slabs[slab][offset..]);
+        let address = (slab << OFFSET_BITS | (offset / ALIGN)) as u64;
+        self.slots.as_chunks_mut().0[slot] = (u64::from(tag) << 32 | address).to_ne_bytes();
+        if 5 * self.len > 4 * self.slots().len() {
+            self.grow(store)?;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn grow(&mut self, store: &Store) -> Result<()> {
+        // All the shards grow at about the same time, so the next doubling is paid for already.
+        self.bytes += 2 * self.slots.len();
+        let mut larger = store.zeroed(2 * self.slots.len())?;
+        let slots = larger.as_chunks_mut().0;
+        for &slot in self.slots().iter().filter(|&&slot| slot != [0; SLOT_LEN]) {
+            let (free, _) = search(slots, (u64::from_ne_bytes(slot) >> 32) as Tag, |_| false);
+            slots[free] = slot;
+        }
+        self.slots = larger;
+        Ok(())
+    }
+
+    /// Gives each group to `take`, and each slab back to the store once it has been read.
+    pub fn drain(self, store: &Store, mut take: impl FnMut(Group) -> Result<()>) -> Result<()> {
+        drop(self.slots);
+        for slab in self.arena.slabs {
+            let mut offset = 0;
+            while offset < slab.len() {
+                let (group, room) = read_entry(&slab[offset..]);
+                if group.count > 0 {
+                    take(group)?;
+                }
+                offset += ENTRY_HEADER + room;
+            }
+            store.recycle(slab);
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn home(tag: Tag, slot_count: usize) -> usize {
+    ((u64::from(tag) * slot_count as u64) >> 32) as usize
+}
+
+/// The slot with `tag` whose address `is_wanted`, and that address; or else a free slot.
+#[inline(always)]
+fn search(
+    slots: &[[u8; SLOT_LEN]],
+    tag: Tag,
+    is_wanted: impl Fn(u32) -> bool,
+) -> (usize, Option<u32>) {
+    let mut at = home(tag, slots.len());
+    loop {
+        let slot = u64::from_ne_bytes(slots[at]);
+        if slot == 0 {
+            return (at, None);
+        }
+        if (slot >> 32) as Tag == tag && is_wanted(slot as u32) {
+            return (at, Some(slot as u32));
+        }
+        at = (at + 1) & (slots.len() - 1);
+    }
+}
+
+/// The slab, and the offset in it.
+#[inline(always)]
+fn locate(address: u32) -> (usize, usize) {
+    ((address >> OFFSET_BITS) as usize, (address as usize & ((1 << OFFSET_BITS) - 1)) * ALIGN)
+}
+
+/// The group, and the room that the entry has for its item.
+#[inline(always)]
+fn read_entry(entry: &[u8]) -> (Group<'_>, usize) {
+    let (count, rest) = entry.split_first_chunk().expect("entries are whole");
+    let (position, rest) = rest.split_first_chunk().expect("entries are whole");
+    let (room, item) = rest.split_first_chunk().expect("entries are whole");
+    let [count, position] = [*count, *position].map(u64::from_le_bytes);
+    (Group { count, position, item: Item::first(item) }, u32::from_le_bytes(*room) as usize)
+}
+
+#[inline(always)]
+fn stored_len(grouping: Grouping, item: Item) -> usize {
+    if grouping.keeps_payloads() {
+        item.size()
+    } else {
+        key_header(item.key_len(), 0).1 + item.key_len()
+    }
+}
+
+#[inline(always)]
+fn write_entry(grouping: Grouping, group: Group, room: usize, entry: &mut [u8]) {
+    let (header, stored) = entry.split_at_mut(ENTRY_HEADER);
+    header[..8].copy_from_slice(&group.count.to_le_bytes());
+    header[8..16].copy_from_slice(&group.position.to_le_bytes());
+    header[16..].copy_from_slice(&(room as u32).to_le_bytes());
+    let item = group.item;
+    if grouping.keeps_payloads() {
+        return stored[..item.size()].copy_from_slice(item.whole().bytes());
+    }
+    let (key_header, len) = key_header(item.key_len(), 0);
+    stored[..len].copy_from_slice(&key_header[..len]);
+    stored[len..][..item.key_len()].copy_from_slice(item.key());
+}
