@@ -1,10 +1,11 @@
-//! The reasons to think that a job has misread its input.
+//! The kinds of warning and of note.
 
 use crate::names::named;
 
-/// A kind of sign that the input may have been misread.
+/// A kind of warning, that the input may have been misread; or of note, that the call may not do
+/// what was meant.
 ///
-/// Each kind is reported once a job, in [`Report::warnings`](crate::Report::warnings). See
+/// Each kind is reported once a job, in [`Report::messages`](crate::Report::messages). See
 /// [`Options::strict`](crate::Options::strict) and [`Options::allow`](crate::Options::allow). It
 /// parses from, and displays as, its name with hyphens: `ragged-row`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -49,9 +50,40 @@ pub enum Doubt {
     UnusedFlag,
     /// A text key has dates or times that do not sort by time as text.
     DatesAsText,
+    /// A line of a log has a time that cannot be read, and stays with the record above.
+    UnreadTime,
+    /// The output's name promises a format that is not written.
+    OutputName,
+    /// A note: the lines above the records differ in a later file, and are not written.
+    DifferentPreambles,
+    /// A note: invalid records were set aside.
+    Rejects,
+    /// A note: a text key has numbers, which text puts in another order.
+    NumbersAsText,
+    /// A note: whole lines are being sorted, and the first looks like a table's header.
+    HeaderAsRecord,
+    /// A note: records whose keys are all empty were dropped as duplicates.
+    EmptyKeys,
+    /// A note: an input folder has subfolders named `NAME=value`, whose values no record has.
+    FolderValues,
 }
 
-named!(Doubt, "kind of warning", {
+impl Doubt {
+    /// A note does not stop a strict job.
+    pub(crate) fn is_note(self) -> bool {
+        matches!(
+            self,
+            Self::DifferentPreambles
+                | Self::Rejects
+                | Self::NumbersAsText
+                | Self::HeaderAsRecord
+                | Self::EmptyKeys
+                | Self::FolderValues
+        )
+    }
+}
+
+named!(Doubt, "kind of warning or note", {
     AmbiguousFormat => "ambiguous-format",
     OtherQuoting => "other-quoting",
     RowsAboveHeader => "rows-above-header",
@@ -71,4 +103,12 @@ named!(Doubt, "kind of warning", {
     ExtraCells => "extra-cells",
     UnusedFlag => "unused-flag",
     DatesAsText => "dates-as-text",
+    UnreadTime => "unread-time",
+    OutputName => "output-name",
+    DifferentPreambles => "different-preambles",
+    Rejects => "rejects",
+    NumbersAsText => "numbers-as-text",
+    HeaderAsRecord => "header-as-record",
+    EmptyKeys => "empty-keys",
+    FolderValues => "folder-values",
 });

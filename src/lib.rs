@@ -53,8 +53,8 @@
 //! assert!(error.to_string().contains("did you mean \"teacher\"?"));
 //! ```
 //!
-//! A job that may have misread its input succeeds, with a [`Doubt`] in its [`Report`]. Show the
-//! report's warnings to the user, or make doubts errors with [`Options::strict`].
+//! A job that may have misread its input succeeds, with a warning in its [`Report`]. Show the
+//! report's [`Message`]s to the user, or make warnings errors with [`Options::strict`].
 //!
 //! # What every job promises
 //!
@@ -75,6 +75,7 @@ mod input;
 mod job;
 mod key;
 mod memory;
+mod message;
 mod monitor;
 mod names;
 mod options;
@@ -100,6 +101,7 @@ pub use input::Input;
 use job::Job;
 pub use key::{Decimal, Key};
 pub use memory::parse_memory;
+pub use message::{Level, Message, MessageKind};
 pub use monitor::{Monitor, Phase, Progress};
 pub use options::Options;
 pub use output::{Compression, Output};

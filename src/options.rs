@@ -21,8 +21,8 @@ const MIN_MEMORY: u64 = 16 * MIB as u64;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    memory: Option<u64>,
-    threads: Option<usize>,
+    pub(crate) memory: Option<u64>,
+    pub(crate) threads: Option<usize>,
     pub(crate) temp_dir: Option<PathBuf>,
     pub(crate) map_files: bool,
     pub(crate) skip: u64,
@@ -78,11 +78,16 @@ impl Options {
     ///
     /// # Safety
     ///
-    /// The function is not `unsafe`, but turning this on is a promise that the compiler cannot
-    /// check: that no thread or process overwrites or truncates these files during the job.
+    /// With `true`, no thread or process may overwrite or truncate these files during the job.
     /// Appending to an input is fine. Anything else is undefined behaviour, since bytes change
     /// under a `&[u8]`; and a file that shrinks also sends the process `SIGBUS`. The job fails if it
     /// notices such a change, but it may not notice.
+    pub unsafe fn map_unchanging_files(self, map: bool) -> Self {
+        Self { map_files: map, ..self }
+    }
+
+    /// The same as [`Self::map_unchanging_files`], and as unsafe.
+    #[deprecated(note = "it can cause undefined behaviour; use the unsafe `map_unchanging_files`")]
     pub fn map_files(self, map: bool) -> Self {
         Self { map_files: map, ..self }
     }
@@ -125,13 +130,13 @@ impl Options {
         Self { max_rejects: Some(MaxRejects::Percent(percent)), ..self }
     }
 
-    /// Makes every [`Doubt`] an error of the kind [`BadInput`](crate::ErrorKind::BadInput), rather
-    /// than a warning.
+    /// Makes every warning an error of the kind [`BadInput`](crate::ErrorKind::BadInput). Notes
+    /// stay notes.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
     }
 
-    /// Never raises this kind of doubt. Call it again for more kinds.
+    /// Never gives this kind of warning or note. Call it again for more kinds.
     pub fn allow(mut self, doubt: Doubt) -> Self {
         self.allowed.push(doubt);
         self

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::doubt::Doubt;
-use crate::error::acts_on_terminals;
+use crate::error::{Error, acts_on_terminals};
+use crate::message::{Level, Message, MessageKind};
 
 /// The counts of a finished job.
 #[derive(Clone, Debug, Default)]
@@ -27,9 +28,13 @@ pub struct Report {
     pub spilled_bytes: u64,
     /// The tiers of the first key, if it has any.
     pub tiers: TierCounts,
-    /// Things that the user should hear of, though the job succeeded. Each doubt has one.
+    /// The warnings and notes that the user should hear of, in input order.
+    pub messages: Vec<Message>,
+    /// The text of each note.
+    pub notes: Vec<String>,
+    /// The text of each warning.
     pub warnings: Vec<String>,
-    /// The kinds of doubt that were raised, in input order.
+    /// The kind of each warning.
     pub doubts: Vec<Doubt>,
     /// With [`Options::shard`](crate::Options::shard): key columns that no record here had. That
     /// is an error only if no other shard has them either.
@@ -40,7 +45,20 @@ pub struct Report {
 }
 
 impl Report {
-    /// Writes the counts, the seconds taken and the warnings as one line of JSON.
+    /// Takes in what [`Doubts::take`](crate::record::Doubts::take) gave.
+    pub(crate) fn add_doubts(&mut self, doubts: &[Error]) {
+        for message in doubts.iter().map(Message::of_doubt) {
+            if let (Level::Warning, MessageKind::Doubt(doubt)) = (message.level, message.kind) {
+                self.warnings.push(message.to_string());
+                self.doubts.push(doubt);
+            } else {
+                self.notes.push(message.to_string());
+            }
+            self.messages.push(message);
+        }
+    }
+
+    /// Writes the counts, the seconds taken, the notes and the warnings as one line of JSON.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
         let out = &mut BufWriter::new(out);
         let Self { records, rejected, dropped, bytes_in, bytes_out, spilled_bytes, .. } = self;
@@ -61,6 +79,7 @@ impl Report {
         if !self.facts.is_empty() {
             write_list("facts", self.facts.iter().map(usize::to_string), out)?;
         }
+        write_list("notes", self.notes.iter().map(|text| json_string(text)), out)?;
         write_list("warnings", self.warnings.iter().map(|text| json_string(text)), out)?;
         writeln!(out, "}}")?;
         out.flush()

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const ROWS: [&[&str]; 15] = [
+const ROWS: [&[&str]; 16] = [
     &["lib"],
     &["job"],
     &["options"],
@@ -16,6 +16,7 @@ const ROWS: [&[&str]; 15] = [
     &["input"],
     &["memory"],
     &["os", "cpu", "monitor", "report"],
+    &["message"],
     &["parallel", "doubt"],
     &["names"],
     &["error"],

@@ -42,6 +42,10 @@ struct Details {
     cause: String,
     /// Further lines of the message.
     notes: Vec<String>,
+    /// The name of the doubt that this stands for.
+    doubt: Option<&'static str>,
+    /// After a closed pipe: the job's doubts, and the text of those that are warnings.
+    doubts: Vec<Error>,
     warnings: Vec<String>,
     source: Option<io::Error>,
 }
@@ -67,9 +71,33 @@ impl Error {
         &self.0.warnings
     }
 
-    pub(crate) fn with_warnings(mut self, warnings: Vec<String>) -> Self {
+    pub(crate) fn doubts(&self) -> &[Self] {
+        &self.0.doubts
+    }
+
+    pub(crate) fn with_doubts(mut self, doubts: Vec<Self>, warnings: Vec<String>) -> Self {
+        self.0.doubts = doubts;
         self.0.warnings = warnings;
         self
+    }
+
+    pub(crate) fn doubt_name(&self) -> Option<&'static str> {
+        self.0.doubt
+    }
+
+    pub(crate) fn with_doubt_name(mut self, name: &'static str) -> Self {
+        self.0.doubt = Some(name);
+        self
+    }
+
+    /// The first line, without the place.
+    pub(crate) fn summary(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// The lines below it.
+    pub(crate) fn help(&self) -> impl Iterator<Item = String> {
+        self.0.notes.iter().cloned()
     }
 
     /// The line, the cause and the remedy, for a note in another message about the same file.
@@ -87,6 +115,8 @@ impl Error {
             line: None,
             cause,
             notes: vec![],
+            doubt: None,
+            doubts: vec![],
             warnings: vec![],
             source: None,
         }))

@@ -59,7 +59,7 @@ impl Mapping {
         if os::address_space_limit().is_some() {
             return None;
         }
-        // SAFETY: the caller opted in through `Options::map_files`, whose documentation says that
+        // SAFETY: the caller opted in through `Options::map_unchanging_files`, which says that
         // the file must not change meanwhile. Every access is checked against the mapped length.
         let map = unsafe { Mmap::map(file) }.ok()?;
         let fingerprint = Fingerprint::of_bytes(&map);

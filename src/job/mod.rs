@@ -8,8 +8,9 @@ mod tiers;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use crate::doubt::Doubt;
 use crate::engine::{self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::{Input, Opener};
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
@@ -97,6 +98,9 @@ impl<'a, 'o> Job<'a, 'o> {
             ],
         )?;
         self.footers = Some(Footers::Ignored);
+        // These say that a row was sorted with the rest, and nothing moves here.
+        self.doubts.allow(Doubt::TotalRow);
+        self.doubts.allow(Doubt::ExtraHeader);
         let table = self
             .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
         self.guard_paths(None)?;
@@ -173,7 +177,7 @@ impl<'a, 'o> Job<'a, 'o> {
         let footers =
             footers.unwrap_or_else(|| Footers::kept(&engine.budget, engine.spill.writer()));
         let accounting =
-            Accounting::new(task.tiering(), rejects, options.max_rejects, doubts, footers);
+            Accounting::new(task.tiering(), rejects, options.max_rejects, doubts.clone(), footers);
         let mut feed = Feed::new(task, inputs, opener, accounting);
         if let Some(index) = options.shard {
             feed.inputs.keep_shard(index)?;
@@ -181,14 +185,18 @@ impl<'a, 'o> Job<'a, 'o> {
 
         let outcome =
             parallel::pool(engine.budget.plan.threads)?.install(|| work(&engine, &mut feed));
-        feed.accounting.report_doubts();
         let mut report = feed.into_report();
+        if let Some(path) = options.rejects.as_deref().filter(|_| report.rejected > 0) {
+            doubts.raise(Doubt::Rejects, None, set_aside(report.rejected, path))?;
+        }
+        let doubts = doubts.take();
+        report.add_doubts(&doubts);
         report.warnings.extend(self.warnings);
         report.bytes_out = match outcome {
             Ok(bytes_out) => bytes_out,
             // Whoever reads only the first records has to hear of doubts too.
             Err(error) if error.kind() == ErrorKind::ClosedPipe => {
-                return Err(error.with_warnings(report.warnings));
+                return Err(error.with_doubts(doubts, report.warnings));
             }
             Err(error) => return Err(error),
         };
@@ -199,6 +207,12 @@ impl<'a, 'o> Job<'a, 'o> {
         }
         Ok(report)
     }
+}
+
+fn set_aside(count: u64, rejects: &Path) -> Error {
+    let noun = if count == 1 { "record" } else { "records" };
+    let place = if rejects == "-" { "<stdout>".into() } else { path_name(rejects) };
+    Error::bad_input(format!("{count} invalid {noun} set aside in {place}"))
 }
 
 /// Fails for the first of `flags` that was given to a `command` that writes no records.

@@ -65,7 +65,7 @@ impl<'a> MappableFile<'a> {
 fn copy_into(file: &File, offset: u64, parts: &Parts, range: Range<u64>) -> io::Result<()> {
     let len = (range.end - range.start) as usize;
     // SAFETY: the range was just claimed, and no other thread has this segment of it. The caller
-    // opted in through `Options::map_files`, which asks that nothing else change the file.
+    // opted in through `Options::map_unchanging_files`, so nothing else changes the file.
     let mut map = unsafe { MmapOptions::new().offset(offset).len(len).map_mut(file)? };
     #[cfg(target_os = "linux")]
     for advice in [memmap2::Advice::HugePage, memmap2::Advice::PopulateWrite] {

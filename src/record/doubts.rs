@@ -69,7 +69,7 @@ impl Doubts {
             && !lock(&self.found).doubts.get(&doubt).is_some_and(is_earlier)
     }
 
-    /// `why` has the cause and the remedy. It fails if the job is strict.
+    /// `why` has the cause and the remedy. A warning fails if the job is strict.
     pub fn raise(&self, doubt: Doubt, location: Option<&Location>, mut why: Error) -> Result<()> {
         if self.allowed.contains(&doubt) {
             return Ok(());
@@ -77,7 +77,8 @@ impl Doubts {
         if let Some(location) = location {
             why = location.blame(why);
         }
-        if self.is_strict {
+        why = why.with_doubt_name(doubt.name());
+        if self.is_strict && !doubt.is_note() {
             let note =
                 format!("--strict stops at every warning; if all is well, add --allow {doubt}");
             return Err(why.with_kind(ErrorKind::BadInput).note(note));
@@ -108,21 +109,23 @@ impl Doubts {
         lock(&self.found).facts.get(&fact).cloned()
     }
 
-    /// Adds to an error at `location` the doubts about that file so far: one may be its cause.
+    /// Adds to an error at `location` the warnings about that file so far: one may be its cause.
     pub fn explain(&self, mut error: Error, location: &Location) -> Error {
-        for (position, why) in lock(&self.found).doubts.values() {
-            if position.is_some_and(|at| at.0 == location.file_number && at.1 <= location.line) {
+        for (doubt, (position, why)) in &lock(&self.found).doubts {
+            let is_above = |(file, line)| file == location.file_number && line <= location.line;
+            if !doubt.is_note() && position.is_some_and(is_above) {
                 error = error.note(format!("also, {}", why.in_one_line()));
             }
         }
         error
     }
 
-    /// Each doubt with its message, in input order.
-    pub fn take(&self) -> Vec<(Doubt, Error)> {
+    /// The message of each doubt, in input order.
+    pub fn take(&self) -> Vec<Error> {
         let mut doubts: Vec<_> =
             std::mem::take(&mut lock(&self.found).doubts).into_iter().collect();
         doubts.sort_by_key(|(_, (position, _))| *position);
-        doubts.into_iter().map(|(doubt, (_, why))| (doubt, why)).collect()
+        let allow = |doubt| format!("if all is well, add --allow {doubt}");
+        doubts.into_iter().map(|(doubt, (_, why))| why.note(allow(doubt))).collect()
     }
 }

@@ -174,7 +174,9 @@ impl Planner {
             self.first = Some((FirstFile::new(name, sample, layout), kept));
             return Ok(());
         };
-        kept.compare(&lines);
+        if let Some(why) = kept.compare(&lines) {
+            self.doubts.raise(Doubt::DifferentPreambles, Some(&file.locate(0)), why)?;
+        }
         if first.header.is_none() && !is_settled {
             first.adopt_syntax(layout);
         }
@@ -278,9 +280,6 @@ impl Planner {
             }
         }
         doubts::check_times(&self.keys, &self.doubts)?;
-        if let Some((_, kept)) = &self.first {
-            report.warnings.extend(kept.warnings());
-        }
         let first_key = &self.keys.encoders[0];
         let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
         if let Some((location, Finding { doubt, why, .. })) = self.unmatched_tiers.take()

@@ -1,20 +1,15 @@
 //! The lines that stay on top: those of the first file, which later files' are compared with.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::memory::{Budget, Reservation};
 use crate::record::Preamble;
 use crate::table::scan::prefixed;
 
-/// Past this many, files whose preambles differ are only counted.
-const MAX_WARNINGS: usize = 10;
-
 pub struct KeptPreamble {
     pub preamble: Preamble,
     file: String,
     prefix_len: usize,
-    /// The later files whose preamble differed.
-    differing: Vec<String>,
     _memory: Reservation,
 }
 
@@ -43,31 +38,22 @@ impl KeptPreamble {
             ..Preamble::default()
         };
         let prefix_len = prefix.len();
-        Ok(Self { preamble, file: file.into(), prefix_len, differing: Vec::new(), _memory: memory })
+        Ok(Self { preamble, file: file.into(), prefix_len, _memory: memory })
     }
 
-    /// Notes a later file's lines if, line ends and blank lines aside, they are not ours.
-    pub fn compare(&mut self, lines: &FilePreamble) {
+    /// The note about a later file's lines if, line ends and blank lines aside, they are not ours.
+    pub fn compare(&self, lines: &FilePreamble) -> Option<Error> {
         let ours =
             self.preamble.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.preamble.bytes);
-        let ours = filled_lines(ours, self.prefix_len);
-        if !lines.text.is_empty() && !filled_lines(lines.text, 0).eq(ours) {
-            self.differing.push(lines.file.into());
+        if lines.text.is_empty()
+            || filled_lines(lines.text, 0).eq(filled_lines(ours, self.prefix_len))
+        {
+            return None;
         }
-    }
-
-    pub fn warnings(&self) -> Vec<String> {
         let first = &self.file;
-        let warning = |name| {
-            format!(
-                "{name}: the lines above its records differ from those of {first}, which alone are kept"
-            )
-        };
-        let mut warnings: Vec<_> = self.differing.iter().take(MAX_WARNINGS).map(warning).collect();
-        if let Some(more @ 1..) = self.differing.len().checked_sub(MAX_WARNINGS) {
-            warnings.push(format!("the lines above the records differ in {more} more files"));
-        }
-        warnings
+        Some(Error::bad_input(format!(
+            "the lines above the records differ from those of {first}, which alone are kept"
+        )))
     }
 }
 

@@ -41,7 +41,7 @@ fn every_way(
             }
         };
         let inputs = files.iter().map(Vec::as_slice).enumerate().map(input).collect();
-        outcome(|out| job(inputs, out, &adjust(options.map_files(mapped))))
+        outcome(|out| job(inputs, out, &adjust(Options { map_files: mapped, ..options })))
     };
     let expected = run(false, plain());
     for mapped in [false, true] {

@@ -171,7 +171,7 @@ fn a_mapped_file_that_is_edited_before_its_records_are_written_is_an_error() {
             format!("n,text\n{}", format!("1,{}\n", "x".repeat(199)).repeat(1000)),
         )
         .unwrap();
-        let options = tiny(1, 4096, 1 << 20).map_files(true);
+        let options = Options { map_files: true, ..tiny(1, 4096, 1 << 20) };
         let output = crate::Output::writer(Editor(file.path()));
         let outcome = crate::sort(&order(&[key]), [Input::path(file.path())], output, &options);
         assert_eq!(outcome.is_err_and(|error| error.to_string().contains("rewritten")), cfg!(unix));

@@ -189,7 +189,7 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
 fn a_mapped_file_may_end_on_a_page_boundary() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "abcdefg teacher\n".repeat(4096)).unwrap();
-    let options = tiny(2, 4096, 1 << 20).map_files(true);
+    let options = crate::Options { map_files: true, ..tiny(2, 4096, 1 << 20) };
     let written = outcome(|out| crate::invite([Input::path(file.path())], out, &options));
     assert_eq!(written.unwrap().0, "abcdefg sensei\n".repeat(4096).as_bytes());
 }

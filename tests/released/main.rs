@@ -1,5 +1,6 @@
 //! What users have built on, and stored with, a released version.
 
+#[allow(deprecated)]
 mod api_0_1;
 mod api_0_1_1;
 

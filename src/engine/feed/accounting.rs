@@ -130,14 +130,6 @@ impl<'a> Accounting<'a> {
         }
         Ok(())
     }
-
-    pub fn report_doubts(&mut self) {
-        for (doubt, why) in self.doubts.take() {
-            let warning = why.note(format!("if all is well, add --allow {doubt}"));
-            self.report.warnings.push(warning.to_string());
-            self.report.doubts.push(doubt);
-        }
-    }
 }
 
 /// When nobody is reading the rejects, records are being lost.
