@@ -59,6 +59,12 @@ pub enum MessageKind {
 }
 
 impl Message {
+    /// An error of the command's own. This is no part of the stable API.
+    #[doc(hidden)]
+    pub fn error(kind: ErrorKind, cause: impl Into<String>, help: impl IntoIterator<Item = String>) -> Self {
+        Self { help: help.into_iter().collect(), ..Error::new(kind, cause).to_message() }
+    }
+
     /// The warning or note that `why` stands for.
     pub(crate) fn of_doubt(why: &Error) -> Self {
         let message = why.to_message();

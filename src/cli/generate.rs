@@ -2,95 +2,24 @@
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, CommandFactory, ValueEnum};
-use tiersort::{Monitor, Options, Output};
+use tiersort::{Options, Output, Report};
 
-use super::args::Cli;
-use super::messages::{Failure, say};
+use super::args::{GenerateArgs, Shape, Variant};
+use super::messages::Failure;
 
-#[derive(Args)]
-#[command(group(ArgGroup::new("amount").required(true)))]
-pub struct Generate {
-    /// What to write
-    shape: Shape,
-    /// How many records, such as 500, 2k or 10M
-    ///
-    /// invite and class then start with a count line.
-    #[arg(long, value_name = "N", group = "amount", value_parser = parse_rows)]
-    rows: Option<u64>,
-    /// How many bytes, such as 500MB or 1GiB
-    ///
-    /// The last record is always written whole.
-    #[arg(long, group = "amount", value_parser = parse_size)]
-    size: Option<u64>,
-    /// The same seed gives the same bytes
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// For class: which names and how many levels
-    #[arg(long)]
-    variant: Option<Variant>,
-    /// Write to FILE; .gz or .zst compresses it
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-}
+impl GenerateArgs {
+    /// `None` for standard output.
+    pub fn path(&self) -> Option<&std::path::PathBuf> {
+        self.output.as_ref().filter(|path| *path != "-")
+    }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Shape {
-    /// Names of 1-20 letters, each with one of the four titles
-    Invite,
-    /// Names of 5-20 letters with 1-10 levels
-    Class,
-    /// A CSV with the columns id, host, severity, latency and message
-    Table,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Variant {
-    /// One of 200 stems of 10-16 letters plus 6 letters, with 1-2 levels
-    Ties,
-    /// Names of 5-10 letters with 25-34 levels
-    Deep,
-}
-
-/// A whole number, or any number of thousands, millions or billions.
-fn parse_rows(text: &str) -> Result<u64, String> {
-    let scaled =
-        [("k", "e3"), ("m", "e6"), ("g", "e9")].into_iter().find_map(|(unit, exponent)| {
-            let number = text.to_ascii_lowercase().strip_suffix(unit)?.to_owned();
-            let rows: f64 = (number + exponent).parse().ok()?;
-            // Only a whole number that is in range prints as one that parses.
-            rows.to_string().parse().ok()
-        });
-    text.parse().ok().or(scaled).ok_or_else(|| "write it like 500, 2k or 10M".into())
-}
-
-/// The forms of `--memory`, but for a share of the machine.
-fn parse_size(text: &str) -> Result<u64, String> {
-    let size = tiersort::parse_memory(text).ok().filter(|_| !text.contains('%'));
-    size.ok_or_else(|| "write it like 500MB or 1GiB".into())
-}
-
-impl Generate {
-    pub fn run(&self) -> Result<(), Failure> {
+    pub fn run(&self, options: &Options) -> Result<Report, Failure> {
         if self.variant.is_some() && self.shape != Shape::Class {
-            let cause = "--variant goes with class only";
-            Cli::command().error(clap::error::ErrorKind::ArgumentConflict, cause).exit()
+            return Err(Failure::usage("--variant goes with class only", ["drop it".into()]));
         }
-        let monitor = Monitor::new();
-        let mut output = Output::stdout();
-        if let Some(path) = self.output.as_ref().filter(|path| *path != "-") {
-            output = Output::path(path);
-            // Without the watch, a signal would only leave more to clean up.
-            #[cfg(unix)]
-            let _ = super::signals::watch(&monitor, &[]);
-        }
-        let report = output.write_with(&Options::new().monitor(&monitor), |out| self.write(out))?;
-        for warning in &report.warnings {
-            say(format_args!("warning: {warning}"));
-        }
-        Ok(())
+        let output = self.path().map_or_else(Output::stdout, Output::path);
+        Ok(output.write_with(options, |out| self.write(out))?)
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -1,74 +1,124 @@
-//! What goes to standard error, and the exit codes.
+//! What goes to standard error, for people or as JSON, and the exit codes.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use tiersort::{ErrorKind, Input, Report};
+use serde_json::json;
+use tiersort::{ErrorKind, Input, Level, Message, MessageKind};
 
-use super::args::RunArgs;
-
-pub const WRONG_CALL: u8 = 2;
 pub const SYSTEM_FAILED: u8 = 4;
 
+/// Global, since panics and signals have messages too.
+static IS_JSON: AtomicBool = AtomicBool::new(false);
+
+pub fn use_json(is_json: bool) {
+    IS_JSON.store(is_json, Relaxed);
+}
+
+pub fn is_json() -> bool {
+    IS_JSON.load(Relaxed)
+}
+
+/// Why a command ended before its work was done.
 pub enum Failure {
-    Job(tiersort::Error),
-    Stdout(io::Error),
+    Error(Message),
+    /// Nobody wants more of the output. These are the warnings and notes so far.
+    ClosedPipe(Vec<Message>),
 }
 
 impl From<tiersort::Error> for Failure {
     fn from(error: tiersort::Error) -> Self {
-        Self::Job(error)
+        match error.kind() {
+            ErrorKind::ClosedPipe => Self::ClosedPipe(error.messages()),
+            _ => Self::Error(error.to_message()),
+        }
     }
 }
 
 impl Failure {
+    pub fn usage(cause: impl Into<String>, help: impl IntoIterator<Item = String>) -> Self {
+        Self::Error(Message::error(ErrorKind::Usage, cause, help))
+    }
+
+    pub fn of_stdout(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            return Self::ClosedPipe(Vec::new());
+        }
+        let mut message = Message::error(ErrorKind::System, format!("cannot write: {error}"), []);
+        message.file = Some("<stdout>".into());
+        Self::Error(message)
+    }
+
+    /// clap's text is a paragraph that says what is wrong, and then tips and the usage.
+    pub fn of_clap(error: &clap::Error) -> Self {
+        let text = error.render().to_string();
+        let (cause, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
+        let cause: Vec<_> = cause.trim_start_matches("error: ").lines().map(str::trim).collect();
+        let help = rest.lines().map(str::trim).filter(|line| !line.is_empty());
+        Self::usage(cause.join(" "), help.map(String::from))
+    }
+
     pub fn announce(self) -> ExitCode {
-        let (message, code) = match self {
-            Self::Stdout(error) if error.kind() == io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
+        match self {
+            Self::Error(message) => {
+                say(&message);
+                exit_code(message.kind).into()
             }
-            Self::Stdout(error) => (format!("<stdout>: cannot write: {error}"), SYSTEM_FAILED),
-            Self::Job(error) => match error.kind() {
-                ErrorKind::ClosedPipe => {
-                    warn(error.warnings());
-                    return ExitCode::SUCCESS;
-                }
-                ErrorKind::OutOfOrder => (format!("{error:#}"), 1),
-                ErrorKind::Usage => (format!("{error:#}"), WRONG_CALL),
-                ErrorKind::BadInput => (format!("{error:#}"), 3),
-                _ => (format!("{error:#}"), SYSTEM_FAILED),
-            },
-        };
-        say(message);
-        code.into()
+            Self::ClosedPipe(messages) => {
+                messages.iter().for_each(say);
+                ExitCode::SUCCESS
+            }
+        }
+    }
+}
+
+fn exit_code(kind: MessageKind) -> u8 {
+    match kind {
+        MessageKind::Error(ErrorKind::OutOfOrder) => 1,
+        MessageKind::Error(ErrorKind::Usage) => 2,
+        MessageKind::Error(ErrorKind::BadInput) | MessageKind::Doubt(_) => 3,
+        MessageKind::Error(_) => SYSTEM_FAILED,
+    }
+}
+
+pub fn say(message: &Message) {
+    let line = match message.level {
+        _ if is_json() => to_json(message),
+        Level::Error => format!("tiersort: {message}"),
+        level => format!("tiersort: {level}: {message}"),
+    };
+    write_line(line);
+}
+
+/// Says how the run is going. That is for people alone.
+pub fn say_status(status: impl Display) {
+    if !is_json() {
+        write_line(format!("tiersort: {status}"));
     }
 }
 
 /// Unlike `eprintln`, this does not panic when standard error is closed or full.
-pub fn say(message: impl Display) {
-    let _ = io::stderr().write_all(format!("tiersort: {message}\n").as_bytes());
+fn write_line(line: String) {
+    let _ = io::stderr().write_all((line + "\n").as_bytes());
+}
+
+fn to_json(message: &Message) -> String {
+    let fields = [
+        ("level", json!(message.level.to_string())),
+        ("kind", json!(message.kind.to_string())),
+        ("message", json!(message.message)),
+        ("help", json!(message.help)),
+        ("file", json!(message.file)),
+        ("line", json!(message.line)),
+    ];
+    // An object of serde_json's would sort its fields by name.
+    let fields = fields.map(|(name, value)| format!("\"{name}\":{value}"));
+    format!("{{{}}}", fields.join(","))
 }
 
 /// A path that cannot act on a terminal.
 pub fn shown(path: &std::path::Path) -> String {
     Input::path(path).to_string()
-}
-
-fn warn(warnings: &[String]) {
-    for warning in warnings {
-        say(format_args!("warning: {warning}"));
-    }
-}
-
-pub fn conclude(report: &Report, args: &RunArgs) {
-    warn(&report.warnings);
-    if let Some(path) = args.rejects.as_ref().filter(|_| report.rejected > 0) {
-        let noun = if report.rejected == 1 { "record" } else { "records" };
-        let place = if path == "-" { "<stdout>".into() } else { shown(path) };
-        say(format_args!("{} invalid {noun} set aside in {place}", report.rejected));
-    }
-    if args.stats {
-        let _ = report.write_json(io::stderr().lock());
-    }
 }

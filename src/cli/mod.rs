@@ -1,40 +1,48 @@
 //! Arguments, progress, messages, signals and exit codes. Only this module prints or exits.
 
 mod args;
+mod crash;
+mod from_sort;
 mod generate;
 mod help;
 mod manual;
 mod messages;
+mod parse;
 mod progress;
 #[cfg(unix)]
 mod signals;
-mod sort_flags;
 #[cfg(target_os = "linux")]
 mod startup;
 mod translate;
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use args::{Cli, Command, InspectArgs, RunArgs, TaskArgs, WriteArgs};
-use clap::{CommandFactory, FromArgMatches};
+use args::{Command, GenerateArgs, InspectArgs, RunArgs, TaskArgs, WriteArgs};
+use crash::Stamps;
 use messages::Failure;
 use tiersort::{Input, Monitor, Options, Output, Report};
 
 pub fn main() -> ExitCode {
-    let cli = match parse_arguments() {
-        Ok(cli) => cli,
-        Err(error) => {
-            let Some(message) = sort_flags::translation(&error) else { error.exit() };
-            messages::say(message);
-            return messages::WRONG_CALL.into();
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    crash::report_panics(&Stamps::default());
+    let outcome = std::panic::catch_unwind(|| run_command(parse::command(&arguments)?));
+    match outcome {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(mut failure)) => {
+            if let Failure::Error(error) = &mut failure {
+                from_sort::reword_key(&arguments, error);
+            }
+            failure.announce()
         }
-    };
-    if let Some(message) = sort_flags::merge_translation(&cli) {
-        messages::say(message);
-        return messages::WRONG_CALL.into();
+        // The panic has been reported.
+        Err(_) => crash::exit_code().into(),
     }
-    let outcome = match cli.command {
+}
+
+fn run_command(command: Command) -> Result<(), Failure> {
+    match command {
         Command::Invite(args) => run_task(&args.task, args.title.as_ref(), tiersort::invite),
         Command::Class(args) => run_task(&args.task, args.class.as_ref(), tiersort::class),
         Command::Sort(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
@@ -53,19 +61,20 @@ pub fn main() -> ExitCode {
             tiersort::split(&args.order()?, inputs, &args.into, options)
         }),
         Command::Inspect(args) => inspect(&args),
-        Command::Generate(generate) => generate.run(),
+        Command::Generate(args) => generate(&args),
         Command::Completions { shell } => print(|out| out.write_all(&manual::completions(shell))),
         Command::Man => print(manual::write_man_page),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => failure.announce(),
     }
 }
 
-fn parse_arguments() -> Result<Cli, clap::Error> {
-    let definition = Cli::command().mut_subcommands(help::shorten);
-    Cli::from_arg_matches(&definition.try_get_matches()?)
+fn generate(args: &GenerateArgs) -> Result<(), Failure> {
+    let monitor = Monitor::new();
+    if args.path().is_some() {
+        watch_signals(&monitor, &Stamps::default());
+    }
+    let report = args.run(&Options::new().monitor(&monitor))?;
+    report.messages.iter().for_each(messages::say);
+    Ok(())
 }
 
 fn inspect(args: &InspectArgs) -> Result<(), Failure> {
@@ -102,27 +111,49 @@ fn run(
     job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
     let monitor = Monitor::new();
-    // A mapped file that shrinks raises SIGBUS, so files are mapped only where that is handled.
-    #[cfg(unix)]
-    let options = options.map_files(signals::watch(&monitor, &args.input.files).is_ok());
+    let stamps = Stamps::of(&args.input.files);
+    crash::report_panics(&stamps);
+    let handles_faults = watch_signals(&monitor, &stamps);
+    // SAFETY: no program can keep others from changing its input. The manual says what happens
+    // then, and the SIGBUS of a mapped file that shrinks ends the run with a message.
+    let options = unsafe { options.map_unchanging_files(handles_faults) };
     let options = args.apply(options)?.monitor(&monitor);
     let is_typed = args.input.reads_stdin() && io::stdin().is_terminal();
     let mut bar = None;
     let inputs = args.input.inputs();
     if is_typed {
-        messages::say(
+        messages::say_status(
             "waiting for records on standard input; end them with Ctrl-D, or name a FILE",
         );
-    } else if args.progress || (!args.no_progress && io::stderr().is_terminal()) {
+    } else if shows_progress(args) {
         bar = progress::Bar::start(&monitor, args.progress, prints && io::stdout().is_terminal());
     }
     let outcome = job(inputs, &options);
     drop(bar);
-    messages::conclude(&outcome?, args);
+    let report = outcome?;
+    report.messages.iter().for_each(messages::say);
+    if args.stats {
+        let _ = report.write_json(io::stderr().lock());
+    }
     Ok(())
+}
+
+/// Has a signal remove the job's unfinished files. Tells whether SIGBUS is now handled too.
+#[cfg(unix)]
+fn watch_signals(monitor: &Monitor, inputs: &Stamps) -> bool {
+    signals::watch(monitor, inputs).is_ok()
+}
+
+#[cfg(not(unix))]
+fn watch_signals(_: &Monitor, _: &Stamps) -> bool {
+    false
+}
+
+fn shows_progress(args: &RunArgs) -> bool {
+    !messages::is_json() && (args.progress || (!args.no_progress && io::stderr().is_terminal()))
 }
 
 fn print(write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    write(&mut out).and_then(|()| io::Write::flush(&mut out)).map_err(Failure::Stdout)
+    write(&mut out).and_then(|()| io::Write::flush(&mut out)).map_err(Failure::of_stdout)
 }

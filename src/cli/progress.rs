@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tiersort::{Monitor, Phase, Progress};
 
-use super::messages::say;
+use super::messages::say_status;
 
 const POLL: Duration = Duration::from_millis(100);
 const BETWEEN_LOG_LINES: Duration = Duration::from_secs(2);
@@ -57,7 +57,7 @@ fn show(monitor: &Monitor, delay: Duration, makes_way: bool, goes_on: impl Fn() 
         if polled >= due {
             let line = describe(phase, progress.bytes, progress.total, polled - began);
             if is_log {
-                say(line);
+                say_status(line);
                 due = polled + BETWEEN_LOG_LINES;
             } else {
                 draw(&bar, progress, line);

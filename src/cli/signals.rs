@@ -5,18 +5,15 @@
 //! was not inherited would then be that pipe.
 
 use std::ffi::c_int;
-use std::fs::Metadata;
 use std::io;
 use std::os::unix::thread::JoinHandleExt;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::SystemTime;
 
 use libc::{SIGABRT, SIGBUS, SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use rustix::process::{Resource, getrlimit};
-use tiersort::Monitor;
+use tiersort::{ErrorKind, Message, Monitor};
 
+use super::crash::Stamps;
 use super::messages::{SYSTEM_FAILED, say, shown};
 
 /// How long a thread that has faulted waits for the clean-up.
@@ -26,7 +23,7 @@ const GRACE_SECONDS: u32 = 10;
 static WATCHER: AtomicUsize = AtomicUsize::new(0);
 
 /// Call it before any other thread is started, since threads inherit the blocked signals.
-pub fn watch(monitor: &Monitor, files: &[PathBuf]) -> io::Result<()> {
+pub fn watch(monitor: &Monitor, inputs: &Stamps) -> io::Result<()> {
     // A write past `ulimit -f` then fails like any other.
     set_disposition(SIGXFSZ, libc::SIG_IGN);
     // A signal that was ignored on entry, as under nohup, stays ignored.
@@ -39,15 +36,14 @@ pub fn watch(monitor: &Monitor, files: &[PathBuf]) -> io::Result<()> {
     }
     let all = [&endings[..], &faults].concat();
 
-    let stamps: Arc<[_]> = files.iter().map(Stamp::of).collect();
-    let watched = stamps.clone();
+    let inputs = inputs.clone();
     let monitor = monitor.clone();
     let awaited = set_of(&all);
     set_mask(libc::SIG_BLOCK, &all);
     let watcher = std::thread::Builder::new().spawn(move || {
         let signal = wait_for(&awaited);
         monitor.abandon();
-        end(signal, &watched)
+        end(signal, &inputs)
     });
     let watcher = watcher.inspect_err(|_| set_mask(libc::SIG_UNBLOCK, &all))?;
     #[allow(clippy::unnecessary_cast, reason = "the type differs between systems")]
@@ -56,26 +52,24 @@ pub fn watch(monitor: &Monitor, files: &[PathBuf]) -> io::Result<()> {
         set_disposition(signal, pass_to_watcher as extern "C" fn(c_int) as libc::sighandler_t);
     }
     set_mask(libc::SIG_UNBLOCK, &faults);
-
-    // A mapped file that is cut and grows again raises no signal. Its bytes change instead, maybe
-    // between two looks at them, and a scanner then fails a bounds check.
-    let report_bug = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| match changed_file(&stamps) {
-        Some(_) => pass_to_watcher(SIGBUS),
-        None => report_bug(panic),
-    }));
     Ok(())
 }
 
-fn end(signal: c_int, stamps: &[Stamp]) -> ! {
+fn end(signal: c_int, inputs: &Stamps) -> ! {
     match signal {
         SIGBUS => {
-            let file = changed_file(stamps).map_or("an input or the output".into(), shown);
-            say(format_args!("{file}: the file shrank, or its disk failed, while it was in use"));
+            let cause = "the file shrank, or its disk failed, while it was in use";
+            let mut message = Message::error(ErrorKind::System, cause, []);
+            message.file = inputs.changed_file().map(shown);
+            if message.file.is_none() {
+                message.help.push("it is one of the inputs, or the output".into());
+            }
+            say(&message);
             exit(SYSTEM_FAILED.into())
         }
         SIGABRT => {
-            say("out of memory under ulimit -v or ulimit -d\n  raise that limit");
+            let cause = "out of memory under ulimit -v or ulimit -d";
+            say(&Message::error(ErrorKind::System, cause, ["raise that limit".into()]));
             exit(SYSTEM_FAILED.into())
         }
         _ => {
@@ -86,33 +80,6 @@ fn end(signal: c_int, stamps: &[Stamp]) -> ! {
             exit(128 + signal)
         }
     }
-}
-
-/// What an input was like at one time.
-#[derive(PartialEq)]
-struct Stamp {
-    path: PathBuf,
-    length: u64,
-    modified: Option<SystemTime>,
-}
-
-impl Stamp {
-    fn of(path: impl AsRef<Path>) -> Self {
-        let metadata = path.as_ref().metadata().ok().filter(Metadata::is_file);
-        Self {
-            path: path.as_ref().into(),
-            length: metadata.as_ref().map_or(0, Metadata::len),
-            modified: metadata.and_then(|metadata| metadata.modified().ok()),
-        }
-    }
-}
-
-/// An input that has shrunk, or else one that has been written to.
-fn changed_file(stamps: &[Stamp]) -> Option<&Path> {
-    let shrunk = stamps.iter().find(|before| Stamp::of(&before.path).length < before.length);
-    let changed =
-        shrunk.or_else(|| stamps.iter().find(|before| Stamp::of(&before.path) != **before));
-    changed.map(|stamp| stamp.path.as_path())
 }
 
 /// Never returns, so that the thread goes no further with a bad read.

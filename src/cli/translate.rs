@@ -165,11 +165,11 @@ impl InputArgs {
     }
 
     pub fn inputs(&self) -> Vec<Input<'static>> {
-        let input = |path: &PathBuf| if path == "-" { Input::stdin() } else { Input::path(path) };
+        let input = |path: PathBuf| if &path == "-" { Input::stdin() } else { Input::path(path) };
         if self.files.is_empty() {
-            vec![Input::stdin()]
-        } else {
-            self.files.iter().map(input).collect()
+            return vec![Input::stdin()];
         }
+        let paths = self.files.iter().cloned();
+        paths.map(input).collect()
     }
 }

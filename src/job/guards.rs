@@ -12,6 +12,8 @@ impl Job<'_, '_> {
     /// `output` is where the records go, if anywhere: a file, a stream or a folder.
     pub(super) fn guard_paths(&self, output: Option<&Output>) -> Result<()> {
         self.guard_descriptors(output)?;
+        let side_files = self.side_files().map(|(_, path)| path);
+        output.and_then(Output::as_path).into_iter().chain(side_files).try_for_each(guard_binary_table)?;
         let mut written = Vec::new();
         if let Some(output) = output {
             self.guard_inputs(output)?;
@@ -81,6 +83,18 @@ impl Job<'_, '_> {
         }
         written.iter().find(|(_, other)| file.is_in(other)).map(|(what, _)| what.as_str())
     }
+}
+
+/// Text in place of a workbook would lose its sheets, whatever the records are.
+fn guard_binary_table(path: &Path) -> Result<()> {
+    // Nothing is replaced through a descriptor, and reading one could move its position.
+    if path == "-" || Descriptor::behind(path).is_some() {
+        return Ok(());
+    }
+    let Some(what) = output::binary_table(path) else { return Ok(()) };
+    Err(Error::usage(format!("this is {what}, and tiersort would replace it with text"))
+        .in_file(&path_name(path))
+        .note("write to another name, or remove the file first"))
 }
 
 /// A file or folder, as far as it can be told from others. It need not exist, or have a name.

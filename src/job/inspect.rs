@@ -19,6 +19,8 @@ const LABEL_WIDTH: usize = 10;
 impl Job<'_, '_> {
     /// What could be shown is written even if a key then turns out not to fit its file.
     pub fn inspect(mut self, order: &Order, output: Output) -> Result<Report> {
+        // The text about each file has this one.
+        self.doubts.allow(Doubt::UnusedFlag);
         let table = self.table(order, Emit::default())?;
         let mut sink = self.open_output(output)?;
         let mut report = Report::default();
@@ -43,6 +45,7 @@ impl Job<'_, '_> {
             }
             sink.write(&[text.as_bytes()])?;
         }
+        report.add_doubts(&self.doubts.take());
         report.bytes_in = self.opener.bytes_read();
         report.bytes_out = sink.finish()?;
         match failure {

@@ -3,6 +3,7 @@
 mod guards;
 mod inspect;
 mod outputs;
+mod split;
 mod tiers;
 
 use std::path::{Path, PathBuf};
@@ -34,8 +35,6 @@ pub struct Job<'a, 'o> {
     doubts: Doubts,
     /// `None` where they are kept, and written after the records.
     footers: Option<Footers>,
-    /// Those that are known before the work.
-    warnings: Vec<String>,
     started: Instant,
 }
 
@@ -56,7 +55,6 @@ impl<'a, 'o> Job<'a, 'o> {
             tier_files: Vec::new(),
             doubts: Doubts::new(options.strict, options.allowed.clone()),
             footers: options.keyed.then_some(Footers::Refused("--keyed")),
-            warnings: Vec::new(),
             started: Instant::now(),
         })
     }
@@ -191,7 +189,6 @@ impl<'a, 'o> Job<'a, 'o> {
         }
         let doubts = doubts.take();
         report.add_doubts(&doubts);
-        report.warnings.extend(self.warnings);
         report.bytes_out = match outcome {
             Ok(bytes_out) => bytes_out,
             // Whoever reads only the first records has to hear of doubts too.

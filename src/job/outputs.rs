@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Job, Strategy};
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::options::Options;
 use crate::output::{Compression, Compressors, Output, Sink, Stream};
@@ -13,12 +14,11 @@ use crate::report::Report;
 
 impl Job<'_, '_> {
     pub(super) fn write(
-        mut self,
+        self,
         task: Box<dyn Task>,
         output: Output,
         strategy: Strategy,
     ) -> Result<Report> {
-        self.warnings.extend(output.extension_warning());
         let sink = self.open_output(output)?;
         self.deliver(task, Box::new(Stream::new(sink)), strategy)
     }
@@ -26,6 +26,9 @@ impl Job<'_, '_> {
     /// Checks all the job's paths, and opens where its records go.
     pub(super) fn open_output<'s>(&self, output: Output<'s>) -> Result<Sink<'s>> {
         self.guard_paths(Some(&output))?;
+        if let Some(why) = output.false_name() {
+            self.doubts.raise(Doubt::OutputName, None, why)?;
+        }
         let implied = output.as_path().and_then(Compression::implied_by);
         let compressors = self.compressors(self.options.compression.or(implied))?;
         // A closed pipe counts as success, so it must not cut the job's other files short. The
@@ -78,8 +81,9 @@ impl Output<'_> {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<Report> {
         let mut report = Report::default();
-        report.warnings.extend(self.extension_warning());
-        report.bytes_out = Job::new([], options)?.open_output(self)?.write_with(write)?;
+        let job = Job::new([], options)?;
+        report.bytes_out = job.open_output(self)?.write_with(write)?;
+        report.add_doubts(&job.doubts.take());
         Ok(report)
     }
 }

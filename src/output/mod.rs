@@ -6,6 +6,7 @@ mod compress;
 mod folder;
 mod keyed;
 mod mapped;
+mod name;
 mod parts;
 mod sink;
 mod stream;
@@ -19,10 +20,11 @@ pub use blocks::BlockWriter;
 pub use compress::{Compression, Compressors};
 pub use folder::Folder;
 pub use keyed::Keyed;
+pub use name::binary_table;
 pub use sink::Sink;
 pub use stream::Stream;
 
-use crate::error::{Result, path_name};
+use crate::error::{Error, Result, path_name};
 use crate::os::{self, Descriptor};
 use crate::record::Preamble;
 
@@ -85,15 +87,11 @@ impl<'a> Output<'a> {
         }
     }
 
-    /// A warning, if the name promises a format that is never written.
-    pub(crate) fn extension_warning(&self) -> Option<String> {
-        const FOREIGN: [&str; 8] = ["xz", "bz2", "lz4", "7z", "zip", "xls", "xlsx", "parquet"];
-        let extension = self.as_path()?.extension()?;
-        let format = FOREIGN.iter().find(|name| extension.eq_ignore_ascii_case(name))?;
-        Some(format!(
-            "{}: this is no {format} file; tiersort writes text, gzip and zstd",
-            self.name()
-        ))
+    /// The warning, if the name promises a format that is never written.
+    pub(crate) fn false_name(&self) -> Option<Error> {
+        let format = name::foreign_extension(self.as_path()?)?;
+        let cause = format!("this will be no {format} file; tiersort writes text, gzip and zstd");
+        Some(Error::bad_input(cause).in_file(&self.name()).note("end the name in .csv, .gz or the like"))
     }
 
     pub(crate) fn identity(&self) -> Option<os::Identity> {

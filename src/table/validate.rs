@@ -45,6 +45,9 @@ impl Order {
         if marks[1..].iter().any(|mark| mark.is_some() && *mark == self.delimiter) {
             return Some(("the delimiter is also the quote or the escape", "change one of them"));
         }
+        if self.delimiter == Some(0) && self.zero_terminated {
+            return Some(("the delimiter is also what ends a record", "drop -z, or change -d"));
+        }
         if self.delimiter.is_some() && !is_separated {
             return Some(("a delimiter goes with csv and tsv only", "drop -d or --format"));
         }

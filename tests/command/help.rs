@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use crate::common::bash;
+use crate::common::{Shell, bash};
 use regex::Regex;
 
 const WITH_KEYS: [&str; 6] = ["sort", "check", "merge", "split", "count", "inspect"];
@@ -81,7 +81,59 @@ fn merge_is_not_called_a_join() {
 #[test]
 fn the_merge_flag_of_sort_is_translated() {
     bash("echo a > a; tiersort sort -m a a").fails(2, &["--memory", "use tiersort merge"]);
+    for command in ["sort", "merge"] {
+        let files = "20240101 20240102";
+        bash(&format!("touch {files}; tiersort {command} -m {files}"))
+            .fails(2, &[&format!("tiersort merge {files}")]);
+    }
+    bash("echo a > 20000000; tiersort sort --memory 20000000 20000000").gives("a\n");
     bash("echo a > 64M; tiersort sort -m 64M 64M").gives("a\n");
+}
+
+#[test]
+fn a_translated_command_does_what_sort_does() {
+    let shell = Shell::new();
+    let rows = "b,10,x2,1K\nB,9,x10,2M\na,10,y,3\nb,9,x2,1K\nc,-1,,5G\na,10,x,3\nb,10,a,1K\n";
+    shell.run(&format!("printf '{rows}' > csv; tr , ' ' < csv | grep -v ^c > words")).gives("");
+    shell.run("cut -d, -f2 csv > numbers; LC_ALL=C sort -n numbers > sorted").gives("");
+    for call in [
+        "-t, -k2,2n -k1,1r csv",
+        "-t, -k2,2n -r csv",
+        "-t , -nrs -k2,2 csv",
+        "-t, -k3r csv",
+        "-t, -k2,3 -u csv",
+        "-t, -k3.2,3.3 -k4,4hr csv",
+        "--field-separator=, --key=3,3V --stable --parallel=2 csv",
+        "-k2n -k3,3r words",
+        "-f -k3 words",
+        "-fr csv",
+        "-sr csv",
+        "-rn numbers",
+        "-nu -S 20000 numbers",
+        "-nm sorted sorted",
+        "-cn sorted",
+    ] {
+        let refusal = shell.run(&format!("tiersort sort {call}"));
+        let command = refusal.err.lines().find(|line| line.starts_with("  tiersort "));
+        let command = command.unwrap_or_else(|| panic!("{call}: {}", refusal.err));
+        let (ours, theirs) = (shell.run(command), shell.run(&format!("LC_ALL=C sort {call}")));
+        assert_eq!((ours.code, ours.out), (Some(0), theirs.out), "{command}: {}", ours.err);
+    }
+}
+
+#[test]
+fn a_translation_keeps_our_own_flags_and_keys() {
+    bash("tiersort sort -nr -k age --strict -o 'by age' in")
+        .fails(2, &["tiersort sort -k age:num:desc --strict -o 'by age' in"]);
+    bash("printf '\"2,2n\",x\nb,1\na,2\n' | tiersort sort -k 2,2n").gives("\"2,2n\",x\na,2\nb,1\n");
+}
+
+#[test]
+fn the_separators_of_sort_work() {
+    bash("printf 'a=2\nb=1\n' | tiersort sort -ut= --no-header -k 2").gives("b=1\na=2\n");
+    let sort = r"printf 'al\0y\nbo\0x\n' | tiersort sort -t '\0' --no-header -k 2";
+    bash(sort).gives("bo\0x\nal\0y\n");
+    bash(&format!("{sort} -z")).fails(2, &["delimiter"]);
 }
 
 #[test]

@@ -22,6 +22,8 @@ mod help;
 #[cfg(target_os = "linux")]
 mod keys;
 mod logs;
+#[cfg(target_os = "linux")]
+mod messages;
 mod reading;
 mod tables;
 mod tasks;

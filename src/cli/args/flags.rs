@@ -8,8 +8,17 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 use tiersort::{Compression, Decimal, Doubt, Format};
 
-use super::headings::{BAD_INPUT, ENGINES, INPUT, ORDER, OUTPUT, RUNNING, TITLES, VALUES};
 use super::values::{Share, one_of, parse_character, parse_delimiter, parse_share};
+
+// The groups in which help lists the flags.
+pub const ORDER: &str = "Order";
+pub const VALUES: &str = "Values";
+pub const INPUT: &str = "Input";
+pub const TITLES: &str = "Titles, comments and footers";
+pub const OUTPUT: &str = "Output";
+pub const ENGINES: &str = "Spark and other engines";
+pub const BAD_INPUT: &str = "Bad input";
+pub const RUNNING: &str = "Running";
 
 #[derive(Args)]
 pub struct TableArgs {
@@ -145,7 +154,7 @@ pub struct InputArgs {
     /// Drop each file's first N lines
     #[arg(long, value_name = "N", help_heading = TITLES)]
     pub skip: Option<u64>,
-    /// Turn off one kind of warning; each warning names its KIND; repeatable
+    /// Turn off one kind of warning or note; each names its KIND; repeatable
     #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = BAD_INPUT)]
     #[arg(hide_possible_values = true)]
     pub allow: Vec<Doubt>,

@@ -1,17 +1,17 @@
 //! The commands, each made of some groups of flags.
 
 mod flags;
-mod headings;
+mod generate;
 mod values;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 pub use flags::{InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
-use headings::{INPUT, ORDER, OUTPUT};
-pub use values::Share;
+use flags::{INPUT, ORDER, OUTPUT, RUNNING};
+pub use generate::{GenerateArgs, Shape, Variant};
+pub use values::{MessageFormat, Share, parse_delimiter};
 
-use super::generate::Generate;
 use super::help;
 
 /// Put the records of very large files into an order of tiers
@@ -20,6 +20,10 @@ use super::help;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// With json, each line on standard error is one JSON object
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    #[arg(hide_short_help = true, help_heading = RUNNING)]
+    pub message_format: MessageFormat,
 }
 
 #[derive(Subcommand)]
@@ -50,7 +54,7 @@ pub enum Command {
     Inspect(InspectArgs),
     /// Write sample input, for trials and benchmarks
     #[command(after_help = help::GENERATE)]
-    Generate(Generate),
+    Generate(GenerateArgs),
     /// Print a completion script for a shell
     #[command(after_help = help::COMPLETIONS)]
     Completions {

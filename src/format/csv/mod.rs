@@ -59,7 +59,7 @@ pub fn declared_separator(line: &[u8]) -> Option<u8> {
 }
 
 pub fn can_separate(byte: u8) -> bool {
-    byte.is_ascii() && !b"\"\r\n\0".contains(&byte)
+    byte.is_ascii() && !b"\"\r\n".contains(&byte)
 }
 
 /// Where the quote opens that is still open at the end of `bytes`, if the row at `start` has one.

@@ -76,7 +76,7 @@ mod tests {
             if ends == LineEnds::Nul {
                 text = text.replace('\0', "_").replace('\n', "\0").replace('_', "\n");
             }
-            let separator = b",,,\t \n"[rng.usize(..6)];
+            let separator = b",,,\t \n\0"[rng.usize(..7)];
             let dialect = Dialect { separator, quoting: rng.u8(..8) > 0, ..COMMA };
             compare(text.as_bytes(), dialect.with_marks(quote, rng.bool().then_some(b'\\')), ends);
         }

@@ -6,6 +6,7 @@ mod print;
 mod sort_style;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 pub use option::KeyOption;
@@ -176,7 +177,7 @@ fn parse_tiers(list: Part) -> Result<Vec<TierItem>> {
             return Err(item.error("@ needs a file name after it", "write \\@ for the value @"));
         }
         if item.raw().starts_with('@') {
-            items.push(TierItem::File(item.unescaped()[1..].into()));
+            items.push(TierItem::File(tier_file(item, cfg!(windows))));
             continue;
         }
         let mut values = Vec::new();
@@ -191,6 +192,19 @@ fn parse_tiers(list: Part) -> Result<Vec<TierItem>> {
         items.push(TierItem::Values(values));
     }
     Ok(items)
+}
+
+/// The path in `@PATH`. Where backslashes part folders they stay, unless a file has the name with
+/// its escapes decoded.
+fn tier_file(item: Part, has_backslashes: bool) -> PathBuf {
+    let decoded = PathBuf::from(&item.unescaped()[1..]);
+    let as_typed = PathBuf::from(&item.raw()[1..]);
+    // A key that is printed has its separators doubled, and has to parse to the same path.
+    let has_escapes = [r"\\", r"\,", r"\:", r"\ ", "\\\t"].iter().any(|escape| item.raw().contains(escape));
+    if !has_backslashes || decoded.exists() || (has_escapes && !as_typed.exists()) {
+        return decoded;
+    }
+    as_typed
 }
 
 #[cfg(test)]
@@ -215,6 +229,15 @@ mod tests {
             values(&["10:30"]),
         ];
         assert_eq!(key.kind, Kind::Tiers(expected));
+    }
+
+    #[test]
+    fn on_windows_a_tier_file_keeps_its_backslashes() {
+        let path = |text, is_windows| tier_file(Part::whole(text).unwrap(), is_windows);
+        assert_eq!(path(r"@.\tiers.txt", true), *r".\tiers.txt");
+        assert_eq!(path(r"@.\tiers.txt", false), *".tiers.txt");
+        assert_eq!(path(r"@C\:\\tiers.txt", true), *r"C:\tiers.txt");
+        assert_eq!(path(r"@Cargo\.toml", true), *"Cargo.toml");
     }
 
     #[test]

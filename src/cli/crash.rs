@@ -1,0 +1,107 @@
+//! What a panic says, and which input has changed under the job and may be the cause.
+
+use std::fs::Metadata;
+use std::panic::PanicHookInfo;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::time::SystemTime;
+
+use tiersort::{ErrorKind, Message};
+
+use super::messages::{self, SYSTEM_FAILED, shown};
+
+/// Rust's own for a panic, unless an input has changed: then another run may well succeed.
+static EXIT_CODE: AtomicU8 = AtomicU8::new(101);
+
+/// What the inputs were like when the job began.
+#[derive(Clone, Default)]
+pub struct Stamps(Arc<[Stamp]>);
+
+#[derive(PartialEq)]
+struct Stamp {
+    path: PathBuf,
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(path: impl AsRef<Path>) -> Self {
+        let metadata = path.as_ref().metadata().ok().filter(Metadata::is_file);
+        Self {
+            path: path.as_ref().into(),
+            length: metadata.as_ref().map_or(0, Metadata::len),
+            modified: metadata.and_then(|metadata| metadata.modified().ok()),
+        }
+    }
+}
+
+impl Stamps {
+    pub fn of(files: &[PathBuf]) -> Self {
+        Self(files.iter().map(Stamp::of).collect())
+    }
+
+    /// An input that has shrunk, or else one that has been written to.
+    pub fn changed_file(&self) -> Option<&Path> {
+        let shrunk = self.0.iter().find(|before| Stamp::of(&before.path).length < before.length);
+        let changed =
+            shrunk.or_else(|| self.0.iter().find(|before| Stamp::of(&before.path) != **before));
+        changed.map(|stamp| stamp.path.as_path())
+    }
+}
+
+/// Makes a panic a message like any other. The job then unwinds, and removes its own files.
+pub fn report_panics(inputs: &Stamps) {
+    let inputs = inputs.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        let changed = inputs.changed_file();
+        if changed.is_some() {
+            EXIT_CODE.store(SYSTEM_FAILED, Relaxed);
+        }
+        messages::say(&describe(&cause(panic), changed));
+    }));
+}
+
+/// For a run that has panicked.
+pub fn exit_code() -> u8 {
+    EXIT_CODE.load(Relaxed)
+}
+
+fn cause(panic: &PanicHookInfo) -> String {
+    let place = panic.location().map_or(String::new(), |place| format!(" at {place}"));
+    let text = panic.payload_as_str().unwrap_or("a panic");
+    format!("internal error{place}: {}", text.escape_debug())
+}
+
+/// A mapped file that is cut and grows again raises no signal. Its bytes change instead, maybe
+/// between two looks at them, and a scanner then fails a bounds check. A log that has only grown
+/// looks the same from here, so the change is named as a possible cause and no more.
+fn describe(cause: &str, changed: Option<&Path>) -> Message {
+    let help = match changed {
+        Some(path) => format!(
+            "{} changed during the run; unless it was cut or overwritten, this is a bug in tiersort",
+            shown(path)
+        ),
+        None => "this is a bug in tiersort".into(),
+    };
+    Message::error(ErrorKind::System, cause, [help])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_not_blamed_on_a_log_that_grew() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("app.log");
+        std::fs::write(&log, "a\n").unwrap();
+        let stamps = Stamps::of(std::slice::from_ref(&log));
+        let text = || describe("internal error: overflow", stamps.changed_file()).to_string();
+        assert_eq!(text(), "internal error: overflow\n  this is a bug in tiersort");
+
+        std::fs::write(&log, "a\nb\n").unwrap();
+        assert!(text().starts_with("internal error: overflow\n"), "{}", text());
+        assert!(text().contains("app.log changed") && !text().contains("shrank"), "{}", text());
+    }
+}
