@@ -61,7 +61,11 @@ pub enum MessageKind {
 impl Message {
     /// An error of the command's own. This is no part of the stable API.
     #[doc(hidden)]
-    pub fn error(kind: ErrorKind, cause: impl Into<String>, help: impl IntoIterator<Item = String>) -> Self {
+    pub fn error(
+        kind: ErrorKind,
+        cause: impl Into<String>,
+        help: impl IntoIterator<Item = String>,
+    ) -> Self {
         Self { help: help.into_iter().collect(), ..Error::new(kind, cause).to_message() }
     }
 

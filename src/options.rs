@@ -8,7 +8,7 @@ use crate::engine::MaxRejects;
 use crate::error::{Error, Result};
 use crate::memory::{self, MIB, Plan};
 use crate::monitor::Monitor;
-use crate::output::Compression;
+use crate::output::{Compression, PartSize};
 use crate::task::ListColumns;
 
 const MIN_MEMORY: u64 = 16 * MIB as u64;
@@ -35,6 +35,7 @@ pub struct Options {
     pub(crate) compression: Option<Compression>,
     pub(crate) compress_level: Option<i32>,
     pub(crate) limit: Option<u64>,
+    pub(crate) part_size: Option<PartSize>,
     pub(crate) keyed: bool,
     pub(crate) shard: Option<usize>,
     pub(crate) monitor: Option<Monitor>,
@@ -162,6 +163,19 @@ impl Options {
     /// Keeps only the first `count` records of the output.
     pub fn limit(self, count: u64) -> Self {
         Self { limit: Some(count), ..self }
+    }
+
+    /// Makes [`split`](crate::split) write the records into parts of `count` each, whatever their
+    /// keys: `part-00000.csv` and so on, each with the header. With no key they keep their input
+    /// order, and a csv or tsv needs [`Order::header`](crate::Order::header).
+    pub fn rows_per_part(self, count: u64) -> Self {
+        Self { part_size: Some(PartSize::Rows(count)), ..self }
+    }
+
+    /// Like [`Self::rows_per_part`], for parts of up to so many `bytes`, before compression and with
+    /// the header. A larger record gets a part of its own. The last call of either form counts.
+    pub fn bytes_per_part(self, bytes: u64) -> Self {
+        Self { part_size: Some(PartSize::Bytes(bytes)), ..self }
     }
 
     /// Writes each record as one line behind an ASCII key that sorts like it, for other engines.

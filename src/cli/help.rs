@@ -17,6 +17,8 @@ const COMMON_FLAGS: &[&str] = &[
     "top",
     "output",
     "into",
+    "rows",
+    "bytes",
     "memory",
 ];
 
@@ -26,6 +28,17 @@ pub fn shorten(command: clap::Command) -> clap::Command {
         let is_common = flag.get_long().is_some_and(|name| COMMON_FLAGS.contains(&name));
         let is_grouped = flag.get_help_heading().is_some();
         flag.hide_short_help(is_grouped && !is_common)
+    })
+}
+
+/// Gives each flag one paragraph. With more, clap would set them all out on three lines or more.
+pub fn compact(command: clap::Command) -> clap::Command {
+    let notes = command.get_after_long_help().or(command.get_after_help()).cloned();
+    let command = command.after_long_help(None).after_help(notes.unwrap_or_default());
+    command.mut_args(|flag| {
+        let Some(text) = flag.get_long_help() else { return flag };
+        let paragraph = text.to_string().replace("\n\n", ". ");
+        flag.long_help(None).help(paragraph)
     })
 }
 
@@ -61,6 +74,7 @@ Keys:
   -k name:alpha        text as in a dictionary; see --locale
   -k latency:num       numbers: -12, 1,234.5, 2e-3, (30.00)
   -k time:date         ISO 8601, 5 Mar 2024, Unix time, or by --date-format
+  -k time:hour         the same, cut down to :second, :minute... or :year
   -k used:size         12K, 1.5G, 900 MiB, 12 kB
   -k took:duration     250ms, 1h30m, 21:31, 1:27:09, PT1H
   -k peer:ip           IPv4, then IPv6
@@ -127,12 +141,14 @@ pub const SPLIT: &str = "\
 Examples:
   tiersort split -k risk=high,medium,low --into by-risk findings.csv
   tiersort split -k country --into by-country customers.csv
+  tiersort split --rows 1M --header --into parts export.csv
   tiersort split -k 'level=error,*' --compress zstd --into logs app.jsonl";
 
 pub const COUNT: &str = "\
 Examples:
   tiersort count -k country customers.csv
-  tiersort count -k 1 --top 20 access.log";
+  tiersort count -k 1 --top 20 access.log
+  tiersort count -k time:hour app.log";
 
 pub const INSPECT: &str = "\
 Examples:

@@ -79,7 +79,9 @@ fn generate(args: &GenerateArgs) -> Result<(), Failure> {
 
 fn inspect(args: &InspectArgs) -> Result<(), Failure> {
     let options = args.input.apply(Options::new())?;
-    tiersort::inspect(&args.table.order()?, args.input.inputs(), Output::stdout(), &options)?;
+    let order = args.table.order()?;
+    let report = tiersort::inspect(&order, args.input.inputs(), Output::stdout(), &options)?;
+    report.messages.iter().for_each(messages::say);
     Ok(())
 }
 

@@ -23,7 +23,10 @@ pub fn command(arguments: &[OsString]) -> Result<Command, Failure> {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    let definition = Cli::command().mut_subcommands(help::shorten);
+    let wants_long_help = arguments.iter().any(|argument| argument == "--help")
+        || arguments.get(1).is_some_and(|command| command == "help");
+    let layout = if wants_long_help { help::compact } else { help::shorten };
+    let definition = layout(Cli::command()).mut_subcommands(layout);
     Cli::from_arg_matches(&definition.try_get_matches_from(arguments)?)
 }
 
@@ -31,7 +34,8 @@ fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
 fn keep_equals_signs(arguments: &[OsString]) -> Option<Vec<OsString>> {
     let is_separator_flag = |argument: &OsString| {
         let letters = argument.to_str().and_then(|text| text.strip_prefix('-')?.strip_suffix('='));
-        letters.is_some_and(|letters| matches!(letters.trim_start_matches(['r', 'u', 'z']), "t" | "d"))
+        letters
+            .is_some_and(|letters| matches!(letters.trim_start_matches(['r', 'u', 'z']), "t" | "d"))
     };
     let at = arguments.iter().position(is_separator_flag)?;
     let mut arguments = arguments.to_vec();

@@ -103,7 +103,8 @@ impl SplitArgs {
     }
 
     pub fn options(&self) -> Options {
-        self.records.options()
+        let options = self.records.options();
+        options.with(self.rows, Options::rows_per_part).with(self.bytes, Options::bytes_per_part)
     }
 }
 

@@ -4,6 +4,7 @@
 //! [`dedupe`] and [`merge`] are built from the same parts. All of it runs on the current rayon pool.
 
 mod check;
+mod copy;
 mod count;
 mod dedupe;
 mod feed;
@@ -17,6 +18,7 @@ mod store;
 mod writer;
 
 pub use check::check;
+pub use copy::copy;
 pub use count::{count, count_top};
 pub use dedupe::{Keep, dedupe};
 pub use feed::{Accounting, Feed, Footers, MaxRejects};
@@ -43,7 +45,7 @@ pub struct Engine {
 
 /// Reads all of `feed`, then writes it in order.
 pub fn arrange(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
-    let needs_keys = records.is_keyed() || engine.selection.is_active();
+    let needs_keys = records.is_keyed() || records.cuts_parts() || engine.selection.is_active();
     if let Some(tiering) = feed.tiering()
         && tiering.decides
         && tiering.count <= MAX_PARTITIONS

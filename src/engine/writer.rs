@@ -4,7 +4,7 @@ use super::select::{Selection, TierKey};
 use super::sort::consumer::Consumer;
 use crate::error::Result;
 use crate::memory::{Buffer, KIB, MIB, Span};
-use crate::output::{Destination, Keyed};
+use crate::output::{Destination, Keyed, PartCutter};
 use crate::record::{Item, Preamble, Tiering, items};
 
 /// How much is gathered for one write.
@@ -17,6 +17,8 @@ pub struct RecordWriter<'a> {
     tier_key: Option<TierKey>,
     /// The first key of the present tier, where tiers are not listed.
     unlisted_tier: Option<Buffer>,
+    /// Present if the destination takes parts of one size, each as a rank.
+    parts: Option<PartCutter>,
     is_selecting: bool,
     pending: Buffer,
     /// How many records it has been given one by one. With a selection, that is all of them.
@@ -62,6 +64,7 @@ impl<'a> RecordWriter<'a> {
     ) -> Self {
         Self {
             tier_key: destination.wants_ranks().then(|| TierKey::new(tiering)),
+            parts: destination.part_size().map(PartCutter::new),
             output: RankedOutput { destination, rank: 0 },
             keyed: keyed.then(Keyed::default),
             unlisted_tier: None,
@@ -75,11 +78,19 @@ impl<'a> RecordWriter<'a> {
         self.keyed.is_some()
     }
 
+    /// Whether it has to be given the records one by one, to count them into parts.
+    pub fn cuts_parts(&self) -> bool {
+        self.parts.is_some()
+    }
+
     pub fn writes_in_parallel(&self) -> bool {
         self.output.destination.writes_in_parallel()
     }
 
     pub fn begin(&mut self, preamble: Preamble) -> Result<()> {
+        if let Some(parts) = &mut self.parts {
+            parts.begin(&preamble);
+        }
         if !self.is_keyed() {
             return self.output.destination.begin(preamble);
         }
@@ -131,6 +142,10 @@ impl<'a> RecordWriter<'a> {
 
     #[inline]
     fn write_record(&mut self, key: &[u8], record: Span) -> Result<()> {
+        if self.parts.as_mut().is_some_and(|parts| parts.starts_part(record.len())) {
+            self.flush()?;
+            self.output.rank += 1;
+        }
         let Self { keyed: Some(keyed), output, pending, .. } = self else {
             return self.write_span(record);
         };
@@ -166,7 +181,7 @@ impl<'a> RecordWriter<'a> {
 
 impl Consumer for RecordWriter<'_> {
     fn takes_items(&self) -> bool {
-        self.is_selecting || self.keyed.is_some() || self.tier_key.is_some()
+        self.is_selecting || self.keyed.is_some() || self.tier_key.is_some() || self.cuts_parts()
     }
 
     fn consume(&mut self, sorted: &[u8]) -> Result<()> {

@@ -13,7 +13,11 @@ impl Job<'_, '_> {
     pub(super) fn guard_paths(&self, output: Option<&Output>) -> Result<()> {
         self.guard_descriptors(output)?;
         let side_files = self.side_files().map(|(_, path)| path);
-        output.and_then(Output::as_path).into_iter().chain(side_files).try_for_each(guard_binary_table)?;
+        output
+            .and_then(Output::as_path)
+            .into_iter()
+            .chain(side_files)
+            .try_for_each(guard_binary_table)?;
         let mut written = Vec::new();
         if let Some(output) = output {
             self.guard_inputs(output)?;

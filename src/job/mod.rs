@@ -91,6 +91,7 @@ impl<'a, 'o> Job<'a, 'o> {
                 (options.compression.is_some(), "--compress"),
                 (options.compress_level.is_some(), "--compress-level"),
                 (options.keyed, "--keyed"),
+                (options.part_size.is_some(), "--rows or --bytes"),
                 (order.labels.is_some(), "--relabel"),
                 (order.with_filename, "--with-filename"),
             ],

@@ -25,6 +25,10 @@ impl Job<'_, '_> {
 
     /// Checks all the job's paths, and opens where its records go.
     pub(super) fn open_output<'s>(&self, output: Output<'s>) -> Result<Sink<'s>> {
+        if self.options.part_size.is_some() {
+            return Err(Error::usage("--rows and --bytes go with split")
+                .note("it writes a folder of parts"));
+        }
         self.guard_paths(Some(&output))?;
         if let Some(why) = output.false_name() {
             self.doubts.raise(Doubt::OutputName, None, why)?;

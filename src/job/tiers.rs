@@ -1,32 +1,15 @@
-//! The jobs that treat each tier by itself.
-
-use std::path::Path;
+//! Counting, and keeping some records of each tier.
 
 use super::{Job, refuse_record_flags};
 use crate::doubt::Doubt;
 use crate::engine::{self, Footers, Selection, TierKey};
-use crate::error::{Error, Result};
-use crate::output::{Folder, Output};
+use crate::error::Result;
+use crate::output::Output;
 use crate::record::Task;
 use crate::report::Report;
 use crate::table::{Emit, Order, Payload, Table};
 
 impl Job<'_, '_> {
-    pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
-        if self.options.keyed {
-            return Err(Error::usage("split takes no --keyed").note("drop that flag"));
-        }
-        self.footers = Some(Footers::Refused("split"));
-        let table = self.table(
-            order,
-            Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::default() },
-        )?;
-        self.guard_paths(Some(&Output::path(path)))?;
-        let compressors = self.compressors(self.options.compression)?;
-        let folder = Folder::create(path, table.tier_labels(), compressors, &self.monitor)?;
-        self.deliver(table, Box::new(folder), engine::arrange)
-    }
-
     pub fn count(mut self, order: &Order, output: Output) -> Result<Report> {
         refuse_record_flags(
             "count",

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 pub use atomic::true_path;
 pub use blocks::BlockWriter;
 pub use compress::{Compression, Compressors};
-pub use folder::Folder;
+pub use folder::{Files, Folder, PartCutter, PartSize};
 pub use keyed::Keyed;
 pub use name::binary_table;
 pub use sink::Sink;
@@ -91,7 +91,11 @@ impl<'a> Output<'a> {
     pub(crate) fn false_name(&self) -> Option<Error> {
         let format = name::foreign_extension(self.as_path()?)?;
         let cause = format!("this will be no {format} file; tiersort writes text, gzip and zstd");
-        Some(Error::bad_input(cause).in_file(&self.name()).note("end the name in .csv, .gz or the like"))
+        Some(
+            Error::bad_input(cause)
+                .in_file(&self.name())
+                .note("end the name in .csv, .gz or the like"),
+        )
     }
 
     pub(crate) fn identity(&self) -> Option<os::Identity> {
@@ -127,6 +131,11 @@ pub trait Destination: Send {
     /// Whether [`Self::write`] needs true ranks. Otherwise tiers may arrive mixed, as rank 0.
     fn wants_ranks(&self) -> bool {
         false
+    }
+
+    /// Present if each rank is to be a part of this size, whatever the keys.
+    fn part_size(&self) -> Option<PartSize> {
+        None
     }
 
     /// Whether all threads share in a large [`Self::write`] of several parts.

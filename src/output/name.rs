@@ -7,8 +7,8 @@ use std::path::Path;
 use super::compress::Compression;
 
 const FOREIGN_EXTENSIONS: [&str; 23] = [
-    "xz", "bz2", "lz4", "lz", "lzma", "7z", "zip", "tar", "tgz", "xls", "xlsx", "xlsm", "xlsb", "ods",
-    "parquet", "orc", "avro", "arrow", "feather", "sqlite", "bam", "bcf", "cram",
+    "xz", "bz2", "lz4", "lz", "lzma", "7z", "zip", "tar", "tgz", "xls", "xlsx", "xlsm", "xlsb",
+    "ods", "parquet", "orc", "avro", "arrow", "feather", "sqlite", "bam", "bcf", "cram",
 ];
 
 /// Tables that are not text, by their first bytes.

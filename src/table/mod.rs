@@ -19,6 +19,7 @@ mod rank_index;
 mod scan;
 mod seen_columns;
 mod source;
+mod unkeyed;
 mod validate;
 
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub use order::Order;
 pub use plan::{Emit, Payload};
 use planner::Planner;
 use scan::TableScanner;
+pub use unkeyed::Unkeyed;
 
 use crate::cpu::Cpu;
 use crate::error::Result;

@@ -48,7 +48,10 @@ fn the_stats_come_last_and_progress_is_not_shown() {
     let flags = "--message-format json --progress --stats --rejects bad --strict";
     let ran = bash(&format!("printf 'a other\\nb chef\\n' | tiersort invite {flags}"));
     let [note, stats] = &objects(ran.gives("a san\n"))[..] else { panic!("{}", ran.err) };
-    assert_eq!(json!([note["level"], note["kind"], stats["rejected"]]), json!(["note", "rejects", 1]));
+    assert_eq!(
+        json!([note["level"], note["kind"], stats["rejected"]]),
+        json!(["note", "rejects", 1])
+    );
 }
 
 #[test]

@@ -146,7 +146,7 @@ pub struct WriteArgs {
 // What `inspect` shares with the commands that read all of their input.
 #[derive(Args)]
 pub struct InputArgs {
-    /// Files to read, compressed or not [default: standard input]
+    /// Files or folders to read [default: standard input]
     ///
     /// The name - is standard input too. gzip, zstd, xz and bzip2 are recognised by their content.
     #[arg(value_name = "FILE", help_heading = None)]

@@ -7,10 +7,11 @@ mod values;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-pub use flags::{InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
 use flags::{INPUT, ORDER, OUTPUT, RUNNING};
+pub use flags::{InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
 pub use generate::{GenerateArgs, Shape, Variant};
 pub use values::{MessageFormat, Share, parse_delimiter};
+use values::{parse_rows, parse_size};
 
 use super::help;
 
@@ -22,7 +23,7 @@ pub struct Cli {
     pub command: Command,
     /// With json, each line on standard error is one JSON object
     #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
-    #[arg(hide_short_help = true, help_heading = RUNNING)]
+    #[arg(help_heading = RUNNING)]
     pub message_format: MessageFormat,
 }
 
@@ -43,7 +44,7 @@ pub enum Command {
     /// Merge sorted files into one, in a single pass
     #[command(after_help = help::short(help::MERGE), after_long_help = help::long(help::MERGE))]
     Merge(SortArgs),
-    /// Write one file for each tier or value of the first key
+    /// Write one file for each tier or value, or parts of one size
     #[command(after_help = help::short(help::SPLIT), after_long_help = help::long(help::SPLIT))]
     Split(SplitArgs),
     /// Count the records of each distinct key
@@ -151,6 +152,17 @@ pub struct SplitArgs {
     /// The folder to write; it must be new or empty
     #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
     pub into: PathBuf,
+    /// Write parts of N records, such as 500 or 1M
+    ///
+    /// Each has the header. Without a key, the records keep their input order.
+    #[arg(long, value_name = "N", value_parser = parse_rows, help_heading = OUTPUT)]
+    pub rows: Option<u64>,
+    /// Write parts of up to SIZE, such as 100MB
+    ///
+    /// That is before compression, and with the header.
+    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = OUTPUT)]
+    #[arg(conflicts_with = "rows")]
+    pub bytes: Option<u64>,
     #[command(flatten)]
     pub tiers: TierArgs,
     #[command(flatten)]

@@ -165,7 +165,9 @@ impl Call {
             'k' => self.keys.push(value),
             't' | 'd' => self.separator = Some(value),
             // To sort(1), a size without a unit is in KiB.
-            'S' if value.parse::<u64>().is_ok() => self.other_flags.extend(["-S".into(), value + "K"]),
+            'S' if value.parse::<u64>().is_ok() => {
+                self.other_flags.extend(["-S".into(), value + "K"])
+            }
             _ => self.other_flags.extend([format!("-{letter}"), value]),
         }
     }

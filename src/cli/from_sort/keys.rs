@@ -51,7 +51,8 @@ pub fn translate(call: &Call) -> Translation {
         None if !has_names && !call.has_flag("--format") => add_flags(&["--format", "words"]),
         None => {}
     }
-    let is_header_set = ["--header", "--no-header", "--header-lines"].map(|flag| call.has_flag(flag));
+    let is_header_set =
+        ["--header", "--no-header", "--header-lines"].map(|flag| call.has_flag(flag));
     if !has_names && !is_by_lines && !is_header_set.contains(&true) {
         add_flags(&["--no-header"]);
     }

@@ -49,7 +49,9 @@ fn translation(call: &Call) -> Vec<String> {
     let command = format!("tiersort {} {}", call.command, words.join(" "));
     let mut help = vec!["here, write:".into(), command.trim_end().into()];
     if keys.breaks_ties {
-        help.push("the last key breaks ties as sort(1) does; without it they keep their order".into());
+        help.push(
+            "the last key breaks ties as sort(1) does; without it they keep their order".into(),
+        );
     }
     help
 }

@@ -200,7 +200,8 @@ fn tier_file(item: Part, has_backslashes: bool) -> PathBuf {
     let decoded = PathBuf::from(&item.unescaped()[1..]);
     let as_typed = PathBuf::from(&item.raw()[1..]);
     // A key that is printed has its separators doubled, and has to parse to the same path.
-    let has_escapes = [r"\\", r"\,", r"\:", r"\ ", "\\\t"].iter().any(|escape| item.raw().contains(escape));
+    let has_escapes =
+        [r"\\", r"\,", r"\:", r"\ ", "\\\t"].iter().any(|escape| item.raw().contains(escape));
     if !has_backslashes || decoded.exists() || (has_escapes && !as_typed.exists()) {
         return decoded;
     }

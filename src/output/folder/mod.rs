@@ -1,11 +1,14 @@
-//! One file per tier, in a folder that appears all at once.
+//! One file per tier or part, in a folder that appears all at once.
 
 mod names;
+mod parts;
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+pub use parts::{PartCutter, PartSize};
 
 use super::atomic::{self, Staged};
 use super::{Compressors, Destination, Sink, Stream};
@@ -19,13 +22,24 @@ use crate::report::TierLabels;
 const MANY_FILES: usize = 256;
 /// More distinct values than this are most likely a mistaken key.
 const MAX_UNLISTED: usize = 100_000;
+/// As in Spark's parts.
+const PART_DIGITS: usize = 5;
+
+/// What each file of a folder holds.
+pub enum Files {
+    /// One of these tiers.
+    Listed(Arc<dyn TierLabels>),
+    /// One value of the first key, which names it.
+    Values,
+    /// The next so many records.
+    Parts(PartSize),
+}
 
 pub struct Folder {
     name: String,
     target: PathBuf,
     staged: Staged,
-    /// `None` where nobody listed the tiers, and each file is named by its value.
-    listed: Option<Arc<dyn TierLabels>>,
+    files: Files,
     compressors: Option<Arc<Compressors>>,
     monitor: Monitor,
     preamble: Preamble,
@@ -38,7 +52,7 @@ pub struct Folder {
 impl Folder {
     pub fn create(
         path: &Path,
-        listed: Option<Arc<dyn TierLabels>>,
+        files: Files,
         compressors: Option<Arc<Compressors>>,
         monitor: &Monitor,
     ) -> Result<Self> {
@@ -64,7 +78,7 @@ impl Folder {
             name,
             target,
             staged,
-            listed,
+            files,
             compressors,
             monitor: monitor.clone(),
             preamble: Preamble::default(),
@@ -82,13 +96,18 @@ impl Folder {
         }
     }
 
-    /// Starts the files of the listed tiers, if there are any, up to the one before `rank`.
-    fn start_listed_before(&mut self, rank: usize) -> Result<()> {
-        let Some(tiers) = self.listed.clone() else { return Ok(()) };
-        for rank in self.started..rank.min(tiers.len()) {
-            let label = tiers.label(rank);
-            let file_name = names::of_listed(rank, tiers.len(), &label, &self.extension());
-            self.start_file(&file_name, label.as_bytes())?;
+    /// Starts the files of the listed tiers, or the parts, up to the one before `rank`.
+    fn start_numbered_before(&mut self, rank: usize) -> Result<()> {
+        for rank in self.started..rank {
+            let extension = self.extension();
+            let file_name = match &self.files {
+                Files::Listed(tiers) => {
+                    names::of_listed(rank, tiers.len(), &tiers.label(rank), &extension)
+                }
+                Files::Parts(_) => names::of_part(rank, PART_DIGITS, &extension),
+                Files::Values => break,
+            };
+            self.start_file(&file_name, file_name.as_bytes())?;
         }
         Ok(())
     }
@@ -117,7 +136,26 @@ impl Folder {
         Ok(())
     }
 
+    /// Gives the first parts as many digits as the last has, so that their names still sort.
+    fn widen_part_numbers(&self) -> io::Result<()> {
+        let digits = (self.started - 1).to_string().len().max(PART_DIGITS);
+        let extension = self.extension();
+        let path =
+            |number, digits| self.staged.path.join(names::of_part(number, digits, &extension));
+        for number in 0..self.started {
+            let (old, new) = (path(number, PART_DIGITS), path(number, digits));
+            if old == new {
+                break;
+            }
+            self.monitor.guard(|_| fs::rename(old, new))?;
+        }
+        Ok(())
+    }
+
     fn commit(self) -> io::Result<()> {
+        if let Files::Parts(_) = self.files {
+            self.widen_part_numbers()?;
+        }
         if self.started <= MANY_FILES || !os::sync_file_system(&self.staged.path)? {
             for entry in fs::read_dir(&self.staged.path)? {
                 self.monitor.check().map_err(io::Error::other)?;
@@ -157,7 +195,11 @@ fn why_not_replaceable(target: &Path, metadata: &fs::Metadata) -> io::Result<Opt
 
 impl Destination for Folder {
     fn wants_ranks(&self) -> bool {
-        true
+        self.part_size().is_none()
+    }
+
+    fn part_size(&self) -> Option<PartSize> {
+        if let Files::Parts(size) = self.files { Some(size) } else { None }
     }
 
     fn begin(&mut self, preamble: Preamble) -> Result<()> {
@@ -173,16 +215,25 @@ impl Destination for Folder {
             .in_file(&self.name)
             .note("split by a key with fewer; tiersort count shows how many a key has"));
         }
-        self.start_file(&names::of_value(value, &self.extension()), value)
+        let mut file_name = names::of_value(value, &self.extension());
+        if value.len() == names::MAX_VALUE_LEN && self.staged.path.join(&file_name).exists() {
+            file_name = names::of_later_value(value, self.started + 1, &self.extension());
+        }
+        self.start_file(&file_name, value)
     }
 
     fn write(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()> {
-        self.start_listed_before(rank + 1)?;
+        self.start_numbered_before(rank + 1)?;
         self.open.as_mut().expect("a tier is started before it is written").write(rank, parts)
     }
 
     fn finish(mut self: Box<Self>) -> Result<u64> {
-        self.start_listed_before(usize::MAX)?;
+        let least_files = match &self.files {
+            Files::Listed(tiers) => tiers.len(),
+            Files::Values => 0,
+            Files::Parts(_) => 1,
+        };
+        self.start_numbered_before(least_files)?;
         self.close_file()?;
         let name = self.name.clone();
         let written = self.written;
@@ -199,7 +250,7 @@ mod tests {
     fn refusal(started: usize, second: &[u8]) -> String {
         let parent = tempfile::tempdir().unwrap();
         let path = parent.path().join("out");
-        let mut folder = Folder::create(&path, None, None, &Monitor::new()).unwrap();
+        let mut folder = Folder::create(&path, Files::Values, None, &Monitor::new()).unwrap();
         folder.started = started;
         folder.start_tier(b"FR").unwrap();
         let error = folder.start_tier(second).unwrap_err();
@@ -213,6 +264,22 @@ mod tests {
     fn a_name_that_is_taken_is_never_overwritten() {
         // To a file system that ignores case, a second `FR` is what `fr` looks like.
         assert!(refusal(0, b"FR").contains("\"FR\" has the name of another"));
+    }
+
+    #[test]
+    fn many_parts_all_get_the_digits_of_the_last() {
+        let parent = tempfile::tempdir().unwrap();
+        let files = Files::Parts(PartSize::Rows(1));
+        let mut folder =
+            Folder::create(&parent.path().join("out"), files, None, &Monitor::new()).unwrap();
+        folder.write(2, &[b"c\n"]).unwrap();
+        folder.started = 100_001;
+        // It ends at the first part that this test has not made.
+        assert_eq!(folder.widen_part_numbers().unwrap_err().kind(), io::ErrorKind::NotFound);
+        let entries = folder.staged.path.read_dir().unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        assert_eq!(names, ["part-000000.txt", "part-000001.txt", "part-000002.txt"]);
     }
 
     #[test]

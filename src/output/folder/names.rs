@@ -3,6 +3,8 @@
 const MAX_LABEL_LEN: usize = 100;
 /// In bytes, on all common file systems.
 const MAX_NAME_LEN: usize = 255;
+/// Of a longer value, only so much travels with its records.
+pub const MAX_VALUE_LEN: usize = u16::MAX as usize;
 
 /// The name for the listed tier at `rank` among `count`. Names sort as the tiers do.
 pub fn of_listed(rank: usize, count: usize, label: &str, extension: &str) -> String {
@@ -18,17 +20,35 @@ fn safe_label(label: &str) -> String {
     if name.is_empty() { "empty".into() } else { name }
 }
 
+/// The name for the part with this `number`, of at least so many `digits`.
+pub fn of_part(number: usize, digits: usize, extension: &str) -> String {
+    format!("part-{number:0digits$}.{extension}")
+}
+
 /// The name for a tier that nobody listed. Unless it had to be cut, it decodes to the value.
 pub fn of_value(value: &[u8], extension: &str) -> String {
     if value.is_empty() {
         return format!("%empty.{extension}");
     }
-    let encoded = percent_encode(value);
+    let mut encoded = percent_encode(value);
+    if cfg!(windows) && is_device_name(&encoded) {
+        encoded.replace_range(..1, &format!("%{:02X}", value[0]));
+    }
     if encoded.len() + 1 + extension.len() <= MAX_NAME_LEN {
         return format!("{encoded}.{extension}");
     }
+    cut_name(&encoded, &format!("{:016x}.{extension}", hash(value)))
+}
+
+/// The name for the file with this `number`, whose value starts with the same [`MAX_VALUE_LEN`]
+/// bytes as another's.
+pub fn of_later_value(start: &[u8], number: usize, extension: &str) -> String {
+    cut_name(&percent_encode(start), &format!("{:016x}-{number}.{extension}", hash(start)))
+}
+
+fn cut_name(encoded: &str, ending: &str) -> String {
     // No value encodes to `%-`, so a name that was cut is never that of a shorter value.
-    let ending = format!("%-{:016x}.{extension}", hash(value));
+    let ending = format!("%-{ending}");
     let mut end = encoded.floor_char_boundary(MAX_NAME_LEN - ending.len());
     if let Some(escape) = encoded[..end].rfind('%')
         && escape + "%00".len() > end
@@ -36,6 +56,15 @@ pub fn of_value(value: &[u8], extension: &str) -> String {
         end = escape;
     }
     format!("{}{ending}", &encoded[..end])
+}
+
+/// Whether Windows takes `name` for a device, as it does whatever extension follows.
+fn is_device_name(name: &str) -> bool {
+    let stem =
+        name.split('.').next().unwrap_or_default().trim_end_matches(' ').to_ascii_uppercase();
+    let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
+    ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"].contains(&stem.as_str())
+        || port.is_some_and(|port| port.chars().count() == 1 && "0123456789¹²³".contains(port))
 }
 
 /// Bytes that are not UTF-8 are encoded too, since not every system takes them in a name.
@@ -84,6 +113,17 @@ mod tests {
         assert_eq!(name(br#"%/\:*?"<>|"#), "%25%2F%5C%3A%2A%3F%22%3C%3E%7C.csv");
         assert_eq!(name(b"a\0\n\x7f\xc2\x9b\xe9"), "a%00%0A%7F%C2%9B%E9.csv");
         assert_eq!([name(b""), name(b"%empty")], ["%empty.csv", "%25empty.csv"]);
+    }
+
+    #[test]
+    fn the_names_of_devices_are_known() {
+        for name in ["CON", "nul", "Aux.tar", "prn ", "COM1", "lpt²"] {
+            assert!(is_device_name(name), "{name}");
+        }
+        for name in ["CONGO", "null", "COM", "COM12", "a.con"] {
+            assert!(!is_device_name(name), "{name}");
+        }
+        assert_eq!(of_value(b"nul", "csv"), if cfg!(windows) { "%6Eul.csv" } else { "nul.csv" });
     }
 
     #[test]

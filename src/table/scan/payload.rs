@@ -1,7 +1,7 @@
 //! The bytes that go to the output for one record.
 
 use super::key_writer::KeyWriter;
-use crate::format::Cells;
+use crate::format::{Cells, Value};
 use crate::input::LineEnds;
 use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
@@ -79,6 +79,13 @@ pub fn write(
 ) {
     match plan.emit.payload {
         Payload::Record => {}
+        Payload::NamedRecord if plan.encoders[0].is_bucket() => {
+            let start = out.len();
+            out.extend(&[0; 2]);
+            write_bucket(&plan.encoders[0], record.value(plan.sources[0], &mut keys.scratch), out);
+            // No bucket's name needs the length's high byte.
+            out[start] = (out.len() - start - 2) as u8;
+        }
         Payload::NamedRecord => {
             let name = record.value(plan.sources[0], &mut keys.scratch).text.bytes();
             let len = u16::try_from(name.len()).unwrap_or(u16::MAX);
@@ -161,6 +168,9 @@ fn write_values(
         out.push(b'\t');
         match encoder.tiers().map(|tiers| keys.rank(key, tiers, record)) {
             Some(Ok(rank)) => write_tier_value(encoder, rank, out),
+            _ if encoder.is_bucket() => {
+                write_bucket(encoder, record.value(plan.sources[key], &mut keys.scratch), out)
+            }
             _ => {
                 write_escaped(record.value(plan.sources[key], &mut keys.scratch).text.bytes(), out)
             }
@@ -169,10 +179,27 @@ fn write_values(
     out.push(b'\n');
 }
 
+/// Appends the name of the bucket that holds `value`.
+#[inline(never)]
+fn write_bucket(encoder: &Encoder, value: Value, out: &mut Buffer) {
+    // The end of `out` serves to make the key in.
+    let start = out.len();
+    let mut key = [0; 16];
+    // Only a mark of a missing value can fail here, where its escapes are decoded.
+    let is_read = encoder.encode(value, out).is_ok();
+    key[..out.len() - start].copy_from_slice(&out[start..]);
+    out.truncate(start);
+    if is_read {
+        encoder.write_bucket(&key, out);
+    }
+}
+
 /// Whether [`write_values_of_key`] can stand in for a payload of values. That leaves the scan on
 /// its fast path, and makes each line once.
 pub fn keys_tell_values(encoders: &[Encoder]) -> bool {
-    encoders.iter().all(|encoder| encoder.tiers().is_some() || encoder.is_byte_order())
+    encoders
+        .iter()
+        .all(|encoder| encoder.tiers().is_some() || encoder.is_byte_order() || encoder.is_bucket())
 }
 
 /// Appends what [`write_values`] does for a record with `key`.
@@ -185,7 +212,9 @@ pub fn write_values_of_key(encoders: &[Encoder], mut key: &[u8], out: &mut Buffe
                 write_tier_value(encoder, tiering.rank(key), out);
                 tiering.key_len()
             }
-            None => text::unescape(key, |piece| write_escaped(piece, out)),
+            None => encoder
+                .write_bucket(key, out)
+                .unwrap_or_else(|| text::unescape(key, |piece| write_escaped(piece, out))),
         };
         key = &key[len..];
     }

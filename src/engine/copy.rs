@@ -1,0 +1,68 @@
+//! Passing the records on in input order, as they are read. Nothing is stored or spilled.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use super::feed::Collector;
+use super::select::Selector;
+use super::sort::consumer::Consumer;
+use super::{Engine, Feed, RecordWriter};
+use crate::error::Result;
+use crate::input::Chunk;
+use crate::memory::{Buffer, Recycler};
+use crate::record::{Items, Target};
+
+/// It writes before all input is known to be valid, so it is for a destination that commits.
+pub fn copy(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
+    let plan = engine.budget.plan;
+    let buffers = Recycler::new(plan.scan_buffer());
+    let copier = |_| Copier { items: Items::default(), buffers: &buffers };
+    let mut copiers: Vec<_> = (0..plan.threads).map(copier).collect();
+
+    // The preamble is known once some file has had a record.
+    let mut first_items = Vec::new();
+    let has_records = AtomicBool::new(false);
+    let has_ended = feed.scan(
+        &engine.monitor,
+        &mut copiers,
+        |_| !has_records.load(Relaxed),
+        |items| {
+            if !items.is_empty() {
+                has_records.store(true, Relaxed);
+                first_items.push(items);
+            }
+            Ok(None)
+        },
+    )?;
+    records.begin(feed.preamble())?;
+
+    let mut selector = Selector::new(engine.selection);
+    let mut write = |mut items: Buffer| {
+        selector.filter(&mut items);
+        records.consume(&items).map(|()| buffers.give(items))
+    };
+    first_items.into_iter().try_for_each(&mut write)?;
+    if !has_ended {
+        feed.scan(&engine.monitor, &mut copiers, |_| true, |items| write(items).map(|()| None))?;
+    }
+    feed.finish()
+}
+
+struct Copier<'a> {
+    items: Items,
+    buffers: &'a Recycler,
+}
+
+impl Collector for Copier<'_> {
+    type Collected = Buffer;
+
+    fn target(&mut self, _: &Chunk) -> Target<'_> {
+        Target::Items(&mut self.items)
+    }
+
+    fn collect(&mut self, _: &Chunk) -> Result<Buffer> {
+        let next = self.buffers.take().unwrap_or_default();
+        let scanned = std::mem::replace(&mut self.items.bytes, next);
+        self.items.reset(usize::MAX);
+        Ok(scanned)
+    }
+}

@@ -1,0 +1,69 @@
+//! Writing a folder: a file for each tier or value, or parts of one size.
+
+use std::path::Path;
+
+use super::Job;
+use crate::doubt::Doubt;
+use crate::engine::{self, Footers};
+use crate::error::{Error, Result};
+use crate::output::{Files, Folder, Output, PartSize};
+use crate::record::Task;
+use crate::report::Report;
+use crate::table::{Emit, Order, Payload, Unkeyed};
+
+impl Job<'_, '_> {
+    pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
+        if self.options.keyed {
+            return Err(Error::usage("split takes no --keyed").note("drop that flag"));
+        }
+        self.footers = Some(Footers::Refused("split"));
+        if let Some(size) = self.options.part_size {
+            return self.split_into_parts(order, size, path);
+        }
+        let emit = Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::default() };
+        let table = self.table(order, emit)?;
+        let folder = self.folder(path, table.tier_labels().map_or(Files::Values, Files::Listed))?;
+        self.deliver(table, folder, engine::arrange)
+    }
+
+    fn split_into_parts(mut self, order: &Order, size: PartSize, path: &Path) -> Result<Report> {
+        if let PartSize::Rows(0) | PartSize::Bytes(0) = size {
+            return Err(
+                Error::usage("a part cannot be empty").note("give --rows or --bytes 1 or more")
+            );
+        }
+        let keeps_order = order.keys.is_empty();
+        if keeps_order {
+            refuse_ordering_flags(order)?;
+            // These are about rows that were moved.
+            self.doubts.allow(Doubt::TotalRow);
+            self.doubts.allow(Doubt::HeaderAsRecord);
+        }
+        let table = self.table(order, Emit::records(order))?;
+        let folder = self.folder(path, Files::Parts(size))?;
+        if !keeps_order {
+            return self.deliver(table, folder, engine::arrange);
+        }
+        let task = Unkeyed::new(*table, self.tier_file_opener());
+        self.deliver(Box::new(task), folder, engine::copy)
+    }
+
+    fn folder(&self, path: &Path, files: Files) -> Result<Box<Folder>> {
+        self.guard_paths(Some(&Output::path(path)))?;
+        let compressors = self.compressors(self.options.compression)?;
+        Folder::create(path, files, compressors, &self.monitor).map(Box::new)
+    }
+}
+
+fn refuse_ordering_flags(order: &Order) -> Result<()> {
+    let flags = [
+        (order.reverse, "--reverse"),
+        (order.unique, "--unique"),
+        (order.limit_per_tier.is_some(), "--limit-per-tier"),
+    ];
+    let Some((_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
+    Err(Error::usage(format!(
+        "without a key the parts keep the input's order, so {flag} cannot work"
+    ))
+    .note("add a key; for whole lines, that is --format lines -k 1"))
+}
