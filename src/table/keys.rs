@@ -70,7 +70,8 @@ impl Keys {
             }
         }
         for text in &order.extracts {
-            this.add_extract(Pattern::new(text, "--extract", budget)?)?;
+            let is_wanted = |name: &str| this.columns.iter().any(|column| column.name == name);
+            this.add_extract(Pattern::capturing(text, is_wanted, "--extract", budget)?)?;
         }
         this.check_labels()?;
         Ok(this)

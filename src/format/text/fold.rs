@@ -2,30 +2,8 @@
 
 use std::borrow::Cow;
 
-use caseless::Caseless;
-use unicode_normalization::UnicodeNormalization;
-
-use super::{FAST_FOLD_ROOM, chars, fold_fast, trim_by};
-
-/// The plain twin of [`fold_fast`]. It needs little memory, however long `text` is.
-pub fn folded_chars(text: &[u8]) -> impl Iterator<Item = char> {
-    let plain_space = |c| if c == '\u{a0}' { ' ' } else { c };
-    // Normalising holds a whole run of accents, so `stream_safe` ends a run after thirty.
-    chars(trim_no_break(text)).stream_safe().nfd().default_case_fold().nfc().map(plain_space)
-}
-
-/// Values come trimmed of plain spaces, but a no-break space may have hidden some.
-fn trim_no_break(text: &[u8]) -> &[u8] {
-    if text.is_ascii() {
-        return text;
-    }
-    if let Ok(utf8) = str::from_utf8(text) {
-        return utf8.trim_matches([' ', '\u{a0}']).as_bytes();
-    }
-    let trimmed = trim_by(text, |byte| matches!(byte, b' ' | 0xa0));
-    // Trimming must not turn the text into UTF-8, which reads differently.
-    if trimmed.is_ascii() || str::from_utf8(trimmed).is_err() { trimmed } else { text }
-}
+use super::fold_table::{FAST_FOLD_ROOM, fold_each, fold_fast};
+use super::plain_fold::folded_chars;
 
 pub fn fold(text: &[u8]) -> Cow<'_, [u8]> {
     if text.is_ascii() {
@@ -33,10 +11,12 @@ pub fn fold(text: &[u8]) -> Cow<'_, [u8]> {
         return if has_capitals { text.to_ascii_lowercase().into() } else { text.into() };
     }
     let mut room = [0; FAST_FOLD_ROOM];
-    match fold_fast(text.into(), &mut room) {
-        Some(len) => room[..len].to_vec().into(),
-        None => folded_chars(text).collect::<String>().into_bytes().into(),
+    if let Some(len) = fold_fast(text.into(), &mut room) {
+        return room[..len].to_vec().into();
     }
+    let mut folded = Vec::new();
+    fold_each(text, |character| folded.extend(character));
+    folded.into()
 }
 
 /// Like [`fold`], but it may give up on a result of over `limit` bytes, and never builds a huge one.

@@ -1,14 +1,16 @@
-//! Folding short text a character at a time, from a table that the plain twin fills.
+//! Folding text a character at a time, from a table that the plain twin fills.
 //!
 //! That is exact when no character can combine with the one before it, as in nearly all text that
 //! is not written with separate accents.
 
+use std::iter;
 use std::sync::OnceLock;
 
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::{decode, folded_chars};
+use super::plain_fold::{fold_chars, trim_no_break};
+use super::windows_1252::{WINDOWS_1252, chars};
 use crate::memory::Span;
 
 /// The room that [`fold_fast`] needs. It takes text of up to [`MAX_LEN`] bytes.
@@ -16,10 +18,10 @@ pub const FAST_FOLD_ROOM: usize = 256;
 const MAX_LEN: usize = 160;
 
 /// A character's folded bytes, then how many they are: 0 if it needs the plain twin.
-type Entry = [u8; 4];
+type Folded = [u8; 4];
 
 /// The characters below U+10000, in pages that are filled when first met.
-static PAGES: [OnceLock<Box<[Entry; 64]>>; 1024] = [const { OnceLock::new() }; 1024];
+static PAGES: [OnceLock<Box<[Folded; 64]>>; 1024] = [const { OnceLock::new() }; 1024];
 
 /// Writes `text` folded to `room`, and gives its length. It takes no text with a control character.
 #[inline]
@@ -28,13 +30,9 @@ pub fn fold_fast(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
     if text.len() > MAX_LEN || matches!(text.bytes(), [b' ', ..] | [.., b' ']) {
         return None;
     }
-    fold_utf8(text, room).or_else(|| fold_windows_1252(text.bytes(), room))
-}
-
-#[inline(always)]
-fn fold_utf8(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
     let mut read = 0;
     let mut written = 0;
+    let mut is_utf8 = None;
     loop {
         let rest = text.part(read..text.len());
         let (lowercase, ascii_len) = lower_ascii(rest.load());
@@ -47,23 +45,44 @@ fn fold_utf8(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
         if ascii_len == lowercase.len() {
             continue;
         }
-        let (code, char_len) = first_code(&rest.bytes()[ascii_len..])?;
-        let entry = PAGES[code / 64].get_or_init(|| fill_page(code / 64))[code % 64];
-        if entry[3] == 0 {
-            return None;
-        }
-        *room.get_mut(written..)?.first_chunk_mut()? = entry;
+        let rest = &rest.bytes()[ascii_len..];
+        // A first character that is not UTF-8 settles it. A later one is left to the plain twin.
+        let may_be_utf8 = || matches!(rest, [_, 0x80..=0xbf, ..]);
+        let (code, char_len) = if *is_utf8.get_or_insert_with(may_be_utf8) {
+            first_code(rest)?
+        } else {
+            (WINDOWS_1252[usize::from(rest[0])] as usize, 1)
+        };
+        // The plain twin may trim a no-break space.
+        let folded = look_up(code).filter(|_| code > 0xa0)?;
+        *room.get_mut(written..)?.first_chunk_mut()? = folded;
         read += char_len;
-        written += usize::from(entry[3]);
+        written += usize::from(folded[3]);
     }
 }
 
-#[cold]
-fn fold_windows_1252(text: &[u8], room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
-    if str::from_utf8(text).is_ok() {
-        return None;
+/// Hands over any `text` folded, in UTF-8, a character or three at a time. The plain twin gets only
+/// the characters that may combine.
+#[inline]
+pub fn fold_each(text: &[u8], mut take: impl FnMut(&[u8])) {
+    let mut chars = chars(trim_no_break(text)).map(|c| (c, look_up(c as usize))).peekable();
+    while let Some((first, folded)) = chars.next() {
+        let is_followed = chars.peek().is_some_and(|(_, next)| next.is_none());
+        if let Some(folded) = folded.filter(|_| !is_followed) {
+            take(&folded[..usize::from(folded[3])]);
+            continue;
+        }
+        let later = iter::from_fn(|| Some(chars.next_if(|(_, next)| next.is_none())?.0));
+        for c in fold_chars(iter::once(first).chain(later)) {
+            take(c.encode_utf8(&mut [0; 4]).as_bytes());
+        }
     }
-    fold_utf8(decode(text).as_bytes().into(), room)
+}
+
+#[inline(always)]
+fn look_up(code: usize) -> Option<Folded> {
+    let folded = PAGES.get(code / 64)?.get_or_init(|| fill_page(code / 64))[code % 64];
+    (folded[3] > 0).then_some(folded)
 }
 
 /// Eight bytes in lower case, and how many lead them that are ASCII and no control characters.
@@ -94,13 +113,13 @@ fn first_code(text: &[u8]) -> Option<(usize, usize)> {
 }
 
 #[cold]
-fn fill_page(page: usize) -> Box<[Entry; 64]> {
+fn fill_page(page: usize) -> Box<[Folded; 64]> {
     let entry = |offset| char::from_u32((64 * page + offset) as u32).and_then(entry_of);
     Box::new(std::array::from_fn(|offset| entry(offset).unwrap_or_default()))
 }
 
-fn entry_of(c: char) -> Option<Entry> {
-    let folded: String = folded_chars(c.to_string().as_bytes()).collect();
+fn entry_of(c: char) -> Option<Folded> {
+    let folded: String = fold_chars(iter::once(c)).collect();
     let firsts = [c.nfd().next()?, c.nfkd().next()?, folded.nfd().next()?];
     if folded.len() > 3 || !firsts.into_iter().all(stands_alone) {
         return None;
@@ -118,12 +137,16 @@ fn stands_alone(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::format::text::plain_fold::folded_chars;
 
-    /// Panics if the fast path takes `text[..len]` and folds it otherwise. Says whether it took it.
+    /// Panics if the table folds `text[..len]` otherwise. Says whether [`fold_fast`] took it.
     fn compare_twins(text: &[u8], len: usize) -> bool {
+        let plain: String = folded_chars(&text[..len]).collect();
+        let mut each = Vec::new();
+        fold_each(&text[..len], |character| each.extend_from_slice(character));
+        assert_eq!(each, plain.as_bytes(), "{}", text[..len].escape_ascii());
         let mut room = [0; FAST_FOLD_ROOM];
         let Some(fast_len) = fold_fast(Span::new(text, 0..len), &mut room) else { return false };
-        let plain: String = folded_chars(&text[..len]).collect();
         assert_eq!(room[..fast_len], *plain.as_bytes(), "{}", text[..len].escape_ascii());
         true
     }
@@ -158,7 +181,23 @@ mod tests {
             let len = if rng.u8(..8) == 0 { rng.usize(..=text.len()) } else { text.len() };
             taken += usize::from(compare_twins(&text, len));
         }
-        assert!(taken > 5000, "{taken}");
+        assert!(taken > 4000, "{taken}");
+    }
+
+    #[test]
+    fn it_agrees_on_windows_1252() {
+        let mut rng = fastrand::Rng::with_seed(13);
+        let mut taken = 0;
+        for _ in 0..10_000 {
+            let mut text = vec![b'A'; rng.usize(..20)];
+            for _ in 0..rng.usize(..4).min(text.len()) {
+                let at = rng.usize(..text.len());
+                text[at] = if rng.u8(..8) == 0 { 0xa0 } else { rng.u8(..) };
+            }
+            taken +=
+                usize::from(compare_twins(&text, text.len()) && str::from_utf8(&text).is_err());
+        }
+        assert!(taken > 2000, "{taken}");
     }
 
     #[test]
