@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::fast::{Declined, FastWalker};
+use super::fast_walker::{Declined, FastWalker};
 use super::names::{FitCache, NameFilter, ascii_fit};
 use super::plain::{MAX_STEPS, PlainWalker, Unreadable};
 use super::quotes::Quotes;

@@ -1,9 +1,9 @@
 //! One JSON object a line: validating it, and finding fields by dotted path.
 //!
-//! The [`Finder`] drives a [`walker::Walker`] through a line: first the [`fast`] one, and then, if
+//! The [`Finder`] drives a [`walker::Walker`] through a line: first the [`fast_walker`], and then, if
 //! that declines the line, its [`plain`] twin, which is jiter.
 
-mod fast;
+mod fast_walker;
 mod finder;
 mod listing;
 mod names;

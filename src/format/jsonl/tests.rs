@@ -92,9 +92,9 @@ fn object(rng: &mut Rng, depth: usize) -> String {
     let mut fields = Vec::new();
     for _ in 0..rng.usize(..5) {
         let name = pick(rng, r"k|K|a|a|A|a.k|a.a|é|\u006b|\u00c9|a name of over 16 bytes|");
-        fields.push(format!("\"{name}\"{}{}", pick(rng, ":|: "), value(rng, depth)));
+        fields.push(format!("\"{name}\"{}{}", pick(rng, ":|:|: | :  "), value(rng, depth)));
     }
-    format!("{{{}}}", fields.join(pick(rng, ",|, ")))
+    format!("{{{}{}{}}}", pick(rng, "|| "), fields.join(pick(rng, ",|, | ,   ")), pick(rng, "|| "))
 }
 
 fn value(rng: &mut Rng, depth: usize) -> String {
@@ -103,7 +103,12 @@ fn value(rng: &mut Rng, depth: usize) -> String {
         0 | 1 if depth > 0 => object(rng, depth - 1),
         2 if depth > 0 => {
             let items: Vec<_> = (0..rng.usize(..3)).map(|_| value(rng, depth - 1)).collect();
-            format!("[{}]", items.join(pick(rng, ",|, ")))
+            format!(
+                "[{}{}{}]",
+                pick(rng, "|| "),
+                items.join(pick(rng, ",|, | ,   ")),
+                pick(rng, "|| ")
+            )
         }
         _ => pick(rng, scalars).into(),
     }

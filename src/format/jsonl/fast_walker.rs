@@ -1,4 +1,4 @@
-//! The fast path: JSON as programs write it, with at most one space after a comma or a colon.
+//! The fast path: JSON as programs write it, with no white space but spaces.
 //!
 //! It declines anything else, valid or not. What it takes it has validated in full.
 
@@ -58,9 +58,50 @@ impl<'a> FastWalker<'a> {
         found
     }
 
+    /// The next byte that is not a space, which it moves to.
+    #[inline(always)]
+    fn next_token(&mut self) -> Result<u8, Declined> {
+        loop {
+            match self.peek()? {
+                b' ' => self.at += 1,
+                byte => return Ok(byte),
+            }
+        }
+    }
+
+    /// Moves to `byte`, which may have spaces before it. Text without them pays nothing for that.
+    #[inline(always)]
+    fn reach(&mut self, byte: u8) -> Result<(), Declined> {
+        if self.peek()? == byte || self.next_token()? == byte { Ok(()) } else { Err(Declined) }
+    }
+
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Result<(), Declined> {
-        if self.eat(byte) { Ok(()) } else { Err(Declined) }
+        self.reach(byte)?;
+        self.at += 1;
+        Ok(())
+    }
+
+    /// After a value: moves past a comma and gives true, or past `closer`.
+    #[inline(always)]
+    fn has_next(&mut self, closer: u8) -> Result<bool, Declined> {
+        loop {
+            let byte = self.peek()?;
+            self.at += 1;
+            match byte {
+                b',' => return Ok(true),
+                _ if byte == closer => return Ok(false),
+                b' ' => {}
+                _ => return Err(Declined),
+            }
+        }
+    }
+
+    /// After an opening bracket: moves past `closer` if nothing stands before it.
+    #[inline(always)]
+    fn is_empty(&mut self, closer: u8) -> Result<bool, Declined> {
+        self.next_token()?;
+        Ok(self.eat(closer))
     }
 
     /// From a string's opening quote to after its closing one. Returns whether it has an escape.
@@ -98,9 +139,7 @@ impl<'a> FastWalker<'a> {
     /// Takes the colon too.
     #[inline(always)]
     fn name(&mut self) -> Result<Name, Declined> {
-        if self.peek()? != b'"' {
-            return Err(Declined);
-        }
+        self.reach(b'"')?;
         let start = self.at + 1;
         let has_escape = self.string()?;
         let span = start..self.at - 1;
@@ -120,24 +159,13 @@ impl<'a> FastWalker<'a> {
             }
             walker.value_start()?;
             walker.skip_value()?;
-            if !walker.has_next_field()? {
+            if !walker.has_next(b'}')? {
                 break None;
             }
         };
         self.at = walker.at;
         self.marks = walker.marks;
         Ok(found)
-    }
-
-    /// After a value: moves to the next name, or out of the object.
-    #[inline(always)]
-    fn has_next_field(&mut self) -> Result<bool, Declined> {
-        if !self.eat(b',') {
-            self.expect(b'}')?;
-            return Ok(false);
-        }
-        self.eat(b' ');
-        Ok(true)
     }
 
     /// Gives how many there were: at least one.
@@ -219,27 +247,24 @@ impl<'a> FastWalker<'a> {
         loop {
             if open > 1 && open & 1 == 1 {
                 self.name()?;
-                self.eat(b' ');
             }
-            let first = self.peek()?;
+            let first = self.next_token()?;
             if matches!(first, b'[' | b'{') {
                 self.at += 1;
                 let is_object = first == b'{';
-                if !self.eat(closer(is_object)) {
+                if !self.is_empty(closer(is_object))? {
                     open = open.checked_mul(2).ok_or(Declined)? | u64::from(is_object);
                     continue;
                 }
             } else {
                 self.scalar(first)?;
             }
-            while open > 1 && !self.eat(b',') {
-                self.expect(closer(open & 1 == 1))?;
+            while open > 1 && !self.has_next(closer(open & 1 == 1))? {
                 open >>= 1;
             }
             if open == 1 {
                 return Ok(());
             }
-            self.eat(b' ');
         }
     }
 }
@@ -256,18 +281,17 @@ impl Walker for FastWalker<'_> {
     #[inline(always)]
     fn first_name(&mut self) -> Result<Option<Name>, Declined> {
         self.expect(b'{')?;
-        if self.eat(b'}') { Ok(None) } else { self.wanted_name() }
+        if self.is_empty(b'}')? { Ok(None) } else { self.wanted_name() }
     }
 
     #[inline(always)]
     fn next_name(&mut self) -> Result<Option<Name>, Declined> {
-        if self.has_next_field()? { self.wanted_name() } else { Ok(None) }
+        if self.has_next(b'}')? { self.wanted_name() } else { Ok(None) }
     }
 
     #[inline(always)]
     fn value_start(&mut self) -> Result<usize, Declined> {
-        self.eat(b' ');
-        self.peek()?;
+        self.next_token()?;
         Ok(self.at)
     }
 
@@ -287,6 +311,6 @@ impl Walker for FastWalker<'_> {
     }
 
     fn finish(&mut self) -> Result<(), Declined> {
-        if self.at == self.line.len() { Ok(()) } else { Err(Declined) }
+        if self.next_token().is_err() { Ok(()) } else { Err(Declined) }
     }
 }
