@@ -1,5 +1,7 @@
 //! Text in the order of a dictionary: Unicode collation, tailored to a language.
 
+mod latin;
+
 use std::sync::Arc;
 
 use icu_collator::options::{CollatorOptions, Strength};
@@ -7,6 +9,7 @@ use icu_collator::preferences::CollationNumericOrdering;
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
 
+use self::latin::LatinTable;
 use super::definition::TextStyle;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::text::{self, TextKey};
@@ -25,15 +28,14 @@ const MAX_EXPANSION: usize = 20;
 #[derive(Clone)]
 pub struct AlphaKey {
     collator: Arc<CollatorBorrowed<'static>>,
+    latin: Option<Arc<LatinTable>>,
     rest: TextKey,
 }
 
 impl AlphaKey {
     pub fn new(style: TextStyle, locale: Option<&str>) -> Result<Self> {
-        let mut preferences = match locale {
-            Some(name) => CollatorPreferences::from(parse_locale(name)?),
-            None => CollatorPreferences::default(),
-        };
+        let locale = locale.map_or(Ok(Locale::UNKNOWN), parse_locale)?;
+        let mut preferences = CollatorPreferences::from(&locale);
         if style.natural {
             preferences.numeric_ordering = Some(CollationNumericOrdering::True);
         }
@@ -42,11 +44,15 @@ impl AlphaKey {
             Some(if style.nocase { Strength::Secondary } else { Strength::Tertiary });
         let collator = CollatorBorrowed::try_new(preferences, options)
             .map_err(|error| Error::usage(format!("--locale cannot be used: {error}")))?;
-        Ok(Self { collator: Arc::new(collator), rest: TextKey(style) })
+        let latin = LatinTable::suits(&locale).then(|| Arc::new(LatinTable::new(&collator)));
+        Ok(Self { collator: Arc::new(collator), latin, rest: TextKey(style) })
     }
 
-    /// A collation key has no zero byte, so one can end it.
     fn collate(&self, text: &str, key: &mut Buffer) {
+        if let Some(len) = self.latin.as_ref().and_then(|latin| latin.write(text, key.fixed_room()))
+        {
+            return key.advance(len);
+        }
         let mut wanted = 2 * text.len();
         loop {
             match self.collator.write_sort_key_to(text, key.room(wanted)) {
@@ -54,7 +60,6 @@ impl AlphaKey {
                 Err(too_small) => wanted = too_small.length,
             }
         }
-        key.push(0);
     }
 }
 
@@ -62,7 +67,11 @@ impl KeyType for AlphaKey {
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         let (collated, rest) = split_collated(value.text.bytes());
         self.collate(&decode(collated), key);
-        self.rest.encode(Value::text(rest), key)?;
+        // A collation key has no zero byte, so one can end it. Another is the key of an empty rest.
+        key.extend_first([0; 2], 1 + usize::from(rest.is_empty()));
+        if !rest.is_empty() {
+            self.rest.encode(Value::text(rest), key)?;
+        }
         Ok(TimeFacts::NONE)
     }
 
@@ -129,6 +138,59 @@ mod tests {
                 (text.clone(), text)
             };
             in_locale("k:alpha", locale).sorts_like(draw, |a, b| collator.compare(a, b));
+        }
+    }
+
+    /// Says whether the table took `text`.
+    fn compare_twins(key: &AlphaKey, text: &str) -> bool {
+        let mut room = [0; latin::ROOM];
+        let Some(len) = key.latin.as_ref().unwrap().write(text, &mut room) else { return false };
+        let mut expected = Vec::new();
+        let Ok(()) = key.collator.write_sort_key_to(text, &mut expected);
+        assert_eq!(room[..len], expected, "{text:?}");
+        true
+    }
+
+    #[test]
+    fn the_table_gives_the_keys_of_the_collator() {
+        let mut rng = fastrand::Rng::with_seed(32);
+        for locale in latin::LANGUAGES.into_iter().chain(["fr-CA", "de-AT", "en-US", "pt-BR"]) {
+            let style = TextStyle { nocase: rng.bool(), natural: rng.bool() };
+            let key = AlphaKey::new(style, Some(locale)).unwrap();
+            let mut taken = 0;
+            for _ in 0..1000 {
+                let one_in = rng.choice([1, 3, 50]).unwrap();
+                let len = rng.choice([0, 2, 5, 40, 99]).unwrap();
+                let character = |_| match rng.u32(..one_in) {
+                    0 => rng.char('\0'..char::from_u32(latin::END as u32).unwrap()),
+                    _ => rng.lowercase(),
+                };
+                let text: String = (0..len).map(character).collect();
+                taken += usize::from(compare_twins(&key, &text));
+            }
+            assert!(taken > 400 || locale == "fr-CA", "{taken} in {locale}");
+            // Letters that a language sorts as one would show here.
+            let letters = "abcdefghijklmnopqrstuvwxyzIJL'·äåñöžı";
+            for pair in
+                letters.chars().flat_map(|a| letters.chars().map(move |b| format!("{a}{b}")))
+            {
+                compare_twins(&key, &pair);
+            }
+            // The most bytes that any text takes.
+            for c in ('\0'..).take(latin::END).filter(|_| locale == "und") {
+                compare_twins(&key, &c.to_string().repeat(100 / c.len_utf8()));
+            }
+        }
+    }
+
+    #[test]
+    fn names_take_the_table_unless_their_language_joins_letters() {
+        let key = |locale| AlphaKey::new(TextStyle::default(), locale).unwrap();
+        for name in ["Zoë O'Brien-Groß", "ŁUKASZ Dvořák Jr. 2", "Ægir Sørensen"] {
+            assert!(compare_twins(&key(None), name), "{name}");
+        }
+        for locale in ["cs", "da", "hu", "es-u-co-trad"] {
+            assert!(key(Some(locale)).latin.is_none(), "{locale}");
         }
     }
 

@@ -1,0 +1,223 @@
+//! The fast path for text in Latin letters: the collator's own key, put together from the keys that
+//! it gives each letter alone.
+//!
+//! A key has up to three levels with a byte of 1 between them: the letters, their accents and their
+//! case. In the last two, a run of usual weights is one byte that tells its length.
+
+use icu_collator::CollatorBorrowed;
+use icu_locale_core::Locale;
+
+/// Languages that sort no two Latin letters as one, as Czech does "ch" and Danish "aa".
+pub const LANGUAGES: [&str; 28] = [
+    "und", "af", "bg", "ca", "de", "el", "en", "es", "et", "eu", "fi", "fr", "ga", "gl", "id",
+    "is", "it", "ms", "nl", "pl", "pt", "ro", "ru", "sl", "sv", "sw", "tr", "uk",
+];
+/// The Latin blocks end here. No character before it combines with another.
+pub const END: usize = 0x250;
+/// Longer text is left to the collator.
+const MAX_LEN: usize = 100;
+/// Enough for each level of such text.
+const LEVEL_ROOM: usize = 8 * MAX_LEN;
+pub const ROOM: usize = 3 * LEVEL_ROOM;
+
+const SEPARATOR: u8 = 1;
+/// A run of one usual weight at a level's end. Longer runs count up from it.
+const RUN_AT_END: u8 = 5;
+/// For the second and the third level: the longest run that one byte tells.
+const LONGEST_RUNS: [u8; 2] = [33, 97];
+
+/// Up to seven bytes, and then how many they are.
+#[derive(Clone, Copy, Default)]
+struct Few([u8; 8]);
+
+impl Few {
+    fn new(bytes: &[u8]) -> Option<Self> {
+        let mut few = [0; 8];
+        few[..7].get_mut(..bytes.len())?.copy_from_slice(bytes);
+        few[7] = bytes.len() as u8;
+        Some(Self(few))
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.0[7].into()
+    }
+
+    /// Gives where they end.
+    #[inline(always)]
+    fn write(self, room: &mut [u8], at: usize) -> usize {
+        room[at..at + 8].copy_from_slice(&self.0);
+        at + self.len()
+    }
+}
+
+/// What a character adds to the second or the third level.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    usual_before: u8,
+    unusual: Few,
+    usual_after: u8,
+}
+
+impl Marks {
+    fn parse(mut level: &[u8], longest_run: u8) -> Option<Self> {
+        let mut marks = Self::default();
+        let longest = RUN_AT_END + longest_run - 1;
+        if let [rest @ .., last] = level
+            && (RUN_AT_END..longest).contains(last)
+        {
+            marks.usual_after = last - RUN_AT_END + 1;
+            level = rest;
+        }
+        if let [first, rest @ ..] = level
+            && (longest + 1..=run_before_mark(longest_run)).contains(first)
+        {
+            marks.usual_before = run_before_mark(longest_run) - first + 1;
+            level = rest;
+        }
+        marks.unusual = Few::new(level)?;
+        Some(marks)
+    }
+}
+
+/// A run of one usual weight before a greater one. Longer runs count down from it.
+const fn run_before_mark(longest_run: u8) -> u8 {
+    RUN_AT_END + 2 * (longest_run - 1)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Weights {
+    /// Empty for a character that is left to the collator.
+    letter: Few,
+    marks: [Marks; 2],
+    /// Whether it has one usual weight on both of those levels, as "a" has.
+    is_plain: bool,
+}
+
+impl Weights {
+    fn parse(key: &[u8]) -> Option<Self> {
+        let mut levels = key.split(|&byte| byte == SEPARATOR);
+        let mut weights =
+            Self { letter: Few::new(levels.next()?)?, is_plain: true, ..Self::default() };
+        for ((marks, level), longest_run) in weights.marks.iter_mut().zip(levels).zip(LONGEST_RUNS)
+        {
+            *marks = Marks::parse(level, longest_run)?;
+            weights.is_plain &= level == [RUN_AT_END];
+        }
+        Some(weights)
+    }
+}
+
+pub struct LatinTable {
+    weights: Box<[Weights; END]>,
+    /// Those after the first.
+    levels: usize,
+}
+
+impl LatinTable {
+    pub fn suits(locale: &Locale) -> bool {
+        let is_bare = locale.id.script.is_none() && locale.extensions.is_empty();
+        is_bare && locale.id.variants.is_empty() && LANGUAGES.contains(&locale.id.language.as_str())
+    }
+
+    /// For the collator of a locale that it [suits](Self::suits).
+    pub fn new(collator: &CollatorBorrowed) -> Self {
+        let key_of = |text: &str| {
+            let mut key = Vec::new();
+            let Ok(()) = collator.write_sort_key_to(text, &mut key);
+            key
+        };
+        let levels = key_of("a").iter().filter(|&&byte| byte == SEPARATOR).count();
+        let mut table = Self { weights: Box::new([Weights::default(); END]), levels };
+        let characters = || ('\0'..).take(END);
+        for (weights, c) in table.weights.iter_mut().zip(characters()) {
+            *weights = Weights::parse(&key_of(&c.to_string())).unwrap_or_default();
+        }
+        // Out go those whose weights depend on their neighbours: digits that count as numbers, the
+        // dot of "l·l", and all where accents compare backwards, as in Canadian French.
+        let mut room = [0; ROOM];
+        let mut checked = table.weights.clone();
+        for (weights, c) in checked.iter_mut().zip(characters()) {
+            let text = format!("{c}{c}l{c}aÉ{c}");
+            let key = table.write(&text, &mut room).map(|len| &room[..len]);
+            if key != Some(&key_of(&text)) {
+                *weights = Weights::default();
+            }
+        }
+        Self { weights: checked, levels }
+    }
+
+    /// Writes the key of `text`, and gives its length.
+    #[inline]
+    pub fn write(&self, text: &str, room: &mut [u8; ROOM]) -> Option<usize> {
+        if text.len() > MAX_LEN {
+            return None;
+        }
+        let (letters, later) = room.split_at_mut(LEVEL_ROOM);
+        let (accents, cases) = later.split_at_mut(LEVEL_ROOM);
+        let mut accents = Level { room: accents, len: 0, run: 0, longest_run: LONGEST_RUNS[0] };
+        let mut cases = Level { room: cases, len: 0, run: 0, longest_run: LONGEST_RUNS[1] };
+        let mut len = 0;
+        for c in text.chars() {
+            let weights = self.weights.get(c as usize)?;
+            len = weights.letter.write(letters, len);
+            if weights.is_plain && weights.letter.len() > 0 {
+                accents.run += 1;
+                cases.run += 1;
+            } else if weights.letter.len() > 0 {
+                accents.add(&weights.marks[0]);
+                cases.add(&weights.marks[1]);
+            } else {
+                return None;
+            }
+        }
+        let level_lens = [accents.finish(), cases.finish()];
+        for (level, level_len) in (1..=self.levels).zip(level_lens) {
+            room[len] = SEPARATOR;
+            room.copy_within(level * LEVEL_ROOM..level * LEVEL_ROOM + level_len, len + 1);
+            len += 1 + level_len;
+        }
+        Some(len)
+    }
+}
+
+/// The second or the third level, being written.
+struct Level<'a> {
+    room: &'a mut [u8],
+    len: usize,
+    /// How many usual weights have yet to be written.
+    run: usize,
+    longest_run: u8,
+}
+
+impl Level<'_> {
+    #[inline(always)]
+    fn add(&mut self, marks: &Marks) {
+        if marks.unusual.len() > 0 {
+            self.run += usize::from(marks.usual_before);
+            let first = run_before_mark(self.longest_run);
+            self.end_run(|more| first.wrapping_sub(more));
+            self.len = marks.unusual.write(self.room, self.len);
+        }
+        self.run += usize::from(marks.usual_after);
+    }
+
+    /// `byte_for` gets one less than the length of the run.
+    #[inline(always)]
+    fn end_run(&mut self, byte_for: impl Fn(u8) -> u8) {
+        while self.run > self.longest_run.into() {
+            self.room[self.len] = RUN_AT_END + self.longest_run - 1;
+            self.len += 1;
+            self.run -= usize::from(self.longest_run);
+        }
+        self.room[self.len] = byte_for((self.run as u8).wrapping_sub(1));
+        self.len += usize::from(self.run > 0);
+        self.run = 0;
+    }
+
+    #[inline(always)]
+    fn finish(mut self) -> usize {
+        self.end_run(|more| RUN_AT_END.wrapping_add(more));
+        self.len
+    }
+}
