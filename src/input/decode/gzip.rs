@@ -1,29 +1,39 @@
-//! gzip, member by member. Whole BGZF blocks take the fast path, and all else the plain one.
+//! gzip, member by member. Whole BGZF blocks take the fast path, and all else is
+//! decoded in order.
 
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use flate2::GzHeader;
 use flate2::bufread::GzDecoder;
+use libdeflater::Crc;
 
 use super::bgzf::{self, BlockReader, Workers};
 use super::damage::{damaged, from_decoder};
+use super::inflate::Inflater;
 use super::lookahead::{Lookahead, READ_BUFFER};
 use crate::error::Error;
 use crate::memory::{Budget, Reservation};
 
-/// The read buffer, and the plain decoder's window and tables.
-pub const MEMORY: usize = 2 * READ_BUFFER;
+pub const MEMORY: usize = READ_BUFFER + Inflater::MEMORY;
 
 pub struct GzipReader<'a> {
-    /// Lent to `member` while there is one.
     compressed: Lookahead<'a>,
-    member: Option<GzDecoder<Lookahead<'a>>>,
+    inflater: Inflater,
+    member: Option<Member>,
     blocks: Option<BlockReader>,
     /// Whether the last member was a BGZF block with text in it. BGZF ends in an empty block, since
     /// it would otherwise be valid wherever its writer was stopped.
     needs_end_mark: bool,
     _memory: Reservation,
+}
+
+/// The member that is being decoded.
+struct Member {
+    is_bgzf: bool,
+    /// Those of its text so far.
+    checksum: Crc,
+    len: u32,
 }
 
 impl<'a> GzipReader<'a> {
@@ -39,7 +49,15 @@ impl<'a> GzipReader<'a> {
         let for_blocks = if workers.is_some() { BlockReader::MEMORY } else { 0 };
         memory.grow_to(MEMORY + for_blocks).map_err(io::Error::other)?;
         let blocks = workers.map(BlockReader::new);
-        Ok(Self { compressed, member: None, blocks, needs_end_mark: false, _memory: memory })
+        let inflater = Inflater::new();
+        Ok(Self {
+            compressed,
+            inflater,
+            member: None,
+            blocks,
+            needs_end_mark: false,
+            _memory: memory,
+        })
     }
 
     /// False at the end of the stream.
@@ -49,13 +67,38 @@ impl<'a> GzipReader<'a> {
             self.skip_padding()?;
             return Ok(false);
         }
-        let member = GzDecoder::new(std::mem::take(&mut self.compressed));
-        if member.header().is_some_and(|header| !is_bgzf(header)) {
+        // This reads only the header, and keeps any error for the first read.
+        let mut decoder = GzDecoder::new(&mut self.compressed);
+        let Some(is_bgzf) = decoder.header().map(is_bgzf) else {
+            let error = decoder.read(&mut [0]).err();
+            return Err(from_decoder("gzip", error.unwrap_or(io::ErrorKind::UnexpectedEof.into())));
+        };
+        if !is_bgzf {
             self.check_end_mark()?;
         }
         self.needs_end_mark = false;
-        self.member = Some(member);
+        self.inflater.start();
+        self.member = Some(Member { is_bgzf, checksum: Crc::new(), len: 0 });
         Ok(true)
+    }
+
+    /// Gives 0 once the member has ended, or if there is none.
+    fn read_member(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        let Some(member) = &mut self.member else { return Ok(0) };
+        let read = self.inflater.read(&mut self.compressed, target)?;
+        if read > 0 {
+            member.checksum.update(&target[..read]);
+            member.len = member.len.wrapping_add(read as u32);
+            self.needs_end_mark = member.is_bgzf;
+            return Ok(read);
+        }
+        let mut trailer = [0; 8];
+        self.compressed.read_exact(&mut trailer)?;
+        if trailer != [member.checksum.sum(), member.len].map(u32::to_le_bytes).as_flattened() {
+            return Err(damaged("gzip", "its text does not match its checksum"));
+        }
+        self.member = None;
+        Ok(0)
     }
 
     fn check_end_mark(&self) -> io::Result<()> {
@@ -86,14 +129,9 @@ impl<'a> GzipReader<'a> {
 impl Read for GzipReader<'_> {
     fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
         while !target.is_empty() {
-            if let Some(member) = &mut self.member {
-                let read = member.read(target).map_err(|error| from_decoder("gzip", error))?;
-                if read > 0 {
-                    self.needs_end_mark = member.header().is_some_and(is_bgzf);
-                    return Ok(read);
-                }
-                self.compressed = std::mem::take(member.get_mut());
-                self.member = None;
+            let read = self.read_member(target).map_err(|error| from_decoder("gzip", error))?;
+            if read > 0 {
+                return Ok(read);
             }
             if let Some(blocks) = &mut self.blocks {
                 let read = blocks.read(&mut self.compressed, target)?;

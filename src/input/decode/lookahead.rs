@@ -8,8 +8,6 @@ use crate::memory::KIB;
 /// It holds the largest BGZF block.
 pub const READ_BUFFER: usize = 64 * KIB;
 
-/// The default is an empty stream.
-#[derive(Default)]
 pub struct Lookahead<'a> {
     /// `None` after the end.
     reader: Option<Reader<'a>>,

@@ -4,6 +4,7 @@ mod bgzf;
 mod bzip2;
 mod damage;
 mod gzip;
+mod inflate;
 mod lookahead;
 mod signature;
 mod utf16;
