@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use jiff::tz::TimeZoneDatabase;
 
-use crate::time::{self, Instant, Spelling, Style, TimeSettings};
+use crate::time::{self, Instant, Style, TimeSettings};
 
 static ZONES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let database = TimeZoneDatabase::bundled();
@@ -24,7 +24,7 @@ pub fn times(data: &[u8]) {
         if let Ok(settings) = &with_pattern {
             let pattern = settings.pattern().unwrap();
             pattern.compare_twins(text);
-            let found = Spelling::from_pattern(pattern.clone()).read(text, false);
+            let found = settings.by_pattern(text, &settings.grammar_for_lines());
             assert!(found.is_none_or(|found| (1..=text.len()).contains(&found.len)));
             if read(settings, text).is_none() {
                 settings.explain(text);
@@ -51,8 +51,8 @@ fn without_flags(text: &[u8]) {
         settings.explain(text);
         return;
     };
-    for style in Style::WITH_CLOCK.into_iter().chain([Style::DateAlone, Style::Epoch]) {
-        if let Some(found) = Spelling::new(style).read(text, true)
+    for style in Style::ALL {
+        if let Some(found) = settings.grammar_for_lines().read(style, text)
             && found.len == text.len()
             && let Some(time) = found.time
         {

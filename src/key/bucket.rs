@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::definition::Unit;
 use crate::memory::Buffer;
-use crate::time::{Instant, TimeFacts};
+use crate::time::{Instant, LEAP_YEAR_START, TimeFacts};
 
 pub const KEY_LEN: usize = 6;
 /// Makes the seconds of every year that can be read positive.
@@ -22,9 +22,6 @@ const DAYS_IN_CYCLE: i64 = 146_097;
 const EPOCH: Date = civil::date(1970, 1, 1);
 /// The table of changes covers the times from 1970 to 2100.
 const TABLE_END: i64 = 4_102_444_800;
-
-/// The first day of the year in which times without one are read.
-const LEAP_YEAR_START: i32 = 10_957;
 
 // What a time's text left out.
 const WHOLE: u8 = 0;

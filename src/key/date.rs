@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use jiff::tz::{Offset, TimeZone, TimeZoneDatabase};
-
 use super::bucket::{self, Bucket};
 use super::definition::Unit;
 use super::key_type::{Encoded, KeyError, KeyType};
@@ -18,7 +16,7 @@ const KEY_LEN: usize = 9;
 
 #[derive(Clone)]
 pub struct DateKey {
-    settings: TimeSettings,
+    pub settings: TimeSettings,
     /// Present if times are cut down to a unit.
     pub bucket: Option<Arc<Bucket>>,
 }
@@ -27,7 +25,7 @@ impl DateKey {
     pub fn new(options: &ValueOptions, unit: Option<Unit>) -> Result<Self> {
         let ValueOptions { date_format, zone, year, .. } = options;
         let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
-        let bucket = unit.map(|unit| Arc::new(Bucket::new(unit, zone_rules(options, &settings))));
+        let bucket = unit.map(|unit| Arc::new(Bucket::new(unit, settings.zone())));
         Ok(Self { settings, bucket })
     }
 
@@ -62,14 +60,6 @@ impl DateKey {
     }
 }
 
-fn zone_rules(options: &ValueOptions, settings: &TimeSettings) -> TimeZone {
-    let named = options.zone.as_ref().and_then(|name| TimeZoneDatabase::bundled().get(name).ok());
-    named.unwrap_or_else(|| {
-        let midnight = settings.read(b"1970-01-01").map_or(0, |(instant, _)| instant.as_secs());
-        Offset::from_seconds(-midnight as i32).map_or(TimeZone::UTC, TimeZone::fixed)
-    })
-}
-
 /// The key is in the high bytes.
 #[inline(always)]
 fn key_of(instant: Instant) -> u128 {
@@ -97,7 +87,8 @@ impl KeyType for DateKey {
     }
 
     fn accepts(&self, value: &[u8]) -> bool {
-        self.settings.read(value).is_some()
+        // Detection asks before the sample has settled the order of day and month.
+        self.settings.read(value).is_some() || self.settings.awaits_order(value)
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
@@ -143,6 +134,8 @@ fn may_fit_a_pattern(value: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use jiff::tz::Offset;
+
     use super::*;
     use crate::key::testing::Subject;
 

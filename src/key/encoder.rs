@@ -24,7 +24,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::{TimeFacts, TimeSettings};
 
 #[derive(Clone)]
 pub struct Encoder {
@@ -200,6 +200,16 @@ impl Encoder {
         }
         bucket.write_name(key, out);
         Some(key.len())
+    }
+
+    /// How a date key reads its values.
+    pub fn times(&self) -> Option<&TimeSettings> {
+        if let AnyType::Date(key_type) = &self.key_type { Some(&key_type.settings) } else { None }
+    }
+
+    pub fn times_mut(&mut self) -> Option<&mut TimeSettings> {
+        let AnyType::Date(key_type) = &mut self.key_type else { return None };
+        Some(&mut key_type.settings)
     }
 
     pub fn is_date(&self) -> bool {

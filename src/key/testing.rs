@@ -107,7 +107,11 @@ impl Subject {
     #[track_caller]
     pub fn refusal(&self, text: &str) -> String {
         let encoded = self.ascending.encode(Value::text(text.as_bytes()), &mut Buffer::new());
-        assert!(encoded.is_err() && !self.ascending.accepts(text.as_bytes()), "{text}");
+        let may_settle = self.ascending.times().is_some_and(|it| it.awaits_order(text.as_bytes()));
+        assert!(
+            encoded.is_err() && self.ascending.accepts(text.as_bytes()) == may_settle,
+            "{text}"
+        );
         self.ascending.explain(encoded.unwrap_err(), text.as_bytes(), "here").to_string()
     }
 }

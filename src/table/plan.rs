@@ -132,7 +132,7 @@ impl FilePlan {
 
     /// How many cells of a record have to be told apart: one more than any key or check looks at.
     pub fn cells_needed(&self) -> usize {
-        let by_keys = self.sources.iter().filter_map(|source| source.column()).max();
+        let by_keys = self.sources.iter().filter_map(|source| source.last_column()).max();
         let by_checks = self.checks.cells_needed();
         let widths = [by_keys.map_or(0, |last| last + 1), self.min_cells, by_checks];
         let widest = widths.into_iter().max().unwrap_or(0);

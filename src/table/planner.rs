@@ -129,12 +129,13 @@ impl Planner {
                 0,
             )));
         }
-        let detection = match &self.first {
+        let mut detection = match &self.first {
             Some((first, _)) if first.header.is_some() || self.is_settled() => {
                 Detection::settled(first.lay_out_later(sample)?)
             }
             _ => detect::detect(sample)?,
         };
+        detect::join_date_and_time(sample, &mut detection.layout);
         let layout = &detection.layout;
         let is_all_preamble = layout.records_start == sample.bytes.len() && layout.header.is_none();
         if layout.records_start > self.budget.plan.record
@@ -208,12 +209,7 @@ impl Planner {
         Ok(())
     }
 
-    fn file_plan(
-        &self,
-        file: &File,
-        mut layout: Layout,
-        prefix: Option<Vec<u8>>,
-    ) -> Result<FilePlan> {
+    fn file_plan(&self, file: &File, layout: Layout, prefix: Option<Vec<u8>>) -> Result<FilePlan> {
         let sample = &file.sample;
         let order = &self.keys.order;
         let labels = match (&order.labels, layout.sources[0].column()) {
@@ -222,11 +218,6 @@ impl Planner {
             }
             _ => None,
         };
-        if self.emit.is_sorted
-            && let Syntax::Log(log) = &mut layout.syntax
-        {
-            log.keep_banner_in_order();
-        }
         let width = layout.width().filter(|&width| width < MAX_CELLS);
         let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
             && sample.settings.format.is_none();
@@ -279,7 +270,9 @@ impl Planner {
                 self.seen.check(&self.keys, first)?;
             }
         }
-        doubts::check_times(&self.keys, &self.doubts)?;
+        let is_log =
+            self.first.as_ref().is_some_and(|(first, _)| first.syntax.format() == Format::Log);
+        doubts::check_times(&self.keys, is_log, &self.doubts)?;
         let first_key = &self.keys.encoders[0];
         let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
         if let Some((location, Finding { doubt, why, .. })) = self.unmatched_tiers.take()

@@ -10,6 +10,10 @@ use crate::memory::Span;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeySource {
     Cell(usize),
+    /// A cell with the one before it, as they stand.
+    TwoCells {
+        last: usize,
+    },
     /// A named group of one of the `--extract` patterns.
     Capture {
         pattern: usize,
@@ -23,8 +27,13 @@ impl KeySource {
     pub fn column(self) -> Option<usize> {
         match self {
             Self::Cell(column) => Some(column),
-            Self::Capture { .. } | Self::Record => None,
+            Self::TwoCells { .. } | Self::Capture { .. } | Self::Record => None,
         }
+    }
+
+    /// The last cell that its value needs.
+    pub fn last_column(self) -> Option<usize> {
+        if let Self::TwoCells { last } = self { Some(last) } else { self.column() }
     }
 }
 
@@ -74,6 +83,9 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
     pub fn find(&self, source: KeySource) -> Option<Range<usize>> {
         match source {
             KeySource::Cell(column) => self.cells.cell(column),
+            KeySource::TwoCells { last } => {
+                Some(self.cells.cell(last - 1)?.start..self.cells.cell(last)?.end)
+            }
             KeySource::Capture { pattern, group } => self.extractor.0[pattern].1.group(group),
             KeySource::Record => {
                 let is_ended = self.text().last().is_some_and(|&byte| self.ends.is_end(byte));
@@ -88,7 +100,7 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
         let text = || Span::new(self.bytes, self.find(source).unwrap_or_default());
         match source {
             KeySource::Cell(column) => self.cells.value(self.bytes, column, scratch),
-            KeySource::Capture { .. } => Value::text(trimmed(text())),
+            KeySource::TwoCells { .. } | KeySource::Capture { .. } => Value::text(trimmed(text())),
             KeySource::Record => Value::text(text()),
         }
     }

@@ -29,8 +29,9 @@ impl<'a> Cursor<'a> {
         self.name(&MONTHS)
     }
 
-    pub fn skip_weekday(&mut self) {
-        self.attempt(|cursor| cursor.name(&WEEKDAYS));
+    /// Gives whether there was one.
+    pub fn skip_weekday(&mut self) -> bool {
+        self.attempt(|cursor| cursor.name(&WEEKDAYS)).is_some()
     }
 
     /// A name in full, or cut to three letters or more.
@@ -84,7 +85,22 @@ impl<'a> Cursor<'a> {
 
     /// `AM` or `PM`, as the hours that it adds.
     pub fn meridiem(&mut self) -> Option<i32> {
-        if self.eat("pm") { Some(12) } else { self.eat("am").then_some(0) }
+        let hours = if self.one_of(b"AaPp")?.eq_ignore_ascii_case(&b'p') { 12 } else { 0 };
+        self.eat_any(&["m", ".m."]).then_some(hours)
+    }
+
+    /// `+01`, `+0100` or `+01:00`, in seconds east of UTC.
+    pub fn offset(&mut self) -> Option<i32> {
+        let sign = self.sign()?;
+        let (hours, minutes) = match self.attempt(|cursor| cursor.number(4..=4)) {
+            Some(both) => (both / 100, both % 100),
+            None => {
+                let hours = self.number(1..=2)?;
+                let minutes = self.attempt(|cursor| cursor.one_of(b":").and(cursor.number(2..=2)));
+                (hours, minutes.unwrap_or(0))
+            }
+        };
+        (hours < 26 && minutes < 60).then_some(sign * (3600 * hours + 60 * minutes))
     }
 
     #[inline(always)]
@@ -145,17 +161,17 @@ impl<'a> Cursor<'a> {
     pub fn is_at_word_end(self) -> bool {
         !self.0.first().is_some_and(u8::is_ascii_alphanumeric)
     }
+
+    /// Whether what was read is not the start of a longer word, an address or a version.
+    pub fn is_at_end(self) -> bool {
+        self.is_at_word_end() && !matches!(self.0, [b':' | b'.', b'0'..=b'9', ..])
+    }
 }
 
 /// The value of up to 19 digits.
 #[inline(always)]
 pub fn value_of(digits: &[u8]) -> u64 {
     digits.iter().fold(0, |sum, digit| 10 * sum + u64::from(digit - b'0'))
-}
-
-/// The hour of the day, from that of a twelve-hour clock and what `Cursor::meridiem` gave.
-pub fn hour_of_day(hour: i32, meridiem: i32) -> Option<i32> {
-    (1..=12).contains(&hour).then_some(hour % 12 + meridiem)
 }
 
 /// The value of two digits.

@@ -1,35 +1,34 @@
-//! Reading dates and times, in any spelling that has one meaning.
+//! Reading dates and times, in a cell or in a line of a log, with one grammar.
 //!
-//! Text is first parsed to a [`ParsedTime`], which says only what the text did. [`TimeSettings`]
-//! then adds the zone and the year, and gives an [`Instant`].
+//! The [`Grammar`] gives a [`ParsedTime`], which says only what the text did. A cell has to be all
+//! time, and a log's [`Spelling`] reads one from the front of some text. [`TimeSettings`] then adds
+//! the zone and the year, and gives an [`Instant`].
 
+mod cell;
+mod clock;
 mod cursor;
+mod cut_short;
+mod dates;
+mod day_order;
 mod epoch;
-mod facts;
-mod fast;
+mod fixed_width;
+mod given;
+mod grammar;
+mod hint;
 mod parsed;
 mod pattern;
-mod rest;
+mod pattern_layout;
 mod settings;
 mod spelling;
-mod suggest;
-mod whole;
-mod year;
 mod zone;
 
-pub use facts::TimeFacts;
-pub use parsed::{DAY, ParsedTime};
-pub use pattern::Pattern as DatePattern;
-pub use rest::continuation;
+pub use cut_short::continuation;
+pub use given::{Instant, TimeFacts};
+pub use grammar::{Found, Grammar, Style};
+pub use hint::how_to_read;
+pub use parsed::{DAY, Detail, LEAP_YEAR_START, ParsedTime};
 pub use settings::TimeSettings;
-pub use spelling::{Found, Spelling, Style, Suffixes};
+pub use spelling::Spelling;
 
-/// Time since 1970 in UTC. jiff's `Timestamp` stops a day short of the common `9999-12-31`.
-pub type Instant = jiff::SignedDuration;
-
-/// Panics if a fast path takes `text` and gives another time than its plain twin.
 #[cfg(any(test, fuzzing))]
-pub fn compare_twins(text: &[u8]) {
-    fast::compare_twins(text);
-    spelling::compare_twins(text);
-}
+pub use fixed_width::compare_twins;

@@ -36,6 +36,17 @@ pub enum ClockPart {
     Absent,
 }
 
+/// How full a time is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// A time of day alone.
+    Clock,
+    /// A date with its year, and no time of day.
+    Day,
+    NoYear,
+    Full,
+}
+
 impl ParsedTime {
     /// What a time of day alone is added to.
     pub(super) const NO_DATE: Self = Self::midnight(LEAP_YEAR_START, DatePart::Absent);
@@ -75,6 +86,15 @@ impl ParsedTime {
     pub(super) fn at_time(self, time: Time) -> Option<Self> {
         let [hour, minute, second] = [time.hour(), time.minute(), time.second()].map(i32::from);
         self.at(hour, minute, second, time.subsec_nanosecond())
+    }
+
+    pub fn detail(self) -> Detail {
+        match (self.date, self.clock) {
+            (DatePart::Absent, _) => Detail::Clock,
+            (DatePart::WithoutYear, _) => Detail::NoYear,
+            (DatePart::Full, ClockPart::Absent) => Detail::Day,
+            (DatePart::Full, _) => Detail::Full,
+        }
     }
 
     /// For a time with no date: the seconds since midnight, or with a weekday since the week began.

@@ -1,33 +1,99 @@
-//! From text to an instant, under `--date-format`, `--zone` and `--year`.
+//! From a cell to an instant, under `--date-format`, `--zone`, `--year` and what the data settles.
 
 use std::sync::Arc;
 
-use super::parsed::{ClockPart, DAY, DatePart, LEAP_YEAR_START, ParsedTime};
+use jiff::tz::TimeZone;
+
+use super::clock::Suffixes;
+use super::day_order::DayOrder;
+use super::given::{Given, Instant, TimeFacts};
+use super::grammar::{Found, Grammar, Style};
+use super::parsed::ParsedTime;
 use super::pattern::Pattern;
-use super::year::Year;
-use super::zone::Zone;
-use super::{Instant, Style, Suffixes, TimeFacts, epoch, fast, suggest, whole};
+use super::pattern_layout::Layout;
+use super::{cell, epoch, fixed_width, hint};
 use crate::error::{Result, quoted};
 use crate::memory::Span;
 
 /// Cheap to clone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct TimeSettings {
-    pattern: Option<Arc<Pattern>>,
-    zone: Option<Arc<Zone>>,
-    year: Option<Arc<Year>>,
+    pub(super) grammar: Grammar,
+    pub(super) pattern: Option<Arc<Pattern>>,
+    /// The pattern that the sampled values have, where they have settled the order.
+    settled: Option<String>,
+    /// The fast path of either pattern.
+    pub(super) layout: Option<Arc<Layout>>,
+}
+
+impl Default for TimeSettings {
+    fn default() -> Self {
+        let grammar = Grammar::for_cells(Given::default());
+        Self { grammar, pattern: None, settled: None, layout: None }
+    }
 }
 
 impl TimeSettings {
     pub fn new(pattern: Option<&str>, zone: Option<&str>, year: Option<&str>) -> Result<Self> {
-        let zone = zone.map(Zone::new).transpose()?.map(Arc::new);
-        let year = year.map(Year::new).transpose()?.map(Arc::new);
-        let pattern = pattern.map(|pattern| Pattern::new(pattern, year.clone())).transpose()?;
-        Ok(Self { pattern: pattern.map(Arc::new), zone, year })
+        let given = Given::new(zone, year)?;
+        let pattern = pattern.map(|pattern| Pattern::new(pattern, given.clone())).transpose()?;
+        let layout = pattern.as_ref().and_then(|pattern| Layout::new(pattern.text())).map(Arc::new);
+        let grammar = Grammar::for_cells(given);
+        Ok(Self { grammar, pattern: pattern.map(Arc::new), settled: None, layout })
     }
 
+    /// That of `--date-format`.
     pub fn pattern(&self) -> Option<&Arc<Pattern>> {
         self.pattern.as_ref()
+    }
+
+    /// The rules of `--zone`.
+    pub fn zone(&self) -> TimeZone {
+        self.grammar.given.zone.as_ref().map_or(TimeZone::UTC, |zone| zone.rules())
+    }
+
+    /// The grammar for finding a time in a line, with any words that may follow it.
+    pub fn grammar_for_lines(&self) -> Grammar {
+        Grammar { suffixes: Suffixes::ALL, ..self.grammar.clone() }
+    }
+
+    /// Takes the one order of day, month and year that the sampled `values` fit, if there is one.
+    pub fn settle<'a>(&mut self, values: impl Iterator<Item = &'a [u8]>) {
+        if self.pattern.is_some() {
+            return;
+        }
+        let open = values.filter(|value| fixed_width::cell(value).is_none());
+        let dates: Vec<_> =
+            open.filter_map(|value| Some((value, self.grammar.parts(value)?))).collect();
+        let Some(order) = DayOrder::of(dates.iter().map(|&(_, parts)| parts)) else { return };
+        self.grammar.order = Some(order);
+        // The longest value is the likeliest to have every number at its full width.
+        let longest = dates.iter().map(|&(value, _)| value).max_by_key(|value| value.len());
+        let Some(pattern) =
+            longest.and_then(|value| hint::pattern_for(value, order, &self.grammar))
+        else {
+            return;
+        };
+        let is_read_alike = |value| pattern.parse(value, &self.grammar) == self.parse(value);
+        let mut layout = Layout::new(pattern.text()).filter(|_| longest.is_some_and(is_read_alike));
+        self.settled =
+            dates.iter().all(|&(value, _)| is_read_alike(value)).then(|| pattern.text().into());
+        if let Some(layout) = &mut layout {
+            layout.is_wary_of_centuries = true;
+        }
+        self.layout = layout.map(Arc::new);
+    }
+
+    /// The order that the sample has settled, and a `--date-format` that reads it alike.
+    pub fn settled(&self) -> Option<(DayOrder, Option<&str>)> {
+        Some((self.grammar.order?, self.settled.as_deref()))
+    }
+
+    /// Whether `text` is a date that a sample has yet to give an order.
+    pub fn awaits_order(&self, text: &[u8]) -> bool {
+        let is_open = self.pattern.is_none() && self.grammar.order.is_none();
+        let parts = is_open.then(|| self.grammar.parts(text)).flatten();
+        parts.is_some_and(|parts| DayOrder::ALL.iter().any(|&order| parts.date(order).is_some()))
     }
 
     /// `parse`, then `instant`.
@@ -36,12 +102,23 @@ impl TimeSettings {
         self.instant(self.parse(text)?)
     }
 
+    /// Like [`Self::read`], for a value that the user has typed: it may settle its own order.
+    pub fn read_lone(&self, text: &[u8]) -> Option<(Instant, TimeFacts)> {
+        self.read(text).or_else(|| {
+            let grammar = Grammar::for_cells(self.grammar.given.clone());
+            let mut own = Self { grammar, ..Self::default() };
+            own.settle([text].into_iter());
+            own.read(text)
+        })
+    }
+
     /// Like [`Self::read`], but it declines what no fast path takes.
     #[inline(always)]
     pub fn read_fast(&self, text: Span) -> Option<(Instant, TimeFacts)> {
-        self.instant(match &self.pattern {
-            Some(pattern) => pattern.parse_fast(text)?,
-            None => fast::parse(text.bytes())?,
+        self.instant(match &self.layout {
+            Some(layout) => layout.parse_prefix(text).filter(|&(_, len)| len == text.len())?.0,
+            None if self.pattern.is_none() => fixed_width::cell(text.bytes())?,
+            None => return None,
         })
     }
 
@@ -49,50 +126,39 @@ impl TimeSettings {
     #[inline]
     pub fn parse(&self, text: &[u8]) -> Option<ParsedTime> {
         let Some(pattern) = &self.pattern else {
-            return fast::parse(text)
+            return fixed_width::cell(text)
                 .or_else(|| epoch::parse(text))
-                .or_else(|| whole::parse_plain(text));
+                .or_else(|| cell::parse(&self.grammar, text));
         };
-        match pattern.parse(text) {
+        match pattern.parse(text, &self.grammar) {
             None if !pattern.overrides_standard => {
-                fast::parse(text).or_else(|| whole::parse_plain(text))
+                fixed_width::cell(text).or_else(|| cell::parse(&self.grammar, text))
             }
             time => time,
         }
     }
 
+    /// The time that `text`, in a line, starts with by `--date-format`.
+    #[inline]
+    pub fn by_pattern(&self, text: &[u8], grammar: &Grammar) -> Option<Found> {
+        // jiff skips spaces before a number.
+        text.first().filter(|byte| !byte.is_ascii_whitespace())?;
+        self.pattern.as_ref()?.find(text, grammar)
+    }
+
     /// Fails only for 29 February, where `--year` has none.
     #[inline(always)]
     pub fn instant(&self, time: ParsedTime) -> Option<(Instant, TimeFacts)> {
-        let (day, date_facts) = match (time.date, &self.year) {
-            (DatePart::Full, _) => (time.day, TimeFacts::YEAR),
-            (DatePart::WithoutYear, Some(year)) => (year.place(time.day)?, TimeFacts::YEAR),
-            (DatePart::WithoutYear, None) => (time.day, facts_without_year(time.day)),
-            (DatePart::Absent, _) => (time.day, TimeFacts::NO_DATE),
-        };
-        let local = i64::from(day) * i64::from(DAY) + i64::from(time.second);
-        let (offset, clock_facts) = match (time.clock, &self.zone) {
-            (ClockPart::WithOffset, _) => (0, TimeFacts::OFFSET),
-            (ClockPart::Local, None) => (0, TimeFacts::NO_OFFSET),
-            (ClockPart::Absent, None) => (0, TimeFacts::NONE),
-            (_, Some(zone)) if date_facts == TimeFacts::YEAR => {
-                (zone.offset(local), TimeFacts::NONE)
-            }
-            // Without a year nobody knows when the clocks changed.
-            (_, Some(zone)) => (zone.offset((LEAP_YEAR_START * DAY).into()), TimeFacts::NONE),
-        };
-        let instant = Instant::new(local - i64::from(offset), time.nanosecond);
-        Some((instant, TimeFacts(date_facts.0 | clock_facts.0)))
+        self.grammar.given.instant(time)
     }
 
     /// Why `text` gave no instant: what it is not, as in "X is not ...", and the remedy.
     pub fn explain(&self, text: &[u8]) -> (String, String) {
-        let styles = Style::WITH_CLOCK.into_iter().filter(|style| *style != Style::Ambiguous);
-        let mut shapes = styles.filter_map(|style| style.read(text, Suffixes::ALL));
-        let shape = shapes.find(|found| found.len == text.len());
+        let shape = self.grammar.longest(&Style::ALL, text).map(|(_, found)| found);
         let time = self.parse(text).or(shape.and_then(|found| found.time));
-        let is_outside_year = time.is_some_and(|time| self.instant(time).is_none());
-        if let Some(year) = self.year.as_ref().filter(|_| is_outside_year) {
+        if let Some(year) = &self.grammar.given.year
+            && time.is_some_and(|time| self.instant(time).is_none())
+        {
             let start = format!("{:04}-{:02}", year.year, year.first_month);
             let remedy = "they have no 29 February; correct the year";
             return (format!("a day of the twelve months from {start}"), remedy.into());
@@ -102,33 +168,8 @@ impl TimeSettings {
             let what = format!("a date that fits --date-format {}", quoted(pattern.text()));
             return (what, remedy.into());
         }
-        if shape.is_some_and(|found| found.time.is_none()) {
-            let remedy = "if the day comes before the month, say so with --date-format";
-            return ("a day and time that exist".into(), remedy.into());
-        }
-        let is_number = text.iter().all(|byte| byte.is_ascii_digit() || *byte == b'.');
-        let points = text.iter().filter(|&&byte| byte == b'.').count();
-        if is_number && points < 2 && text.len() > "YYYYMMDD".len() {
-            let remedy = "an epoch has 10, 13, 16 or 19 digits; for another count use :num, and for \
-                a date without separators --date-format, such as '%Y%m%d%H%M%S'";
-            return ("a date".into(), remedy.into());
-        }
-        let patterns = suggest::patterns_for(text);
-        let examples =
-            if patterns.is_empty() { "%d/%m/%Y %H:%M".into() } else { patterns.join("' or '") };
-        let remedy = format!("say how to read it with --date-format, such as '{examples}'");
-        ("a date with one meaning".into(), remedy)
+        hint::explain(&self.grammar, text)
     }
-}
-
-#[inline]
-fn facts_without_year(day: i32) -> TimeFacts {
-    let month = match day - LEAP_YEAR_START {
-        ..31 => TimeFacts::JANUARY,
-        335.. => TimeFacts::DECEMBER,
-        _ => TimeFacts::NONE,
-    };
-    TimeFacts(TimeFacts::NO_YEAR.0 | month.0)
 }
 
 #[cfg(test)]
@@ -190,5 +231,95 @@ mod tests {
         assert_eq!(facts("Jan 31 23:00:00"), F::NO_YEAR.0 | F::JANUARY.0 | F::NO_OFFSET.0);
         assert_eq!(facts("Nov 30 23:00:00"), F::NO_YEAR.0 | F::NO_OFFSET.0);
         assert_eq!(facts("Dec  1 00:00:00Z"), F::NO_YEAR.0 | F::DECEMBER.0 | F::OFFSET.0);
+    }
+
+    fn with(pattern: &str, text: &str) -> Option<Instant> {
+        Some(TimeSettings::new(Some(pattern), None, None).unwrap().read(text.as_bytes())?.0)
+    }
+
+    #[test]
+    fn a_pattern_reads_the_rest() {
+        assert_eq!(with("%d/%m/%Y", "03/04/2024"), utc("2024-04-03T00:00Z"));
+        assert_eq!(with("%d/%m/%Y", "2024-04-03"), utc("2024-04-03T00:00Z"));
+        assert_eq!(with("%d/%m/%Y", "1709596800"), None);
+        assert_eq!(with("%Y-%d-%m", "2024-04-13"), None);
+        assert_eq!(with("%b %e %H:%M:%S", "Feb 29 10:00:00"), utc("2000-02-29T10:00Z"));
+        assert_eq!(with("%m/%d/%Y %I:%M %p", "3/5/2024 1:30 PM"), utc("2024-03-05T13:30Z"));
+        assert_eq!(with("%d.%m.%Y %T", "31.12.2016 23:59:60"), utc("2016-12-31T23:59:59Z"));
+        for pattern in ["%!", "dd/mm/yyyy", "%a %b", "%y %C"] {
+            assert!(TimeSettings::new(Some(pattern), None, None).is_err(), "{pattern}");
+        }
+    }
+
+    #[test]
+    fn no_field_is_dropped() {
+        assert_eq!(with("%s%.f", "1709596800.25"), utc("2024-03-05T00:00:00.25Z"));
+        assert_eq!(with("%s%.f", "-1.25"), Some(Instant::from_millis(-1250)));
+        assert_eq!(with("%s%.f", "-0.25"), Some(Instant::from_millis(-250)));
+        assert_eq!(with("%d.%m.%C%y", "05.03.1950"), utc("1950-03-05T00:00Z"));
+        assert_eq!(with("%F %p", "2024-03-05 PM"), utc("2024-03-05T12:00Z"));
+        assert!(["Mon 23:00", "Tue 01:00", "Sun 00:00"].map(|day| with("%a %R", day)).is_sorted());
+        assert!(with("%w", "0") < with("%w", "1"));
+    }
+
+    #[test]
+    fn a_day_of_the_year_is_counted_in_the_year_given() {
+        let settings = TimeSettings::new(Some("%j"), None, Some("2022-12")).unwrap();
+        assert_eq!(settings.read(b"060").map(|read| read.0), utc("2023-03-01T00:00Z"));
+        assert_eq!(settings.read(b"365").map(|read| read.0), utc("2022-12-31T00:00Z"));
+    }
+
+    /// What each of `values` is once they have settled what they can, as its day or a dash.
+    fn settled(values: &str) -> String {
+        let mut settings = TimeSettings::default();
+        settings.settle(values.split('|').map(str::as_bytes));
+        let day = |value: &str| match settings.read(value.as_bytes()) {
+            Some((instant, _)) => {
+                jiff::Timestamp::from_duration(instant).unwrap().strftime("%F").to_string()
+            }
+            None => "-".into(),
+        };
+        values.split('|').map(day).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn the_data_settles_day_and_month() {
+        for (values, expected) in [
+            ("3/4/2024|3/25/2024 9:30 PM|2024-01-02", "2024-03-04 2024-03-25 2024-01-02"),
+            ("03.04.2024|25.03.2024|31.02.2024", "2024-04-03 2024-03-25 -"),
+            ("99/06/09|01/02/03", "1999-06-09 2001-02-03"),
+            ("1/25/39|1/25/40|1/25/68|1/25/69", "2039-01-25 - - 1969-01-25"),
+            ("5-Mar-24|15-Mar-24", "2024-03-05 2024-03-15"),
+            ("03/04/2024|04/03/2024", "- -"),
+            ("25/04/2024|04/26/2024", "- -"),
+            ("25/03/24|31/02/24", "- -"),
+        ] {
+            assert_eq!(settled(values), expected, "{values}");
+        }
+    }
+
+    #[test]
+    fn settled_dates_take_the_fast_path_of_their_pattern() {
+        let patterns = ["%d/%m/%Y", "%m/%d/%y %R", "%d.%m.%Y %T,%3f", "%y-%m-%d %T %z", "%d-%b-%y"];
+        let mut rng = fastrand::Rng::with_seed(18);
+        for pattern in patterns {
+            let write = |second| {
+                let time = jiff::Timestamp::from_second(second).unwrap();
+                time.strftime(pattern).to_string().into_bytes()
+            };
+            let mut settings = TimeSettings::default();
+            settings.settle([&write(946_600_000)[..]].into_iter());
+            let mut taken = 0;
+            for _ in 0..1000 {
+                let mut text = write(rng.i64(0..3_000_000_000));
+                if let Some(byte) = text.get_mut(rng.usize(..60)) {
+                    *byte = b"0369/:- .a"[rng.usize(..10)];
+                }
+                let Some(fast) = settings.read_fast(text[..].into()) else { continue };
+                assert_eq!(Some(fast), settings.read(&text), "{}", text.escape_ascii());
+                taken += 1;
+            }
+            assert!(taken > 400, "{pattern}");
+        }
     }
 }

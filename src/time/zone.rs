@@ -1,14 +1,48 @@
-//! `--zone`: the offset of a time that has none.
+//! Time zones: that of `--zone`, and those that a time names.
 
-use jiff::tz::{AmbiguousOffset, TimeZone, TimeZoneDatabase};
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Timestamp};
 
 use super::cursor::Cursor;
-use super::whole;
 use crate::error::{Error, Result, nearest, quoted};
 
 /// The table of changes covers the local times from 1970 to 2100.
 const TABLE_END: i64 = 4_102_444_800;
+
+/// An abbreviation that a zone has not used since then, in 2000, is no longer its own.
+const ABBREVIATIONS_SINCE: i64 = 946_684_800;
+
+/// Abbreviations that leave no real choice, in minutes east of UTC. `CST` and `IST` each stand for
+/// three zones.
+const ABBREVIATIONS: [(&str, i32); 27] = [
+    ("UTC", 0),
+    ("GMT", 0),
+    ("WET", 0),
+    ("WEST", 60),
+    ("BST", 60),
+    ("CET", 60),
+    ("CEST", 120),
+    ("EET", 120),
+    ("EEST", 180),
+    ("SAST", 120),
+    ("MSK", 180),
+    ("HKT", 480),
+    ("AWST", 480),
+    ("JST", 540),
+    ("KST", 540),
+    ("ACST", 570),
+    ("ACDT", 630),
+    ("AEST", 600),
+    ("AEDT", 660),
+    ("NZST", 720),
+    ("NZDT", 780),
+    ("EST", -300),
+    ("EDT", -240),
+    ("MST", -420),
+    ("MDT", -360),
+    ("PST", -480),
+    ("PDT", -420),
+];
 
 #[derive(Debug)]
 pub enum Zone {
@@ -24,12 +58,15 @@ pub struct NamedZone {
     changes: Vec<i64>,
     /// One more than there are changes.
     offsets: Vec<i32>,
+    /// Each with the local time from which it stands for an offset, the earliest first.
+    abbreviations: Vec<(String, i64, i32)>,
 }
 
 impl Zone {
     pub fn new(name: &str) -> Result<Self> {
-        let mut cursor = Cursor(name.as_bytes());
-        if let Some(offset) = whole::offset(&mut cursor)
+        let mut cursor = Cursor(name.trim_start().as_bytes());
+        let is_utc = cursor.eat_any(&["Z", "UTC", "GMT"]);
+        if let Some(offset) = cursor.attempt(Cursor::offset).or(is_utc.then_some(0))
             && cursor.0.is_empty()
         {
             return Ok(Self::Fixed(offset));
@@ -56,9 +93,37 @@ impl Zone {
         match self {
             Self::Fixed(offset) => *offset,
             Self::Named(zone) if (0..TABLE_END).contains(&local) => zone.offset_fast(local),
-            Self::Named(zone) => zone.offset_plain(local),
+            Self::Named(zone) => offset_by_rules(&zone.rules, local),
         }
     }
+
+    pub fn rules(&self) -> TimeZone {
+        match self {
+            // `Cursor::offset` gives none that jiff refuses.
+            Self::Fixed(offset) => {
+                Offset::from_seconds(*offset).map_or(TimeZone::UTC, TimeZone::fixed)
+            }
+            Self::Named(zone) => zone.rules.clone(),
+        }
+    }
+
+    /// The offset that this zone means by `name` at `local`, if it uses that abbreviation.
+    pub fn abbreviation(&self, name: &[u8], local: i64) -> Option<i32> {
+        let Self::Named(zone) = self else { return None };
+        let mut uses = zone.abbreviations.iter().filter(|(known, ..)| known.as_bytes() == name);
+        let first = uses.next()?;
+        Some(uses.rfind(|&&(_, since, _)| since <= local).unwrap_or(first).2)
+    }
+}
+
+/// The offset at `local` of the zone with this IANA name or abbreviation.
+pub fn named_offset(name: &[u8], local: i64) -> Option<i32> {
+    if !name.contains(&b'/') {
+        let (_, minutes) = ABBREVIATIONS.iter().find(|(known, _)| known.as_bytes() == name)?;
+        return Some(60 * minutes);
+    }
+    let rules = TimeZoneDatabase::bundled().get(str::from_utf8(name).ok()?).ok()?;
+    (!rules.is_unknown()).then(|| offset_by_rules(&rules, local))
 }
 
 impl NamedZone {
@@ -67,6 +132,8 @@ impl NamedZone {
         let mut before = rules.to_offset(start).seconds();
         let mut changes = Vec::new();
         let mut offsets = vec![before];
+        let first_name = rules.to_offset_info(start).abbreviation().to_string();
+        let mut names = vec![(first_name, i64::MIN, before)];
         for change in rules.following(start) {
             let after = change.offset().seconds();
             let local = change.timestamp().as_second() + i64::from(before.max(after));
@@ -75,25 +142,35 @@ impl NamedZone {
             }
             changes.push(local);
             offsets.push(after);
+            names.push((change.abbreviation().to_string(), local, after));
             before = after;
         }
-        Self { rules, changes, offsets }
+        let current = &names[changes.partition_point(|&change| change <= ABBREVIATIONS_SINCE)..];
+        let mut abbreviations: Vec<(String, i64, i32)> = Vec::new();
+        for entry @ (name, _, offset) in &names {
+            let earlier = abbreviations.iter().rfind(|(other, ..)| other == name);
+            let is_news = earlier.is_none_or(|(.., earlier)| earlier != offset);
+            if is_news && current.iter().any(|(other, ..)| other == name) {
+                abbreviations.push(entry.clone());
+            }
+        }
+        Self { rules, changes, offsets, abbreviations }
     }
 
     #[inline]
     fn offset_fast(&self, local: i64) -> i32 {
         self.offsets[self.changes.partition_point(|&change| change <= local)]
     }
+}
 
-    #[inline(never)]
-    fn offset_plain(&self, local: i64) -> i32 {
-        let start = jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0);
-        let local = start.saturating_add(SignedDuration::from_secs(local));
-        match self.rules.to_ambiguous_timestamp(local).offset() {
-            AmbiguousOffset::Unambiguous { offset } => offset.seconds(),
-            AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => {
-                before.seconds()
-            }
+#[inline(never)]
+fn offset_by_rules(rules: &TimeZone, local: i64) -> i32 {
+    let start = jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0);
+    let local = start.saturating_add(SignedDuration::from_secs(local));
+    match rules.to_ambiguous_timestamp(local).offset() {
+        AmbiguousOffset::Unambiguous { offset } => offset.seconds(),
+        AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => {
+            before.seconds()
         }
     }
 }
@@ -112,8 +189,28 @@ mod tests {
                 times.extend([-3601, -3600, -1, 0, 1, 3600].map(|step| change + step));
             }
             for local in times {
-                assert_eq!(zone.offset_fast(local), zone.offset_plain(local), "{name} {local}");
+                let expected = offset_by_rules(&zone.rules, local);
+                assert_eq!(zone.offset_fast(local), expected, "{name} {local}");
             }
+        }
+    }
+
+    #[test]
+    fn a_zone_has_the_abbreviations_that_it_uses() {
+        const IN_2012: i64 = 1_340_000_000;
+        const IN_2024: i64 = 1_720_000_000;
+        for (zone, name, local, hours) in [
+            ("America/Chicago", "CST", IN_2024, Some(-6)),
+            ("America/Chicago", "CDT", IN_2024, Some(-5)),
+            ("Asia/Shanghai", "CST", IN_2024, Some(8)),
+            ("Asia/Manila", "PST", IN_2024, Some(8)),
+            ("Asia/Manila", "PDT", IN_2024, None),
+            ("Europe/Moscow", "MSK", IN_2012, Some(4)),
+            ("Europe/Moscow", "MSK", IN_2024, Some(3)),
+            ("+01:00", "CET", IN_2024, None),
+        ] {
+            let offset = Zone::new(zone).unwrap().abbreviation(name.as_bytes(), local);
+            assert_eq!(offset, hours.map(|hours| 3600 * hours), "{zone} {name}");
         }
     }
 

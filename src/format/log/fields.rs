@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use super::members::{self, opens_object};
 use super::pairs::{self, pairs};
 use crate::cpu::Cpu;
 use crate::format::Value;
 use crate::format::jsonl::{self, Finder};
 use crate::format::text::trim;
 use crate::memory::Span;
+
+/// So many of a line's fields are looked at in a sample.
+const MAX_LISTED: usize = 200;
 
 /// A value's place in its line.
 #[derive(Clone, Debug)]
@@ -54,12 +58,16 @@ pub struct Fields<'a> {
     finder: Finder<'a>,
     /// One for each name.
     pub found: Vec<Option<Field>>,
+    /// Where the line's JSON object starts, or else its first pair.
+    pub start: Option<usize>,
+    /// Whether the line opens an object that it does not hold whole.
+    pub is_cut: bool,
 }
 
 impl<'a> Fields<'a> {
     pub fn new(names: Vec<&'a [u8]>, cpu: Cpu) -> Self {
         let finder = Finder::new(names.iter().copied(), cpu);
-        Self { found: vec![None; names.len()], names, finder }
+        Self { found: vec![None; names.len()], names, finder, start: None, is_cut: false }
     }
 
     #[inline]
@@ -67,14 +75,22 @@ impl<'a> Fields<'a> {
         self.names.is_empty()
     }
 
-    /// Fills `found`. Gives the start of the line's JSON object, or else of its first pair.
+    /// Fills `found`, and gives `start`.
     pub fn search(&mut self, line: &[u8]) -> Option<usize> {
         self.found.fill(None);
         let object =
             object(line).filter(|object| self.finder.search(&line[object.clone()]).is_ok());
-        let Some(object) = object else { return self.search_pairs(line) };
+        self.is_cut = object.is_none() && opens_object(line);
+        let Some(object) = object else {
+            self.start = if self.is_cut { Some(0) } else { self.search_pairs(line) };
+            if self.is_cut {
+                self.search_members(line);
+            }
+            return self.start;
+        };
+        self.search_pairs(&line[..object.start]);
         for (found, field) in self.found.iter_mut().zip(&self.finder.fields) {
-            if let Some(value) = &field.value {
+            if let (None, Some(value)) = (&found, &field.value) {
                 let text = object.start + value.start..object.start + value.end;
                 *found = Some(Field { text, is_json: true });
             }
@@ -82,7 +98,22 @@ impl<'a> Fields<'a> {
         if object.len() < line.len() && self.found.iter().any(Option::is_none) {
             self.search_pairs(line);
         }
-        Some(object.start)
+        self.start = Some(object.start);
+        self.start
+    }
+
+    /// Adds to `found` what there is of an object at the start of `text`, which may span lines.
+    #[cold]
+    pub fn search_members(&mut self, text: &[u8]) {
+        members::walk(text, 0, |path, value| {
+            for (found, wanted) in self.found.iter_mut().zip(&self.names) {
+                if path.eq_ignore_ascii_case(wanted) && found.is_none() {
+                    // Nobody has checked that its escapes are JSON's.
+                    let is_json = !text[value.clone()].contains(&b'\\');
+                    *found = Some(Field { text: value.clone(), is_json });
+                }
+            }
+        });
     }
 
     /// Of a repeated name the first wins: loggers put their own fields before the caller's.
@@ -117,6 +148,68 @@ pub fn object(line: &[u8]) -> Option<Range<usize>> {
     let opens = |&at: &usize| line[at + 1..].trim_ascii_start().starts_with(b"\"");
     let start = memchr::memchr_iter(b'{', line).find(opens)?;
     Some(start..start + memchr::memrchr(b'}', &line[start..])? + 1)
+}
+
+/// The fields of one sampled line.
+pub struct Listing<'a> {
+    pub line: &'a [u8],
+    /// Each name with the place of its value, less any quotes, in the line's order.
+    pub fields: Vec<(String, Range<usize>)>,
+    /// Where the line's JSON object starts, or else its first pair.
+    pub start: Option<usize>,
+    object: Range<usize>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn of(line: &'a [u8]) -> Self {
+        let start = Fields::new(Vec::new(), Cpu::default()).search(line);
+        let mut fields = Vec::new();
+        let mut add = |name: &[u8], value| {
+            if fields.len() < MAX_LISTED {
+                fields.push((String::from_utf8_lossy(name).into(), Field::pair(value).inner(line)));
+            }
+        };
+        let object = match start.filter(|&start| line[start] == b'{') {
+            Some(start) => start..members::walk(line, start, &mut add).unwrap_or(line.len()),
+            None => 0..0,
+        };
+        for pair in pairs(line).filter(|pair| !object.contains(&pair.name.start)) {
+            add(&line[pair.name], pair.value);
+        }
+        Self { line, fields, start, object }
+    }
+
+    /// Whether `text` lies within a field. One that only starts in a field is the line's own.
+    pub fn holds(&self, text: &Range<usize>) -> bool {
+        match self.fields.iter().find(|(_, value)| value.contains(&text.start)) {
+            Some((_, value)) => text.end <= value.end,
+            None => self.object.contains(&text.start),
+        }
+    }
+}
+
+/// The first field whose values mostly pass `test`, with how many do. One that is far rarer than
+/// another such field is passed over.
+pub fn first_that(
+    listings: &[Listing],
+    test: impl Fn(&str, &[u8]) -> bool,
+) -> Option<(String, usize)> {
+    let mut places = foldhash::HashMap::default();
+    let mut tallies: Vec<(&str, usize, usize)> = Vec::new();
+    for Listing { line, fields, .. } in listings {
+        for (name, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
+            let place = *places.entry(name).or_insert_with(|| {
+                tallies.push((name, 0, 0));
+                tallies.len() - 1
+            });
+            tallies[place].1 += 1;
+            tallies[place].2 += usize::from(test(name, &line[value.clone()]));
+        }
+    }
+    tallies.retain(|&(_, all, passing)| 2 * passing > all);
+    let most = tallies.iter().map(|&(.., passing)| passing).max()?;
+    let (name, _, passing) = tallies.into_iter().find(|&(.., passing)| 2 * passing >= most)?;
+    Some((name.into(), passing))
 }
 
 /// The names of a line's fields, for messages.

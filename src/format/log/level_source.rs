@@ -1,68 +1,226 @@
-//! Settling, from a file's sample, where it has its level.
+//! Where a file has its level: settled from its sample, and then looked for in each record.
 
-use super::fields::Fields;
-use super::levels::{FIELDS, Levels, android_letter};
-use super::time_source::TimeSource;
-use crate::cpu::Cpu;
-use crate::time::Style;
+use std::ops::Range;
 
-/// These hold the level in some logs, and other things in others.
-const OTHER_FIELDS: [&str; 6] = ["s", "levelname", "level_name", "loglevel", "log_level", "@l"];
+use super::fields::{self, Field, Fields, Listing};
+use super::level_words::{
+    ShortNames, android_letter, choose, is_glog, level_words, priority, without_steps,
+};
+use super::levels::{FIELDS, Levels, OTHER_FIELDS, PRIORITY, Reach, SEVERITIES};
+use crate::format::text::trim;
 
-/// Where to look before trying the line's words.
-#[derive(Clone, Debug)]
-pub enum LevelSource {
-    Words,
-    Field(Vec<&'static str>),
-    /// The letter that starts the time, as in glog.
-    FirstLetter,
-    /// The letter after the time, as in Android.
-    LetterAfterTime,
+/// A record's level, as it stands in its line.
+#[derive(Clone)]
+pub struct LevelCell {
+    pub field: Field,
+    /// The name that one of syslog's numbers stands for.
+    pub severity: Option<&'static str>,
+    pub is_buried: bool,
+}
+
+pub struct LevelSource {
+    /// The names that any key knows.
+    levels: Levels,
+    short_names: ShortNames,
+    /// The fields that hold it. The first that a record has counts.
+    pub names: Vec<String>,
+    /// Whether a field wins over a word before the line's fields. In `INFO set level=debug` the
+    /// pair is part of the message.
+    fields_lead: bool,
+    /// Whether a record that lacks the field may have its level among or after its fields.
+    text_counts: bool,
+    /// Whether it is the letter after the time, as in Android.
+    follows_time: bool,
+    /// Whether it is a part of something else, so that no label can take its place.
+    pub is_embedded: bool,
 }
 
 impl LevelSource {
-    /// `lines` each start a record.
-    pub fn settle(lines: &[&[u8]], time: Option<&TimeSource>, levels: &Levels) -> Self {
-        if let Some(TimeSource::Text(place)) = time {
-            if place.spelling.style == Style::Glog {
-                return Self::FirstLetter;
-            }
-            let letter = |line: &&[u8]| android_letter(line, place.find(line, true)?.text.end);
-            if 2 * lines.iter().filter_map(letter).count() > lines.len() {
-                return Self::LetterAfterTime;
-            }
-        }
-        let names = [&FIELDS[..], &OTHER_FIELDS].concat();
-        let mut fields =
-            Fields::new(names.iter().map(|name| name.as_bytes()).collect(), Cpu::default());
-        let mut counts = vec![0; names.len()];
-        let mut in_words = 0;
-        let mut all_fields = 0;
-        for line in lines {
-            let structure = fields.search(line).unwrap_or(line.len());
-            all_fields += usize::from(structure == 0);
-            // In `INFO set level=debug` the pair is part of the message.
-            if levels.first_word(line, 0..structure).is_some() {
-                in_words += 1;
-                continue;
-            }
-            for (name, field) in fields.found.iter().enumerate() {
-                let Some(field) = field else { continue };
-                let is_level =
-                    name < FIELDS.len() || levels.get(&line[field.inner(line)]).is_some();
-                counts[name] += usize::from(is_level);
-            }
-        }
-        let is_standard = counts[..FIELDS.len()].iter().sum::<usize>() > in_words;
-        let is_used = |&name: &usize| match name < FIELDS.len() {
-            true => is_standard && counts[name] > 0,
-            false => !is_standard && 10 * counts[name] > 9 * lines.len(),
+    /// `heads` are the first lines of records, each with the place of its time.
+    pub fn settle(heads: &[(&[u8], Range<usize>)], levels: Levels) -> Self {
+        let has_letter = |(line, time): &&(&[u8], Range<usize>)| {
+            time.end > 0 && android_letter(line, time.end).is_some()
         };
-        let used: Vec<_> = (0..names.len()).filter(is_used).map(|name| names[name]).collect();
-        if !used.is_empty() {
-            return Self::Field(used);
+        let mut source = Self {
+            short_names: ShortNames::new(&levels),
+            levels,
+            names: Vec::new(),
+            fields_lead: false,
+            text_counts: true,
+            follows_time: 2 * heads.iter().filter(has_letter).count() > heads.len(),
+            is_embedded: false,
+        };
+        source.is_embedded = heads.iter().any(|(line, time)| {
+            let cell = source.in_text(line, time, line.len());
+            cell.is_some_and(|cell| {
+                cell.severity.is_some() || is_glog(&line[cell.field.text.start..])
+            })
+        });
+        if !source.follows_time {
+            source.settle_fields(heads);
         }
+        source
+    }
+
+    fn settle_fields(&mut self, heads: &[(&[u8], Range<usize>)]) {
+        let (mut before_fields, mut among_fields) = (0, 0);
+        let mut listings = Vec::new();
+        for (line, time) in heads {
+            let listing = Listing::of(line);
+            let word = self.in_text(line, time, line.len()).map(|cell| cell.field.text);
+            match word.filter(|word| !listing.holds(word)) {
+                Some(word) if listing.start.is_none_or(|start| word.start < start) => {
+                    before_fields += 1
+                }
+                word => {
+                    among_fields += usize::from(word.is_some());
+                    listings.push(listing);
+                }
+            }
+        }
+        let count = self.choose_fields(&listings, before_fields + among_fields);
+        let starts = || listings.iter().filter_map(|listing| listing.start);
+        self.fields_lead = count > before_fields;
+        let has_few_fields = 2 * starts().count() < heads.len();
+        self.text_counts = !self.fields_lead || count <= among_fields || has_few_fields;
         // Later lines may have the field.
-        if 2 * all_fields > lines.len() { Self::Field(FIELDS.to_vec()) } else { Self::Words }
+        if count == 0 && 2 * starts().filter(|&start| start == 0).count() > heads.len() {
+            self.names = FIELDS.iter().chain(&OTHER_FIELDS[..1]).map(|&name| name.into()).collect();
+            self.fields_lead = true;
+        }
+    }
+
+    /// Fills `names`, and gives how many of the `listings` have them. `in_words` lines have a level
+    /// outside any field.
+    fn choose_fields(&mut self, listings: &[Listing], in_words: usize) -> usize {
+        let all = || {
+            let fields =
+                listings.iter().flat_map(|it| it.fields.iter().map(|field| (it.line, field)));
+            fields.map(|(line, (name, value))| (name.as_str(), trim(&line[value.clone()])))
+        };
+        let is_among =
+            |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+        let known: Vec<_> = all().filter(|(name, _)| is_among(&FIELDS, name)).collect();
+        let priorities = all().filter(|field| matches!(field, (PRIORITY, [b'0'..=b'7']))).count();
+        if priorities > known.len() {
+            self.names = vec![PRIORITY.into()];
+            return priorities;
+        }
+        let names_a_level = |name: &str, value: &[u8]| {
+            self.levels.get(without_steps(value)).is_some_and(|level| match level.reach {
+                Reach::Word => true,
+                Reach::Label => {
+                    !value.iter().all(u8::is_ascii_lowercase) || is_among(&OTHER_FIELDS, name)
+                }
+                Reach::Field => is_among(&OTHER_FIELDS, name),
+            })
+        };
+        let other = fields::first_that(listings, |name, value| {
+            !is_among(&FIELDS, name) && names_a_level(name, value)
+        });
+        let is_bare_number = |(_, value): &&(_, &[u8])| {
+            value.iter().all(u8::is_ascii_digit) && self.levels.get(value).is_none()
+        };
+        // Whoever lists no names may want the numbers.
+        let has_only_numbers = self.levels.lists_names
+            && 2 * known.iter().filter(is_bare_number).count() > known.len();
+        let other = other
+            .filter(|&(_, count)| count > in_words && (has_only_numbers || count > known.len()));
+        if other.is_none() || !has_only_numbers {
+            let is_seen =
+                |name: &&&str| known.iter().any(|(seen, _)| seen.eq_ignore_ascii_case(name));
+            self.names.extend(FIELDS.iter().filter(is_seen).map(|&name| name.into()));
+        }
+        let Some((name, count)) = other else { return known.len() };
+        self.names.push(name);
+        count
+    }
+
+    /// The level of the record that starts with `line`. If there are any `names`, `fields` has
+    /// searched the line, and has them from `first_name` on.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        line: &[u8],
+        time: &Range<usize>,
+        fields: &Fields,
+        first_name: usize,
+        plain: bool,
+    ) -> Option<LevelCell> {
+        if time.start == 0
+            && !(plain || self.fields_lead || self.follows_time)
+            && line.first().is_some_and(u8::is_ascii_digit)
+            && let Some((word, is_buried)) = self.short_names.find(line, time.end)
+        {
+            return Some(LevelCell { field: Field::pair(word), severity: None, is_buried });
+        }
+        self.find_plain(line, time, fields, first_name)
+    }
+
+    #[inline(never)]
+    fn find_plain(
+        &self,
+        line: &[u8],
+        time: &Range<usize>,
+        fields: &Fields,
+        first_name: usize,
+    ) -> Option<LevelCell> {
+        let field = fields.first_of(first_name..first_name + self.names.len());
+        let in_field = || field.map(|field| self.in_field(line, field));
+        if field.is_some() && self.fields_lead {
+            return in_field();
+        }
+        let is_limited = field.is_some() || !self.text_counts;
+        let end = fields.start.filter(|_| is_limited).unwrap_or(line.len());
+        self.in_text(line, time, end).or_else(in_field)
+    }
+
+    fn in_field(&self, line: &[u8], field: &Field) -> LevelCell {
+        let inner = field.inner(line);
+        let value = trim(&line[inner.clone()]);
+        if let Some(level) = self.levels.get(value) {
+            return LevelCell { field: field.clone(), severity: None, is_buried: level.is_buried };
+        }
+        let stem = without_steps(&line[inner.clone()]);
+        match value {
+            [number @ b'0'..=b'7'] if self.names[0] == PRIORITY => {
+                self.by_severity(field.clone(), SEVERITIES[usize::from(number - b'0')])
+            }
+            _ => match self.levels.get(stem) {
+                Some(level) => {
+                    let field = Field::pair(inner.start..inner.start + stem.len());
+                    LevelCell { field, severity: None, is_buried: level.is_buried }
+                }
+                None => LevelCell { field: field.clone(), severity: None, is_buried: false },
+            },
+        }
+    }
+
+    /// The level in `line`, before `end` and outside its `time`.
+    fn in_text(&self, line: &[u8], time: &Range<usize>, end: usize) -> Option<LevelCell> {
+        let letter = match self.follows_time {
+            true => android_letter(line, time.end),
+            false => Some(time.start).filter(|&start| is_glog(&line[start..])),
+        };
+        if let Some(at) = letter {
+            let is_buried = self.levels.get(&line[at..=at]).is_some_and(|level| level.is_buried);
+            return Some(LevelCell { field: Field::pair(at..at + 1), severity: None, is_buried });
+        }
+        let before = level_words(&self.levels, line, 0..time.start.min(end));
+        let words = before.chain(level_words(&self.levels, line, time.end.min(end)..end));
+        let priority = priority(line);
+        match choose(line, words.filter(|word| priority.is_none() || word.is_label(line))) {
+            Some(word) => Some(LevelCell {
+                field: Field::pair(word.name),
+                severity: None,
+                is_buried: word.level.is_buried,
+            }),
+            None => priority.map(|(len, name)| self.by_severity(Field::pair(0..len), name)),
+        }
+    }
+
+    fn by_severity(&self, field: Field, name: &'static str) -> LevelCell {
+        let is_buried = self.levels.get(name.as_bytes()).is_some_and(|level| level.is_buried);
+        LevelCell { field, severity: Some(name), is_buried }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::colour::{self, ESCAPE};
+use super::words::{ESCAPE, byte_set, skip_colours};
 
 pub struct Pair {
     pub name: Range<usize>,
@@ -10,7 +10,7 @@ pub struct Pair {
     pub value: Range<usize>,
 }
 
-const ENDS_A_NAME: [bool; 256] = super::byte_set(b" \t=\"[](){},;|\x1b");
+const ENDS_A_NAME: [bool; 256] = byte_set(b" \t=\"[](){},;|\x1b");
 
 /// The pairs of a line. What stands in double quotes is text, and has none.
 pub fn pairs(line: &[u8]) -> impl Iterator<Item = Pair> {
@@ -19,10 +19,10 @@ pub fn pairs(line: &[u8]) -> impl Iterator<Item = Pair> {
         while at < line.len() {
             let len = line[at..].iter().position(|&byte| ENDS_A_NAME[usize::from(byte)])?;
             let name = at..at + len;
-            at = colour::skip(line, name.end);
+            at = skip_colours(line, name.end);
             match line.get(at)? {
                 b'=' if len > 0 => {
-                    let start = colour::skip(line, at + 1);
+                    let start = skip_colours(line, at + 1);
                     at = value_end(line, start);
                     return Some(Pair { name, value: start..at });
                 }
@@ -56,7 +56,7 @@ fn value_end(line: &[u8], start: usize) -> usize {
 }
 
 /// The position after the quote that closes the one at `start`.
-fn quoted_end(line: &[u8], start: usize) -> Option<usize> {
+pub fn quoted_end(line: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
         at += memchr::memchr2(line[start], b'\\', line.get(at..)?)?;

@@ -2,67 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::colour::{self, ESCAPE};
+use super::words::{ESCAPE, LINE_START, REACH, Start, is_indented, starts};
 use crate::time::{Found, ParsedTime, Spelling};
-
-/// A time starts within so many bytes of its line.
-const REACH: usize = 512;
-
-/// The opener of a line's first byte.
-pub const LINE_START: u8 = b'\n';
-
-/// A position at which a time may start.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Start {
-    pub at: usize,
-    /// From 0. Text in brackets is one word, since a thread's name may have spaces.
-    pub word: usize,
-    /// The byte before it, colour codes aside. Any gap is a space.
-    pub opener: u8,
-}
-
-/// The start of each word, and each position after a bracket, a quote or a separator.
-pub fn starts(line: &[u8]) -> impl Iterator<Item = Start> {
-    let end = line.len().min(REACH);
-    let mut at = 0;
-    let mut word = 0;
-    let mut depth = 0usize;
-    let mut previous = LINE_START;
-    std::iter::from_fn(move || {
-        while at < end {
-            let byte = line[at];
-            if byte == ESCAPE && colour::skip(line, at) > at {
-                at = colour::skip(line, at);
-                continue;
-            }
-            at += 1;
-            match byte {
-                b' ' | b'\t' if matches!(previous, b' ' | LINE_START) => continue,
-                b' ' | b'\t' => {
-                    word += usize::from(depth == 0);
-                    previous = b' ';
-                    continue;
-                }
-                b'[' | b'(' | b'{' => depth += 1,
-                b']' | b')' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            let opener = std::mem::replace(&mut previous, byte);
-            if IS_OPENER[usize::from(opener)] {
-                return Some(Start { at: at - 1, word, opener });
-            }
-        }
-        None
-    })
-}
-
-const IS_OPENER: [bool; 256] = super::byte_set(b"\n [](){}<>\"'=|:,;#@*+");
-
-/// Whether a line is set in, as those of a trace are. One space may only be padding.
-#[inline]
-pub fn is_indented(line: &[u8]) -> bool {
-    matches!(line, [b'\t', ..] | [b' ', b' ' | b'\t', ..] | [b' ', b'0'..=b'9', b'0'..=b'9', ..])
-}
 
 /// A time's text in its line, and the time if it is known.
 #[derive(Clone, Debug, PartialEq)]
@@ -81,9 +22,14 @@ impl TimeCell {
 #[derive(Clone, Debug)]
 pub struct Place {
     pub spelling: Spelling,
+    /// The word at which most times stand. There a time may have any spelling.
+    pub word: usize,
+    /// Those at which one in the file's own spelling may stand.
     pub words: RangeInclusive<usize>,
     pub opener: u8,
     pub may_be_indented: bool,
+    /// Whether the file's first time cannot be read. Any such time then starts a record.
+    pub starts_unread: bool,
 }
 
 impl Place {
@@ -131,28 +77,43 @@ impl Place {
                 break;
             }
         }
-        None
+        self.find_other(line).filter(|cell| cell.time.is_some() || self.starts_unread)
+    }
+
+    /// A time at the usual word, however it is spelled. It may be unreadable.
+    pub fn find_other(&self, line: &[u8]) -> Option<TimeCell> {
+        if !self.may_be_indented && is_indented(line) {
+            return None;
+        }
+        // A time that is a word by itself may as well be in brackets.
+        let is_word =
+            matches!(self.opener, LINE_START | b' ') || (self.opener, self.word) == (b'[', 0);
+        let in_word = starts(line).skip_while(|start| start.word < self.word);
+        let mut candidates = in_word.take_while(|start| start.word == self.word).enumerate();
+        candidates.find_map(|(number, Start { at, opener, .. })| {
+            let leads = number == 0
+                || (number == 1
+                    && opener == b'['
+                    && line[..at - 1].last().is_none_or(|byte| !byte.is_ascii_alphanumeric()));
+            let is_in_place = if is_word { leads } else { opener == self.opener };
+            Some(TimeCell::new(at, self.spelling.read_other(is_in_place.then(|| &line[at..])?)?))
+        })
     }
 
     /// For a line that `--record-start` has made a record: its first time, wherever that is.
     pub fn find_anywhere(&self, line: &[u8]) -> Option<TimeCell> {
-        starts(line).find_map(|start| {
-            Some(TimeCell::new(start.at, self.spelling.read(&line[start.at..], true)?))
-        })
+        let by = |read: &dyn Fn(&[u8]) -> Option<Found>| {
+            starts(line).find_map(|start| Some(TimeCell::new(start.at, read(&line[start.at..])?)))
+        };
+        by(&|text| self.spelling.read(text, true))
+            .or_else(|| by(&|text| self.spelling.read_other(text)))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::Style;
-
-    #[test]
-    fn brackets_hold_a_word_together() {
-        let line = b"INFO  [main pool] \x1b[2mx=1";
-        let found: Vec<_> = starts(line).map(|start| (line[start.at], start.word)).collect();
-        assert_eq!(found, [(b'I', 0), (b'[', 1), (b'm', 1), (b'p', 1), (b'x', 2), (b'1', 2)]);
-    }
+    use crate::time::{Style, TimeSettings};
 
     #[test]
     fn the_fast_path_agrees() {
@@ -160,11 +121,14 @@ mod tests {
         let parts =
             ["2024-03-05 10:00:00", "2024-03-06T11:00", "[", "]", " ", "a", "\x1b[1m", &long];
         let mut rng = fastrand::Rng::with_seed(17);
+        let spelling = Spelling::settle(Some(Style::YearFirst), &[], &[], &TimeSettings::default());
         let mut found = 0;
         for _ in 0..6000 {
             let line: String = (0..rng.usize(..6)).map(|_| rng.choice(parts).unwrap()).collect();
             let place = Place {
-                spelling: Spelling::new(Style::YearFirst),
+                spelling: spelling.clone(),
+                word: 0,
+                starts_unread: false,
                 words: rng.choice([0..=0, 1..=2, Place::ANY_WORD]).unwrap(),
                 opener: rng.choice(*b"\n[[ ").unwrap(),
                 may_be_indented: rng.bool(),

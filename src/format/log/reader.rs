@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::fields::{Field, Fields};
-use super::level_source::LevelSource;
-use super::levels::{Level, android_letter};
+use super::doubts;
+use super::fields::Fields;
+use super::file::{Log, is_level, is_time};
+use super::level_source::LevelCell;
+use super::members::opens_object;
 use super::place::TimeCell;
 use super::time_source::TimeSource;
-use super::{Log, doubts, is_level, is_time};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::csv::Dialect;
@@ -22,7 +23,8 @@ use crate::record::ChunkError;
 #[derive(Clone, Copy)]
 enum Source {
     Time,
-    Level,
+    /// By its place among the keys on the level.
+    Level(usize),
     Word(usize),
     /// By its place among the names of `Fields`.
     Field(usize),
@@ -47,9 +49,9 @@ pub struct Reader<'a> {
     fields: Fields<'a>,
     /// Those of `ahead`, where the time is a field.
     fields_ahead: Fields<'a>,
-    /// `None` if the level is not wanted.
-    level_names: Option<Range<usize>>,
-    level: Option<(Field, Option<&'a Level>)>,
+    /// Where the level's names start, if it is wanted.
+    level_names: Option<usize>,
+    level: Option<LevelCell>,
     words_wanted: usize,
     words: Vec<Range<usize>>,
     /// Whether the time is wanted from a file that has none.
@@ -65,18 +67,17 @@ impl<'a> Reader<'a> {
         }
         let mut level_names = None;
         if wanted.columns.iter().any(is_level) {
-            let first = names.len();
-            if let LevelSource::Field(fields) = &log.level {
-                names.extend(fields.iter().map(|name| name.as_bytes()));
-            }
-            level_names = Some(first..names.len());
+            level_names = Some(names.len());
+            names.extend(log.level.names.iter().map(|name| name.as_bytes()));
         }
         let mut sources = Vec::new();
-        for column in wanted.columns {
+        for (number, column) in wanted.columns.iter().enumerate() {
             sources.push(match column.index {
                 Some(index) => Source::Word(index),
                 None if is_time(column) && log.has_times() => Source::Time,
-                None if is_level(column) => Source::Level,
+                None if is_level(column) => Source::Level(
+                    wanted.columns[..number].iter().filter(|column| is_level(column)).count(),
+                ),
                 None => {
                     names.push(column.name.as_bytes());
                     Source::Field(names.len() - 1)
@@ -114,42 +115,50 @@ impl<'a> Reader<'a> {
         Head { line, time }
     }
 
-    /// Where the next line with a time starts.
+    /// Where the next line starts that has a time, or opens an object in a log of those.
     #[inline(always)]
-    fn end_by_time(&mut self, bytes: &[u8]) -> usize {
+    fn next_head(&mut self, bytes: &[u8]) -> usize {
         let mut end = self.head.line.end;
         while end < bytes.len() {
             let next = self.read_head(bytes, end);
-            if next.time.is_some() {
+            let text = &bytes[next.line.text()];
+            if next.time.is_some() || (self.log.is_of_objects && opens_object(text)) {
                 self.ahead = Some((next, bytes));
                 break;
             }
-            self.doubts.continuation(&bytes[next.line.text()], end == self.head.line.end);
+            if let Some(time) = &self.log.time {
+                let head = self.head.line;
+                self.doubts.continuation(time.place(), &bytes[head.text()], text, end == head.end);
+            }
             end = next.line.end;
         }
         end
     }
 
-    fn find_level(&self, line: &[u8], names: Range<usize>) -> Option<(Field, Option<&'a Level>)> {
-        let levels = &*self.log.levels;
-        let time = self.head.time.as_ref().map(|time| time.text.clone());
-        let letter = |at: usize| Field::pair(at..at + 1);
-        let field = match self.log.level {
-            LevelSource::Words => None,
-            LevelSource::Field(_) => self.fields.first_of(names).cloned(),
-            LevelSource::FirstLetter => time.clone().map(|time| letter(time.start)),
-            LevelSource::LetterAfterTime => {
-                time.clone().and_then(|time| android_letter(line, time.end)).map(letter)
-            }
-        };
-        if let Some(field) = field {
-            let level = levels.get(trim(&line[field.inner(line)]));
-            return Some((field, level));
+    /// Looks for the fields again, in all the lines of a `record` whose first leaves an object open.
+    #[cold]
+    fn read_on(&mut self, record: &[u8]) {
+        self.fields.search_members(record);
+        if let Some(TimeSource::Field(field)) = &self.log.time {
+            self.head.time = field.found(record, &self.fields);
         }
-        let time = time.unwrap_or_default();
-        let before = levels.first_word(line, 0..time.start);
-        let (word, level) = before.or_else(|| levels.first_word(line, time.end..line.len()))?;
-        Some((Field::pair(word), Some(level)))
+    }
+
+    /// What the key with this `number` makes of the level: the tier that means the same, or itself.
+    fn level_value<'v>(
+        &'v self,
+        line: &'v [u8],
+        number: usize,
+        scratch: &'v mut Vec<u8>,
+    ) -> Value<'v> {
+        let value = match &self.level {
+            None => Value::text(&[][..]),
+            Some(LevelCell { severity: Some(name), .. }) => Value::text(name.as_bytes()),
+            Some(cell) => cell.field.value(line, scratch),
+        };
+        let levels = self.log.level_keys.get(number).filter(|levels| levels.has_synonyms);
+        let level = levels.and_then(|levels| levels.get(value.text.bytes()));
+        level.and_then(|level| level.synonym.as_deref()).map_or(value, Value::text)
     }
 
     /// As in `time=35ms`.
@@ -172,7 +181,7 @@ impl RecordReader for Reader<'_> {
             _ => self.read_head(bytes, start),
         };
         let line = self.head.line;
-        let text = &bytes[line.text()];
+        let mut text = &bytes[line.text()];
         if self.head.time.is_none() && trim(text).is_empty() {
             return Ok(Next::Blank { end: line.end });
         }
@@ -181,25 +190,31 @@ impl RecordReader for Reader<'_> {
         } else if !self.fields.is_empty() {
             self.fields.search(text);
         }
-        let end = match (&self.log.record_start, &self.log.time) {
-            (None, Some(_)) => self.end_by_time(bytes),
-            (None, None) => line.end,
-            (Some(pattern), time) => {
-                if let (None, Some(TimeSource::Text(place))) = (&self.head.time, time) {
-                    self.head.time = place.find_anywhere(text);
+        let end = match &self.log.record_start {
+            None if self.log.has_no_traces() => line.end,
+            None => self.next_head(bytes),
+            Some(pattern) => {
+                if let (None, Some(time)) = (&self.head.time, &self.log.time) {
+                    self.head.time = time.find_anywhere(text, &self.fields);
                 }
                 line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
             }
         };
+        if self.fields.is_cut && end > line.end {
+            text = &bytes[start..end];
+            self.read_on(text);
+        }
         if let Some(time) = &self.head.time {
             self.doubts.time(text, time);
         } else if self.lacks_times && !self.has_time_field() {
             self.doubts.no_times(self.log);
         }
-        if let Some(names) = self.level_names.clone() {
-            self.level = self.find_level(text, names);
-            if let Some((field, Some(Level { is_buried: true, .. }))) = &self.level {
-                self.doubts.buried_level(&text[field.inner(text)]);
+        if let Some(first_name) = self.level_names {
+            let time = self.head.time.as_ref().map_or(0..0, |time| time.text.clone());
+            self.level =
+                self.log.level.find(text, &time, &self.fields, first_name, self.wanted.cpu.plain);
+            if let Some(LevelCell { field, severity, is_buried: true }) = &self.level {
+                self.doubts.buried_level(severity.map_or(&text[field.inner(text)], str::as_bytes));
             }
         }
         if self.words_wanted > 0 {
@@ -224,7 +239,7 @@ impl Cells for Reader<'_> {
     fn cell(&self, column: usize) -> Option<Range<usize>> {
         let in_line = match *self.sources.get(column)? {
             Source::Time => &self.head.time.as_ref()?.text,
-            Source::Level => &self.level.as_ref()?.0.text,
+            Source::Level(_) => &self.level.as_ref()?.field.text,
             Source::Word(index) => return self.words.get(index).cloned(),
             Source::Field(name) => &self.fields.found[name].as_ref()?.text,
         };
@@ -234,26 +249,26 @@ impl Cells for Reader<'_> {
     #[inline(always)]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
         let line = &bytes[self.head.line.start..];
-        let field = match (self.sources[column], &self.head.time, &self.level) {
-            (Source::Time, Some(TimeCell { text, time: Some(time) }), _) => {
+        let field = match (self.sources[column], &self.head.time) {
+            (Source::Time, Some(TimeCell { text, time: Some(time) })) => {
                 return Value { text: Span::new(line, text.clone()), kind: ValueKind::Time(*time) };
             }
-            (Source::Time, Some(cell), _) => match &self.log.time {
-                Some(TimeSource::Field(field)) => self.fields.first_of(0..field.names.len()),
-                _ => return Value::text(Span::new(line, cell.text.clone())),
-            },
-            (Source::Level, _, Some((_, Some(Level { synonym: Some(tier), .. })))) => {
-                return Value::text(&tier[..]);
+            (Source::Time, Some(cell)) => {
+                let field = match &self.log.time {
+                    Some(TimeSource::Field(field)) => self.fields.first_of(0..field.names.len()),
+                    _ => None,
+                };
+                let Some(field) = field else {
+                    return Value::text(Span::new(line, cell.text.clone()));
+                };
+                Some(field)
             }
-            (Source::Level, _, level) => level.as_ref().map(|(field, _)| field),
-            (Source::Time, None, _) => {
-                let kind = self.log.banner_time.map_or(ValueKind::Text, ValueKind::Time);
-                return Value { text: Span::new(line, 0..0), kind };
-            }
-            (Source::Word(_), ..) => {
+            (Source::Time, None) => None,
+            (Source::Level(number), _) => return self.level_value(line, number, scratch),
+            (Source::Word(_), _) => {
                 return Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch);
             }
-            (Source::Field(name), ..) => self.fields.found[name].as_ref(),
+            (Source::Field(name), _) => self.fields.found[name].as_ref(),
         };
         match field {
             Some(field) => field.value(line, scratch),

@@ -1,7 +1,9 @@
 //! The first time in a line, in any spelling. Too slow for every record, it serves the sample.
 
-use super::place::{Start, starts};
-use crate::time::{DatePattern, Found, Style, Suffixes};
+use std::ops::Range;
+
+use super::words::{Start, starts};
+use crate::time::{Detail, Found, Grammar, Style, TimeSettings};
 
 #[derive(Clone, Copy)]
 pub struct Sighting {
@@ -12,29 +14,14 @@ pub struct Sighting {
 }
 
 impl Sighting {
-    pub fn end(&self) -> usize {
-        self.start.at + self.found.len
+    pub fn text(&self) -> Range<usize> {
+        self.start.at..self.start.at + self.found.len
     }
 }
 
-/// The style among `styles` that takes most of `text`.
-pub fn longest(text: &[u8], styles: &[Style]) -> Option<(Style, Found)> {
-    let mut best: Option<(Style, Found)> = None;
-    for &style in styles {
-        if let Some(found) = style.read(text, Suffixes::ALL)
-            && best.is_none_or(|(_, best)| found.len > best.len)
-        {
-            best = Some((style, found));
-        }
-    }
-    best
-}
-
-pub fn first(line: &[u8], styles: &[Style]) -> Option<Sighting> {
-    // No time has more letters before its first digit than `Wednesday, September 5`.
-    let has_digit = |start: &Start| line[start.at..].iter().take(24).any(u8::is_ascii_digit);
-    starts(line).filter(has_digit).find_map(|start| {
-        let (style, found) = longest(&line[start.at..], styles)?;
+pub fn first(line: &[u8], grammar: &Grammar, styles: &[Style]) -> Option<Sighting> {
+    starts(line).find_map(|start| {
+        let (style, found) = grammar.longest(styles, &line[start.at..])?;
         Some(Sighting { style: Some(style), start, found })
     })
 }
@@ -43,15 +30,21 @@ pub fn first(line: &[u8], styles: &[Style]) -> Option<Sighting> {
 /// meant for another file.
 pub fn by_pattern(
     line: &[u8],
-    pattern: &DatePattern,
+    settings: &TimeSettings,
     standard: Option<Sighting>,
 ) -> Option<Sighting> {
+    settings.pattern()?;
+    let grammar = settings.grammar_for_lines();
     let sighting = starts(line).find_map(|start| {
-        Some(Sighting { style: None, start, found: pattern.find(&line[start.at..])? })
+        Some(Sighting {
+            style: None,
+            start,
+            found: settings.by_pattern(&line[start.at..], &grammar)?,
+        })
     })?;
     let is_part = standard.is_some_and(|standard| {
         standard.found.time.is_some()
-            && (standard.start.at + 1..standard.end()).contains(&sighting.start.at)
+            && (standard.start.at + 1..standard.text().end).contains(&sighting.start.at)
     });
     (!is_part).then_some(sighting)
 }
@@ -62,5 +55,6 @@ pub fn first_dated(line: &[u8]) -> Option<Sighting> {
         at > 0 && matches!(line[at - 1..], [b'0'..=b'9', b':', _, b'0'..=b'9', b':', ..])
     };
     memchr::memchr_iter(b':', line).find(|&at| is_in_clock(at))?;
-    first(line, &Style::WITH_CLOCK).filter(|first| first.style != Some(Style::TimeOfDay))
+    let grammar = TimeSettings::default().grammar_for_lines();
+    first(line, &grammar, Style::WITH_CLOCK).filter(|first| first.found.detail != Detail::Clock)
 }

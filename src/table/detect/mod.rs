@@ -24,7 +24,7 @@ pub use first_file::FirstFile;
 pub use guess::{Guess, guess_table};
 pub use header::MAX_TITLES;
 pub use layout::{Layout, LayoutError, MAJORITY, NEARLY_ALL};
-pub use log::log_remedy;
+pub use log::{join_date_and_time, log_remedy};
 pub use names::{Names, missing_column};
 pub use quoted_cells::has_stray_quotes;
 use rank::Rank;

@@ -46,7 +46,10 @@ pub fn json_document(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let is_log = layout.syntax.format() == Format::Log && sample.keys.record_start.is_none();
     let cause = "this looks like JSON that does not have one object a line, but was read as a log";
     let remedy = "convert it first: with jq -c '.[]' if it is an array, or else with jq -c .";
-    (is_log && sample.is_json_document())
+    // One object after another is a log, however many lines each has.
+    let is_one_record =
+        || layout.records(sample).nth(1).is_none() || !sample.bytes.starts_with(b"{");
+    (is_log && sample.is_json_document() && is_one_record())
         .then(|| Finding::new(Doubt::AmbiguousFormat, 0, cause, remedy))
 }
 

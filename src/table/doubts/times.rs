@@ -50,8 +50,9 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
     None
 }
 
-/// Weighs what all the times of each date key have shown of their zones, years and days.
-pub fn check_times(keys: &Keys, doubts: &Doubts) -> Result<()> {
+/// Weighs what all the times of each date key have shown of their zones, years and days. The
+/// cells of one table may well mix offsets with UTC, but a log that does has two writers.
+pub fn check_times(keys: &Keys, is_log: bool, doubts: &Doubts) -> Result<()> {
     for key in (0..keys.len()).filter(|&key| keys.encoders[key].is_date()) {
         let first = |fact| doubts.fact(time_fact(key, fact));
         let undated = first(TimeFacts::NO_DATE);
@@ -73,9 +74,9 @@ pub fn check_times(keys: &Keys, doubts: &Doubts) -> Result<()> {
             doubts.raise(Doubt::YearEnd, Some(&january), year_end())?;
         }
         if let Some((local, other)) = first(TimeFacts::NO_OFFSET).zip(first(TimeFacts::OFFSET))
-            && local.file_number != other.file_number
+            && (is_log || local.file_number != other.file_number)
         {
-            doubts.raise(Doubt::MixedZones, Some(&local), mixed_zones(&other.file))?;
+            doubts.raise(Doubt::MixedZones, Some(&local), mixed_zones(&other))?;
         }
     }
     Ok(())
@@ -94,9 +95,10 @@ fn year_end() -> Error {
         .note(YEAR_REMEDY)
 }
 
-fn mixed_zones(other_file: &str) -> Error {
+fn mixed_zones(other: &Location) -> Error {
     Error::bad_input(format!(
-        "this time has no offset and was taken for UTC, but those of {other_file} have one"
+        "this time has no offset and was taken for UTC, but that at {}:{} has one",
+        other.file, other.line
     ))
     .note("give its time zone, as in --zone Europe/Paris or --zone UTC")
 }

@@ -2,6 +2,7 @@
 
 use crate::doubt::Doubt;
 use crate::error::printable;
+use crate::format::Syntax;
 use crate::key::Encoder;
 use crate::table::detect::{Layout, Sample};
 
@@ -37,6 +38,16 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     marks.dedup();
     if let [mark] = marks[..] {
         flags.push(format!("--decimal {mark}"));
+    }
+
+    let of_log = if let Syntax::Log(log) = &layout.syntax { log.time_settings() } else { None };
+    let times = encoders.iter().filter_map(Encoder::times).chain(of_log);
+    let mut patterns: Vec<_> = times.filter_map(|times| Some(times.settled()?.1)).collect();
+    patterns.dedup();
+    if let [Some(pattern)] = patterns[..]
+        && encoders.iter().any(Encoder::is_date)
+    {
+        flags.push(format!("--date-format {}", for_a_shell(pattern)));
     }
     flags
 }

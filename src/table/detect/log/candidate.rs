@@ -19,7 +19,7 @@ pub struct LogCandidate<'a> {
 
 impl LogCandidate<'_> {
     fn is_log_line(&self, line: &[u8]) -> bool {
-        if self.log.has_times() { self.log.has_time(line) } else { log::has_fields(line) }
+        if self.log.has_times() { self.log.is_head(line) } else { log::has_fields(line) }
     }
 
     fn first_line(&self) -> Option<(usize, &[u8])> {

@@ -2,16 +2,15 @@
 
 mod candidate;
 
-use std::sync::Arc;
-
 use candidate::LogCandidate;
 
-use super::layout::Layout;
+use super::layout::{Header, Layout};
 use super::preamble;
 use super::sample::Sample;
 use crate::format::log::{self, Levels, Log};
 use crate::format::{Format, Syntax};
 use crate::table::keys::Keys;
+use crate::table::source::KeySource;
 use crate::time::TimeSettings;
 
 /// The layout of a file that is to be read as a log: by `--format log`, or as the first file was.
@@ -64,16 +63,36 @@ pub fn log_remedy(keys: &Keys, syntax: &Syntax) -> Option<&'static str> {
     (has_log_key && syntax.format() != Format::Log).then_some(remedy)
 }
 
+/// In a W3C log, a date key on `time` takes in the `date` before it, unless a pattern says how to
+/// read it alone.
+pub fn join_date_and_time(sample: &Sample, layout: &mut Layout) {
+    let is_w3c = sample.settings.header_mark() == Some("#Fields:");
+    let Some(Header { names, .. }) = layout.header.as_ref().filter(|_| is_w3c) else { return };
+    for (source, encoder) in layout.sources.iter_mut().zip(&sample.keys.encoders) {
+        if let KeySource::Cell(column @ 1..) = *source
+            && [names.get(column - 1), names.get(column)] == [b"date", b"time"]
+            && encoder.times().is_some_and(|times| times.pattern().is_none())
+        {
+            *source = KeySource::TwoCells { last: column };
+        }
+    }
+}
+
 fn settle(sample: &Sample) -> Log {
     let keys = sample.keys;
     let values = &keys.order.values;
     // Without a date key nobody has checked these, and nothing needs them.
-    let settings = TimeSettings::new(values.date_format.as_deref(), None, values.year.as_deref());
+    let settings = TimeSettings::new(
+        values.date_format.as_deref(),
+        values.zone.as_deref(),
+        values.year.as_deref(),
+    );
     let level_keys = keys.columns.iter().zip(&keys.encoders).filter(|key| log::is_level(key.0));
-    let tiers = level_keys.filter_map(|(_, encoder)| encoder.tiers()).next();
-    let levels = Levels::new(tiers.into_iter().flat_map(|tiers| tiers.values()));
+    let levels = level_keys.map(|(_, encoder)| {
+        Levels::new(encoder.tiers().into_iter().flat_map(|tiers| tiers.values()))
+    });
     let lines = lines(sample).map(|(_, line)| line);
-    Log::new(lines, &settings.unwrap_or_default(), Arc::new(levels), keys.record_start.clone())
+    Log::new(lines, &settings.unwrap_or_default(), levels.collect(), keys.record_start.clone())
 }
 
 /// The lines that may be records, each with its start.
@@ -92,7 +111,7 @@ fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
 
 fn layout_of(log: Log, sample: &Sample) -> Layout {
     // All above the first record stays on top, and that record may start with `#`.
-    let first = lines(sample).find(|(_, line)| log.has_time(line));
+    let first = lines(sample).find(|(_, line)| log.is_head(line));
     let is_settled = sample.keys.record_start.is_some() || sample.keys.order.header_lines.is_some();
     let layout = preamble::lay_out(sample, Syntax::Log(log), Some(false));
     match first {
@@ -103,7 +122,8 @@ fn layout_of(log: Log, sample: &Sample) -> Layout {
     }
 }
 
-/// JSON Lines become a log only for a `time` or `level` that they lack.
+/// JSON Lines become a log only for a `time` or `level` that they lack, or for the names of
+/// levels that `level` gives as numbers.
 fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
     let is_lacking = |key: &usize| {
         let column = &sample.keys.columns[*key];
@@ -118,10 +138,21 @@ fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
     }
     let lacking: Vec<_> = named_keys(sample).filter(is_lacking).collect();
     if lacking.is_empty() {
-        return None;
+        let log = has_numbered_levels(json, sample).then(|| settle(sample));
+        return log.filter(Log::prefers_named_levels).map(|log| layout_of(log, sample));
     }
     let layout = lay_out(sample);
     lacking.into_iter().any(|key| has_key(&layout, sample, key)).then_some(layout)
+}
+
+/// Whether a key lists the names of levels, and the first record has a number there.
+fn has_numbered_levels(json: &Layout, sample: &Sample) -> bool {
+    let Some(first) = json.records(sample).next() else { return false };
+    named_keys(sample).filter(|&key| log::is_level(&sample.keys.columns[key])).any(|key| {
+        let tiers = sample.keys.encoders[key].tiers();
+        tiers.is_some_and(|tiers| tiers.values().any(log::is_level_name))
+            && first.value(key).iter().all(u8::is_ascii_digit)
+    })
 }
 
 fn named_keys(sample: &Sample) -> impl Iterator<Item = usize> {

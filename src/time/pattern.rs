@@ -1,32 +1,29 @@
 //! `--date-format`: a `strptime` pattern.
 
-mod fast;
-
-use std::sync::Arc;
-
-use fast::Layout;
 use jiff::civil::{Date, Weekday};
 use jiff::fmt::strtime::{self, BrokenDownTime, Meridiem};
 use jiff::tz::{Offset, TimeZone};
 
-use super::parsed::{DatePart, LEAP_YEAR, LEAP_YEAR_START, ParsedTime};
-use super::whole;
-use super::year::Year;
+use super::cell;
+use super::cursor::Cursor;
+use super::given::Given;
+use super::grammar::{Found, Grammar};
+use super::parsed::{ClockPart, DatePart, LEAP_YEAR, LEAP_YEAR_START, ParsedTime};
+use super::pattern_layout::Layout;
 use crate::error::{Error, Result, printable, quoted};
-use crate::memory::Span;
 
 /// A pattern that is known to work.
 #[derive(Debug)]
 pub struct Pattern {
     text: String,
     layout: Option<Layout>,
-    year: Option<Arc<Year>>,
+    given: Given,
     /// A pattern such as `%Y-%d-%m` gives standard dates another meaning.
     pub overrides_standard: bool,
 }
 
 impl Pattern {
-    pub(super) fn new(text: &str, year: Option<Arc<Year>>) -> Result<Self> {
+    pub(super) fn new(text: &str, given: Given) -> Result<Self> {
         let wrong = |cause: &str| {
             let cause = printable(cause.as_bytes(), 200);
             Error::usage(format!("--date-format {} cannot be used: {cause}", quoted(text)))
@@ -42,14 +39,15 @@ impl Pattern {
         let example = example.map_err(|error| wrong(&error.to_string()))?;
         BrokenDownTime::parse(&text, &example).map_err(|error| wrong(&error.to_string()))?;
         let layout = Layout::new(&text);
-        let mut pattern = Self { text, layout, year, overrides_standard: false };
+        let mut pattern = Self { text, layout, given, overrides_standard: false };
         let parsed = pattern.parse_prefix_plain(example.as_bytes());
         let Some((parsed, _)) = parsed.filter(|_| example != pattern.text) else {
             return Err(wrong("it does not give a date or a time"));
         };
         let moment = |time: ParsedTime| (time.day, time.second, time.nanosecond);
-        pattern.overrides_standard = whole::parse_plain(example.as_bytes())
-            .is_some_and(|standard| moment(standard) != moment(parsed));
+        pattern.overrides_standard =
+            cell::parse(&Grammar::for_cells(Given::default()), example.as_bytes())
+                .is_some_and(|standard| moment(standard) != moment(parsed));
         Ok(pattern)
     }
 
@@ -57,22 +55,31 @@ impl Pattern {
         &self.text
     }
 
+    /// Reads text that is a time and nothing else.
     #[inline]
-    pub fn parse(&self, text: &[u8]) -> Option<ParsedTime> {
-        let (time, len) = self.parse_prefix(text)?;
-        (len == text.len()).then_some(time)
+    pub fn parse(&self, text: &[u8], grammar: &Grammar) -> Option<ParsedTime> {
+        let found = self.find(text, grammar)?;
+        let is_whole =
+            found.len == text.len() || (found.has_offset() && cell::is_whole(found, text));
+        found.time.filter(|_| is_whole)
     }
 
-    /// Like [`Self::parse`], but it declines what the fast path does.
-    #[inline(always)]
-    pub fn parse_fast(&self, text: Span) -> Option<ParsedTime> {
-        let (time, len) = self.layout.as_ref()?.parse_prefix(text)?;
-        (len == text.len()).then_some(time)
+    /// The time that `text` starts with, and any zone after it, unless it ends within a number.
+    #[inline]
+    pub fn find(&self, text: &[u8], grammar: &Grammar) -> Option<Found> {
+        let (mut time, len) = self.parse_prefix(text)?;
+        if let [b'0'..=b'9', b'0'..=b'9', ..] = text[len.checked_sub(1)?..] {
+            return None;
+        }
+        let mut cursor = Cursor(&text[len..]);
+        if time.clock == ClockPart::Local && !cursor.0.is_empty() {
+            time = grammar.with_zone(time, &mut cursor);
+        }
+        Some(Found { len: text.len() - cursor.0.len(), time: Some(time), detail: time.detail() })
     }
 
-    /// The time that `text` starts with, and its length.
     #[inline]
-    pub fn parse_prefix(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
+    fn parse_prefix(&self, text: &[u8]) -> Option<(ParsedTime, usize)> {
         let fast = self.layout.as_ref().and_then(|layout| layout.parse_prefix(text.into()));
         fast.or_else(|| self.parse_prefix_plain(text))
     }
@@ -96,10 +103,6 @@ impl Pattern {
             }
             return Some((ParsedTime::from_epoch(seconds, fraction), len));
         }
-        // Ignoring the name of a zone would be a misread.
-        if fields.iana_time_zone().is_some() && fields.offset().is_none() {
-            return None;
-        }
         let date = self.date(&mut fields)?;
         let clock = fields.to_time().ok()?;
         let time = match (fields.hour(), fields.meridiem()) {
@@ -107,7 +110,11 @@ impl Pattern {
             (None, Some(Meridiem::PM)) => date.at(12, 0, 0, 0)?,
             (None, _) => date,
         };
-        Some((time.with_offset(fields.offset().map(Offset::seconds)), len))
+        let offset = match (fields.offset(), fields.iana_time_zone()) {
+            (None, Some(name)) => Some(self.given.named_offset(name.as_bytes(), time)?),
+            (offset, _) => offset.map(Offset::seconds),
+        };
+        Some((time.with_offset(offset), len))
     }
 
     /// Logs often leave out the year, or the whole date.
@@ -146,7 +153,7 @@ impl Pattern {
             fields.set_year(Some(year as i16)).ok()?;
             fields.to_date().ok()
         };
-        let Some(year) = &self.year else {
+        let Some(year) = &self.given.year else {
             let day = ParsedTime::on_date(date_in(LEAP_YEAR)?).day;
             return Some(ParsedTime::midnight(day, DatePart::WithoutYear));
         };
@@ -164,45 +171,32 @@ impl Pattern {
 
 #[cfg(test)]
 mod tests {
-    use crate::time::{Instant, TimeSettings};
-
-    fn with(pattern: &str, text: &str) -> Option<Instant> {
-        Some(TimeSettings::new(Some(pattern), None, None).unwrap().read(text.as_bytes())?.0)
-    }
-
-    fn utc(text: &str) -> Option<Instant> {
-        Some(text.parse::<jiff::Timestamp>().unwrap().as_duration())
-    }
+    use super::*;
 
     #[test]
-    fn a_pattern_reads_the_rest() {
-        assert_eq!(with("%d/%m/%Y", "03/04/2024"), utc("2024-04-03T00:00Z"));
-        assert_eq!(with("%d/%m/%Y", "2024-04-03"), utc("2024-04-03T00:00Z"));
-        assert_eq!(with("%d/%m/%Y", "1709596800"), None);
-        assert_eq!(with("%Y-%d-%m", "2024-04-13"), None);
-        assert_eq!(with("%b %e %H:%M:%S", "Feb 29 10:00:00"), utc("2000-02-29T10:00Z"));
-        assert_eq!(with("%m/%d/%Y %I:%M %p", "3/5/2024 1:30 PM"), utc("2024-03-05T13:30Z"));
-        assert_eq!(with("%d.%m.%Y %T", "31.12.2016 23:59:60"), utc("2016-12-31T23:59:59Z"));
-        for pattern in ["%!", "dd/mm/yyyy", "%a %b", "%y %C"] {
-            assert!(TimeSettings::new(Some(pattern), None, None).is_err(), "{pattern}");
+    fn the_fast_path_agrees() {
+        let patterns = "%d/%m/%Y|%D %R|%y%m%d %H%M%S|%d.%m.%Y %T,%3f|%m-%d %T%.f|[%d/%b/%Y:%T %z|\
+            %Y%m%d%H|%F  %T %f";
+        let mut rng = fastrand::Rng::with_seed(15);
+        for written in patterns.split('|') {
+            let pattern = Pattern::new(written, Given::default()).unwrap();
+            let mut taken = 0;
+            for _ in 0..2000 {
+                let time = jiff::Timestamp::new(rng.i64(0..5_000_000_000), rng.i32(0..3) << 27);
+                let zone = TimeZone::fixed(Offset::from_seconds(900 * rng.i32(-50..50)).unwrap());
+                let time = time.unwrap().to_zoned_datetime(zone);
+                let mut text = jiff::fmt::strtime::format(written, &time).unwrap().into_bytes();
+                text.extend(["", " x", "7", ".", ":"][rng.usize(..5)].bytes());
+                if let Some(byte) = text.get_mut(rng.usize(..50)) {
+                    *byte = b"0369/:- .a"[rng.usize(..10)];
+                }
+                if let Some(fast) = pattern.layout.as_ref().unwrap().parse_prefix(text[..].into()) {
+                    let plain = pattern.parse_prefix_plain(&text);
+                    assert_eq!(Some(fast), plain, "{written}: {}", text.escape_ascii());
+                    taken += 1;
+                }
+            }
+            assert!(taken > 500, "{written}");
         }
-    }
-
-    #[test]
-    fn no_field_is_dropped() {
-        assert_eq!(with("%s%.f", "1709596800.25"), utc("2024-03-05T00:00:00.25Z"));
-        assert_eq!(with("%s%.f", "-1.25"), Some(Instant::from_millis(-1250)));
-        assert_eq!(with("%s%.f", "-0.25"), Some(Instant::from_millis(-250)));
-        assert_eq!(with("%d.%m.%C%y", "05.03.1950"), utc("1950-03-05T00:00Z"));
-        assert_eq!(with("%F %p", "2024-03-05 PM"), utc("2024-03-05T12:00Z"));
-        assert!(["Mon 23:00", "Tue 01:00", "Sun 00:00"].map(|day| with("%a %R", day)).is_sorted());
-        assert!(with("%w", "0") < with("%w", "1"));
-    }
-
-    #[test]
-    fn a_day_of_the_year_is_counted_in_the_year_given() {
-        let settings = TimeSettings::new(Some("%j"), None, Some("2022-12")).unwrap();
-        assert_eq!(settings.read(b"060").map(|read| read.0), utc("2023-03-01T00:00Z"));
-        assert_eq!(settings.read(b"365").map(|read| read.0), utc("2022-12-31T00:00Z"));
     }
 }

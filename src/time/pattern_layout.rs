@@ -1,9 +1,10 @@
 //! The fast path for a pattern whose fields have fixed widths, such as `%d/%m/%Y %H:%M:%S`.
 
+use super::cursor::{Cursor, short_month};
+use super::day_order::year_of;
+use super::fixed_width::offset;
+use super::parsed::ParsedTime;
 use crate::memory::Span;
-use crate::time::cursor::{Cursor, short_month};
-use crate::time::fast::offset;
-use crate::time::parsed::ParsedTime;
 
 /// The most bytes that the fields and what is between them may take.
 const WIDTH: usize = 32;
@@ -24,6 +25,8 @@ pub struct Layout {
     minute: Option<usize>,
     second: Option<usize>,
     end: End,
+    /// Whether it declines the years of two digits that could be in either century.
+    pub is_wary_of_centuries: bool,
 }
 
 /// What follows the fields of fixed width.
@@ -117,6 +120,7 @@ impl Layout {
             |at: usize| 10 * i32::from(digits[at % WIDTH]) + i32::from(digits[(at + 1) % WIDTH]);
         let year = match (self.year, self.short_year) {
             (Some(at), _) => Some(100 * two(at) + two(at + 2)),
+            (None, Some(at)) if self.is_wary_of_centuries => Some(year_of(two(at))?),
             (None, Some(at)) => Some(1969 + (two(at) + 31) % 100),
             (None, None) => None,
         };
@@ -147,39 +151,5 @@ impl Layout {
             }
         }
         Some((time, text.len() - cursor.0.len()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use jiff::tz::{Offset, TimeZone};
-
-    use super::super::Pattern;
-
-    #[test]
-    fn the_fast_path_agrees() {
-        let patterns = "%d/%m/%Y|%D %R|%y%m%d %H%M%S|%d.%m.%Y %T,%3f|%m-%d %T%.f|[%d/%b/%Y:%T %z|\
-            %Y%m%d%H|%F  %T %f";
-        let mut rng = fastrand::Rng::with_seed(15);
-        for written in patterns.split('|') {
-            let pattern = Pattern::new(written, None).unwrap();
-            let mut taken = 0;
-            for _ in 0..2000 {
-                let time = jiff::Timestamp::new(rng.i64(0..5_000_000_000), rng.i32(0..3) << 27);
-                let zone = TimeZone::fixed(Offset::from_seconds(900 * rng.i32(-50..50)).unwrap());
-                let time = time.unwrap().to_zoned_datetime(zone);
-                let mut text = jiff::fmt::strtime::format(written, &time).unwrap().into_bytes();
-                text.extend(["", " x", "7", ".", ":"][rng.usize(..5)].bytes());
-                if let Some(byte) = text.get_mut(rng.usize(..50)) {
-                    *byte = b"0369/:- .a"[rng.usize(..10)];
-                }
-                if let Some(fast) = pattern.layout.as_ref().unwrap().parse_prefix(text[..].into()) {
-                    let plain = pattern.parse_prefix_plain(&text);
-                    assert_eq!(Some(fast), plain, "{written}: {}", text.escape_ascii());
-                    taken += 1;
-                }
-            }
-            assert!(taken > 500, "{written}");
-        }
     }
 }
