@@ -21,7 +21,7 @@
 //! # Ok::<(), tiersort::Error>(())
 //! ```
 //!
-//! [`check`], [`merge`], [`split`], [`count`] and [`inspect`] take the same order. [`invite`] and
+//! [`check`], [`merge`], [`split`], [`count`], [`dedupe`] and [`inspect`] take the same order. [`invite`] and
 //! [`class`] are two fixed tasks on the same engine.
 //!
 //! # Files larger than memory
@@ -95,6 +95,7 @@ mod twins;
 use std::path::Path;
 
 pub use doubt::Doubt;
+pub use engine::Keep;
 pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use input::Input;
@@ -188,6 +189,30 @@ pub fn count<'a>(
     options: &Options,
 ) -> Result<Report> {
     Job::new(inputs, options)?.count(order, output)
+}
+
+/// Keeps one record for each distinct key of `order`, and leaves the records in input order.
+///
+/// Keys are equal as under [`Order::unique`]. With no key, whole lines are compared.
+///
+/// ```
+/// use tiersort::{Input, Keep, Options, Order, Output};
+///
+/// let list = Input::reader("list", "name,mail\nZoe,Z@x\nAl,a@x\nZo,z@x\n".as_bytes());
+/// let order = Order::new(["mail:nocase".parse()?]);
+/// let mut kept = Vec::new();
+/// tiersort::dedupe(&order, Keep::Last, [list], Output::writer(&mut kept), &Options::new())?;
+/// assert_eq!(kept, b"name,mail\nAl,a@x\nZo,z@x\n");
+/// # Ok::<(), tiersort::Error>(())
+/// ```
+pub fn dedupe<'a>(
+    order: &Order,
+    keep: Keep,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.dedupe(order, keep, output)
 }
 
 /// Writes, for people, how each input would be read under `order`: its format, what stays on top,

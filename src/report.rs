@@ -14,8 +14,10 @@ use crate::message::{Level, Message, MessageKind};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Report {
-    /// Valid records read, whether or not a limit kept them.
+    /// Valid records read, whether or not they were kept.
     pub records: u64,
+    /// Records in the output. For [`count`](crate::count), that is its lines.
+    pub written: u64,
     /// Invalid records sent to the rejects.
     pub rejected: u64,
     /// Blank lines and rows of nothing but separators.
@@ -79,6 +81,7 @@ impl Report {
         if !self.facts.is_empty() {
             write_list("facts", self.facts.iter().map(usize::to_string), out)?;
         }
+        write!(out, r#","written":{}"#, self.written)?;
         write_list("notes", self.notes.iter().map(|text| json_string(text)), out)?;
         write_list("warnings", self.warnings.iter().map(|text| json_string(text)), out)?;
         writeln!(out, "}}")?;

@@ -15,6 +15,11 @@ const COMMON_FLAGS: &[&str] = &[
     "limit-per-tier",
     "limit",
     "top",
+    "since",
+    "until",
+    "only",
+    "keep",
+    "duplicates",
     "output",
     "into",
     "rows",
@@ -149,6 +154,12 @@ Examples:
   tiersort count -k country customers.csv
   tiersort count -k 1 --top 20 access.log
   tiersort count -k time:hour app.log";
+
+pub const DEDUPE: &str = "\
+Examples:
+  tiersort dedupe urls.txt
+  tiersort dedupe -k mail:nocase --keep last -o list.csv list.csv
+  tiersort dedupe -k invoice --duplicates payments.csv";
 
 pub const INSPECT: &str = "\
 Examples:

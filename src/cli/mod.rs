@@ -54,6 +54,9 @@ fn run_command(command: Command) -> Result<(), Failure> {
         Command::Count(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
             tiersort::count(&args.order()?, inputs, output, options)
         }),
+        Command::Dedupe(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
+            tiersort::dedupe(&args.order()?, args.keep(), inputs, output, options)
+        }),
         Command::Check(args) => run(&args.run, Options::new(), false, |inputs, options| {
             tiersort::check(&args.order()?, inputs, options)
         }),

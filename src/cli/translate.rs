@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use tiersort::{Input, Options, Order, Output};
+use tiersort::{Input, Keep, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, CountArgs, InputArgs, RecordArgs, RunArgs, Share, SortArgs, SplitArgs, TableArgs,
-    TaskArgs, TierArgs, WriteArgs,
+    CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, InputArgs, RecordArgs, RunArgs, Share, SortArgs,
+    SplitArgs, TableArgs, TaskArgs, TierArgs, Which, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -62,6 +62,14 @@ impl TableArgs {
     }
 }
 
+impl ChoiceArgs {
+    fn order(&self, table: &TableArgs) -> tiersort::Result<Order> {
+        let only = self.only.iter().map(|key| key.parse()).collect::<tiersort::Result<Vec<_>>>()?;
+        let order = table.order()?.with(only, Order::only);
+        Ok(order.with(&self.since, Order::since).with(&self.until, Order::until))
+    }
+}
+
 impl TierArgs {
     fn apply(&self, order: Order) -> Order {
         order
@@ -81,7 +89,7 @@ impl TaskArgs {
 
 impl SortArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
-        self.table.order().map(|order| self.tiers.apply(order))
+        self.choice.order(&self.table).map(|order| self.tiers.apply(order))
     }
 }
 
@@ -93,13 +101,27 @@ impl CheckArgs {
 
 impl CountArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
-        Ok(self.table.order()?.with(self.top, Order::top))
+        Ok(self.choice.order(&self.table)?.with(self.top, Order::top))
+    }
+}
+
+impl DedupeArgs {
+    pub fn order(&self) -> tiersort::Result<Order> {
+        Ok(self.choice.order(&self.table)?.with_filename(self.with_filename))
+    }
+
+    pub fn keep(&self) -> Keep {
+        match self.keep {
+            Some(Which::Last) => Keep::Last,
+            None if self.duplicates => Keep::Duplicates,
+            Some(Which::First) | None => Keep::First,
+        }
     }
 }
 
 impl SplitArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
-        self.table.order().map(|order| self.tiers.apply(order))
+        self.choice.order(&self.table).map(|order| self.tiers.apply(order))
     }
 
     pub fn options(&self) -> Options {

@@ -80,7 +80,7 @@ impl<'a> KeyRange<'a> {
 }
 
 /// The end of the records verified so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sequence {
     last_key: Option<Vec<u8>>,
 }
@@ -98,17 +98,25 @@ impl Sequence {
 
 #[inline]
 fn verify(previous: &[u8], key: &[u8], origin: u32, strict: bool) -> Result<(), ChunkError> {
-    let (cause, remedy) = match previous.cmp(key) {
-        Ordering::Greater => (
-            "out of order: this record belongs before the one above it",
-            "put the file in order with tiersort sort",
-        ),
-        Ordering::Equal if strict => (
+    match previous.cmp(key) {
+        Ordering::Greater => Err(out_of_order(origin)),
+        Ordering::Equal if strict => Err(fault(
             "not unique: this record has the key of the one above it",
             "drop repeats with tiersort sort --unique",
-        ),
-        Ordering::Equal | Ordering::Less => return Ok(()),
-    };
+            origin,
+        )),
+        Ordering::Equal | Ordering::Less => Ok(()),
+    }
+}
+
+/// The fault of the record that starts at `origin`.
+pub fn out_of_order(origin: u32) -> ChunkError {
+    let cause = "out of order: this record belongs before the one above it";
+    fault(cause, "put the file in order with tiersort sort", origin)
+}
+
+#[cold]
+fn fault(cause: &str, remedy: &str, origin: u32) -> ChunkError {
     let error = Error::new(ErrorKind::OutOfOrder, cause).note(remedy);
-    Err(ChunkError::new(origin as usize..origin as usize, error))
+    ChunkError::new(origin as usize..origin as usize, error)
 }

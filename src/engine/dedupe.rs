@@ -40,6 +40,7 @@ pub fn dedupe(
     // For duplicates, the list is of the records to leave out.
     let listed = sorted_positions(engine, groups, |count| keep != Keep::Duplicates || count == 1)?;
 
+    records.has_counted = true;
     records.begin(feed.preamble())?;
     let mut replay = Replay {
         waiting: waiting.into_reader()?,

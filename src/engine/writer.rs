@@ -21,8 +21,10 @@ pub struct RecordWriter<'a> {
     parts: Option<PartCutter>,
     is_selecting: bool,
     pending: Buffer,
-    /// How many records it has been given one by one. With a selection, that is all of them.
+    /// How many records it has been given one by one.
     pub written: u64,
+    /// Whether that may be fewer than were chosen.
+    pub has_counted: bool,
 }
 
 /// A destination, and the rank that is being written to it.
@@ -71,6 +73,7 @@ impl<'a> RecordWriter<'a> {
             is_selecting: selection.is_active(),
             pending: Buffer::new(),
             written: 0,
+            has_counted: selection.is_active(),
         }
     }
 

@@ -63,6 +63,11 @@ impl Chunk {
         Some(PinnedChunk { mapping: mapping.clone(), range: self.range.clone() })
     }
 
+    /// Leaves out all but `part` of it.
+    pub fn narrow(&mut self, part: Range<usize>) {
+        self.range = self.range.start + part.start..self.range.start + part.end;
+    }
+
     /// Gives the memory back. Chunks are released in input order.
     pub fn release(self) {
         match self.bytes {

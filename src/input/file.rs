@@ -4,6 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 use std::time::SystemTime;
 
 use memmap2::Mmap;
@@ -136,7 +137,7 @@ impl Mapping {
 
 /// Reads a file of any kind, and fails if a regular one is truncated meanwhile. It may grow.
 pub struct FileReader {
-    file: File,
+    file: Arc<File>,
     regular: Option<Regular>,
 }
 
@@ -157,7 +158,13 @@ impl FileReader {
             fingerprint: Fingerprint::of_file(&file, metadata.len()),
             stamp: Stamp::new(&metadata),
         });
-        Self { file, regular }
+        Self { file: Arc::new(file), regular }
+    }
+
+    /// The file for as long as it is being read, if it is a regular one.
+    pub fn regular_file(&self) -> Weak<File> {
+        let has_true_length = self.regular.as_ref().is_some_and(|file| file.fingerprint.is_some());
+        if has_true_length { Arc::downgrade(&self.file) } else { Weak::new() }
     }
 
     fn was_truncated(&mut self, at_end: bool) -> io::Result<bool> {

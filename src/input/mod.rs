@@ -8,6 +8,7 @@ mod file;
 mod fingerprint;
 mod line_ends;
 mod opener;
+mod plain_file;
 mod source;
 
 use std::fmt;
@@ -22,6 +23,7 @@ pub use cut::{Boundaries, Cut};
 pub use decode::is_text;
 pub use line_ends::LineEnds;
 pub use opener::Opener;
+pub use plain_file::{PlainFile, UnreadLines};
 pub use source::{Origin, Source};
 
 use crate::error::{path_name, printable};

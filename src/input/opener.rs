@@ -2,8 +2,8 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use super::decode::{self, Decoders};
 use super::file::{FileReader, Mapping};
@@ -101,6 +101,7 @@ impl Opener {
         name: &str,
         layers: &mut Vec<&'static str>,
     ) -> io::Result<Bytes<'a>> {
+        let mut regular_file = Weak::new();
         let reader: Reader = match input.0 {
             Kind::Path(path) => {
                 let file = File::open(&path)?;
@@ -113,7 +114,9 @@ impl Opener {
                 {
                     return Ok(Bytes::Mapped(Arc::new(mapping)));
                 }
-                Box::new(FileReader::new(file))
+                let reader = FileReader::new(file);
+                regular_file = reader.regular_file();
+                Box::new(reader)
             }
             Kind::Stdin => match crate::os::duplicate(0) {
                 Ok(file) => Box::new(FileReader::new(file)),
@@ -122,19 +125,24 @@ impl Opener {
             Kind::Reader(_, reader) => reader,
             Kind::Decoded { layer, reader, .. } => {
                 layers.push(layer);
-                return self.stream(reader, layers);
+                return self.stream(reader, layers, regular_file);
             }
         };
-        self.stream(self.meter.count(reader, name), layers)
+        self.stream(self.meter.count(reader, name), layers, regular_file)
     }
 
     fn stream<'a>(
         &self,
         reader: Reader<'a>,
         layers: &mut Vec<&'static str>,
+        regular_file: Weak<File>,
     ) -> io::Result<Bytes<'a>> {
         let reader = Some(self.decoders.to_text(reader, layers)?);
-        Ok(Bytes::Streamed { reader, buffer: self.buffers.take().unwrap_or_default() })
+        Ok(Bytes::Streamed {
+            reader,
+            buffer: self.buffers.take().unwrap_or_default(),
+            regular_file,
+        })
     }
 }
 
@@ -144,5 +152,6 @@ pub enum Bytes<'a> {
     Streamed {
         reader: Option<Reader<'a>>,
         buffer: Buffer,
+        regular_file: Weak<File>,
     },
 }

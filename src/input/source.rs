@@ -1,6 +1,6 @@
 //! One open input: look at its start, then take it chunk by chunk.
 
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -9,6 +9,7 @@ use bytesize::ByteSize;
 use super::chunk::{Backing, Chunk};
 use super::file::Mapping;
 use super::opener::{Bytes, LINE_END_SAMPLE, Opener};
+use super::plain_file::PlainFile;
 use super::{BYTE_ORDER_MARK, Input, LineEnds};
 use crate::error::{Error, Result};
 use crate::memory::{Buffer, KIB};
@@ -163,6 +164,28 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// `None` unless the rest is still to be read, from a regular file that needs no decoding.
+    pub fn plain_file(&self) -> Result<Option<PlainFile>> {
+        let Bytes::Streamed { buffer, regular_file, .. } = &self.bytes else { return Ok(None) };
+        let Some(file) = regular_file.upgrade().filter(|_| self.origin.layers.is_empty()) else {
+            return Ok(None);
+        };
+        let name = self.origin.name.clone();
+        let failure = |error| Error::io("read", &name, error);
+        let read = (&*file).stream_position().map_err(failure)?;
+        let rest =
+            read - (buffer.len() - self.start) as u64..file.metadata().map_err(failure)?.len();
+        Ok(Some(PlainFile { file, name, meter: self.opener.meter.clone(), rest }))
+    }
+
+    /// Goes on at `offset` of its [`Self::plain_file`].
+    pub fn jump(&mut self, file: &PlainFile, offset: u64) -> Result<()> {
+        self.start += self.available(usize::MAX).len();
+        self.is_end_assumed = false;
+        let moved = (&*file.file).seek(SeekFrom::Start(offset));
+        moved.map(drop).map_err(|error| Error::io("read", &self.origin.name, error))
+    }
+
     pub fn record_limit(&self) -> usize {
         self.opener.budget.plan.record
     }
@@ -182,7 +205,7 @@ impl<'a> Source<'a> {
     }
 
     fn fill(&mut self, len: usize) -> Result<()> {
-        let Bytes::Streamed { reader, buffer } = &mut self.bytes else { return Ok(()) };
+        let Bytes::Streamed { reader, buffer, .. } = &mut self.bytes else { return Ok(()) };
         while buffer.len() - self.start < len
             && let Some(open) = reader
         {

@@ -1,16 +1,19 @@
 //! Putting a job together: a task, the inputs, an output and one of the engine's strategies.
 
+mod count;
+mod dedupe;
 mod guards;
 mod inspect;
 mod outputs;
 mod split;
-mod tiers;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::doubt::Doubt;
-use crate::engine::{self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea};
+use crate::engine::{
+    self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
+};
 use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::{Input, Opener};
 use crate::memory::Budget;
@@ -23,7 +26,9 @@ use crate::report::Report;
 use crate::table::{Emit, Order, Payload, Table};
 use crate::task::{Entry, ListTask};
 
-type Strategy = fn(&Engine, &mut Feed, &mut RecordWriter) -> Result<()>;
+trait Strategy: FnOnce(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Send {}
+
+impl<F: FnOnce(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Send> Strategy for F {}
 
 pub struct Job<'a, 'o> {
     inputs: Vec<Input<'a>>,
@@ -94,6 +99,7 @@ impl<'a, 'o> Job<'a, 'o> {
                 (options.part_size.is_some(), "--rows or --bytes"),
                 (order.labels.is_some(), "--relabel"),
                 (order.with_filename, "--with-filename"),
+                (order.chooses(), "--since, --until or --only"),
             ],
         )?;
         self.footers = Some(Footers::Ignored);
@@ -103,11 +109,23 @@ impl<'a, 'o> Job<'a, 'o> {
         let table = self
             .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
         self.guard_paths(None)?;
-        self.run(table, |engine, feed| engine::check(engine, feed).map(|()| 0))
+        self.run(table, |engine, feed| {
+            engine::check(engine, feed)?;
+            feed.accounting.report.written = 0;
+            Ok(0)
+        })
     }
 
     /// Set `self.footers` first, if the job does not keep them.
     fn table(&mut self, order: &Order, emit: Emit) -> Result<Box<Table>> {
+        if order.chooses() && order.keys.is_empty() {
+            return Err(Error::usage("--since, --until and --only need a key to order by")
+                .note("add one, such as -k time:date"));
+        }
+        self.any_table(order, emit)
+    }
+
+    fn any_table(&mut self, order: &Order, emit: Emit) -> Result<Box<Table>> {
         if let (Some(Footers::Refused(by)), Some(_)) = (&self.footers, &order.footer_start) {
             return Err(Footers::refusal(by));
         }
@@ -131,9 +149,16 @@ impl<'a, 'o> Job<'a, 'o> {
             shard.is_some(),
         )?;
         table.check_flags(&self.doubts)?;
-        self.select(order, &table);
-        self.tier_files =
-            order.keys.iter().flat_map(|key| key.tier_files()).map(Path::to_owned).collect();
+        self.selection.unique = order.unique;
+        self.selection.per_tier =
+            order.limit_per_tier.map(|limit| (TierKey::new(table.tiering()), limit));
+        self.tier_files = order
+            .keys
+            .iter()
+            .chain(&order.only)
+            .flat_map(|key| key.tier_files())
+            .map(Path::to_owned)
+            .collect();
         Ok(Box::new(table))
     }
 
@@ -146,12 +171,15 @@ impl<'a, 'o> Job<'a, 'o> {
         self,
         task: Box<dyn Task>,
         destination: Box<dyn Destination + '_>,
-        strategy: Strategy,
+        strategy: impl Strategy,
     ) -> Result<Report> {
         let mut records =
             RecordWriter::new(destination, task.tiering(), &self.selection, self.options.keyed);
         self.run(task, move |engine, feed| {
             strategy(engine, feed, &mut records)?;
+            if records.has_counted {
+                feed.accounting.report.written = records.written;
+            }
             feed.accounting.footers.write(|bytes| records.write_footer(bytes))?;
             records.finish()
         })

@@ -20,7 +20,8 @@ impl Job<'_, '_> {
         if let Some(size) = self.options.part_size {
             return self.split_into_parts(order, size, path);
         }
-        let emit = Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::default() };
+        let emit =
+            Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::records(order) };
         let table = self.table(order, emit)?;
         let folder = self.folder(path, table.tier_labels().map_or(Files::Values, Files::Listed))?;
         self.deliver(table, folder, engine::arrange)

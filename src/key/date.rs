@@ -52,7 +52,7 @@ impl DateKey {
 
     /// The key, in the high bytes, and its length.
     #[inline(always)]
-    fn key(&self, instant: Instant, facts: TimeFacts) -> (u128, usize) {
+    pub fn key(&self, instant: Instant, facts: TimeFacts) -> (u128, usize) {
         match &self.bucket {
             Some(bucket) => (bucket.key_of(instant, facts), bucket::KEY_LEN),
             None => (key_of(instant), KEY_LEN),

@@ -126,6 +126,24 @@ impl Key {
         })
     }
 
+    /// Whether it lists tiers, none of which is `*`.
+    pub(crate) fn lists_some_values(&self) -> bool {
+        let has_rest =
+            |item: &TierItem| matches!(item, TierItem::Values(values) if values.contains(&None));
+        matches!(&self.kind, Kind::Tiers(items) if !items.iter().any(has_rest))
+    }
+
+    /// For a date key, the ascending one of the same column that cuts no time down.
+    pub(crate) fn whole_times(&self) -> Option<Self> {
+        (self.kind == Kind::Date).then(|| Self {
+            text: None,
+            descending: false,
+            missing_first: false,
+            unit: None,
+            ..self.clone()
+        })
+    }
+
     /// Whether any value fits the key, so that none is evidence of the right column.
     pub(crate) fn is_text(&self) -> bool {
         matches!(self.kind, Kind::Text(_) | Kind::Alpha(_))

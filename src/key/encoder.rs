@@ -24,7 +24,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::Buffer;
-use crate::time::{TimeFacts, TimeSettings};
+use crate::time::{Instant, TimeFacts, TimeSettings};
 
 #[derive(Clone)]
 pub struct Encoder {
@@ -214,6 +214,17 @@ impl Encoder {
 
     pub fn is_date(&self) -> bool {
         matches!(self.key_type, AnyType::Date(_))
+    }
+
+    pub fn is_descending(&self) -> bool {
+        self.descending
+    }
+
+    /// The bytes that a date key gives to a time. Other types give none.
+    pub fn time_key(&self, instant: Instant, facts: TimeFacts) -> Vec<u8> {
+        let AnyType::Date(key_type) = &self.key_type else { return Vec::new() };
+        let (key, len) = key_type.key(instant, facts);
+        (if self.descending { !key } else { key }).to_be_bytes()[..len].to_vec()
     }
 
     /// If `number::short_key` gives this key's bytes: its mark, and whether it is descending.

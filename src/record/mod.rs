@@ -12,6 +12,7 @@ mod reference;
 mod tier_buffers;
 mod tiers;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub use doubts::{Doubts, Location};
@@ -97,6 +98,11 @@ pub trait Scanner: Boundaries + Send + Sync {
         ChunkError::new(0..bytes.len(), error)
     }
 
+    /// Present if the file is in order, and only a range of its first keys is wanted.
+    fn window(&self) -> Option<&dyn Window> {
+        None
+    }
+
     /// Blank lines that were dropped before the first chunk.
     fn dropped_above(&self) -> u64 {
         0
@@ -106,6 +112,20 @@ pub trait Scanner: Boundaries + Send + Sync {
     fn close(&self, _records: u64) -> Result<()> {
         Ok(())
     }
+}
+
+/// What a merge needs to find the wanted records of a file without scanning the others.
+pub trait Window {
+    /// The first keys that a wanted record can have.
+    fn keys(&self) -> &RangeInclusive<Vec<u8>>;
+
+    /// Adds an item of the first key alone, with its origin, for each of the whole `records` that
+    /// has a value there. Nothing is held against the others.
+    fn scan_first_keys(&self, records: &[u8], list: &mut Items);
+
+    /// Whether the lines in `bytes`, from anywhere in the file, show where records start. Where
+    /// there are quotes, a line may be part of a cell.
+    fn shows_records(&self, bytes: &[u8]) -> bool;
 }
 
 /// The titles, comments and header that stay on top.

@@ -63,6 +63,8 @@ impl Sign {
 #[derive(Default)]
 pub struct ScanCounts {
     pub records: u64,
+    /// Those of them that were not chosen.
+    pub left_out: u64,
     /// The records by the rank of their tier, if the first key has tiers.
     pub ranks: RankCounts,
     /// Blank lines and rows.

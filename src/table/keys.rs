@@ -5,19 +5,29 @@ use std::sync::Arc;
 use super::Order;
 use super::rank_index::RankIndex;
 use super::source::KeySource;
-use crate::error::{Error, Result};
-use crate::format::{Column, Format, Pattern};
+use super::window::TimeWindow;
+use crate::error::{Error, ErrorKind, Result};
+use crate::format::{Column, Format, Pattern, Value};
 use crate::input::Opener;
 use crate::key::{Encoder, Key};
+use crate::memory::Buffer;
 use crate::record::Tiering;
 use crate::report::TierLabels;
 
 /// With more keys than this, no one key's speed is worth the memory of a table for it.
 pub const MAX_FAST_KEYS: usize = 8;
 
-/// The lists have one entry for each key.
+/// The lists have one entry for each key. After the keys that records are ordered by come those
+/// that choose records: one for each `--only`, and last the window's. Their columns are found and
+/// read like any other.
 pub struct Keys {
+    /// If records are chosen, it has all those keys.
     pub order: Order,
+    /// How many keys records are ordered by.
+    pub ordering: usize,
+    pub window: Option<TimeWindow>,
+    /// That of a record whose keys are all empty, unless it is shared with others, or is a line.
+    pub empty_key: Option<Vec<u8>>,
     pub encoders: Vec<Encoder>,
     pub columns: Vec<Column>,
     /// `None` for a key whose value is in a cell: which one is for detection to find.
@@ -41,6 +51,13 @@ impl Keys {
         if order.reverse {
             keys = keys.iter().map(Key::reversed).collect();
         }
+        let ordering = keys.len();
+        let window = TimeWindow::new(order)?;
+        keys.extend(order.only.iter().map(|key| key.clone().rest_tier()));
+        if window.is_some() {
+            let first_date = order.keys.iter().find_map(Key::whole_times);
+            keys.push(first_date.unwrap_or(Key::named("time")?.date()));
+        }
         let mut encoders = Vec::new();
         let mut rank_indexes = Vec::new();
         for key in &keys {
@@ -54,6 +71,9 @@ impl Keys {
         };
         let mut this = Self {
             order: order.clone(),
+            ordering,
+            window,
+            empty_key: None,
             columns: keys.iter().map(|key| key.column.clone()).collect(),
             fixed_sources: vec![None; keys.len()],
             encoders,
@@ -65,7 +85,7 @@ impl Keys {
         };
         for (number, key) in keys.iter().enumerate() {
             let is_line = order.format == Some(Format::Lines) && key.column.index == Some(0);
-            if order.keys.is_empty() || (is_line && key.is_text()) {
+            if (order.keys.is_empty() && number == 0) || (is_line && key.is_text()) {
                 this.fixed_sources[number] = Some(KeySource::Record);
             }
         }
@@ -74,7 +94,35 @@ impl Keys {
             this.add_extract(Pattern::capturing(text, is_wanted, "--extract", budget)?)?;
         }
         this.check_labels()?;
+        this.empty_key = this.key_of_empty_values();
+        if order.chooses() {
+            this.order.keys.extend(keys.split_off(order.keys.len()));
+        }
         Ok(this)
+    }
+
+    fn key_of_empty_values(&self) -> Option<Vec<u8>> {
+        let mut key = Buffer::new();
+        for (encoder, source) in self.ordering_encoders().iter().zip(&self.fixed_sources) {
+            if encoder.tiers().is_some() || *source == Some(KeySource::Record) {
+                return None;
+            }
+            encoder.encode(Value::text(&b""[..]), &mut key).ok()?;
+        }
+        Some(key.to_vec())
+    }
+
+    pub fn ordering_encoders(&self) -> &[Encoder] {
+        &self.encoders[..self.ordering]
+    }
+
+    /// Says in the `error` for a missing column why `time` is looked for, if no key names it.
+    pub fn explain_window(&self, error: Error) -> Error {
+        let has_date_key = self.ordering_encoders().iter().any(Encoder::is_date);
+        if self.window.is_none() || has_date_key || error.kind() != ErrorKind::Usage {
+            return error;
+        }
+        error.note("--since and --until go by the column time, unless you add -k COLUMN:date")
     }
 
     /// Makes `pattern` the source of the keys that name one of its groups.
@@ -127,7 +175,7 @@ impl Keys {
 
     pub fn tiering(&self) -> Option<Tiering> {
         let tiers = self.encoders[0].tiers()?;
-        Some(Tiering { count: tiers.count(), decides: self.len() == 1 })
+        Some(Tiering { count: tiers.count(), decides: self.ordering == 1 })
     }
 
     pub fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {

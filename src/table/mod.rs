@@ -21,6 +21,7 @@ mod seen_columns;
 mod source;
 mod unkeyed;
 mod validate;
+mod window;
 
 use std::sync::Arc;
 
@@ -64,8 +65,9 @@ impl Table {
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
-        let keys_tell_values =
-            emit.payload == Payload::Values && !cpu.plain && scan::keys_tell_values(&keys.encoders);
+        let keys_tell_values = emit.payload == Payload::Values
+            && !cpu.plain
+            && scan::keys_tell_values(keys.ordering_encoders());
         Ok(Self { keys, planner, doubts: doubts.clone(), cpu, is_shard, keys_tell_values })
     }
 
@@ -86,7 +88,7 @@ impl Task for Table {
 
     fn write_values(&self, key: &[u8], payload: &[u8], out: &mut Buffer) {
         if self.keys_tell_values {
-            scan::write_values_of_key(&self.keys.encoders, key, out);
+            scan::write_values_of_key(self.keys.ordering_encoders(), key, out);
         } else {
             out.extend(payload);
         }
@@ -95,7 +97,7 @@ impl Task for Table {
     fn write_empty_tier(&self, rank: usize, out: &mut Buffer) {
         out.push(b'\t');
         scan::write_tier_value(&self.keys.encoders[0], rank, out);
-        for _ in 1..self.keys.len() {
+        for _ in 1..self.keys.ordering {
             out.push(b'\t');
         }
         out.push(b'\n');
@@ -117,11 +119,12 @@ impl Task for Table {
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
-        let mut plan = self.planner.plan(source)?;
+        let mut plan =
+            self.planner.plan(source).map_err(|error| self.keys.explain_window(error))?;
         if self.keys_tell_values {
             plan.emit.payload = Payload::Nothing;
         }
-        Ok(Arc::new(TableScanner { plan, cpu: self.cpu }))
+        Ok(Arc::new(TableScanner::new(plan, self.cpu)))
     }
 
     fn preamble(&self) -> Option<Preamble> {

@@ -32,6 +32,9 @@ pub struct Order {
     pub(crate) values: ValueOptions,
     pub(crate) labels: Option<Vec<String>>,
     pub(crate) with_filename: bool,
+    pub(crate) since: Option<String>,
+    pub(crate) until: Option<String>,
+    pub(crate) only: Vec<Key>,
     pub(crate) unique: bool,
     pub(crate) limit_per_tier: Option<u64>,
     pub(crate) top: Option<u64>,
@@ -59,6 +62,9 @@ impl Order {
             values: ValueOptions::default(),
             labels: None,
             with_filename: false,
+            since: None,
+            until: None,
+            only: Vec::new(),
             unique: false,
             limit_per_tier: None,
             top: None,
@@ -180,6 +186,30 @@ impl Order {
     /// and lines.
     pub fn with_filename(self, with_filename: bool) -> Self {
         Self { with_filename, ..self }
+    }
+
+    /// Keeps only the records from this time on, by the first date key or else the column `time`.
+    ///
+    /// It is read as a cell would be, with [`Self::zone`] and [`Self::year`]. A record with no time
+    /// is left out. If that key is the first, [`merge`](crate::merge) reads only the window.
+    pub fn since(self, time: impl Into<String>) -> Self {
+        Self { since: Some(time.into()), ..self }
+    }
+
+    /// Like [`Self::since`], for the records before this time.
+    pub fn until(self, time: impl Into<String>) -> Self {
+        Self { until: Some(time.into()), ..self }
+    }
+
+    /// Keeps only the records that are in one of the tiers that `tiers` lists, such as
+    /// `level=fatal,error`. Call it again for more conditions, which all have to hold.
+    pub fn only(mut self, tiers: Key) -> Self {
+        self.only.push(tiers);
+        self
+    }
+
+    pub(crate) fn chooses(&self) -> bool {
+        self.since.is_some() || self.until.is_some() || !self.only.is_empty()
     }
 
     /// Keeps only the first of the records with equal keys. [`check`](crate::check) then takes

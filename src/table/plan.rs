@@ -30,12 +30,18 @@ pub struct Emit {
     pub is_sorted: bool,
     /// Whether the keys themselves are written, so that none may be empty.
     pub shows_keys: bool,
+    /// Whether only one of the records with equal keys is written.
+    pub drops_repeats: bool,
 }
 
 impl Emit {
     /// For a job that writes the records in `order`.
     pub fn records(order: &Order) -> Self {
-        Self { first_key_len: order.limit_per_tier.is_some(), ..Self::default() }
+        Self {
+            first_key_len: order.limit_per_tier.is_some(),
+            drops_repeats: order.unique,
+            ..Self::default()
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! From each file's sample to its plan, and what the files before it have settled.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::decimal::with_decimal_marks;
 use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MAX_CELLS, Sample};
@@ -31,8 +33,8 @@ pub struct Planner {
     encoders: Option<Vec<Encoder>>,
     /// The line ends of that file.
     ends: Option<LineEnds>,
-    /// A doubt that holds only if no record turns out to be in a listed tier.
-    unmatched_tiers: Option<(Location, Finding)>,
+    /// By key, a doubt that holds only if no record turns out to be in a listed tier.
+    unmatched_tiers: BTreeMap<usize, (Location, Finding)>,
     /// One for each text key that orders records.
     text_dates: Vec<TextDates>,
 }
@@ -75,7 +77,7 @@ impl Planner {
             first: None,
             encoders: None,
             ends: None,
-            unmatched_tiers: None,
+            unmatched_tiers: BTreeMap::new(),
         }
     }
 
@@ -201,10 +203,12 @@ impl Planner {
         for Finding { doubt, start, why } in findings {
             self.doubts.raise(doubt, Some(&file.locate(start)), why)?;
         }
-        if self.unmatched_tiers.is_none()
-            && let Some(finding) = doubts::unmatched_tiers(sample, layout)
-        {
-            self.unmatched_tiers = Some((file.locate(finding.start), finding));
+        for key in [0].into_iter().chain(self.keys.ordering..self.keys.len()) {
+            if !self.unmatched_tiers.contains_key(&key)
+                && let Some(finding) = doubts::unmatched_tiers(sample, layout, key)
+            {
+                self.unmatched_tiers.insert(key, (file.locate(finding.start), finding));
+            }
         }
         Ok(())
     }
@@ -275,10 +279,25 @@ impl Planner {
         doubts::check_times(&self.keys, is_log, &self.doubts)?;
         let first_key = &self.keys.encoders[0];
         let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
-        if let Some((location, Finding { doubt, why, .. })) = self.unmatched_tiers.take()
-            && rest.is_some_and(|rank| report.tiers.count(rank) == report.records)
+        let chosen = report.written;
+        let is_all_rest = chosen > 0 && rest.is_some_and(|rank| report.tiers.count(rank) == chosen);
+        for (key, (location, Finding { doubt, why, .. })) in
+            std::mem::take(&mut self.unmatched_tiers)
         {
-            self.doubts.raise(doubt, Some(&location), why)?;
+            let is_unmatched = if key == 0 { is_all_rest } else { !self.seen.has_listed(key) };
+            if is_unmatched {
+                self.doubts.raise(doubt, Some(&location), why)?;
+            }
+        }
+        if let count @ 2.. = self.seen.empty_keys.load(Relaxed) {
+            let why = Error::bad_input(format!(
+                "{count} records have only empty keys, and count as repeats of each other"
+            ));
+            self.doubts.raise(
+                Doubt::EmptyKeys,
+                None,
+                why.note("to tell them apart, add another key"),
+            )?;
         }
         Ok(())
     }

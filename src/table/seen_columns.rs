@@ -1,6 +1,6 @@
-//! Which keys' columns occur in the input: a typo must not make all keys equal.
+//! What has occurred in the keys' columns. Above all, a typo must not make all keys equal.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::detect::{FirstFile, missing_column};
 use super::keys::Keys;
@@ -13,12 +13,33 @@ pub struct SeenColumns {
     by_key: Vec<AtomicBool>,
     /// Whether any record, valid or not, has had cells to look at.
     any_record: AtomicBool,
+    /// For the keys of `--only`: whether a record has had a listed value.
+    listed: Vec<AtomicBool>,
+    /// How many records had only empty keys, where repeats are dropped.
+    pub empty_keys: AtomicU64,
 }
 
 impl SeenColumns {
     pub fn new(keys: usize) -> Self {
-        let by_key = (0..keys).map(|_| AtomicBool::new(false)).collect();
-        Self { by_key, any_record: AtomicBool::new(false) }
+        let unseen = || (0..keys).map(|_| AtomicBool::new(false)).collect();
+        Self {
+            by_key: unseen(),
+            any_record: AtomicBool::new(false),
+            listed: unseen(),
+            empty_keys: AtomicU64::new(0),
+        }
+    }
+
+    #[inline]
+    pub fn note_listed(&self, key: usize) {
+        if !self.has_listed(key) {
+            self.listed[key].store(true, Relaxed);
+        }
+    }
+
+    #[inline]
+    pub fn has_listed(&self, key: usize) -> bool {
+        self.listed[key].load(Relaxed)
     }
 
     /// Notes the columns of `record`, and returns whether some column is still unseen.

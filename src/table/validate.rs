@@ -1,7 +1,7 @@
 //! The settings of an order that cannot go together.
 
 use super::Order;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::format::{Format, csv};
 
 const MAX_KEYS: usize = 1024;
@@ -9,13 +9,19 @@ const MAX_EXTRACTS: usize = 16;
 
 impl Order {
     pub(super) fn validate(&self) -> Result<()> {
-        if self.keys.len() > MAX_KEYS {
+        if self.keys.len() + self.only.len() > MAX_KEYS {
             return Err(Error::usage(format!("there are more than {MAX_KEYS} keys"))
                 .note("give fewer, or none to order by the whole record"));
         }
         if self.extracts.len() > MAX_EXTRACTS {
             return Err(Error::usage(format!("--extract is given more than {MAX_EXTRACTS} times"))
                 .note("one pattern may have many named groups"));
+        }
+        if let Some(key) = self.only.iter().find(|key| !key.lists_some_values()) {
+            let cause = format!("--only {} has to list values, and not *", quoted(key.to_string()));
+            return Err(
+                Error::usage(cause).note("list those to keep, as in --only level=fatal,error")
+            );
         }
         match self.contradiction() {
             Some((cause, remedy)) => Err(Error::usage(cause).note(remedy)),

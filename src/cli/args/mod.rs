@@ -6,9 +6,9 @@ mod values;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use flags::{ChoiceArgs, InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
 use flags::{INPUT, ORDER, OUTPUT, RUNNING};
-pub use flags::{InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
 pub use generate::{GenerateArgs, Shape, Variant};
 pub use values::{MessageFormat, Share, parse_delimiter};
 use values::{parse_rows, parse_size};
@@ -50,6 +50,9 @@ pub enum Command {
     /// Count the records of each distinct key
     #[command(after_help = help::short(help::COUNT), after_long_help = help::long(help::COUNT))]
     Count(CountArgs),
+    /// Drop repeated records, and keep the input's order
+    #[command(after_help = help::short(help::DEDUPE), after_long_help = help::long(help::DEDUPE))]
+    Dedupe(DedupeArgs),
     /// Show a file's format, header and columns, as detected
     #[command(after_help = help::short(help::INSPECT), after_long_help = help::long(help::INSPECT))]
     Inspect(InspectArgs),
@@ -103,6 +106,8 @@ pub struct SortArgs {
     #[command(flatten)]
     pub table: TableArgs,
     #[command(flatten)]
+    pub choice: ChoiceArgs,
+    #[command(flatten)]
     pub tiers: TierArgs,
     #[command(flatten)]
     pub write: WriteArgs,
@@ -128,6 +133,8 @@ pub struct CheckArgs {
 pub struct CountArgs {
     #[command(flatten)]
     pub table: TableArgs,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
     /// Print only the N most frequent keys, most first
     #[arg(long, value_name = "N", help_heading = OUTPUT)]
     pub top: Option<u64>,
@@ -135,6 +142,37 @@ pub struct CountArgs {
     pub write: WriteArgs,
     #[command(flatten)]
     pub run: RunArgs,
+}
+
+// The library refuses the hidden flags, and says why.
+#[derive(Args)]
+#[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
+#[command(mut_arg("reverse", |flag| flag.hide(true)))]
+#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
+pub struct DedupeArgs {
+    #[command(flatten)]
+    pub table: TableArgs,
+    /// Which record of each key to keep [default: first]
+    #[arg(long, value_name = "WHICH", help_heading = OUTPUT)]
+    pub keep: Option<Which>,
+    /// Write instead every record whose key occurs more than once
+    #[arg(long, conflicts_with = "keep", help_heading = OUTPUT)]
+    pub duplicates: bool,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
+    /// Put FILE: before each line, as grep does; for the formats log, words and lines
+    #[arg(long, help_heading = OUTPUT)]
+    pub with_filename: bool,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Which {
+    First,
+    Last,
 }
 
 #[derive(Args)]
@@ -149,6 +187,8 @@ pub struct InspectArgs {
 pub struct SplitArgs {
     #[command(flatten)]
     pub table: TableArgs,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
     /// The folder to write; it must be new or empty
     #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
     pub into: PathBuf,

@@ -13,6 +13,7 @@ use top::{MostFrequent, decimal};
 pub fn count(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
     let unlimited = Engine { selection: Selection::default(), ..engine.clone() };
     let groups = Groups::read(&unlimited, feed, Grouping::Count)?;
+    records.has_counted = true;
     records.begin(Preamble::default())?;
     let limit = engine.selection.limit.unwrap_or(u64::MAX);
     in_order(groups, &mut *feed.inputs.task, |count, values| {

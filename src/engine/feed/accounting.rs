@@ -66,6 +66,7 @@ impl<'a> Accounting<'a> {
         position.lines += lines;
         position.records += counts.records + counts.rejected;
         self.report.records += counts.records;
+        self.report.written += counts.records - counts.left_out;
         self.report.rejected += counts.rejected;
         self.report.dropped += counts.dropped;
         counts.ranks.add_to(&mut self.by_rank);

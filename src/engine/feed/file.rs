@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
-use crate::input::{Chunk, Cut, Origin, Source};
+use crate::input::{Chunk, Cut, Origin, Source, UnreadLines};
 use crate::record::{ChunkError, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
 
 pub struct OpenInput<'a> {
@@ -35,6 +35,8 @@ pub struct ScannedChunk {
 #[derive(Default)]
 pub struct Position {
     pub lines: u64,
+    /// Further lines, which were jumped over.
+    pub unread: Option<UnreadLines>,
     pub records: u64,
     /// About the latest record.
     pub doubt_if_last: Option<(Doubt, Location, Error)>,
@@ -86,7 +88,8 @@ impl FileInfo {
     /// `position`.
     pub fn locate(&self, text: Range<usize>, chunk: &[u8], position: &Position) -> Location {
         let ends = self.origin.line_ends;
-        let line = self.first_line + position.lines + ends.count(&chunk[..text.start]);
+        let unread = position.unread.as_ref().map_or(0, UnreadLines::count);
+        let line = self.first_line + position.lines + unread + ends.count(&chunk[..text.start]);
         let text =
             if text.is_empty() { ends.first_line(&chunk[text.start..]) } else { &chunk[text] };
         Location::new(&self.origin, line, text)

@@ -8,6 +8,7 @@ pub mod inputs;
 pub mod read_buffer;
 mod round;
 pub mod runs;
+mod seek;
 mod sorted_input;
 
 use rayon::prelude::*;

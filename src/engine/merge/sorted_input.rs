@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use super::read_buffer::{SortedSource, SourceState};
+use super::seek::Seek;
 use crate::engine::Engine;
 use crate::engine::check::{KeyRange, Sequence};
 use crate::engine::feed::{Accounting, OpenInput, Position};
@@ -65,6 +66,7 @@ pub struct SortedInput<'a> {
     number: usize,
     position: Position,
     sequence: Sequence,
+    seek: Seek,
     /// How many times more room items have lately taken than their records.
     growth: usize,
     buffers: Reservation,
@@ -79,6 +81,7 @@ impl<'a> SortedInput<'a> {
             number,
             position: Position::default(),
             sequence: Sequence::default(),
+            seek: Seek::default(),
             growth: 4,
             buffers: budget.reserve("this file's buffers"),
             has_overdrawn: false,
@@ -116,9 +119,13 @@ impl<'a> SortedInput<'a> {
     /// Appends the items of about `size` bytes of records.
     fn scan(&mut self, size: usize, group: &Group, list: &mut Items) -> Result<SourceState> {
         let plan = group.engine.budget.plan;
-        let cut = self.input.cut(size)?;
-        let len_before = list.bytes.len();
         let file = &self.input.file.clone();
+        let cut = match file.scanner.window() {
+            Some(window) => self.seek.cut(&mut self.input, window, size, &mut self.position)?,
+            None => Some(self.input.cut(size)?),
+        };
+        let Some(cut) = cut else { return Ok(SourceState::Open) };
+        let len_before = list.bytes.len();
         let Some(mut scanned) = file.scan(cut, |_| Target::Items(list), &mut Vec::new()) else {
             self.sequence = Sequence::default();
             let mut state = lock(&group.state);

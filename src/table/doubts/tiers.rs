@@ -1,4 +1,4 @@
-//! Signs that the first key's tiers match nothing by mistake, and not because it was a quiet day.
+//! Signs that a key's tiers match nothing by mistake, and not because it was a quiet day.
 
 use super::Finding;
 use super::values::MAX_COLUMNS;
@@ -16,12 +16,12 @@ const MAX_RECORDS: usize = 500;
 const MAX_TIERS: usize = 200;
 
 /// It is a doubt only if no record of the whole job is in a listed tier.
-pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let tiers = sample.keys.encoders[0].tiers().filter(|tiers| tiers.rest().is_some())?;
+pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<Finding> {
+    let tiers = sample.keys.encoders[key].tiers().filter(|tiers| tiers.rest().is_some())?;
     if tiers.values().len() == 0 {
         return None;
     }
-    let source = *layout.sources.first()?;
+    let source = *layout.sources.get(key)?;
     let mut values = Vec::new();
     for row in layout.records(sample) {
         let value = row.start_of_value(source);
@@ -53,13 +53,13 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout) -> Option<Finding> {
     if 2 * levels > values.len() {
         return None;
     }
-    let column = likelier_column(sample, layout, tiers)?;
+    let column = likelier_column(sample, layout, tiers, source)?;
     let sign = format!("column {} looks like the one that was meant", column + 1);
     let name = match &layout.header {
         Some(header) => quoted(header.names.get(column)),
         None => (column + 1).to_string(),
     };
-    Some(finding(values.first()?.0, sign, format!("if so, give -k the column {name}")))
+    Some(finding(values.first()?.0, sign, format!("if so, give the column {name}")))
 }
 
 fn is_wrapped_tier(value: &[u8], tiers: &Tiers) -> bool {
@@ -108,7 +108,12 @@ fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
 }
 
 /// Another column that is mostly tiers, or mostly levels where the tiers are levels too.
-fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<usize> {
+fn likelier_column(
+    sample: &Sample,
+    layout: &Layout,
+    tiers: &Tiers,
+    own: KeySource,
+) -> Option<usize> {
     if !layout.may_have_header() {
         return None;
     }
@@ -123,6 +128,5 @@ fn likelier_column(sample: &Sample, layout: &Layout, tiers: &Tiers) -> Option<us
         }
         records += 1;
     }
-    let own = layout.sources[0].column();
-    (0..MAX_COLUMNS).find(|&column| Some(column) != own && 2 * counts[column] > records)
+    (0..MAX_COLUMNS).find(|&column| Some(column) != own.column() && 2 * counts[column] > records)
 }

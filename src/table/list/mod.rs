@@ -150,7 +150,7 @@ impl ListReader {
         if let Some(names) = names.filter(|names| names.len() < detect::MAX_CELLS) {
             plan.max_cells = names.len();
         }
-        Ok(Some(ListTable(TableScanner { plan, cpu: self.cpu })))
+        Ok(Some(ListTable(TableScanner::new(plan, self.cpu))))
     }
 
     /// The cell that `--name` says a header has, or else that `--title` or `--class` does where

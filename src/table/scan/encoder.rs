@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use bytesize::ByteSize;
 
+use super::choice::{Chooser, Refusal};
 use super::key_writer::{InvalidKey, KeyWriter};
 use super::payload::{self, Payloads};
 use crate::error::{Error, listed, nearest, quoted};
@@ -28,6 +29,8 @@ pub struct RowEncoder<'a, 'o> {
     pub usual_widths: RangeInclusive<usize>,
     /// A longer record is measured before it is encoded.
     pub longest_unmeasured: usize,
+    /// Present if some records may be left out.
+    pub chooser: Option<Chooser<'a>>,
     extractor: Extractor,
 }
 
@@ -55,8 +58,33 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
                 None => plan.min_cells..=plan.max_cells,
             },
             longest_unmeasured: UNMEASURED / copies,
+            chooser: Chooser::new(plan),
             extractor: Extractor::new(&plan.keys.extracts),
         }
+    }
+
+    /// Whether the record at `span` is to be taken. If not, it has been counted or rejected.
+    #[inline(always)]
+    pub fn chooses(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<bool, ChunkError> {
+        let Self { plan, chunk, output, keys, extractor, chooser: Some(chooser), .. } = self else {
+            return Ok(true);
+        };
+        let record = extractor.record(chunk, span.clone(), cells, plan.ends);
+        if self.has_unseen_columns {
+            self.has_unseen_columns = plan.seen.note(&record, &plan.sources);
+        }
+        match chooser.chooses(&record, keys, &mut output.signs) {
+            Ok(true) => return Ok(true),
+            Ok(false) => {
+                output.counts.records += 1;
+                output.counts.left_out += 1;
+            }
+            Err(Refusal::Invalid(invalid)) => {
+                reject(plan, chunk, span, output, || explain(plan, &record, invalid))?
+            }
+            Err(Refusal::Incomparable(error)) => return Err(ChunkError::new(span, error)),
+        }
+        Ok(false)
     }
 
     /// Puts the record at `span` into the output, or rejects it.

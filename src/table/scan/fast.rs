@@ -16,7 +16,7 @@ use crate::table::plan::Payload;
 
 pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;
-    let has_fast_keys = encoder.keys.fast.iter().all(|key| !matches!(key, FastKey::None));
+    let has_fast_keys = encoder.keys.ordering().iter().all(|key| !matches!(key, FastKey::None));
     has_fast_keys && !encoder.keys.has_raw_marks && plan.is_plain_copy() && plan.list.is_none()
 }
 
@@ -29,7 +29,7 @@ pub fn take_rows<'r>(
 ) -> Option<Row<'r>> {
     // Too wide a copy would touch cache lines for nothing.
     let is_short = rows.mean_len() < 52;
-    let has_values = encoder.keys.fast.iter().any(|key| matches!(key, FastKey::Value { .. }));
+    let has_values = encoder.keys.ordering().iter().any(|key| matches!(key, FastKey::Value { .. }));
     match (is_short, has_values) {
         (true, false) => take_rows_by::<64, false>(rows, encoder, vectors),
         (true, true) => take_rows_by::<64, true>(rows, encoder, vectors),
@@ -44,7 +44,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
     vectors: impl Vectors,
 ) -> Option<Row<'r>> {
     let chunk = encoder.chunk;
-    let keys = &encoder.keys.fast[..];
+    let keys = encoder.keys.ordering();
     let widths = encoder.usual_widths.clone();
     let has_payloads = encoder.plan.emit.payload == Payload::Record;
     let ends_in_first_len = encoder.plan.emit.first_key_len;

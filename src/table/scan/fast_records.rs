@@ -41,7 +41,7 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
         Target::Items(items) => {
             let mut item = ShortItem::new(items)?;
             let rank = item.add_keys(
-                &keys.fast,
+                &keys.fast[..plan.keys.ordering],
                 plan.emit.first_key_len,
                 #[inline(always)]
                 |key, room| key.write_from(chunk, cells, scratch, room),

@@ -3,7 +3,7 @@
 use super::fast_key::FastKey;
 use crate::format::text::trim;
 use crate::format::{Cells, Value};
-use crate::key::{KeyError, Tiers};
+use crate::key::{KeyError, SHORT_KEY_ROOM, Tiers};
 use crate::memory::Buffer;
 use crate::record::{RankEncoder, Sign};
 use crate::table::keys::MAX_FAST_KEYS;
@@ -36,6 +36,9 @@ pub struct KeyWriter<'a> {
     /// Whether `--missing` marks may hold escapes, as `\N` does.
     pub has_raw_marks: bool,
     pub scratch: Vec<u8>,
+    /// For the time that a window looks at.
+    time_room: [u8; SHORT_KEY_ROOM],
+    time_buffer: Option<Buffer>,
 }
 
 impl<'a> KeyWriter<'a> {
@@ -51,7 +54,15 @@ impl<'a> KeyWriter<'a> {
             new_facts: Vec::new(),
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
             scratch: Vec::new(),
+            time_room: [0; SHORT_KEY_ROOM],
+            time_buffer: None,
         }
+    }
+
+    /// The fast ways to the keys that records are ordered by.
+    #[inline(always)]
+    pub fn ordering(&self) -> &[FastKey<'a>] {
+        &self.fast[..self.plan.keys.ordering]
     }
 
     /// The rank of the first key's tier, or 0 if it lists none.
@@ -113,23 +124,14 @@ impl<'a> KeyWriter<'a> {
         let plan = self.plan;
         let start = out.len();
         let mut first_len = 0;
-        for (key, (encoder, &source)) in plan.encoders.iter().zip(&plan.sources).enumerate() {
+        for (key, encoder) in plan.encoders[..plan.keys.ordering].iter().enumerate() {
             if let Some(tiers) = encoder.tiers() {
                 let rank = if key == 0 { first_rank } else { self.rank(key, tiers, record)? };
                 let (bytes, len) = RankEncoder::new(tiers.count()).key(rank);
                 out.extend_first(bytes, len);
                 continue;
             }
-            let raw = || trim(&record.bytes[record.find(source).unwrap_or_default()]);
-            let value = if self.has_raw_marks && encoder.is_missing_mark(raw()) {
-                Value::text(&b""[..])
-            } else {
-                record.value(source, &mut self.scratch)
-            };
-            let facts = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
-            if facts != TimeFacts::NONE && facts.0 & !self.time_facts[key].0 != 0 {
-                self.new_facts.push((key, facts));
-            }
+            self.encode(key, record, out)?;
             if key == 0 {
                 first_len = out.len() - start;
             }
@@ -142,6 +144,72 @@ impl<'a> KeyWriter<'a> {
             out.extend_first((first_len as u32).to_be_bytes(), 4);
         }
         Ok(())
+    }
+
+    /// Appends one key that lists no tiers.
+    #[inline(always)]
+    fn encode(
+        &mut self,
+        key: usize,
+        record: &Record<impl Cells>,
+        out: &mut Buffer,
+    ) -> Result<TimeFacts, InvalidKey> {
+        let (encoder, source) = (&self.plan.encoders[key], self.plan.sources[key]);
+        let raw = || trim(&record.bytes[record.find(source).unwrap_or_default()]);
+        let value = if self.has_raw_marks && encoder.is_missing_mark(raw()) {
+            Value::text(&b""[..])
+        } else {
+            record.value(source, &mut self.scratch)
+        };
+        let facts = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
+        if facts != TimeFacts::NONE && facts.0 & !self.time_facts[key].0 != 0 {
+            self.new_facts.push((key, facts));
+        }
+        Ok(facts)
+    }
+
+    /// The record's time under the date `key`, as its key's bytes read as a number, unless it is
+    /// missing; and what its text said.
+    #[inline(always)]
+    pub fn time(
+        &mut self,
+        key: usize,
+        record: &Record<impl Cells>,
+        signs: &mut Vec<Sign>,
+    ) -> Result<(Option<u128>, TimeFacts), InvalidKey> {
+        let room = &mut self.time_room;
+        let mut written = None;
+        if let FastKey::Value { encoder, known, .. } = &self.fast[key]
+            && !self.has_raw_marks
+        {
+            let value = record.value(self.plan.sources[key], &mut self.scratch);
+            written = encoder.write(value, room).filter(|(_, facts)| facts.0 & !known.0 == 0);
+        }
+        let (len, facts) = match written {
+            Some(written) => written,
+            None => self.time_plainly(key, record, signs)?,
+        };
+        let bytes = *self.time_room.first_chunk().expect("a date's key is short");
+        // The key of a missing value is one byte.
+        Ok(((len > 1).then(|| u128::from_be_bytes(bytes) >> (128 - 8 * len)), facts))
+    }
+
+    #[inline(never)]
+    fn time_plainly(
+        &mut self,
+        key: usize,
+        record: &Record<impl Cells>,
+        signs: &mut Vec<Sign>,
+    ) -> Result<(usize, TimeFacts), InvalidKey> {
+        let mut buffer = self.time_buffer.take().unwrap_or_default();
+        buffer.clear();
+        self.new_facts.clear();
+        let facts = self.encode(key, record, &mut buffer);
+        let buffer = self.time_buffer.insert(buffer);
+        let (facts, len) = (facts?, buffer.len());
+        self.time_room[..len].copy_from_slice(buffer);
+        self.note_facts(record.span.start, signs);
+        Ok((len, facts))
     }
 
     #[cold]

@@ -1,17 +1,22 @@
 //! Once a record: from its cells to its key and the bytes to write.
 
 mod banner;
+mod choice;
 mod encoder;
 mod fast;
 mod fast_key;
 mod fast_lines;
 mod fast_records;
+mod first_keys;
 mod key_writer;
 mod payload;
 mod rank_cache;
 mod row_filter;
 mod separated;
 mod short_item;
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::Relaxed;
 
 use encoder::RowEncoder;
 pub use key_writer::time_fact;
@@ -23,7 +28,7 @@ use crate::cpu::{AHEAD, CACHE_LINE, Cpu, prefetch};
 use crate::error::Error;
 use crate::format::{Next, RecordFormat, RecordReader, Wanted, csv, with_format};
 use crate::input::{Boundaries, LineEnds};
-use crate::record::{ChunkError, ScanOutput, Scanner};
+use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window};
 
 /// What one more key can add to a tiny record.
 const KEY_GROWTH: usize = 16;
@@ -31,9 +36,24 @@ const KEY_GROWTH: usize = 16;
 pub struct TableScanner {
     pub plan: FilePlan,
     pub cpu: Cpu,
+    /// Present if a merge may pass over the records with other first keys.
+    sought: Option<RangeInclusive<Vec<u8>>>,
 }
 
 impl TableScanner {
+    pub fn new(plan: FilePlan, cpu: Cpu) -> Self {
+        Self { sought: first_keys::sought(&plan), plan, cpu }
+    }
+
+    /// Counts the records with only empty keys, among the last `count` of `list`.
+    fn count_empty_keys(&self, list: &Items, count: usize) {
+        let Some(empty) = &self.plan.keys.empty_key else { return };
+        let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
+        let keys = list.starts[list.starts.len() - count..].iter().map(key);
+        let found = keys.filter(|key| key.first() == empty.first() && key.starts_with(empty));
+        self.plan.seen.empty_keys.fetch_add(found.count() as u64, Relaxed);
+    }
+
     fn wanted(&self) -> Wanted<'_> {
         let plan = &self.plan;
         let columns = &plan.keys.columns;
@@ -79,7 +99,29 @@ impl Boundaries for TableScanner {
     }
 }
 
+impl Window for TableScanner {
+    fn keys(&self) -> &RangeInclusive<Vec<u8>> {
+        self.sought.as_ref().expect("only then is it a window")
+    }
+
+    fn scan_first_keys(&self, records: &[u8], list: &mut Items) {
+        with_format!(&self.plan.syntax, format => {
+            first_keys::scan(&self.plan, format, self.wanted(), records, list)
+        })
+    }
+
+    fn shows_records(&self, bytes: &[u8]) -> bool {
+        let Some(dialect) = self.plan.syntax.dialect() else { return true };
+        let marks = [dialect.quoting.then_some(dialect.quote), dialect.escape];
+        !marks.into_iter().flatten().any(|mark| bytes.contains(&mark))
+    }
+}
+
 impl Scanner for TableScanner {
+    fn window(&self) -> Option<&dyn Window> {
+        self.sought.is_some().then_some(self)
+    }
+
     fn swells_past(&self, chunk: &[u8], limit: usize) -> Option<usize> {
         let plan = &self.plan;
         let prefix_len = plan.prefix.as_ref().map_or(0, Vec::len);
@@ -111,6 +153,11 @@ impl Scanner for TableScanner {
                 })
             }
         };
+        if let Target::Items(list) = &output.target
+            && plan.emit.drops_repeats
+        {
+            self.count_empty_keys(list, (output.counts.records - output.counts.left_out) as usize);
+        }
         if banner_len > 0 {
             banner::join(plan, chunk, banner_len, output);
         }
@@ -173,7 +220,10 @@ fn scan_records(
         }
         start = match reader.read(encoder.chunk, start)? {
             Next::Record { end } => {
-                if !has_fast_path || fast_records::take(encoder, start..end, &reader).is_none() {
+                if encoder.chooses(start..end, &reader)?
+                    && (!has_fast_path
+                        || fast_records::take(encoder, start..end, &reader).is_none())
+                {
                     encoder.take(start..end, &reader)?;
                 }
                 if let Some((doubt, why)) = reader.take_doubt() {

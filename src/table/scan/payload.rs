@@ -164,7 +164,7 @@ fn write_values(
     keys: &mut KeyWriter,
     out: &mut Buffer,
 ) {
-    for (key, encoder) in plan.encoders.iter().enumerate() {
+    for (key, encoder) in plan.encoders[..plan.keys.ordering].iter().enumerate() {
         out.push(b'\t');
         match encoder.tiers().map(|tiers| keys.rank(key, tiers, record)) {
             Some(Ok(rank)) => write_tier_value(encoder, rank, out),

@@ -31,7 +31,9 @@ impl Kernel for RowScan<'_, '_, '_> {
         let Wanted { ends, cells, cpu, .. } = self.wanted;
         let chunk = self.encoder.chunk;
         let may_index = ends == LineEnds::Lf && !cpu.plain;
-        let has_fast_path = fast::is_possible(self.encoder) && self.dialect.has_usual_marks();
+        let has_fast_path = fast::is_possible(self.encoder)
+            && self.encoder.chooser.is_none()
+            && self.dialect.has_usual_marks();
         let mut index = Index::new(cells.min(MAX_INDEXED_CELLS));
         let mut cell_ends = Vec::new();
         let mut start = 0;
@@ -99,8 +101,9 @@ impl RowScan<'_, '_, '_> {
     fn take(&mut self, row: Row) -> Result<(), ChunkError> {
         let may_be_blank = self.dialect.may_start_blank_row(self.encoder.chunk[row.start]);
         let is_usual = self.encoder.usual_widths.contains(&row.cell_ends.len()) && !may_be_blank;
-        if is_usual || self.is_record(row)? {
-            self.encoder.take(row.start..row.end, &RowCells(row, self.dialect))?;
+        let cells = RowCells(row, self.dialect);
+        if (is_usual || self.is_record(row)?) && self.encoder.chooses(row.start..row.end, &cells)? {
+            self.encoder.take(row.start..row.end, &cells)?;
         }
         Ok(())
     }

@@ -1,13 +1,12 @@
-//! Counting, and keeping some records of each tier.
+//! Counting the records of each key.
 
 use super::{Job, refuse_record_flags};
 use crate::doubt::Doubt;
-use crate::engine::{self, Footers, Selection, TierKey};
+use crate::engine::{self, Footers, Selection};
 use crate::error::Result;
 use crate::output::Output;
-use crate::record::Task;
 use crate::report::Report;
-use crate::table::{Emit, Order, Payload, Table};
+use crate::table::{Emit, Order, Payload};
 
 impl Job<'_, '_> {
     pub fn count(mut self, order: &Order, output: Output) -> Result<Report> {
@@ -32,12 +31,5 @@ impl Job<'_, '_> {
         self.selection = Selection { limit, ..Selection::default() };
         let strategy = if order.top.is_some() { engine::count_top } else { engine::count };
         self.write(table, output, strategy)
-    }
-
-    /// Takes from `order` which records are to be kept.
-    pub(super) fn select(&mut self, order: &Order, table: &Table) {
-        let tier_key = TierKey::new(table.tiering());
-        self.selection.unique = order.unique;
-        self.selection.per_tier = order.limit_per_tier.map(|limit| (tier_key, limit));
     }
 }

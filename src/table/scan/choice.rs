@@ -1,0 +1,71 @@
+//! Leaving out the records that `--only` and a window of time do not choose.
+
+use std::ops::RangeInclusive;
+
+use super::key_writer::{InvalidKey, KeyWriter};
+use crate::error::Error;
+use crate::format::Cells;
+use crate::record::Sign;
+use crate::table::plan::FilePlan;
+use crate::table::source::Record;
+use crate::time::TimeFacts;
+
+/// One thread's state for one chunk.
+pub struct Chooser<'a> {
+    plan: &'a FilePlan,
+    /// The window's keys, as numbers.
+    times: RangeInclusive<u128>,
+    /// Those of the last time that was found comparable with the window.
+    comparable: Option<TimeFacts>,
+}
+
+pub enum Refusal {
+    Invalid(InvalidKey),
+    /// The window does not suit the file.
+    Incomparable(Error),
+}
+
+impl<'a> Chooser<'a> {
+    /// `None` if all records are wanted.
+    pub fn new(plan: &'a FilePlan) -> Option<Self> {
+        let keys = &plan.keys;
+        let times = keys.window.as_ref().map_or(0..=0, |window| {
+            let times = window.keys(&plan.encoders[keys.len() - 1]);
+            number(times.start())..=number(times.end())
+        });
+        (keys.len() > keys.ordering).then_some(Self { plan, times, comparable: None })
+    }
+
+    #[inline(always)]
+    pub fn chooses(
+        &mut self,
+        record: &Record<impl Cells>,
+        writer: &mut KeyWriter,
+        signs: &mut Vec<Sign>,
+    ) -> Result<bool, Refusal> {
+        let FilePlan { keys, encoders, seen, .. } = self.plan;
+        let mut is_listed = true;
+        for (key, encoder) in encoders.iter().enumerate().skip(keys.ordering) {
+            let Some(tiers) = encoder.tiers() else { break };
+            let rank = writer.rank(key, tiers, record).map_err(Refusal::Invalid)?;
+            if tiers.rest() == Some(encoder.rank(tiers, rank)) {
+                is_listed = false;
+            } else {
+                seen.note_listed(key);
+            }
+        }
+        let Some(window) = keys.window.as_ref().filter(|_| is_listed) else { return Ok(is_listed) };
+        let (time, facts) = writer.time(keys.len() - 1, record, signs).map_err(Refusal::Invalid)?;
+        let Some(time) = time else { return Ok(false) };
+        if self.comparable != Some(facts) {
+            window.check_comparable(facts).map_err(Refusal::Incomparable)?;
+            self.comparable = Some(facts);
+        }
+        Ok(self.times.contains(&time))
+    }
+}
+
+/// A key of up to 16 bytes as a number that sorts like it among keys of its length.
+fn number(key: &[u8]) -> u128 {
+    key.iter().fold(0, |number, &byte| number << 8 | u128::from(byte))
+}

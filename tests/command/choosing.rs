@@ -1,0 +1,77 @@
+//! Windows, `--only` and `dedupe`, as the command takes and refuses them.
+
+use crate::common::{bash, tiersort};
+
+const LOG: &str = "2024-03-05 14:01:00 INFO a\n2024-03-05 14:05:00 ERROR b\n2024-03-05 14:10:00 FATAL c\n";
+
+#[test]
+fn a_window_or_a_tier_that_cannot_be_read_is_wrong_usage() {
+    let sort = |flags: &str| tiersort(&format!("sort -k time:date {flags}"), LOG);
+    sort("--until tomorrow").fails(2, &["--until", "tomorrow", "2024-03-05 14:02"]);
+    sort("--since 2024-03-06 --until 2024-03-05").fails(2, &["ends before it starts"]);
+    sort("--since 2024-03-05 --until 2024-03-05").gives("");
+    sort("--since 14:02").fails(2, &["window has no date"]);
+    sort("--since 14:02 --until 2024-03-06").fails(2, &["both"]);
+    sort("--only level").fails(2, &["level=fatal,error"]);
+    sort("--only 'level=error,*'").fails(2, &["level=fatal,error"]);
+    tiersort("sort --since 2024-03-05", LOG).fails(2, &["-k time:date"]);
+    tiersort("sort -k name --since 2024-03-05", "name,seen\nb,2024-03-06\n")
+        .fails(2, &["-k COLUMN:date"]);
+}
+
+#[test]
+fn a_window_never_passes_over_a_log_without_years_in_silence() {
+    let log = "Mar  5 14:01:00 h a\nMar  5 14:05:00 h b\n";
+    for command in ["sort", "merge"] {
+        let call = format!("{command} -k time:date --since '2024-03-05 14:02'");
+        tiersort(&call, log).fails(2, &["--year"]);
+        tiersort(&format!("{call} --year 2024"), log).gives("Mar  5 14:05:00 h b\n");
+    }
+}
+
+#[test]
+fn only_has_its_own_tiers_beside_a_key_on_the_same_column() {
+    let log = LOG.replace("FATAL", "CRITICAL");
+    tiersort("count -k 'level=info,*' --only level=fatal,error --allow unlisted-level", &log)
+        .gives("0\tinfo\n2\t*\n");
+    tiersort("sort -k time:date --only level=error", LOG).says(&["unlisted-level"]);
+    tiersort("sort -k n:num --only state=opne --strict", "state,n\n[opne],1\n")
+        .fails(3, &["unmatched-tiers"]);
+}
+
+#[test]
+fn dedupe_chooses_without_a_key_and_notes_empty_ones() {
+    tiersort("dedupe --only kind=a", "kind,n\na,2\nb,1\na,1\na,2\n").gives("kind,n\na,2\na,1\n");
+    let list = "name,mail\nal,\nbo,b@x\ncy,\n";
+    tiersort("dedupe -k mail --strict", list)
+        .gives("name,mail\nal,\nbo,b@x\n")
+        .says(&["note:", "empty-keys"]);
+    for call in ["dedupe -k mail --duplicates", "dedupe -k name -k mail", "dedupe"] {
+        assert_eq!(tiersort(call, list).err, "", "{call}");
+    }
+    tiersort("dedupe -r", list).fails(2, &["--reverse"]);
+}
+
+#[test]
+fn a_merge_stops_reading_at_the_end_of_the_window() {
+    let endless = "(echo '2024-03-05 14:01:00 a'; yes '2024-03-05 15:00:00 b' || true)";
+    bash(&format!("{endless} | tiersort merge -k time:date --until '2024-03-05 14:02'"))
+        .gives("2024-03-05 14:01:00 a\n");
+}
+
+#[test]
+fn the_stats_count_what_each_command_wrote() {
+    for (call, written) in [
+        ("sort -k n", 4),
+        ("sort -k n --only n=1", 3),
+        ("sort -k n=1,2 --limit 1", 1),
+        ("merge -k n -u", 2),
+        ("count -k n", 2),
+        ("count -k n --top 1", 1),
+        ("dedupe -k n --duplicates", 3),
+        ("check -k n", 0),
+    ] {
+        let ran = tiersort(&format!("{call} --stats"), "n,m\n1,a\n1,b\n1,c\n2,d\n");
+        ran.says(&[r#""records":4,"#, &format!(r#""written":{written},"#)]);
+    }
+}
