@@ -1,7 +1,11 @@
-//! Imports point one way: each part of the library uses only those in the rows below its own.
+//! Imports point one way: each part of the library uses only those in the rows below its own,
+//! and inside some folders no files import each other in a circle.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use regex::Regex;
 
 const ROWS: [&[&str]; 16] = [
     &["lib"],
@@ -36,10 +40,15 @@ fn row_of(part: &str) -> Option<usize> {
     ROWS.iter().position(|row| row.contains(&part))
 }
 
-/// What follows `crate::` in the code of `text`, its tests aside.
-fn imports(text: &str) -> Vec<String> {
+/// `text` without its tests and comments.
+fn code(text: &str) -> String {
     let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-    let code: String = code.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    code.lines().filter(|line| !line.trim_start().starts_with("//")).collect()
+}
+
+/// What follows `crate::` in the code of `text`.
+fn imports(text: &str) -> Vec<String> {
+    let code = code(text);
     let first_name =
         |path: &str| path.trim().chars().take_while(|&c| c.is_alphanumeric() || c == '_').collect();
     let mut names = Vec::new();
@@ -61,7 +70,7 @@ fn each_part_imports_only_those_below_it() {
     for file in source_files(source.clone()) {
         let first = file.strip_prefix(&source).unwrap().iter().next().unwrap();
         let part = first.to_str().unwrap().trim_end_matches(".rs");
-        if OUTSIDE.contains(&part) {
+        if OUTSIDE.contains(&part) || file.ends_with("tests.rs") {
             continue;
         }
         let row = row_of(part).unwrap_or_else(|| panic!("{part} has no row"));
@@ -73,4 +82,117 @@ fn each_part_imports_only_those_below_it() {
         }
     }
     assert!(checked > 300, "only {checked} imports were found");
+}
+
+/// A module, as the names that lead to it from the crate's root.
+type Module = Vec<String>;
+
+/// The paths that one file names.
+#[derive(Default)]
+struct Uses {
+    needed: Vec<String>,
+    /// Those that it only passes on with `pub use`, by the name that they get.
+    exported: BTreeMap<String, String>,
+}
+
+impl Uses {
+    fn of(text: &str) -> Self {
+        let statement = Regex::new(r"(pub(?:\([a-z]+\))? )?\buse ([\w:]+)(?:\{([^}]*)\})?( as \w+)?;");
+        let statement = statement.unwrap();
+        let code = code(text);
+        let rest = statement.replace_all(&code, "");
+        let path = Regex::new(r"\b[a-z_]+(::\w+)+").unwrap();
+        let needed = path.find_iter(&rest).map(|path| path.as_str().into()).collect();
+        let mut uses = Self { needed, ..Self::default() };
+        for found in statement.captures_iter(&code) {
+            let group = found.get(3).or(found.get(4)).map_or("", |group| group.as_str());
+            for item in group.split(',') {
+                let item = found[2].to_owned() + if found.get(3).is_some() { item.trim() } else { item };
+                let (path, name) =
+                    item.split_once(" as ").unwrap_or((&item, item.rsplit(':').next().unwrap()));
+                let is_named = || Regex::new(&format!(r"\b{name}\b")).unwrap().is_match(&rest);
+                if name.is_empty() {
+                    continue;
+                }
+                if found.get(1).is_none() || is_named() {
+                    uses.needed.push(path.into());
+                }
+                uses.exported.insert(name.into(), path.into());
+            }
+        }
+        uses
+    }
+}
+
+/// The file that defines what `path` names in the file `from`.
+fn resolve(files: &BTreeMap<Module, Uses>, from: &Module, path: &str) -> Module {
+    let mut module = from.clone();
+    for name in path.split("::") {
+        let child = [&module[..], &[name.into()]].concat();
+        match name {
+            "crate" => module.clear(),
+            "super" => _ = module.pop(),
+            "self" => {}
+            _ if files.contains_key(&child) => module = child,
+            _ => {
+                let source = files.get(&module).and_then(|uses| uses.exported.get(name));
+                return match source.filter(|source| !source.starts_with(name)) {
+                    Some(source) if module != *from => resolve(files, &module, source),
+                    _ => module,
+                };
+            }
+        }
+    }
+    module
+}
+
+/// Those of `files` that are in a circle, with what they import.
+fn in_circles(files: &BTreeMap<Module, Uses>) -> BTreeMap<&Module, BTreeSet<Module>> {
+    let mut left = BTreeMap::new();
+    for (module, uses) in files {
+        let needed = uses.needed.iter().map(|path| resolve(files, module, path));
+        left.insert(module, needed.filter(|other| other != module).collect::<BTreeSet<_>>());
+    }
+    loop {
+        let before: BTreeSet<Module> = left.keys().map(|&module| module.clone()).collect();
+        let imported: BTreeSet<Module> = left.values().flatten().cloned().collect();
+        left.retain(|module, needed| {
+            needed.retain(|other| before.contains(other));
+            !needed.is_empty() && imported.contains(*module)
+        });
+        if left.len() == before.len() {
+            return left;
+        }
+    }
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for folder in ["table", "key", "cli"] {
+        let mut files = BTreeMap::new();
+        for file in source_files(source.join(folder)) {
+            let path = file.strip_prefix(&source).unwrap().with_extension("");
+            let names = path.iter().map(|name| name.to_str().unwrap().to_owned());
+            let module: Module = names.filter(|name| name != "mod").collect();
+            if !module.last().unwrap().starts_with("test") {
+                files.insert(module, Uses::of(&fs::read_to_string(&file).unwrap()));
+            }
+        }
+        let circles = in_circles(&files);
+        assert!(files.len() > 10 && circles.is_empty(), "{circles:?}");
+    }
+}
+
+#[test]
+fn a_circle_is_found_through_a_folders_exports() {
+    let count = |parent: &str, child: &str| {
+        let files = [("t", parent), ("t a", child), ("t b", "use super::A;")];
+        let module = |path: &str| path.split(' ').map(String::from).collect();
+        in_circles(&files.iter().map(|(path, text)| (module(path), Uses::of(text))).collect()).len()
+    };
+    let exports = "pub use a::A; pub use b::{B, C};";
+    assert_eq!(count(exports, "use super::Parent;"), 0);
+    assert_eq!(count(exports, "use crate::t::{C, Parent};"), 2);
+    assert_eq!(count("pub use a::A; struct Parent(A);", "use super::Parent;"), 2);
 }
