@@ -97,7 +97,8 @@ struct Uses {
 
 impl Uses {
     fn of(text: &str) -> Self {
-        let statement = Regex::new(r"(pub(?:\([a-z]+\))? )?\buse ([\w:]+)(?:\{([^}]*)\})?( as \w+)?;");
+        let statement =
+            Regex::new(r"(pub(?:\([a-z]+\))? )?\buse ([\w:]+)(?:\{([^}]*)\})?( as \w+)?;");
         let statement = statement.unwrap();
         let code = code(text);
         let rest = statement.replace_all(&code, "");
@@ -107,7 +108,8 @@ impl Uses {
         for found in statement.captures_iter(&code) {
             let group = found.get(3).or(found.get(4)).map_or("", |group| group.as_str());
             for item in group.split(',') {
-                let item = found[2].to_owned() + if found.get(3).is_some() { item.trim() } else { item };
+                let item =
+                    found[2].to_owned() + if found.get(3).is_some() { item.trim() } else { item };
                 let (path, name) =
                     item.split_once(" as ").unwrap_or((&item, item.rsplit(':').next().unwrap()));
                 let is_named = || Regex::new(&format!(r"\b{name}\b")).unwrap().is_match(&rest);

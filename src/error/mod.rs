@@ -41,7 +41,7 @@ struct Details {
     line: Option<u64>,
     cause: String,
     /// Further lines of the message.
-    notes: Vec<String>,
+    notes: Vec<Note>,
     /// The name of the doubt that this stands for.
     doubt: Option<&'static str>,
     /// After a closed pipe: the job's doubts, and the text of those that are warnings.
@@ -49,6 +49,16 @@ struct Details {
     warnings: Vec<String>,
     source: Option<io::Error>,
 }
+
+#[derive(Debug)]
+struct Note {
+    text: String,
+    /// Whether it suggests flags for reading a table, which not every task has.
+    is_reading_advice: bool,
+}
+
+/// Makes the error for an invalid record, should it be needed.
+pub(crate) type LazyError = Box<dyn FnOnce() -> Error>;
 
 impl Error {
     /// The kind of failure.
@@ -97,12 +107,12 @@ impl Error {
 
     /// The lines below it.
     pub(crate) fn help(&self) -> impl Iterator<Item = String> {
-        self.0.notes.iter().cloned()
+        self.0.notes.iter().map(|note| note.text.clone())
     }
 
     /// The line, the cause and the remedy, for a note in another message about the same file.
     pub(crate) fn in_one_line(&self) -> String {
-        let remedy = self.0.notes.iter().find(|note| !note.starts_with('|'));
+        let remedy = self.help().find(|note| !note.starts_with('|'));
         let remedy = remedy.map_or(String::new(), |remedy| format!("; {remedy}"));
         format!("line {}: {}{remedy}", self.line().unwrap_or(1), self.0.cause)
     }
@@ -163,22 +173,26 @@ impl Error {
     pub(crate) fn showing(mut self, text: &[u8]) -> Self {
         let text = text.strip_suffix(b"\n").unwrap_or(text);
         let text = text.strip_suffix(b"\r").unwrap_or(text);
-        self.0.notes.insert(0, format!("| {}", printable(text, 160)));
+        let text = format!("| {}", printable(text, 160));
+        self.0.notes.insert(0, Note { text, is_reading_advice: false });
         self
     }
 
     pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
-        self.0.notes.push(note.into());
+        self.0.notes.push(Note { text: note.into(), is_reading_advice: false });
         self
     }
 
-    /// Drops each part of a note, between semicolons, that names one of `flags`.
-    pub(crate) fn drop_advice_on(&mut self, flags: &[&str]) {
-        for note in &mut self.0.notes {
-            let is_kept = |part: &&str| !flags.iter().any(|flag| part.contains(flag));
-            *note = note.split("; ").filter(is_kept).collect::<Vec<_>>().join("; ");
-        }
-        self.0.notes.retain(|note| !note.is_empty());
+    /// Adds notes that suggest flags for reading a table.
+    pub(crate) fn reading_advice(mut self, notes: impl IntoIterator<Item: Into<String>>) -> Self {
+        let advice =
+            notes.into_iter().map(|text| Note { text: text.into(), is_reading_advice: true });
+        self.0.notes.extend(advice);
+        self
+    }
+
+    pub(crate) fn drop_reading_advice(&mut self) {
+        self.0.notes.retain(|note| !note.is_reading_advice);
     }
 }
 
@@ -195,7 +209,7 @@ impl fmt::Display for Error {
         {
             write!(f, ": {source}")?;
         }
-        for note in &self.0.notes {
+        for note in self.help() {
             write!(f, "\n  {note}")?;
         }
         Ok(())

@@ -36,6 +36,23 @@ named!(Format, "format", {
     Log => "log",
 });
 
+impl Format {
+    /// Whether its records have columns that a header could name.
+    pub(crate) fn has_columns(self) -> bool {
+        matches!(self, Self::Csv | Self::Tsv | Self::Words)
+    }
+
+    /// Whether every line is a record as it stands: blank lines and `#` lines too.
+    pub(crate) fn is_raw(self) -> bool {
+        self == Self::Lines
+    }
+
+    /// Whether a record stays one with a file's name before it.
+    pub(crate) fn takes_prefix(self) -> bool {
+        matches!(self, Self::Words | Self::Lines | Self::Log)
+    }
+}
+
 /// A format with all that one file settles about it.
 #[derive(Clone)]
 pub enum Syntax {
@@ -73,11 +90,23 @@ impl Syntax {
         with_format!(self, format => Box::new(format.reader(wanted)))
     }
 
+    pub fn is_words(&self) -> bool {
+        matches!(self, Self::Words(_))
+    }
+
+    pub fn is_jsonl(&self) -> bool {
+        matches!(self, Self::Jsonl(_))
+    }
+
+    pub fn is_log(&self) -> bool {
+        matches!(self, Self::Log(_))
+    }
+
     /// For a file whose header is one cell: each record is one too.
     pub fn undivided(&self) -> Self {
         match self.dialect() {
             Some(dialect) => Self::Separated(dialect.undivided()),
-            None if self.format() == Format::Words => Self::Separated(Dialect::TSV.undivided()),
+            None if self.is_words() => Self::Separated(Dialect::TSV.undivided()),
             None => self.clone(),
         }
     }

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Items, TierBuffers};
+use super::{Items, Location, TierBuffers};
 use crate::doubt::Doubt;
-use crate::error::Error;
+use crate::error::{Error, Result};
 
 /// Where a scanner puts the valid records of a chunk. The engine chooses, once a job.
 pub enum Target<'a> {
@@ -28,18 +28,10 @@ pub struct ScanOutput<'a> {
 /// Something about a record that may mean that the file has been misread.
 pub enum Sign {
     Doubt(Doubt, ChunkError),
-    /// About the chunk's last record. It holds only if no record of the file follows.
-    DoubtIfLast(Doubt, ChunkError),
-    /// About the chunk's first time. It holds only if the file's time before it is past `limit`.
-    DoubtIfPast {
-        limit: i32,
-        doubt: Doubt,
-        why: ChunkError,
-    },
-    /// The chunk's last time, for the next [`Self::DoubtIfPast`].
-    LastTime {
-        time: i32,
+    /// See [`ScanOutput::in_turn`].
+    InTurn {
         start: usize,
+        weigh: Box<Weigh>,
     },
     /// See [`Doubts::note_fact`](super::Doubts::note_fact).
     Fact {
@@ -48,15 +40,20 @@ pub enum Sign {
     },
 }
 
+/// It is given a way to find its record's line, which takes a count of the lines above.
+type Weigh = dyn FnOnce(&dyn Fn() -> Location) -> Result<()> + Send;
+
 impl Sign {
     /// Where its record starts in the chunk.
     pub fn start(&self) -> usize {
         match self {
-            Self::Doubt(_, why) | Self::DoubtIfLast(_, why) | Self::DoubtIfPast { why, .. } => {
-                why.text.start
-            }
-            Self::LastTime { start, .. } | Self::Fact { start, .. } => *start,
+            Self::Doubt(_, why) => why.text.start,
+            Self::InTurn { start, .. } | Self::Fact { start, .. } => *start,
         }
+    }
+
+    pub fn doubt_mut(&mut self) -> Option<&mut ChunkError> {
+        if let Self::Doubt(_, why) = self { Some(why) } else { None }
     }
 }
 
@@ -151,6 +148,16 @@ impl<'a> ScanOutput<'a> {
         if !self.has_doubt(doubt) {
             self.signs.push(Sign::Doubt(doubt, ChunkError::new(text, why())));
         }
+    }
+
+    /// Has `weigh` called once all that stands before the record at `start` has been accounted
+    /// for. This is how a scanner compares a record with those of earlier chunks.
+    pub fn in_turn(
+        &mut self,
+        start: usize,
+        weigh: impl FnOnce(&dyn Fn() -> Location) -> Result<()> + Send + 'static,
+    ) {
+        self.signs.push(Sign::InTurn { start, weigh: Box::new(weigh) });
     }
 
     /// Sets an invalid record aside, or fails with `why`, which is only worked out then.

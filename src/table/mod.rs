@@ -3,40 +3,49 @@
 //! The first file settles the format, the columns and the decimal marks for all. Each file's
 //! preamble is then found in that format, and its columns have to agree with the first's.
 
-mod decimal;
+mod by_shape;
 mod detect;
+mod directives;
 mod doubts;
 mod inspect;
 mod keys;
 mod labels;
-pub mod list;
+mod settle;
+pub mod list {
+    pub(crate) use crate::error::LazyError;
+}
 mod order;
 mod packed_cell;
 mod plan;
 mod planner;
 mod preamble;
 mod rank_index;
+mod rows;
+mod sample;
 mod scan;
 mod seen_columns;
 mod source;
 mod unkeyed;
 mod validate;
+mod widths;
 mod window;
 
 use std::sync::Arc;
 
-pub use inspect::{Description, by_shape};
+pub use by_shape::by_shape;
+pub use detect::{Layout, MAX_TITLES};
+pub use inspect::Description;
 use keys::Keys;
 pub use order::Order;
 pub use plan::{Emit, Payload};
 use planner::Planner;
+pub use rows::{RowConsumer, RowReader, Sampler};
+pub use sample::{MAX_CELLS, Names, Row, Sample, missing_column};
 use scan::TableScanner;
 pub use unkeyed::Unkeyed;
 
 use crate::cpu::Cpu;
 use crate::error::Result;
-use crate::format::Format;
-use crate::format::csv::{self, Dialect};
 use crate::input::{LineEnds, Opener, Source};
 use crate::memory::Buffer;
 use crate::record::{Doubts, Preamble, Scanner, Task, Tiering};
@@ -104,18 +113,7 @@ impl Task for Table {
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
-        let order = &self.keys.order;
-        if order.zero_terminated {
-            return LineEnds::Nul;
-        }
-        let dialects = match order.delimiter {
-            _ if order.format == Some(Format::Tsv) && order.escape.is_some() => vec![Dialect::TSV],
-            Some(separator) => vec![Dialect::csv(separator)],
-            None => Dialect::USUAL.into(),
-        };
-        let with_marks = |dialect: Dialect| dialect.with_marks(order.quote, order.escape);
-        let dialects: Vec<_> = dialects.into_iter().map(with_marks).collect();
-        csv::choose_line_ends(head, is_complete, &dialects)
+        sample::line_ends(&self.keys.order, head, is_complete)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {

@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Order;
-use super::doubts::{MidnightWatch, RowChecks};
+use super::directives::Directives;
+use super::doubts::{LastRows, MidnightWatch, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
-use super::list::ListRows;
+use super::order::Order;
 use super::seen_columns::SeenColumns;
 use super::source::KeySource;
+use super::widths::Widths;
 use crate::format::{Pattern, Syntax};
 use crate::input::LineEnds;
 use crate::key::Encoder;
@@ -28,6 +29,8 @@ pub struct Emit {
     pub first_key_len: bool,
     /// Whether the inputs are to be in order already.
     pub is_sorted: bool,
+    /// Whether the job is a plain sort, which alone gets notes about its order.
+    pub is_sort: bool,
     /// Whether the keys themselves are written, so that none may be empty.
     pub shows_keys: bool,
     /// Whether only one of the records with equal keys is written.
@@ -67,20 +70,18 @@ pub struct FilePlan {
     pub ends: LineEnds,
     /// For a record that has no line end.
     pub line_end: &'static [u8],
-    /// A row may have no filled cell past this many.
-    pub max_cells: usize,
-    /// A row with fewer cells than this may be the start of a quoted cell that spans lines.
-    pub min_cells: usize,
+    pub widths: Widths,
     pub checks: RowChecks,
-    /// Each chunk starts with a copy.
+    pub last_rows: Option<LastRows>,
+    /// Each chunk starts with a clone.
     pub midnight: Option<MidnightWatch>,
     pub footer_start: Option<Pattern>,
     pub emit: Emit,
     /// About how long a record is.
     pub mean_len: usize,
     pub labels: Option<Labels>,
-    /// For `invite` and `class`: it takes each record, in place of the keys and the payload.
-    pub list: Option<ListRows>,
+    /// In GFF3: what becomes of the `#` lines among the records.
+    pub directives: Option<Directives>,
     /// What goes before each line.
     pub prefix: Option<Vec<u8>>,
     /// The most bytes that one record may swell to, with its keys.
@@ -129,7 +130,6 @@ impl FilePlan {
     pub fn prefers_references(&self) -> bool {
         self.emit.payload == Payload::Record
             && self.is_plain_copy()
-            && self.list.is_none()
             && !self.is_record_its_key()
             && REFERENCED_LENGTHS.contains(&self.mean_len)
             // It would stay resident behind the records that are kept.
@@ -139,12 +139,10 @@ impl FilePlan {
     /// How many cells of a record have to be told apart: one more than any key or check looks at.
     pub fn cells_needed(&self) -> usize {
         let by_keys = self.sources.iter().filter_map(|source| source.last_column()).max();
-        let by_checks = self.checks.cells_needed();
-        let widths = [by_keys.map_or(0, |last| last + 1), self.min_cells, by_checks];
-        let widest = widths.into_iter().max().unwrap_or(0);
-        if self.syntax.dialect().is_none() {
-            return widest;
+        let widest = by_keys.map_or(0, |last| last + 1).max(self.checks.cells_needed());
+        match self.syntax.dialect() {
+            Some(_) => 1 + widest.max(self.widths.cells_needed()),
+            None => widest,
         }
-        1 + if self.max_cells == usize::MAX { widest } else { widest.max(self.max_cells) }
     }
 }

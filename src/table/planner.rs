@@ -1,25 +1,26 @@
 //! From each file's sample to its plan, and what the files before it have settled.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::decimal::with_decimal_marks;
-use super::detect::{self, Detection, FirstFile, Layout, LayoutError, MAX_CELLS, Sample};
-use super::doubts::{self, Finding, MidnightWatch, RowChecks, TextDates};
+use super::detect::{self, Detection, FirstFile, Layout, LayoutError};
+use super::directives::{Directives, Gathered};
+use super::doubts::{self, Checks, LastRows, MidnightWatch, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
-use super::preamble::{FilePreamble, KeptPreamble};
+use super::preamble::KeptPreamble;
+use super::sample::Sample;
 use super::seen_columns::SeenColumns;
+use super::settle::settled_encoders;
+use super::widths::Widths;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
-use crate::format::{Format, Lines, Syntax, Words};
-use crate::input::{LineEnds, Origin, Source};
+use crate::format::{Lines, Syntax, Words};
+use crate::input::Source;
 use crate::key::Encoder;
 use crate::memory::Budget;
-use crate::record::{Doubts, Location, Preamble};
+use crate::record::{Doubts, Preamble};
 use crate::report::Report;
 
 pub struct Planner {
@@ -31,28 +32,8 @@ pub struct Planner {
     first: Option<(FirstFile, KeptPreamble)>,
     /// Settled by the first file that has records.
     encoders: Option<Vec<Encoder>>,
-    /// The line ends of that file.
-    ends: Option<LineEnds>,
-    /// By key, a doubt that holds only if no record turns out to be in a listed tier.
-    unmatched_tiers: BTreeMap<usize, (Location, Finding)>,
-    /// One for each text key that orders records.
-    text_dates: Vec<TextDates>,
-}
-
-/// A file that is being planned.
-struct File<'a> {
-    origin: Origin,
-    first_line: u64,
-    has_bom: bool,
-    sample: Sample<'a>,
-}
-
-impl File<'_> {
-    fn locate(&self, start: usize) -> Location {
-        let Sample { bytes, ends, .. } = self.sample;
-        let line = self.first_line + ends.count(&bytes[..start]);
-        Location::new(&self.origin, line, ends.first_line(&bytes[start..]))
-    }
+    checks: Checks,
+    directives: Gathered,
 }
 
 impl Planner {
@@ -64,11 +45,10 @@ impl Planner {
             }
         }
         // The first key of a split only names the files.
-        let given = keys.order.keys.iter().enumerate();
-        let ordering = given.skip(usize::from(emit.payload == Payload::NamedRecord));
-        let text_keys = ordering.filter(|(_, key)| key.compares_characters());
+        let first_ordering = usize::from(emit.payload == Payload::NamedRecord);
         Self {
-            text_dates: text_keys.map(|(number, _)| TextDates::new(number)).collect(),
+            checks: Checks::new(&keys, first_ordering, emit.is_sort, doubts),
+            directives: Gathered::new(budget),
             seen: Arc::new(SeenColumns::new(keys.len())),
             keys,
             emit,
@@ -76,8 +56,6 @@ impl Planner {
             doubts: doubts.clone(),
             first: None,
             encoders: None,
-            ends: None,
-            unmatched_tiers: BTreeMap::new(),
         }
     }
 
@@ -96,33 +74,28 @@ impl Planner {
         look: impl FnOnce(&Sample, &Layout, &[Encoder]) -> T,
     ) -> Result<(FilePlan, T)> {
         let keys = self.keys.clone();
-        let file = File {
-            origin: source.origin.clone(),
-            first_line: source.line,
-            has_bom: source.has_bom,
-            sample: Sample::take(source, &keys, &self.budget)?,
-        };
-        let detection = self.detect(&file.sample);
-        let detection =
-            detection.map_err(|LayoutError { start, error }| file.locate(start).blame(error))?;
-        let prefix = self.prefix(&file, &detection.layout)?;
-        if !is_empty(&file.sample) {
-            self.keep_preamble(&file, &detection.layout, prefix.as_deref().unwrap_or_default())?;
+        let sample = &Sample::take(source, &keys, &self.budget)?;
+        let detection = self.detect(sample).map_err(|error| error.located(sample))?;
+        let prefix = self.prefix(sample, &detection.layout)?;
+        if !sample.is_empty() {
+            self.keep_preamble(sample, &detection.layout, prefix.as_deref().unwrap_or_default())?;
         }
         if self.encoders.is_none() && detection.layout.has_records() {
-            self.encoders = Some(with_decimal_marks(&file.sample, &detection.layout));
+            self.encoders = Some(settled_encoders(sample, &detection.layout));
         }
-        self.raise_doubts(&file, &detection)?;
-        let seen = look(&file.sample, &detection.layout, self.encoders());
-        Ok((self.file_plan(&file, detection.layout, prefix)?, seen))
+        let encoders = self.encoders.as_deref().unwrap_or(&keys.encoders);
+        self.checks.in_sample(sample, &detection, encoders)?;
+        let seen = look(sample, &detection.layout, self.encoders());
+        Ok((self.file_plan(sample, detection.layout, prefix)?, seen))
     }
 
     fn detect(&self, sample: &Sample) -> Result<Detection, LayoutError> {
-        if is_empty(sample) {
+        if sample.is_empty() {
             // It says nothing about the format. Any reader will drop its blank lines.
-            let syntax = match sample.settings.format {
-                Some(Format::Lines) => Syntax::Lines(Lines),
-                _ => Syntax::Words(Words { record_start: None }),
+            let syntax = if sample.settings.is_raw() {
+                Syntax::Lines(Lines)
+            } else {
+                Syntax::Words(Words { record_start: None })
             };
             return Ok(Detection::settled(Layout::new(
                 sample,
@@ -150,35 +123,31 @@ impl Planner {
     }
 
     /// What `--with-filename` puts before each line.
-    fn prefix(&self, file: &File, layout: &Layout) -> Result<Option<Vec<u8>>> {
+    fn prefix(&self, sample: &Sample, layout: &Layout) -> Result<Option<Vec<u8>>> {
         if !self.keys.order.with_filename {
             return Ok(None);
         }
         let format = layout.syntax.format();
-        if matches!(format, Format::Csv | Format::Tsv | Format::Jsonl) {
+        if !format.takes_prefix() {
             let cause = format!("--with-filename would break the records of this {format} file");
             let remedy =
                 "it goes with logs, words and lines; to read the file so, add --format log";
-            return Err(Error::usage(cause).note(remedy).in_file(&file.origin.name));
+            return Err(Error::usage(cause).note(remedy).in_file(&sample.origin.name));
         }
-        Ok(Some(format!("{}:", file.origin.name).into()))
+        Ok(Some(format!("{}:", sample.origin.name).into()))
     }
 
     /// Keeps the first preamble, and compares later ones with it.
-    fn keep_preamble(&mut self, file: &File, layout: &Layout, prefix: &[u8]) -> Result<()> {
-        let sample = &file.sample;
-        let name = &file.origin.name;
-        let text = &sample.bytes[..layout.records_start];
-        let lines =
-            FilePreamble { file: name, text, has_bom: file.has_bom, ends: sample.ends, prefix };
+    fn keep_preamble(&mut self, sample: &Sample, layout: &Layout, prefix: &[u8]) -> Result<()> {
+        let end = layout.records_start;
         let is_settled = self.is_settled();
         let Some((first, kept)) = &mut self.first else {
-            let kept = KeptPreamble::new(&lines, sample.line_end(), &self.budget)?;
-            self.first = Some((FirstFile::new(name, sample, layout), kept));
+            let kept = KeptPreamble::new(sample, end, prefix, &self.budget)?;
+            self.first = Some((FirstFile::new(sample, layout), kept));
             return Ok(());
         };
-        if let Some(why) = kept.compare(&lines) {
-            self.doubts.raise(Doubt::DifferentPreambles, Some(&file.locate(0)), why)?;
+        if let Some(why) = kept.compare(&sample.bytes[..end]) {
+            self.doubts.raise(Doubt::DifferentPreambles, Some(&sample.locate(0)), why)?;
         }
         if first.header.is_none() && !is_settled {
             first.adopt_syntax(layout);
@@ -186,46 +155,21 @@ impl Planner {
         Ok(())
     }
 
-    fn raise_doubts(&mut self, file: &File, detection: &Detection) -> Result<()> {
-        let sample = &file.sample;
-        let layout = &detection.layout;
-        let encoders = self.encoders();
-        let mut findings = doubts::in_sample(sample, detection, encoders, |doubt| {
-            self.doubts.wants(doubt, file.origin.number)
-        });
-        if layout.has_records() {
-            findings.extend(doubts::mixed_line_ends(sample, *self.ends.get_or_insert(sample.ends)));
-        }
-        if self.doubts.wants(Doubt::DatesAsText, file.origin.number) {
-            findings.extend(self.text_dates.iter_mut().find_map(|key| key.check(sample, layout)));
-        }
-        findings.sort_by_key(|finding| finding.start);
-        for Finding { doubt, start, why } in findings {
-            self.doubts.raise(doubt, Some(&file.locate(start)), why)?;
-        }
-        for key in [0].into_iter().chain(self.keys.ordering..self.keys.len()) {
-            if !self.unmatched_tiers.contains_key(&key)
-                && let Some(finding) = doubts::unmatched_tiers(sample, layout, key)
-            {
-                self.unmatched_tiers.insert(key, (file.locate(finding.start), finding));
-            }
-        }
-        Ok(())
-    }
-
-    fn file_plan(&self, file: &File, layout: Layout, prefix: Option<Vec<u8>>) -> Result<FilePlan> {
-        let sample = &file.sample;
+    fn file_plan(
+        &self,
+        sample: &Sample,
+        layout: Layout,
+        prefix: Option<Vec<u8>>,
+    ) -> Result<FilePlan> {
         let order = &self.keys.order;
         let labels = match (&order.labels, layout.sources[0].column()) {
-            (Some(texts), Some(column)) if !is_empty(sample) => {
+            (Some(texts), Some(column)) if !sample.is_empty() => {
                 Some(Labels::new(texts, &layout.syntax, sample.ends, column)?)
             }
             _ => None,
         };
-        let width = layout.width().filter(|&width| width < MAX_CELLS);
-        let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
-            && sample.settings.format.is_none();
-        let is_later = self.first.as_ref().is_some_and(|(first, _)| first.name != file.origin.name);
+        let is_later =
+            self.first.as_ref().is_some_and(|(first, _)| first.name != sample.origin.name);
         let log_remedy = detect::log_remedy(&self.keys, &layout.syntax).filter(|_| is_later);
         Ok(FilePlan {
             keys: self.keys.clone(),
@@ -233,21 +177,36 @@ impl Planner {
             seen: self.seen.clone(),
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),
-            max_cells: width.filter(|_| self.keys.numbered().is_none()).unwrap_or(usize::MAX),
-            min_cells: width.filter(|_| is_guessed_tsv).unwrap_or(0),
+            widths: Widths::new(sample, &layout),
             checks: RowChecks::new(sample, &layout),
-            midnight: MidnightWatch::new(sample, &layout),
+            midnight: MidnightWatch::new(sample, &layout, &self.doubts),
+            last_rows: LastRows::new(sample, &layout, &self.doubts),
             footer_start: sample.settings.footer_start.clone(),
             emit: self.emit,
             mean_len: (sample.bytes.len() - layout.records_start)
-                / layout.evidence.widths.len().max(1),
+                / layout.profile.widths.len().max(1),
             labels,
-            list: None,
+            directives: self.directives(sample, &layout),
             prefix,
             max_item: self.budget.plan.record / 2 * 7,
             remedy: log_remedy.or_else(|| doubts::level_remedy(sample, &layout)),
             sources: layout.sources,
             syntax: layout.syntax,
+        })
+    }
+
+    /// A job with no keys takes every line for a record.
+    fn directives(&self, sample: &Sample, layout: &Layout) -> Option<Directives> {
+        let has_directives = sample.settings.known?.has_directives;
+        let is_by_lines = layout.syntax.dialect() == Some(Dialect::TSV);
+        if !has_directives || !is_by_lines || self.keys.order.keys.is_empty() {
+            return None;
+        }
+        Some(match self.emit {
+            Emit { is_sorted: true, .. } => Directives::OutOfOrder,
+            Emit { payload: Payload::Values, .. } => Directives::Ignored,
+            Emit { shows_keys: true, .. } if sample.origin.number > 0 => Directives::Refused,
+            _ => Directives::Gathered(self.directives.clone()),
         })
     }
 
@@ -257,7 +216,14 @@ impl Planner {
 
     pub fn preamble(&self) -> Option<Preamble> {
         let (first, kept) = self.first.as_ref()?;
-        Some(Preamble { extension: first.syntax.extension(), ..kept.preamble.clone() })
+        let mut preamble =
+            Preamble { extension: first.syntax.extension(), ..kept.preamble.clone() };
+        let directives = self.directives.lines();
+        if !directives.is_empty() {
+            let missing_end = std::mem::take(&mut preamble.missing_end);
+            preamble.bytes = [&preamble.bytes, missing_end, &directives].concat().into();
+        }
+        Some(preamble)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -274,39 +240,7 @@ impl Planner {
                 self.seen.check(&self.keys, first)?;
             }
         }
-        let is_log =
-            self.first.as_ref().is_some_and(|(first, _)| first.syntax.format() == Format::Log);
-        doubts::check_times(&self.keys, is_log, &self.doubts)?;
-        let first_key = &self.keys.encoders[0];
-        let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
-        let chosen = report.written;
-        let is_all_rest = chosen > 0 && rest.is_some_and(|rank| report.tiers.count(rank) == chosen);
-        for (key, (location, Finding { doubt, why, .. })) in
-            std::mem::take(&mut self.unmatched_tiers)
-        {
-            let is_unmatched = if key == 0 { is_all_rest } else { !self.seen.has_listed(key) };
-            if is_unmatched {
-                self.doubts.raise(doubt, Some(&location), why)?;
-            }
-        }
-        if let count @ 2.. = self.seen.empty_keys.load(Relaxed) {
-            let why = Error::bad_input(format!(
-                "{count} records have only empty keys, and count as repeats of each other"
-            ));
-            self.doubts.raise(
-                Doubt::EmptyKeys,
-                None,
-                why.note("to tell them apart, add another key"),
-            )?;
-        }
-        Ok(())
-    }
-}
-
-/// Whether the file has nothing in it that any reader would keep.
-fn is_empty(sample: &Sample) -> bool {
-    match sample.settings.format {
-        Some(Format::Lines) => sample.is_complete && sample.bytes.is_empty(),
-        _ => sample.is_blank(),
+        let is_log = self.first.as_ref().is_some_and(|(first, _)| first.syntax.is_log());
+        self.checks.in_all_files(&self.keys, is_log, &self.seen, report)
     }
 }

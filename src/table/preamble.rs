@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::memory::{Budget, Reservation};
 use crate::record::Preamble;
-use crate::table::scan::prefixed;
+use crate::table::sample::Sample;
 
 pub struct KeptPreamble {
     pub preamble: Preamble,
@@ -13,20 +13,12 @@ pub struct KeptPreamble {
     _memory: Reservation,
 }
 
-/// A file's lines above its records.
-pub struct FilePreamble<'a> {
-    pub file: &'a str,
-    pub text: &'a [u8],
-    pub has_bom: bool,
-    pub ends: LineEnds,
-    /// What goes before each line.
-    pub prefix: &'a [u8],
-}
-
 impl KeptPreamble {
-    /// `line_end` is for a last line that has none.
-    pub fn new(lines: &FilePreamble, line_end: &'static [u8], budget: &Budget) -> Result<Self> {
-        let FilePreamble { file, text, has_bom, ends, prefix } = *lines;
+    /// The lines of `sample` up to `end`, each behind `prefix`.
+    pub fn new(sample: &Sample, end: usize, prefix: &[u8], budget: &Budget) -> Result<Self> {
+        let Sample { has_bom, ends, .. } = *sample;
+        let file = &sample.origin.name;
+        let text = &sample.bytes[..end];
         let parts = || prefixed(text, prefix, ends);
         let mut memory = budget.reserve("the lines above the records");
         memory.grow_to(parts().map(<[u8]>::len).sum()).map_err(|error| error.in_file(file))?;
@@ -34,7 +26,7 @@ impl KeptPreamble {
         let is_ended = text.is_empty() || !ends.ending(text).is_empty();
         let preamble = Preamble {
             bytes: bom.iter().chain(parts().flatten()).copied().collect(),
-            missing_end: if is_ended { b"" } else { line_end },
+            missing_end: if is_ended { b"" } else { sample.line_end() },
             ..Preamble::default()
         };
         let prefix_len = prefix.len();
@@ -42,12 +34,10 @@ impl KeptPreamble {
     }
 
     /// The note about a later file's lines if, line ends and blank lines aside, they are not ours.
-    pub fn compare(&self, lines: &FilePreamble) -> Option<Error> {
+    pub fn compare(&self, lines: &[u8]) -> Option<Error> {
         let ours =
             self.preamble.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.preamble.bytes);
-        if lines.text.is_empty()
-            || filled_lines(lines.text, 0).eq(filled_lines(ours, self.prefix_len))
-        {
+        if lines.is_empty() || filled_lines(lines, 0).eq(filled_lines(ours, self.prefix_len)) {
             return None;
         }
         let first = &self.file;
@@ -55,6 +45,15 @@ impl KeptPreamble {
             "the lines above the records differ from those of {first}, which alone are kept"
         )))
     }
+}
+
+/// The parts of `text` with `prefix` before each of its lines.
+pub fn prefixed<'a>(
+    text: &'a [u8],
+    prefix: &'a [u8],
+    ends: LineEnds,
+) -> impl Iterator<Item = &'a [u8]> {
+    ends.lines(text).flat_map(move |line| [prefix, line])
 }
 
 fn filled_lines(text: &[u8], skipped: usize) -> impl Iterator<Item = &[u8]> {

@@ -2,8 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use super::detect::{FirstFile, missing_column};
+use super::detect::FirstFile;
 use super::keys::Keys;
+use super::sample::missing_column;
 use super::source::{KeySource, Record};
 use crate::error::Result;
 use crate::format::Cells;

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::detect::{Layout, Sample};
+use super::detect::Layout;
+use super::sample::Sample;
 use super::{Emit, Order, Table, by_shape};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};

@@ -4,10 +4,9 @@ use std::borrow::Cow;
 
 use super::typed::{content, with_plain_spaces};
 use crate::cpu::Vectors;
-use crate::error::{Error, nearest, quoted};
+use crate::error::{Error, LazyError, nearest, quoted};
 use crate::format::csv::unquoted;
 use crate::record::ScanOutput;
-use crate::table::list::{LazyError, ListRules};
 
 /// How one task reads a person, who has a name and a tier: a title, or a class.
 ///
@@ -89,7 +88,7 @@ pub fn is_tier<E: Entry>(value: &[u8]) -> bool {
     read_cell::<E, _>(value, |_| ()).is_ok()
 }
 
-fn write_cells<E: Entry>(
+pub fn write_cells<E: Entry>(
     name: &[u8],
     tier: &[u8],
     output: &mut ScanOutput,
@@ -124,14 +123,4 @@ pub fn unknown_word<const N: usize>(
         }
         error.note(remedy)
     })
-}
-
-/// The task as the table reader sees it.
-pub fn rules<E: Entry>() -> ListRules {
-    ListRules {
-        tier: E::TIER,
-        is_record: is_record::<E>,
-        is_tier: is_tier::<E>,
-        write: write_cells::<E>,
-    }
 }

@@ -139,6 +139,70 @@ fn files_that_say_what_they_are() {
 }
 
 #[test]
+fn sam_and_pairs_files_have_named_columns() {
+    let [late, early] = ["r\t0\tc1\t90\tXA:Z:a\n", "s\t4\tc1\t8\n"];
+    let sam = format!("@HD\tVN:1.6\n{late}{early}");
+    tiersort("sort --strict -k rname -k POS:num", &sam)
+        .gives(&format!("@HD\tVN:1.6\n{early}{late}"));
+    tiersort("sort -k POSS", &sam).fails(3, &["did you mean \"POS\""]);
+
+    let top = format!(
+        "## pairs format v1.0\n{}#columns: id chr1 pos1\n",
+        "#chromsize: c 9\n".repeat(300)
+    );
+    let [late, early] = ["a b\tc1\t90\n", "c\tc1\t8\n"];
+    tiersort("sort --strict -k chr1 -k pos1:num", [&top, late, early].concat())
+        .gives(&[&top, early, late].concat());
+}
+
+#[test]
+fn directives_among_features_come_first_under_any_key() {
+    let [top, first, second] = ["##gff-version 3\n", "c1\tx\t1\n", "c2\ty\t2\n"];
+    let gff = format!("{top}{first}###\n#c0\tz\t0\n{second}# end");
+    let above = format!("{top}###\n#c0\tz\t0\n# end\n");
+    for keys in ["-k 1=c2,c1", "-k 3:num:desc", "-k 2:desc -u"] {
+        let sorted = [&above, second, first].concat();
+        tiersort(&format!("sort --strict {keys}"), &gff).gives(&sorted);
+        tiersort(&format!("check --strict {keys}"), &sorted).gives("");
+    }
+    tiersort("count -k 1", &gff).gives("1\tc1\n1\tc2\n");
+    tiersort("check -k 1", &gff).fails(1, &["in:3:", "# line"]);
+}
+
+#[test]
+fn a_separator_inside_quotes_or_brackets_makes_no_table() {
+    for tail in ["\"Tool/1 (X; Y)\"", "[a, b]", "f(g(a), b)", "\"a \\\" b|c\""] {
+        tiersort("count --strict -k 2", format!("x up {tail}\ny up {tail}\n")).gives("2\tup\n");
+    }
+    tiersort("count --strict -k 2 --no-header", "(a,x y)\n(b,x y)\n").gives("2\tx y)\n");
+    tiersort("count --strict -k 2 --no-header", "5\" a,3\" b\n6\" c,3\" b\n").gives("2\t3\" b\n");
+    tiersort("count --strict -k 2 --no-header -d ,", "f(a,b) x\n").gives("1\tb) x\n");
+}
+
+#[test]
+fn a_last_line_feed_does_not_hide_that_lines_end_in_cr() {
+    for end in ["\n", "\r\n"] {
+        tiersort("count -k k", format!("k,v\rb,1\ra,2{end}")).gives("1\ta\n1\tb\n");
+        tiersort("invite", format!("a other\rb doctor{end}")).gives("b sensei\na san\n");
+    }
+    tiersort("sort", "b\ra\n").gives("b\ra\n");
+}
+
+#[test]
+fn other_compressors_are_refused_by_name() {
+    for (name, start) in [
+        ("compress", &b"\x1f\x9d\x90a"[..]),
+        ("lzip", b"LZIP\x01\x0c\0"),
+        ("lz4", b"\x02\x21\x4c\x18\x03"),
+        ("lzma", b"\x5d\0\0\x80\0\xff\xff\xff\xff\xff\xff\xff\xff\0\x30"),
+        ("lzma", b"\x5d\0\x10\0\0\x04\0\0\0\0\0\0\0\0\x30"),
+    ] {
+        tiersort("sort", start).fails(3, &[name, "unpack"]);
+    }
+    tiersort("sort", "LZIP is a format\n").gives("LZIP is a format\n");
+}
+
+#[test]
 fn the_decimal_mark_does_not_depend_on_the_budget() {
     let table = format!("id;v;pad\na;1,500;{}\nb;2;\n", "x".repeat((2 << 20) - 12));
     for call in ["-m 16M", "-m 64M", "-m 16M --decimal comma"] {

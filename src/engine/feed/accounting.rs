@@ -42,9 +42,6 @@ impl<'a> Accounting<'a> {
         scanned: ScannedChunk,
     ) -> Result<()> {
         let ScannedChunk { chunk, is_footer, lines, counts, rejects, mut signs, error } = scanned;
-        if counts.records + counts.rejected > 0 {
-            position.doubt_if_last = None;
-        }
         // What comes after an error would depend on where the chunk ends.
         signs.retain(|sign| error.as_ref().is_none_or(|error| sign.start() <= error.text.start));
         for sign in signs {
@@ -76,7 +73,7 @@ impl<'a> Accounting<'a> {
         self.write_rejects(&rejects)
     }
 
-    fn weigh(&self, sign: Sign, file: &FileInfo, chunk: &[u8], at: &mut Position) -> Result<()> {
+    fn weigh(&self, sign: Sign, file: &FileInfo, chunk: &[u8], at: &Position) -> Result<()> {
         let file_number = file.origin.number;
         match sign {
             Sign::Doubt(doubt, ChunkError { text, error }) => {
@@ -84,15 +81,7 @@ impl<'a> Accounting<'a> {
                     self.doubts.raise(doubt, Some(&file.locate(text, chunk, at)), error)?;
                 }
             }
-            Sign::DoubtIfLast(doubt, ChunkError { text, error }) => {
-                at.doubt_if_last = Some((doubt, file.locate(text, chunk, at), error));
-            }
-            Sign::DoubtIfPast { limit, doubt, why } => {
-                if at.last_time.is_some_and(|time| time > limit) {
-                    self.weigh(Sign::Doubt(doubt, why), file, chunk, at)?;
-                }
-            }
-            Sign::LastTime { time, .. } => at.last_time = Some(time),
+            Sign::InTurn { start, weigh } => weigh(&|| file.locate(start..start, chunk, at))?,
             Sign::Fact { fact, start } => {
                 self.doubts.note_fact(fact, file_number, || file.locate(start..start, chunk, at));
             }
@@ -104,9 +93,6 @@ impl<'a> Accounting<'a> {
     pub fn close(&mut self, file: &FileInfo, position: Position) -> Result<()> {
         self.report.dropped += file.scanner.dropped_above();
         file.origin.check_not_truncated()?;
-        if let Some((doubt, location, why)) = position.doubt_if_last {
-            self.doubts.raise(doubt, Some(&location), why)?;
-        }
         file.scanner.close(position.records)
     }
 

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::doubt::Doubt;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::{Chunk, Cut, Origin, Source, UnreadLines};
 use crate::record::{ChunkError, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
 
@@ -38,10 +37,6 @@ pub struct Position {
     /// Further lines, which were jumped over.
     pub unread: Option<UnreadLines>,
     pub records: u64,
-    /// About the latest record.
-    pub doubt_if_last: Option<(Doubt, Location, Error)>,
-    /// See [`Sign::LastTime`].
-    pub last_time: Option<i32>,
 }
 
 impl<'a> OpenInput<'a> {

@@ -34,7 +34,7 @@ impl RecordFormat for Dialect {
     }
 
     fn remedy(&self, record: &[u8]) -> Option<String> {
-        self.suggest(record).map(|suggestion| suggestion.remedy)
+        self.remedy_for(record)
     }
 }
 

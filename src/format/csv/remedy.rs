@@ -1,8 +1,9 @@
 //! What to tell a user whose row could not be read, and may be in another dialect.
 
-use super::{BrokenQuote, Dialect};
+use super::{BrokenQuote, Dialect, read_row};
 use crate::error::Error;
 use crate::format::text::trim;
+use crate::input::LineEnds;
 use crate::record::ChunkError;
 
 /// Another way to read a row.
@@ -36,13 +37,20 @@ impl Dialect {
         Some(Suggestion { dialect, remedy: remedies.join("; ") })
     }
 
-    /// What to do about a `row` that has too many cells.
-    pub fn remedy_for_width(self, row: &[u8]) -> String {
-        if let Some(suggestion) = self.suggest(row) {
-            return suggestion.remedy;
+    pub fn remedy_for(self, row: &[u8]) -> Option<String> {
+        self.suggest(row).map(|suggestion| suggestion.remedy)
+    }
+
+    /// Blames `error` on the row that starts `bytes` and is too long, or on a stray quote in it.
+    pub fn explain_length(self, bytes: &[u8], ends: LineEnds, error: Error) -> ChunkError {
+        match read_row(bytes, 0, (self, ends), 1, &mut Vec::new()) {
+            Err(BrokenQuote::NeverCloses(at)) => {
+                let note = "the quote that opens here has not closed by then, and may be a stray";
+                ChunkError::new(at..at, error.note(note))
+            }
+            Err(broken) => broken.explain(bytes, 0, self),
+            Ok(_) => ChunkError::new(0..0, error),
         }
-        let verb = if self.escape.is_some() && !self.quoting { "escape" } else { "quote" };
-        format!("{verb} the cell that holds a separator; columns given by number are not checked")
     }
 
     /// Whether some stretch starts a cell with a single quote and ends one with another.
@@ -78,18 +86,17 @@ impl BrokenQuote {
         let end = dialect.after_closing_quote(bytes, opening).unwrap_or(bytes.len());
         let row = &bytes[start..end.min(opening + REACH)];
 
-        let mut error = Error::bad_input(self.cause());
-        if let Some(suggestion) = dialect.suggest(row) {
-            error = error.note(suggestion.remedy);
-        }
+        let mut error = Error::bad_input(self.cause()).reading_advice(dialect.remedy_for(row));
         if dialect
             .escape
             .is_some_and(|escape| row.array_windows().any(|pair| *pair == [escape, dialect.quote]))
         {
             error = error.note("if the character before a quote is only text, drop --escape");
         }
-        let remedy = if dialect.is_quote_given { CLOSE_IT } else { CLOSE_IT_OR_IGNORE_QUOTES };
-        ChunkError::new(opening..opening, error.note(remedy))
+        let ignore_quotes = "if quotes mean nothing in this file, add --format tsv with its -d";
+        let advice = (!dialect.is_quote_given).then_some(ignore_quotes);
+        let error = error.note("close the quote or remove it").reading_advice(advice);
+        ChunkError::new(opening..opening, error)
     }
 
     fn cause(self) -> &'static str {
@@ -101,6 +108,3 @@ impl BrokenQuote {
         }
     }
 }
-
-const CLOSE_IT: &str = "close the quote or remove it";
-const CLOSE_IT_OR_IGNORE_QUOTES: &str = "close the quote or remove it; if quotes mean nothing in this file, add --format tsv with its -d";

@@ -41,7 +41,13 @@ pub fn recognise(head: &[u8]) -> Content {
         _ if has(0, b"SQLite format 3\0") => foreign("an SQLite database", EXPORT),
         _ if has(0, b"%PDF-") => foreign("a PDF document", EXPORT),
         _ if has(0, b"BAM\x01") || has(0, b"BCF\x02") => foreign("a BAM or BCF file", EXPORT),
-        _ if has(0, b"\x04\x22\x4d\x18") => foreign("lz4-compressed", UNPACK),
+        // The second is the legacy frame, which the Linux kernel uses.
+        _ if has(0, b"\x04\x22\x4d\x18") || has(0, b"\x02\x21\x4c\x18") => {
+            foreign("lz4-compressed", UNPACK)
+        }
+        [0x1f, 0x9d, ..] => foreign("packed by compress", UNPACK),
+        [b'L', b'Z', b'I', b'P', 0 | 1, ..] => foreign("lzip-compressed", UNPACK),
+        _ if is_lzma(head) => foreign("lzma-compressed", UNPACK),
         _ if has(0, b"7z\xbc\xaf") => foreign("a 7z archive", UNPACK),
         _ if has(257, b"ustar\0") || has(257, b"ustar  \0") => foreign("a tar archive", UNPACK),
         [1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, 0, ..]
@@ -50,6 +56,16 @@ pub fn recognise(head: &[u8]) -> Content {
         }
         _ => Content::Text,
     }
+}
+
+/// It has no signature, but its settings: a dictionary of 2 or 3 times a power of two, and a size
+/// that is unknown or far below what 64 bits hold. The data then starts with a zero.
+fn is_lzma(head: &[u8]) -> bool {
+    let [0..225, a, b, c, d, ref size @ .., 0] = head[..head.len().min(14)] else { return false };
+    let dictionary = u32::from_le_bytes([a, b, c, d]);
+    dictionary >= 4096
+        && matches!(dictionary >> dictionary.trailing_zeros(), 1 | 3)
+        && (size == [0xff; 8] || matches!(size, [_, _, _, _, _, 0, 0, 0]))
 }
 
 pub fn is_text(bytes: &[u8]) -> bool {

@@ -1,11 +1,11 @@
 //! The ways to read a file that its settings leave open.
 
-use super::layout::{Layout, MAJORITY};
+use super::header::lay_out;
+use super::layout::Layout;
 use super::log;
-use super::preamble::lay_out;
-use super::sample::Sample;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Format, Lines, Syntax, Words};
+use crate::table::sample::Sample;
 
 /// There is at least one. Of equals, the earlier is the better.
 pub fn candidates(sample: &Sample) -> Vec<Layout> {
@@ -46,7 +46,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
 fn tabs(sample: &Sample) -> Vec<Layout> {
     let settings = &sample.settings;
     let layout = |dialect| lay_out(sample, Syntax::Separated(dialect), settings.header);
-    let agrees = |layout: &Layout| layout.has_columns && layout.is_regular(100);
+    let agrees = |layout: &Layout| layout.has_columns && layout.is_uniform();
     let unquoted = layout(settings.tsv(b'\t'));
     let has_titles =
         unquoted.header.as_ref().is_some_and(|header| header.span.start > sample.comments_end);
@@ -57,7 +57,7 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
     // Counts that agree only below a later header say nothing of the rows above it.
     if agrees(&quoted) && (!agrees(&unquoted) || quoted.records_start < unquoted.records_start) {
         vec![quoted]
-    } else if quoted.is_regular(MAJORITY) && !unquoted.is_table() {
+    } else if quoted.is_mostly_regular() && !unquoted.is_table() {
         vec![unquoted, quoted]
     } else {
         vec![unquoted]

@@ -1,11 +1,10 @@
 //! The first file that had anything in it, which later files have to agree with.
 
 use super::layout::{Layout, LayoutError};
-use super::names::Names;
-use super::sample::Sample;
-use super::{log, preamble};
+use super::{header, log};
 use crate::error::{Error, listed};
-use crate::format::{Format, Syntax};
+use crate::format::Syntax;
+use crate::table::sample::{Names, Sample};
 
 pub struct FirstFile {
     pub name: String,
@@ -18,10 +17,10 @@ pub struct FirstFile {
 }
 
 impl FirstFile {
-    pub fn new(name: &str, sample: &Sample, layout: &Layout) -> Self {
+    pub fn new(sample: &Sample, layout: &Layout) -> Self {
         let first_record = layout.records(sample).next();
         Self {
-            name: name.into(),
+            name: sample.origin.name.clone(),
             line_end: sample.line_end(),
             syntax: layout.syntax.clone(),
             header: layout.header.as_ref().map(|header| header.names.clone()),
@@ -37,9 +36,9 @@ impl FirstFile {
     }
 
     pub fn lay_out_later(&self, sample: &Sample) -> Result<Layout, LayoutError> {
-        let mut layout = match self.syntax.format() {
-            Format::Log => log::lay_out(sample),
-            _ => preamble::lay_out(sample, self.syntax.clone(), Some(self.header.is_some())),
+        let mut layout = match self.syntax {
+            Syntax::Log(_) => log::lay_out(sample),
+            _ => header::lay_out(sample, self.syntax.clone(), Some(self.header.is_some())),
         };
         if log::is_needed_for(&layout, sample) {
             layout = log::lay_out(sample);
@@ -57,8 +56,7 @@ impl FirstFile {
         let mut layout = layout.usable().map_err(with_remedy)?;
         self.check_columns(&layout).map_err(with_remedy)?;
         // This preamble is not written, so lines that belong to no record must not be left in it.
-        let has_attached_lines =
-            sample.keys.record_start.is_some() || self.syntax.format() == Format::Log;
+        let has_attached_lines = sample.keys.record_start.is_some() || self.syntax.is_log();
         if layout.header.is_none() && has_attached_lines {
             layout.records_start = layout.records_start.min(sample.comments_end);
         }
@@ -79,7 +77,7 @@ impl FirstFile {
         // Rows may be ragged, but a file in which the separator never occurs has another.
         let lacks_separator = layout.separator().is_some()
             && layout.has_records()
-            && layout.evidence.mostly(100, |width| width.cells == 1);
+            && layout.profile.all(|width| width.cells == 1);
         if self.header.is_none()
             && lacks_separator
             && let Some(width @ 2..) = self.width

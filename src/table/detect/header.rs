@@ -1,12 +1,12 @@
-//! Finding the line that names the columns, among titles and comments that may mention them too.
+//! Where the records start under one syntax, and which line above them names the columns.
+//!
+//! The flags say so, or the kind of file does, or else the keys' columns: by their names, among
+//! titles and comments that may mention them too, or by their numbers.
 
-use super::layout::{Evidence, Layout};
-use super::names::{Names, missing_column};
-use super::row::Row;
-use super::sample::Sample;
+use super::layout::Layout;
 use crate::error::Error;
-use crate::format::{Format, Syntax};
-use crate::key::{Decimal, number};
+use crate::format::{Syntax, Words};
+use crate::table::sample::{Columns, Kind, Names, Profile, Row, RowKinds, Sample, missing_column};
 use crate::table::source::KeySource;
 
 /// How many lines other than comments may stand above a header.
@@ -14,6 +14,147 @@ pub const MAX_TITLES: usize = 100;
 /// Each possible header costs a pass over the sample. So of the comments that have the names, only
 /// so many at the start and at the end are tried.
 const MAX_COMMENTS: usize = 16;
+/// Of the `--header-lines`, so many at the end may be the header.
+const MAX_HEADERS: usize = 128;
+
+/// `has_header` says, for columns by number, whether the first record is one.
+pub fn lay_out(sample: &Sample, syntax: Syntax, has_header: Option<bool>) -> Layout {
+    let keys = sample.keys;
+    if keys.order.header_lines.is_some() {
+        return by_count(sample, syntax);
+    }
+    if syntax.names_its_cells() {
+        return by_position(sample, syntax, keys.named_by_records(), Some(false));
+    }
+    if let Some(layout) = by_mark(sample, &syntax).or_else(|| by_fixed_names(sample, &syntax)) {
+        return layout;
+    }
+    match keys.numbered() {
+        // A file that says what it is has said whether it has a header.
+        Some(sources) => {
+            let has_header = has_header.or(sample.settings.known.map(|_| false));
+            by_position(sample, syntax, sources, has_header)
+        }
+        None => by_name(sample, &syntax),
+    }
+}
+
+/// The preamble is the `--header-lines`. The header is the last of them that has the keys' names,
+/// and if several do, the last that is as wide as the records.
+fn by_count(sample: &Sample, syntax: Syntax) -> Layout {
+    let end = sample.comments_end;
+    let keys = sample.keys;
+    if syntax.names_its_cells() {
+        return Layout::new(sample, syntax, keys.named_by_records(), end);
+    }
+    let usual_width = Profile::new(sample, &syntax, end, &[]).usual_width();
+    let above =
+        || sample.rows(&syntax, sample.start().min(end)).take_while(|row| row.span.start < end);
+    let skipped = above().count().saturating_sub(MAX_HEADERS);
+    let mut best: Option<(bool, Layout)> = None;
+    for row in above().skip(skipped) {
+        let names = row.names();
+        let fits = usual_width.is_none_or(|width| width == names.len());
+        let is_candidate = match keys.numbered() {
+            Some(_) => row.span.end == end && sample.settings.known.is_none(),
+            None => has_columns(sample, &names),
+        };
+        if is_candidate && best.as_ref().is_none_or(|(best_fits, _)| fits >= *best_fits) {
+            best = layout_below(sample, &syntax, &row, end).map(|layout| (fits, layout));
+        }
+    }
+    let layout = match (best, keys.numbered()) {
+        (Some((true, layout)), _) | (Some((false, layout)), None) => layout,
+        (_, Some(sources)) => Layout::new(sample, syntax.clone(), sources, end),
+        (None, None) => not_found(sample, &syntax, above().skip(skipped), end),
+    };
+    match above().last() {
+        Some(last) if last.span.end > end && last.open_quote.is_none() => {
+            let error = Error::bad_input("--header-lines ends inside a quoted cell of this row");
+            layout.failing(last.span.start, error.note("count each line of the cell"))
+        }
+        _ => layout,
+    }
+}
+
+/// In a pairs file or a W3C or Zeek log, the header is the comment that says so.
+fn by_mark(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
+    let mark = sample.settings.header_mark()?;
+    let end = sample.comments_end;
+    let comments = sample.rows(syntax, 0).take_while(|row| row.span.start < end);
+    let row = comments.filter(|row| row.text().starts_with(mark.as_bytes())).last()?;
+    // In a pairs file, spaces part the names although tabs part the cells.
+    let words = Syntax::Words(Words { record_start: None });
+    let row = if row.starts_with_mark() { row } else { Row::read(sample, &words, row.span.start) };
+    if !row.starts_with_mark() {
+        return None;
+    }
+    let layout = layout_below(sample, syntax, &row, end);
+    Some(layout.unwrap_or_else(|| not_found(sample, syntax, [row].into_iter(), end)))
+}
+
+/// A SAM file has no header, and its columns have their usual names.
+fn by_fixed_names(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
+    let Columns::Fixed(usual) = sample.settings.known?.columns else { return None };
+    let keys = sample.keys;
+    if keys.numbered().is_some() || sample.settings.header == Some(true) {
+        return None;
+    }
+    let mut names = Names::default();
+    usual.iter().for_each(|name| names.push(name.as_bytes()));
+    let mut sources = Vec::new();
+    for (key, column) in keys.columns.iter().enumerate() {
+        let named = || names.find(&column.name).first().copied().map(KeySource::Cell);
+        let Some(source) = keys.numbered_source(key).or_else(named) else {
+            let layout = Layout::new(sample, syntax.clone(), Vec::new(), sample.comments_end);
+            return Some(layout.failing(0, missing_column(&column.name, names.iter())));
+        };
+        sources.push(source);
+    }
+    Some(by_position(sample, syntax.clone(), sources, Some(false)))
+}
+
+fn by_position(
+    sample: &Sample,
+    syntax: Syntax,
+    sources: Vec<KeySource>,
+    has_header: Option<bool>,
+) -> Layout {
+    let settings = &sample.settings;
+    let is_above_records = |row: &Row| {
+        if row.is_comment() && !(settings.known.is_some() && settings.starts_footer(row.line())) {
+            // `#7,high` is a record.
+            if settings.is_named_comment(row.text()) || row.recognised(&sources) == 0 {
+                return true;
+            }
+        }
+        // Lines that belong to no record are kept like comments.
+        has_header != Some(true) && !syntax.starts_record(row.line())
+    };
+    let mut start = sample.start();
+    let mut rows = sample.rows(&syntax, start);
+    let first = loop {
+        match rows.next() {
+            Some(row) if is_above_records(&row) => start = row.span.end,
+            first => break first,
+        }
+    };
+    let Some(first) = first else { return Layout::new(sample, syntax.clone(), sources, start) };
+    if has_header == Some(true) {
+        return Layout::below(sample, &syntax, &first, sources, first.span.end);
+    }
+    let may_be_header = has_header.is_none()
+        && syntax.dialect().is_some()
+        && first.recognised(&sources) == 0
+        && !settings.starts_footer(first.line());
+    let layout = Layout::new(sample, syntax.clone(), sources, start);
+    if !may_be_header {
+        return layout;
+    }
+    let error = Error::usage("cannot tell whether this line is a header")
+        .note("add --header or --no-header, or name the columns in the keys");
+    layout.failing(first.span.start, error)
+}
 
 /// A line that has every name.
 struct Candidate<'a> {
@@ -23,7 +164,7 @@ struct Candidate<'a> {
     fits: bool,
 }
 
-pub fn by_name(sample: &Sample, syntax: &Syntax) -> Layout {
+fn by_name(sample: &Sample, syntax: &Syntax) -> Layout {
     if let Some(layout) = pinned(sample, syntax) {
         return layout;
     }
@@ -76,12 +217,12 @@ fn lines_with_the_names(sample: &Sample, syntax: &Syntax) -> Vec<usize> {
     starts
 }
 
-pub fn has_columns(sample: &Sample, names: &Names) -> bool {
+fn has_columns(sample: &Sample, names: &Names) -> bool {
     sample.keys.named_columns().all(|column| !names.find(&column.name).is_empty())
 }
 
 /// The layout with `header` above the records at `records_start`, if it has the keys' names.
-pub fn layout_below(
+fn layout_below(
     sample: &Sample,
     syntax: &Syntax,
     header: &Row,
@@ -117,11 +258,11 @@ impl<'a> Candidate<'a> {
         // Spreadsheets pad a title with empty cells to the table's width.
         let named = layout.header.as_ref()?.names.filled_len();
         let is_undivided = layout.syntax.dialect() != syntax.dialect();
-        let divided = is_undivided.then(|| Evidence::gather(sample, syntax, row.span.end, &[]));
-        let evidence = divided.as_ref().unwrap_or(&layout.evidence);
-        let fits = evidence.mostly(50, |width| width.cells >= named && width.filled <= named);
+        let divided = is_undivided.then(|| Profile::new(sample, syntax, row.span.end, &[]));
+        let profile = divided.as_ref().unwrap_or(&layout.profile);
+        let fits = !profile.most(|width| width.cells < named || width.filled > named);
         // A comment may mention a column too.
-        let is_plausible = fits || !row.is_comment() || layout.evidence.recognised > 0;
+        let is_plausible = fits || !row.is_comment() || layout.profile.recognised > 0;
         is_plausible.then_some(Self { row, layout, fits })
     }
 
@@ -136,8 +277,8 @@ impl<'a> Candidate<'a> {
             last_end = row.span.end;
             has_rows_above |= !row.is_comment() && row.filled_width() >= self.row.filled_width();
         }
-        let has_values = self.layout.evidence.recognised > 0;
-        if has_values != (earlier.layout.evidence.recognised > 0) {
+        let has_values = self.layout.profile.recognised > 0;
+        if has_values != (earlier.layout.profile.recognised > 0) {
             return has_values;
         }
         // A last line has no rows to disagree with it.
@@ -163,7 +304,7 @@ impl<'a> Candidate<'a> {
 
     /// Whether this is more likely a row of a ragged table than a header under a title.
     fn is_row_of(&self, earlier: &Self) -> bool {
-        earlier.layout.syntax.format() != Format::Words
+        !earlier.layout.syntax.is_words()
             && earlier.row.filled_width() > self.row.filled_width().max(2)
     }
 
@@ -175,28 +316,21 @@ impl<'a> Candidate<'a> {
     }
 
     fn looks_like_header(&self, sample: &Sample) -> bool {
-        let is_number = |row: &Row, column| number::is_number(&row.value(column), Decimal::Point);
-        let heads_numbers = |column| {
-            let name = self.row.value(column);
-            !is_number(&self.row, column)
-                && name.len() > 1
-                && !name.eq_ignore_ascii_case(b"NA")
-                && self.layout.records(sample).all(|row| is_number(&row, column))
-        };
-        (self.layout.syntax.format() == Format::Words && !self.fits)
-            || (0..self.row.width().min(MAX_TITLES)).any(heads_numbers)
+        let below = &self.layout.profile.first_rows;
+        (self.layout.syntax.is_words() && !self.fits)
+            || (RowKinds::of(sample, &self.row).heads(below) && below[0].has_numbers())
     }
 }
 
 /// None of `rows` has every name: blames the one that looks most like a header.
-pub fn not_found<'a>(
+fn not_found<'a>(
     sample: &Sample,
     syntax: &Syntax,
     rows: impl Iterator<Item = Row<'a>>,
     records_start: usize,
 ) -> Layout {
     let mut layout = Layout::new(sample, syntax.clone(), Vec::new(), records_start);
-    let usual = layout.evidence.usual_width();
+    let usual = layout.profile.usual_width();
     let mut best = (None, sample.start()..records_start, Names::default());
     for row in rows {
         let names = row.names();
@@ -222,4 +356,26 @@ pub fn not_found<'a>(
     let error =
         missing_column(missing.map_or("", |column| &column.name), names.iter()).note(remedy);
     Layout { has_columns: false, ..layout.failing(span.start, error) }
+}
+
+/// With no keys to go by: where the header of a table of `width` cells ends, if it seems to have one.
+pub fn by_shape(sample: &Sample, syntax: &Syntax, width: usize) -> Option<usize> {
+    let start = sample.after_comments();
+    let last_comment = sample.rows(syntax, 0).take_while(|row| row.span.end <= start).last();
+    if let Some(comment) = last_comment.filter(|row| row.is_comment() && row.names().len() == width)
+    {
+        return Some(comment.span.end);
+    }
+    // A spreadsheet pads its titles to the table's width.
+    let is_full = |row: &Row| row.width() == width && 2 * row.filled_width() > width;
+    let first = sample.records(syntax, start).find(is_full)?;
+    let next = sample.records(syntax, first.span.end).next()?;
+    let kinds = RowKinds::of(sample, &first).kinds;
+    let is_number = |kind: &&Kind| matches!(kind, Kind::Number | Kind::Mixed);
+    // A row of years may be a header too, but then it has three or more, after a name.
+    let has_values =
+        is_number(&&kinds[0]) || (1..3).contains(&kinds.iter().filter(is_number).count());
+    // A column's name does not come again as its next value.
+    let recurs = |column| first.is_filled(column) && first.value(column) == next.value(column);
+    (!has_values && !(0..kinds.len()).any(recurs)).then_some(first.span.end)
 }

@@ -2,18 +2,10 @@
 
 use std::ops::Range;
 
-use super::names::Names;
-use super::row::Row;
-use super::sample::Sample;
 use crate::error::Error;
-use crate::format::{Format, Syntax};
+use crate::format::Syntax;
+use crate::table::sample::{Names, Profile, Row, Sample, is_nearly_all};
 use crate::table::source::KeySource;
-
-/// The percentage of rows that must agree for a table to be regular. Titles and notes do not.
-pub const NEARLY_ALL: usize = 90;
-
-/// The percentage that still agrees in a short table with a note or two.
-pub const MAJORITY: usize = 60;
 
 pub struct Layout {
     pub syntax: Syntax,
@@ -22,7 +14,7 @@ pub struct Layout {
     pub header: Option<Header>,
     /// Where the preamble ends.
     pub records_start: usize,
-    pub evidence: Evidence,
+    pub profile: Profile,
     /// Whether the columns that the keys name were found.
     pub has_columns: bool,
     pub error: Option<LayoutError>,
@@ -33,6 +25,12 @@ pub struct LayoutError {
     /// Where the line to blame starts in the sample.
     pub start: usize,
     pub error: Error,
+}
+
+impl LayoutError {
+    pub fn located(self, sample: &Sample) -> Error {
+        sample.locate(self.start).blame(self.error)
+    }
 }
 
 pub struct Header {
@@ -48,13 +46,13 @@ impl Layout {
         sources: Vec<KeySource>,
         records_start: usize,
     ) -> Self {
-        let evidence = Evidence::gather(sample, &syntax, records_start, &sources);
+        let profile = Profile::new(sample, &syntax, records_start, &sources);
         Self {
             syntax,
             sources,
             header: None,
             records_start,
-            evidence,
+            profile,
             has_columns: true,
             error: None,
         }
@@ -96,12 +94,12 @@ impl Layout {
     }
 
     pub fn has_records(&self) -> bool {
-        !self.evidence.widths.is_empty()
+        !self.profile.widths.is_empty()
     }
 
-    /// Whether the format has columns that a header could name.
-    pub fn may_have_header(&self) -> bool {
-        matches!(self.syntax.format(), Format::Csv | Format::Tsv | Format::Words)
+    /// Where the header starts, or else the records.
+    pub fn start(&self) -> usize {
+        self.header.as_ref().map_or(self.records_start, |header| header.span.start)
     }
 
     pub fn separator(&self) -> Option<u8> {
@@ -112,7 +110,7 @@ impl Layout {
     pub fn width(&self) -> Option<usize> {
         match &self.header {
             Some(header) => Some(header.names.len()),
-            None => self.evidence.usual_width(),
+            None => self.profile.usual_width(),
         }
     }
 
@@ -122,66 +120,35 @@ impl Layout {
         self.has_columns && (self.syntax.names_its_cells() || last < self.width().max(Some(1)))
     }
 
-    /// Whether `percent` of the records have the layout's width, which is two cells or more.
-    pub fn is_regular(&self, percent: usize) -> bool {
-        self.width().is_some_and(|usual| {
-            usual > 1 && self.evidence.mostly(percent, |width| width.cells == usual)
-        })
+    /// Whether `share` holds of how many records have the layout's width, which is two cells or
+    /// more, and of how many there are.
+    fn agrees(&self, share: fn(usize, usize) -> bool) -> bool {
+        let Some(usual @ 2..) = self.width() else { return false };
+        share(self.profile.count(|width| width.cells == usual), self.profile.widths.len())
+    }
+
+    pub fn is_uniform(&self) -> bool {
+        self.agrees(|agreeing, all| agreeing == all)
+    }
+
+    pub fn is_regular(&self) -> bool {
+        self.agrees(is_nearly_all)
+    }
+
+    /// As a short table with a note or two is.
+    pub fn is_mostly_regular(&self) -> bool {
+        self.agrees(|agreeing, all| 2 * agreeing > all)
     }
 
     /// Whether a separator gives nearly all records the same number of cells.
     pub fn is_table(&self) -> bool {
-        self.separator().is_some() && self.is_regular(NEARLY_ALL)
+        self.separator().is_some() && self.is_regular()
     }
 
     /// Whether nearly all records have the separator, however often.
     pub fn divides_rows(&self) -> bool {
         self.separator().is_some()
             && self.has_records()
-            && self.evidence.mostly(NEARLY_ALL, |width| width.cells > 1)
-    }
-}
-
-/// What the sampled records say for a syntax and a choice of columns.
-#[derive(Default)]
-pub struct Evidence {
-    /// How many values are of their keys' types: listed tiers, numbers, dates.
-    pub recognised: usize,
-    /// One for each record.
-    pub widths: Vec<Width>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Width {
-    pub cells: usize,
-    /// Without the empty cells at the end.
-    pub filled: usize,
-}
-
-impl Evidence {
-    pub fn gather(sample: &Sample, syntax: &Syntax, start: usize, sources: &[KeySource]) -> Self {
-        let mut evidence = Self::default();
-        for row in sample.records(syntax, start) {
-            // How wide a row is that the sample cuts off, nobody knows.
-            if row.open_quote.is_some() && !evidence.widths.is_empty() {
-                break;
-            }
-            evidence.recognised += row.recognised(sources);
-            evidence.widths.push(Width { cells: row.width(), filled: row.filled_width() });
-        }
-        evidence
-    }
-
-    /// The most common width, the larger of equals.
-    pub fn usual_width(&self) -> Option<usize> {
-        let mut widths: Vec<_> = self.widths.iter().map(|width| width.cells).collect();
-        widths.sort_unstable();
-        widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
-    }
-
-    /// Whether at least `percent` of the records pass `test`.
-    pub fn mostly(&self, percent: usize, test: impl Fn(Width) -> bool) -> bool {
-        let passing = self.widths.iter().filter(|&&width| test(width)).count();
-        100 * passing >= percent * self.widths.len()
+            && self.profile.nearly_all(|width| width.cells > 1)
     }
 }

@@ -1,39 +1,29 @@
 //! Once a file: its format, its header and its keys' columns, from a sample of its start.
 //!
-//! [`candidates`] lists the formats and separators that the flags leave open, and [`preamble`] finds the records
-//! under each. [`shape`] rules out those that the file's shape forbids, whatever the keys, and
-//! [`rank`] orders the rest. What remains uncertain is for the doubts to say.
+//! [`candidates`] lists the formats and separators that the flags leave open, and [`header`] finds
+//! the records under each. [`shape`] rules out those that the file's shape forbids, whatever the
+//! keys, and [`rank`] orders the rest. What remains uncertain is for the doubts to say.
 
 mod candidates;
 mod first_file;
-mod guess;
 mod header;
-mod known_files;
 mod layout;
 mod log;
-mod names;
-mod preamble;
 mod quoted_cells;
 mod rank;
-mod row;
-mod sample;
-mod settings;
 mod shape;
 
 pub use first_file::FirstFile;
-pub use guess::{Guess, guess_table};
-pub use header::MAX_TITLES;
-pub use layout::{Layout, LayoutError, MAJORITY, NEARLY_ALL};
+pub use header::{MAX_TITLES, by_shape as header_by_shape};
+pub use layout::{Header, Layout, LayoutError};
 pub use log::{join_date_and_time, log_remedy};
-pub use names::{Names, missing_column};
-pub use quoted_cells::has_stray_quotes;
+pub use quoted_cells::{has_stray_quotes, is_enclosed};
 use rank::Rank;
 pub use rank::Shape;
-pub use row::{MAX_CELLS, Row};
-pub use sample::Sample;
 pub use shape::pads_with_tabs;
 
 use crate::error::Error;
+use crate::table::sample::Sample;
 
 /// The best layout of a file, and the others that its shape allows.
 pub struct Detection {

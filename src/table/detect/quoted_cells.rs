@@ -1,12 +1,11 @@
-//! The quoted cells of a sample, which no layout may cut through.
+//! The quoted cells of a sample, which no layout may cut through, and the quotes and brackets
+//! that make no cells.
 
 use std::ops::Range;
 
-use super::layout::{Layout, MAJORITY, NEARLY_ALL};
-use super::row::Row;
-use super::sample::Sample;
-use crate::format::Syntax;
+use super::layout::Layout;
 use crate::format::csv::Dialect;
+use crate::table::sample::{Profile, Row, Sample};
 
 /// The quoted cells of the sample, if `layout` makes a regular table of it.
 pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
@@ -17,10 +16,13 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
     let start = sample.after_comments();
     let is_one_column = dialect.is_undivided() && sample.keys.numbered().is_none();
     let is_table =
-        layout.is_table() && (layout.header.is_some() || layout.evidence.widths.len() > 1);
-    let is_sure =
-        is_one_column || is_table || is_regular_below_titles(sample, &layout.syntax, start);
-    if !is_sure && !layout.is_regular(MAJORITY) {
+        layout.is_table() && (layout.header.is_some() || layout.profile.widths.len() > 1);
+    let is_table_below_titles = || {
+        let all = Profile::new(sample, &layout.syntax, start, &[]);
+        all.width_below_titles().is_some_and(|usual| all.count(|width| width.cells == usual) > 1)
+    };
+    let is_sure = is_one_column || is_table || is_table_below_titles();
+    if !is_sure && !layout.is_mostly_regular() {
         return Vec::new();
     }
     if has_stray_quotes(sample, layout) {
@@ -59,7 +61,7 @@ pub fn has_stray_quotes(sample: &Sample, layout: &Layout) -> bool {
             && row.text().contains(&dialect.quote)
             && cells.any(|cell| matches!(quoting_of(sample, cell, dialect), Quoting::Stray))
     };
-    let rows = layout.evidence.widths.len() + usize::from(layout.header.is_some());
+    let rows = layout.profile.widths.len() + usize::from(layout.header.is_some());
     2 * layout.records(sample).filter(has_stray).count() > rows
 }
 
@@ -68,15 +70,54 @@ fn dialect_with_quotes(sample: &Sample, layout: &Layout) -> Option<Dialect> {
     layout.syntax.dialect().filter(|dialect| dialect.quoting && sample.has(dialect.quote))
 }
 
-/// Whether nearly all rows from the first one of the last row's width on have that width. This
-/// needs no header, so it holds whatever the keys are.
-fn is_regular_below_titles(sample: &Sample, syntax: &Syntax, start: usize) -> bool {
-    let rows = sample.records(syntax, start).filter(|row| row.open_quote.is_none());
-    let widths: Vec<_> = rows.map(|row| row.width()).collect();
-    let Some(&width @ 2..) = widths.last() else { return false };
-    let titles = widths.iter().take_while(|&&title| title < width).count();
-    let agreeing = widths.iter().filter(|&&other| other == width).count();
-    titles <= agreeing && agreeing > 1 && 100 * agreeing >= NEARLY_ALL * (widths.len() - titles)
+/// Whether the separator stands only inside quotes or brackets that enclose less than a whole row,
+/// as in `(X11; Linux)`, and yet parts cells.
+pub fn is_enclosed(sample: &Sample, layout: &Layout) -> bool {
+    let Some(separator) = layout.separator() else { return false };
+    let mut rows = sample.records(&layout.syntax, layout.start());
+    layout.profile.count(|width| width.cells > 1) > 0
+        && rows.all(|row| encloses_all(row.text().trim_ascii(), separator))
+}
+
+fn encloses_all(row: &[u8], separator: u8) -> bool {
+    let mut at = 0;
+    while at < row.len() {
+        if row[at] == separator {
+            return false;
+        }
+        match enclosure_len(row, at) {
+            Some(len) if len == row.len() => return !row.contains(&separator),
+            len => at += len.unwrap_or(1),
+        }
+    }
+    true
+}
+
+/// The length of what the quote or bracket at `start` encloses, with both marks, if it closes soon.
+fn enclosure_len(row: &[u8], start: usize) -> Option<usize> {
+    /// Bounds the time that a row of marks that never close can take.
+    const MAX_LEN: usize = 4096;
+    let open = row[start];
+    let close = match open {
+        // After a digit or a letter, it stands for inches.
+        b'"' if !row[..start].last().is_some_and(u8::is_ascii_alphanumeric) => b'"',
+        b'(' => b')',
+        b'[' => b']',
+        b'{' => b'}',
+        _ => return None,
+    };
+    let mut depth = 1;
+    for at in start + 1..row.len().min(start + MAX_LEN) {
+        if row[at] == close && row[at - 1] != b'\\' {
+            depth -= 1;
+        } else if row[at] == open && open != close {
+            depth += 1;
+        }
+        if depth == 0 {
+            return Some(at + 1 - start);
+        }
+    }
+    None
 }
 
 enum Quoting {

@@ -1,11 +1,9 @@
 //! The order of merit among the layouts that a file's shape allows.
 
-use super::layout::{Layout, NEARLY_ALL};
-use super::row::Row;
-use super::sample::Sample;
+use super::layout::Layout;
 use super::shape::pads_with_tabs;
-use crate::format::Format;
 use crate::key::Decimal;
+use crate::table::sample::{Row, Sample, is_nearly_all};
 
 /// Higher is better. The fields count in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +35,7 @@ impl Rank {
     pub fn of(layout: &Layout, all: &[Layout], sample: &Sample) -> Self {
         let shape = Shape::of(layout, sample);
         Self {
-            recognised: layout.evidence.recognised,
+            recognised: layout.profile.recognised,
             has_columns: layout.has_columns && !names_by_accident(layout, all, sample),
             shape,
             is_tabs: layout.separator() == Some(b'\t'),
@@ -72,15 +70,14 @@ impl Shape {
 
 /// In `id,first name`, or in `Findings by name` above a table, `name` is a word by accident.
 fn names_by_accident(layout: &Layout, all: &[Layout], sample: &Sample) -> bool {
-    let Some(header) = layout.header.as_ref().filter(|_| layout.syntax.format() == Format::Words)
-    else {
+    let Some(header) = layout.header.as_ref().filter(|_| layout.syntax.is_words()) else {
         return false;
     };
     let is_its_header = |table: &Layout| {
         Some(Row::read(sample, &table.syntax, header.span.start).width()) == table.width()
     };
     let mut tables = all.iter().filter(|other| other.is_table());
-    tables.any(|table| !layout.is_regular(NEARLY_ALL) || is_its_header(table))
+    tables.any(|table| !layout.is_regular() || is_its_header(table))
 }
 
 /// Whether the commas of a file with no header are more likely inside its numbers or times.
@@ -90,7 +87,7 @@ fn has_decimal_commas(layout: &Layout, sample: &Sample) -> bool {
     }
     let timed = layout.records(sample).filter(|row| has_comma_in_time(row.text())).count();
     sample.keys.order.values.decimal == Some(Decimal::Comma)
-        || 100 * timed > NEARLY_ALL * layout.evidence.widths.len()
+        || (timed > 0 && is_nearly_all(timed, layout.profile.widths.len()))
 }
 
 /// Whether the first comma is as Python and log4j write it: `09:00:07,923 INFO`.

@@ -1,13 +1,16 @@
 //! The layouts that a file's shape rules out, however well the keys fit them.
 
 use super::header;
-use super::layout::{Layout, MAJORITY, NEARLY_ALL};
-use super::quoted_cells::{cuts_through, quoted_cells};
-use super::sample::Sample;
-use crate::format::Format;
+use super::layout::Layout;
+use super::quoted_cells::{cuts_through, is_enclosed, quoted_cells};
+use crate::table::sample::{Sample, is_nearly_all};
 
 /// No rule removes the last layout.
 pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
+    if sample.settings.format.is_none() && sample.given_separator().is_none() {
+        remove(layouts, |layout| is_enclosed(sample, layout));
+    }
+
     let quoted: Vec<_> = layouts
         .iter()
         .map(|layout| (layout.syntax.dialect(), quoted_cells(sample, layout)))
@@ -23,7 +26,7 @@ pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
         remove(layouts, |layout| layout.header.is_some() && !layout.has_records());
     }
 
-    let is_words = |layout: &Layout| layout.syntax.format() == Format::Words;
+    let is_words = |layout: &Layout| layout.syntax.is_words();
     if let Some(words) = layouts.iter().find(|layout| is_words(layout))
         && layouts.iter().any(|layout| beats_words(sample, layout, words))
     {
@@ -54,8 +57,8 @@ fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
 
 fn has_rows_under_header(layout: &Layout) -> bool {
     layout.header.is_some()
-        && layout.evidence.widths.len() > 2
-        && (layout.evidence.recognised > 0 || layout.is_regular(MAJORITY))
+        && layout.profile.widths.len() > 2
+        && (layout.profile.recognised > 0 || layout.is_mostly_regular())
 }
 
 /// Words would shift the columns past an empty cell, and cut cells at their spaces.
@@ -69,19 +72,19 @@ fn beats_words(sample: &Sample, table: &Layout, words: &Layout) -> bool {
     }
     if table.is_table() {
         // A header such as `PID RSS<tab>CMD` names more columns than its tabs part.
-        return table.is_wide_enough() || (is_by_name && !words.is_regular(100));
+        return table.is_wide_enough() || (is_by_name && !words.is_uniform());
     }
     // Some rows lack their last cells.
     table.divides_rows()
         && table.is_wide_enough()
         && table.error.is_none()
-        && table.evidence.recognised >= words.evidence.recognised
+        && table.profile.recognised >= words.profile.recognised
 }
 
 /// Whether runs of tabs line the columns up, as in /etc/services: the second value stands at one
 /// place on the screen, in whichever cell that takes.
 pub fn pads_with_tabs(sample: &Sample, layout: &Layout) -> bool {
-    if layout.separator() != Some(b'\t') || !layout.divides_rows() || layout.is_regular(100) {
+    if layout.separator() != Some(b'\t') || !layout.divides_rows() || layout.is_uniform() {
         return false;
     }
     // The tab stop of each row's second value, and the tabs before it.
@@ -94,6 +97,6 @@ pub fn pads_with_tabs(sample: &Sample, layout: &Layout) -> bool {
     }
     places.sort_unstable();
     places.chunk_by(|a, b| a.0 == b.0).any(|lined_up| {
-        100 * lined_up.len() >= NEARLY_ALL * places.len() && lined_up.first() != lined_up.last()
+        is_nearly_all(lined_up.len(), places.len()) && lined_up.first() != lined_up.last()
     })
 }

@@ -1,48 +1,37 @@
 //! Doubts about which line is the header, and which lines are records.
 
-use super::Finding;
-use super::footer_pattern::line_pattern;
-use super::values::{MAX_RECORDS, filled_cells, has_numbers, heads_numbers};
-use crate::doubt::Doubt;
+use super::finding::{Finding, header_lines_flag, line_pattern};
+use super::formats::is_punctuation;
+use crate::format::Syntax;
 use crate::format::csv::Dialect;
 use crate::format::text::are_alike;
-use crate::format::{Format, Syntax};
 use crate::key::number::is_any_number;
-use crate::table::detect::{Layout, Row, Sample};
+use crate::table::detect::{Header, Layout};
+use crate::table::sample::{Kind, Row, RowKinds, Sample};
 
 pub const REPEATED_HEADER: [&str; 2] = [
     "this row repeats the header, and was sorted like the rest",
     "pass the files separately rather than joined",
 ];
 
+/// How many titles there may be in a file whose columns go by number.
+const MAX_TITLES: usize = 10;
+
 /// Lines above the header look like rows, as when a value was taken for a column's name.
 pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let header = layout.header.as_ref()?;
-    if sample.keys.order.header_lines.is_some() {
-        return None;
-    }
-    let width = header.names.filled_len();
-    let header_row = Row::read(sample, &layout.syntax, header.span.start);
-    let mut count = 0;
-    let mut last_end = 0;
-    for row in sample.rows(&layout.syntax, sample.start()) {
-        if row.span.start >= header.span.start {
-            break;
-        }
-        if is_like_a_record(layout, &row, width)
-            && !groups_columns(sample, layout, &row, &header_row)
-        {
-            count += 1;
-            last_end = row.span.end;
-        }
-    }
+    let header = layout.header.as_ref().filter(|_| sample.keys.order.header_lines.is_none())?;
+    let above = sample.rows(&layout.syntax, sample.start());
+    let above = above.take_while(|row| row.span.start < header.span.start);
+    let is_record = |row: &Row| !row.is_comment() && is_like_a_record(sample, layout, header, row);
+    let ends: Vec<_> = above.filter(is_record).map(|row| row.span.end).collect();
     // With no separator to go by, one line of a few words is a title, and so are any that a blank
     // line sets apart.
-    let has_no_separator = layout.syntax.format() == Format::Words || width == 1;
-    let are_titles = has_no_separator
+    let is_set_apart = *ends.last()? < header.span.start;
+    let has_no_separator = layout.syntax.is_words() || header.names.filled_len() == 1;
+    if has_no_separator
         && !header.names.iter().any(is_any_number)
-        && (count == 1 || last_end < header.span.start);
-    if count == 0 || are_titles {
+        && (ends.len() == 1 || is_set_apart)
+    {
         return None;
     }
     let cause =
@@ -51,38 +40,28 @@ pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
         "a key names a column, not a value (tiers are COLUMN=A,B); if this is the header, use {}",
         header_lines_flag(sample, header.span.end)
     );
-    Some(Finding::new(Doubt::RowsAboveHeader, header.span.start, cause, remedy))
+    Some(Finding::new(header.span.start, cause, remedy))
 }
 
-fn is_like_a_record(layout: &Layout, row: &Row, width: usize) -> bool {
-    if row.is_comment() {
+fn is_like_a_record(sample: &Sample, layout: &Layout, header: &Header, row: &Row) -> bool {
+    let width = header.names.filled_len();
+    let kinds = RowKinds::of(sample, row);
+    let names = RowKinds::of(sample, &Row::read(sample, &layout.syntax, header.span.start));
+    // As `,Q1,,Q2,` does, above a line that is evidently the header.
+    let groups_columns = kinds.filled() < names.filled()
+        && !kinds.has_numbers()
+        && !names.has_numbers()
+        && names.heads(&layout.profile.first_rows);
+    if groups_columns {
         return false;
     }
-    if layout.syntax.format() == Format::Words {
+    if layout.syntax.is_words() {
         return row.width() == width;
     }
     // A title is padded with empty cells, and a report's particulars go `Date:,2024-03-05`.
-    let filled = filled_cells(row);
+    let filled = (0..row.width()).filter(|&column| row.is_filled(column)).count();
     let is_full = 4 * filled >= 3 * width || (filled >= 2 && row.filled_width() >= width);
     row.width() >= width && is_full && !row.value(0).ends_with(b":")
-}
-
-/// Whether `row` is like `,Q1,,Q2,` above a line that is evidently the header.
-fn groups_columns(sample: &Sample, layout: &Layout, row: &Row, header: &Row) -> bool {
-    filled_cells(row) < filled_cells(header)
-        && !has_numbers(sample, row)
-        && !has_numbers(sample, header)
-        && heads_numbers(sample, layout, header)
-}
-
-/// The flag that keeps all before `end` on top.
-pub fn header_lines_flag(sample: &Sample, end: usize) -> String {
-    let replaced = match sample.keys.order.header {
-        Some(true) => " in place of --header",
-        Some(false) => " in place of --no-header",
-        None => "",
-    };
-    format!("--header-lines {}{replaced}", sample.lines_before(end))
 }
 
 /// With no header, the leading `#` lines look like records: colours, tickets, hashtags.
@@ -112,29 +91,118 @@ pub fn commented_rows(sample: &Sample, layout: &Layout) -> Option<Finding> {
     }
     let cause = "the first lines were kept on top as comments, but they look like records";
     let remedy = format!("to sort them too, use {}", header_lines_flag(sample, 0));
-    Some(Finding::new(Doubt::RowsAboveHeader, 0, cause, remedy))
+    Some(Finding::new(0, cause, remedy))
+}
+
+/// The first record belongs on top: it is a title, a line of dashes, or words above numbers.
+pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    if sample.has_given_preamble() || sample.keys.order.keys.is_empty() {
+        return None;
+    }
+    let rows = &layout.profile.first_rows;
+    let first = rows.first()?;
+    let (what, mut end) = match (titles_end(sample, layout), &layout.header) {
+        (Some(end), None) => ("a title", end),
+        (Some(end), Some(_)) => {
+            ("the header, below a title", sample.records(&layout.syntax, end).next()?.span.end)
+        }
+        (None, _) => (part_of_header(sample, layout, rows)?, first.span.end),
+    };
+    // The remedy takes in all such lines, since it also ends this doubt.
+    for at in rows.partition_point(|row| row.span.start < end)..rows.len() {
+        if part_of_header(sample, layout, &rows[at..]).is_none() {
+            break;
+        }
+        end = rows[at].span.end;
+    }
+    let cause = format!("the first record looks like {what}");
+    let remedy = format!("to keep it on top, use {}", header_lines_flag(sample, end));
+    Some(Finding::new(first.span.start, cause, remedy))
+}
+
+/// What the first of `rows` looks like, if not like a record.
+fn part_of_header(sample: &Sample, layout: &Layout, rows: &[RowKinds]) -> Option<&'static str> {
+    let (row, below) = rows.split_first()?;
+    match &layout.header {
+        None => {
+            let is_open = sample.settings.header.is_none() && layout.is_mostly_regular();
+            (is_open && below.len() > 1 && row.heads(below)).then_some("a title or a header")
+        }
+        Some(_) if is_rule(sample.line_at(row.span.start)) => {
+            Some("a line of dashes under the header")
+        }
+        Some(header) => (row.only_heads(below) && !repeats(sample, layout, header, row))
+            .then_some("units, or more of the header"),
+    }
+}
+
+pub fn is_rule(line: &[u8]) -> bool {
+    line.iter().all(|byte| b"-=_+:|,; \t\"".contains(byte))
+        && line.windows(2).any(|pair| matches!(pair, b"--" | b"==" | b"__"))
+}
+
+/// With columns by number, nothing tells titles from the header or the records. Gives where they
+/// end, if there seem to be any.
+fn titles_end(sample: &Sample, layout: &Layout) -> Option<usize> {
+    sample.keys.numbered()?;
+    let own = titles_above_table(sample, layout, &layout.syntax);
+    let is_given = sample.settings.format.is_some() || sample.keys.order.delimiter.is_some();
+    if own.is_some() || is_given || layout.is_table() {
+        return own;
+    }
+    // A title may have hidden the separator.
+    let dialects = Dialect::USUAL.into_iter().filter(|dialect| sample.has(dialect.separator));
+    dialects.map(Syntax::Separated).find_map(|syntax| titles_above_table(sample, layout, &syntax))
+}
+
+/// Where the table starts, below lines of one cell that is no number.
+fn titles_above_table(sample: &Sample, layout: &Layout, syntax: &Syntax) -> Option<usize> {
+    let is_title = |row: &Row| {
+        let text = row.value(0);
+        // `b,,` is a record with nothing but a name, though it would be no header.
+        let is_bare_name = row.width() == 2 || (row.width() > 2 && !text.contains(&b' '));
+        row.filled_width() == 1
+            && (layout.header.is_some() || !is_bare_name)
+            && Kind::of(sample, &text) != Kind::Number
+    };
+    let titles = sample.records(syntax, layout.start()).take(MAX_TITLES).take_while(is_title);
+    let end = titles.last()?.span.end;
+    let table = Layout::new(sample, syntax.clone(), Vec::new(), end);
+    let [first, others @ .., _may_be_a_note] = &table.profile.first_rows[..] else { return None };
+    let is_full = |row: &RowKinds| row.kinds.len() == first.kinds.len() && row.filled() > 1;
+    // In a list of names, one may well be a single word.
+    let stands_out = !syntax.is_words() || first.kinds.len() > 2 || end < first.span.start;
+    let is_table = is_full(first) && others.iter().all(is_full) && table.is_mostly_regular();
+    (is_table && stands_out && !is_punctuation(sample, &table)).then_some(first.span.start)
 }
 
 /// An early record is the header in other quotes or case, or that of a second table. The scan finds
 /// exact copies anywhere.
 pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let header = layout.header.as_ref().filter(|header| header.names.len() > 1)?;
-    let mut previous: Option<Row> = None;
-    for row in layout.records(sample).take(MAX_RECORDS) {
-        if are_alike(&row.value(0), header.names.get(0)) && row.names().are_like(&header.names) {
+    let rows = &layout.profile.first_rows;
+    for (at, row) in rows.iter().enumerate() {
+        if repeats(sample, layout, header, row) {
             let [cause, remedy] = REPEATED_HEADER;
-            return Some(Finding::new(Doubt::RepeatedHeader, row.span.start, cause, remedy));
+            return Some(Finding::new(row.span.start, cause, remedy));
         }
-        let follows_a_table = previous
-            .is_some_and(|above| above.span.end < row.span.start && has_numbers(sample, &above));
-        if follows_a_table && !has_numbers(sample, &row) && heads_numbers(sample, layout, &row) {
+        let is_below_a_table =
+            |above: &RowKinds| above.span.end < row.span.start && above.has_numbers();
+        if rows[..at].last().is_some_and(is_below_a_table)
+            && !row.has_numbers()
+            && row.only_heads(&rows[at + 1..])
+        {
             let cause =
                 "this row looks like the header of another table, and was sorted like the rest";
-            let pattern = line_pattern(row.line());
+            let pattern = line_pattern(sample.line_at(row.span.start));
             let remedy = format!("to leave that table as it is, add --footer-start '{pattern}'");
-            return Some(Finding::new(Doubt::RepeatedHeader, row.span.start, cause, remedy));
+            return Some(Finding::new(row.span.start, cause, remedy));
         }
-        previous = Some(row);
     }
     None
+}
+
+fn repeats(sample: &Sample, layout: &Layout, header: &Header, row: &RowKinds) -> bool {
+    let row = Row::read(sample, &layout.syntax, row.span.start);
+    are_alike(&row.value(0), header.names.get(0)) && row.names().are_like(&header.names)
 }

@@ -1,115 +1,144 @@
-//! The doubt that a table ends in a total or in notes.
+//! The doubt that a table ends in a total, a line of dashes or a note.
 
+use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
-use super::footer_pattern::line_pattern;
-use super::footer_row::{Columns, FooterRow, RowKind};
-use super::values::{MAX_COLUMNS, MAX_RECORDS};
+use super::finding::{label_pattern, line_pattern};
+use super::header::is_rule;
 use crate::doubt::Doubt;
-use crate::error::Error;
-use crate::format::{Cells, Format, Next, Syntax, Wanted};
+use crate::error::{Error, Result};
+use crate::format::text::fold;
+use crate::format::{Cells, Next, Syntax, Wanted};
 use crate::input::LineEnds;
-use crate::key::Decimal;
-use crate::key::number::is_any_number;
-use crate::record::{ChunkError, ScanOutput, Sign};
-use crate::table::detect::{Layout, Sample};
+use crate::parallel::lock;
+use crate::record::{Doubts, Location, ScanOutput};
+use crate::table::detect::Layout;
+use crate::table::sample::{MAX_COLUMNS, MAX_RECORDS, Sample};
+
+/// What spreadsheets, `wc` and `du` call a total, in some widely used languages.
+#[rustfmt::skip]
+const TOTALS: &[&str] = &[
+    "total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "gesamtsumme",
+    "gesamtergebnis", "insgesamt", "totaal", "totale", "total général", "total general", "итого",
+    "合計", "合计",
+];
+/// These often follow a total, but are common values too.
+const STATISTICS: &[&str] =
+    &["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count"];
 
 /// How far up from the last line a footer's start is looked for.
 const MAX_LINES: usize = 20;
+/// Only so much of each value is looked at.
+const MAX_VALUE_LEN: usize = 64;
 
-/// What the sample says of the rows that could end this table.
+pub enum RowKind {
+    /// With a pattern that matches it and few other rows.
+    Footer(String),
+    /// It may stand below a total, but is no sign by itself.
+    Aside,
+    Record,
+}
+
+impl RowKind {
+    /// Of `line`, which has `cells` in `bytes`. Only where a separator parts columns can a row of
+    /// one cell be a note.
+    pub fn of(bytes: &[u8], line: &[u8], cells: &(impl Cells + ?Sized), has_columns: bool) -> Self {
+        let mut scratch = Vec::new();
+        let mut values = Vec::new();
+        for column in 0..cells.width().min(MAX_COLUMNS) {
+            let value = cells.value(bytes, column, &mut scratch).text.bytes();
+            values.push(value[..value.len().min(MAX_VALUE_LEN)].to_vec());
+        }
+        let Some((first, others)) = values.split_first() else { return Self::Record };
+        let is_alone = has_columns && others.iter().all(Vec::is_empty);
+        // Padded with empty cells, a few words may be a name.
+        let sign_of_note: &[u8] = if others.is_empty() { b" " } else { b": " };
+        let is_note = is_alone && memchr::memmem::find(first, sign_of_note).is_some();
+        // `--,--` may be a record whose values are missing.
+        let is_drawn = |three: &[u8]| matches!(three, b"---" | b"===" | b"___");
+        if is_note || (is_rule(line) && line.windows(3).any(is_drawn)) {
+            return Self::Footer(line_pattern(line));
+        }
+        match values.iter().position(|value| is_label(value)) {
+            Some(column) if is_total(&values, column) => {
+                Self::Footer(label_pattern(line, &values[column]))
+            }
+            Some(column) if is_alone || is_one_of(STATISTICS, &values[column]) => Self::Aside,
+            _ => Self::Record,
+        }
+    }
+}
+
+/// `column` is the first that has a label.
+fn is_total(values: &[Vec<u8>], column: usize) -> bool {
+    let label = &values[column];
+    if values[..column].iter().all(Vec::is_empty) {
+        let has_gaps = values.iter().any(Vec::is_empty);
+        return is_one_of(TOTALS, label) || (has_gaps && fold(label).starts_with(b"total "));
+    }
+    // After an id or a year, the label may be a value: `2,sum` or `5,Total,France`.
+    is_one_of(TOTALS, label)
+        && !is_one_of(&["sum"], label)
+        && !values[column + 1..].iter().any(|value| is_label(value))
+}
+
+fn is_label(value: &[u8]) -> bool {
+    let is_letter = |chunk: std::str::Utf8Chunk| chunk.valid().starts_with(char::is_alphabetic);
+    value.utf8_chunks().next().is_some_and(is_letter)
+}
+
+fn is_one_of(words: &[&str], value: &[u8]) -> bool {
+    let folded = fold(value);
+    let folded = folded.strip_suffix(b":").unwrap_or(&folded);
+    words.iter().any(|word| folded == word.as_bytes())
+}
+
+/// The lines since a file's last ordinary record. Those that look like a footer have a pattern.
+type Tail = VecDeque<Option<(Location, String)>>;
+
+/// Watches the end of one table, wherever its chunks end.
 pub struct LastRows {
     ends: LineEnds,
-    columns: Columns,
-    /// The usual number of words, where nearly all rows have tabs between them.
-    tabbed_words: Option<usize>,
-    /// Whether a last line of words that starts like `Source: ...` would be a note.
-    doubts_caption: bool,
-    /// Whether a last row with no label would be a total.
-    doubts_unlabelled: bool,
-    /// Whether a last row that is labelled as an average would be one.
-    doubts_average: bool,
-    /// The pattern of a total or a note among the records. A remedy must not match that line.
-    inner_pattern: Option<String>,
+    has_columns: bool,
+    tail: Arc<Mutex<Tail>>,
+    doubts: Doubts,
 }
 
 impl LastRows {
     /// `None` if there is nothing to doubt.
-    pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
-        let tabbed_words = tabbed_words(sample, layout);
-        let is_regular = layout.is_regular(if layout.separator().is_some() { 50 } else { 75 });
-        let is_table = layout.may_have_header()
-            && (layout.header.is_some() || tabbed_words.is_some() || is_regular);
-        if !is_table || sample.settings.footer_start.is_some() {
+    pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Option<Self> {
+        let is_separated = layout.separator().is_some();
+        let is_table = layout.header.is_some()
+            || layout.is_regular()
+            || (is_separated && layout.is_mostly_regular());
+        let is_open =
+            layout.syntax.format().has_columns() && sample.settings.footer_start.is_none();
+        if !is_table || !is_open {
             return None;
         }
-        let records = layout.records(sample).take(MAX_RECORDS);
-        let rows: Vec<_> =
-            records.map(|row| FooterRow::new(sample.bytes, row.line(), row.cells())).collect();
-        let has_columns = layout.separator().is_some() && layout.width() > Some(1);
-        let columns = if has_columns { Columns::of(&rows) } else { Columns::None };
-        let kinds: Vec<_> = rows.iter().map(|row| row.kind(columns)).collect();
-        let is_inner =
-            |&index: &usize| matches!(kinds[index..], [RowKind::Footer(_), RowKind::Record, ..]);
-        let inner: Vec<_> = (0..kinds.len()).filter(is_inner).collect();
-        // Where other rows are totals too, as in a census, the last is one of the records.
-        if inner.len() > 1 || !kinds.iter().any(|kind| matches!(kind, RowKind::Record)) {
+        let has_columns = is_separated && layout.width() > Some(1);
+        let rows = layout.records(sample).take(MAX_RECORDS);
+        let kinds: Vec<_> = rows
+            .map(|row| RowKind::of(sample.bytes, row.line(), row.cells(), has_columns))
+            .collect();
+        // Where such a row stands among the records, as in a census, the last is a record too.
+        let last_record = kinds.iter().rposition(|kind| matches!(kind, RowKind::Record))?;
+        if kinds[..last_record].iter().any(|kind| matches!(kind, RowKind::Footer(_))) {
             return None;
         }
-        let doubts_unlabelled =
-            match kinds.iter().position(|kind| matches!(kind, RowKind::Unlabelled)) {
-                Some(index) => sums_up(&rows[index], &rows[..index]),
-                None => {
-                    rows.iter().all(|row| row.values.first().is_some_and(|first| !first.is_empty()))
-                }
-            };
-        let average = kinds.iter().position(|kind| matches!(kind, RowKind::Average(_)));
-        let doubts_average = average.is_none_or(|index| averages(&rows[index], &rows[..index]));
-        // A log's lines may start so too.
-        let is_numbered = rows[0].values.first().is_some_and(|first| is_any_number(first));
-        let doubts_caption = layout.syntax.format() == Format::Words
-            && (layout.header.is_some() || is_numbered)
-            && !rows[..rows.len() - 1].iter().any(FooterRow::has_caption);
-        Some(Self {
-            doubts_caption,
-            ends: sample.ends,
-            columns,
-            tabbed_words,
-            doubts_unlabelled,
-            doubts_average,
-            inner_pattern: inner.first().map(|&index| line_pattern(rows[index].line)),
-        })
+        Some(Self { ends: sample.ends, has_columns, tail: Arc::default(), doubts: doubts.clone() })
     }
 
     /// What to do about an invalid record, if it looks like a total or a note.
     pub fn remedy(&self, bytes: &[u8], line: &[u8], cells: &impl Cells) -> Option<String> {
-        let RowKind::Footer(pattern) = self.kind(bytes, line, cells) else { return None };
+        let kind = RowKind::of(bytes, line, cells, self.has_columns);
+        let RowKind::Footer(pattern) = kind else { return None };
         Some(format!("if this is a total or a note, keep it last with --footer-start '{pattern}'"))
     }
 
-    fn kind(&self, bytes: &[u8], line: &[u8], cells: &(impl Cells + ?Sized)) -> RowKind {
-        let is_untabbed_note = self.tabbed_words.is_some_and(|usual| {
-            !line.contains(&b'\t') && cells.width() > 1 && cells.width() != usual
-        });
-        let row = FooterRow::new(bytes, line, cells);
-        let is_note = is_untabbed_note || (self.doubts_caption && row.has_caption());
-        match row.kind(self.columns) {
-            RowKind::Footer(_) if self.inner_pattern == Some(line_pattern(line)) => RowKind::Record,
-            RowKind::Footer(_) if self.inner_pattern.is_some() => {
-                RowKind::Footer(line_pattern(line))
-            }
-            RowKind::Unlabelled if self.doubts_unlabelled => {
-                let amounts = line.iter().position(u8::is_ascii_digit).unwrap_or(line.len());
-                RowKind::Footer(line_pattern(&line[..amounts]))
-            }
-            RowKind::Average(pattern) if self.doubts_average => RowKind::Footer(pattern),
-            RowKind::Record if is_note => RowKind::Footer(line_pattern(line)),
-            kind => kind,
-        }
-    }
-
-    /// Doubts the last records of `chunk`, should they be the last of their file.
-    pub fn check(
+    /// Takes in the lines after the last ordinary record of `chunk`, which has been scanned.
+    pub fn follow(
         &self,
         chunk: &[u8],
         syntax: &Syntax,
@@ -118,42 +147,54 @@ impl LastRows {
         output: &mut ScanOutput,
     ) {
         let mut reader = syntax.boxed_reader(Wanted { cells: MAX_COLUMNS, ..wanted });
-        // The remedy has to name the topmost, since it also ends this doubt.
-        let mut topmost = None;
+        let rejects = output.rejects.as_deref().unwrap_or_default();
+        let mut last_lines = Vec::new();
         let mut end = chunk.len();
-        for lines_below in 0..MAX_LINES {
-            let Some(span) = self.last_line(&chunk[..end], syntax) else { break };
-            if !matches!(reader.read(&chunk[..span.end], span.start), Ok(Next::Record { .. })) {
-                break;
-            }
-            end = span.start;
+        while last_lines.len() < MAX_LINES
+            && let Some(span) = self.last_line(&chunk[..end], syntax)
+        {
             let line = self.ends.text(&chunk[span.clone()]);
-            // Rows that are no sign by themselves count below a total, but not below a note.
-            if lines_below > 0
-                && topmost.is_none()
-                && FooterRow::new(chunk, line, &*reader).is_one_cell()
-            {
+            let kind = match reader.read(&chunk[..span.end], span.start) {
+                Ok(Next::Record { .. }) => RowKind::of(chunk, line, &*reader, self.has_columns),
+                _ => RowKind::Record,
+            };
+            end = span.start;
+            if matches!(kind, RowKind::Record) || !starts_record(end) {
+                last_lines.push((end, RowKind::Record));
                 break;
             }
-            match self.kind(chunk, line, &*reader) {
-                RowKind::Footer(pattern) if starts_record(span.start) => {
-                    if !is_rejected(line, output) {
-                        topmost = Some((span, pattern, lines_below));
-                    }
-                }
-                RowKind::Average(_) | RowKind::Aside => {}
-                RowKind::Footer(_) | RowKind::Unlabelled | RowKind::Record => break,
-            }
+            let is_rejected = self.ends.lines(rejects).any(|other| self.ends.text(other) == line);
+            last_lines.push((end, if is_rejected { RowKind::Aside } else { kind }));
         }
-        let Some((span, pattern, lines_below)) = topmost else { return };
-        let cause = if lines_below == 0 {
+        for (start, kind) in last_lines.into_iter().rev() {
+            let tail = self.tail.clone();
+            output.in_turn(start, move |locate| {
+                let mut tail = lock(&tail);
+                match kind {
+                    RowKind::Footer(pattern) => tail.push_back(Some((locate(), pattern))),
+                    RowKind::Aside => tail.push_back(None),
+                    RowKind::Record => tail.clear(),
+                }
+                if tail.len() > MAX_LINES {
+                    tail.pop_front();
+                }
+                Ok(())
+            });
+        }
+    }
+
+    /// Called after the file's last chunk. The remedy names the topmost line, since it also ends
+    /// this doubt.
+    pub fn close(&self) -> Result<()> {
+        let tail = lock(&self.tail);
+        let Some((location, pattern)) = tail.iter().flatten().next() else { return Ok(()) };
+        let cause = if tail.iter().skip_while(|line| line.is_none()).count() == 1 {
             "the last record looks like a total or a note, and was sorted like the rest"
         } else {
             "the records from here on look like totals or notes, and were sorted like the rest"
         };
         let remedy = format!("to keep it last, add --footer-start '{pattern}'");
-        let why = Error::bad_input(cause).note(remedy);
-        output.signs.push(Sign::DoubtIfLast(Doubt::TotalRow, ChunkError::new(span, why)));
+        self.doubts.raise(Doubt::TotalRow, Some(location), Error::bad_input(cause).note(remedy))
     }
 
     /// The last line that is not blank, with its line end.
@@ -167,69 +208,5 @@ impl LastRows {
         let end_above = bytes[..last].iter().rposition(|&byte| self.ends.is_end(byte));
         let start = end_above.map_or(0, |end| end + 1);
         Some(start..start + self.ends.first_line(&bytes[start..]).len())
-    }
-}
-
-fn is_rejected(line: &[u8], output: &ScanOutput) -> bool {
-    let Some(rejects) = &output.rejects else { return false };
-    memchr::memmem::rfind(rejects, line).is_some()
-}
-
-fn tabbed_words(sample: &Sample, layout: &Layout) -> Option<usize> {
-    if layout.syntax.format() != Format::Words || layout.evidence.widths.len() < 3 {
-        return None;
-    }
-    let records = layout.records(sample).take(MAX_RECORDS);
-    let untabbed = records.filter(|row| !row.line().contains(&b'\t')).take(2).count();
-    layout.width().filter(|_| untabbed < 2)
-}
-
-/// Whether some amount in `row` is the sum of its column.
-fn sums_up(row: &FooterRow, above: &[FooterRow]) -> bool {
-    follows_from(row, above, |total, amounts| {
-        (total.value - amounts.iter().sum::<f64>()).abs() < 1e-6 * total.value.abs()
-    })
-}
-
-/// Whether some amount in `row` is the mean of its column, rounded.
-fn averages(row: &FooterRow, above: &[FooterRow]) -> bool {
-    follows_from(row, above, |average, amounts| {
-        let mean = amounts.iter().sum::<f64>() / amounts.len() as f64;
-        (average.value - mean).abs() <= (average.last_place / 2.0).max(1e-9 * mean.abs())
-    })
-}
-
-/// Whether `test` holds for some amount in `row` and those above it. With fewer than three, it
-/// would by chance.
-fn follows_from(row: &FooterRow, above: &[FooterRow], test: fn(Amount, &[f64]) -> bool) -> bool {
-    let holds_for = |column: usize| {
-        let Some(amount) = Amount::at(row, column) else { return false };
-        let amounts = above.iter().filter_map(|row| Some(Amount::at(row, column)?.value));
-        test(amount, &amounts.collect::<Vec<_>>())
-    };
-    above.len() >= 3 && (0..row.values.len()).any(holds_for)
-}
-
-/// A cell's number, whatever stands around it.
-struct Amount {
-    value: f64,
-    /// What a one in its last digit is worth.
-    last_place: f64,
-}
-
-impl Amount {
-    fn at(row: &FooterRow, column: usize) -> Option<Self> {
-        let cell = row.values.get(column)?;
-        let mark = if Decimal::shown_by(cell) == Some(Decimal::Comma) { b',' } else { b'.' };
-        let mut text = String::new();
-        for &byte in cell {
-            if byte == mark {
-                text.push('.');
-            } else if byte.is_ascii_digit() || byte == b'-' {
-                text.push(byte.into());
-            }
-        }
-        let places = text.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-        Some(Self { value: text.parse().ok()?, last_place: 0.1f64.powi(places as i32) })
     }
 }

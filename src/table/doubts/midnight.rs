@@ -1,10 +1,14 @@
 //! A log whose times have no date, and go back by hours: it has run into another day.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::format::{Cells, Format, Value, ValueKind};
-use crate::record::{ChunkError, ScanOutput, Sign};
-use crate::table::detect::{Layout, Sample};
+use crate::format::{Cells, Value, ValueKind};
+use crate::record::{Doubts, ScanOutput};
+use crate::table::detect::Layout;
+use crate::table::sample::Sample;
 use crate::table::source::KeySource;
 use crate::time::DAY;
 
@@ -12,23 +16,27 @@ const MAX_RECORDS: usize = 20;
 /// In seconds. Threads that write out of turn, and the end of summer time, go back by less.
 const LONG_STEP: i32 = 6 * 3600;
 
-/// Follows the times of one chunk.
-#[derive(Clone, Copy)]
+/// Follows the times of one file. Each chunk starts with a clone.
+#[derive(Clone)]
 pub struct MidnightWatch {
     column: usize,
-    /// The latest record that has a time: where it starts, and the time in seconds.
+    /// The chunk's latest record that has a time: where it starts, and the time in seconds.
     latest: Option<(usize, i32)>,
+    /// The last time in the chunks that have had their turn.
+    before_chunk: Arc<AtomicI32>,
+    doubts: Doubts,
 }
 
 impl MidnightWatch {
     /// For a log with a key of times without dates, whose first records follow the clock. In a
     /// shuffled one, a step back means nothing.
-    pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
-        if layout.syntax.format() != Format::Log {
+    pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Option<Self> {
+        if !layout.syntax.is_log() {
             return None;
         }
         let source = layout.sources.iter().find(|&&key| follows_the_clock(sample, layout, key))?;
-        Some(Self { column: source.column()?, latest: None })
+        let column = source.column()?;
+        Some(Self { column, latest: None, before_chunk: Arc::default(), doubts: doubts.clone() })
     }
 
     /// Takes the record at `start` in `chunk`.
@@ -42,15 +50,24 @@ impl MidnightWatch {
             Some((_, before)) if before > limit => out.doubt(Doubt::Midnight, start..start, why),
             Some(_) => {}
             None => {
-                let why = ChunkError::new(start..start, why());
-                out.signs.push(Sign::DoubtIfPast { limit, doubt: Doubt::Midnight, why });
+                let Self { before_chunk, doubts, .. } = self.clone();
+                out.in_turn(start, move |locate| {
+                    if before_chunk.load(Relaxed) <= limit {
+                        return Ok(());
+                    }
+                    doubts.raise(Doubt::Midnight, Some(&locate()), why())
+                });
             }
         }
     }
 
     /// Leaves the last time for the next chunk to be compared with.
     pub fn finish(self, out: &mut ScanOutput) {
-        out.signs.extend(self.latest.map(|(start, time)| Sign::LastTime { time, start }));
+        let Some((start, time)) = self.latest else { return };
+        out.in_turn(start, move |_| {
+            self.before_chunk.store(time, Relaxed);
+            Ok(())
+        });
     }
 }
 

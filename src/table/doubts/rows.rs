@@ -1,18 +1,15 @@
 //! The doubts that any record may raise, wherever it stands in its file.
 
-use std::ops::Range;
-
+use super::formats::{MIXED_ENDS, NUL_REMEDY};
 use super::header::REPEATED_HEADER;
-use super::last_rows::LastRows;
-use super::line_ends::{MIXED_ENDS, NUL_REMEDY};
-use super::widths::{explain_width, usual_width};
 use super::words::Headings;
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::format::{Cells, Syntax, Wanted};
+use crate::format::Cells;
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::record::ScanOutput;
-use crate::table::detect::{Layout, Sample};
+use crate::table::detect::Layout;
+use crate::table::sample::Sample;
 use crate::table::source::Record;
 
 /// A longer header is not looked for again.
@@ -26,11 +23,7 @@ pub struct RowChecks {
     header_mark: Option<&'static str>,
     /// The header's name for each key's column.
     key_headings: Vec<Option<Vec<u8>>>,
-    /// The number of cells in nearly all rows of a table.
-    usual_width: Option<usize>,
-    has_header: bool,
     headings: Option<Headings>,
-    last_rows: Option<LastRows>,
     /// Whether [`Self::check_record`] has anything to do beside comparing with the header.
     has_rare_checks: bool,
 }
@@ -47,38 +40,21 @@ impl RowChecks {
             header: sample.ends.text(header_text).to_vec(),
             header_mark,
             key_headings: layout.sources.iter().map(|source| heading(source.column()?)).collect(),
-            usual_width: usual_width(sample, layout),
-            has_header: layout.header.is_some(),
             has_rare_checks: headings.is_some()
                 || header_mark.is_some()
                 || sample.ends == LineEnds::Cr,
             headings,
-            last_rows: LastRows::new(sample, layout),
         }
     }
 
     /// How many cells of a record the checks have to tell apart.
     pub fn cells_needed(&self) -> usize {
-        match &self.headings {
-            Some(headings) => headings.width + 1,
-            None => self.usual_width.unwrap_or(0),
-        }
-    }
-
-    pub fn usual_width(&self) -> Option<usize> {
-        self.usual_width
+        self.headings.as_ref().map_or(0, |headings| headings.width + 1)
     }
 
     /// Whether `value` is what a repeated header would have for `key`.
     pub fn is_heading(&self, key: usize, value: &[u8]) -> bool {
         self.key_headings[key].as_deref() == Some(value) || value.starts_with(BYTE_ORDER_MARK)
-    }
-
-    /// The doubt about a row with `width` cells, if that is unusual.
-    pub fn ragged_row(&self, width: usize) -> Option<impl FnOnce() -> Error + use<>> {
-        let usual = self.usual_width.filter(|&usual| usual != width)?;
-        let has_header = self.has_header;
-        Some(move || explain_width(width, usual, has_header))
     }
 
     #[inline(always)]
@@ -121,7 +97,7 @@ impl RowChecks {
     #[inline(always)]
     pub fn check_record(&self, record: &Record<impl Cells>, output: &mut ScanOutput) {
         if self.repeats_header(record.text()) {
-            doubt_header(record.span.clone(), output);
+            output.doubt(Doubt::RepeatedHeader, record.span.clone(), Self::repeated_header);
         } else if self.has_rare_checks {
             self.check_rarely(record, output);
         }
@@ -131,7 +107,7 @@ impl RowChecks {
     fn check_rarely(&self, record: &Record<impl Cells>, output: &mut ScanOutput) {
         let span = record.span.clone();
         if self.has_header_mark(record.text()) {
-            return doubt_header(span, output);
+            return output.doubt(Doubt::RepeatedHeader, span, Self::repeated_header);
         }
         if self.ends == LineEnds::Cr && record.text().ends_with(b"\n") {
             let [cause, remedy] = MIXED_ENDS;
@@ -148,28 +124,18 @@ impl RowChecks {
         }
     }
 
-    /// What to do about an invalid record that is evidently no record at all.
-    pub fn remedy(&self, record: &Record<impl Cells>) -> Option<String> {
-        if self.repeats_header(record.text()) {
-            let [_, remedy] = REPEATED_HEADER;
-            return Some(format!("this line repeats the header; {remedy}"));
-        }
-        let line = self.ends.text(record.text());
-        self.last_rows.as_ref()?.remedy(record.bytes, line, record.cells)
+    pub fn repeated_header() -> Error {
+        let [cause, remedy] = REPEATED_HEADER;
+        Error::bad_input(cause).note(remedy)
     }
 
-    /// Doubts the last record of `chunk`, should it be the last of its file.
-    pub fn check_last_record(
-        &self,
-        chunk: &[u8],
-        syntax: &Syntax,
-        wanted: Wanted,
-        starts_record: impl Fn(usize) -> bool,
-        output: &mut ScanOutput,
-    ) {
-        if let Some(last_rows) = &self.last_rows {
-            last_rows.check(chunk, syntax, wanted, starts_record, output);
+    /// Adds to the `error` of an invalid `record` that it is the header again, if it is.
+    pub fn explain(&self, record: &[u8], error: Error) -> Error {
+        if !self.repeats_header(record) {
+            return error;
         }
+        let [_, remedy] = REPEATED_HEADER;
+        error.note(format!("this line repeats the header; {remedy}"))
     }
 
     /// Zeek logs that were joined would leave all but the first in the footer.
@@ -189,10 +155,4 @@ impl RowChecks {
         let has_nul = self.ends != LineEnds::Nul && memchr::memchr(0, bytes).is_some();
         if has_nul { error.note(NUL_REMEDY) } else { error }
     }
-}
-
-#[cold]
-fn doubt_header(span: Range<usize>, output: &mut ScanOutput) {
-    let [cause, remedy] = REPEATED_HEADER;
-    output.doubt(Doubt::RepeatedHeader, span, || Error::bad_input(cause).note(remedy));
 }

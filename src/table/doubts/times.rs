@@ -1,13 +1,13 @@
 //! Doubts about date keys.
 
-use super::Finding;
+use super::finding::Finding;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
 use crate::key::Encoder;
 use crate::record::{Doubts, Location};
-use crate::table::detect::{Layout, Sample};
+use crate::table::detect::Layout;
 use crate::table::keys::Keys;
-use crate::table::scan::time_fact;
+use crate::table::sample::Sample;
 use crate::table::source::KeySource;
 use crate::time::TimeFacts;
 
@@ -44,10 +44,15 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
                     format!("in a log, -k time:date takes the whole time; or add -k {}", column + 2)
                 }
             };
-            return Some(Finding::new(Doubt::PartialDate, start, cause, remedy));
+            return Some(Finding::new(start, cause, remedy));
         }
     }
     None
+}
+
+/// The number under which a job notes that one `fact` held for a time of `key`.
+pub fn time_fact(key: usize, fact: TimeFacts) -> usize {
+    key << 8 | usize::from(fact.0)
 }
 
 /// Weighs what all the times of each date key have shown of their zones, years and days. The

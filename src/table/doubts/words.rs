@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use super::Finding;
-use super::header::header_lines_flag;
-use super::values::MAX_RECORDS;
-use crate::doubt::Doubt;
+use super::finding::{Finding, header_lines_flag};
 use crate::error::Error;
-use crate::format::{Cells, Format};
+use crate::format::Cells;
 use crate::key::number::is_any_number;
-use crate::table::detect::{Layout, Row, Sample};
+use crate::table::detect::Layout;
+use crate::table::sample::{MAX_RECORDS, Row, Sample};
 
 /// Where the headings of the keys' columns stand in their line.
 pub struct Headings {
@@ -33,7 +31,7 @@ enum WiderRows {
 
 impl Headings {
     pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
-        let header = layout.header.as_ref().filter(|_| layout.syntax.format() == Format::Words)?;
+        let header = layout.header.as_ref().filter(|_| layout.syntax.is_words())?;
         let row = Row::read(sample, &layout.syntax, header.span.start);
         let width = header.names.len();
         let first_name = usize::from(row.starts_with_mark());
@@ -47,7 +45,7 @@ impl Headings {
         if places.is_empty() {
             return None;
         }
-        let has_text_at_the_end = !layout.evidence.mostly(50, |row| row.cells <= width)
+        let has_text_at_the_end = layout.profile.most(|row| row.cells > width)
             && places.iter().all(|(column, _)| column + 1 < width);
         let ends_in_number = |row: Row| is_any_number(&row.value(row.width().saturating_sub(1)));
         let wider_rows = if is_aligned(sample, layout) {
@@ -98,10 +96,9 @@ impl Headings {
 
 /// Every row has one cell more than the header, as when R writes row names.
 pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    let header = layout.header.as_ref().filter(|_| layout.syntax.format() == Format::Words)?;
+    let header = layout.header.as_ref().filter(|_| layout.syntax.is_words())?;
     let width = header.names.len();
-    let has_one_more =
-        layout.has_records() && layout.evidence.mostly(100, |row| row.cells == width + 1);
+    let has_one_more = layout.has_records() && layout.profile.all(|row| row.cells == width + 1);
     if !has_one_more || sample.keys.numbered().is_some() {
         return None;
     }
@@ -115,7 +112,7 @@ pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let column = layout.sources.iter().find_map(|source| source.column())?;
     let cause = "every row has one word more than the header, as if the first were the row's name";
     let remedy = format!("if so, give the column by number: --header -k {}", column + 2);
-    Some(Finding::new(Doubt::ShiftedWords, first.span.start, cause, remedy))
+    Some(Finding::new(first.span.start, cause, remedy))
 }
 
 /// Whether the header or the first rows are padded with spaces.

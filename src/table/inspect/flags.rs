@@ -4,7 +4,8 @@ use crate::doubt::Doubt;
 use crate::error::printable;
 use crate::format::Syntax;
 use crate::key::Encoder;
-use crate::table::detect::{Layout, Sample};
+use crate::table::detect::Layout;
+use crate::table::sample::Sample;
 
 /// `encoders` have their decimal marks decided.
 pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String> {
@@ -29,7 +30,8 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     let is_marked = sample.settings.header_mark().is_some();
     if order.header_lines.is_some() || (layout.header.is_some() && !is_marked) {
         flags.push(format!("--header-lines {}", sample.lines_before(layout.records_start)));
-    } else if layout.may_have_header() && !is_marked && sample.keys.numbered().is_some() {
+    } else if layout.syntax.format().has_columns() && !is_marked && sample.keys.numbered().is_some()
+    {
         flags.push("--no-header".into());
     }
 

@@ -1,13 +1,11 @@
 //! What `inspect` shows of one file: how it would be read, and the flags that pin that down.
 
-mod by_shape;
 mod flags;
 mod text;
 
-pub use by_shape::by_shape;
-
-use super::detect::{Layout, Sample};
+use super::detect::Layout;
 use super::planner::Planner;
+use super::sample::Sample;
 use super::{Emit, Table};
 use crate::doubt::Doubt;
 use crate::error::Result;
@@ -48,14 +46,12 @@ impl Table {
 
     /// Reads no more than the sample, and leaves `source` where it was.
     pub fn describe(mut self, source: &mut Source, shows_keys: bool) -> Result<Description> {
-        let has_bom = source.has_bom;
-        let layers = source.origin.layers.clone();
         let describe = |sample: &Sample, layout: &Layout, encoders: &[_]| {
-            let mut lines = text::describe(sample, layout, &layers, has_bom);
+            let mut lines = text::describe(sample, layout);
             if shows_keys {
                 lines.extend(text::key_values(sample, layout));
             }
-            let bom = if has_bom { BYTE_ORDER_MARK } else { b"" };
+            let bom = if sample.has_bom { BYTE_ORDER_MARK } else { b"" };
             let flags = flags::pin(sample, layout, encoders);
             Description { lines, flags, sample: [bom, whole_records(sample, layout)].concat() }
         };

@@ -2,9 +2,10 @@
 
 use crate::cpu::Cpu;
 use crate::error::{printable, quoted};
-use crate::format::{Column, Format, Next, Value, Wanted};
+use crate::format::{Column, Next, Value, Wanted};
 use crate::input::LineEnds;
-use crate::table::detect::{Layout, Sample};
+use crate::table::detect::Layout;
+use crate::table::sample::Sample;
 use crate::table::source::KeySource;
 
 const SHOWN_RECORDS: usize = 3;
@@ -16,9 +17,8 @@ const MISSING: &str = "(missing)";
 
 type Lines = Vec<(&'static str, String)>;
 
-/// `layers` are the codecs and encodings that were undone, outermost first.
-pub fn describe(sample: &Sample, layout: &Layout, layers: &[&str], has_bom: bool) -> Lines {
-    let mut lines = vec![("stored as", storage(sample, layers, has_bom))];
+pub fn describe(sample: &Sample, layout: &Layout) -> Lines {
+    let mut lines = vec![("stored as", storage(sample))];
     let known = sample.settings.known.map_or(String::new(), |known| format!(" ({})", known.name));
     lines.push(("format", format!("{}{known}", &*layout.syntax)));
     lines.extend(preamble(sample, layout).into_iter().map(|line| ("on top", line)));
@@ -32,11 +32,11 @@ pub fn describe(sample: &Sample, layout: &Layout, layers: &[&str], has_bom: bool
     lines
 }
 
-fn storage(sample: &Sample, layers: &[&str], has_bom: bool) -> String {
-    let mut parts = layers.to_vec();
-    if !layers.contains(&"UTF-16") {
+fn storage(sample: &Sample) -> String {
+    let mut parts = sample.origin.layers.clone();
+    if !parts.contains(&"UTF-16") {
         parts.push(match str::from_utf8(sample.bytes) {
-            Ok(_) if has_bom => "UTF-8 with a byte-order mark",
+            Ok(_) if sample.has_bom => "UTF-8 with a byte-order mark",
             Ok(_) => "UTF-8",
             Err(_) => "not UTF-8 (compared as Windows-1252)",
         });
@@ -102,7 +102,7 @@ fn named_columns(sample: &Sample, layout: &Layout) -> Vec<String> {
         layout.records(sample).take(SHOWN_RECORDS).map(|row| row.span.start).collect();
     let Some(&first) = starts.first() else { return Vec::new() };
     let mut names = layout.syntax.cell_names(sample.line_at(first));
-    if layout.syntax.format() == Format::Log {
+    if layout.syntax.is_log() {
         names.retain(|name| name != "time" && name != "level");
         names.splice(0..0, ["time".into(), "level".into()]);
     }

@@ -1,9 +1,9 @@
 //! The lines above a log's first record. Where a file has to be in order already, they belong to
 //! that record, and so have its keys and its fate.
 
-use super::payload::prefixed;
 use crate::record::{Items, ScanOutput, Target, items};
 use crate::table::plan::{FilePlan, Payload};
+use crate::table::preamble::prefixed;
 
 /// The length of the banner that `bytes` begin with, or `None` if no record starts in them. Only a
 /// file's first chunk can have one, since every other starts with a record.

@@ -45,6 +45,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         Self {
             plan,
             chunk,
+            usual_widths: plan.widths.undoubted(output),
             payloads: if plain {
                 Payloads::default()
             } else {
@@ -53,10 +54,6 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
             output,
             keys: KeyWriter::new(plan, plain),
             has_unseen_columns: true,
-            usual_widths: match plan.checks.usual_width() {
-                Some(width) => width..=width,
-                None => plan.min_cells..=plan.max_cells,
-            },
             longest_unmeasured: UNMEASURED / copies,
             chooser: Chooser::new(plan),
             extractor: Extractor::new(&plan.keys.extracts),
@@ -92,9 +89,6 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
     pub fn take(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<(), ChunkError> {
         let Self { plan, chunk, output, keys, extractor, .. } = self;
         let record = extractor.record(chunk, span, cells, plan.ends);
-        if let Some(list) = &plan.list {
-            return list.take(plan, &record, output);
-        }
         if self.has_unseen_columns {
             self.has_unseen_columns = plan.seen.note(&record, &plan.sources);
         }
@@ -212,10 +206,15 @@ fn explain(plan: &FilePlan, record: &Record<impl Cells>, invalid: InvalidKey) ->
     let value = record.value(source, &mut scratch).text.bytes();
     let error = plan.encoders[invalid.key].explain(invalid.error, value, &place);
 
-    if let Some(remedy) = plan.checks.remedy(record) {
+    if plan.checks.is_header(record.text()) {
+        return plan.checks.explain(record.text(), error);
+    }
+    let line = plan.ends.text(record.text());
+    let last_rows = plan.last_rows.as_ref();
+    if let Some(remedy) = last_rows.and_then(|rows| rows.remedy(record.bytes, line, record.cells)) {
         return error.note(remedy);
     }
-    let names = plan.syntax.cell_names(plan.ends.text(record.text()));
+    let names = plan.syntax.cell_names(line);
     if is_missing && !names.is_empty() {
         let mut note = format!("this record has {}", listed(names.iter(), names.len(), 40));
         if let Some(meant) = nearest(column.name.as_bytes(), names.iter()) {

@@ -17,7 +17,7 @@ use crate::table::plan::Payload;
 pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;
     let has_fast_keys = encoder.keys.ordering().iter().all(|key| !matches!(key, FastKey::None));
-    has_fast_keys && !encoder.keys.has_raw_marks && plan.is_plain_copy() && plan.list.is_none()
+    has_fast_keys && !encoder.keys.has_raw_marks && plan.is_plain_copy()
 }
 
 /// Takes rows until one needs more care, and returns that one.

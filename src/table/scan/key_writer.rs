@@ -6,6 +6,7 @@ use crate::format::{Cells, Value};
 use crate::key::{KeyError, SHORT_KEY_ROOM, Tiers};
 use crate::memory::Buffer;
 use crate::record::{RankEncoder, Sign};
+use crate::table::doubts::time_fact;
 use crate::table::keys::MAX_FAST_KEYS;
 use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
@@ -17,11 +18,6 @@ use crate::time::TimeFacts;
 pub struct InvalidKey {
     pub key: usize,
     pub error: KeyError,
-}
-
-/// The number under which a job notes that one `fact` held for a time of `key`.
-pub fn time_fact(key: usize, fact: TimeFacts) -> usize {
-    key << 8 | usize::from(fact.0)
 }
 
 /// One thread's state for one chunk.

@@ -19,14 +19,14 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::Relaxed;
 
 use encoder::RowEncoder;
-pub use key_writer::time_fact;
-pub use payload::{keys_tell_values, prefixed, write_tier_value, write_values_of_key};
+pub use payload::{keys_tell_values, write_tier_value, write_values_of_key};
 
+use super::doubts::LastRows;
 use super::labels::Labels;
 use super::plan::FilePlan;
 use crate::cpu::{AHEAD, CACHE_LINE, Cpu, prefetch};
-use crate::error::Error;
-use crate::format::{Next, RecordFormat, RecordReader, Wanted, csv, with_format};
+use crate::error::{Error, Result};
+use crate::format::{Next, RecordFormat, RecordReader, Wanted, with_format};
 use crate::input::{Boundaries, LineEnds};
 use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window};
 
@@ -169,13 +169,9 @@ impl Scanner for TableScanner {
             return Err(ChunkError { text, error });
         }
         let is_outside_quotes = |start| self.is_outside_quotes(chunk, start);
-        plan.checks.check_last_record(
-            chunk,
-            &plan.syntax,
-            self.wanted(),
-            is_outside_quotes,
-            output,
-        );
+        if let Some(last_rows) = &plan.last_rows {
+            last_rows.follow(chunk, &plan.syntax, self.wanted(), is_outside_quotes, output);
+        }
         Ok(())
     }
 
@@ -185,18 +181,14 @@ impl Scanner for TableScanner {
 
     fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
         let error = self.plan.checks.explain_length(bytes, error);
-        let Some(dialect) = self.plan.syntax.dialect() else { return ChunkError::new(0..0, error) };
-        match csv::read_row(bytes, 0, (dialect, self.plan.ends), 1, &mut Vec::new()) {
-            Err(csv::BrokenQuote::NeverCloses(at)) => {
-                let note = "the quote that opens here has not closed by then, and may be a stray";
-                ChunkError::new(at..at, error.note(note))
-            }
-            Err(broken) => {
-                let ChunkError { text, error } = broken.explain(bytes, 0, dialect);
-                ChunkError::new(text, self.plan.syntax.cited_in(error))
-            }
-            Ok(_) => ChunkError::new(0..0, error),
+        match self.plan.syntax.dialect() {
+            Some(dialect) => dialect.explain_length(bytes, self.plan.ends, error),
+            None => ChunkError::new(0..0, error),
         }
+    }
+
+    fn close(&self, _records: u64) -> Result<()> {
+        self.plan.last_rows.as_ref().map_or(Ok(()), LastRows::close)
     }
 }
 
@@ -211,7 +203,7 @@ fn scan_records(
 ) -> Result<(), ChunkError> {
     let mut reader = format.reader(wanted);
     let has_fast_path = fast::is_possible(encoder);
-    let mut midnight = encoder.plan.midnight;
+    let mut midnight = encoder.plan.midnight.clone();
     // As many for each record, since a count that varies would be mispredicted.
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
     while start < encoder.chunk.len() {

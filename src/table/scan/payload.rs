@@ -2,11 +2,11 @@
 
 use super::key_writer::KeyWriter;
 use crate::format::{Cells, Value};
-use crate::input::LineEnds;
 use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
 use crate::record::{Items, REFERENCE_LEN, Referrer, Target, Tiering};
 use crate::table::plan::{FilePlan, Payload};
+use crate::table::preamble::prefixed;
 use crate::table::source::{KeySource, Record};
 
 /// How the records of one chunk become payloads.
@@ -146,15 +146,6 @@ fn write_changed(plan: &FilePlan, record: &Record<impl Cells>, rank: usize, out:
             out.extend(part);
         }
     }
-}
-
-/// The parts of `text` with `prefix` before each of its lines.
-pub fn prefixed<'a>(
-    text: &'a [u8],
-    prefix: &'a [u8],
-    ends: LineEnds,
-) -> impl Iterator<Item = &'a [u8]> {
-    ends.lines(text).flat_map(move |line| [prefix, line])
 }
 
 #[inline(never)]

@@ -3,12 +3,12 @@
 use super::encoder::RowEncoder;
 use super::fast;
 use crate::cpu::{Kernel, Vectors};
-use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::Wanted;
 use crate::format::csv::{self, Dialect, Index, Row, RowCells, Rows};
 use crate::input::LineEnds;
-use crate::record::ChunkError;
+use crate::record::{ChunkError, InvalidRecord};
+use crate::table::directives::Directives;
 
 /// Wider rows are left to the plain reader.
 const MAX_INDEXED_CELLS: usize = 1 << 14;
@@ -37,8 +37,17 @@ impl Kernel for RowScan<'_, '_, '_> {
         let mut index = Index::new(cells.min(MAX_INDEXED_CELLS));
         let mut cell_ends = Vec::new();
         let mut start = 0;
+        let directives = self.encoder.plan.directives.as_ref();
+        let rows_end =
+            |start| directives.map_or(chunk.len(), |_| Directives::next(chunk, start, ends));
+        let mut end = rows_end(0);
         while start < chunk.len() {
-            if !(may_index && index.fill(chunk, start, self.dialect, vectors)) {
+            if let Some(directives) = directives.filter(|_| start == end) {
+                start = self.take_directive(start, directives)?;
+                end = rows_end(start);
+                continue;
+            }
+            if !(may_index && index.fill(&chunk[..end], start, self.dialect, vectors)) {
                 start = self.take_plainly(start, &mut cell_ends)?;
                 continue;
             }
@@ -108,46 +117,28 @@ impl RowScan<'_, '_, '_> {
         Ok(())
     }
 
-    /// Drops a blank row, rejects one that is too wide, fails on one that is torn, and doubts one
-    /// that is ragged.
+    /// Whether `row`, which may be blank or of an unusual width, is a record.
     #[inline(never)]
     fn is_record(&mut self, row: Row) -> Result<bool, ChunkError> {
         let RowEncoder { plan, chunk, .. } = *self.encoder;
-        let span = row.start..row.end;
-        let width = row.cell_ends.len();
-        let dialect = self.dialect;
-        let record = &chunk[span.clone()];
-        if dialect.is_blank_row(plan.ends.text(record)) {
-            self.encoder.output.counts.dropped += 1;
-            return Ok(false);
-        }
-        if let Some(excess) = row.cell(plan.max_cells)
-            && !dialect.are_empty_cells(plan.ends.text(&chunk[excess.start..row.end]))
-        {
-            self.encoder.reject(span, || {
-                let cause = format!(
-                    "the row has more cells than the header's {}, so its columns have shifted",
-                    plan.max_cells
-                );
-                Error::bad_input(cause).note(dialect.remedy_for_width(record))
-            })?;
-            return Ok(false);
-        }
-        let last = &chunk[row.cell(width - 1).unwrap_or_default()];
-        if width < plan.min_cells && dialect.is_left_open(last) {
-            let cause = "this short row ends in an open quote, as if a cell spanned lines";
-            let remedy =
-                "if cells do, add --format csv -d tab; if quotes mean nothing, add --format tsv";
-            return Err(ChunkError::new(span, Error::bad_input(cause).note(remedy)));
-        }
-        if let Some(why) = plan.checks.ragged_row(width) {
-            self.encoder.output.doubt(Doubt::RaggedRow, span, || match dialect.suggest(record) {
-                Some(suggestion) => why().note(suggestion.remedy),
-                None => why(),
-            });
-            // One is enough, so the rest of the chunk need not leave the fast path.
-            self.encoder.usual_widths = plan.min_cells..=plan.max_cells;
-        }
-        Ok(true)
+        let record = row.start..row.end;
+        let missing_end = plan.missing_end(&chunk[record.clone()]);
+        let record = InvalidRecord { chunk, record, missing_end };
+        let is_record = plan.widths.admit(row, self.dialect, record, self.encoder.output)?;
+        self.encoder.usual_widths = plan.widths.undoubted(self.encoder.output);
+        Ok(is_record)
+    }
+
+    /// Takes the directive at `start`, and gives its end.
+    #[cold]
+    fn take_directive(
+        &mut self,
+        start: usize,
+        directives: &Directives,
+    ) -> Result<usize, ChunkError> {
+        let RowEncoder { plan, chunk, .. } = *self.encoder;
+        let line = plan.ends.first_line(&chunk[start..]);
+        directives.take(start, [line, plan.missing_end(line)].concat(), self.encoder.output)?;
+        Ok(start + line.len())
     }
 }

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 use super::entry::{Entry, unknown_word};
 use super::typed::is_separator;
 use crate::cpu::Vectors;
+use crate::error::LazyError;
 use crate::error::{Error, quoted};
 use crate::format::csv::unquoted;
 use crate::format::text::{trim_by, trim_end_by};
 use crate::record::{ScanOutput, Target};
-use crate::table::list::LazyError;
 
 /// Each title with its tier.
 const TITLES: [(&str, usize); 4] = [("teacher", 0), ("doctor", 0), ("student", 1), ("other", 1)];

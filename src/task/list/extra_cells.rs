@@ -6,7 +6,6 @@ use crate::format::csv::{Dialect, Reader, unquoted};
 use crate::format::{Cells, RecordReader, Wanted};
 use crate::input::{LineEnds, Source};
 use crate::memory::KIB;
-use crate::table::list::ListReader;
 use crate::task::entry::{Entry, is_tier, read_line};
 use crate::task::typed::content;
 
@@ -16,7 +15,10 @@ const MAX_BYTES: usize = 64 * KIB;
 const MAX_CELLS: usize = 1024;
 
 /// The doubt, and where the first line with extra cells starts, if most records have them.
-pub fn find<E: Entry>(source: &mut Source, tables: &ListReader) -> Result<Option<(usize, Error)>> {
+pub fn find<E: Entry>(
+    source: &mut Source,
+    heading: Option<&str>,
+) -> Result<Option<(usize, Error)>> {
     let ends = source.origin.line_ends;
     let mut records = 0;
     let mut with_extra_cells = 0;
@@ -37,7 +39,7 @@ pub fn find<E: Entry>(source: &mut Source, tables: &ListReader) -> Result<Option
     let Some((start, name, extra)) = first.filter(|_| 2 * with_extra_cells > records) else {
         return Ok(None);
     };
-    let remedy = match (extra, tables.given_header()) {
+    let remedy = match (extra, heading) {
         (Extra::Number, _) => {
             format!("remove the numbers, or give the {} a cell of its own and use --name", E::TIER)
         }

@@ -1,7 +1,9 @@
 //! What `invite` and `class` share: opening a file as a plain list or as a table.
 
+mod columns;
 mod count;
 mod extra_cells;
+mod header;
 mod lines;
 mod preamble;
 mod table;
@@ -9,20 +11,21 @@ mod table;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use columns::GivenColumns;
 use count::is_pasted;
+use header::Header;
 use lines::LineScanner;
 use preamble::ListPreamble;
 use table::RowScanner;
 
-use super::entry::{self, Entry, is_record};
+use super::entry::{Entry, is_record};
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
-use crate::format::csv::{Dialect, choose_line_ends};
 use crate::input::{LineEnds, Opener, Source};
 use crate::record::{Doubts, Location, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
-use crate::table::list::{Header, ListReader};
+use crate::table::Sampler;
 
 /// The columns of a table that the user has named.
 #[derive(Clone, Debug, Default)]
@@ -34,7 +37,9 @@ pub struct ListColumns {
 
 pub struct ListTask<E> {
     entry: PhantomData<E>,
-    tables: ListReader,
+    given: GivenColumns,
+    sampler: Sampler,
+    opener: Opener,
     doubts: Doubts,
     cpu: Cpu,
     has_table: bool,
@@ -46,10 +51,11 @@ pub struct ListTask<E> {
 
 impl<E: Entry> ListTask<E> {
     pub fn new(columns: &ListColumns, opener: &Opener, doubts: &Doubts, cpu: Cpu) -> Result<Self> {
-        let columns = [columns.name.as_deref(), columns.tier.as_deref()];
         Ok(Self {
             entry: PhantomData,
-            tables: ListReader::new(entry::rules::<E>(), columns, opener, doubts, cpu)?,
+            given: GivenColumns::parse::<E>(columns.name.as_deref(), columns.tier.as_deref())?,
+            sampler: Sampler::new(None, opener)?,
+            opener: opener.clone(),
             doubts: doubts.clone(),
             cpu,
             has_table: false,
@@ -64,17 +70,28 @@ impl<E: Entry> ListTask<E> {
         source: &mut Source,
         preamble: &mut ListPreamble,
     ) -> Result<Option<Header>> {
-        let Some(header) = self.tables.find_header(source, preamble.declared)? else {
+        // A plain list need not be sampled.
+        let ends = source.origin.line_ends;
+        let first = ends.text(source.peek_line()?);
+        let is_name = |text: &[u8]| text.eq_ignore_ascii_case(header::NAME.as_bytes());
+        let may_be_header =
+            self.given.name.is_some() || first.windows(header::NAME.len()).any(is_name);
+        if !may_be_header && is_record::<E>(first) {
+            return Ok(None);
+        }
+        let sample = self.sampler.take(source)?;
+        let Some(header) = header::find::<E>(&sample, self.given.heading(), preamble.declared)
+        else {
             return Ok(None);
         };
         if let Some(start) = header.row_above {
             let why =
                 Error::bad_input("this line above the header was dropped, but looks like a row")
                     .note("if it is one, move it below the header; if not, --skip N drops N lines");
-            self.doubts.raise(Doubt::RowsAboveHeader, Some(&locate(source, start)?), why)?;
+            self.doubts.raise(Doubt::RowsAboveHeader, Some(&sample.locate(start)), why)?;
         }
         preamble.take_titles(source, header.start)?;
-        if let Some(name) = self.tables.given_header() {
+        if let Some(name) = self.given.heading() {
             match header.lacks(name) {
                 Some(error) => {
                     self.missing_column.get_or_insert(locate(source, 0)?.blame(error));
@@ -85,9 +102,24 @@ impl<E: Entry> ListTask<E> {
         Ok(Some(header))
     }
 
+    /// `None` if the records are a plain list. `declared` is the separator that the file has named.
+    fn open_table(
+        &self,
+        source: &mut Source,
+        header: Option<&Header>,
+        declared: Option<u8>,
+    ) -> Result<Option<RowScanner<E>>> {
+        let separator = match header {
+            Some(header) => header.separator,
+            None => columns::separator::<E>(&self.sampler.take(source)?, &self.given, declared),
+        };
+        let Some(separator) = separator else { return Ok(None) };
+        RowScanner::open(source, separator, header, &self.given, &self.opener, self.cpu)
+    }
+
     /// For the message about a first line that is invalid, and so may be a title or a header.
     fn remedy_for_start(&self) -> String {
-        let columns = match &self.tables.name {
+        let columns = match &self.given.name {
             None => {
                 "for a table with no column called \"name\", add --name with a column's name or number".into()
             }
@@ -110,21 +142,25 @@ impl<E: Entry> Task for ListTask<E> {
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
-        choose_line_ends(head, is_complete, &Dialect::USUAL)
+        self.sampler.line_ends(head, is_complete)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         let mut preamble = ListPreamble::default();
         preamble.take_count(source)?;
         let header = self.find_header(source, &mut preamble)?;
-        let table = self.tables.open(source, header.as_ref(), preamble.declared)?;
+        let table = self.open_table(source, header.as_ref(), preamble.declared)?;
         if let Some(header) = &header {
+            if table.is_none() {
+                source.consume(header.end - header.start);
+            }
             preamble.dropped += header.lines;
             preamble.take_count(source)?;
         }
-        if let Some(table) = table {
+        if let Some(mut table) = table {
             self.has_table = true;
-            return Ok(Arc::new(RowScanner { table, preamble }));
+            table.preamble = preamble;
+            return Ok(Arc::new(table));
         }
 
         let is_first = preamble.count.is_none() && header.is_none();
@@ -132,7 +168,7 @@ impl<E: Entry> Task for ListTask<E> {
         let ends = source.origin.line_ends;
         let mut remedy = None;
         if !is_pasted {
-            if let Some((start, why)) = extra_cells::find::<E>(source, &self.tables)? {
+            if let Some((start, why)) = extra_cells::find::<E>(source, self.given.heading())? {
                 self.doubts.raise(Doubt::ExtraCells, Some(&locate(source, start)?), why)?;
             }
             let first = source.peek_line_at(0)?.unwrap_or_default();
@@ -150,7 +186,7 @@ impl<E: Entry> Task for ListTask<E> {
         {
             return Err(error);
         }
-        let flag = match (&self.tables.name, &self.tables.tier) {
+        let flag = match (&self.given.name, &self.given.tier) {
             (Some(_), _) => "name",
             (None, Some(_)) => E::TIER,
             (None, None) => return Ok(()),

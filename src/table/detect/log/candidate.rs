@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{has_key, lines, named_keys};
 use crate::error::Error;
 use crate::format::log::{self, Log};
-use crate::table::detect::{Layout, NEARLY_ALL, Row, Sample};
+use crate::table::detect::layout::Layout;
+use crate::table::sample::{Row, Sample};
 use crate::table::source::KeySource;
 
 /// So many records are enough to compare a log with a table.
@@ -109,7 +109,7 @@ impl LogCandidate<'_> {
         if table.is_table() {
             return false;
         }
-        let is_regular = table.is_regular(NEARLY_ALL);
+        let is_regular = table.is_regular();
         let starts = lines(self.sample).filter(|(_, line)| self.is_log_line(line));
         let (above, below): (Vec<_>, Vec<_>) =
             starts.take(MAX_RECORDS).partition(|(start, _)| *start < header.span.start);
@@ -153,4 +153,26 @@ impl LogCandidate<'_> {
 
 fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
+}
+
+/// The lines that may be records, each with its start.
+pub fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
+    let is_counted = sample.keys.order.header_lines.is_some();
+    let mut end = if is_counted { sample.comments_end } else { 0 };
+    let lines = sample.ends.lines(&sample.bytes[end..]).map(move |line| {
+        end += line.len();
+        (end - line.len(), sample.ends.text(line))
+    });
+    let settings = &sample.settings;
+    lines
+        .take_while(|(_, line)| !settings.starts_footer(line))
+        .filter(|(_, line)| !line.trim_ascii().is_empty() && !settings.is_named_comment(line))
+}
+
+pub fn named_keys(sample: &Sample) -> impl Iterator<Item = usize> {
+    (0..sample.keys.len()).filter(|&key| sample.keys.numbered_source(key).is_none())
+}
+
+pub fn has_key(layout: &Layout, sample: &Sample, key: usize) -> bool {
+    layout.records(sample).any(|row| row.cell(key).is_some())
 }

@@ -2,14 +2,14 @@
 
 mod candidate;
 
-use candidate::LogCandidate;
+use candidate::{LogCandidate, has_key, lines, named_keys};
 
+use super::header;
 use super::layout::{Header, Layout};
-use super::preamble;
-use super::sample::Sample;
+use crate::format::Syntax;
 use crate::format::log::{self, Levels, Log};
-use crate::format::{Format, Syntax};
 use crate::table::keys::Keys;
+use crate::table::sample::Sample;
 use crate::table::source::KeySource;
 use crate::time::TimeSettings;
 
@@ -33,7 +33,7 @@ pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
     if sample.is_json_document() && sample.keys.record_start.is_none() {
         return None;
     }
-    if best.syntax.format() == Format::Jsonl {
+    if best.syntax.is_jsonl() {
         return instead_of_json(best, sample);
     }
     // Most tables end here, without the cost of a search for times.
@@ -52,7 +52,7 @@ pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
 
 /// For a later file that is read as the first one was: whether only a log would give it its keys.
 pub fn is_needed_for(layout: &Layout, sample: &Sample) -> bool {
-    let is_json = layout.syntax.format() == Format::Jsonl;
+    let is_json = layout.syntax.is_jsonl();
     sample.keys.order.format.is_none() && is_json && instead_of_json(layout, sample).is_some()
 }
 
@@ -60,7 +60,7 @@ pub fn is_needed_for(layout: &Layout, sample: &Sample) -> bool {
 pub fn log_remedy(keys: &Keys, syntax: &Syntax) -> Option<&'static str> {
     let has_log_key = keys.named_columns().any(|column| matches!(&*column.name, "time" | "level"));
     let remedy = "if these are the logs of different programs, add --format log";
-    (has_log_key && syntax.format() != Format::Log).then_some(remedy)
+    (has_log_key && !syntax.is_log()).then_some(remedy)
 }
 
 /// In a W3C log, a date key on `time` takes in the `date` before it, unless a pattern says how to
@@ -95,25 +95,11 @@ fn settle(sample: &Sample) -> Log {
     Log::new(lines, &settings.unwrap_or_default(), levels.collect(), keys.record_start.clone())
 }
 
-/// The lines that may be records, each with its start.
-fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
-    let is_counted = sample.keys.order.header_lines.is_some();
-    let mut end = if is_counted { sample.comments_end } else { 0 };
-    let lines = sample.ends.lines(&sample.bytes[end..]).map(move |line| {
-        end += line.len();
-        (end - line.len(), sample.ends.text(line))
-    });
-    let settings = &sample.settings;
-    lines
-        .take_while(|(_, line)| !settings.starts_footer(line))
-        .filter(|(_, line)| !line.trim_ascii().is_empty() && !settings.is_named_comment(line))
-}
-
 fn layout_of(log: Log, sample: &Sample) -> Layout {
     // All above the first record stays on top, and that record may start with `#`.
     let first = lines(sample).find(|(_, line)| log.is_head(line));
     let is_settled = sample.keys.record_start.is_some() || sample.keys.order.header_lines.is_some();
-    let layout = preamble::lay_out(sample, Syntax::Log(log), Some(false));
+    let layout = header::lay_out(sample, Syntax::Log(log), Some(false));
     match first {
         Some((start, _)) if start != layout.records_start && !is_settled => {
             Layout::new(sample, layout.syntax, layout.sources, start)
@@ -153,14 +139,6 @@ fn has_numbered_levels(json: &Layout, sample: &Sample) -> bool {
         tiers.is_some_and(|tiers| tiers.values().any(log::is_level_name))
             && first.value(key).iter().all(u8::is_ascii_digit)
     })
-}
-
-fn named_keys(sample: &Sample) -> impl Iterator<Item = usize> {
-    (0..sample.keys.len()).filter(|&key| sample.keys.numbered_source(key).is_none())
-}
-
-fn has_key(layout: &Layout, sample: &Sample, key: usize) -> bool {
-    layout.records(sample).any(|row| row.cell(key).is_some())
 }
 
 /// Whether the header has enough digits in it to hold a time.

@@ -1,11 +1,12 @@
 //! What the first records settle for all files: decimal marks, and the order of day and month.
 
-use super::detect::{Layout, Sample};
+use super::detect::Layout;
+use super::sample::Sample;
 use crate::format::{Format, ValueKind, log};
 use crate::key::{Decimal, Encoder};
 
 /// The keys' encoders, with all that the sample settles.
-pub fn with_decimal_marks(sample: &Sample, layout: &Layout) -> Vec<Encoder> {
+pub fn settled_encoders(sample: &Sample, layout: &Layout) -> Vec<Encoder> {
     let mut encoders = sample.keys.encoders.clone();
     if sample.keys.order.values.decimal.is_none() {
         settle_decimal_marks(sample, layout, &mut encoders);
@@ -37,7 +38,7 @@ fn settle_decimal_marks(sample: &Sample, layout: &Layout, encoders: &mut [Encode
 fn settle_day_orders(sample: &Sample, layout: &Layout, encoders: &mut [Encoder]) {
     for (key, encoder) in encoders.iter_mut().enumerate() {
         // Each log settles its own.
-        let is_log_time = layout.syntax.format() == Format::Log
+        let is_log_time = layout.syntax.is_log()
             && sample.keys.fixed_sources[key].is_none()
             && log::is_time(&sample.keys.columns[key]);
         if !encoder.is_date() || is_log_time {

@@ -2,7 +2,6 @@
 
 use crate::error::{Error, listed, nearest, quoted};
 use crate::format::text::{are_alike, trim};
-use crate::key::sort_style_translation;
 
 /// Back to back, since there may be a million.
 #[derive(Clone, Default)]
@@ -82,9 +81,6 @@ pub fn missing_column<T: AsRef<[u8]>>(
     names: impl ExactSizeIterator<Item = T> + Clone,
 ) -> Error {
     let mut error = Error::bad_input(format!("there is no column {}", quoted(name)));
-    if let Some(translation) = sort_style_translation(name) {
-        return error.note(translation);
-    }
     if name.contains(',') {
         error = error.note("for several keys, repeat -k");
     }

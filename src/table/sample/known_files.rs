@@ -10,54 +10,74 @@ pub struct KnownFile {
     recognise: fn(&[&[u8]]) -> bool,
     pub format: Option<Format>,
     pub comments: &'static [&'static str],
-    /// The first cell of the comment line that names the columns.
-    pub header_mark: Option<&'static str>,
+    pub columns: Columns,
+    /// Whether `#` lines may stand among the records.
+    pub has_directives: bool,
     pub footer_start: Option<&'static str>,
 }
 
-const KNOWN_FILES: [KnownFile; 5] = [
+/// Where the columns get their names.
+#[derive(Clone, Copy)]
+pub enum Columns {
+    /// From a header, as in any table.
+    Usual,
+    /// From the comment that starts with this word.
+    Marked(&'static str),
+    /// They always have these.
+    Fixed(&'static [&'static str]),
+}
+
+/// What a kind of file does not set.
+const PLAIN: KnownFile = KnownFile {
+    name: "",
+    recognise: |_| false,
+    format: Some(Format::Tsv),
+    comments: &[],
+    columns: Columns::Usual,
+    has_directives: false,
+    footer_start: None,
+};
+
+const KNOWN_FILES: [KnownFile; 6] = [
     KnownFile {
         name: "SAM",
         recognise: |lines| starts_with_any(lines[0], &["@HD\t", "@SQ\t"]),
-        format: Some(Format::Tsv),
         comments: &["@"],
-        header_mark: None,
-        footer_start: None,
+        columns: Columns::Fixed(&SAM_COLUMNS),
+        ..PLAIN
     },
     KnownFile {
         name: "GFF3",
         recognise: |lines| lines[0].starts_with(b"##gff-version"),
-        format: Some(Format::Tsv),
-        comments: &[],
-        header_mark: None,
+        has_directives: true,
         footer_start: Some("^##FASTA"),
+        ..PLAIN
     },
+    KnownFile { name: "BED", recognise: is_bed, format: None, comments: &BED_COMMENTS, ..PLAIN },
     KnownFile {
-        name: "BED",
-        recognise: is_bed,
-        format: None,
-        comments: &BED_COMMENTS,
-        header_mark: None,
-        footer_start: None,
+        name: "pairs",
+        recognise: is_pairs,
+        columns: Columns::Marked("#columns:"),
+        ..PLAIN
     },
     KnownFile {
         name: "W3C log",
         recognise: |lines| has_comment(lines, "#Fields: "),
         format: Some(Format::Words),
-        comments: &[],
-        header_mark: Some("#Fields:"),
-        footer_start: None,
+        columns: Columns::Marked("#Fields:"),
+        ..PLAIN
     },
     KnownFile {
         name: "Zeek log",
         recognise: |lines| has_comment(lines, "#fields\t"),
-        format: Some(Format::Tsv),
-        comments: &[],
-        header_mark: Some("#fields"),
+        columns: Columns::Marked("#fields"),
         footer_start: Some(r"^#close\b"),
+        ..PLAIN
     },
 ];
 
+const SAM_COLUMNS: [&str; 11] =
+    ["QNAME", "FLAG", "RNAME", "POS", "MAPQ", "CIGAR", "RNEXT", "PNEXT", "TLEN", "SEQ", "QUAL"];
 const BED_COMMENTS: [&str; 4] = ["track ", "track\t", "browser ", "browser\t"];
 /// How many lines that are not blank a file has in which to say what it is.
 const FIRST_LINES: usize = 200;
@@ -80,6 +100,13 @@ pub fn starts_with_any(line: &[u8], prefixes: &[impl AsRef<str>]) -> bool {
 fn has_comment(lines: &[&[u8]], start: &str) -> bool {
     let mut comments = lines.iter().take_while(|line| line.starts_with(b"#"));
     comments.any(|line| line.starts_with(start.as_bytes()))
+}
+
+/// Hundreds of chromosomes may stand between its first line and its columns.
+fn is_pairs(lines: &[&[u8]]) -> bool {
+    let first_record = lines.iter().find(|line| !line.starts_with(b"#"));
+    (lines[0].starts_with(b"## pairs format") || has_comment(lines, "#columns: "))
+        && first_record.is_none_or(|record| record.contains(&b'\t'))
 }
 
 fn is_bed(lines: &[&[u8]]) -> bool {

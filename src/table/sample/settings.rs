@@ -1,12 +1,13 @@
 //! How one file is to be read: the user's flags, and those that the file's first lines imply.
 
-use super::known_files::{self, KnownFile, starts_with_any};
+use super::known_files::{self, Columns, KnownFile, starts_with_any};
 use crate::error::Result;
-use crate::format::csv::Dialect;
+use crate::format::csv::{self, Dialect};
 use crate::format::{Format, Pattern};
 use crate::input::LineEnds;
 use crate::memory::Budget;
 use crate::table::keys::Keys;
+use crate::table::order::Order;
 
 pub struct Settings {
     pub known: Option<&'static KnownFile>,
@@ -26,26 +27,17 @@ impl Settings {
         let order = &keys.order;
         let mut settings = Self {
             known: None,
-            format: order.format,
+            format: implied_format(order),
             header: order.header,
             comments: order.comments.clone(),
             footer_start: keys.footer_start.clone(),
             quote: order.quote,
             escape: order.escape,
         };
-        if order.record_start.is_some() {
-            settings.format.get_or_insert(Format::Words);
-        }
-        if order.quote.is_some() {
-            settings.format.get_or_insert(Format::Csv);
-        }
         if order.keys.is_empty() {
             settings.header.get_or_insert(false);
-            if order.delimiter.is_none() && order.escape.is_none() {
-                settings.format.get_or_insert(Format::Lines);
-            }
         }
-        if settings.format == Some(Format::Lines) {
+        if settings.is_raw() {
             return Ok(settings);
         }
         if let Some(known) = known_files::recognise(head, ends) {
@@ -74,13 +66,18 @@ impl Settings {
         Ok(())
     }
 
+    /// Whether every line is a record as it stands.
+    pub fn is_raw(&self) -> bool {
+        self.format.is_some_and(Format::is_raw)
+    }
+
+    /// What the comment that names the columns starts with.
     pub fn header_mark(&self) -> Option<&'static str> {
-        self.known?.header_mark
+        if let Columns::Marked(mark) = self.known?.columns { Some(mark) } else { None }
     }
 
     pub fn is_comment(&self, line: &[u8]) -> bool {
-        (line.starts_with(b"#") && self.format != Some(Format::Lines))
-            || self.is_named_comment(line)
+        (line.starts_with(b"#") && !self.is_raw()) || self.is_named_comment(line)
     }
 
     /// Unlike a `#` line, such a line is a comment whatever it holds.
@@ -101,4 +98,36 @@ impl Settings {
     pub fn tsv(&self, separator: u8) -> Dialect {
         Dialect::tsv(separator).with_marks(None, self.escape)
     }
+}
+
+/// The format that the flags give, or leave no choice of.
+fn implied_format(order: &Order) -> Option<Format> {
+    let is_whole_lines =
+        order.keys.is_empty() && order.delimiter.is_none() && order.escape.is_none();
+    order
+        .format
+        .or(order.record_start.as_ref().map(|_| Format::Words))
+        .or(order.quote.map(|_| Format::Csv))
+        .or(is_whole_lines.then_some(Format::Lines))
+}
+
+/// Which bytes end the lines of a file that starts with `head`, or `is_complete` with it.
+pub fn line_ends(order: &Order, head: &[u8], is_complete: bool) -> LineEnds {
+    if order.zero_terminated {
+        return LineEnds::Nul;
+    }
+    // An editor may have added an LF to a table whose lines end in CR.
+    let body = LineEnds::Lf.text(head);
+    let is_table = !implied_format(order).is_some_and(Format::is_raw);
+    if is_table && is_complete && LineEnds::without_quotes(body, true) == LineEnds::Cr {
+        return LineEnds::Cr;
+    }
+    let dialects = match order.delimiter {
+        _ if order.format == Some(Format::Tsv) && order.escape.is_some() => vec![Dialect::TSV],
+        Some(separator) => vec![Dialect::csv(separator)],
+        None => Dialect::USUAL.into(),
+    };
+    let with_marks = |dialect: Dialect| dialect.with_marks(order.quote, order.escape);
+    let dialects: Vec<_> = dialects.into_iter().map(with_marks).collect();
+    csv::choose_line_ends(head, is_complete, &dialects)
 }

@@ -1,13 +1,38 @@
 //! Which columns hold a list's names and tiers.
 
-use super::ListReader;
 use super::header::{NAME, columns_called, dialects};
 use crate::error::{Error, Result, quoted};
 use crate::format::{Column, Syntax};
-use crate::table::detect::{Layout, LayoutError, MAX_CELLS, Names, Row, Sample, missing_column};
+use crate::table::{Layout, MAX_CELLS, Names, Row, Sample, missing_column};
+use crate::task::entry::{Entry, is_record, is_tier};
+
+/// The columns that the flags name.
+pub struct GivenColumns {
+    /// `--name`.
+    pub name: Option<Column>,
+    /// `--title` or `--class`.
+    pub tier: Option<Column>,
+}
+
+impl GivenColumns {
+    pub fn parse<E: Entry>(name: Option<&str>, tier: Option<&str>) -> Result<Self> {
+        Ok(Self {
+            name: name.map(|text| parse(text, "name")).transpose()?,
+            tier: tier.map(|text| parse(text, E::TIER)).transpose()?,
+        })
+    }
+
+    /// The cell that `--name` says a header has, or else that `--title` or `--class` does where
+    /// `--name` is a number.
+    pub fn heading(&self) -> Option<&str> {
+        let name = self.name.as_ref()?;
+        let column = if name.index.is_none() { name } else { self.tier.as_ref()? };
+        column.index.is_none().then_some(&column.name)
+    }
+}
 
 /// The column that `text`, the value of `--flag`, names.
-pub fn parse(text: &str, flag: &str) -> Result<Column> {
+fn parse(text: &str, flag: &str) -> Result<Column> {
     let name = text.trim().to_owned();
     if !name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(Column { name, index: None });
@@ -21,14 +46,18 @@ pub fn parse(text: &str, flag: &str) -> Result<Column> {
 
 /// For a file with no header: the separator that gives the most rows a tier beside the column
 /// that `--name` numbers. `None` if there is no such number, or no such row.
-pub fn separator(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<u8> {
-    let name = reader.name.as_ref()?.index?;
+pub fn separator<E: Entry>(
+    sample: &Sample,
+    given: &GivenColumns,
+    declared: Option<u8>,
+) -> Option<u8> {
+    let name = given.name.as_ref()?.index?;
     let mut best = None;
     let mut most_rows = 0;
     for dialect in dialects(declared) {
         let syntax = Syntax::Separated(dialect);
         let rows = sample.records(&syntax, 0).filter(|row| row.width() > 1);
-        let rows = count_tiers(rows, reader, name).into_iter().max().unwrap_or(0);
+        let rows = count_tiers::<E>(rows, name).into_iter().max().unwrap_or(0);
         if rows > most_rows {
             best = Some(dialect.separator);
             most_rows = rows;
@@ -38,33 +67,27 @@ pub fn separator(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> 
 }
 
 /// The columns of the names and of the tiers. `None` if the records are a plain list, or none.
-pub fn find(
+pub fn find<E: Entry>(
     sample: &Sample,
     layout: &Layout,
-    reader: &ListReader,
+    given: &GivenColumns,
     names: Option<&Names>,
-) -> Result<Option<[usize; 2]>, LayoutError> {
-    let is_plain = |row: Row| row.filled_width() == 1 && (reader.rules.is_record)(row.line());
+) -> Result<Option<[usize; 2]>> {
+    let is_plain = |row: Row| row.filled_width() == 1 && is_record::<E>(row.line());
     if layout.records(sample).all(is_plain) && (layout.has_records() || sample.is_complete) {
         return Ok(None);
     }
-    let columns = name_column(reader, names).and_then(|name| {
-        let tier = match &reader.tier {
-            Some(column) => look_up(column, names, reader.rules.tier)?,
-            None => tier_column(&count_tiers(layout.records(sample), reader, name), reader, names)?,
-        };
-        Ok([name, tier])
-    });
-    let error = match columns {
-        Ok([name, tier]) if name != tier => return Ok(Some([name, tier])),
-        Ok([name, _]) => {
-            let tier = reader.rules.tier;
-            Error::usage(format!("{} cannot hold both name and {tier}", describe(name, names)))
-                .note(format!("--name and --{tier} take different columns"))
-        }
-        Err(error) => error,
+    let name = name_column(given, names)?;
+    let flag = E::TIER;
+    let tier = match &given.tier {
+        Some(column) => look_up(column, names, flag)?,
+        None => tier_column(&count_tiers::<E>(layout.records(sample), name), flag, names)?,
     };
-    Err(LayoutError { start: 0, error })
+    if name == tier {
+        let cause = format!("{} cannot hold both name and {flag}", describe(name, names));
+        return Err(Error::usage(cause).note(format!("--name and --{flag} take different columns")));
+    }
+    Ok(Some([name, tier]))
 }
 
 /// As a message names it.
@@ -76,13 +99,13 @@ pub fn describe(column: usize, names: Option<&Names>) -> String {
 }
 
 /// `--name` may be meant for another file, where this one has the usual header.
-fn name_column(reader: &ListReader, names: Option<&Names>) -> Result<usize> {
+fn name_column(given: &GivenColumns, names: Option<&Names>) -> Result<usize> {
     let is_here = |column: &&Column| {
         column.index.is_some()
             || names.is_some_and(|names| !columns_called(names, &column.name).is_empty())
     };
     let usual = Column { name: NAME.into(), index: None };
-    look_up(reader.name.as_ref().filter(is_here).unwrap_or(&usual), names, "name")
+    look_up(given.name.as_ref().filter(is_here).unwrap_or(&usual), names, "name")
 }
 
 fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> {
@@ -110,15 +133,11 @@ fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> 
 }
 
 /// For each column but that of the names, how many of `rows` have a tier there.
-fn count_tiers<'a>(
-    rows: impl Iterator<Item = Row<'a>>,
-    reader: &ListReader,
-    name: usize,
-) -> Vec<usize> {
+fn count_tiers<'a, E: Entry>(rows: impl Iterator<Item = Row<'a>>, name: usize) -> Vec<usize> {
     let mut counts = Vec::new();
     for row in rows {
         for column in (0..row.width()).filter(|&column| column != name) {
-            if (reader.rules.is_tier)(&row.value(column)) {
+            if is_tier::<E>(&row.value(column)) {
                 counts.resize(counts.len().max(column + 1), 0);
                 counts[column] += 1;
             }
@@ -128,8 +147,7 @@ fn count_tiers<'a>(
 }
 
 /// A column with a stray "other" in it is no rival: that takes more than half as many tiers.
-fn tier_column(counts: &[usize], reader: &ListReader, names: Option<&Names>) -> Result<usize> {
-    let tier = reader.rules.tier;
+fn tier_column(counts: &[usize], tier: &str, names: Option<&Names>) -> Result<usize> {
     // Cells past the header are those of a row that has shifted.
     let counts = &counts[..counts.len().min(names.map_or(usize::MAX, Names::len))];
     let most = counts.iter().copied().max().unwrap_or(0);

@@ -1,11 +1,23 @@
 //! The start of a file, from which its format and header are decided.
 
-use super::row::Row;
-use super::settings::Settings;
+mod known_files;
+mod names;
+mod profile;
+mod row;
+mod settings;
+
+pub use known_files::Columns;
+pub use names::{Names, missing_column};
+pub use profile::{Kind, MAX_COLUMNS, MAX_RECORDS, Profile, RowKinds, is_nearly_all};
+pub use row::{MAX_CELLS, Row};
+use settings::Settings;
+pub use settings::line_ends;
+
 use crate::error::Result;
-use crate::format::{Format, Syntax, csv};
-use crate::input::{LineEnds, Source};
+use crate::format::csv;
+use crate::input::{LineEnds, Origin, Source};
 use crate::memory::{Budget, KIB};
+use crate::record::Location;
 use crate::table::keys::Keys;
 
 /// How much is looked at past the leading comments. It does not depend on the budget, so neither
@@ -22,6 +34,9 @@ pub struct Sample<'a> {
     pub is_complete: bool,
     pub keys: &'a Keys,
     pub settings: Settings,
+    pub origin: Origin,
+    pub has_bom: bool,
+    first_line: u64,
 }
 
 impl<'a> Sample<'a> {
@@ -40,11 +55,33 @@ impl<'a> Sample<'a> {
             }
             lines += 1;
         }
-        if end == 0 && settings.footer_start.is_none() && settings.format != Some(Format::Lines) {
+        if end == 0 && settings.footer_start.is_none() && !settings.is_raw() {
             source.peek_line()?;
         }
+        let (origin, has_bom, first_line) = (source.origin.clone(), source.has_bom, source.line);
         let (bytes, is_complete) = source.peek(end)?;
-        Ok(Self { bytes, ends, comments_end, is_complete, keys, settings })
+        Ok(Self {
+            bytes,
+            ends,
+            comments_end,
+            is_complete,
+            keys,
+            settings,
+            origin,
+            has_bom,
+            first_line,
+        })
+    }
+
+    /// The line at `start`, for a message.
+    pub fn locate(&self, start: usize) -> Location {
+        let line = self.first_line + self.ends.count(&self.bytes[..start]);
+        Location::new(&self.origin, line, self.ends.first_line(&self.bytes[start..]))
+    }
+
+    /// Whether the file has nothing in it that any reader would keep.
+    pub fn is_empty(&self) -> bool {
+        self.is_blank() && (self.bytes.is_empty() || !self.settings.is_raw())
     }
 
     /// Whether the whole file is blank lines.
@@ -68,14 +105,14 @@ impl<'a> Sample<'a> {
             b"" if self.ends == LineEnds::Cr => b"\n",
             b"" => self.ends.usual(),
             // To sort, the CR of a CRLF is part of the line.
-            b"\r\n" if self.settings.format == Some(Format::Lines) => b"\n",
+            b"\r\n" if self.settings.is_raw() => b"\n",
             ending => ending,
         }
     }
 
     /// The separator that Excel's first line declares, and where that line ends.
     pub fn declaration(&self) -> Option<(u8, usize)> {
-        if self.settings.format == Some(Format::Lines) {
+        if self.settings.is_raw() {
             return None;
         }
         let line = self.ends.first_line(self.bytes);
@@ -116,63 +153,11 @@ impl<'a> Sample<'a> {
     pub fn line_at(&self, start: usize) -> &'a [u8] {
         self.ends.text(self.ends.first_line(&self.bytes[start..]))
     }
-
-    /// The rows from `start` on that are not blank. Each is one line, unless a quoted cell goes on.
-    pub fn rows<'s>(
-        &'s self,
-        syntax: &'s Syntax,
-        mut start: usize,
-    ) -> impl Iterator<Item = Row<'s>> {
-        let keeps_blank_lines = syntax.format() == Format::Lines;
-        std::iter::from_fn(move || {
-            loop {
-                if !keeps_blank_lines {
-                    start += blank_lines_len(&self.bytes[start..], self.ends);
-                }
-                if start == self.bytes.len() {
-                    return None;
-                }
-                let row = Row::read(self, syntax, start);
-                start = row.span.end;
-                if !row.is_blank {
-                    return Some(row);
-                }
-            }
-        })
-    }
-
-    /// A sample's worth of the records from `start` on, up to any footer.
-    pub fn records<'s>(
-        &'s self,
-        syntax: &'s Syntax,
-        start: usize,
-    ) -> impl Iterator<Item = Row<'s>> {
-        // Finding each row's first line adds up, so it is done only where it matters.
-        let may_have_footer = self.settings.footer_start.is_some();
-        let is_separated = syntax.dialect().is_some();
-        let mut is_enough = false;
-        let is_wanted = move |row: &Row| {
-            let was_enough = is_enough;
-            is_enough = row.span.end >= start + SIZE;
-            let is_footer = may_have_footer && self.settings.starts_footer(row.line());
-            !was_enough && !is_footer
-        };
-        self.rows(syntax, start)
-            .take_while(is_wanted)
-            .filter(move |row| is_separated || syntax.starts_record(row.line()))
-    }
-}
-
-/// The length of the blank lines that `bytes` begin with.
-fn blank_lines_len(bytes: &[u8], ends: LineEnds) -> usize {
-    let spaces = bytes.iter().take_while(|byte| b" \t\r\n".contains(byte)).count();
-    bytes[..spaces].iter().rposition(|&byte| ends.is_end(byte)).map_or(0, |last| last + 1)
 }
 
 fn find_comments_end(source: &mut Source, keys: &Keys, settings: &Settings) -> Result<usize> {
     let ends = source.origin.line_ends;
     let limit = source.record_limit();
-    let keeps_blank_lines = settings.format == Some(Format::Lines);
     let mut end = 0;
     let mut lines = 0;
     // Past the limit, it is for the layout to say whether these lines were all preamble.
@@ -184,7 +169,7 @@ fn find_comments_end(source: &mut Source, keys: &Keys, settings: &Settings) -> R
             None if settings.is_comment(line) => {
                 settings.known.is_none() || !settings.starts_footer(ends.text(line))
             }
-            None => !keeps_blank_lines && line.trim_ascii().is_empty(),
+            None => !settings.is_raw() && line.trim_ascii().is_empty(),
         };
         if !is_above {
             break;

@@ -1,11 +1,11 @@
 //! Finding a list's header: a row above the first valid record that has a cell `name`.
 
-use super::ListReader;
 use crate::error::Error;
 use crate::format::csv::Dialect;
 use crate::format::{Syntax, words};
 use crate::memory::KIB;
-use crate::table::detect::{MAX_TITLES, Names, Row, Sample, missing_column};
+use crate::table::{MAX_TITLES, Names, Row, Sample, missing_column};
+use crate::task::entry::{Entry, is_record, is_tier};
 
 /// What the column of names is called, unless `--name` says otherwise.
 pub const NAME: &str = "name";
@@ -21,9 +21,9 @@ pub struct Header {
     /// Where the first of the titles starts that would be a valid row below the header.
     pub row_above: Option<usize>,
     /// `None` for one that has no cells to part, such as `Name Title`.
-    pub(super) separator: Option<u8>,
-    pub(super) names: Names,
-    pub(super) end: usize,
+    pub separator: Option<u8>,
+    pub names: Names,
+    pub end: usize,
 }
 
 impl Header {
@@ -49,8 +49,13 @@ pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
     }
 }
 
-/// A title may have the cell too, so the last such row above the records wins.
-pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Option<Header> {
+/// A title may have the cell too, so the last such row above the records wins. `given` is
+/// what the flags say a header has.
+pub fn find<E: Entry>(
+    sample: &Sample,
+    given: Option<&str>,
+    declared: Option<u8>,
+) -> Option<Header> {
     let mut found: Option<Header> = None;
     let mut titles = Vec::new();
     for start in line_starts(sample, 0) {
@@ -61,14 +66,14 @@ pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Optio
             if start < header.end {
                 continue;
             }
-            if is_row(sample, reader, header, start) {
+            if is_row::<E>(sample, header, start) {
                 break;
             }
         }
-        let header = read(sample, reader, declared, start);
-        if (reader.rules.is_record)(sample.line_at(start)) {
+        let header = read(sample, given, declared, start);
+        if is_record::<E>(sample.line_at(start)) {
             if found.is_none() {
-                found = header.filter(|header| is_no_record(sample, reader, header));
+                found = header.filter(|header| is_no_record::<E>(sample, given, header));
             }
             break;
         }
@@ -78,7 +83,7 @@ pub fn find(sample: &Sample, reader: &ListReader, declared: Option<u8>) -> Optio
     let mut header = found?;
     header.row_above = titles
         .into_iter()
-        .find(|&start| start < header.start && is_row(sample, reader, &header, start));
+        .find(|&start| start < header.start && is_row::<E>(sample, &header, start));
     Some(header)
 }
 
@@ -93,11 +98,11 @@ fn line_starts<'a>(sample: &'a Sample, mut start: usize) -> impl Iterator<Item =
 /// The row at `start` as a header, under the separator that parts it most.
 fn read(
     sample: &Sample,
-    reader: &ListReader,
+    given: Option<&str>,
     declared: Option<u8>,
     start: usize,
 ) -> Option<Header> {
-    let wanted = || reader.given_header().into_iter().chain([NAME]);
+    let wanted = || given.into_iter().chain([NAME]);
     let has_name = |names: &Names| wanted().any(|name| !columns_called(names, name).is_empty());
     let mut best: Option<Header> = None;
     for dialect in dialects(declared) {
@@ -131,23 +136,23 @@ fn read(
 }
 
 /// Whether the row at `start` has a tier, and something beside it, under the header's separator.
-fn is_row(sample: &Sample, reader: &ListReader, header: &Header, start: usize) -> bool {
+fn is_row<E: Entry>(sample: &Sample, header: &Header, start: usize) -> bool {
     let Some(separator) = header.separator else { return false };
     let syntax = Syntax::Separated(Dialect::csv(separator));
     let row = Row::read(sample, &syntax, start);
     let cells = || (0..row.width()).filter(|&column| row.is_filled(column));
     2 * cells().count() > header.names.filled_len()
-        && cells().any(|column| (reader.rules.is_tier)(&row.value(column)))
+        && cells().any(|column| is_tier::<E>(&row.value(column)))
 }
 
 /// `Name,Role,Teacher` is a valid record, but heads a table whose next row is not. So does any row
 /// that `--name` finds before its last cell.
-fn is_no_record(sample: &Sample, reader: &ListReader, header: &Header) -> bool {
+fn is_no_record<E: Entry>(sample: &Sample, given: Option<&str>, header: &Header) -> bool {
     let width = header.names.filled_len();
-    let given = reader.given_header().map_or(Vec::new(), |name| header.names.find(name));
+    let given = given.map_or(Vec::new(), |name| header.names.find(name));
     if header.separator.is_some() && given.first().is_some_and(|column| column + 1 < width) {
         return true;
     }
     let Some(next) = line_starts(sample, header.end).next() else { return false };
-    is_row(sample, reader, header, next) && !(reader.rules.is_record)(sample.line_at(next))
+    is_row::<E>(sample, header, next) && !is_record::<E>(sample.line_at(next))
 }

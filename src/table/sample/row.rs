@@ -1,13 +1,14 @@
-//! One row of a sample, under one syntax.
+//! The rows of a sample, under one syntax.
 
 use std::ops::Range;
 
 use super::names::Names;
-use super::sample::Sample;
+use super::{SIZE, Sample};
 use crate::cpu::Cpu;
 use crate::format::csv::{self, Dialect};
 use crate::format::text::trim;
-use crate::format::{Format, Next, RecordReader, Syntax, Value, ValueKind, Wanted};
+use crate::format::{Next, RecordReader, Syntax, Value, ValueKind, Wanted};
+use crate::input::LineEnds;
 use crate::table::source::{Extractor, KeySource};
 
 /// So much of a value is enough for any doubt.
@@ -130,8 +131,7 @@ impl<'a> Row<'a> {
         let is_lone_mark =
             first == b"#" || settings.comments.iter().any(|mark| mark.as_bytes() == first);
         let is_header_mark = settings.header_mark().is_some_and(|mark| mark.as_bytes() == first);
-        self.width() > 1
-            && (is_header_mark || (is_lone_mark && self.syntax.format() == Format::Words))
+        self.width() > 1 && (is_header_mark || (is_lone_mark && self.syntax.is_words()))
     }
 
     /// The cells as a header's names.
@@ -158,4 +158,57 @@ impl<'a> Row<'a> {
     pub fn recognised(&self, sources: &[KeySource]) -> usize {
         (0..sources.len()).filter(|&key| self.is_recognised(key, sources[key])).count()
     }
+}
+
+impl Sample<'_> {
+    /// The rows from `start` on that are not blank. Each is one line, unless a quoted cell goes on.
+    pub fn rows<'s>(
+        &'s self,
+        syntax: &'s Syntax,
+        mut start: usize,
+    ) -> impl Iterator<Item = Row<'s>> {
+        let keeps_blank_lines = syntax.format().is_raw();
+        std::iter::from_fn(move || {
+            loop {
+                if !keeps_blank_lines {
+                    start += blank_lines_len(&self.bytes[start..], self.ends);
+                }
+                if start == self.bytes.len() {
+                    return None;
+                }
+                let row = Row::read(self, syntax, start);
+                start = row.span.end;
+                if !row.is_blank {
+                    return Some(row);
+                }
+            }
+        })
+    }
+
+    /// A sample's worth of the records from `start` on, up to any footer.
+    pub fn records<'s>(
+        &'s self,
+        syntax: &'s Syntax,
+        start: usize,
+    ) -> impl Iterator<Item = Row<'s>> {
+        // Finding each row's first line adds up, so it is done only where it matters.
+        let may_have_footer = self.settings.footer_start.is_some();
+        let is_separated = syntax.dialect().is_some();
+        let mut is_enough = false;
+        let is_wanted = move |row: &Row| {
+            let was_enough = is_enough;
+            is_enough = row.span.end >= start + SIZE;
+            let is_footer = may_have_footer && self.settings.starts_footer(row.line());
+            !was_enough && !is_footer
+        };
+        self.rows(syntax, start)
+            .take_while(is_wanted)
+            .filter(move |row| is_separated || syntax.starts_record(row.line()))
+    }
+}
+
+/// The length of the blank lines that `bytes` begin with.
+fn blank_lines_len(bytes: &[u8], ends: LineEnds) -> usize {
+    let spaces = bytes.iter().take_while(|byte| b" \t\r\n".contains(byte)).count();
+    bytes[..spaces].iter().rposition(|&byte| ends.is_end(byte)).map_or(0, |last| last + 1)
 }

@@ -1,0 +1,228 @@
+//! Doubts that another format, separator, quoting or line end is the right one.
+
+use super::finding::Finding;
+use crate::format::csv::Dialect;
+use crate::format::{Syntax, Value};
+use crate::input::LineEnds;
+use crate::memory::Buffer;
+use crate::table::detect::{
+    Detection, Layout, Shape, has_stray_quotes, is_enclosed, pads_with_tabs,
+};
+use crate::table::sample::{Row, Sample, is_nearly_all};
+
+/// Another format or separator fits about as well, and would order the sampled records differently.
+pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
+    let chosen = &detection.layout;
+    let (rival, _) = detection.rivals.iter().find(|(rival, shape)| {
+        fits_as_well(sample, detection, rival, *shape) && orders_differently(sample, rival, chosen)
+    })?;
+    let cause = format!(
+        "the file was read as {}, but it could be {}, which gives another order",
+        &*chosen.syntax, &*rival.syntax
+    );
+    let remedy =
+        format!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
+    Some(Finding::new(chosen.records_start, cause, remedy))
+}
+
+/// The sample is a regular table under another quote or an escape, and has another order then.
+pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let dialect = layout.syntax.dialect()?;
+    if !sample.has(b'\'') && !sample.has(b'\\') {
+        return None;
+    }
+    let suggestion = |row: Row| Some((row.span.start, dialect.suggest(row.text())?));
+    let (start, suggestion) = layout.records(sample).find_map(suggestion)?;
+    let syntax = Syntax::Separated(suggestion.dialect);
+    let rival = Layout::new(sample, syntax, layout.sources.clone(), layout.records_start);
+    let has_header_width = layout.header.is_none() || rival.width() == layout.width();
+    if !rival.is_uniform() || !has_header_width || !orders_differently(sample, &rival, layout) {
+        return None;
+    }
+    let cause = "this row seems to have other quotes or escapes, which would give another order";
+    Some(Finding::new(start, cause, suggestion.remedy))
+}
+
+fn orders_differently(sample: &Sample, rival: &Layout, chosen: &Layout) -> bool {
+    let order = sampled_order(sample, rival);
+    order.is_some() && order != sampled_order(sample, chosen)
+}
+
+fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: Shape) -> bool {
+    let chosen = &detection.layout;
+    if !rival.is_wide_enough() || !rival.has_records() {
+        return false;
+    }
+    let is_same_shape = match detection.shape {
+        Shape::SelfDescribing => return false,
+        // Tabs in every row are no accident.
+        Shape::Table if chosen.separator() == Some(b'\t') => return false,
+        Shape::Table => shape == Shape::Table || may_cut_numbers(sample, chosen, rival),
+        Shape::RaggedTable => shape >= Shape::RaggedTable,
+        Shape::Text | Shape::Doubtful => {
+            rival.is_mostly_regular() || (rival.divides_rows() && rival.width() > Some(1))
+        }
+    };
+    // A plain table is a rival even with no recognised values: they may all belong to `*`.
+    let has_the_values = is_nearly_all(rival.profile.recognised, chosen.profile.recognised)
+        || (shape == Shape::Table && detection.shape < Shape::Table);
+    is_same_shape
+        && has_the_values
+        && !is_punctuation(sample, rival)
+        && !has_stray_quotes(sample, rival)
+        && !pads_with_tabs(sample, rival)
+}
+
+/// Whether the commas of `table` could all be inside the numbers of `words`: `1,5 kg`, or `1,500`.
+fn may_cut_numbers(sample: &Sample, table: &Layout, words: &Layout) -> bool {
+    if !words.syntax.is_words() || table.header.is_some() || table.profile.recognised == 0 {
+        return false;
+    }
+    let is_grouped =
+        |line: &[u8]| line.split(|&byte| byte == b',').skip(1).all(|group| group.len() == 3);
+    let has_numbers_only = |row: Row| {
+        let line = row.line();
+        memchr::memchr_iter(b',', line).all(|comma| is_in_number(line, comma))
+            && (words.width() > Some(1) || is_grouped(line))
+    };
+    table.separator() == Some(b',')
+        && words.profile.all(|row| row.cells == words.profile.widths[0].cells)
+        && table.records(sample).all(has_numbers_only)
+}
+
+/// Whether the separator only ever stands as it does in text: before a space, or in a number.
+pub fn is_punctuation(sample: &Sample, layout: &Layout) -> bool {
+    let Some(separator @ (b',' | b';' | b'|')) = layout.separator() else { return false };
+    let is_in_text = |row: &Row| {
+        let text = row.text();
+        memchr::memchr_iter(separator, text)
+            .all(|at| text.get(at + 1) == Some(&b' ') || is_in_number(text, at))
+    };
+    let in_text = layout.records(sample).filter(is_in_text).count();
+    is_nearly_all(in_text, layout.profile.widths.len())
+}
+
+/// Whether the byte `at` is a decimal comma, or one between thousands.
+fn is_in_number(text: &[u8], at: usize) -> bool {
+    let [.., b'0'..=b'9', b','] = text[..=at] else { return false };
+    let digits = text[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    // `1,2,3` is a list.
+    let goes_on = text.get(at + 1 + digits) == Some(&b',') && digits != 3;
+    digits > 0 && !goes_on
+}
+
+/// Where the sampled records start, in the order of their keys. `None` if one is invalid.
+fn sampled_order(sample: &Sample, layout: &Layout) -> Option<Vec<usize>> {
+    let mut encoders = sample.keys.encoders.iter().take(8).cloned().collect::<Vec<_>>();
+    let mut keyed = Vec::new();
+    let mut key = Buffer::new();
+    for row in layout.records(sample).take(1000) {
+        key.clear();
+        for (encoder, &source) in encoders.iter_mut().zip(&layout.sources) {
+            let value = row.start_of_value(source);
+            let shown = encoder.decimal_shown_by(&value);
+            if let Some((mark, shown)) = encoder.decimal_mut().zip(shown) {
+                *mark = shown;
+            }
+            encoder.encode(Value::text(&value[..]), &mut key).ok()?;
+        }
+        keyed.push((key.to_vec(), row.span.start));
+    }
+    keyed.sort();
+    Some(keyed.into_iter().map(|(_, start)| start).collect())
+}
+
+/// Whole lines are being sorted, but the file is a table with cells that span lines.
+pub fn multiline_cells(sample: &Sample) -> Option<Finding> {
+    let order = &sample.keys.order;
+    if !sample.settings.is_raw() || order.format.is_some() || order.zero_terminated {
+        return None;
+    }
+    if !sample.has(b'"') {
+        return None;
+    }
+    let start = Dialect::USUAL.into_iter().find_map(|dialect| multiline_row(sample, dialect))?;
+    let cause = "a quoted cell of this row spans lines, which sorting whole lines tears apart";
+    let remedy = "add --format csv to keep such rows whole, or --format lines to sort lines";
+    Some(Finding::new(start, cause, remedy))
+}
+
+/// Where the first row with such a cell starts, if `dialect` makes a table of the sample.
+fn multiline_row(sample: &Sample, dialect: Dialect) -> Option<usize> {
+    let layout = Layout::new(sample, Syntax::Separated(dialect), Vec::new(), 0);
+    if !layout.is_regular() {
+        return None;
+    }
+    let is_multiline =
+        |cell: &[u8]| sample.ends.first_end(cell).is_some() && dialect.is_quoted_cell(cell);
+    let spans_lines = |row: &Row| {
+        let mut cells = row.cell_spans();
+        row.open_quote.is_some() || cells.any(|cell| is_multiline(&sample.bytes[cell]))
+    };
+    let row = layout.records(sample).find(spans_lines)?;
+    Some(row.span.start)
+}
+
+/// Whole records are being sorted, and the first looks like a table's header.
+pub fn header_as_record(sample: &Sample) -> Option<Finding> {
+    let order = &sample.keys.order;
+    let is_settled = order.header.is_some()
+        || order.format.is_some_and(|format| format.is_raw())
+        || order.zero_terminated
+        || sample.has_given_preamble();
+    let first = sample.line_at(sample.comments_end);
+    if !order.keys.is_empty() || is_settled || first.iter().any(u8::is_ascii_digit) {
+        return None;
+    }
+    let is_table = |separator: u8| {
+        let syntax = Syntax::Separated(sample.settings.csv(separator));
+        let layout = Layout::new(sample, syntax, Vec::new(), sample.comments_end);
+        let widths = &layout.profile.widths;
+        layout.is_table()
+            && widths.len() > 1
+            && Some(widths[0].cells) == layout.width()
+            && !is_enclosed(sample, &layout)
+    };
+    let usual = Dialect::USUAL.map(|dialect| dialect.separator);
+    let separators = order.delimiter.map_or(usual.to_vec(), |given| vec![given]);
+    let cause = "this line looks like a table's header, and was sorted like the rest";
+    (separators.into_iter().filter(|separator| first.contains(separator)).any(is_table))
+        .then(|| Finding::new(sample.comments_end, cause, "to keep it on top, add --header"))
+}
+
+/// A JSON document is being read as a log: by `--format log`, or because the first file is one.
+pub fn json_document(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let is_log = layout.syntax.is_log() && sample.keys.record_start.is_none();
+    let cause = "this looks like JSON that does not have one object a line, but was read as a log";
+    let remedy = "convert it first: with jq -c '.[]' if it is an array, or else with jq -c .";
+    // One object after another is a log, however many lines each has.
+    let is_one_record =
+        || layout.records(sample).nth(1).is_none() || !sample.bytes.starts_with(b"{");
+    (is_log && sample.is_json_document() && is_one_record()).then(|| Finding::new(0, cause, remedy))
+}
+
+pub const NUL_REMEDY: &str = "if NUL bytes end its records, as from find -print0, add -z";
+
+/// The file has NUL bytes and no line end.
+pub fn nul_bytes(sample: &Sample) -> Option<Finding> {
+    let text = sample.ends.text(sample.bytes);
+    let is_one_line = sample.is_complete && sample.ends.first_end(text).is_none();
+    if sample.ends == LineEnds::Nul || !is_one_line || text.len() < sample.bytes.len() {
+        return None;
+    }
+    memchr::memchr(0, text)?;
+    let cause = "the file has NUL bytes and no line end, so it is one record";
+    Some(Finding::new(0, cause, NUL_REMEDY))
+}
+
+pub const MIXED_ENDS: [&str; 2] = [
+    "some lines end in CR alone and others in LF, and few programs read such a mix",
+    r"convert one kind first, as with tr '\r' '\n'",
+];
+
+/// This file's lines end in CR alone and the `first` file's do not, or the other way round.
+pub fn mixed_line_ends(sample: &Sample, first: LineEnds) -> Option<Finding> {
+    let has_line_end = sample.ends.first_end(sample.bytes).is_some();
+    let [cause, remedy] = MIXED_ENDS;
+    (sample.ends != first && has_line_end).then(|| Finding::new(0, cause, remedy))
+}
