@@ -14,6 +14,8 @@ mod signals;
 #[cfg(target_os = "linux")]
 mod startup;
 mod translate;
+#[cfg(windows)]
+mod wildcards;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};

@@ -193,6 +193,8 @@ impl InputArgs {
             return vec![Input::stdin()];
         }
         let paths = self.files.iter().cloned();
+        #[cfg(windows)]
+        let paths = paths.flat_map(|path| super::wildcards::expand(&path));
         paths.map(input).collect()
     }
 }

@@ -49,6 +49,9 @@ enum Kind<'a> {
 
 impl<'a> Input<'a> {
     /// A file, FIFO or device. It is opened when its turn comes.
+    ///
+    /// A folder stands for all files below it, in the natural order of their paths. Names that start
+    /// with `.` or `_` are passed over, and so are links to folders.
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self(Kind::Path(path.into()))
     }

@@ -22,6 +22,7 @@ impl Job<'_, '_> {
         // The text about each file has this one.
         self.doubts.allow(Doubt::UnusedFlag);
         let table = self.table(order, Emit::default())?;
+        self.found.check_are_text(&self.inputs, &self.tier_file_opener(), &self.monitor)?;
         let mut sink = self.open_output(output)?;
         let mut report = Report::default();
         let mut failure = None;

@@ -2,6 +2,7 @@
 
 mod count;
 mod dedupe;
+mod folders;
 mod guards;
 mod inspect;
 mod outputs;
@@ -9,6 +10,8 @@ mod split;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
+
+use folders::FoundFiles;
 
 use crate::doubt::Doubt;
 use crate::engine::{
@@ -32,6 +35,7 @@ impl<F: FnOnce(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Send> Stra
 
 pub struct Job<'a, 'o> {
     inputs: Vec<Input<'a>>,
+    found: FoundFiles,
     options: &'o Options,
     opener: Opener,
     monitor: Monitor,
@@ -45,20 +49,23 @@ pub struct Job<'a, 'o> {
 
 impl<'a, 'o> Job<'a, 'o> {
     pub fn new(inputs: impl IntoIterator<Item = Input<'a>>, options: &'o Options) -> Result<Self> {
-        let inputs: Vec<_> = inputs.into_iter().collect();
-        options.validate(inputs.len())?;
         let monitor = options.monitor.clone().unwrap_or_default();
         let mut opener = Opener::new(Budget::new(options.plan()?), monitor.clone());
         opener.map = options.map_files;
         opener.skip = options.skip;
+        let doubts = Doubts::new(options.strict, options.allowed.clone());
+        let mut found = FoundFiles::new(&opener.budget);
+        let inputs = found.expand(inputs, &doubts, &monitor)?;
+        options.validate(inputs.len())?;
         Ok(Self {
             inputs,
+            found,
             options,
             opener,
             monitor,
             selection: Selection { limit: options.limit, ..Selection::default() },
             tier_files: Vec::new(),
-            doubts: Doubts::new(options.strict, options.allowed.clone()),
+            doubts,
             footers: options.keyed.then_some(Footers::Refused("--keyed")),
             started: Instant::now(),
         })
@@ -75,7 +82,7 @@ impl<'a, 'o> Job<'a, 'o> {
     }
 
     pub fn sort(mut self, order: &Order, output: Output) -> Result<Report> {
-        let table = self.table(order, Emit::records(order))?;
+        let table = self.table(order, Emit { is_sort: true, ..Emit::records(order) })?;
         self.write(table, output, engine::arrange)
     }
 
@@ -152,6 +159,7 @@ impl<'a, 'o> Job<'a, 'o> {
         self.selection.unique = order.unique;
         self.selection.per_tier =
             order.limit_per_tier.map(|limit| (TierKey::new(table.tiering()), limit));
+        self.found.may_have_nul = order.zero_terminated || order.delimiter == Some(0);
         self.tier_files = order
             .keys
             .iter()
@@ -191,6 +199,7 @@ impl<'a, 'o> Job<'a, 'o> {
         task: Box<dyn Task>,
         work: impl FnOnce(&Engine, &mut Feed) -> Result<u64> + Send,
     ) -> Result<Report> {
+        self.found.check_are_text(&self.inputs, &self.tier_file_opener(), &self.monitor)?;
         let rejects = self.open_rejects()?;
         let stats = self.options.stats_file.as_deref().map(|path| self.open_side_file(path));
         let stats = stats.transpose()?;

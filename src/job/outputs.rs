@@ -30,6 +30,7 @@ impl Job<'_, '_> {
                 .note("it writes a folder of parts"));
         }
         self.guard_paths(Some(&output))?;
+        self.found.check_output(&self.inputs, &output)?;
         if let Some(why) = output.false_name() {
             self.doubts.raise(Doubt::OutputName, None, why)?;
         }

@@ -36,9 +36,8 @@ impl Job<'_, '_> {
         let keeps_order = order.keys.is_empty();
         if keeps_order {
             refuse_ordering_flags(order)?;
-            // These are about rows that were moved.
+            // It says that a row was sorted with the rest, and nothing moves here.
             self.doubts.allow(Doubt::TotalRow);
-            self.doubts.allow(Doubt::HeaderAsRecord);
         }
         let table = self.table(order, Emit::records(order))?;
         let folder = self.folder(path, Files::Parts(size))?;

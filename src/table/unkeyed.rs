@@ -73,14 +73,15 @@ fn in_format(given: &Order, sample: &Sample, layout: &Layout) -> Option<Order> {
     if given.format == Some(Format::Lines) {
         return Some(given.clone());
     }
-    // As words, plain text would lose its blank lines.
-    let is_plain =
+    let dialect = layout.syntax.dialect().filter(|dialect| !dialect.is_undivided());
+    let is_guessed =
         given.format.is_none() && given.record_start.is_none() && sample.settings.known.is_none();
     let format = match layout.syntax.format() {
-        Format::Words if is_plain => Format::Lines,
+        // As words or as one column, plain text would lose its blank lines.
+        Format::Words | Format::Csv if is_guessed && dialect.is_none() => Format::Lines,
         format => format,
     };
-    let delimiter = layout.syntax.dialect().map(|dialect| dialect.separator);
+    let delimiter = dialect.map(|dialect| dialect.separator);
     (!sample.is_blank()).then(|| Order { format: Some(format), delimiter, ..given.clone() })
 }
 
@@ -92,5 +93,5 @@ fn require_header_flag(order: &Order) -> Result<()> {
     }
     Err(Error::usage(format!("with no key, nothing tells whether this {format} file has a header"))
         .note("add --header to repeat its first row in each part, or else --no-header")
-        .note("leading # lines are repeated either way; for plain text, add --format lines"))
+        .note("# lines on top are always repeated, so a VCF takes --no-header; plain text takes --format lines"))
 }

@@ -4,6 +4,7 @@ mod detection;
 mod dialects;
 mod failures;
 mod fast_keys;
+mod files;
 mod groups;
 mod logs;
 mod tables;

@@ -57,7 +57,8 @@ fn short_help_has_the_common_flags_and_points_to_the_rest() {
         assert!(listed_flags(&long).contains(flag), "{flag}");
     }
     assert!(listed_flags(&help("split -h")).contains("--into"));
-    assert_eq!(listed_flags(&help("generate -h")), listed_flags(&help("generate --help")));
+    assert!(listed_flags(&help("generate -h")).contains("--seed"));
+    assert!(long.lines().count() < 170, "{long}");
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn merge_is_not_called_a_join() {
 #[test]
 fn the_merge_flag_of_sort_is_translated() {
     bash("echo a > a; tiersort sort -m a a").fails(2, &["--memory", "use tiersort merge"]);
-    for command in ["sort", "merge"] {
+    for command in ["sort", "merge", "invite"] {
         let files = "20240101 20240102";
         bash(&format!("touch {files}; tiersort {command} -m {files}"))
             .fails(2, &[&format!("tiersort merge {files}")]);

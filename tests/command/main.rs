@@ -14,6 +14,7 @@ mod docs;
 mod doubts;
 #[cfg(target_os = "linux")]
 mod faults;
+mod files;
 #[cfg(target_os = "linux")]
 mod generate;
 mod groups;

@@ -44,6 +44,7 @@ const LETTERS_WITH_VALUES: &str = "ktoSTj";
 pub struct Call {
     /// The command of tiersort that does the job.
     pub command: String,
+    pub takes_keys: bool,
     pub keys: Vec<String>,
     /// The ordering letters that were given as flags.
     pub letters: String,
@@ -61,7 +62,7 @@ pub struct Call {
 type Words = std::iter::Peekable<std::vec::IntoIter<String>>;
 
 impl Call {
-    /// `None` if the command takes no keys, or if a flag is neither program's.
+    /// `None` if the command reads no files, or if a flag is neither program's.
     pub fn parse(arguments: &[OsString]) -> Option<Self> {
         let text = |argument: &OsString| argument.to_string_lossy().into_owned();
         let mut words = Vec::from_iter(arguments.iter().skip(1).map(text)).into_iter().peekable();
@@ -74,7 +75,8 @@ impl Call {
         }
         call.command = words.next()?;
         let ours = cli.find_subcommand(&call.command)?;
-        find_long(ours, "key")?;
+        find_long(ours, "memory")?;
+        call.takes_keys = find_long(ours, "key").is_some();
         while let Some(word) = words.next() {
             if word == "--" {
                 call.files.push(word);

@@ -12,7 +12,7 @@ use super::messages::Failure;
 
 /// The refusal of `arguments` that did not parse, if a flag of sort(1) is the reason.
 pub fn refuse_flag(arguments: &[OsString]) -> Option<Failure> {
-    let call = Call::parse(arguments)?;
+    let call = Call::parse(arguments).filter(|call| call.takes_keys)?;
     let flag = call.foreign_flag.as_ref()?;
     Some(refusal(format!("{flag} is a flag of sort(1), not of tiersort"), &call))
 }
@@ -40,7 +40,9 @@ fn refusal(cause: String, call: &Call) -> Failure {
 
 /// The lines of help: the whole command, and what to know about it.
 fn translation(call: &Call) -> Vec<String> {
-    if call.letters.contains('R') {
+    if call.letters.contains('R')
+        || call.keys.iter().any(|key| keys::is_foreign(key) && key.contains('R'))
+    {
         return vec!["to shuffle, use shuf".into()];
     }
     let keys = keys::translate(call);

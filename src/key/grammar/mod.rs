@@ -3,7 +3,6 @@
 mod option;
 mod part;
 mod print;
-mod sort_style;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -12,7 +11,6 @@ use std::str::FromStr;
 pub use option::KeyOption;
 use part::Part;
 pub use part::SPACES;
-pub use sort_style::sort_style_translation;
 
 use super::definition::{Key, Kind, TextStyle, TierItem, Unit, column_index};
 use super::missing::Missing;
@@ -130,7 +128,7 @@ fn unknown_option(part: Part) -> Error {
     let names = KeyOption::ALL.map(KeyOption::name);
     let guess = if name.contains(',') {
         "tiers follow an =, as in level=high,low; ".into()
-    } else if let Some(options) = sort_style::short_options(name) {
+    } else if let Some(options) = options_for_letters(name) {
         format!("did you mean {options}? ")
     } else if let Some(meant) = nearest(name.as_bytes(), names.iter()) {
         format!("did you mean :{meant}? ")
@@ -142,6 +140,19 @@ fn unknown_option(part: Part) -> Error {
         &format!("{guess}write \\: for a colon in a name"),
     )
     .note(format!("the options are {}", names.join(", ")))
+}
+
+/// Our options for one or two of the letters of sort(1), as in `3:nr`. More are a typo.
+fn options_for_letters(letters: &str) -> Option<String> {
+    let option = |letter| match letter {
+        'n' | 'g' => Some(":num"),
+        'h' => Some(":size"),
+        'V' => Some(":natural"),
+        'f' => Some(":nocase"),
+        'r' => Some(":desc"),
+        _ => None,
+    };
+    letters.chars().map(option).collect::<Option<_>>().filter(|_| matches!(letters.len(), 1 | 2))
 }
 
 fn parse_kind(options: &KeyOptions, tiers: Option<Part>) -> Result<Kind> {

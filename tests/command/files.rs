@@ -1,0 +1,93 @@
+//! Folders as input and parts as output, where the command and the file system come in.
+
+use crate::common::bash;
+
+const FOLDER: &str =
+    r"mkdir -p in/sub; printf 'k\nb\n' > in/1.csv; printf 'k\na\n' > in/sub/2.csv;";
+
+#[test]
+fn every_command_reads_a_folder() {
+    let run = |script: &str| bash(&format!("{FOLDER} {script}"));
+    run("tiersort merge -k k in/").gives("k\na\nb\n");
+    run("tiersort count -k k in in/sub").gives("2\ta\n1\tb\n");
+    run("tiersort check -k k in").fails(1, &["in/sub/2.csv:2"]);
+    run("tiersort inspect in | grep ^in").gives("in/1.csv\nin/sub/2.csv\n");
+    run("tiersort sort --with-filename in/sub").gives("in/sub/2.csv:a\nin/sub/2.csv:k\n");
+    run("cd in; tiersort sort -k k .").gives("k\na\nb\n");
+    bash("mkdir in; echo a other > in/1; echo b doctor > in/2; tiersort invite in")
+        .gives("b sensei\na san\n");
+}
+
+#[test]
+fn an_empty_folder_is_an_empty_input() {
+    for command in ["sort -k k", "merge", "check", "count", "invite", "class", "inspect"] {
+        bash(&format!("mkdir in; touch in/_SUCCESS; echo x | tiersort {command} in")).gives("");
+    }
+    bash("mkdir in; tiersort split --rows 5 --into o in; wc -c < o/part-00000.txt").gives("0\n");
+}
+
+#[test]
+fn links_to_files_are_read_and_links_to_folders_are_not() {
+    let links = "ln -s .. in/sub/up; ln -s 1.csv in/again; ln -s in link;";
+    bash(&format!("{FOLDER} {links} tiersort sort -k k link")).gives("k\na\nb\nb\n");
+    bash(&format!("{FOLDER} ln -s gone in/x; tiersort sort -k k in")).fails(4, &["in/x"]);
+}
+
+#[test]
+fn a_file_that_is_not_text_stops_the_run_by_name() {
+    let image = r"printf '\211PNG\r\n\32\n\0\0\0\rIHDR'";
+    for make in
+        [&format!("{image} >"), &format!("{image} | gzip >"), r"printf 'PAR1\25' >", "mkfifo"]
+    {
+        for command in ["sort", "merge -k k", "inspect >/dev/null"] {
+            bash(&format!("{FOLDER} {make} in/odd; tiersort {command} in")).fails(3, &["in/odd"]);
+        }
+    }
+    bash(r"mkdir in; printf 'bb\0aa\0' > in/x; tiersort sort -z in").gives("aa\0bb\0");
+}
+
+#[test]
+fn an_earlier_result_in_an_input_folder_is_not_read_again() {
+    for flag in ["-o", "--rejects", "--stats-file"] {
+        let sort = format!("tiersort sort -k k {flag} in/result in > /dev/null");
+        bash(&format!("{FOLDER} {sort} && {sort}")).fails(2, &["in/result"]);
+    }
+    let sort = "tiersort sort -k k -o in/_all.csv in";
+    bash(&format!("{FOLDER} {sort} && {sort} && cat in/_all.csv")).gives("k\na\nb\n");
+    bash(&format!("{FOLDER} tiersort sort -k k in > in/all.csv")).fails(2, &["also an input"]);
+}
+
+#[test]
+fn values_in_the_names_of_folders_get_one_note() {
+    let ran = bash(&format!("{FOLDER} mkdir in/dt=2 in/dt=1; tiersort sort -k k --strict in"));
+    ran.gives("k\na\nb\n").says(&["note: in/dt=1"]);
+    assert_eq!(ran.err.matches("folder-values").count(), 1);
+}
+
+#[test]
+fn without_a_key_the_shape_decides_what_a_record_is() {
+    let parts = |text: &str, flags: &str| {
+        bash(&format!(
+            "printf '{text}' | tiersort split --rows 1 --into o {flags} && cd o && ls | tail -1 && cat *1.*"
+        ))
+    };
+    parts(r"b c\n\na\n", "").gives("part-00002.txt\n\n");
+    parts(r#"{"b":1}\n{"a":2}\n"#, "").gives("part-00001.jsonl\n{\"a\":2}\n");
+    parts(r"2024-03-05 10:00:00 b\n2024-03-05 09:00:00 a\n  at x\n", "")
+        .gives("part-00001.log\n2024-03-05 09:00:00 a\n  at x\n");
+    parts(r#"k;n\nb;1\n"a\nx";2"#, "--header").gives("part-00001.csv\nk;n\n\"a\nx\";2\n");
+    parts(r"##x\n#C\tP\nb\t1\na\t2\n", "--no-header").gives("part-00001.tsv\n##x\n#C\tP\na\t2\n");
+    parts(r"mail\nb@x\na@x\n", "--header").gives("part-00001.txt\nmail\na@x\n");
+    parts(r"k,n\nb,1\n", "").fails(2, &["--header", "--no-header"]);
+    parts(r"b\na\n", "-u").fails(2, &["--unique"]);
+}
+
+#[test]
+fn parts_are_all_or_nothing() {
+    let broken = r#"(echo k,n; seq -f %g,1 200000; echo '"open,1') > t"#;
+    bash(&format!("{broken}; tiersort split --rows 50k --header --into o t; echo $?; ls -A"))
+        .gives("3\nt\n");
+    for size in ["--rows 0", "--bytes 0", "--rows 1 --bytes 1", "--rows 1.5"] {
+        bash(&format!("echo a | tiersort split {size} --into o")).fails(2, &[]);
+    }
+}
