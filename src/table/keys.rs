@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Order;
-use super::rank_index::RankIndex;
+use super::ranks::RankIndex;
 use super::source::KeySource;
 use super::window::TimeWindow;
 use crate::error::{Error, ErrorKind, Result};

@@ -15,11 +15,10 @@ pub mod list {
     pub(crate) use crate::error::LazyError;
 }
 mod order;
-mod packed_cell;
 mod plan;
 mod planner;
 mod preamble;
-mod rank_index;
+mod ranks;
 mod rows;
 mod sample;
 mod scan;

@@ -249,3 +249,42 @@ fn a_plain_table_raises_no_doubt() {
         );
     }
 }
+
+#[test]
+fn the_end_of_a_table_is_judged_alike_wherever_chunks_end() {
+    const LAST_ROWS: [&str; 8] = [
+        "Total,9,1",
+        "max,5,1",
+        "b,2,1",
+        "End,,",
+        "Made by us",
+        "",
+        "min,x,1",
+        "c,3,\"\nTotal,4\"",
+    ];
+    let mut rng = Rng::with_seed(41);
+    let order = super::order(&["n:num"]);
+    let mut warned = 0;
+    for _ in 0..60 {
+        let mut table = "id,n,m\n".to_owned() + &"a,1,1\n".repeat(rng.usize(200..220));
+        for _ in 0..rng.usize(..30) {
+            let is_aside = rng.u8(..4) > 0;
+            table += if is_aside { "max,5,1" } else { pick(&mut rng, &LAST_ROWS) };
+            table += "\n";
+        }
+        let is_strict = rng.bool();
+        let adjust = |options: Options| {
+            let options = options.strict(is_strict).allow(Doubt::RaggedRow);
+            if cfg!(unix) { options.rejects("/dev/null") } else { options }
+        };
+        let sort = |inputs: Vec<Input>, output: Output, options: &Options| {
+            crate::sort(&order, inputs, output, options)
+        };
+        let said = match super::every_way(&[table.into()], &mut rng, adjust, sort) {
+            Ok((_, _, warnings)) => warnings.concat(),
+            Err(error) => error,
+        };
+        warned += usize::from(said.contains("total-row"));
+    }
+    assert!((5..55).contains(&warned), "{warned}");
+}

@@ -14,7 +14,7 @@ fn doubted(kind: &str, flags: &str, input: impl AsRef<[u8]>, words: &[&str]) {
     assert_eq!(run(&format!("--strict --allow {kind} {NO_NOTES}")).gives(&warned.out).err, "");
 }
 
-const NO_NOTES: &str = "--allow numbers-as-text --allow header-as-record";
+const NO_NOTES: &str = "--allow numbers-as-text --allow header-as-record --allow rejects";
 
 #[track_caller]
 fn undoubted(flags: &str, input: impl AsRef<[u8]>) {
@@ -254,7 +254,9 @@ fn a_total_or_a_note_at_the_end() {
 fn statistics_and_bare_names_are_no_sign_by_themselves() {
     undoubted("-k n:num", "grade,n\ngood,9\nfair,12\npoor,3\naverage,30\n");
     undoubted("-k n:num", format!("name,n\n{}Max,1\n", "Al,1\n".repeat(300)));
-    undoubted("-k title", "title,year,stars\nDune,1965,4\nThe Lord of the Rings,,\n");
+    let books = "title,year,stars\nDune,1965,4\n";
+    undoubted("-k title", format!("{books}The Lord of the Rings,,\n"));
+    doubted("total-row", "-k title", format!("{books}Stars are out of five,,\n"), &["in:3:"]);
 }
 
 #[test]

@@ -168,7 +168,7 @@ fn several_files_have_one_top() {
     let files = "printf '' > e; printf '# one\\nk,v\\nlo,1\\n' > a; printf '\\xef\\xbb\\xbf# two\\r\\nK,v\\r\\nhi,2\\r\\n' > b";
     bash(&format!("{files}; tiersort sort -k k=hi,lo e a b"))
         .gives("# one\nk,v\nhi,2\r\nlo,1\n")
-        .says(&["warning: b:"]);
+        .says(&["note: b:"]);
     bash(&format!("{files}; printf 'k,w\\n' > c; tiersort sort -k k=hi,lo a c"))
         .fails(3, &["c:1:", "columns"]);
 }

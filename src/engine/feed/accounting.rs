@@ -2,7 +2,6 @@
 
 use super::file::{FileInfo, Position, ScannedChunk};
 use super::footers::Footers;
-use super::max_rejects::MaxRejects;
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::Sink;
 use crate::record::{ChunkError, Doubts, Sign, Task, Tiering};
@@ -122,4 +121,30 @@ impl<'a> Accounting<'a> {
 /// When nobody is reading the rejects, records are being lost.
 fn never_quiet(error: Error) -> Error {
     if error.kind() == ErrorKind::ClosedPipe { error.with_kind(ErrorKind::System) } else { error }
+}
+
+/// The limit on invalid records.
+#[derive(Clone, Copy, Debug)]
+pub enum MaxRejects {
+    Count(u64),
+    /// Of all records, valid or not.
+    Percent(f64),
+}
+
+impl MaxRejects {
+    fn check(self, report: &Report) -> Result<()> {
+        let Report { rejected, records, .. } = *report;
+        let all = rejected + records;
+        let cause = match self {
+            Self::Count(most) if rejected > most => {
+                format!("more records are invalid than the {most} that --max-rejects allows")
+            }
+            Self::Percent(most) if 100.0 * rejected as f64 > most * all as f64 => format!(
+                "{rejected} of {all} records are invalid, more than the {most}% that --max-rejects allows"
+            ),
+            Self::Count(_) | Self::Percent(_) => return Ok(()),
+        };
+        Err(Error::bad_input(cause)
+            .note("nothing was written; run without --rejects to see the first"))
+    }
 }

@@ -4,16 +4,14 @@ mod accounting;
 mod file;
 mod footers;
 mod inputs;
-mod max_rejects;
 
 use std::sync::Arc;
 
-pub use accounting::Accounting;
+pub use accounting::{Accounting, MaxRejects};
 use file::{FileInfo, ScannedChunk};
 pub use file::{OpenInput, Position};
 pub use footers::Footers;
 use inputs::{Inputs, Step};
-pub use max_rejects::MaxRejects;
 
 use crate::error::Result;
 use crate::input::{Chunk, Input, Opener};

@@ -196,9 +196,10 @@ pub fn json_document(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let cause = "this looks like JSON that does not have one object a line, but was read as a log";
     let remedy = "convert it first: with jq -c '.[]' if it is an array, or else with jq -c .";
     // One object after another is a log, however many lines each has.
-    let is_one_record =
-        || layout.records(sample).nth(1).is_none() || !sample.bytes.starts_with(b"{");
-    (is_log && sample.is_json_document() && is_one_record()).then(|| Finding::new(0, cause, remedy))
+    let ends_an_object =
+        |next: Row| sample.bytes[..next.span.start].trim_ascii_end().ends_with(b"}");
+    let is_objects = || layout.records(sample).nth(1).is_some_and(ends_an_object);
+    (is_log && sample.is_json_document() && !is_objects()).then(|| Finding::new(0, cause, remedy))
 }
 
 pub const NUL_REMEDY: &str = "if NUL bytes end its records, as from find -print0, add -z";

@@ -52,12 +52,11 @@ impl RowKind {
         }
         let Some((first, others)) = values.split_first() else { return Self::Record };
         let is_alone = has_columns && others.iter().all(Vec::is_empty);
-        // Padded with empty cells, a few words may be a name.
-        let sign_of_note: &[u8] = if others.is_empty() { b" " } else { b": " };
-        let is_note = is_alone && memchr::memmem::find(first, sign_of_note).is_some();
         // `--,--` may be a record whose values are missing.
         let is_drawn = |three: &[u8]| matches!(three, b"---" | b"===" | b"___");
-        if is_note || (is_rule(line) && line.windows(3).any(is_drawn)) {
+        if (is_alone && is_note(first, values.len()))
+            || (is_rule(line) && line.windows(3).any(is_drawn))
+        {
             return Self::Footer(line_pattern(line));
         }
         match values.iter().position(|value| is_label(value)) {
@@ -67,6 +66,19 @@ impl RowKind {
             Some(column) if is_alone || is_one_of(STATISTICS, &values[column]) => Self::Aside,
             _ => Self::Record,
         }
+    }
+}
+
+/// Whether `text`, alone in a row of `width` cells, is a note. Padded with empty cells, a few words
+/// may be a name, so it takes a caption or a sentence.
+fn is_note(text: &[u8], width: usize) -> bool {
+    let words: Vec<_> = text.split(|&byte| byte == b' ').collect();
+    let is_capital = |word: &[u8]| word.first().is_some_and(u8::is_ascii_uppercase);
+    match words[..] {
+        [_] => false,
+        _ if width == 1 || memchr::memmem::find(text, b": ").is_some() => true,
+        [first, _, _, .., last] => width > 2 && is_capital(first) && !is_capital(last),
+        _ => false,
     }
 }
 

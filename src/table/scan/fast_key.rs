@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use super::rank_cache::RankCache;
 use super::row_filter::RowFilter;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows, short_value};
@@ -10,9 +9,8 @@ use crate::format::{Cells, Value};
 use crate::key::{Decimal, SHORT_KEY_ROOM, ShortEncoder, number};
 use crate::memory::Span;
 use crate::record::RankEncoder;
-use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
-use crate::table::rank_index::RankIndex;
+use crate::table::ranks::{PackedCell, RankCache, RankIndex};
 use crate::time::TimeFacts;
 
 pub enum FastKey<'a> {

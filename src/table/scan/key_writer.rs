@@ -8,8 +8,8 @@ use crate::memory::Buffer;
 use crate::record::{RankEncoder, Sign};
 use crate::table::doubts::time_fact;
 use crate::table::keys::MAX_FAST_KEYS;
-use crate::table::packed_cell::PackedCell;
 use crate::table::plan::FilePlan;
+use crate::table::ranks::PackedCell;
 use crate::table::source::Record;
 use crate::time::TimeFacts;
 

@@ -3,14 +3,13 @@
 mod banner;
 mod choice;
 mod encoder;
-mod fast;
 mod fast_key;
 mod fast_lines;
 mod fast_records;
+mod fast_rows;
 mod first_keys;
 mod key_writer;
 mod payload;
-mod rank_cache;
 mod row_filter;
 mod separated;
 mod short_item;
@@ -202,7 +201,7 @@ fn scan_records(
     encoder: &mut RowEncoder,
 ) -> Result<(), ChunkError> {
     let mut reader = format.reader(wanted);
-    let has_fast_path = fast::is_possible(encoder);
+    let has_fast_path = fast_rows::is_possible(encoder);
     let mut midnight = encoder.plan.midnight.clone();
     // As many for each record, since a count that varies would be mispredicted.
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;

@@ -1,7 +1,7 @@
 //! The rows of csv and tsv: found with vector code where that is exact, and held to a width.
 
 use super::encoder::RowEncoder;
-use super::fast;
+use super::fast_rows;
 use crate::cpu::{Kernel, Vectors};
 use crate::error::Error;
 use crate::format::Wanted;
@@ -31,7 +31,7 @@ impl Kernel for RowScan<'_, '_, '_> {
         let Wanted { ends, cells, cpu, .. } = self.wanted;
         let chunk = self.encoder.chunk;
         let may_index = ends == LineEnds::Lf && !cpu.plain;
-        let has_fast_path = fast::is_possible(self.encoder)
+        let has_fast_path = fast_rows::is_possible(self.encoder)
             && self.encoder.chooser.is_none()
             && self.dialect.has_usual_marks();
         let mut index = Index::new(cells.min(MAX_INDEXED_CELLS));
@@ -77,7 +77,7 @@ impl RowScan<'_, '_, '_> {
         for key in &self.encoder.keys.fast {
             key.prefetch(self.encoder.chunk, rows);
         }
-        while let Some(declined) = fast::take_rows(rows, self.encoder, vectors) {
+        while let Some(declined) = fast_rows::take_rows(rows, self.encoder, vectors) {
             self.take(declined)?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! `NAME TITLE` becomes `NAME sensei` or `NAME san`, in two tiers.
 
-mod fast;
+mod usual_lines;
 
 use std::borrow::Cow;
 
@@ -36,7 +36,7 @@ impl Entry for Invite {
         output: &mut ScanOutput,
         _: impl Vectors,
     ) -> usize {
-        fast::append_lines(chunk, at, line_feeds, output)
+        usual_lines::append_lines(chunk, at, line_feeds, output)
     }
 
     #[inline]

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::count::count_in;
-use super::preamble::ListPreamble;
+use super::preamble::{ListPreamble, count_in};
 use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result};
 use crate::format::csv::unquoted;

@@ -1,7 +1,6 @@
 //! What `invite` and `class` share: opening a file as a plain list or as a table.
 
 mod columns;
-mod count;
 mod extra_cells;
 mod header;
 mod lines;
@@ -12,10 +11,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use columns::GivenColumns;
-use count::is_pasted;
 use header::Header;
 use lines::LineScanner;
-use preamble::ListPreamble;
+use preamble::{ListPreamble, is_pasted};
 use table::RowScanner;
 
 use super::entry::{Entry, is_record};

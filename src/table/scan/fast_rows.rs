@@ -11,8 +11,8 @@ use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
 use crate::memory::Span;
 use crate::record::{RankCounts, Target, append_range};
-use crate::table::packed_cell::PackedCell;
 use crate::table::plan::Payload;
+use crate::table::ranks::PackedCell;
 
 pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;

@@ -1,16 +1,87 @@
-//! The ranks of a long list's short values, by their bytes.
-//!
-//! Such a list outgrows the cache. Unlike a general hash table, this one can be told what will be
-//! asked of it next, so that the look-ups of many rows wait for memory together.
+//! Finding the rank of a short cell's tier by the cell's bytes.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
-use super::packed_cell::{MAX_LEN, PackedCell};
 use crate::cpu::prefetch;
 use crate::key::Encoder;
-use crate::memory::{Budget, Buffer, HUGE_PAGE};
+use crate::memory::{Budget, Buffer, HUGE_PAGE, array_at};
+
+/// The sixteenth byte holds the length.
+pub const MAX_LEN: usize = 15;
+
+const FIRST_BYTES: [[u64; 2]; MAX_LEN + 1] = {
+    let mut masks = [[0; 2]; MAX_LEN + 1];
+    let mut len = 0;
+    while len <= MAX_LEN {
+        let mask = (1u128 << (8 * len)) - 1;
+        masks[len] = [mask as u64, (mask >> 64) as u64];
+        len += 1;
+    }
+    masks
+};
+
+/// A short cell as two machine words, for looking it up without a branch on its length.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct PackedCell(pub u64, pub u64);
+
+impl PackedCell {
+    /// `None` for a cell that is empty, long, or at the very end of the chunk.
+    #[inline(always)]
+    pub fn of(chunk: &[u8], cell: Range<usize>) -> Option<Self> {
+        let len = cell.end.wrapping_sub(cell.start);
+        let masks = FIRST_BYTES.get(len).filter(|_| len > 0)?;
+        let &[low, high] = array_at::<16>(chunk, cell.start)?.as_chunks().0 else { return None };
+        let [low, high] = [u64::from_le_bytes(low) & masks[0], u64::from_le_bytes(high) & masks[1]];
+        Some(Self(low, high | (len as u64) << 56))
+    }
+}
+
+const CACHE_SLOTS: usize = 512;
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct CacheSlot {
+    cell: PackedCell,
+    rank: usize,
+}
+
+/// Remembering the ranks of short cells.
+///
+/// A column of tiers repeats a few spellings over and over. Remembering each as it stands, quotes,
+/// spaces and letter case included, skips all the reading of it, with no branch on which it is.
+pub struct RankCache {
+    slots: Box<[CacheSlot; CACHE_SLOTS]>,
+    /// Drawn for each chunk, so that two common values cannot fight over a slot for long.
+    multiplier: u64,
+}
+
+impl RankCache {
+    pub fn new() -> Self {
+        Self {
+            slots: Box::new([CacheSlot::default(); CACHE_SLOTS]),
+            multiplier: fastrand::u64(..) | 1,
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&self, PackedCell(low, high): PackedCell) -> usize {
+        ((low ^ high.rotate_left(29)).wrapping_mul(self.multiplier) >> (64 - CACHE_SLOTS.ilog2()))
+            as usize
+    }
+
+    #[inline(always)]
+    pub fn get(&self, cell: PackedCell) -> Option<usize> {
+        let known = &self.slots[self.slot(cell)];
+        (known.cell == cell).then_some(known.rank)
+    }
+
+    pub fn insert(&mut self, cell: PackedCell, rank: usize) {
+        self.slots[self.slot(cell)] = CacheSlot { cell, rank };
+    }
+}
 
 /// A longer list would push its values out of a cache faster than they came back.
 const MAX_CACHED: usize = 128;
@@ -27,6 +98,10 @@ fn read(slot: &Slot) -> (PackedCell, usize) {
     (cell, u32::from_le_bytes(rank) as usize)
 }
 
+/// The ranks of a long list's short values, by their bytes.
+///
+/// Such a list outgrows the cache. Unlike a general hash table, this one can be told what will be
+/// asked of it next, so that the look-ups of many rows wait for memory together.
 pub struct RankIndex {
     /// A value is in the first slot from its home on that was free.
     slots: Buffer,
