@@ -189,6 +189,34 @@ fn huge_cells_that_swell_as_keys() {
 }
 
 #[test]
+fn huge_cells_that_are_not_utf_8() {
+    let mut shape = Shape::new(64);
+    let mut file = shape.create("1252");
+    file.write_all(b"k,v\n").unwrap();
+    for first in [b"1", b"2"] {
+        file.write_all(first).unwrap();
+        // In UTF-8, the euro sign takes three bytes.
+        (0..7 * KIB).for_each(|_| file.write_all(&[0x80; KIB]).unwrap());
+        file.write_all(b",1\n").unwrap();
+    }
+    file.flush().unwrap();
+    shape.files.push("1252".into());
+    let shape = shape.times(2);
+    shape.fits("sort -k k:nocase").fits("merge -k k:nocase");
+    shape.fits("sort --extract ,(?<z>.) -k z -k v");
+}
+
+#[test]
+fn patterns_with_many_groups() {
+    let shape = Shape::new(64).input("", 100, |_| repeated("123,", 600));
+    let sort = "sort -j 8 --format lines -k z --extract";
+    shape.fits(&format!("{sort} {}(?<z>[^,]*)", "([^,]*),".repeat(300)));
+    let groups: String = (0..200).map(|n| format!("(?<g{n}>[^,]*),")).collect();
+    let keys: String = (0..200).map(|n| format!(" -k g{n}")).collect();
+    shape.fits(&format!("{sort} {groups}(?<z>[^,]*){keys}"));
+}
+
+#[test]
 fn very_many_cells() {
     let shape = Shape::new(32).input("", 2, |n| lazy!("{n}{}", repeated(",1", 2 * MIB - 9)));
     shape.fits("sort -k 1:num --no-header").fits_or_is_refused("sort -k absent");
