@@ -7,7 +7,6 @@ mod trim;
 mod windows_1252;
 
 pub use fold::{are_alike, fold, fold_within};
-pub use fold_table::{FAST_FOLD_ROOM, fold_fast};
-pub use plain_fold::folded_chars;
+pub use fold_table::{FAST_FOLD_ROOM, fold_each, fold_fast};
 pub use trim::{is_space, trim, trim_by, trim_end_by};
 pub use windows_1252::{WINDOWS_1252, chars, decode};

@@ -11,9 +11,12 @@ use super::definition::TextStyle;
 use super::key_type::{Encoded, KeyError, KeyType};
 use crate::error::Error;
 use crate::format::Value;
-use crate::format::text::folded_chars;
+use crate::format::text::fold_each;
 use crate::memory::{Buffer, KIB};
 use crate::time::TimeFacts;
+
+/// How much folded text is held at a time.
+const PIECE: usize = 4 * KIB;
 
 #[derive(Clone)]
 pub(super) struct TextKey(pub TextStyle);
@@ -58,8 +61,10 @@ pub(super) fn never_refused(subject: &str) -> Error {
 
 #[inline(never)]
 fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
-    // Growing piece by piece would copy a huge key several times.
-    key.room(text.len());
+    if text.len() > PIECE {
+        // Growing would hold a huge key twice. Room for its record costs nothing until it is used.
+        key.room(TextKey(style).key_len_at_most(text) + text.len() + PIECE);
+    }
     in_pieces(text, style, |piece| {
         if style.natural {
             encoding::write_natural(piece, style.nocase, key);
@@ -76,15 +81,17 @@ fn in_pieces(text: &[u8], style: TextStyle, mut take: impl FnMut(&[u8])) {
     if !style.nocase || text.is_ascii() {
         return take(text);
     }
-    let mut piece = String::new();
-    for c in folded_chars(text) {
-        if piece.len() >= 4 * KIB && !(style.natural && c.is_ascii_digit()) {
-            take(piece.as_bytes());
+    let mut piece = Vec::new();
+    fold_each(text, |character| {
+        if piece.len() >= PIECE && !(style.natural && character[0].is_ascii_digit()) {
+            take(&piece);
             piece.clear();
         }
-        piece.push(c);
-    }
-    take(piece.as_bytes());
+        for &byte in character {
+            piece.push(byte);
+        }
+    });
+    take(&piece);
 }
 
 /// Hands over, in pieces, the text whose key in byte order starts `key`. Gives that key's length.
