@@ -1,7 +1,7 @@
 //! `NAME: LEVEL... class` becomes the name, keyed by its class and then itself.
 
-mod fast;
 mod levels;
+mod usual_lines;
 
 use std::borrow::Cow;
 
@@ -34,7 +34,7 @@ impl Entry for Class {
         output: &mut ScanOutput,
         vectors: impl Vectors,
     ) -> usize {
-        fast::append_lines(chunk, at, line_feeds, items(output), vectors)
+        usual_lines::append_lines(chunk, at, line_feeds, items(output), vectors)
     }
 
     #[inline]
