@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::memory::Buffer;
 use crate::record::{Item, ItemHeader};
 
@@ -32,6 +33,7 @@ fn offset_of(entry: Entry) -> usize {
 /// One thread's scratch space.
 #[derive(Default)]
 pub struct Radix {
+    cpu: Cpu,
     entries: Vec<Entry>,
     spare: Vec<Entry>,
     /// The words of the range that is being sorted.
@@ -112,8 +114,12 @@ impl Radix {
             return for_runs(&mut self.few, |a, b| (a ^ b) >> 64 == 0, |at, _| note_tie(at, 8));
         }
 
-        let (packed_bytes, code_bits) = self.packing.fit(words);
-        self.packing.pack(words, entries);
+        let picked = self.cpu.run(PickBits { varying, words, entries });
+        let (packed_bytes, code_bits) = picked.unwrap_or_else(|| {
+            let size = self.packing.fit(words);
+            self.packing.pack(words, entries);
+            size
+        });
         let sorted_bits = code_bits.min(entries.len().ilog2() + SPARE_BITS).min(2 * DIGIT_BITS);
         let shift = CODE_SHIFT + code_bits - sorted_bits;
         sort_by_bits(entries, &mut self.spare[..range.len()], shift, sorted_bits);
@@ -154,6 +160,31 @@ fn for_runs<T: Copy>(
         let more = list[start + 2..].iter().take_while(|&&next| alike(next, list[start])).count();
         end = start + 2 + more;
         visit(start..end, &mut list[start..end]);
+    }
+}
+
+/// Where the processor can pick bits, a code is just those that vary among the words. That is a
+/// little longer than [`Packing`] makes it, and far quicker to find.
+struct PickBits<'a> {
+    varying: u64,
+    words: &'a [u64],
+    entries: &'a mut [Entry],
+}
+
+impl Kernel for PickBits<'_> {
+    /// As from [`Packing::fit`].
+    type Output = Option<(usize, u32)>;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Self::Output {
+        let pick = vectors.bit_picker()?;
+        let mask_of = |bytes: usize| self.varying & u64::MAX << (64 - 8 * bytes);
+        let bytes = (4..=8).rfind(|&bytes| mask_of(bytes).count_ones() <= u32::BITS)?;
+        let mask = mask_of(bytes);
+        for (entry, &word) in self.entries.iter_mut().zip(self.words) {
+            *entry = pick(word, mask) << CODE_SHIFT | offset_of(*entry) as Entry;
+        }
+        Some((bytes, mask.count_ones()))
     }
 }
 
@@ -263,6 +294,7 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(2);
         let mut radix = Radix::default();
         for _ in 0..300 {
+            radix.cpu.portable = rng.bool();
             let alphabet = rng.u8(1..);
             let prefix = rng.usize(..20);
             let tail = rng.usize(..20);

@@ -15,18 +15,21 @@ pub fn short_key(
     room: &mut [u8; 16],
     vectors: impl Vectors,
 ) -> Option<usize> {
-    let Some((key, len)) = integer(text.load(), text.len(), descending) else {
-        let (bytes, len) = (text.within(), text.len());
-        return vector::decimal(bytes, len, mark, descending, room, vectors)
-            .or_else(|| decimal(text.bytes(), mark, descending, room));
+    let (bytes, len) = (text.within(), text.len());
+    let as_integer = match vectors.digit_pairer() {
+        Some(pair_digits) => vector::integer(text.load(), len, descending, room, pair_digits),
+        None => integer(text.load(), len, descending, room),
     };
-    room[..8].copy_from_slice(&key.to_le_bytes());
-    Some(len)
+    if as_integer.is_some() {
+        return as_integer;
+    }
+    vector::decimal(bytes, len, mark, descending, room, vectors)
+        .or_else(|| decimal(text.bytes(), mark, descending, room))
 }
 
 /// Takes one to eight digits with no leading zero: the first `len` of `bytes`.
 #[inline(always)]
-fn integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<(u64, usize)> {
+fn integer(bytes: [u8; 8], len: usize, descending: bool, room: &mut [u8; 16]) -> Option<usize> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     if !(1..=8).contains(&len) {
         return None;
@@ -41,7 +44,8 @@ fn integer(bytes: [u8; 8], len: usize, descending: bool) -> Option<(u64, usize)>
     let last_pair = (pairs | 1).ilog2() / 8;
     let more_follow = EACH & ((1 << (8 * last_pair)) - 1);
     let key = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + len as u64);
-    Some((if descending { !key } else { key }, last_pair as usize + 2))
+    room[..8].copy_from_slice(&(if descending { !key } else { key }).to_le_bytes());
+    Some(last_pair as usize + 2)
 }
 
 /// Takes up to 24 bytes of digits, with or without a minus, groups of three and a decimal mark.

@@ -27,6 +27,22 @@ const ORDERS: [[[u8; 16]; MAX_LEN + 2]; 2] = {
     orders
 };
 
+/// Takes the first `len` of `bytes` if they are digits with no leading zero.
+#[inline(always)]
+pub fn integer(
+    bytes: [u8; 16],
+    len: usize,
+    descending: bool,
+    key: &mut [u8; 16],
+    pair_digits: impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>,
+) -> Option<usize> {
+    if !(1..=MAX_LEN).contains(&len) || bytes[0] == b'0' {
+        return None;
+    }
+    let pairs = pair_digits(bytes, ORDERS[0][MAX_LEN + 1], len as u8)?;
+    Some(write(EXPONENT_0 + len as u8, pairs, descending, key))
+}
+
 /// Takes the first `len` of `bytes` if they are digits, not all zeros, with or without a minus,
 /// groups of three and a decimal mark.
 #[inline(always)]
@@ -66,14 +82,20 @@ pub fn decimal(
             let order = ORDERS[usize::from(is_grouped)][(whole_len as usize).min(MAX_LEN + 1)];
             let text = *bytes[first as usize..].first_chunk()?;
             let pairs = pair_digits(text, order, len as u8 - first as u8)?;
-            let last_pair = (pairs | 1).ilog2() / 8;
-            let more_follow = (u64::MAX / 0xff) & ((1 << (8 * last_pair)) - 1);
             let exponent = whole_len.wrapping_add(u32::from(first > mark_at)) as u8;
             let exponent = EXPONENT_0.wrapping_add(exponent) - separators.count_ones() as u8;
-            let flip = if (minus == 1) != descending { u64::MAX } else { 0 };
-            key[0] = exponent ^ flip as u8;
-            key[1..9].copy_from_slice(&((2 * pairs + more_follow) ^ flip).to_le_bytes());
-            Some(last_pair as usize + 2)
+            Some(write(exponent, pairs, (minus == 1) != descending, key))
         },
     )
+}
+
+/// Gives the key's length.
+#[inline(always)]
+fn write(exponent: u8, pairs: u64, is_inverted: bool, key: &mut [u8; 16]) -> usize {
+    let last_pair = (pairs | 1).ilog2() / 8;
+    let more_follow = (u64::MAX / 0xff) & ((1 << (8 * last_pair)) - 1);
+    let flip = if is_inverted { u64::MAX } else { 0 };
+    key[0] = exponent ^ flip as u8;
+    key[1..9].copy_from_slice(&((2 * pairs + more_follow) ^ flip).to_le_bytes());
+    last_pair as usize + 2
 }
