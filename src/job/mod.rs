@@ -27,7 +27,7 @@ use crate::parallel;
 use crate::record::{Doubts, Task};
 use crate::report::Report;
 use crate::table::{Emit, Order, Payload, Table};
-use crate::task::{Entry, ListTask};
+use crate::task::{ListRules, ListTask};
 
 trait Strategy: FnOnce(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Send {}
 
@@ -71,8 +71,8 @@ impl<'a, 'o> Job<'a, 'o> {
         })
     }
 
-    pub fn list<E: Entry>(self, output: Output) -> Result<Report> {
-        let task = ListTask::<E>::new(
+    pub fn list<R: ListRules>(self, output: Output) -> Result<Report> {
+        let task = ListTask::<R>::new(
             &self.options.columns,
             &self.opener,
             &self.doubts,

@@ -10,10 +10,6 @@ mod doubts;
 mod inspect;
 mod keys;
 mod labels;
-mod settle;
-pub mod list {
-    pub(crate) use crate::error::LazyError;
-}
 mod order;
 mod plan;
 mod planner;
@@ -23,6 +19,7 @@ mod rows;
 mod sample;
 mod scan;
 mod seen_columns;
+mod settle;
 mod source;
 mod unkeyed;
 mod validate;

@@ -6,7 +6,7 @@
 use crate::cpu::Vectors;
 use crate::key::class::LEVELS;
 use crate::memory::array_at;
-use crate::task::typed::Word;
+use crate::task::words::Word;
 
 /// How much of a block is searched for gaps. A level's two bits need the place before its gap.
 pub const STRETCH: usize = 63;

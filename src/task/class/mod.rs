@@ -5,22 +5,21 @@ mod usual_lines;
 
 use std::borrow::Cow;
 
-use super::entry::{Entry, unknown_word};
-use super::typed::is_separator;
+use super::rules::{ListRules, unknown_word};
+use super::words::is_separator;
 use crate::cpu::Vectors;
-use crate::error::{Error, nearest};
+use crate::error::{Error, LazyError, nearest};
 use crate::format::csv::{between_quotes, unquoted};
 use crate::format::text::{is_space, trim_by, trim_end_by};
 use crate::key::class::{LEVELS, Scale, words};
 use crate::key::text;
 use crate::record::{Items, ScanOutput, Target};
-use crate::table::list::LazyError;
 
 const SCALE: Scale = Scale::new(LEVELS.len());
 
 pub struct Class;
 
-impl Entry for Class {
+impl ListRules for Class {
     /// The words of the levels, with or without "class" after them.
     type Tier<'a> = &'a [u8];
 

@@ -7,7 +7,7 @@ use crate::format::line::{Line, LineFeeds};
 use crate::key::class::{GROUP_BYTES, LEVEL_BITS};
 use crate::memory::{Span, array_at};
 use crate::record::{Items, SHORT_HEADER, short_header};
-use crate::task::typed::{Word, is_plain_edge};
+use crate::task::words::{Word, is_plain_edge};
 
 const SHORT_NAME: usize = 32;
 /// Bytes 0 and 1 in a name need escaping, so a name that ends at one is declined.

@@ -4,11 +4,10 @@ mod usual_lines;
 
 use std::borrow::Cow;
 
-use super::entry::{Entry, unknown_word};
-use super::typed::is_separator;
+use super::rules::{ListRules, unknown_word};
+use super::words::is_separator;
 use crate::cpu::Vectors;
-use crate::error::LazyError;
-use crate::error::{Error, quoted};
+use crate::error::{Error, LazyError, quoted};
 use crate::format::csv::unquoted;
 use crate::format::text::{trim_by, trim_end_by};
 use crate::record::{ScanOutput, Target};
@@ -20,7 +19,7 @@ const ENDINGS: [([u8; 8], usize); 2] = [(*b" sensei\n", 8), (*b" san\n\0\0\0", 5
 
 pub struct Invite;
 
-impl Entry for Invite {
+impl ListRules for Invite {
     /// The group that the title belongs to.
     type Tier<'a> = usize;
 

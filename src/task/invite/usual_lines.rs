@@ -5,7 +5,7 @@ use crate::cpu::prefetch;
 use crate::format::line::LineFeeds;
 use crate::memory::array_at;
 use crate::record::{SHORT_HEADER, ScanOutput, Target, short_header};
-use crate::task::typed::{Word, is_plain_edge, is_separator};
+use crate::task::words::{Word, is_plain_edge, is_separator};
 
 /// It reads this much of a line, and the eight bytes before it.
 const HEAD: usize = 64;

@@ -4,7 +4,7 @@ use super::header::{NAME, columns_called, dialects};
 use crate::error::{Error, Result, quoted};
 use crate::format::{Column, Syntax};
 use crate::table::{Layout, MAX_CELLS, Names, Row, Sample, missing_column};
-use crate::task::entry::{Entry, is_record, is_tier};
+use crate::task::rules::{ListRules, is_record, is_tier};
 
 /// The columns that the flags name.
 pub struct GivenColumns {
@@ -15,10 +15,10 @@ pub struct GivenColumns {
 }
 
 impl GivenColumns {
-    pub fn parse<E: Entry>(name: Option<&str>, tier: Option<&str>) -> Result<Self> {
+    pub fn parse<R: ListRules>(name: Option<&str>, tier: Option<&str>) -> Result<Self> {
         Ok(Self {
             name: name.map(|text| parse(text, "name")).transpose()?,
-            tier: tier.map(|text| parse(text, E::TIER)).transpose()?,
+            tier: tier.map(|text| parse(text, R::TIER)).transpose()?,
         })
     }
 
@@ -46,7 +46,7 @@ fn parse(text: &str, flag: &str) -> Result<Column> {
 
 /// For a file with no header: the separator that gives the most rows a tier beside the column
 /// that `--name` numbers. `None` if there is no such number, or no such row.
-pub fn separator<E: Entry>(
+pub fn separator<R: ListRules>(
     sample: &Sample,
     given: &GivenColumns,
     declared: Option<u8>,
@@ -57,7 +57,7 @@ pub fn separator<E: Entry>(
     for dialect in dialects(declared) {
         let syntax = Syntax::Separated(dialect);
         let rows = sample.records(&syntax, 0).filter(|row| row.width() > 1);
-        let rows = count_tiers::<E>(rows, name).into_iter().max().unwrap_or(0);
+        let rows = count_tiers::<R>(rows, name).into_iter().max().unwrap_or(0);
         if rows > most_rows {
             best = Some(dialect.separator);
             most_rows = rows;
@@ -67,21 +67,21 @@ pub fn separator<E: Entry>(
 }
 
 /// The columns of the names and of the tiers. `None` if the records are a plain list, or none.
-pub fn find<E: Entry>(
+pub fn find<R: ListRules>(
     sample: &Sample,
     layout: &Layout,
     given: &GivenColumns,
     names: Option<&Names>,
 ) -> Result<Option<[usize; 2]>> {
-    let is_plain = |row: Row| row.filled_width() == 1 && is_record::<E>(row.line());
+    let is_plain = |row: Row| row.filled_width() == 1 && is_record::<R>(row.line());
     if layout.records(sample).all(is_plain) && (layout.has_records() || sample.is_complete) {
         return Ok(None);
     }
     let name = name_column(given, names)?;
-    let flag = E::TIER;
+    let flag = R::TIER;
     let tier = match &given.tier {
         Some(column) => look_up(column, names, flag)?,
-        None => tier_column(&count_tiers::<E>(layout.records(sample), name), flag, names)?,
+        None => tier_column(&count_tiers::<R>(layout.records(sample), name), flag, names)?,
     };
     if name == tier {
         let cause = format!("{} cannot hold both name and {flag}", describe(name, names));
@@ -133,11 +133,11 @@ fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> 
 }
 
 /// For each column but that of the names, how many of `rows` have a tier there.
-fn count_tiers<'a, E: Entry>(rows: impl Iterator<Item = Row<'a>>, name: usize) -> Vec<usize> {
+fn count_tiers<'a, R: ListRules>(rows: impl Iterator<Item = Row<'a>>, name: usize) -> Vec<usize> {
     let mut counts = Vec::new();
     for row in rows {
         for column in (0..row.width()).filter(|&column| column != name) {
-            if is_tier::<E>(&row.value(column)) {
+            if is_tier::<R>(&row.value(column)) {
                 counts.resize(counts.len().max(column + 1), 0);
                 counts[column] += 1;
             }

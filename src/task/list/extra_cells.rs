@@ -6,8 +6,8 @@ use crate::format::csv::{Dialect, Reader, unquoted};
 use crate::format::{Cells, RecordReader, Wanted};
 use crate::input::{LineEnds, Source};
 use crate::memory::KIB;
-use crate::task::entry::{Entry, is_tier, read_line};
-use crate::task::typed::content;
+use crate::task::rules::{ListRules, is_tier, read_line};
+use crate::task::words::content;
 
 /// "Most records" is judged by so many lines, within so many bytes.
 const MAX_LINES: usize = 500;
@@ -15,7 +15,7 @@ const MAX_BYTES: usize = 64 * KIB;
 const MAX_CELLS: usize = 1024;
 
 /// The doubt, and where the first line with extra cells starts, if most records have them.
-pub fn find<E: Entry>(
+pub fn find<R: ListRules>(
     source: &mut Source,
     heading: Option<&str>,
 ) -> Result<Option<(usize, Error)>> {
@@ -27,9 +27,9 @@ pub fn find<E: Entry>(
     for line in ends.lines(source.peek(MAX_BYTES)?.0).take(MAX_LINES) {
         let text = unquoted(content(ends.text(line)));
         let text = content(&text);
-        if let Ok(name) = read_line::<E, _>(text, |name, _| name.to_vec()) {
+        if let Ok(name) = read_line::<R, _>(text, |name, _| name.to_vec()) {
             records += 1;
-            if let Some(extra) = extra_cells::<E>(text, &name) {
+            if let Some(extra) = extra_cells::<R>(text, &name) {
                 with_extra_cells += 1;
                 first.get_or_insert((start, name, extra));
             }
@@ -41,7 +41,7 @@ pub fn find<E: Entry>(
     };
     let remedy = match (extra, heading) {
         (Extra::Number, _) => {
-            format!("remove the numbers, or give the {} a cell of its own and use --name", E::TIER)
+            format!("remove the numbers, or give the {} a cell of its own and use --name", R::TIER)
         }
         (Extra::Cells, Some(header)) => {
             format!("no header here has {}; for such a file, --name takes a number", quoted(header))
@@ -59,7 +59,7 @@ enum Extra {
     Number,
 }
 
-fn extra_cells<E: Entry>(text: &[u8], name: &[u8]) -> Option<Extra> {
+fn extra_cells<R: ListRules>(text: &[u8], name: &[u8]) -> Option<Extra> {
     let wanted = Wanted { ends: LineEnds::Lf, columns: &[], cells: MAX_CELLS, cpu: Cpu::default() };
     for dialect in Dialect::USUAL.into_iter().filter(|dialect| name.contains(&dialect.separator)) {
         let mut row = Reader::new(dialect, wanted);
@@ -70,7 +70,7 @@ fn extra_cells<E: Entry>(text: &[u8], name: &[u8]) -> Option<Extra> {
         let values: Vec<_> =
             (0..row.width()).map(value).filter(|value| !value.is_empty()).collect();
         match &values[..] {
-            [_, _, .., last] if is_tier::<E>(last) => return Some(Extra::Cells),
+            [_, _, .., last] if is_tier::<R>(last) => return Some(Extra::Cells),
             [first, _, ..] if first.iter().all(u8::is_ascii_digit) => return Some(Extra::Number),
             _ => {}
         }

@@ -5,7 +5,7 @@ use crate::format::csv::Dialect;
 use crate::format::{Syntax, words};
 use crate::memory::KIB;
 use crate::table::{MAX_TITLES, Names, Row, Sample, missing_column};
-use crate::task::entry::{Entry, is_record, is_tier};
+use crate::task::rules::{ListRules, is_record, is_tier};
 
 /// What the column of names is called, unless `--name` says otherwise.
 pub const NAME: &str = "name";
@@ -51,7 +51,7 @@ pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
 
 /// A title may have the cell too, so the last such row above the records wins. `given` is
 /// what the flags say a header has.
-pub fn find<E: Entry>(
+pub fn find<R: ListRules>(
     sample: &Sample,
     given: Option<&str>,
     declared: Option<u8>,
@@ -66,14 +66,14 @@ pub fn find<E: Entry>(
             if start < header.end {
                 continue;
             }
-            if is_row::<E>(sample, header, start) {
+            if is_row::<R>(sample, header, start) {
                 break;
             }
         }
         let header = read(sample, given, declared, start);
-        if is_record::<E>(sample.line_at(start)) {
+        if is_record::<R>(sample.line_at(start)) {
             if found.is_none() {
-                found = header.filter(|header| is_no_record::<E>(sample, given, header));
+                found = header.filter(|header| is_no_record::<R>(sample, given, header));
             }
             break;
         }
@@ -83,7 +83,7 @@ pub fn find<E: Entry>(
     let mut header = found?;
     header.row_above = titles
         .into_iter()
-        .find(|&start| start < header.start && is_row::<E>(sample, &header, start));
+        .find(|&start| start < header.start && is_row::<R>(sample, &header, start));
     Some(header)
 }
 
@@ -136,23 +136,23 @@ fn read(
 }
 
 /// Whether the row at `start` has a tier, and something beside it, under the header's separator.
-fn is_row<E: Entry>(sample: &Sample, header: &Header, start: usize) -> bool {
+fn is_row<R: ListRules>(sample: &Sample, header: &Header, start: usize) -> bool {
     let Some(separator) = header.separator else { return false };
     let syntax = Syntax::Separated(Dialect::csv(separator));
     let row = Row::read(sample, &syntax, start);
     let cells = || (0..row.width()).filter(|&column| row.is_filled(column));
     2 * cells().count() > header.names.filled_len()
-        && cells().any(|column| is_tier::<E>(&row.value(column)))
+        && cells().any(|column| is_tier::<R>(&row.value(column)))
 }
 
 /// `Name,Role,Teacher` is a valid record, but heads a table whose next row is not. So does any row
 /// that `--name` finds before its last cell.
-fn is_no_record<E: Entry>(sample: &Sample, given: Option<&str>, header: &Header) -> bool {
+fn is_no_record<R: ListRules>(sample: &Sample, given: Option<&str>, header: &Header) -> bool {
     let width = header.names.filled_len();
     let given = given.map_or(Vec::new(), |name| header.names.find(name));
     if header.separator.is_some() && given.first().is_some_and(|column| column + 1 < width) {
         return true;
     }
     let Some(next) = line_starts(sample, header.end).next() else { return false };
-    is_row::<E>(sample, header, next) && !is_record::<E>(sample.line_at(next))
+    is_row::<R>(sample, header, next) && !is_record::<R>(sample.line_at(next))
 }

@@ -9,11 +9,11 @@ use crate::format::csv::unquoted;
 use crate::format::line::{Line, LineFeeds};
 use crate::input::{Boundaries, LineEnds};
 use crate::record::{ChunkError, InvalidRecord, ScanOutput, Scanner};
-use crate::task::entry::{Entry, read_line};
-use crate::task::typed::{content, with_plain_spaces, words};
+use crate::task::rules::{ListRules, read_line};
+use crate::task::words::{content, with_plain_spaces, words};
 
-pub struct LineScanner<E> {
-    pub entry: PhantomData<E>,
+pub struct LineScanner<R> {
+    pub rules: PhantomData<R>,
     pub cpu: Cpu,
     pub ends: LineEnds,
     pub preamble: ListPreamble,
@@ -22,13 +22,13 @@ pub struct LineScanner<E> {
     pub remedy: Option<String>,
 }
 
-impl<E: Entry> Boundaries for LineScanner<E> {
+impl<R: ListRules> Boundaries for LineScanner<R> {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
         self.ends.last_end(bytes)
     }
 }
 
-impl<E: Entry> Scanner for LineScanner<E> {
+impl<R: ListRules> Scanner for LineScanner<R> {
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         self.cpu.run(Lines { scanner: self, chunk, output })
     }
@@ -42,7 +42,7 @@ impl<E: Entry> Scanner for LineScanner<E> {
     }
 }
 
-impl<E: Entry> LineScanner<E> {
+impl<R: ListRules> LineScanner<R> {
     /// Takes the line at `start`, whatever its form, and returns where it ends.
     #[inline(never)]
     fn scan_line(
@@ -118,7 +118,7 @@ impl<E: Entry> LineScanner<E> {
         record: InvalidRecord,
         output: &mut ScanOutput,
     ) -> Result<(), ChunkError> {
-        match read_line::<E, _>(text, |name, tier| E::write(name, tier, output)) {
+        match read_line::<R, _>(text, |name, tier| R::write(name, tier, output)) {
             Ok(()) => output.counts.records += 1,
             Err(_) if is_blank(text) => output.counts.dropped += 1,
             Err(why) => output.reject(record, || self.with_remedy(why(), text))?,
@@ -144,13 +144,13 @@ fn is_blank(text: &[u8]) -> bool {
     with_plain_spaces(text).is_some_and(|spaced| content(&spaced).is_empty())
 }
 
-struct Lines<'a, 'o, E> {
-    scanner: &'a LineScanner<E>,
+struct Lines<'a, 'o, R> {
+    scanner: &'a LineScanner<R>,
     chunk: &'a [u8],
     output: &'a mut ScanOutput<'o>,
 }
 
-impl<E: Entry> Kernel for Lines<'_, '_, E> {
+impl<R: ListRules> Kernel for Lines<'_, '_, R> {
     type Output = Result<(), ChunkError>;
 
     #[inline(always)]
@@ -167,7 +167,7 @@ impl<E: Entry> Kernel for Lines<'_, '_, E> {
                 while !line_feeds.is_empty() {
                     let (taken, rest) = line_feeds.split_at(vectors.apart(
                         #[inline(always)]
-                        || E::scan_fast(chunk, at, line_feeds, output, vectors),
+                        || R::scan_fast(chunk, at, line_feeds, output, vectors),
                     ));
                     output.counts.records += taken.len() as u64;
                     at = taken.last().map_or(at, |&line_feed| line_feed as usize + 1);

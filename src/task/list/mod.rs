@@ -16,7 +16,7 @@ use lines::LineScanner;
 use preamble::{ListPreamble, is_pasted};
 use table::RowScanner;
 
-use super::entry::{Entry, is_record};
+use super::rules::{ListRules, is_record};
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
@@ -33,8 +33,8 @@ pub struct ListColumns {
     pub tier: Option<String>,
 }
 
-pub struct ListTask<E> {
-    entry: PhantomData<E>,
+pub struct ListTask<R> {
+    rules: PhantomData<R>,
     given: GivenColumns,
     sampler: Sampler,
     opener: Opener,
@@ -47,11 +47,11 @@ pub struct ListTask<E> {
     missing_column: Option<Error>,
 }
 
-impl<E: Entry> ListTask<E> {
+impl<R: ListRules> ListTask<R> {
     pub fn new(columns: &ListColumns, opener: &Opener, doubts: &Doubts, cpu: Cpu) -> Result<Self> {
         Ok(Self {
-            entry: PhantomData,
-            given: GivenColumns::parse::<E>(columns.name.as_deref(), columns.tier.as_deref())?,
+            rules: PhantomData,
+            given: GivenColumns::parse::<R>(columns.name.as_deref(), columns.tier.as_deref())?,
             sampler: Sampler::new(None, opener)?,
             opener: opener.clone(),
             doubts: doubts.clone(),
@@ -74,11 +74,11 @@ impl<E: Entry> ListTask<E> {
         let is_name = |text: &[u8]| text.eq_ignore_ascii_case(header::NAME.as_bytes());
         let may_be_header =
             self.given.name.is_some() || first.windows(header::NAME.len()).any(is_name);
-        if !may_be_header && is_record::<E>(first) {
+        if !may_be_header && is_record::<R>(first) {
             return Ok(None);
         }
         let sample = self.sampler.take(source)?;
-        let Some(header) = header::find::<E>(&sample, self.given.heading(), preamble.declared)
+        let Some(header) = header::find::<R>(&sample, self.given.heading(), preamble.declared)
         else {
             return Ok(None);
         };
@@ -106,10 +106,10 @@ impl<E: Entry> ListTask<E> {
         source: &mut Source,
         header: Option<&Header>,
         declared: Option<u8>,
-    ) -> Result<Option<RowScanner<E>>> {
+    ) -> Result<Option<RowScanner<R>>> {
         let separator = match header {
             Some(header) => header.separator,
-            None => columns::separator::<E>(&self.sampler.take(source)?, &self.given, declared),
+            None => columns::separator::<R>(&self.sampler.take(source)?, &self.given, declared),
         };
         let Some(separator) = separator else { return Ok(None) };
         RowScanner::open(source, separator, header, &self.given, &self.opener, self.cpu)
@@ -124,19 +124,19 @@ impl<E: Entry> ListTask<E> {
             Some(column) if column.index.is_none() => {
                 format!("no header above the records has a column {}", quoted(&column.name))
             }
-            Some(column) => format!("no row has a {} in a cell apart from {column}", E::TIER),
+            Some(column) => format!("no row has a {} in a cell apart from {column}", R::TIER),
         };
         format!("{columns}; --skip N drops N lines that are not records")
     }
 }
 
-impl<E: Entry> Task for ListTask<E> {
+impl<R: ListRules> Task for ListTask<R> {
     fn tiering(&self) -> Option<Tiering> {
-        (!E::GROUPS.is_empty()).then_some(Tiering { count: E::GROUPS.len(), decides: true })
+        (!R::GROUPS.is_empty()).then_some(Tiering { count: R::GROUPS.len(), decides: true })
     }
 
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {
-        if E::GROUPS.is_empty() { None } else { Some(Arc::new(E::GROUPS)) }
+        if R::GROUPS.is_empty() { None } else { Some(Arc::new(R::GROUPS)) }
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
@@ -162,20 +162,20 @@ impl<E: Entry> Task for ListTask<E> {
         }
 
         let is_first = preamble.count.is_none() && header.is_none();
-        let is_pasted = E::MAY_BE_PASTED && is_first && is_pasted(source)?;
+        let is_pasted = R::MAY_BE_PASTED && is_first && is_pasted(source)?;
         let ends = source.origin.line_ends;
         let mut remedy = None;
         if !is_pasted {
-            if let Some((start, why)) = extra_cells::find::<E>(source, self.given.heading())? {
+            if let Some((start, why)) = extra_cells::find::<R>(source, self.given.heading())? {
                 self.doubts.raise(Doubt::ExtraCells, Some(&locate(source, start)?), why)?;
             }
             let first = source.peek_line_at(0)?.unwrap_or_default();
-            if header.is_none() && !is_record::<E>(ends.text(first)) {
+            if header.is_none() && !is_record::<R>(ends.text(first)) {
                 remedy = Some(self.remedy_for_start());
             }
         }
-        let entry = self.entry;
-        Ok(Arc::new(LineScanner { entry, cpu: self.cpu, ends, preamble, is_pasted, remedy }))
+        let rules = self.rules;
+        Ok(Arc::new(LineScanner { rules, cpu: self.cpu, ends, preamble, is_pasted, remedy }))
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
@@ -186,7 +186,7 @@ impl<E: Entry> Task for ListTask<E> {
         }
         let flag = match (&self.given.name, &self.given.tier) {
             (Some(_), _) => "name",
-            (None, Some(_)) => E::TIER,
+            (None, Some(_)) => R::TIER,
             (None, None) => return Ok(()),
         };
         if self.has_table || self.has_given_header || report.records == 0 {

@@ -4,7 +4,7 @@ use crate::error::{Error, Result, printable};
 use crate::format::csv::{declared_separator, unquoted};
 use crate::format::text::trim;
 use crate::input::Source;
-use crate::task::typed::{content, is_separator, with_plain_spaces, words};
+use crate::task::words::{content, is_separator, with_plain_spaces, words};
 
 #[derive(Default)]
 pub struct ListPreamble {

@@ -12,10 +12,10 @@ use crate::format::csv::RowCells;
 use crate::input::{Boundaries, Opener, Source};
 use crate::record::{ChunkError, ScanOutput, Scanner};
 use crate::table::{RowConsumer, RowReader, Sampler};
-use crate::task::entry::{Entry, write_cells};
+use crate::task::rules::{ListRules, write_cells};
 
-pub struct RowScanner<E> {
-    entry: PhantomData<E>,
+pub struct RowScanner<R> {
+    rules: PhantomData<R>,
     reader: RowReader,
     name: usize,
     tier: usize,
@@ -24,7 +24,7 @@ pub struct RowScanner<E> {
     pub preamble: ListPreamble,
 }
 
-impl<E: Entry> RowScanner<E> {
+impl<R: ListRules> RowScanner<R> {
     /// Opens the table that starts `source`, with its `header` if it has one, and moves to the
     /// records. It leaves `source` where it was if they are a plain list after all.
     pub fn open(
@@ -40,13 +40,13 @@ impl<E: Entry> RowScanner<E> {
         let sample = sampler.take(source)?;
         let names = header.map(|header| &header.names);
         let (reader, layout) = RowReader::new(&sample, names.map(|names| names.len()), cpu)?;
-        let found = columns::find::<E>(&sample, &layout, given, names);
+        let found = columns::find::<R>(&sample, &layout, given, names);
         let Some([name, tier]) = found.map_err(|error| sample.locate(0).blame(error))? else {
             return Ok(None);
         };
         let [names_in, tiers_in] = [name, tier].map(|column| describe(column, names));
         let mut columns_note =
-            format!("the name was read from {names_in}, and the {} from {tiers_in}", E::TIER);
+            format!("the name was read from {names_in}, and the {} from {tiers_in}", R::TIER);
         if names.is_none() {
             columns_note +=
                 "; if this row is a header, give --name the column's name in place of its number";
@@ -54,11 +54,11 @@ impl<E: Entry> RowScanner<E> {
         source.consume(layout.records_start);
         source.shrink();
         let preamble = ListPreamble::default();
-        Ok(Some(Self { entry: PhantomData, reader, name, tier, columns_note, preamble }))
+        Ok(Some(Self { rules: PhantomData, reader, name, tier, columns_note, preamble }))
     }
 }
 
-impl<E: Entry> RowConsumer for RowScanner<E> {
+impl<R: ListRules> RowConsumer for RowScanner<R> {
     fn take(&self, chunk: &[u8], row: &RowCells, output: &mut ScanOutput) -> Result<(), LazyError> {
         let mut name_scratch = Vec::new();
         let mut tier_scratch = Vec::new();
@@ -70,7 +70,7 @@ impl<E: Entry> RowConsumer for RowScanner<E> {
                     .note("take the line break out of the cell")
             }));
         }
-        write_cells::<E>(name, tier, output)
+        write_cells::<R>(name, tier, output)
     }
 
     fn explain(&self, error: Error) -> Error {
@@ -78,13 +78,13 @@ impl<E: Entry> RowConsumer for RowScanner<E> {
     }
 }
 
-impl<E: Entry> Boundaries for RowScanner<E> {
+impl<R: ListRules> Boundaries for RowScanner<R> {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
         self.reader.last_end(bytes)
     }
 }
 
-impl<E: Entry> Scanner for RowScanner<E> {
+impl<R: ListRules> Scanner for RowScanner<R> {
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         self.reader.scan(chunk, 1 + self.name.max(self.tier), self, output)
     }

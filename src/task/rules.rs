@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::typed::{content, with_plain_spaces};
+use super::words::{content, with_plain_spaces};
 use crate::cpu::Vectors;
 use crate::error::{Error, LazyError, nearest, quoted};
 use crate::format::csv::unquoted;
@@ -13,7 +13,7 @@ use crate::record::ScanOutput;
 /// The scanners call it from any thread, and the task calls the parsers once more on a file's first
 /// lines to tell how to read it. An error makes that record invalid: it is set aside under
 /// `--rejects`, and otherwise ends the job. The caller counts the records.
-pub trait Entry: Send + Sync + 'static {
+pub trait ListRules: Send + Sync + 'static {
     /// A title or class that has been found valid.
     type Tier<'a>;
 
@@ -52,17 +52,17 @@ pub trait Entry: Send + Sync + 'static {
 
 /// Gives `take` the name and the tier in `text`, which has been trimmed.
 #[inline(always)]
-pub fn read_line<E: Entry, T>(
+pub fn read_line<R: ListRules, T>(
     text: &[u8],
-    take: impl FnOnce(&[u8], E::Tier<'_>) -> T,
+    take: impl FnOnce(&[u8], R::Tier<'_>) -> T,
 ) -> Result<T, LazyError> {
-    let why = match E::parse_line(text) {
+    let why = match R::parse_line(text) {
         Ok((name, tier)) => return Ok(take(&name, tier)),
         Err(why) => why,
     };
     // Unusual spaces part words too, but those inside the name stay as they were typed.
     let Some(spaced) = with_plain_spaces(text) else { return Err(why) };
-    match E::parse_line(content(&spaced))? {
+    match R::parse_line(content(&spaced))? {
         (Cow::Borrowed(name), tier) => {
             let start = name.as_ptr().addr() - spaced.as_ptr().addr();
             Ok(take(&text[start..][..name.len()], tier))
@@ -72,36 +72,36 @@ pub fn read_line<E: Entry, T>(
 }
 
 /// Gives `take` the tier in a cell.
-fn read_cell<E: Entry, T>(
+fn read_cell<R: ListRules, T>(
     value: &[u8],
-    take: impl FnOnce(E::Tier<'_>) -> T,
+    take: impl FnOnce(R::Tier<'_>) -> T,
 ) -> Result<T, LazyError> {
     let spaced = with_plain_spaces(value);
-    E::parse_cell(spaced.as_deref().unwrap_or(value).trim_ascii()).map(take)
+    R::parse_cell(spaced.as_deref().unwrap_or(value).trim_ascii()).map(take)
 }
 
-pub fn is_record<E: Entry>(line: &[u8]) -> bool {
-    read_line::<E, _>(content(&unquoted(content(line))), |_, _| ()).is_ok()
+pub fn is_record<R: ListRules>(line: &[u8]) -> bool {
+    read_line::<R, _>(content(&unquoted(content(line))), |_, _| ()).is_ok()
 }
 
-pub fn is_tier<E: Entry>(value: &[u8]) -> bool {
-    read_cell::<E, _>(value, |_| ()).is_ok()
+pub fn is_tier<R: ListRules>(value: &[u8]) -> bool {
+    read_cell::<R, _>(value, |_| ()).is_ok()
 }
 
-pub fn write_cells<E: Entry>(
+pub fn write_cells<R: ListRules>(
     name: &[u8],
     tier: &[u8],
     output: &mut ScanOutput,
 ) -> Result<(), LazyError> {
-    let name = E::name_in_cell(name);
+    let name = R::name_in_cell(name);
     let may_be_spaces = name.first().is_none_or(|byte| !byte.is_ascii());
     if may_be_spaces && with_plain_spaces(name).as_deref().unwrap_or(name).trim_ascii().is_empty() {
         return Err(Box::new(|| empty_cell("name")));
     }
     if tier.is_empty() {
-        return Err(Box::new(|| empty_cell(E::TIER)));
+        return Err(Box::new(|| empty_cell(R::TIER)));
     }
-    read_cell::<E, _>(tier, |tier| E::write(name, tier, output))
+    read_cell::<R, _>(tier, |tier| R::write(name, tier, output))
 }
 
 fn empty_cell(what: &str) -> Error {
