@@ -1,0 +1,26 @@
+"""Orders the records of very large files, by running the tiersort command.
+
+    report = tiersort.sort("in.csv", "out.csv.gz", keys=["severity=high,low"], memory="1G")
+
+Keywords are the command's flags, with underscores. `tiersort sort --help` describes them.
+"""
+
+from ._commands import check, class_, count, dedupe, invite, merge, sort, split, stream
+from ._executable import executable
+from ._results import Error, Report, Warning
+
+__all__ = [
+    "Error",
+    "Report",
+    "Warning",
+    "check",
+    "class_",
+    "count",
+    "dedupe",
+    "executable",
+    "invite",
+    "merge",
+    "sort",
+    "split",
+    "stream",
+]
