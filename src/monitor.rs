@@ -141,6 +141,19 @@ impl Monitor {
 }
 
 fn remove(path: &Path) {
+    if cfg!(windows) {
+        remove_files_from_outside(path);
+    }
     // The job is already failing or ending, so there is nobody to tell if this fails too.
     let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+}
+
+/// On FAT and on shares, Windows keeps a removed file's name, and so its folder, until the file is
+/// closed. Moved out first, it holds up nothing, and goes with the process.
+fn remove_files_from_outside(folder: &Path) {
+    let Ok(entries) = fs::read_dir(folder) else { return };
+    for (number, entry) in entries.flatten().enumerate() {
+        let outside = folder.with_added_extension(number.to_string());
+        let _ = fs::rename(entry.path(), &outside).and_then(|()| fs::remove_file(&outside));
+    }
 }

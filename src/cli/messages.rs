@@ -43,7 +43,9 @@ impl Failure {
     }
 
     pub fn of_stdout(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::BrokenPipe {
+        // ERROR_PIPE_NOT_CONNECTED, for which std has no kind.
+        let is_disconnected = cfg!(windows) && error.raw_os_error() == Some(233);
+        if error.kind() == io::ErrorKind::BrokenPipe || is_disconnected {
             return Self::ClosedPipe(Vec::new());
         }
         let mut message = Message::error(ErrorKind::System, format!("cannot write: {error}"), []);

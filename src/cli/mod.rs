@@ -1,6 +1,8 @@
 //! Arguments, progress, messages, signals and exit codes. Only this module prints or exits.
 
 mod args;
+#[cfg(windows)]
+mod console;
 mod crash;
 mod from_sort;
 mod generate;
@@ -129,9 +131,10 @@ fn run(
     let mut bar = None;
     let inputs = args.input.inputs();
     if is_typed {
-        messages::say_status(
-            "waiting for records on standard input; end them with Ctrl-D, or name a FILE",
-        );
+        let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
+        messages::say_status(&format!(
+            "waiting for records on standard input; end them with {end}, or name a FILE"
+        ));
     } else if shows_progress(args) {
         bar = progress::Bar::start(&monitor, args.progress, prints && io::stdout().is_terminal());
     }
@@ -151,7 +154,13 @@ fn watch_signals(monitor: &Monitor, inputs: &Stamps) -> bool {
     signals::watch(monitor, inputs).is_ok()
 }
 
-#[cfg(not(unix))]
+#[cfg(windows)]
+fn watch_signals(monitor: &Monitor, _: &Stamps) -> bool {
+    console::watch(monitor);
+    false
+}
+
+#[cfg(not(any(unix, windows)))]
 fn watch_signals(_: &Monitor, _: &Stamps) -> bool {
     false
 }

@@ -90,9 +90,10 @@ impl<'a> Input<'a> {
 
     /// `None` for anything but a regular file.
     pub(crate) fn identity(&self) -> Option<crate::os::Identity> {
-        self.metadata()?;
         match &self.0 {
-            Kind::Path(path) => crate::os::identity_at(path),
+            Kind::Path(path) => self.metadata().and_then(|_| crate::os::identity_at(path)),
+            // Windows duplicates only files, and Wine has no metadata for those of a Unix shell.
+            Kind::Stdin if cfg!(unix) && self.metadata().is_none() => None,
             Kind::Stdin => crate::os::identity_of(&crate::os::duplicate(0).ok()?),
             Kind::Reader(..) | Kind::Decoded { .. } => None,
         }

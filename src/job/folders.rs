@@ -11,6 +11,7 @@ use crate::input::{Input, Opener, Source};
 use crate::key::write_natural;
 use crate::memory::{Budget, Buffer, KIB, Reservation};
 use crate::monitor::Monitor;
+use crate::os::is_same_file;
 use crate::output::Output;
 use crate::record::Doubts;
 
@@ -57,8 +58,10 @@ impl FoundFiles {
 
     /// The result of an earlier run would come in again, and double every record.
     pub fn check_output(&self, inputs: &[Input], output: &Output) -> Result<()> {
-        let Some(written) = output.identity() else { return Ok(()) };
-        if !self.among(inputs).any(|input| input.identity() == Some(written)) {
+        let written = output.identity();
+        if written.is_none()
+            || !self.among(inputs).any(|input| is_same_file(input.identity(), written))
+        {
             return Ok(());
         }
         Err(Error::usage("the output is in an input folder, and would be read too")

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Job;
 use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::Input;
-use crate::os::{Descriptor, Identity};
+use crate::os::{Descriptor, Identity, is_same_file};
 use crate::output::{self, Output};
 
 impl Job<'_, '_> {
@@ -64,8 +64,8 @@ impl Job<'_, '_> {
     /// Only a file that is replaced in one step may be an input.
     fn guard_inputs(&self, output: &Output) -> Result<()> {
         let Some(descriptor) = output.descriptor() else { return Ok(()) };
-        let Some(written) = output.identity() else { return Ok(()) };
-        if !self.inputs.iter().any(|input| input.identity() == Some(written)) {
+        let written = output.identity();
+        if !self.inputs.iter().any(|input| is_same_file(input.identity(), written)) {
             return Ok(());
         }
         let name = if descriptor.is_stdout() { "standard output".into() } else { output.name() };
@@ -126,7 +126,7 @@ impl FileId {
 
     /// Whether it is `other`, or inside it.
     fn is_in(&self, other: &Self) -> bool {
-        if self.identity.is_some() && self.identity == other.identity {
+        if is_same_file(self.identity, other.identity) {
             return true;
         }
         matches!((&self.path, &other.path), (Some(own), Some(other)) if own.starts_with(other))

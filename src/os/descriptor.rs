@@ -90,7 +90,7 @@ impl Descriptor {
         let path = self.foreign.as_deref()?;
         let own = super::duplicate_for_writing(self.number).ok();
         let own = own.and_then(|file| super::identity_of(&file));
-        let is_inherited = own.is_some() && own == super::identity_at(path);
+        let is_inherited = super::is_same_file(own, super::identity_at(path));
         (!is_inherited).then_some(path)
     }
 }

@@ -21,9 +21,9 @@ pub use linux::{
     claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
     sync_file_system, widen_pipe,
 };
-pub use portable::Identity;
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable::copy_attributes;
+pub use portable::{Identity, is_same_file};
 #[cfg(not(unix))]
 pub use portable::{
     address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate_for_writing,

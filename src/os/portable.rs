@@ -13,8 +13,15 @@ use crate::parallel::lock;
 /// What makes a file the same file under any name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Identity {
+    /// 0 where the system does not say, as Wine does not for a file that a Unix shell has opened.
     pub device: u64,
-    pub inode: u64,
+    pub inode: u128,
+}
+
+/// Whether both are known, and nothing tells them apart.
+pub fn is_same_file(one: Option<Identity>, other: Option<Identity>) -> bool {
+    let (Some(one), Some(other)) = (one, other) else { return false };
+    one.inode == other.inode && (one.device == other.device || one.device == 0 || other.device == 0)
 }
 
 pub fn create_nameless(_folder: &Path) -> Option<File> {

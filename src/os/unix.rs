@@ -14,7 +14,7 @@ use rustix::process::{Resource, getrlimit};
 use super::portable::Identity;
 
 pub fn identity(metadata: &Metadata) -> Option<Identity> {
-    Some(Identity { device: metadata.dev(), inode: metadata.ino() })
+    Some(Identity { device: metadata.dev(), inode: metadata.ino().into() })
 }
 
 pub fn identity_at(path: &Path) -> Option<Identity> {

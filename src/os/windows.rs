@@ -8,7 +8,8 @@ use std::path::{Component, Path, Prefix};
 
 use windows_sys::Win32::Foundation::ERROR_PIPE_NOT_CONNECTED;
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_TYPE_DISK, GetFileInformationByHandle, GetFileType,
+    BY_HANDLE_FILE_INFORMATION, FILE_ID_INFO, FILE_TYPE_DISK, FileIdInfo,
+    GetFileInformationByHandle, GetFileInformationByHandleEx, GetFileType,
 };
 use windows_sys::Win32::System::SystemInformation::{GlobalMemoryStatusEx, MEMORYSTATUSEX};
 
@@ -23,13 +24,29 @@ pub fn identity_at(path: &Path) -> Option<Identity> {
 }
 
 pub fn identity_of(file: &File) -> Option<Identity> {
+    // Some network file systems number no files, and give one of these for them all.
+    let no_numbers = [0, u64::MAX.into(), u128::MAX];
+    let identity = long_identity(file).or_else(|| short_identity(file))?;
+    (!no_numbers.contains(&identity.inode)).then_some(identity)
+}
+
+fn long_identity(file: &File) -> Option<Identity> {
+    let mut facts = FILE_ID_INFO::default();
+    let (target, len) = ((&raw mut facts).cast(), size_of::<FILE_ID_INFO>() as u32);
+    // SAFETY: the handle is open, and the call writes only to `facts`, whose length it is told.
+    let done =
+        unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileIdInfo, target, len) };
+    let inode = u128::from_le_bytes(facts.FileId.Identifier);
+    (done != 0).then_some(Identity { device: facts.VolumeSerialNumber, inode })
+}
+
+/// All that FAT has. On ReFS it is not unique.
+fn short_identity(file: &File) -> Option<Identity> {
     let mut facts = BY_HANDLE_FILE_INFORMATION::default();
     // SAFETY: the handle is open, and the call writes only to `facts`.
-    let is_known = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut facts) } != 0;
-    let inode = u64::from(facts.nFileIndexHigh) << 32 | u64::from(facts.nFileIndexLow);
-    // Some network file systems number no files, and give one of these for them all.
-    let is_numbered = is_known && inode != 0 && inode != u64::MAX;
-    is_numbered.then_some(Identity { device: facts.dwVolumeSerialNumber.into(), inode })
+    let done = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut facts) };
+    let inode = u128::from(facts.nFileIndexHigh) << 32 | u128::from(facts.nFileIndexLow);
+    (done != 0).then_some(Identity { device: facts.dwVolumeSerialNumber.into(), inode })
 }
 
 /// Devices and pipes have no metadata, but their full names tell: `NUL` is `\\.\NUL`.
