@@ -122,7 +122,7 @@ def release(name: str, profile: str, manuals: Path, into: Path) -> None:
 def write_checksums(folder: Path) -> None:
     """Of all this version's files in the folder, so that platforms can be made one at a time."""
     lines = []
-    for file in sorted(folder.glob(f"tiersort-{VERSION}-*")):
+    for file in sorted(filter(Path.is_file, folder.glob(f"tiersort-{VERSION}-*"))):
         lines.append(f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n")
         print(f"{file.stat().st_size / 1e6:5.1f} MB  {file}")
     (folder / "SHA256SUMS").write_text("".join(lines))

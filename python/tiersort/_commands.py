@@ -17,7 +17,7 @@ from ._results import Error, Report
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-# How long to wait for a run to fail by itself, or for the caller's iterable to give up its turn.
+# How long to wait for a stream to start, or for the caller's iterable to give up its turn.
 MOMENT_SECONDS = 0.5
 
 
@@ -77,18 +77,16 @@ def stream(command: str, inputs: Inputs, **keywords: Unpack[_keywords.Stream]) -
     process, blocks = start(command.rstrip("_"), inputs, keywords, is_read=True)
     feeder = process.in_background(lambda: process.feed(blocks)) if blocks else None
     output = CheckedOutput(process)
+    file = io.BufferedReader(output, BLOCK)
     try:
-        yield io.BufferedReader(output, BLOCK)
-        if not output.was_read:
-            process.ends_within(MOMENT_SECONDS)
-    except Exception:
-        # A reader may have wrapped the failure in an error of its own, or have choked on half a record.
-        process.stop()
-        if failure := process.failure():
-            raise failure  # noqa: B904 (the reader's error is no cause)
-        raise
+        # A wrong call fails at once, and best raises here rather than inside a reader.
+        output.check_start(MOMENT_SECONDS)
+        yield file
+    except BaseException:
+        # The run's failure is raised below as it was, whatever a reader has made of it.
+        if output.failure is None:
+            raise
     finally:
-        process.stop()
         output.close()
         if feeder:
             feeder.join(MOMENT_SECONDS)

@@ -31,7 +31,6 @@ class Run(TypedDict, total=False):
 
 class Table(TypedDict, total=False):
     keys: Texts
-    reverse: Switch
     extract: Texts
     date_format: Text
     zone: Text
@@ -50,6 +49,10 @@ class Table(TypedDict, total=False):
     header_lines: Number
     comment: Texts
     footer_start: Text
+
+
+class Order(Table, total=False):
+    reverse: Switch
 
 
 class Choice(TypedDict, total=False):
@@ -76,25 +79,26 @@ class Keyed(TypedDict, total=False):
     shard: Number
 
 
-class Sort(Table, Choice, Tiers, Records, Keyed, Run):
+class Sort(Order, Choice, Tiers, Records, Keyed, Run):
     pass
 
 
 class Dedupe(Table, Choice, Records, Run, total=False):
     keep: Text
     duplicates: Switch
+    with_filename: Switch
 
 
-class Count(Table, Choice, Records, Run, total=False):
+class Count(Order, Choice, Records, Run, total=False):
     top: Number
 
 
-class Split(Table, Choice, Tiers, Records, Run, total=False):
+class Split(Order, Choice, Tiers, Records, Run, total=False):
     rows: Amount
     bytes: Amount
 
 
-class Check(Table, Run, total=False):
+class Check(Order, Run, total=False):
     unique: Switch
 
 

@@ -1,6 +1,5 @@
 """One run of the command. Each of its streams has a thread to itself, so none can block the others."""
 
-import contextlib
 import io
 import json
 import signal
@@ -52,7 +51,7 @@ class Process:
         self._was_stopped = False
         self._listener = self.in_background(self._listen)
 
-    def in_background(self, work: Callable[[], None]) -> threading.Thread:
+    def in_background(self, work: Callable[[], object]) -> threading.Thread:
         def guarded() -> None:
             try:
                 work()
@@ -87,11 +86,6 @@ class Process:
                 write_all(file, block)
         if hasattr(file, "flush"):
             file.flush()
-
-    def ends_within(self, seconds: float) -> bool:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.wait(seconds)
-        return self._child.returncode is not None
 
     def stop(self) -> None:
         """Ends the process if it still runs. It then commits nothing."""
@@ -165,18 +159,30 @@ class CheckedOutput(io.RawIOBase):
 
     def __init__(self, process: Process) -> None:
         self._process = process
-        self.was_read = False
+        self.failure: BaseException | None = None
+
+    def check_start(self, seconds: float) -> None:
+        """Raises if the run fails within this time, before it has written anything."""
+        waiting = self._process.in_background(self._process.output.peek)
+        waiting.join(seconds)
+        if not waiting.is_alive() and not self._process.output.peek():
+            self._check_end()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:  # noqa: ANN401 (collections.abc.Buffer needs Python 3.12)
-        self.was_read = True
         length = self._process.output.readinto1(buffer)
-        if length == 0 and (failure := self._process.failure()):
-            raise failure
+        if length == 0:
+            self._check_end()
         return length
 
     def close(self) -> None:
+        self._process.stop()
         self._process.output.close()
         super().close()
+
+    def _check_end(self) -> None:
+        self.failure = self._process.failure()
+        if self.failure:
+            raise self.failure

@@ -66,7 +66,7 @@ def test_the_report_has_the_fields_that_it_declares():
 def test_every_command_has_a_function():
     assert output_of(tiersort.merge, ["in.csv", "in.csv"], keys="id:num", unique=True) == TABLE
     assert output_of(tiersort.dedupe, "in.csv", keys="level", keep="last") == b"id,level\n2,high\n3,low\n"
-    assert b"low,2\n" in output_of(tiersort.count, "in.csv", keys="level", top=1).replace(b"2,low", b"low,2")
+    assert output_of(tiersort.count, "in.csv", keys="level", top=1) == b"2\tlow\n"
     assert output_of(tiersort.invite, iter(["al student", "bo teacher"])) == b"bo sensei\nal san\n"
     people = iter(["who,rank", "al,lower class", "bo,upper class"])
     assert output_of(tiersort.class_, people, name="who", class_="rank") == b"bo\nal\n"
@@ -302,14 +302,23 @@ def test_a_stream_that_is_cut_off_has_no_end():
     assert raised.value.kind == "out-of-order" and read > 0
 
 
-@pytest.mark.parametrize("wrapping", [None, ValueError])
+# Polars turns an exception into a panic, which is no Exception.
+@pytest.mark.parametrize("wrapping", [None, ValueError, BaseException])
 def test_a_failure_outlasts_a_reader_that_hides_it(wrapping):
-    with pytest.raises(tiersort.Error, match="missing.csv"), tiersort.stream("sort", "missing.csv") as output:
+    lines = itertools.chain(numbers(200_000), [b"0\n"])
+    with pytest.raises(tiersort.Error) as raised, tiersort.stream("merge", lines, memory="16M") as output:
         try:
             output.read()
         except tiersort.Error:
             if wrapping:
                 raise wrapping from None
+    assert raised.value.kind == "out-of-order"
+
+
+def test_a_wrong_call_raises_before_the_block(monkeypatch):
+    monkeypatch.setattr("tiersort._commands.MOMENT_SECONDS", 600)
+    with pytest.raises(tiersort.Error, match="missing.csv"), tiersort.stream("sort", "missing.csv"):
+        pytest.fail("the block ran")
 
 
 @on_linux
@@ -330,6 +339,9 @@ def test_leaving_early_ends_the_process():
     with pytest.raises(KeyError), tiersort.stream("sort", numbers()):
         raise KeyError
     assert children() == []
+    with tiersort.stream("sort", numbers()) as output:
+        output.close()
+        assert children() == []
 
 
 def test_leaving_does_not_wait_for_an_input_that_is_stuck():
