@@ -5,8 +5,11 @@ export CARGO_TARGET_DIR=$PWD/target
 # Neither pays in a build that is made once.
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 venv=$PWD/target/ci/venv
-# The command as .ci/package installs it, and as .ci/platforms builds it for aarch64.
+# What .ci/package leaves: the command as cargo installs it, and the wheel.
 installed=$PWD/target/ci/installed
+wheels=$PWD/target/ci/wheels
+# What .ci/platforms leaves: a trial release, unpacked too, and a way to run its command for aarch64.
+trial=$PWD/target/ci/trial
 emulated=$PWD/target/ci/tiersort-under-qemu
 
 step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
