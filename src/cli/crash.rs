@@ -3,8 +3,8 @@
 use std::fs::Metadata;
 use std::panic::PanicHookInfo;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::{Arc, Once};
 use std::time::SystemTime;
 
 use tiersort::{ErrorKind, Message};
@@ -53,12 +53,16 @@ impl Stamps {
 /// Makes a panic a message like any other. The job then unwinds, and removes its own files.
 pub fn report_panics(inputs: &Stamps) {
     let inputs = inputs.clone();
+    let first = Once::new();
     std::panic::set_hook(Box::new(move |panic| {
-        let changed = inputs.changed_file();
-        if changed.is_some() {
-            EXIT_CODE.store(SYSTEM_FAILED, Relaxed);
-        }
-        messages::say(&describe(&cause(panic), changed));
+        // Other threads often fail for the same reason.
+        first.call_once(|| {
+            let changed = inputs.changed_file();
+            if changed.is_some() {
+                EXIT_CODE.store(SYSTEM_FAILED, Relaxed);
+            }
+            messages::say(&describe(&cause(panic), changed));
+        });
     }));
 }
 
@@ -77,14 +81,16 @@ fn cause(panic: &PanicHookInfo) -> String {
 /// between two looks at them, and a scanner then fails a bounds check. A log that has only grown
 /// looks the same from here, so the change is named as a possible cause and no more.
 fn describe(cause: &str, changed: Option<&Path>) -> Message {
-    let help = match changed {
-        Some(path) => format!(
-            "{} changed during the run; unless it was cut or overwritten, this is a bug in tiersort",
-            shown(path)
-        ),
-        None => "this is a bug in tiersort".into(),
+    let Some(path) = changed else {
+        return Message::error(ErrorKind::System, cause, ["this is a bug in tiersort".into()]);
     };
-    Message::error(ErrorKind::System, cause, [help])
+    let help = [
+        "this input changed during the run; if the file shrank or was overwritten, that is the cause",
+        "if it only grew, this is a bug in tiersort",
+    ];
+    let mut message = Message::error(ErrorKind::System, cause, help.map(String::from));
+    message.file = Some(shown(path));
+    message
 }
 
 #[cfg(test)]
@@ -101,7 +107,7 @@ mod tests {
         assert_eq!(text(), "internal error: overflow\n  this is a bug in tiersort");
 
         std::fs::write(&log, "a\nb\n").unwrap();
-        assert!(text().starts_with("internal error: overflow\n"), "{}", text());
-        assert!(text().contains("app.log changed") && !text().contains("shrank"), "{}", text());
+        assert!(text().contains("app.log: internal error: overflow\n"), "{}", text());
+        assert!(text().ends_with("if it only grew, this is a bug in tiersort"), "{}", text());
     }
 }

@@ -1,5 +1,7 @@
 //! Which flags `-h` shows, and what help and the manual page say after the flags.
 
+use tiersort::Format;
+
 /// The flags that `-h` has room for. `--help` and the manual page show them all.
 const COMMON_FLAGS: &[&str] = &[
     "key",
@@ -23,7 +25,6 @@ const COMMON_FLAGS: &[&str] = &[
     "output",
     "into",
     "rows",
-    "bytes",
     "memory",
 ];
 
@@ -32,7 +33,13 @@ pub fn shorten(command: clap::Command) -> clap::Command {
     command.mut_args(|flag| {
         let is_common = flag.get_long().is_some_and(|name| COMMON_FLAGS.contains(&name));
         let is_grouped = flag.get_help_heading().is_some();
-        flag.hide_short_help(is_grouped && !is_common)
+        let flag = flag.hide_short_help(is_grouped && !is_common);
+        if flag.get_long() != Some("format") {
+            return flag;
+        }
+        // clap's own list of the names would take a second line.
+        let names: Vec<_> = Format::ALL.iter().map(Format::to_string).collect();
+        flag.hide_possible_values(true).help(format!("{} [default: detected]", names.join(", ")))
     })
 }
 
@@ -145,7 +152,6 @@ Examples:
 pub const SPLIT: &str = "\
 Examples:
   tiersort split -k risk=high,medium,low --into by-risk findings.csv
-  tiersort split -k country --into by-country customers.csv
   tiersort split --rows 1M --header --into parts export.csv
   tiersort split -k 'level=error,*' --compress zstd --into logs app.jsonl";
 

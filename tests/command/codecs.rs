@@ -57,7 +57,7 @@ fn other_formats_are_named() {
         tiersort("sort -k 1", start).fails(3, &[name]);
     }
     tiersort("sort -k 1", "PAR1 x\nBZh y\n").gives("BZh y\nPAR1 x\n");
-    bash("tiersort invite .").fails(4, &["directory"]);
+    bash("tiersort invite < .").fails(4, &["directory"]);
 }
 
 #[test]

@@ -276,7 +276,7 @@ fn a_later_log_may_start_with_a_banner_or_name_its_time_otherwise() {
 #[test]
 fn the_flags_of_sort_are_answered_with_ours() {
     tiersort("sort -rn", "").fails(2, &["-k 1:num"]);
-    tiersort("sort --stable", "").fails(2, &["always keep"]);
+    tiersort("sort --stable", "").fails(2, &["--stable", "tiersort sort in"]);
 }
 
 #[test]

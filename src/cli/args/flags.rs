@@ -95,15 +95,17 @@ pub struct TableArgs {
 #[derive(Args)]
 #[command(next_help_heading = OUTPUT)]
 pub struct ChoiceArgs {
-    /// Keep records from TIME on, such as '2024-03-05 14:02'
+    /// Keep records from TIME on
     ///
-    /// It goes by the first date key, or else by the column time.
+    /// Write it like '2024-03-05 14:02'. It goes by the first date key, or else by the column time.
     #[arg(long, value_name = "TIME")]
     pub since: Option<String>,
     /// Keep records before TIME
     #[arg(long, value_name = "TIME")]
     pub until: Option<String>,
-    /// Keep records with a listed value, as in level=fatal,error; repeatable
+    /// Keep records with a listed value
+    ///
+    /// Write it like level=fatal,error. If it is repeated, all must hold.
     #[arg(long, value_name = "COLUMN=TIERS", allow_hyphen_values = true)]
     #[arg(value_hint = ValueHint::Other)]
     pub only: Vec<String>,

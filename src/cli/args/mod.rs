@@ -192,9 +192,9 @@ pub struct SplitArgs {
     /// The folder to write; it must be new or empty
     #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
     pub into: PathBuf,
-    /// Write parts of N records, such as 500 or 1M
+    /// Write parts of N records; or use --bytes SIZE
     ///
-    /// Each has the header. Without a key, the records keep their input order.
+    /// Write N like 500 or 1M. Each part has the header. Without a key, the records keep their input order.
     #[arg(long, value_name = "N", value_parser = parse_rows, help_heading = OUTPUT)]
     pub rows: Option<u64>,
     /// Write parts of up to SIZE, such as 100MB
