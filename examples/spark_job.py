@@ -2,9 +2,10 @@
 
     spark-submit [Spark's options] spark_job.py --output DIR -- invite|class|sort [its flags] FILE...
 
-`cat DIR/part-*` is what the same command writes on one machine. Each FILE is one task, and has to
-be at the same path on every executor. tiersort, found on PATH or shipped with `--files`, reads it
-and makes the keys. Spark shuffles, retries and commits. No record passes through the driver.
+`cat DIR/part-*` is what the same command writes on one machine. Each FILE, or file in a folder, is
+one task, and has to be at the same path on every executor. tiersort, found on PATH or shipped with
+`--files`, reads it and makes the keys. Spark shuffles, retries and commits. No record passes through
+the driver.
 
 Exit codes are tiersort's: 2 for a wrong call, 3 for bad input, 4 for a failure of the system.
 """
@@ -20,7 +21,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pyspark import RDD, SparkFiles, StorageLevel
@@ -31,6 +32,7 @@ WRONG_CALL, BAD_INPUT, SYSTEM_FAILED = 2, 3, 4
 # Every flag of invite, class and sort is in one of these two. As in getopt, "=" marks those that take a value.
 FORWARDED = [
     *("key=", "reverse", "extract=", "relabel=", "with-filename", "name=", "title=", "class="),
+    *("since=", "until=", "only="),
     *("decimal=", "date-format=", "zone=", "year=", "locale=", "missing="),
     *("format=", "delimiter=", "quote=", "escape=", "zero-terminated", "record-start="),
     *("header", "no-header", "header-lines=", "comment=", "skip=", "strict", "allow="),
@@ -44,6 +46,9 @@ REFUSED = {
     **dict.fromkeys(["compress=", "compress-level="], "compress the parts afterwards"),
     **dict.fromkeys(["stats", "stats-file=", "progress"], "Spark's own pages show the counts and the progress"),
     **dict.fromkeys(["keyed", "shard="], "the job gives it to each task itself"),
+    "message-format=": "Spark writes lines of its own on standard error",
+    **dict.fromkeys(["rows=", "bytes=", "into="], "give sort, with --output and --parts before the --"),
+    **dict.fromkeys(["keep=", "duplicates", "top="], "dedupe and count need one machine; apply them to the parts"),
     "footer-start=": "a footer has no key to be shuffled by; cut the footers off first",
     "output=": "name a folder with --output, before the --",
     "help": "see tiersort help, or put --help before the --",
@@ -72,7 +77,7 @@ MAX_PARTS = 100_000
 DEFAULT_LIMITS = {"--memory": "256MiB", "--threads": "1"}
 ESCAPE = re.compile(rb"\\(0000|.)")
 UNESCAPED = {b"\\": b"\\", b"n": b"\n", b"r": b"\r", b"0000": b"\0"}
-# How the warning for a doubt ends.
+# How a warning or a note ends.
 DOUBT_KIND = re.compile(r"--allow ([a-z-]+)\Z")
 
 
@@ -92,10 +97,11 @@ class Shard:
     """What the driver learns of one run of tiersort."""
 
     status: int = 0
-    error: str = ""
+    # Its error, or else its warnings and notes.
+    said: str = ""
     # From `--stats`, if it succeeded.
-    doubts: dict[str, str] = field(default_factory=dict)
-    other_warnings: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    has_records: bool = False
     facts: set[int] = field(default_factory=set)
     absent_columns: set[str] = field(default_factory=set)
     # The first two tiers that have records. Of any two, one is listed and not `*`.
@@ -107,11 +113,8 @@ class Shard:
     size: int = 0
 
     def take_stats(self, stats: dict[str, Any]) -> None:
-        for warning in stats["warnings"]:
-            if kind := DOUBT_KIND.search(warning):
-                self.doubts[kind[1]] = warning
-            else:
-                self.other_warnings.append(warning)
+        self.doubts = [kind for text in stats["warnings"] + stats["notes"] for kind in DOUBT_KIND.findall(text)]
+        self.has_records = stats["records"] > 0
         self.facts = set(stats.get("facts", []))
         self.absent_columns = set(stats.get("absent_columns", []))
         self.tiers = [rank for rank, tier in enumerate(stats.get("tiers", [])) if tier["count"]][:2]
@@ -144,7 +147,7 @@ def parse_call(call: list[str]) -> tuple[list[str], list[str]]:
             value = value.removeprefix("=")
         flags.append(f"--{name}{value}")
     if len(words) < 2 or words[0] not in ("invite", "class", "sort"):
-        raise wrong_call("after the --, give invite, class or sort, its flags, and the files")
+        raise wrong_call("after the --, give invite, class or sort, its flags, and files; the rest need one machine")
     if "-" in words:
         raise wrong_call("standard input cannot be read across machines; name files")
     given = {flag.partition("=")[0] for flag in flags}
@@ -190,23 +193,70 @@ def original_bytes(escaped: bytes) -> bytes:
     return b"".join(pieces)
 
 
-def keyed_lines(job: Job, flags: list[str], files: list[str], shard: Shard) -> Iterator[bytes]:
+def output_lines(job: Job, arguments: list[str], shard: Shard) -> Iterator[bytes]:
     """Runs tiersort, and notes in `shard` how it ended."""
-    command = [find_binary(), *job.command, "--keyed", "--stats", *flags, "--", *files]
-    folder = job.folder if os.path.isdir(job.folder) else None
+    command = [find_binary(), *arguments]
     with tempfile.TemporaryFile() as errors:
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors) as process:
+        with subprocess.Popen(command, cwd=start_folder(job), stdout=subprocess.PIPE, stderr=errors) as process:
             yield from process.stdout or []
         errors.seek(0)
-        said = errors.read().decode(errors="replace").rstrip("\n")
+        shard.said = errors.read().decode(errors="replace").rstrip("\n")
     shard.status = process.returncode
-    if shard.status == 0:
-        shard.take_stats(json.loads(said.rpartition("\n")[2]))
-    elif shard.status in (WRONG_CALL, BAD_INPUT):
-        shard.error = said
-    else:
+    if shard.status not in (0, WRONG_CALL, BAD_INPUT):
         # The system failed, so Spark's retry may well succeed.
-        raise RuntimeError(said or f"spark_job.py: tiersort ended with status {shard.status}")
+        raise RuntimeError(shard.said or f"spark_job.py: tiersort ended with status {shard.status}")
+
+
+def start_folder(job: Job) -> str:
+    return job.folder if os.path.isdir(job.folder) else os.curdir
+
+
+def keyed_lines(job: Job, flags: list[str], files: list[str], shard: Shard) -> Iterator[bytes]:
+    yield from output_lines(job, [*job.command, "--keyed", "--stats", *flags, "--", *files], shard)
+    if shard.status == 0:
+        shard.said, _, stats = shard.said.rpartition("\n")
+        shard.take_stats(json.loads(stats))
+
+
+def files_below(start: str, folder: str) -> Iterator[str]:
+    """The files that tiersort takes from `folder`, which may be relative to `start`."""
+    for entry in os.scandir(os.path.join(start, folder)):
+        path = os.path.join(folder, entry.name)
+        if entry.name.startswith((".", "_")):
+            continue
+        if not entry.is_dir():
+            yield path
+        elif not entry.is_symlink():
+            yield from files_below(start, path)
+
+
+def natural_key(path: str) -> tuple[bytes, bytes]:
+    """Runs of digits compare as numbers. Paths that are equal so, as 01 and 1 are, go by their bytes."""
+
+    def by_length(digits: re.Match[bytes]) -> bytes:
+        number = digits[0].lstrip(b"0")
+        return b"0" + bytes([len(number)]) + number
+
+    return re.sub(rb"[0-9]+", by_length, os.fsencode(path)), os.fsencode(path)
+
+
+def find_files(job: Job) -> tuple[list[str], Shard]:
+    """The job's files with each folder's in its place, and what tiersort has to say about the folders."""
+    start = start_folder(job)
+    folders = [name for name in job.files if os.path.isdir(os.path.join(start, name))]
+    verdict = Shard()
+    if folders:
+        # This looks only at the start of each file, and stops at one that is not text.
+        flags = [flag for flag in job.command if flag.startswith(("--allow=", "--memory="))]
+        if {"--zero-terminated", "--delimiter=\\0"} & {*job.command}:
+            flags.append("--zero-terminated")
+        for _ in output_lines(job, ["inspect", "--format=lines", *flags, "--", *folders], verdict):
+            pass
+    files = []
+    for name in job.files:
+        files += sorted(files_below(start, name), key=natural_key) if name in folders else [name]
+    # Folders with no files are an empty input.
+    return files or [os.devnull], verdict
 
 
 def read_shard(job: Job, index: int) -> Iterator[tuple[bytes, bytes] | Shard]:
@@ -240,6 +290,8 @@ def witnesses(shards: list[Shard]) -> list[int]:
         if shard.preamble:
             shown.append("preamble")
         if shard.least_key:
+            shown.append("chosen records")
+        if shard.has_records:
             shown += ["records", *(("column", name) for name in ever_absent - shard.absent_columns)]
         for thing in shown:
             first.setdefault(thing, index)
@@ -257,20 +309,24 @@ def judge(job: Job, indices: list[int]) -> Shard:
     return verdict
 
 
-def verify(shards: list[Shard], verdict: Shard) -> list[str]:
-    """Fails as one machine would have, or gives the warnings."""
+def report(verdict: Shard) -> None:
+    """Fails as that run of tiersort did, or passes on its warnings and notes."""
+    if verdict.status:
+        raise Failure(verdict.status, verdict.said)
+    if verdict.said:
+        print(verdict.said, file=sys.stderr)
+
+
+def verify(shards: list[Shard], verdict: Shard) -> None:
+    """Fails or warns as one machine would have."""
     for shard in [verdict, *shards]:
         if shard.status:
-            raise Failure(shard.status, shard.error)
+            report(shard)
     # Later shards are told of no file with records, so each would settle the format for itself.
-    with_records = [index for index, shard in enumerate(shards) if shard.least_key]
+    with_records = [index for index, shard in enumerate(shards) if shard.has_records]
     if sum(bool(shard.preamble) for shard in shards) > 1 or (with_records[1:] and with_records[0] >= EARLIER_FILES):
         raise wrong_call(f"the first {EARLIER_FILES} files have no records; leave them out")
-    # These are about a file's lines above the records. Shards repeat those of the files before them.
-    others = list(dict.fromkeys(warning for shard in shards for warning in shard.other_warnings))
-    if len(others) > 1:
-        others = [f"{others[0]}\n  and likewise for {len(others) - 1} more of the files"]
-    return [*others, *verdict.doubts.values()]
+    report(verdict)
 
 
 def line_end(shards: list[Shard]) -> bytes:
@@ -311,13 +367,15 @@ def run(spark: SparkSession, job: Job) -> None:
     if exists(spark, job.output):
         raise wrong_call(f"{job.output!r} exists already; remove it, or name another folder")
     context = spark.sparkContext
+    # On an executor, since the driver may have neither tiersort nor the files.
+    ((files, of_folders),) = context.parallelize([job], 1).map(find_files).collect()
+    report(of_folders)
+    job = replace(job, files=files)
     indices = context.parallelize(range(len(job.files)), len(job.files))
     read = indices.flatMap(lambda index: read_shard(job, index)).persist(StorageLevel.DISK_ONLY)
     shards = read.flatMap(lambda item: [item] if isinstance(item, Shard) else []).collect()
-    # On an executor, since the driver may have neither tiersort nor the files.
     (verdict,) = context.parallelize([witnesses(shards)], 1).map(lambda chosen: judge(job, chosen)).collect()
-    for warning in verify(shards, verdict):
-        print(f"tiersort: warning: {warning}", file=sys.stderr)
+    verify(shards, verdict)
     save(spark, read.flatMap(lambda item: [] if isinstance(item, Shard) else [item]), shards, job)
 
 

@@ -55,6 +55,15 @@ READINGS = {
         [SYSLOG, JAVA_LOG, ACCESS_LOG, JSON_LOG],
     ),
     "a zone that looks like a flag": ("sort -k time:date --zone -01:00 --format log", [JAVA_LOG, ACCESS_LOG]),
+    "a window": (
+        "sort -k time:date --zone UTC --since '2024-03-05 08:30' --until '2024-03-05 10:00'",
+        [JSON_LOG, JAVA_LOG, ACCESS_LOG],
+    ),
+    "only some tiers": (
+        "sort -k id:num --only level=error --strict",
+        [b"id,level\n1,[error]\nnone,info\n", b"id,level\n4,error\n", b"id,level\n2,error\n"],
+    ),
+    "buckets": ("sort -k time:hour:desc --zone Asia/Kolkata", [JAVA_LOG, ACCESS_LOG, JSON_LOG]),
     "levels": ("sort -k level=error,warn,* --format=log --strict", [JAVA_LOG, JSON_LOG]),
     "records of many lines": ("sort -k 2 --record-start ^@", [b"@ b\n x\n@ a\n", b"@ a\n y\n"]),
     "whole lines, reversed": ("sort -r", [b"b\n\n# a\na\r\n", b"\n \nab\na"]),

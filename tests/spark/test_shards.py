@@ -1,6 +1,7 @@
 """All that the job does apart from Spark, with a plain sort in place of the shuffle."""
 
 import contextlib
+import dataclasses
 import io
 import os
 import re
@@ -19,6 +20,7 @@ DOUBTS = [
     ("sort -k time:date", [SYSLOG, JANUARY, SYSLOG, DECEMBER, JANUARY + DECEMBER], "--allow year-end"),
     ("sort -k time:date", [JAVA_LOG, JAVA_LOG, ACCESS_LOG], "--allow mixed-zones"),
     ("sort -k level=error,*", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
+    ("sort -k id --only level=error", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
     ("sort -k n:num", [b"k,n\nd,4\n", TOTALLED, TOTALLED], "--allow total-row"),
     ("sort -k k --zone UTC", [b"k,n\na,1\n", b"k,n\nb,1\n"], "--allow unused-flag"),
 ]
@@ -35,16 +37,20 @@ ERRORS = [
 def without_spark(call):
     """The status, the output and the messages."""
     try:
-        job = spark_job.parse_arguments(["--output", "out", "--", *call])
-        items = [item for index in range(len(job.files)) for item in spark_job.read_shard(job, index)]
-        shards = [item for item in items if isinstance(item, spark_job.Shard)]
-        warnings = spark_job.verify(shards, spark_job.judge(job, spark_job.witnesses(shards)))
+        with contextlib.redirect_stderr(io.StringIO()) as said:
+            job = spark_job.parse_arguments(["--output", "out", "--", *call])
+            files, of_folders = spark_job.find_files(job)
+            spark_job.report(of_folders)
+            job = dataclasses.replace(job, files=files)
+            items = [item for index in range(len(job.files)) for item in spark_job.read_shard(job, index)]
+            shards = [item for item in items if isinstance(item, spark_job.Shard)]
+            spark_job.verify(shards, spark_job.judge(job, spark_job.witnesses(shards)))
         end = spark_job.line_end(shards)
     except spark_job.Failure as failure:
         return failure.args[0], b"", failure.args[1] + "\n"
     records = sorted(item for item in items if isinstance(item, tuple))
     output = b"".join([*(shard.preamble for shard in shards), *(record + end for _, record in records)])
-    return 0, output, "".join(f"tiersort: warning: {warning}\n" for warning in warnings)
+    return 0, output, said.getvalue()
 
 
 class Shards(WithFiles):
@@ -86,9 +92,28 @@ class Shards(WithFiles):
 
     def test_comments_that_are_dropped_are_told_of_once(self):
         call = self.call("sort -k k", [b"# %d\nk,n\na,1\n" % number for number in range(4)])
-        status, output, said = without_spark(call)
-        self.assertEqual((status, output), one_machine(call)[:2])
-        self.assertRegex(said, r"\Atiersort: warning: shard 1: the lines above .*\n.* 2 more of the files\n\Z")
+        self.assertEqual(self.same_as_one_machine([*call, "--strict"], 0).count("--allow different-preambles"), 1)
+
+    def test_a_folder_is_read_as_on_one_machine(self):
+        Path("empty").mkdir()
+        self.same_as_one_machine(["sort", "-k", "k", "empty"], 0)
+        names = ["10", "2", "02", "a.csv", "a/9", "a/10", "a-1/x", "dt=1/x", "_SUCCESS", ".crc", "_temporary/0"]
+        for name in names:
+            Path("in", name).parent.mkdir(parents=True, exist_ok=True)
+            Path("in", name).write_text(f"k,name\nsame,{name}\n")
+        Path("in/link").symlink_to("a")
+        call = ["sort", "-k", "k", "in/a", "empty", "in"]
+        self.assertIn("--allow folder-values", self.same_as_one_machine(call, 0))
+        self.assertEqual(self.same_as_one_machine([*call, "--allow", "folder-values"], 0), "")
+        Path("in/image").write_bytes(b"\x89PNG\r\n\x1a\n\0\0")
+        self.assertIn("in/image", self.same_as_one_machine(call, 3))
+
+    def test_files_before_the_window_still_settle_the_format(self):
+        call = self.call(
+            "sort -k time:date --since '2024-03-06'", [JAVA_LOG] * 3 + [JAVA_LOG.replace(b"-05", b"-06")] * 2
+        )
+        with mock.patch.object(spark_job, "EARLIER_FILES", 2):
+            self.same_as_one_machine(call, 0)
 
     def test_what_cannot_be_done_across_machines_is_refused(self):
         gff = b"##gff-version 3\nchr1\t.\tgene\t1\t9\t.\t+\t.\tID=a\n"
@@ -99,6 +124,7 @@ class Shards(WithFiles):
             ("sort -", [], 2, "standard input"),
             ("sort -n", [b"a\n"], 2, "-n not recognized"),
             ("merge", [b"a\n"], 2, "invite, class or sort"),
+            ("dedupe", [b"a\n"], 2, "need one machine"),
             *(
                 (f"sort --{flag}{'1' * flag.endswith('=')}", [b"a\n"], 2, why)
                 for flag, why in spark_job.REFUSED.items()
@@ -125,7 +151,8 @@ class Shards(WithFiles):
                 flag = name + "=" * bool(value)
                 flags.add(flag)
                 short |= dict.fromkeys(filter(None, [letter, *re.findall(r"alias(?:es)?:\s+-(\w)", entry)]), flag)
-        self.assertEqual(flags, {*spark_job.FORWARDED, *spark_job.REFUSED})
+        of_other_commands = {"rows=", "bytes=", "into=", "keep=", "duplicates", "top="}
+        self.assertEqual(flags | of_other_commands, {*spark_job.FORWARDED, *spark_job.REFUSED})
         self.assertEqual(short, spark_job.SHORT)
 
     def test_a_spark_that_cannot_start_is_a_failure_of_the_system(self):

@@ -71,6 +71,12 @@ class InOneSession(WithFiles):
         self.assertEqual(ran, one_machine(call))
         self.assertIn("--allow year-end", ran[2])
 
+    def test_a_folder(self):
+        Path("in").mkdir()
+        for name in ["part-10", "part-9", "_SUCCESS"]:
+            Path("in", name).write_text(f"k,name\nsame,{name}\n")
+        self.assertEqual(self.run_job(["sort", "-k", "k", "in"]), (0, b"k,name\nsame,part-9\nsame,part-10\n", ""))
+
     def test_bad_input_and_a_missing_file_end_as_on_one_machine(self):
         call = self.call("invite", [b"a other\n", b"b other\nc chef\n"])
         for failing, status in [(call, 3), (["invite", "shard 0", "absent"], 4)]:
