@@ -196,7 +196,7 @@ fn huge_cells_that_are_not_utf_8() {
     for first in [b"1", b"2"] {
         file.write_all(first).unwrap();
         // In UTF-8, the euro sign takes three bytes.
-        (0..7 * KIB).for_each(|_| file.write_all(&[0x80; KIB]).unwrap());
+        (0..7000).for_each(|_| file.write_all(&[0x80; 1000]).unwrap());
         file.write_all(b",1\n").unwrap();
     }
     file.flush().unwrap();

@@ -61,10 +61,9 @@ pub(super) fn never_refused(subject: &str) -> Error {
 
 #[inline(never)]
 fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
-    if text.len() > PIECE {
-        // Growing would hold a huge key twice. Room for its record costs nothing until it is used.
-        key.room(TextKey(style).key_len_at_most(text) + text.len() + PIECE);
-    }
+    // Growing would hold a huge key twice, and room costs nothing until it is used. Folded text may
+    // be three times as long, and its record follows.
+    key.room(if style.nocase { 4 * text.len() + PIECE } else { text.len() });
     in_pieces(text, style, |piece| {
         if style.natural {
             encoding::write_natural(piece, style.nocase, key);
