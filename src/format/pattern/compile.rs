@@ -13,13 +13,15 @@ use crate::memory::{KIB, MIB};
 /// The regex crate's own limit.
 const MAX_SIZE: usize = 10 * MIB;
 const DFA_CACHE: usize = 256 * KIB;
+/// The most that the two lazy DFAs and the backtracker keep.
+pub const OTHER_CACHES: usize = 3 * DFA_CACHE;
 
 pub struct Compiled {
     pub regex: Regex,
     pub group_names: Vec<String>,
     /// Finds the places where a match may start, if that is quick.
     pub prefix: Option<Prefilter>,
-    /// What the slowest engine's cache takes. Those of the others have small limits.
+    /// What the slowest engine's cache takes.
     pub cache_size: usize,
 }
 

@@ -10,7 +10,7 @@ use regex_automata::meta::Cache;
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_automata::{Anchored, Input};
 
-use self::compile::{Compiled, compile};
+use self::compile::{Compiled, OTHER_CACHES, compile};
 use crate::error::Result;
 use crate::memory::{Budget, KIB, Reservation};
 use crate::parallel::lock;
@@ -46,9 +46,10 @@ impl Pattern {
     ) -> Result<Self> {
         let compiled = compile(text, wanted, flag)?;
         // Only one cache is reserved, so that a refusal does not depend on the threads.
-        let per_cache = compiled.cache_size.saturating_sub(SMALL);
         let mut memory = budget.reserve("a pattern of this size");
-        memory.grow_to(compiled.regex.memory_usage().saturating_sub(SMALL) + per_cache)?;
+        memory
+            .grow_to((compiled.regex.memory_usage() + compiled.cache_size).saturating_sub(SMALL))?;
+        let per_cache = compiled.cache_size + OTHER_CACHES;
         let spare = (1..budget.plan.threads).take_while(|_| budget.try_spare(per_cache)).count();
         let caches = (0..=spare).map(|_| Mutex::default()).collect();
         Ok(Self(Arc::new(Shared { text: text.into(), compiled, caches, _memory: memory })))
