@@ -4,6 +4,9 @@
 ///
 /// [`Cpu::run`] gives one to a [`Kernel`]. All implementations give the same answers, and none fails.
 pub trait Vectors: Copy {
+    /// Whether [`Self::positions`] takes only a few instructions.
+    const HAS_QUICK_POSITIONS: bool;
+
     /// The position of the first line feed.
     fn find_line_feed(self, haystack: &[u8]) -> Option<usize>;
 
@@ -95,6 +98,8 @@ impl Cpu {
 pub struct Portable;
 
 impl Vectors for Portable {
+    const HAS_QUICK_POSITIONS: bool = false;
+
     #[inline(always)]
     fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
         memchr::memchr(b'\n', haystack)
@@ -161,6 +166,8 @@ mod x86 {
     }
 
     impl Vectors for Avx2 {
+        const HAS_QUICK_POSITIONS: bool = true;
+
         #[inline(always)]
         fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
             self.line_feed.find(haystack)

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::bits::{self, spread};
 use crate::cpu::Vectors;
 use crate::input::LineEnds;
 use crate::memory::KIB;
@@ -79,23 +80,71 @@ impl Line {
 /// Finds the line feeds of a chunk, a cache-sized block at a time.
 pub struct LineFeeds<'a> {
     found: [&'a mut [u32]; 2],
+    /// Whether the lines of the last block were.
+    are_short: bool,
 }
 
 impl<'a> LineFeeds<'a> {
     pub const BLOCK: usize = 16 * KIB;
+    /// From this mean length on, memchr is the quicker way.
+    const LONG: usize = 96;
 
     pub fn new(scratch: &'a mut Vec<u32>) -> Self {
         scratch.resize(Self::BLOCK + Self::BLOCK / 2, 0);
-        Self { found: scratch.split_at_mut(Self::BLOCK).into() }
+        Self { found: scratch.split_at_mut(Self::BLOCK).into(), are_short: true }
     }
 
     /// The positions of the line feeds in the block that begins at `start`.
-    ///
+    #[inline(always)]
+    pub fn find<V: Vectors>(&mut self, chunk: &[u8], start: usize, vectors: V) -> &[u32] {
+        let end = chunk.len().min(start + Self::BLOCK);
+        let count = if V::HAS_QUICK_POSITIONS && self.are_short {
+            vectors.apart(
+                #[inline(always)]
+                || self.find_short(chunk, start, end, vectors),
+            )
+        } else {
+            self.find_by_memchr(chunk, start, end, vectors)
+        };
+        self.are_short = end - start < Self::LONG * count;
+        &self.found[0][..count]
+    }
+
+    /// The fast path. memchr ends each search at a branch, which short lines leave to chance.
+    #[inline(always)]
+    fn find_short(
+        &mut self,
+        chunk: &[u8],
+        start: usize,
+        end: usize,
+        vectors: impl Vectors,
+    ) -> usize {
+        let found = &mut *self.found[0];
+        let (parts, rest) = chunk[start..end].as_chunks();
+        let mut count = 0;
+        for (part, at) in parts.iter().zip((start as u32..).step_by(bits::BLOCK)) {
+            let line_feeds = vectors.positions(part, [b'\n']);
+            let room = found[count..].first_chunk_mut().expect("there is a place for each byte");
+            spread::<4>(line_feeds, room, |bits| at + bits.trailing_zeros());
+            count += line_feeds.count_ones() as usize;
+        }
+        for at in memchr::memchr_iter(b'\n', rest) {
+            found[count] = (end - rest.len() + at) as u32;
+            count += 1;
+        }
+        count
+    }
+
     /// Each search has to wait for the one before it, so the block's two halves are searched by
     /// turns. That nearly halves the time on short lines.
     #[inline(never)]
-    pub fn find(&mut self, chunk: &[u8], start: usize, vectors: impl Vectors) -> &[u32] {
-        let end = chunk.len().min(start + Self::BLOCK);
+    fn find_by_memchr(
+        &mut self,
+        chunk: &[u8],
+        start: usize,
+        end: usize,
+        vectors: impl Vectors,
+    ) -> usize {
         let middle = start.midpoint(end + 1);
         let [first, second] = self.found.each_mut().map(|found| &mut found[..]);
         let (mut left, mut right) = (&chunk[start..middle], &chunk[middle..end]);
@@ -118,14 +167,27 @@ impl<'a> LineFeeds<'a> {
         let right_count =
             both + second[both..].iter_mut().map_while(|slot| step(&mut right, end, slot)).count();
         first[left_count..][..right_count].copy_from_slice(&second[..right_count]);
-        &first[..left_count + right_count]
+        left_count + right_count
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cpu::Portable;
+    use crate::cpu::{Cpu, Kernel};
+
+    struct AllLineFeeds<'a>(&'a [u8]);
+
+    impl Kernel for AllLineFeeds<'_> {
+        type Output = Vec<u32>;
+
+        fn run(self, vectors: impl Vectors) -> Vec<u32> {
+            let mut scratch = Vec::new();
+            let mut line_feeds = LineFeeds::new(&mut scratch);
+            let starts = (0..self.0.len()).step_by(LineFeeds::BLOCK);
+            starts.flat_map(|start| line_feeds.find(self.0, start, vectors).to_vec()).collect()
+        }
+    }
 
     #[test]
     fn every_line_feed_is_found_in_order() {
@@ -133,11 +195,10 @@ mod tests {
         for (len, one_in) in [(1, 1), (2, 1), (99, 3), (40_000, 1), (40_001, 20), (40_000, 9000)] {
             let chunk: Vec<u8> =
                 (0..len).map(|_| if rng.usize(..one_in) == 0 { b'\n' } else { b'x' }).collect();
-            let mut scratch = Vec::new();
-            let mut line_feeds = LineFeeds::new(&mut scratch);
-            let starts = (0..len).step_by(LineFeeds::BLOCK);
-            let found = starts.flat_map(|start| line_feeds.find(&chunk, start, Portable).to_vec());
-            assert!(found.eq(memchr::memchr_iter(b'\n', &chunk).map(|at| at as u32)));
+            let expected = Vec::from_iter(memchr::memchr_iter(b'\n', &chunk).map(|at| at as u32));
+            for portable in [false, true] {
+                assert_eq!(Cpu { portable, plain: false }.run(AllLineFeeds(&chunk)), expected);
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ pub fn short_key(
 ) -> Option<usize> {
     let (bytes, len) = (text.within(), text.len());
     let as_integer = match vectors.digit_pairer() {
-        Some(pair_digits) => vector::integer(text.load(), len, descending, room, pair_digits),
+        Some(pair_digits) => vector::integer(bytes, len, descending, room, pair_digits),
         None => integer(text.load(), len, descending, room),
     };
     if as_integer.is_some() {

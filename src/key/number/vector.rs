@@ -30,12 +30,13 @@ const ORDERS: [[[u8; 16]; MAX_LEN + 2]; 2] = {
 /// Takes the first `len` of `bytes` if they are digits with no leading zero.
 #[inline(always)]
 pub fn integer(
-    bytes: [u8; 16],
+    bytes: Option<&[u8; 64]>,
     len: usize,
     descending: bool,
     key: &mut [u8; 16],
     pair_digits: impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>,
 ) -> Option<usize> {
+    let bytes = *bytes?.first_chunk()?;
     if !(1..=MAX_LEN).contains(&len) || bytes[0] == b'0' {
         return None;
     }
