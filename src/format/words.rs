@@ -7,7 +7,9 @@ use super::csv::Dialect;
 use super::line::Line;
 use super::text::trim;
 use super::{Cells, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted};
+use crate::cpu::{Portable, Vectors};
 use crate::input::LineEnds;
+use crate::memory::array_at;
 use crate::record::ChunkError;
 
 #[derive(Clone)]
@@ -26,6 +28,26 @@ pub fn words(bytes: &[u8], text: Range<usize>) -> impl Iterator<Item = Range<usi
         at = bytes[start..text.end].iter().position(is_gap).map_or(text.end, |len| start + len);
         Some(start..at)
     })
+}
+
+/// The fast twin of [`words`]: appends where each starts and ends, until `edges` has at least
+/// `wanted`. It declines near the end of `bytes`.
+#[inline(always)]
+fn find_edges(bytes: &[u8], text: Range<usize>, wanted: usize, edges: &mut Vec<u32>) -> Option<()> {
+    let mut follows_gap = 1;
+    let mut at = text.start;
+    while at <= text.end && edges.len() < wanted {
+        let past_end = u64::MAX.unbounded_shl((text.end - at).min(64) as u32);
+        let gaps = Portable.positions(array_at(bytes, at)?, *b" \t") | past_end;
+        let mut changes = gaps ^ (gaps << 1 | follows_gap);
+        while changes != 0 {
+            edges.push(at as u32 + changes.trailing_zeros());
+            changes &= changes - 1;
+        }
+        follows_gap = gaps >> 63;
+        at += 64;
+    }
+    Some(())
 }
 
 impl RecordFormat for Words {
@@ -49,7 +71,7 @@ impl RecordFormat for Words {
     }
 
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
-        Reader { record_start: self.record_start.as_ref(), wanted, cells: Vec::new() }
+        Reader { record_start: self.record_start.as_ref(), wanted, edges: Vec::new() }
     }
 
     fn label(&self, text: &str) -> Option<Label> {
@@ -71,20 +93,28 @@ impl fmt::Display for Words {
 struct Reader<'a> {
     record_start: Option<&'a Pattern>,
     wanted: Wanted<'a>,
-    cells: Vec<Range<u32>>,
+    /// Where each word starts and ends.
+    edges: Vec<u32>,
 }
 
 impl RecordReader for Reader<'_> {
     #[inline]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let line = Line::at(bytes, start, self.wanted.ends);
-        self.cells.clear();
+        self.edges.clear();
         if trim(&bytes[line.text()]).is_empty() {
             return Ok(Next::Blank { end: line.end });
         }
-        for word in words(bytes, line.text()).take(self.wanted.cells) {
-            self.cells.push(word.start as u32..word.end as u32);
+        let wanted = self.wanted.cells.saturating_mul(2);
+        if self.wanted.cpu.plain
+            || find_edges(bytes, line.text(), wanted, &mut self.edges).is_none()
+        {
+            self.edges.clear();
+            for word in words(bytes, line.text()).take(self.wanted.cells) {
+                self.edges.extend([word.start as u32, word.end as u32]);
+            }
         }
+        self.edges.truncate(wanted);
         let end = match self.record_start {
             Some(pattern) => {
                 line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
@@ -98,16 +128,38 @@ impl RecordReader for Reader<'_> {
 impl Cells for Reader<'_> {
     #[inline(always)]
     fn width(&self) -> usize {
-        self.cells.len()
+        self.edges.len() / 2
     }
 
     #[inline(always)]
     fn cell(&self, column: usize) -> Option<Range<usize>> {
-        self.cells.get(column).map(|word| word.start as usize..word.end as usize)
+        self.edges.as_chunks().0.get(column).map(|&[start, end]| start as usize..end as usize)
     }
 
     #[inline(always)]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
         Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edges_are_those_of_the_plain_words() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for _ in 0..2000 {
+            let gaps = rng.u8(1..40);
+            let byte =
+                |_| if rng.u8(..40) < gaps { *rng.choice(b" \t").unwrap() } else { rng.u8(..) };
+            let bytes: Vec<_> = (0..300).map(byte).collect();
+            let start = rng.usize(..40);
+            let text = start..start + rng.choice([0, 1, 63, 64, 65, 128, 150]).unwrap();
+            let mut edges = Vec::new();
+            find_edges(&bytes, text.clone(), usize::MAX, &mut edges).unwrap();
+            let plain = words(&bytes, text).flat_map(|word| [word.start as u32, word.end as u32]);
+            assert_eq!(edges, plain.collect::<Vec<_>>());
+        }
     }
 }

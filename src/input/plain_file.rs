@@ -37,9 +37,9 @@ impl PlainFile {
     }
 
     /// The lines from the start of the rest up to `end`, where a line starts.
-    pub fn lines_before(&self, end: u64, ends: LineEnds) -> UnreadLines {
+    pub fn lines_before(&self, end: u64, ends: LineEnds) -> Arc<UnreadLines> {
         let file = Self { rest: self.rest.start..end, ..self.clone() };
-        UnreadLines { file, ends, count: OnceLock::new() }
+        Arc::new(UnreadLines { file, ends, count: OnceLock::new() })
     }
 }
 

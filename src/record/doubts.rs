@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::doubt::Doubt;
 use crate::error::{Error, ErrorKind, Result};
-use crate::input::Origin;
+use crate::input::{Origin, UnreadLines};
 use crate::parallel::lock;
 
 /// More of a line than any message shows.
@@ -16,18 +16,25 @@ const MAX_TEXT_LEN: usize = 1024;
 pub struct Location {
     pub file_number: usize,
     pub file: String,
-    pub line: u64,
+    /// Without the `unread` lines above it.
+    line: u64,
+    pub unread: Option<Arc<UnreadLines>>,
     text: Vec<u8>,
 }
 
 impl Location {
     pub fn new(origin: &Origin, line: u64, text: &[u8]) -> Self {
         let text = text[..text.len().min(MAX_TEXT_LEN)].to_vec();
-        Self { file_number: origin.number, file: origin.name.clone(), line, text }
+        Self { file_number: origin.number, file: origin.name.clone(), line, unread: None, text }
+    }
+
+    /// After a seek, this has to read the file up to here.
+    pub fn line(&self) -> u64 {
+        self.line + self.unread.as_deref().map_or(0, UnreadLines::count)
     }
 
     pub fn blame(&self, error: Error) -> Error {
-        error.showing(&self.text).at(&self.file, self.line)
+        error.showing(&self.text).at(&self.file, self.line())
     }
 
     fn position(&self) -> (usize, u64) {

@@ -73,6 +73,11 @@ impl<'a> Item<'a> {
     }
 
     #[inline(always)]
+    pub fn key_span(self) -> Span<'a> {
+        Span::new(self.padded, self.key_start..self.key_end)
+    }
+
+    #[inline(always)]
     pub fn key_len(self) -> usize {
         self.key_end - self.key_start
     }

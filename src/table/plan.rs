@@ -132,7 +132,8 @@ impl FilePlan {
             && self.is_plain_copy()
             && !self.is_record_its_key()
             && REFERENCED_LENGTHS.contains(&self.mean_len)
-            // It would stay resident behind the records that are kept.
+            // What is not sorted would stay resident among the records that are.
+            && self.keys.ordering == self.keys.len()
             && self.footer_start.is_none()
     }
 

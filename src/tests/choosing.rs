@@ -55,7 +55,8 @@ impl Shape {
     }
 
     fn file<'a>(self, records: impl IntoIterator<Item = &'a Record>) -> String {
-        self.header().to_owned() + &records.into_iter().map(|record| &*record.text).collect::<String>()
+        self.header().to_owned()
+            + &records.into_iter().map(|record| &*record.text).collect::<String>()
     }
 }
 
@@ -83,27 +84,41 @@ fn a_window_and_tiers_choose_before_every_other_selection() {
         let by_level = choose(order(&["level=warn,error"]));
         let mut expected = chosen.clone();
         expected.sort_by_key(|record| Reverse(record.level));
-        let sorted = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-            let report = crate::sort(&by_level, inputs, out, options)?;
-            assert_eq!((report.records, report.written), (120, chosen.len() as u64));
-            Ok(report)
-        });
+        let sorted = every_way(
+            &files,
+            &mut rng,
+            |options| options,
+            |inputs, out, options| {
+                let report = crate::sort(&by_level, inputs, out, options)?;
+                assert_eq!((report.records, report.written), (120, chosen.len() as u64));
+                Ok(report)
+            },
+        );
         assert_eq!(text(sorted), shape.file(expected), "{shape:?}");
 
         let latest = choose(order(&["time:date:desc"])).unique(true);
         let mut expected = chosen.clone();
         expected.sort_by_key(|record| Reverse(record.second));
         expected.dedup_by_key(|record| record.second);
-        let sorted = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-            crate::sort(&latest, inputs, out, options)
-        });
+        let sorted = every_way(
+            &files,
+            &mut rng,
+            |options| options,
+            |inputs, out, options| crate::sort(&latest, inputs, out, options),
+        );
         assert_eq!(text(sorted), shape.file(expected), "{shape:?}");
 
-        let counted = every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-            crate::count(&by_level, inputs, out, options)
-        });
+        let counted = every_way(
+            &files,
+            &mut rng,
+            |options| options,
+            |inputs, out, options| crate::count(&by_level, inputs, out, options),
+        );
         let warnings = chosen.iter().filter(|record| record.level == 1).count();
-        assert_eq!(text(counted), format!("{warnings}\twarn\n{}\terror\n", chosen.len() - warnings));
+        assert_eq!(
+            text(counted),
+            format!("{warnings}\twarn\n{}\terror\n", chosen.len() - warnings)
+        );
     }
 }
 
@@ -112,17 +127,21 @@ fn dedupe_keeps_the_first_the_last_or_all_repeats_in_input_order() {
     let mut rng = Rng::with_seed(61);
     for longest in [1, 5] {
         let name = |rng: &mut Rng| {
-            let name: String = (0..rng.usize(..=longest)).map(|_| pick(rng, &['a', 'A', 'b'])).collect();
+            let name: String =
+                (0..rng.usize(..=longest)).map(|_| pick(rng, &['a', 'A', 'b'])).collect();
             name + &"z".repeat(pick(rng, &[0, 0, 0, 0, 0, 0, 300]))
         };
         let names: Vec<_> = (0..200).map(|_| name(&mut rng)).collect();
         let row = |at: usize| format!("{at},{}\n", names[at]);
-        let files = [0..120, 120..200].map(|rows| ("n,name\n".to_owned() + &rows.map(row).collect::<String>()).into_bytes());
+        let files = [0..120, 120..200]
+            .map(|rows| ("n,name\n".to_owned() + &rows.map(row).collect::<String>()).into_bytes());
         let mut places = HashMap::<_, Vec<_>>::new();
         for (at, name) in names.iter().enumerate() {
             places.entry(name.to_lowercase()).or_default().push(at);
         }
-        for (keep, limit) in [(Keep::First, 999), (Keep::Last, 999), (Keep::Last, 3), (Keep::Duplicates, 999)] {
+        for (keep, limit) in
+            [(Keep::First, 999), (Keep::Last, 999), (Keep::Last, 3), (Keep::Duplicates, 999)]
+        {
             let is_kept = |at: &usize| {
                 let places = &places[&names[*at].to_lowercase()];
                 match keep {
@@ -157,7 +176,8 @@ fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
         let files = logs.each_ref().map(|log| Shape::Log.file(log).into_bytes());
         let mut all = logs.concat();
         all.sort_by_key(key);
-        let keys: &[_] = if by_level { &["level=error,warn,info", "time:date"] } else { &["time:date"] };
+        let keys: &[_] =
+            if by_level { &["level=error,warn,info", "time:date"] } else { &["time:date"] };
         let mut order = order(keys);
         let mut limit = 99;
         match round / 2 {
@@ -168,7 +188,9 @@ fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
             }
             2 => {
                 order = order.limit_per_tier(1);
-                all.dedup_by_key(|record| if by_level { Some(record.level as u32) } else { record.second });
+                all.dedup_by_key(
+                    |record| if by_level { Some(record.level as u32) } else { record.second },
+                );
             }
             3 => {
                 order = order.only("level=error,info".parse().unwrap());
@@ -202,11 +224,16 @@ fn a_file_s_name_goes_before_every_line_however_its_record_travels() {
         let files = [Shape::Log.file(&records).into_bytes()];
         for key in ["time:date", "level=error,warn,info"] {
             let mut expected = records.clone();
-            expected.sort_by_key(|record| if key == "time:date" { record.second } else { Some(record.level as u32) });
+            expected.sort_by_key(|record| {
+                if key == "time:date" { record.second } else { Some(record.level as u32) }
+            });
             let order = order(&[key]).with_filename(true);
-            let sorted = text(every_way(&files, &mut rng, |options| options, |inputs, out, options| {
-                crate::sort(&order, inputs, out, options)
-            }));
+            let sorted = text(every_way(
+                &files,
+                &mut rng,
+                |options| options,
+                |inputs, out, options| crate::sort(&order, inputs, out, options),
+            ));
             let name = &sorted[..=sorted.find(":2024").unwrap()];
             let lines = sorted.split_inclusive('\n').map(|line| line.strip_prefix(name).unwrap());
             assert_eq!(lines.collect::<String>(), Shape::Log.file(&expected));
@@ -226,9 +253,10 @@ fn merge_file(order: &Order, file: &str, options: &Options) -> crate::Result<(St
 #[test]
 fn seeking_equals_the_full_scan() {
     let mut rng = Rng::with_seed(64);
-    for (shape, key) in SHAPES.into_iter().flat_map(|shape| {
-        ["time:date", "time:date:desc", "time:minute"].map(|key| (shape, key))
-    }) {
+    for (shape, key) in SHAPES
+        .into_iter()
+        .flat_map(|shape| ["time:date", "time:date:desc", "time:minute"].map(|key| (shape, key)))
+    {
         let mut records = shape.records(&mut rng, 30_000, 3000);
         records.sort_by_key(|record| match (record.second, key) {
             (None, _) => u32::MAX,
@@ -260,7 +288,8 @@ fn a_seek_reports_disorder_and_invalid_records_at_their_lines() {
         let error = merge_file(&order, &file, &Options::new()).unwrap_err();
         (error.kind(), error.line().unwrap())
     };
-    let with = |at: u32, text: &str| file(&|second| if second == at { text.into() } else { row(second) });
+    let with =
+        |at: u32, text: &str| file(&|second| if second == at { text.into() } else { row(second) });
     assert_eq!(failure(with(30_005, &row(30_001))), (ErrorKind::OutOfOrder, 30_007));
     assert_eq!(failure(with(30_005, "soon,INFO,n\n")), (ErrorKind::BadInput, 30_007));
     assert_eq!(failure(file(&|second| row(40_000 - second))), (ErrorKind::OutOfOrder, 3));
@@ -278,7 +307,9 @@ fn each_of_two_long_records_in_a_row_has_the_whole_limit() {
     let head = format!("{} INFO a\n", time(1)).repeat(5000);
     let sort = |log: &str| {
         let input = Input::reader("in", log.as_bytes());
-        outcome(|out| crate::sort(&order(&["time:date"]), [input], out, &Options::new().memory(16 << 20)))
+        outcome(|out| {
+            crate::sort(&order(&["time:date"]), [input], out, &Options::new().memory(16 << 20))
+        })
     };
     for lens in [[limit / 2 + 9, limit / 2 + 9], [limit, limit], [limit - 5, 40]] {
         let log = head.clone() + &record(lens[0]) + &record(lens[1]) + &record(30);

@@ -1,5 +1,6 @@
 //! Whole jobs against naive oracles, each run in every way that the engine can take.
 
+mod choosing;
 mod detection;
 mod dialects;
 mod failures;

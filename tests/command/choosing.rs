@@ -2,7 +2,8 @@
 
 use crate::common::{bash, tiersort};
 
-const LOG: &str = "2024-03-05 14:01:00 INFO a\n2024-03-05 14:05:00 ERROR b\n2024-03-05 14:10:00 FATAL c\n";
+const LOG: &str =
+    "2024-03-05 14:01:00 INFO a\n2024-03-05 14:05:00 ERROR b\n2024-03-05 14:10:00 FATAL c\n";
 
 #[test]
 fn a_window_or_a_tier_that_cannot_be_read_is_wrong_usage() {

@@ -5,6 +5,7 @@
 
 #[cfg(target_os = "linux")]
 mod batch;
+mod choosing;
 #[cfg(target_os = "linux")]
 mod codecs;
 mod common;

@@ -35,7 +35,7 @@ pub struct ScannedChunk {
 pub struct Position {
     pub lines: u64,
     /// Further lines, which were jumped over.
-    pub unread: Option<UnreadLines>,
+    pub unread: Option<Arc<UnreadLines>>,
     pub records: u64,
 }
 
@@ -83,10 +83,11 @@ impl FileInfo {
     /// `position`.
     pub fn locate(&self, text: Range<usize>, chunk: &[u8], position: &Position) -> Location {
         let ends = self.origin.line_ends;
-        let unread = position.unread.as_ref().map_or(0, UnreadLines::count);
-        let line = self.first_line + position.lines + unread + ends.count(&chunk[..text.start]);
+        let line = self.first_line + position.lines + ends.count(&chunk[..text.start]);
         let text =
             if text.is_empty() { ends.first_line(&chunk[text.start..]) } else { &chunk[text] };
-        Location::new(&self.origin, line, text)
+        let mut location = Location::new(&self.origin, line, text);
+        location.unread.clone_from(&position.unread);
+        location
     }
 }

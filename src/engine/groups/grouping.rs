@@ -1,6 +1,9 @@
 //! What makes records one group, and which of them stands for it.
 
+use std::hash::BuildHasher;
+
 use crate::engine::select::{Selection, TierKey};
+use crate::memory::Span;
 use crate::record::{Item, Items};
 
 /// A record's place in the input: the number of its chunk, then its own number in that chunk.
@@ -47,13 +50,13 @@ impl Grouping {
         }
     }
 
-    /// The part of `key` that all the records of a group have.
     #[inline(always)]
-    pub fn shared(self, key: &[u8]) -> &[u8] {
-        match self {
-            Self::FirstOfTier(tier_key) => tier_key.of(key),
+    pub fn shared(self, item: Item<'_>) -> Shared<'_> {
+        let key = item.key_span();
+        Shared(match self {
+            Self::FirstOfTier(tier_key) => key.part(0..tier_key.of(key.bytes()).len()),
             Self::Unique | Self::Count | Self::Positions { .. } => key,
-        }
+        })
     }
 
     /// Whether the record of `new` takes the place of that of `old`.
@@ -88,6 +91,47 @@ impl Grouping {
         list.bytes.extend([group.count, group.position].map(u64::to_le_bytes).as_flattened());
         list.bytes.extend(group.item.payload().bytes());
         list.finish(body, key.len(), key.len());
+    }
+}
+
+/// The part of a key that all the records of a group have.
+#[derive(Clone, Copy)]
+pub struct Shared<'a>(Span<'a>);
+
+/// For each length of a short key, the bits of a little-endian number that it fills.
+const FILLED: [u128; 17] = {
+    let mut masks = [u128::MAX; 17];
+    let mut len = 0;
+    while len < 16 {
+        masks[len] = (1 << (8 * len)) - 1;
+        len += 1;
+    }
+    masks
+};
+
+impl Shared<'_> {
+    /// A short one as a number, which spares all branching on its length.
+    #[inline(always)]
+    fn short(self) -> Option<u128> {
+        Some(FILLED.get(self.0.len())? & u128::from_le_bytes(self.0.load()))
+    }
+
+    #[inline(always)]
+    pub fn hash(self, hasher: &impl BuildHasher) -> u64 {
+        match self.short() {
+            Some(number) => hasher.hash_one(number),
+            None => hasher.hash_one(self.0.bytes()),
+        }
+    }
+}
+
+impl PartialEq for Shared<'_> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        match (self.short(), other.short()) {
+            (Some(own), Some(others)) => own == others && self.0.len() == other.0.len(),
+            _ => self.0.bytes() == other.0.bytes(),
+        }
     }
 }
 

@@ -7,11 +7,11 @@
 //! The index is ours, not a crate's, so that slots and entries can be fetched ahead of their turn.
 
 use super::grouping::{Group, Grouping};
-use crate::cpu::{CACHE_LINE, prefetch};
+use crate::cpu::{prefetch, prefetch_record};
 use crate::engine::store::{Arena, Store};
 use crate::error::Result;
 use crate::memory::Buffer;
-use crate::record::{Item, key_header};
+use crate::record::{Item, SHORT_HEADER, key_header};
 
 const ENTRY_HEADER: usize = 20;
 /// Entries start at multiples of this, so that an address reaches all of the largest slab.
@@ -21,6 +21,8 @@ const OFFSET_BITS: u32 = 20;
 const MAX_SLABS: usize = 1 << (31 - OFFSET_BITS);
 const SLOT_LEN: usize = 8;
 const MIN_SLOTS: usize = 16;
+/// Up to this size an index is kept half empty, which makes most searches one step.
+const MAX_ROOMY_SLOTS: usize = 1 << 16;
 
 /// Bits of a group's hash. It is never 0, which marks a free slot.
 pub type Tag = u32;
@@ -56,12 +58,13 @@ impl Shard {
         prefetch(self.slots(), home(tag, self.slots().len()));
     }
 
+    /// `len` is about how much of its item will be looked at.
     #[inline(always)]
-    pub fn prefetch_entry(&self, tag: Tag) {
+    pub fn prefetch_entry(&self, tag: Tag, len: usize) {
         if let (_, Some(address)) = search(self.slots(), tag, |_| true) {
             let (slab, offset) = locate(address);
-            prefetch(&self.arena.slabs[slab], offset);
-            prefetch(&self.arena.slabs[slab], offset + CACHE_LINE - 1);
+            let entry = &self.arena.slabs[slab].padded()[offset..];
+            prefetch_record(&entry[..entry.len().min(ENTRY_HEADER + SHORT_HEADER + len)]);
         }
     }
 
@@ -69,12 +72,12 @@ impl Shard {
     #[inline(always)]
     pub fn add(&mut self, tag: Tag, new: Group, store: &Store) -> Result<bool> {
         let grouping = self.grouping;
-        let shared = grouping.shared(new.item.key());
+        let shared = grouping.shared(new.item);
         let group_at = |address| {
             let (slab, offset) = locate(address);
-            read_entry(&self.arena.slabs[slab][offset..])
+            read_entry(&self.arena.slabs[slab].padded()[offset..])
         };
-        let is_same = |address| grouping.shared(group_at(address).0.item.key()) == shared;
+        let is_same = |address| grouping.shared(group_at(address).0.item) == shared;
         let (slot, address) = search(self.slots(), tag, is_same);
         let Some(address) = address else {
             self.len += 1;
@@ -116,7 +119,8 @@ impl Shard {
         write_entry(self.grouping, group, room, &mut self.arena.slabs[slab][offset..]);
         let address = (slab << OFFSET_BITS | (offset / ALIGN)) as u64;
         self.slots.as_chunks_mut().0[slot] = (u64::from(tag) << 32 | address).to_ne_bytes();
-        if 5 * self.len > 4 * self.slots().len() {
+        let tenths = if self.slots().len() < MAX_ROOMY_SLOTS { 5 } else { 8 };
+        if 10 * self.len > tenths * self.slots().len() {
             self.grow(store)?;
         }
         Ok(())

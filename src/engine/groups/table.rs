@@ -2,11 +2,10 @@
 //!
 //! Chunks arrive in any order. Each record brings its position, so the table ends up the same.
 
-use std::hash::BuildHasher;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use foldhash::fast::RandomState;
+use foldhash::quality::RandomState;
 
 use super::grouping::{Group, Grouping, position};
 use super::shard::{Shard, Tag};
@@ -35,9 +34,9 @@ pub struct Table {
 /// One thread's view of the groups in one chunk.
 pub struct ChunkGroups {
     by_shard: Vec<Vec<Pending>>,
-    /// Where in its shard's list a group was put lately. This adds up the repeats of a common key
+    /// Where in its shard's list the group with a tag was put lately. This adds up the repeats of a common key
     /// before any lock is taken.
-    recent: Box<[u32; RECENT]>,
+    recent: Box<[(Tag, u32); RECENT]>,
     /// The numbers of the records that came to stand for their groups, in no order.
     pub chosen: Vec<u32>,
 }
@@ -45,6 +44,7 @@ pub struct ChunkGroups {
 #[derive(Clone, Copy)]
 struct Pending {
     tag: Tag,
+    key_len: u32,
     count: u32,
     /// The number, in its chunk, of the record that stands for it.
     record: u32,
@@ -52,7 +52,7 @@ struct Pending {
 
 impl ChunkGroups {
     pub fn new() -> Self {
-        Self { by_shard: Vec::new(), recent: Box::new([0; RECENT]), chosen: Vec::new() }
+        Self { by_shard: Vec::new(), recent: Box::new([(0, 0); RECENT]), chosen: Vec::new() }
     }
 }
 
@@ -118,15 +118,16 @@ impl Table {
         let grouping = self.grouping;
         by_shard.resize(self.shards.len(), Vec::new());
         for record in 0..items.starts.len() as u32 {
-            let new = Pending { tag: 0, count: 1, record }.group(chunk, items);
-            let shared = grouping.shared(new.item.key());
-            let hash = self.hasher.hash_one(shared);
+            let new = group_of(record, 1, chunk, items);
+            let shared = grouping.shared(new.item);
+            let hash = shared.hash(&self.hasher);
             let tag = (hash >> 32) as Tag | 1;
             let list = &mut by_shard[(usize::from(hash as u16) * self.shards.len()) >> 16];
             let recent = &mut recent[(hash >> 16) as usize % RECENT];
-            if let Some(pending) = list.get_mut(*recent as usize).filter(|other| other.tag == tag)
+            if recent.0 == tag
+                && let Some(pending) = list.get_mut(recent.1 as usize)
                 && let old = pending.group(chunk, items)
-                && grouping.shared(old.item.key()) == shared
+                && grouping.shared(old.item) == shared
             {
                 pending.count += 1;
                 if grouping.replaces(&new, &old) {
@@ -134,8 +135,8 @@ impl Table {
                 }
                 continue;
             }
-            *recent = list.len() as u32;
-            list.push(Pending { tag, count: 1, record });
+            *recent = (tag, list.len() as u32);
+            list.push(Pending { tag, key_len: new.item.key_len() as u32, count: 1, record });
         }
     }
 
@@ -154,7 +155,7 @@ impl Table {
                 shard.prefetch_slot(pending.tag);
             }
             for pending in some {
-                shard.prefetch_entry(pending.tag);
+                shard.prefetch_entry(pending.tag, pending.key_len as usize);
             }
             for pending in some {
                 if shard.add(pending.tag, pending.group(chunk, items), store)? {
@@ -179,7 +180,12 @@ impl Table {
 impl Pending {
     #[inline(always)]
     fn group(self, chunk: u64, items: &Items) -> Group<'_> {
-        let item = Item::first(&items.bytes[items.starts[self.record as usize] as usize..]);
-        Group { count: self.count.into(), position: position(chunk, self.record), item }
+        group_of(self.record, self.count, chunk, items)
     }
+}
+
+#[inline(always)]
+fn group_of(record: u32, count: u32, chunk: u64, items: &Items) -> Group<'_> {
+    let item = Item::first(&items.bytes.padded()[items.starts[record as usize] as usize..]);
+    Group { count: count.into(), position: position(chunk, record), item }
 }

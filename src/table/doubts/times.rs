@@ -91,7 +91,7 @@ const YEAR_REMEDY: &str = "give the month in which the log begins, as in --year 
 
 /// The error for the time `at`, which has no `part` although `other` has.
 fn lacking(part: &str, at: &Location, other: &Location) -> Error {
-    let cause = format!("this time has no {part}, unlike that at {}:{}", other.file, other.line);
+    let cause = format!("this time has no {part}, unlike that at {}:{}", other.file, other.line());
     at.blame(Error::bad_input(cause))
 }
 
@@ -103,7 +103,8 @@ fn year_end() -> Error {
 fn mixed_zones(other: &Location) -> Error {
     Error::bad_input(format!(
         "this time has no offset and was taken for UTC, but that at {}:{} has one",
-        other.file, other.line
+        other.file,
+        other.line()
     ))
     .note("give its time zone, as in --zone Europe/Paris or --zone UTC")
 }

@@ -14,7 +14,13 @@ pub fn take(encoder: &mut RowEncoder, cpu: Cpu) -> usize {
     let is_possible = encoder.payloads.are_keys
         && plan.syntax.format() == Format::Lines
         && plan.ends == LineEnds::Lf;
-    if is_possible { cpu.run(OwnKeys(encoder)) } else { 0 }
+    if !is_possible {
+        return 0;
+    }
+    let end = cpu.run(OwnKeys(encoder));
+    let counts = &mut encoder.output.counts;
+    counts.lines = Some(counts.records + plan.ends.count(&encoder.chunk[end..]));
+    end
 }
 
 struct OwnKeys<'s, 'e, 'o>(&'s mut RowEncoder<'e, 'o>);
