@@ -22,6 +22,8 @@ const DAYS_IN_CYCLE: i64 = 146_097;
 const EPOCH: Date = civil::date(1970, 1, 1);
 /// The table of changes covers the times from 1970 to 2100.
 const TABLE_END: i64 = 4_102_444_800;
+/// The index of that table has an entry for each 48 days, so most have no change in them.
+const SLOT_BITS: u32 = 22;
 
 // What a time's text left out.
 const WHOLE: u8 = 0;
@@ -33,6 +35,8 @@ pub struct Bucket {
     zone: TimeZone,
     /// In order. A zone that never changes its clocks has one.
     periods: Vec<Period>,
+    /// For each slot of time, the period in which it starts.
+    first_periods: Vec<usize>,
     /// The offset of times without a year, as they are read.
     yearless_offset: i64,
 }
@@ -52,8 +56,10 @@ impl Bucket {
         });
         let mut periods = vec![period_plain(&zone, 0)];
         periods.extend(changes.take_while(|period| period.start < TABLE_END));
+        let period_at = |seconds| periods.partition_point(|period| period.start <= seconds) - 1;
+        let first_periods = (0..TABLE_END).step_by(1 << SLOT_BITS).map(period_at).collect();
         let yearless_offset = period_plain(&zone, i64::from(LEAP_YEAR_START) * DAY).offset;
-        Self { unit, zone, periods, yearless_offset }
+        Self { unit, zone, periods, first_periods, yearless_offset }
     }
 
     /// The key of the bucket that holds `instant`, in the high bytes.
@@ -135,7 +141,11 @@ impl Bucket {
 
     #[inline(always)]
     fn period_fast(&self, seconds: i64) -> Period {
-        self.periods[self.periods.partition_point(|period| period.start <= seconds) - 1]
+        let mut at = self.first_periods[(seconds >> SLOT_BITS) as usize];
+        while self.periods.get(at + 1).is_some_and(|next| next.start <= seconds) {
+            at += 1;
+        }
+        self.periods[at]
     }
 }
 
