@@ -132,7 +132,7 @@ fn run(
     let inputs = args.input.inputs();
     if is_typed {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
-        messages::say_status(&format!(
+        messages::say_status(format!(
             "waiting for records on standard input; end them with {end}, or name a FILE"
         ));
     } else if shows_progress(args) {
