@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
 use crate::memory::{Buffer, Span};
 use crate::record::{Item, ItemHeader};
 
@@ -37,6 +38,9 @@ pub fn interleave<'a>(parts: impl Iterator<Item = &'a [u8]>, whole_items: bool, 
         let skipped = if whole_items { 0 } else { item.payload_start };
         out.extend_span::<128>(Span::new(bytes, skipped..item.size));
         let bytes = &bytes[item.size..];
+        // Another core has written these.
+        prefetch(bytes, AHEAD);
+        prefetch(bytes, AHEAD + CACHE_LINE);
         if bytes.is_empty() {
             heads = &mut heads[1..];
             continue;
