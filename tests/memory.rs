@@ -161,6 +161,7 @@ fn long_keys() {
     let shape =
         Shape::new(32).input("k,v\n", 12, |n| lazy!("{}{},1", n % 7, repeated("x", 4 * MIB - 9)));
     shape.fits("sort -k k --unique -j 8").fits("sort -k k -k v --limit-per-tier 1");
+    shape.fits("dedupe -k k -j 8").fits("dedupe --duplicates");
     shape.fits("count -k k --top 10").fits("split -k k --into out");
 }
 
@@ -288,6 +289,7 @@ fn many_groups() {
     let shape =
         Shape::new(16).input("k,v\n", 1_000_000, |n| lazy!("user-{:030},{n}", scrambled(n)));
     shape.fits("sort -k k -k v:num --limit-per-tier 1").fits("count -k k --top 900000");
+    shape.fits("dedupe -k k --keep last").fits("sort -u");
 }
 
 #[test]
@@ -303,4 +305,15 @@ fn long_rejects() {
     let shape =
         Shape::new(16).input("k,v\n1,x\n", 40, |_| lazy!("bad,{}", repeated("x", 2 * MIB - 9)));
     shape.fits("sort -k k:num --rejects /dev/null -j 8");
+}
+
+#[test]
+fn a_long_name_on_very_many_lines() {
+    let mut shape = Shape::new(128);
+    let name = "n".repeat(200);
+    shape.write(&name, "", 12, |_| lazy!("2024-03-05 09:00:01 INFO a{}", repeated("\n", 79_000)));
+    shape.files = vec![name; 4];
+    for command in ["sort", "merge", "dedupe"] {
+        shape.fits(&format!("{command} -k time:date --with-filename -j 8"));
+    }
 }

@@ -7,7 +7,7 @@ use super::csv::Dialect;
 use super::line::Line;
 use super::text::trim;
 use super::{Cells, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted};
-use crate::cpu::{Portable, Vectors};
+use crate::cpu::{Kernel, Vectors};
 use crate::input::LineEnds;
 use crate::memory::array_at;
 use crate::record::ChunkError;
@@ -30,24 +30,36 @@ pub fn words(bytes: &[u8], text: Range<usize>) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// The fast twin of [`words`]: appends where each starts and ends, until `edges` has at least
+/// The fast twin of [`words`]: appends where each starts and ends, until `edges` has
 /// `wanted`. It declines near the end of `bytes`.
-#[inline(always)]
-fn find_edges(bytes: &[u8], text: Range<usize>, wanted: usize, edges: &mut Vec<u32>) -> Option<()> {
-    let mut follows_gap = 1;
-    let mut at = text.start;
-    while at <= text.end && edges.len() < wanted {
-        let past_end = u64::MAX.unbounded_shl((text.end - at).min(64) as u32);
-        let gaps = Portable.positions(array_at(bytes, at)?, *b" \t") | past_end;
-        let mut changes = gaps ^ (gaps << 1 | follows_gap);
-        while changes != 0 {
-            edges.push(at as u32 + changes.trailing_zeros());
-            changes &= changes - 1;
+struct FindEdges<'a> {
+    bytes: &'a [u8],
+    text: Range<usize>,
+    wanted: usize,
+    edges: &'a mut Vec<u32>,
+}
+
+impl Kernel for FindEdges<'_> {
+    type Output = Option<()>;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Option<()> {
+        let Self { bytes, text, wanted, edges } = self;
+        let mut follows_gap = 1;
+        let mut at = text.start;
+        while at <= text.end && edges.len() < wanted {
+            let past_end = u64::MAX.unbounded_shl((text.end - at).min(64) as u32);
+            let gaps = vectors.positions(array_at(bytes, at)?, *b" \t") | past_end;
+            let mut changes = gaps ^ (gaps << 1 | follows_gap);
+            while changes != 0 && edges.len() < wanted {
+                edges.push(at as u32 + changes.trailing_zeros());
+                changes &= changes - 1;
+            }
+            follows_gap = gaps >> 63;
+            at += 64;
         }
-        follows_gap = gaps >> 63;
-        at += 64;
+        Some(())
     }
-    Some(())
 }
 
 impl RecordFormat for Words {
@@ -105,16 +117,15 @@ impl RecordReader for Reader<'_> {
         if trim(&bytes[line.text()]).is_empty() {
             return Ok(Next::Blank { end: line.end });
         }
-        let wanted = self.wanted.cells.saturating_mul(2);
-        if self.wanted.cpu.plain
-            || find_edges(bytes, line.text(), wanted, &mut self.edges).is_none()
-        {
+        let Wanted { cpu, cells, .. } = self.wanted;
+        let wanted = cells.saturating_mul(2);
+        let find = FindEdges { bytes, text: line.text(), wanted, edges: &mut self.edges };
+        if cpu.plain || cpu.run(find).is_none() {
             self.edges.clear();
-            for word in words(bytes, line.text()).take(self.wanted.cells) {
+            for word in words(bytes, line.text()).take(cells) {
                 self.edges.extend([word.start as u32, word.end as u32]);
             }
         }
-        self.edges.truncate(wanted);
         let end = match self.record_start {
             Some(pattern) => {
                 line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
@@ -145,6 +156,7 @@ impl Cells for Reader<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cpu::Cpu;
 
     #[test]
     fn edges_are_those_of_the_plain_words() {
@@ -157,9 +169,11 @@ mod tests {
             let start = rng.usize(..40);
             let text = start..start + rng.choice([0, 1, 63, 64, 65, 128, 150]).unwrap();
             let mut edges = Vec::new();
-            find_edges(&bytes, text.clone(), usize::MAX, &mut edges).unwrap();
+            let wanted = 2 * rng.usize(..60);
+            let find = FindEdges { bytes: &bytes, text: text.clone(), wanted, edges: &mut edges };
+            Cpu { portable: rng.bool(), plain: false }.run(find).unwrap();
             let plain = words(&bytes, text).flat_map(|word| [word.start as u32, word.end as u32]);
-            assert_eq!(edges, plain.collect::<Vec<_>>());
+            assert_eq!(edges, plain.take(wanted).collect::<Vec<_>>());
         }
     }
 }

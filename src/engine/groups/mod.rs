@@ -59,8 +59,8 @@ impl<'a> Groups<'a> {
         let threads = engine.budget.plan.threads;
         let mut groups = Self { engine, grouping, table: None, sorter: Sorter::new(engine) };
         loop {
-            let table = Table::new(grouping, threads);
             let store = groups.sorter.store();
+            let table = Table::new(grouping, store)?;
             let grouper = |_| Grouper {
                 table: &table,
                 store,

@@ -38,10 +38,15 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub fn new(grouping: Grouping) -> Self {
+    pub fn new(grouping: Grouping, store: &Store) -> Result<Self> {
         let mut slots = Buffer::new();
         slots.advance(MIN_SLOTS * SLOT_LEN);
-        Self { grouping, arena: Arena::new(0), slots, len: 0, bytes: 0 }
+        // Entries are read at random, which wants huge pages. A small table stays in this slab.
+        let mut first_slab = store.zeroed(store.plan().slab / 32)?;
+        first_slab.clear();
+        let mut arena = Arena::new(0);
+        arena.slabs.push(first_slab);
+        Ok(Self { grouping, arena, slots, len: 0, bytes: 0 })
     }
 
     pub fn is_full(&self) -> bool {
@@ -115,7 +120,7 @@ impl Shard {
         // A large item is copied twice on its way to the sort.
         let copies = if room > store.plan().chunk { 3 } else { 1 };
         self.bytes += ENTRY_HEADER + copies * room;
-        let (slab, offset) = self.arena.append(store, ENTRY_HEADER + room)?;
+        let (slab, offset) = self.arena.append(store, ENTRY_HEADER + room, true)?;
         write_entry(self.grouping, group, room, &mut self.arena.slabs[slab][offset..]);
         let address = (slab << OFFSET_BITS | (offset / ALIGN)) as u64;
         self.slots.as_chunks_mut().0[slot] = (u64::from(tag) << 32 | address).to_ne_bytes();

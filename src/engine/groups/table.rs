@@ -57,16 +57,17 @@ impl ChunkGroups {
 }
 
 impl Table {
-    pub fn new(grouping: Grouping, threads: usize) -> Self {
-        let shard_count = (2 * threads).min(MAX_SHARDS);
-        Self {
+    pub fn new(grouping: Grouping, store: &Store) -> Result<Self> {
+        let shard_count = (2 * store.plan().threads).min(MAX_SHARDS);
+        let shard = |_| Shard::new(grouping, store).map(Mutex::new);
+        Ok(Self {
             grouping,
             hasher: RandomState::default(),
-            shards: (0..shard_count).map(|_| Mutex::new(Shard::new(grouping))).collect(),
+            shards: (0..shard_count).map(shard).collect::<Result<_>>()?,
             records: AtomicUsize::new(0),
             groups: AtomicUsize::new(0),
             is_full: AtomicBool::new(false),
-        }
+        })
     }
 
     pub fn is_full(&self) -> bool {

@@ -95,7 +95,7 @@ impl Store {
         self.used() > self.small_job
     }
 
-    fn slab_for(&self, len: usize) -> Result<Buffer> {
+    fn slab_for(&self, len: usize, huge_pages: bool) -> Result<Buffer> {
         let usual = self.budget.plan.slab;
         if len <= usual
             && let Some(slab) = self.spare.take()
@@ -106,18 +106,18 @@ impl Store {
         for _ in 0..len.div_ceil(usual) {
             drop(self.spare.take());
         }
-        self.fresh(len.max(usual))
+        self.fresh(len.max(usual), huge_pages)
     }
 
     /// A buffer of `len` zeros, for the caller to charge.
     pub fn zeroed(&self, len: usize) -> Result<Buffer> {
-        let mut buffer = self.fresh(len)?;
+        let mut buffer = self.fresh(len, true)?;
         buffer.advance(len);
         Ok(buffer)
     }
 
-    fn fresh(&self, capacity: usize) -> Result<Buffer> {
-        Buffer::slab(capacity, self.is_large()).map_err(|error| {
+    fn fresh(&self, capacity: usize, huge_pages: bool) -> Result<Buffer> {
+        Buffer::slab(capacity, huge_pages).map_err(|error| {
             Error::new(ErrorKind::System, format!("the system refused memory: {error}"))
                 .note("lower --memory, so that the job spills instead")
         })
@@ -125,7 +125,9 @@ impl Store {
 
     /// Keeps a slab for the next use.
     pub fn recycle(&self, slab: Buffer) {
-        self.spare.give(slab);
+        if slab.capacity() == self.plan().slab {
+            self.spare.give(slab);
+        }
     }
 }
 
@@ -164,7 +166,7 @@ impl Arena {
     /// Room for `len` bytes, which the caller fills.
     pub fn allocate(&mut self, store: &Store, len: usize) -> Result<(SlabRange, &mut [u8])> {
         store.charge(len);
-        let (slab, start) = self.append(store, len)?;
+        let (slab, start) = self.append(store, len, store.is_large())?;
         let bytes = start as u32..(start + len) as u32;
         Ok((SlabRange { arena: self.id, slab: slab as u32, bytes }, &mut self.slabs[slab][start..]))
     }
@@ -172,11 +174,16 @@ impl Arena {
     /// Like [`Self::allocate`], for a caller that charges the store itself. Gives the slab's
     /// number, and the offset in it.
     #[inline]
-    pub fn append(&mut self, store: &Store, len: usize) -> Result<(usize, usize)> {
+    pub fn append(
+        &mut self,
+        store: &Store,
+        len: usize,
+        huge_pages: bool,
+    ) -> Result<(usize, usize)> {
         let spare = self.slabs.last().map(|slab| slab.capacity() - slab.len());
         if spare.is_none_or(|spare| spare < len) {
             store.charge(spare.unwrap_or(0));
-            self.slabs.push(store.slab_for(len)?);
+            self.slabs.push(store.slab_for(len, huge_pages)?);
         }
         let index = self.slabs.len() - 1;
         let slab = &mut self.slabs[index];
@@ -202,7 +209,7 @@ impl Arena {
                 store.used.fetch_add(spare, Relaxed);
             }
             self.is_past_small_pages |= is_outgrown;
-            self.close(std::mem::replace(open, store.slab_for(0)?));
+            self.close(std::mem::replace(open, store.slab_for(0, store.is_large())?));
         }
         Ok(range)
     }
