@@ -16,6 +16,8 @@ use crate::error::Error;
 use crate::memory::{Budget, Reservation};
 
 pub const MEMORY: usize = READ_BUFFER + Inflater::MEMORY;
+/// The text's CRC and its length.
+const TRAILER: usize = 8;
 
 pub struct GzipReader<'a> {
     compressed: Lookahead<'a>,
@@ -92,11 +94,12 @@ impl<'a> GzipReader<'a> {
             self.needs_end_mark = member.is_bgzf;
             return Ok(read);
         }
-        let mut trailer = [0; 8];
-        self.compressed.read_exact(&mut trailer)?;
+        let trailer = self.compressed.peek(TRAILER)?.get(..TRAILER);
+        let trailer = trailer.ok_or(io::ErrorKind::UnexpectedEof)?;
         if trailer != [member.checksum.sum(), member.len].map(u32::to_le_bytes).as_flattened() {
             return Err(damaged("gzip", "its text does not match its checksum"));
         }
+        self.compressed.consume(TRAILER);
         self.member = None;
         Ok(0)
     }
