@@ -14,6 +14,7 @@ UNABLE = {"alpha": ["Polars"], "check": [*LIBRARIES], "seek": [*LIBRARIES]}
 # The likeliest winner runs first, so that the others can be stopped early. That is Polars, but for these.
 FAVOURITES = {
     **dict.fromkeys(["class", "class-ties", "class-deep", "count-top", "latest", "names", "alpha"], "ClickHouse"),
+    **dict.fromkeys(["timeline", "extract", "count-few", "per-hour", "limit", "unique", "dedupe"], "ClickHouse"),
     **dict.fromkeys(["window", "merge"], "GNU"),
 }
 # The workloads that sort's own keys can express.

@@ -49,7 +49,7 @@ class Outcome:
         ours, earlier, lead = self.results[OURS], self.results.get(EARLIER), self.lead()
         times_cat = ours.seconds / self.results[CAT].seconds
         row(
-            *(self.workload, f"{self.megabytes:.0f}", timed(ours), f"{times_cat:.{1 if times_cat >= 1 else 4}f}"),
+            *(self.workload, f"{self.megabytes:.0f}", timed(ours), f"{times_cat:.2g}"),
             *((lead.peer, timed(self.results[lead.peer]), f"**{lead.times:.1f}**") if lead else ("", "", "")),
             *([f"{earlier.seconds / ours.seconds:.2f}"] if earlier else []),
         )
