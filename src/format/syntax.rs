@@ -55,6 +55,7 @@ impl Format {
 
 /// A format with all that one file settles about it.
 #[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "there is only one for each file")]
 pub enum Syntax {
     Separated(Dialect),
     Words(Words),
