@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use jiff::tz::TimeZoneDatabase;
 
-use crate::time::{self, Instant, Style, TimeSettings};
+use crate::time::{self, Instant, Spelling, Style, TimeSettings};
 
 static ZONES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let database = TimeZoneDatabase::bundled();
@@ -48,8 +48,7 @@ fn without_flags(text: &[u8]) {
         assert!(expected.is_none() || instant == expected, "{shown}");
     }
     let Some(instant) = instant else {
-        settings.explain(text);
-        return;
+        return refused(&settings, text);
     };
     for style in Style::ALL {
         if let Some(found) = settings.grammar_for_lines().read(style, text)
@@ -60,6 +59,28 @@ fn without_flags(text: &[u8]) {
         }
     }
     near_a_change_of_clocks(instant);
+}
+
+/// Each pattern that the refusal offers has to read `text`. If `text` settles its own order, the
+/// fast path for that has to agree with the grammar, in a cell and in a log.
+fn refused(settings: &TimeSettings, text: &[u8]) {
+    let shown = text.escape_ascii();
+    let (_, remedy) = settings.explain(text);
+    for pattern in remedy.split('\'').skip(1).step_by(2) {
+        let with_pattern = TimeSettings::new(Some(pattern), None, None).unwrap();
+        assert!(read(&with_pattern, text).is_some(), "{pattern}: {shown}");
+    }
+    let mut settled = settings.clone();
+    settled.settle([text].into_iter());
+    let spelling = Spelling::settle(Some(Style::Ambiguous), &[text], &[text], settings);
+    for (at, byte) in (0..text.len()).zip(b"0419:. 7".iter().cycle()) {
+        let mut other = text.to_vec();
+        other[at] = *byte;
+        let fast = settled.read_fast(other[..].into());
+        assert!(fast.is_none() || fast == settled.read(&other), "{shown} {at}");
+        other.extend(b" INFO x");
+        assert_eq!(spelling.read(&other, false), spelling.read(&other, true), "{shown} {at}");
+    }
 }
 
 fn epoch(text: &str) -> Option<Instant> {

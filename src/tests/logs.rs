@@ -6,7 +6,7 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 use super::{every_way, pick, sort_every_way};
 use crate::twins::{Outcome, Trickle, outcome, tiny};
-use crate::{Format, Input, Order};
+use crate::{Format, Input, Options, Order};
 
 /// The start of a record's first line, as a `strftime` pattern. `LEVEL` and `HOST` are filled in,
 /// and `LETTER` is the level's first. Times without an offset are on the clocks of Paris.
@@ -152,6 +152,112 @@ fn logs_of_all_spellings_make_one_timeline() {
     let inputs = files.iter().zip(HEADS).map(|(bytes, head)| Input::reader(head, Trickle(bytes)));
     let merged = outcome(|out| crate::merge(&order, inputs, out, &tiny(2, 128, 1 << 20)));
     assert_gives(merged, &all);
+}
+
+/// Ways to write a whole minute with its year. Times without an offset are on the clocks of Paris.
+const SPELLINGS: [&str; 26] = [
+    "%F %T",
+    "%FT%R%:z",
+    "%FT%T.%3f%z",
+    "%F %T,%6f %Z",
+    "%F %T %z %Z",
+    "%F %R %Q",
+    "%Y/%-m/%-d %-H:%M",
+    "%Y.%m.%d - %T",
+    "%F-%H.%M.%S",
+    "%F_%H-%M-%S",
+    "%Y%m%dT%H%M%S",
+    "%Y%m%d %T",
+    "%Y-%j %T",
+    "%G-W%V-%u %R",
+    "%Y %b %-d %T",
+    "%d/%b/%Y:%T %z",
+    "%d-%b-%Y %T %Q",
+    "%a, %-d %b %Y %T %z",
+    "%B %-d, %Y at %-I:%M %p",
+    "%b %d, %Y %I:%M:%S %p",
+    "%a %b %e %T %Z %Y",
+    "%a %b %d %Y %T GMT%z",
+    "%T %Z %a %b %-d %Y",
+    "%d.%m.%Y %T",
+    "%-d/%-m/%Y %-I:%M %p",
+    "%s%3f",
+];
+
+/// The numbers that end the lines, once `lines` are sorted by `time`.
+fn sorted_numbers(order: &Order, lines: &str) -> Result<Vec<usize>, String> {
+    let input = Input::reader("in", lines.as_bytes());
+    let options = Options::new().threads(1).strict(true);
+    let (output, ..) = outcome(|out| crate::sort(order, [input], out, &options))?;
+    let output = String::from_utf8(output).unwrap();
+    Ok(output.lines().filter_map(|line| line.rsplit_once('#')?.1.parse().ok()).collect())
+}
+
+#[test]
+fn the_same_moments_have_one_order_in_every_spelling() {
+    let mut rng = Rng::with_seed(33);
+    let alone = SPELLINGS.iter().map(std::slice::from_ref);
+    for spellings in alone.chain([&SPELLINGS[..]; 10]) {
+        // Less than an hour apart, over the night in which the clocks go forward.
+        let mut minutes = 0;
+        let mut times: Vec<_> = (0..40)
+            .map(|number| {
+                minutes += rng.i64(1..50);
+                let time = Timestamp::from_second(1_711_810_800 + 60 * minutes).unwrap();
+                (
+                    number,
+                    time.to_zoned_datetime(paris()).strftime(pick(&mut rng, spellings)).to_string(),
+                )
+            })
+            .collect();
+        rng.shuffle(&mut times);
+        for (header, line) in [("time;n\n", "TIME;"), ("", "TIME up "), ("", "web | [TIME] up ")] {
+            let lines = times
+                .iter()
+                .map(|(number, time)| format!("{}#{number}\n", line.replace("TIME", time)));
+            let lines = header.to_string() + &lines.collect::<String>();
+            assert_eq!(
+                sorted_numbers(&order(&["time:date"]), &lines),
+                Ok((0..40).collect()),
+                "{lines}"
+            );
+        }
+    }
+}
+
+#[test]
+fn each_pattern_that_a_refusal_offers_reads_the_value() {
+    let dates =
+        "%d/%m/%Y|%-m/%-d/%y|%y.%m.%d|%d-%b-%y|%a %d/%m/%y|%y%m%d|%d%m%Y|%Y年%m月%d日|%d. %m. %Y";
+    let clocks = " %T| %R|, %-I:%M:%S %p|T%T.%3f| %T,%6f";
+    let zones = "|| %z|%:z| %Z| %Q";
+    let mut rng = Rng::with_seed(34);
+    let mut refusals = 0;
+    for _ in 0..150 {
+        let parts =
+            [dates, clocks, zones].map(|all| pick(&mut rng, &Vec::from_iter(all.split('|'))));
+        let day = jiff::civil::date(rng.i16(2001..2060), rng.i8(1..=12), rng.i8(1..=12));
+        let time = day.at(rng.i8(4..24), rng.i8(0..60), 0, 0).to_zoned_datetime(paris()).unwrap();
+        let value = time.strftime(&parts.concat()).to_string();
+        // Whichever pattern gives the true moment puts it between these.
+        let [before, after] =
+            [-1, 1].map(|step| time.timestamp() + jiff::SignedDuration::from_secs(step));
+        let form = pick(&mut rng, &["time;n\nA;#1\nB;#0\nC;#2\n", "A #1\nB #0\nC #2\n"]);
+        let lines = form
+            .replace('C', &after.to_string())
+            .replace('B', &before.to_string())
+            .replace('A', &value);
+        let order = order(&["time:date"]);
+        let Err(refusal) = sorted_numbers(&order, &lines) else { continue };
+        refusals += 1;
+        let offered = refusal.split('\'').filter(|part| part.starts_with('%'));
+        let orders: Vec<_> = offered
+            .map(|pattern| sorted_numbers(&order.clone().date_format(pattern), &lines))
+            .collect();
+        assert!(orders.iter().all(Result::is_ok), "{refusal}\n{orders:?}");
+        assert!(orders.contains(&Ok(vec![0, 1, 2])), "{refusal}\n{orders:?}");
+    }
+    assert!(refusals > 100, "{refusals}");
 }
 
 #[test]

@@ -48,6 +48,8 @@ impl Clock {
         let second = cursor.attempt(|cursor| cursor.one_of(&[separator]).and(cursor.number(1..=2)));
         let numbers = |second| [value_of(hour) as i32, value_of(minute) as i32, second];
         let clock = match (minute.len(), second) {
+            // `10.1.2.3` is an address.
+            (1, _) if separator != b':' => return None,
             (1..=2, Some(second)) => Self::new(numbers(second), fraction(cursor, suffixes)),
             (2, None) if separator == b':' => {
                 Self { has_seconds: false, ..Self::new(numbers(0), 0) }

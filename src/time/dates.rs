@@ -158,6 +158,14 @@ pub fn foreign(cursor: &mut Cursor, has_year: bool) -> Option<Date> {
     cursor.skip_weekday();
     let first = cursor.digits();
     match (first.len(), cursor.0) {
+        // `March 2024`, as at the end of `the 5th of March 2024`
+        (0, _) if has_year && Cursor(cursor.0).month().is_some() => {
+            cursor.month();
+        }
+        // `2024065`
+        (7, _) if LIKELY_YEARS.contains(&(value_of(&first[..4]) as i32)) => {
+            return (1..=366).contains(&value_of(&first[4..])).then(|| Date::unread(true));
+        }
         // `août 19`
         (0, _) => {
             let name = cursor.take(is_letter);

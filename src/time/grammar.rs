@@ -168,19 +168,19 @@ impl Grammar {
     /// The gap after `date`, its time of day and its zone.
     fn after_date(&self, date: Date, cursor: &mut Cursor) -> Option<Reading> {
         let gap = self.gap(cursor)?;
-        let is_joined = matches!(gap, b"-" | b"_" | b"T" | b"t");
-        let parted_by = |cursor: &mut Cursor, mark| {
-            cursor.attempt(|cursor| Clock::read(cursor, mark, self.suffixes))
-        };
-        let clock = (cursor.attempt(|cursor| self.clock(cursor, matches!(gap, b"T" | b"t"))))
-            .or_else(|| {
-                (is_joined || gap == b" ").then_some(())?;
+        let without_colons = |cursor: &mut Cursor| {
+            let parted_by =
+                |mark| move |cursor: &mut Cursor| Clock::read(cursor, mark, self.suffixes);
+            (cursor.attempt(parted_by(b'.')))
                 // A second date is no time of day.
-                let dashed =
-                    |cursor: &mut Cursor| parted_by(cursor, b'-').filter(|it| it.is_in_range());
-                parted_by(cursor, b'.').or_else(|| cursor.attempt(dashed))
-            })
-            .or_else(|| Clock::read_compact(cursor, self.suffixes).filter(|_| is_joined))?;
+                .or_else(|| {
+                    cursor.attempt(|cursor| parted_by(b'-')(cursor).filter(|it| it.is_in_range()))
+                })
+                .or_else(|| Clock::read_compact(cursor, self.suffixes))
+        };
+        let is_joined = matches!(gap, b" " | b"-" | b"_" | b"T" | b"t");
+        let clock = (cursor.attempt(|cursor| self.clock(cursor, matches!(gap, b"T" | b"t"))))
+            .or_else(|| without_colons(cursor).filter(|_| is_joined))?;
         // In a cell, `2024-03-05-05:00` is a day with an offset.
         if self.suffixes.is_cell && gap == b"-" && !clock.has_seconds {
             return None;
@@ -205,7 +205,7 @@ impl Grammar {
     fn gap<'a>(&self, cursor: &mut Cursor<'a>) -> Option<&'a [u8]> {
         let start = cursor.0;
         let punctuation = |cursor: &mut Cursor| {
-            let marks = cursor.take(|byte| b" \t_-:,;|@/[]\"=".contains(byte));
+            let marks = cursor.take(|byte| b" \t_-:,;|@/[]()\"=".contains(byte));
             marks.iter().filter(|&&byte| byte != b' ').count() <= 4 || self.suffixes.is_cell
         };
         punctuation(cursor).then_some(())?;
@@ -397,7 +397,8 @@ mod tests {
         let texts = "17/06/09 20:10:40|081109 203615|10.30 16:49:06|3/5/2024 1:00:02 PM|\
             240305  9:00:02|05-Mar-24 10:00|août 19 11:08:37|0305/100002.123|2024年3月5日 10:00:02|\
             Mar-06-24 08:00:00|05032024 10:00:02|2024. 3. 5. 10:00|2024.065 10:00|03/2024 10:00|\
-            5 de marzo de 2024 10:00|März 5, 2024 10:00|10:00:02 05/03/2024|2023-02-29 10:00";
+            5 de marzo de 2024 10:00|March 2024 10:00|2024065 10:00|\
+            März 5, 2024 10:00|10:00:02 05/03/2024|2023-02-29 10:00";
         for text in texts.split('|') {
             let (_, found) = grammar(None).longest(&Style::ALL, text.as_bytes()).expect(text);
             assert_eq!((found.len, found.time), (text.len(), None), "{text}");

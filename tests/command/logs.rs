@@ -142,3 +142,116 @@ fn a_label_suits_its_line() {
     tiersort(relabel, "{\"lvl\":50}\n").gives("{\"lvl\":\"bad\"}\n");
     tiersort(relabel, "E0305 10:00:00.1 a\n").fails(2, &["bad"]);
 }
+
+#[test]
+fn a_time_at_the_place_starts_a_record_in_any_spelling() {
+    let records = [
+        "db  | 25/03/2024 09:00:00 a\n",
+        "web | 2024-03-25T09:00:01 b\nweb | Mar 25 23:00:00 less full\n  2024-03-25 23:00:00\n",
+        "db  | [Mon Mar 25 09:00:02 2024] c\nweb | 1234567890 is no time of these days\n",
+        "web | 2024-03-25T09:00:03 d\n",
+    ];
+    sorts(BY_TIME, "", &records);
+    let zones = "2024-03-05 09:00:00 a\n2024-03-05 09:00:00 -0500 b\n2024-03-05 10:00:00 c\n";
+    tiersort(BY_TIME, zones).fails(3, &["mixed-zones"]);
+    tiersort(&format!("{BY_TIME} --zone UTC | cut -d' ' -f3"), zones).gives("a\nc\n-0500\n");
+}
+
+#[test]
+fn a_time_that_cannot_be_read_is_never_passed_over() {
+    let [odd, late, early] =
+        ["240305 09:00:01 b\n", "2024-03-05 09:00:02 c\n", "2024-03-05 09:00:00 a\n"];
+    let log = [late, odd, early].concat();
+    tiersort("sort -k time:date", &log)
+        .gives(&[early, late, odd].concat())
+        .says(&["unread-time", "%y%m%d"]);
+    sorts(&format!("{BY_TIME} --date-format '%y%m%d %T'"), "", &[early, odd, late]);
+    tiersort("sort -k time:date", [odd, late, early].concat()).fails(3, &[":1:", "%y%m%d"]);
+    let sources =
+        "a | 2024-03-05 09:00:02 c\nb | 1:M 05 Mar 2024 09:00:01 b\na | 2024-03-05 09:00:00 a\n";
+    tiersort(BY_TIME, sources).fails(3, &[r"--record-start '\d:\d\d:\d\d'"]);
+    let by_clocks = format!(r"{BY_TIME} --record-start '\d:\d\d:\d\d' | rev | cut -c1");
+    tiersort(&by_clocks, sources).gives("a\nb\nc\n");
+}
+
+#[test]
+fn each_log_settles_its_own_day_and_month() {
+    let files = "printf '25/03/2024 09:00 c\\n02/03/2024 09:00 b\\n' > x
+        printf '03/26/2024 09:00 d\\n02/03/2024 09:00 a\\n' > y; echo '02/03/2024 09:00 e' > z";
+    bash(&format!("{files}; tiersort {BY_TIME} x y | cut -c18")).gives("a\nb\nc\nd\n");
+    bash(&format!("{files}; tiersort {BY_TIME} x z")).fails(3, &["z:1:", "--date-format"]);
+    bash(&format!("{files}; tiersort inspect -k time:date y | grep -o -e '--date.*'"))
+        .gives("--date-format '%m/%d/%Y %H:%M'\n");
+}
+
+#[test]
+fn the_first_table_settles_day_and_month_for_all() {
+    let files = "printf 'd\\n25/03/2024\\n' > x; printf 'd\\n01/04/2024\\n04/03/2024\\n' > y
+        printf 'd\\n03/25/2024\\n' > z";
+    bash(&format!("{files}; tiersort sort -k d:date x y"))
+        .gives("d\n04/03/2024\n25/03/2024\n01/04/2024\n");
+    bash(&format!("{files}; tiersort sort -k d:date x z")).fails(3, &["z:2:", "day-month-year"]);
+    sorts("sort --strict -k 1:date", "day,n\n", &["12/31/1999,a\n", "1/2/2000,b\n"]);
+    tiersort("sort -k d:date", "d\n1/25/45\n").fails(3, &["century", "%m/%d/%y"]);
+}
+
+#[test]
+fn a_field_wins_over_a_message() {
+    let records = [
+        "{\"m\":\"due 2030-01-01 00:00:00\",\"n\":1900000000,\"at\":\"2024-03-05T09:00:00Z\",\"k\":\"Error\"}\n",
+        "{\"m\":\"an error\",\"n\":1800000000,\"at\":\"2024-03-05T09:00:01Z\",\"k\":\"WARN+2\"}\n",
+        "{\"m\":\"an error, due 2020-01-01 00:00:00\"}\n",
+    ];
+    sorts(BY_TIME, "", &records);
+    sorts(BY_LEVEL, "", &records);
+    sorts(
+        BY_LEVEL,
+        "",
+        &["{\"level\":400,\"name\":\"ERROR\"}\n", "{\"level\":300,\"name\":\"WARNING\"}\n"],
+    );
+    sorts(BY_LEVEL, "", &["{\"PRIORITY\":\"3\"}\n", "{\"PRIORITY\":\"6\",\"m\":\"no error\"}\n"]);
+    sorts(BY_LEVEL, "", &["x priority=6 error\n", "x priority=3\n"]);
+    sorts(BY_TIME, "", &["ts=1700000000 body={\"ts\":1700000009}\n", "ts=1700000001 a=1\n"]);
+}
+
+#[test]
+fn an_object_may_span_lines() {
+    let object = |day, level| {
+        format!(
+            "{{\n  \"rows\": [\n    {{\"ts\": 1700000000}}\n  ],\n  \"ts\": \"2024-03-0{day}\",\n  \"level\": \"{level}\"\n}}\n"
+        )
+    };
+    for arguments in [BY_TIME, BY_LEVEL] {
+        sorts(&format!("{arguments} --format log"), "", &[&object(4, "error"), &object(5, "warn")]);
+    }
+}
+
+#[test]
+fn a_priority_yields_to_a_label() {
+    let records = [
+        "<11>Mar  5 09:00:00 h a\n",
+        "<14>Mar  5 09:00:00 h [warn] b\n",
+        "<14>Mar  5 09:00:00 h no error\n",
+    ];
+    sorts(BY_LEVEL, "", &records);
+    tiersort("count -k level", records.concat()).gives("1\terr\n1\tinfo\n1\twarn\n");
+    tiersort("sort -k 'level=error,*' --relabel bad,ok", records[0]).fails(2, &["bad"]);
+}
+
+#[test]
+fn a_stray_unix_time_is_no_file_s_time() {
+    let log = "user=ann level=warn\nSET timestamp=1709632809\nuser=bo level=error\n";
+    tiersort(BY_LEVEL, log)
+        .gives("user=bo level=error\nuser=ann level=warn\nSET timestamp=1709632809\n");
+}
+
+#[test]
+fn a_w3c_log_has_its_date_in_its_time() {
+    let records = ["2024-03-05 23:00:00 a\n", "2024-03-06 01:00:00 b\n"];
+    sorts(BY_TIME, "#Fields: date time s\n", &records);
+    sorts(
+        &format!("{BY_TIME} --date-format %T"),
+        "#Fields: date time s\n",
+        &[records[1], records[0]],
+    );
+}
