@@ -126,8 +126,9 @@ fn describe(text: &str, date_fields: &str) -> Option<String> {
                 pattern.extend(['%', field]);
                 digits = rest;
             }
-        } else if next.is_ascii_alphabetic() {
-            let word = Cursor(cursor.take(u8::is_ascii_alphabetic));
+        } else if let word @ [_, ..] = first_word(&text[start..]).as_bytes() {
+            cursor.0 = &cursor.0[word.len()..];
+            let word = Cursor(word);
             let [mut as_month, mut as_weekday, mut as_meridiem] = [word; 3];
             let is_short = word.0.len() == 3;
             if as_month.month().is_some() {
@@ -137,10 +138,10 @@ fn describe(text: &str, date_fields: &str) -> Option<String> {
                 pattern += if is_short { "%a" } else { "%A" };
             } else if as_meridiem.meridiem().is_some() && as_meridiem.0.is_empty() {
                 pattern = pattern.replace("%H", "%I") + "%p";
-            } else if is_past_minutes {
+            } else if is_past_minutes && next.is_ascii() {
                 // The name of a zone is read after any pattern.
                 return Some(pattern.trim_end().replace(".%f", "%.f"));
-            } else if word.0.len() <= 2 {
+            } else if first_word(&text[start..]).chars().count() <= 2 {
                 pattern += &text[start..start + word.0.len()];
             } else {
                 // As a literal, a month in another language would fit no other month.
@@ -165,6 +166,10 @@ fn describe(text: &str, date_fields: &str) -> Option<String> {
     (date.next().is_none() && !is_cut && !is_clock_alone).then(|| pattern.replace("%S.%f", "%S%.f"))
 }
 
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -186,6 +191,7 @@ mod tests {
             ("2024年3月5日", &["%Y年%m月%d日"]),
             ("9:30 PM", &["%I:%M %p"]),
             ("août 19 11:08:37", &[]),
+            ("5 марта 2024", &[]),
             ("31/02/2024", &[]),
             ("1.5", &[]),
             ("soon", &[]),
