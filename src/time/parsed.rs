@@ -9,6 +9,7 @@ pub const LEAP_YEAR: i32 = 2000;
 /// The first day of `LEAP_YEAR`.
 pub const LEAP_YEAR_START: i32 = 10_957;
 
+/// It has no padding, so that it moves as two whole words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ParsedTime {
     /// Since 1970.
@@ -22,6 +23,7 @@ pub struct ParsedTime {
 
 /// How much of a date the text had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
 pub enum DatePart {
     Full,
     WithoutYear,
@@ -30,6 +32,7 @@ pub enum DatePart {
 
 /// How much of a time of day the text had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u16)]
 pub enum ClockPart {
     WithOffset,
     Local,

@@ -67,20 +67,10 @@ impl Spelling {
     }
 
     /// The time that `text` starts with, if it is written as this log's are. It may be unreadable.
-    #[inline(always)]
     pub fn read(&self, text: &[u8], plain: bool) -> Option<Found> {
         if !plain
-            && let Some(style) = self.style
-            && let Some(found) = fixed_width::in_log(&self.own, style, text)
+            && let Some(found) = self.read_fast(text).or_else(|| self.by_settled_pattern(text))
         {
-            return Some(found);
-        }
-        self.read_slowly(text, plain)
-    }
-
-    #[inline(never)]
-    fn read_slowly(&self, text: &[u8], plain: bool) -> Option<Found> {
-        if let Some(found) = self.by_settled_pattern(text).filter(|_| !plain) {
             return Some(found);
         }
         let own = self.read_own(text)?;
@@ -90,6 +80,12 @@ impl Spelling {
         // It may be the start of a fuller time, or of one that is spelled otherwise.
         let other = self.read_other(text).filter(|other| other.len >= own.len);
         Some(other.filter(|other| other.time.is_some() || other.len > own.len).unwrap_or(own))
+    }
+
+    /// Like [`Self::read`], but it declines all but the common styles at their full width.
+    #[inline(always)]
+    pub fn read_fast(&self, text: &[u8]) -> Option<Found> {
+        fixed_width::in_log(&self.own, self.style?, text)
     }
 
     /// The fast path for dates that the sample has settled.

@@ -136,29 +136,23 @@ impl LevelSource {
         count
     }
 
-    /// The level of the record that starts with `line`. If there are any `names`, `fields` has
-    /// searched the line, and has them from `first_name` on.
+    /// Like [`Self::find`], for a usual name right after a time that starts the line.
     #[inline(always)]
-    pub fn find(
-        &self,
-        line: &[u8],
-        time: &Range<usize>,
-        fields: &Fields,
-        first_name: usize,
-        plain: bool,
-    ) -> Option<LevelCell> {
-        if time.start == 0
-            && !(plain || self.fields_lead || self.follows_time)
-            && line.first().is_some_and(u8::is_ascii_digit)
-            && let Some((word, is_buried)) = self.short_names.find(line, time.end)
+    pub fn find_fast(&self, line: &[u8], time: &Range<usize>) -> Option<LevelCell> {
+        if time.start > 0
+            || self.fields_lead
+            || self.follows_time
+            || !line.first()?.is_ascii_digit()
         {
-            return Some(LevelCell { field: Field::pair(word), severity: None, is_buried });
+            return None;
         }
-        self.find_plain(line, time, fields, first_name)
+        let field = Field::pair(self.short_names.find(line, time.end)?);
+        Some(LevelCell { field, severity: None, is_buried: false })
     }
 
-    #[inline(never)]
-    fn find_plain(
+    /// The level of the record that starts with `line`. If there are any `names`, `fields` has
+    /// searched the line, and has them from `first_name` on.
+    pub fn find(
         &self,
         line: &[u8],
         time: &Range<usize>,

@@ -158,18 +158,18 @@ pub fn priority(line: &[u8]) -> Option<(usize, &'static str)> {
 }
 
 /// The fast path: a short name in capitals right after the time, found with no branch on which it is.
-pub struct ShortNames([(u64, bool); 256]);
+pub struct ShortNames([u64; 256]);
 
 impl ShortNames {
     pub fn new(levels: &Levels) -> Self {
-        let mut slots = [(u64::MAX, false); 256];
+        let mut slots = [u64::MAX; 256];
         for (name, level) in levels.iter() {
             let is_short = name.len() < 8 && name.iter().all(u8::is_ascii_alphabetic);
-            if is_short && level.reach == Reach::Word {
+            if is_short && level.reach == Reach::Word && !level.is_buried {
                 let word = name
                     .iter()
                     .rfold(0, |word, letter| word << 8 | u64::from(letter.to_ascii_uppercase()));
-                slots[Self::slot(word)] = (word, level.is_buried);
+                slots[Self::slot(word)] = word;
             }
         }
         Self(slots)
@@ -181,9 +181,9 @@ impl ShortNames {
         (word.wrapping_mul(0x91b7_584a_2265_b1f5) >> 56) as usize
     }
 
-    /// The name that follows `at` after a space or ` [`, and whether its level is buried.
+    /// The name that follows `at` after a space or ` [`.
     #[inline(always)]
-    pub fn find(&self, line: &[u8], at: usize) -> Option<(Range<usize>, bool)> {
+    pub fn find(&self, line: &[u8], at: usize) -> Option<Range<usize>> {
         let &[b' ', next, ..] = line.get(at..)? else { return None };
         let start = at + 1 + usize::from(next == b'[');
         let bytes = u64::from_le_bytes(*line[start..].first_chunk()?);
@@ -192,9 +192,8 @@ impl ShortNames {
         let ends = (!from_a | bytes.wrapping_add(0x2525_2525_2525_2525)) & 0x8080_8080_8080_8080;
         let len = (ends | 1 << 63).trailing_zeros() as usize / 8;
         let word = bytes & ((1 << (8 * len)) - 1);
-        let (known, is_buried) = self.0[Self::slot(word)];
         let is_ended = matches!((bytes >> (8 * len)) as u8, b' ' | b']' | b':');
-        (known == word && is_ended).then_some((start..start + len, is_buried))
+        (self.0[Self::slot(word)] == word && is_ended).then_some(start..start + len)
     }
 }
 
@@ -246,7 +245,7 @@ mod tests {
 
     #[test]
     fn the_fast_path_agrees() {
-        let levels = Levels::new([&b"warn"[..], b"AUDIT"].into_iter());
+        let levels = Levels::new([&b"fatal"[..], b"AUDIT"].into_iter());
         let short = ShortNames::new(&levels);
         let names =
             ["FATAL", "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "NOTICE", "ERR"];
@@ -263,10 +262,10 @@ mod tests {
                 line += rng.choice(marks).unwrap();
                 line += if rng.bool() { rng.choice(names) } else { rng.choice(others) }.unwrap();
             }
-            let Some((name, is_buried)) = short.find(line.as_bytes(), 0) else { continue };
+            let Some(name) = short.find(line.as_bytes(), 0) else { continue };
             let words = level_words(&levels, line.as_bytes(), 0..line.len());
             let plain = choose(line.as_bytes(), words).unwrap();
-            assert_eq!((name, is_buried), (plain.name, plain.level.is_buried), "{line}");
+            assert_eq!((name, false), (plain.name, plain.level.is_buried), "{line}");
             taken += 1;
         }
         assert!(taken > 500, "{taken}");

@@ -35,21 +35,17 @@ pub struct Place {
 impl Place {
     pub const ANY_WORD: RangeInclusive<usize> = 0..=usize::MAX;
 
-    #[inline(always)]
-    pub fn find(&self, line: &[u8], plain: bool) -> Option<TimeCell> {
-        if !self.may_be_indented && is_indented(line) {
-            return None;
-        }
-        if !plain
-            && let Some(at) = self.first_start(line)
-            && let Some(found) = self.spelling.read(&line[at..], false)
-        {
-            return Some(TimeCell::new(at, found));
-        }
-        self.find_plain(line, plain)
+    pub fn find(&self, line: &[u8]) -> Option<TimeCell> {
+        self.find_fast(line).or_else(|| self.find_plain(line, false))
     }
 
-    /// The fast path: the first start that is in this place, where that takes no counting of words.
+    #[inline(always)]
+    pub fn find_fast(&self, line: &[u8]) -> Option<TimeCell> {
+        let at = self.first_start(line).filter(|_| self.may_be_indented || !is_indented(line))?;
+        Some(TimeCell::new(at, self.spelling.read_fast(&line[at..])?))
+    }
+
+    /// The first start that is in this place, where that takes no counting of words.
     #[inline(always)]
     fn first_start(&self, line: &[u8]) -> Option<usize> {
         let at = match (self.opener, *self.words.start(), *self.words.end()) {
@@ -64,8 +60,11 @@ impl Place {
         line.get(at)?.is_ascii_alphanumeric().then_some(at)
     }
 
-    #[inline(never)]
-    fn find_plain(&self, line: &[u8], plain: bool) -> Option<TimeCell> {
+    /// It counts the words. With `plain` it takes no fast path for the time either.
+    pub fn find_plain(&self, line: &[u8], plain: bool) -> Option<TimeCell> {
+        if !self.may_be_indented && is_indented(line) {
+            return None;
+        }
         for start in starts(line) {
             if start.opener == self.opener
                 && self.words.contains(&start.word)
@@ -133,8 +132,8 @@ mod tests {
                 opener: rng.choice(*b"\n[[ ").unwrap(),
                 may_be_indented: rng.bool(),
             };
-            let fast = place.find(line.as_bytes(), false);
-            assert_eq!(fast, place.find(line.as_bytes(), true), "{line:?} {place:?}");
+            let fast = place.find(line.as_bytes());
+            assert_eq!(fast, place.find_plain(line.as_bytes(), true), "{line:?} {place:?}");
             found += usize::from(fast.is_some());
         }
         assert!(found > 200, "{found}");

@@ -7,7 +7,7 @@ use super::fields::Fields;
 use super::file::{Log, is_level, is_time};
 use super::level_source::LevelCell;
 use super::members::opens_object;
-use super::place::TimeCell;
+use super::place::{Place, TimeCell};
 use super::time_source::TimeSource;
 use crate::doubt::Doubt;
 use crate::error::Error;
@@ -15,7 +15,7 @@ use crate::format::csv::Dialect;
 use crate::format::line::Line;
 use crate::format::text::trim;
 use crate::format::words::words;
-use crate::format::{Cells, Next, RecordReader, Value, ValueKind, Wanted};
+use crate::format::{Cells, Next, Pattern, RecordReader, Value, ValueKind, Wanted};
 use crate::memory::Span;
 use crate::record::ChunkError;
 
@@ -31,24 +31,25 @@ enum Source {
 }
 
 /// The first line of a record.
-#[derive(Clone)]
-struct Head {
+struct Head<'a> {
     line: Line,
     time: Option<TimeCell>,
+    /// The names are the time's, then the level's, then the columns'.
+    fields: Fields<'a>,
 }
 
 pub struct Reader<'a> {
     log: &'a Log,
     wanted: Wanted<'a>,
     sources: Vec<Source>,
-    head: Head,
-    /// Finding a record's end reads the next one's first line. It is kept for the next call, with
-    /// the address of the bytes that it is in.
-    ahead: Option<(Head, *const [u8])>,
-    /// The names are the time's, then the level's, then the columns'.
-    fields: Fields<'a>,
-    /// Those of `ahead`, where the time is a field.
-    fields_ahead: Fields<'a>,
+    /// Finding a record's end reads the next one's first line. The two take turns at being the
+    /// present one, since to copy what has just been written stalls the processor.
+    heads: [Head<'a>; 2],
+    turn: bool,
+    /// The address of the bytes in which the other head starts a record, if it does.
+    ahead: Option<*const [u8]>,
+    /// Present if the fast path is to look there.
+    fast_place: Option<&'a Place>,
     /// Where the level's names start, if it is wanted.
     level_names: Option<usize>,
     level: Option<LevelCell>,
@@ -90,10 +91,17 @@ impl<'a> Reader<'a> {
             log,
             wanted,
             sources,
-            head: Head { line: Line { start: 0, text_end: 0, end: 0 }, time: None },
+            heads: [names.clone(), names].map(|names| Head {
+                line: Line { start: 0, text_end: 0, end: 0 },
+                time: None,
+                fields: Fields::new(names, wanted.cpu),
+            }),
+            turn: false,
             ahead: None,
-            fields: Fields::new(names.clone(), wanted.cpu),
-            fields_ahead: Fields::new(names, wanted.cpu),
+            fast_place: match &log.time {
+                Some(TimeSource::Text(place)) if !wanted.cpu.plain => Some(place),
+                _ => None,
+            },
             level_names,
             level: None,
             words_wanted: last_word.map_or(0, |last| last + 1),
@@ -104,43 +112,89 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn read_head(&mut self, bytes: &[u8], start: usize) -> Head {
+    fn head(&self) -> &Head<'a> {
+        &self.heads[usize::from(self.turn)]
+    }
+
+    /// Reads the line at `start` into the other head. Gives whether it has a time.
+    #[inline(always)]
+    fn read_ahead(&mut self, bytes: &[u8], start: usize) -> bool {
+        let next = &mut self.heads[usize::from(!self.turn)];
         let line = Line::at(bytes, start, self.wanted.ends);
-        let text = &bytes[line.text()];
-        let time = match &self.log.time {
-            Some(TimeSource::Text(place)) => place.find(text, self.wanted.cpu.plain),
-            Some(TimeSource::Field(field)) => field.find(text, &mut self.fields_ahead),
+        next.line = line;
+        if let Some(time) = self.fast_place.and_then(|place| place.find_fast(&bytes[line.text()])) {
+            next.time = Some(time);
+            return true;
+        }
+        self.find_time_ahead(&bytes[line.text()])
+    }
+
+    #[inline(never)]
+    fn find_time_ahead(&mut self, text: &[u8]) -> bool {
+        let next = &mut self.heads[usize::from(!self.turn)];
+        next.time = match &self.log.time {
+            Some(TimeSource::Text(place)) => place.find_plain(text, self.wanted.cpu.plain),
+            Some(TimeSource::Field(field)) => field.find(text, &mut next.fields),
             None => None,
         };
-        Head { line, time }
+        next.time.is_some()
     }
 
     /// Where the next line starts that has a time, or opens an object in a log of those.
     #[inline(always)]
-    fn next_head(&mut self, bytes: &[u8]) -> usize {
-        let mut end = self.head.line.end;
+    fn end_by_time(&mut self, bytes: &[u8]) -> usize {
+        let head = self.head().line;
+        let mut end = head.end;
         while end < bytes.len() {
-            let next = self.read_head(bytes, end);
-            let text = &bytes[next.line.text()];
-            if next.time.is_some() || (self.log.is_of_objects && opens_object(text)) {
-                self.ahead = Some((next, bytes));
+            let has_time = self.read_ahead(bytes, end);
+            let next = self.heads[usize::from(!self.turn)].line;
+            if has_time || (self.log.is_of_objects && opens_object(&bytes[next.text()])) {
+                self.ahead = Some(bytes);
                 break;
             }
             if let Some(time) = &self.log.time {
-                let head = self.head.line;
-                self.doubts.continuation(time.place(), &bytes[head.text()], text, end == head.end);
+                let [head_text, text] = [head, next].map(|line| &bytes[line.text()]);
+                self.doubts.continuation(time.place(), head_text, text, end == head.end);
             }
-            end = next.line.end;
+            end = next.end;
         }
         end
+    }
+
+    /// Where the next line starts that matches `--record-start`.
+    #[inline(never)]
+    fn end_by_pattern(&mut self, bytes: &[u8], pattern: &Pattern) -> usize {
+        let head = &mut self.heads[usize::from(self.turn)];
+        if let (None, Some(time)) = (&head.time, &self.log.time) {
+            head.time = time.find_anywhere(&bytes[head.line.text()], &head.fields);
+        }
+        head.line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
     }
 
     /// Looks for the fields again, in all the lines of a `record` whose first leaves an object open.
     #[cold]
     fn read_on(&mut self, record: &[u8]) {
-        self.fields.search_members(record);
+        let head = &mut self.heads[usize::from(self.turn)];
+        head.fields.search_members(record);
         if let Some(TimeSource::Field(field)) = &self.log.time {
-            self.head.time = field.found(record, &self.fields);
+            head.time = field.found(record, &head.fields);
+        }
+    }
+
+    #[inline(always)]
+    fn find_level(&mut self, text: &[u8], first_name: usize) {
+        let time = self.head().time.as_ref().map_or(0..0, |time| time.text.clone());
+        match self.log.level.find_fast(text, &time).filter(|_| !self.wanted.cpu.plain) {
+            Some(cell) => self.level = Some(cell),
+            None => self.find_level_plainly(text, time, first_name),
+        }
+    }
+
+    #[inline(never)]
+    fn find_level_plainly(&mut self, text: &[u8], time: Range<usize>, first_name: usize) {
+        self.level = self.log.level.find(text, &time, &self.head().fields, first_name);
+        if let Some(LevelCell { field, severity, is_buried: true }) = &self.level {
+            self.doubts.buried_level(severity.map_or(&text[field.inner(text)], str::as_bytes));
         }
     }
 
@@ -169,53 +223,45 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn in_bytes(&self, range: &Range<usize>) -> Range<usize> {
-        self.head.line.start + range.start..self.head.line.start + range.end
+        self.head().line.start + range.start..self.head().line.start + range.end
     }
 }
 
 impl RecordReader for Reader<'_> {
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
-        self.head = match self.ahead.take() {
-            Some((head, within)) if head.line.start == start && std::ptr::eq(within, bytes) => head,
-            _ => self.read_head(bytes, start),
-        };
-        let line = self.head.line;
+        let is_ahead = self.ahead.take().is_some_and(|within| std::ptr::eq(within, bytes));
+        if !is_ahead || self.heads[usize::from(!self.turn)].line.start != start {
+            let line = Line::at(bytes, start, self.wanted.ends);
+            self.heads[usize::from(!self.turn)].line = line;
+            self.find_time_ahead(&bytes[line.text()]);
+        }
+        self.turn = !self.turn;
+        let head = &mut self.heads[usize::from(self.turn)];
+        let line = head.line;
         let mut text = &bytes[line.text()];
-        if self.head.time.is_none() && trim(text).is_empty() {
+        if head.time.is_none() && trim(text).is_empty() {
             return Ok(Next::Blank { end: line.end });
         }
-        if let Some(TimeSource::Field(_)) = self.log.time {
-            std::mem::swap(&mut self.fields, &mut self.fields_ahead);
-        } else if !self.fields.is_empty() {
-            self.fields.search(text);
+        if !head.fields.is_empty() && !matches!(self.log.time, Some(TimeSource::Field(_))) {
+            head.fields.search(text);
         }
         let end = match &self.log.record_start {
             None if self.log.has_no_traces() => line.end,
-            None => self.next_head(bytes),
-            Some(pattern) => {
-                if let (None, Some(time)) = (&self.head.time, &self.log.time) {
-                    self.head.time = time.find_anywhere(text, &self.fields);
-                }
-                line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
-            }
+            None => self.end_by_time(bytes),
+            Some(pattern) => self.end_by_pattern(bytes, pattern),
         };
-        if self.fields.is_cut && end > line.end {
+        if self.head().fields.is_cut && end > line.end {
             text = &bytes[start..end];
             self.read_on(text);
         }
-        if let Some(time) = &self.head.time {
+        if let Some(time) = &self.heads[usize::from(self.turn)].time {
             self.doubts.time(text, time);
         } else if self.lacks_times && !self.has_time_field() {
             self.doubts.no_times(self.log);
         }
         if let Some(first_name) = self.level_names {
-            let time = self.head.time.as_ref().map_or(0..0, |time| time.text.clone());
-            self.level =
-                self.log.level.find(text, &time, &self.fields, first_name, self.wanted.cpu.plain);
-            if let Some(LevelCell { field, severity, is_buried: true }) = &self.level {
-                self.doubts.buried_level(severity.map_or(&text[field.inner(text)], str::as_bytes));
-            }
+            self.find_level(text, first_name);
         }
         if self.words_wanted > 0 {
             self.words.clear();
@@ -224,7 +270,7 @@ impl RecordReader for Reader<'_> {
         Ok(Next::Record { end })
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_doubt(&mut self) -> Option<(Doubt, Error)> {
         self.doubts.take()
     }
@@ -238,24 +284,26 @@ impl Cells for Reader<'_> {
     #[inline(always)]
     fn cell(&self, column: usize) -> Option<Range<usize>> {
         let in_line = match *self.sources.get(column)? {
-            Source::Time => &self.head.time.as_ref()?.text,
+            Source::Time => &self.head().time.as_ref()?.text,
             Source::Level(_) => &self.level.as_ref()?.field.text,
             Source::Word(index) => return self.words.get(index).cloned(),
-            Source::Field(name) => &self.fields.found[name].as_ref()?.text,
+            Source::Field(name) => &self.head().fields.found[name].as_ref()?.text,
         };
         Some(self.in_bytes(in_line))
     }
 
     #[inline(always)]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
-        let line = &bytes[self.head.line.start..];
-        let field = match (self.sources[column], &self.head.time) {
+        let line = &bytes[self.head().line.start..];
+        let field = match (self.sources[column], &self.head().time) {
             (Source::Time, Some(TimeCell { text, time: Some(time) })) => {
                 return Value { text: Span::new(line, text.clone()), kind: ValueKind::Time(*time) };
             }
             (Source::Time, Some(cell)) => {
                 let field = match &self.log.time {
-                    Some(TimeSource::Field(field)) => self.fields.first_of(0..field.names.len()),
+                    Some(TimeSource::Field(field)) => {
+                        self.head().fields.first_of(0..field.names.len())
+                    }
                     _ => None,
                 };
                 let Some(field) = field else {
@@ -268,7 +316,7 @@ impl Cells for Reader<'_> {
             (Source::Word(_), _) => {
                 return Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch);
             }
-            (Source::Field(name), _) => self.fields.found[name].as_ref(),
+            (Source::Field(name), _) => self.head().fields.found[name].as_ref(),
         };
         match field {
             Some(field) => field.value(line, scratch),

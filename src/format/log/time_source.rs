@@ -86,7 +86,7 @@ impl TimeSource {
     /// For single lines. A reader keeps its `Fields` from one to the next.
     pub fn find(&self, line: &[u8]) -> Option<TimeCell> {
         match self {
-            Self::Text(place) => place.find(line, false),
+            Self::Text(place) => place.find(line),
             Self::Field(field) => {
                 let names = field.names.iter().map(|name| name.as_bytes()).collect();
                 field.find(line, &mut Fields::new(names, Cpu::default()))
@@ -252,7 +252,7 @@ impl<'a> Survey<'a> {
         let (word, opener) = (start.word, start.opener);
         let mut place =
             Place { spelling, word, words, opener, may_be_indented, starts_unread: false };
-        let mut above = lines.iter().take_while(|line| place.find(line, false).is_none());
+        let mut above = lines.iter().take_while(|line| place.find(line).is_none());
         place.starts_unread =
             place.spelling.has_dates() && above.any(|line| place.find_other(line).is_some());
         Some(place)
