@@ -15,7 +15,7 @@ pub fn other_type(value: &[u8]) -> Option<&'static str> {
     } else if date::is_date(value) && !Duration::fits(value) {
         "for dates and times, use :date"
     } else if date::may_be_date(value) {
-        "for dates, use :date with their pattern in --date-format"
+        "for dates, use :date, and if need be --date-format"
     } else if Size::fits(value) && Duration::fits(value) {
         "for sizes, use :size; for durations, use :duration"
     } else if Size::fits(value) {

@@ -87,8 +87,8 @@ impl Clock {
         let read = |cursor: &mut Cursor| {
             skip_space(cursor, suffixes);
             let hours = cursor.meridiem()?;
-            let is_before_zone = suffixes.is_cell && Cursor(cursor.0).eat_any(&["Z", "UTC", "GMT"]);
-            (cursor.is_at_word_end() || is_before_zone).then_some(hours)
+            let is_before_more = Cursor(cursor.0).eat_any(&["Z", "UTC", "GMT", "1", "2"]);
+            (cursor.is_at_word_end() || (suffixes.is_cell && is_before_more)).then_some(hours)
         };
         Self { meridiem: if suffixes.meridiem { cursor.attempt(read) } else { None }, ..self }
     }
@@ -189,7 +189,7 @@ pub fn zone(
             _ if suffixes.zone || name.contains(&b'/') => given.named_offset(name, time),
             _ => None,
         };
-        offset.filter(|_| cursor.is_at_word_end())
+        offset.filter(|_| suffixes.is_cell || cursor.is_at_word_end())
     })
 }
 

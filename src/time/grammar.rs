@@ -153,7 +153,7 @@ impl Grammar {
                     .or_else(|| cursor.attempt(dates::compact))
                     .or_else(|| cursor.attempt(|cursor| dates::month_alone(cursor, is_cell)))
                     .or_else(|| Some(self.in_order(Parts::with_year(cursor)?)))?;
-                return cursor.is_at_end().then_some((date.start, Detail::Day));
+                return (is_cell || cursor.is_at_end()).then_some((date.start, Detail::Day));
             }
             Style::Epoch => {
                 // From 2001 to 2065. Other numbers of this length are seldom times.

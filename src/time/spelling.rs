@@ -50,9 +50,11 @@ impl Spelling {
             (spelling.detail, spelling.first) = (first.detail, first.time);
         }
         // A word after the time belongs to it if it does so in many lines.
-        spelling.own.suffixes.meridiem = false;
-        let is_cut = |(text, found): &&(&[u8], Found)| spelling.read_own(text) != Some(*found);
-        let meridiem = 2 * found.iter().filter(is_cut).count() > found.len();
+        let has_meridiem = |(text, found): &&(&[u8], Found)| {
+            let mut words = text[..found.len].split(|byte| !byte.is_ascii_alphabetic());
+            words.any(|word| matches!(&word.to_ascii_lowercase()[..], b"am" | b"pm" | b"m"))
+        };
+        let meridiem = 2 * found.iter().filter(has_meridiem).count() > found.len();
         let with_offsets = found.iter().filter(|(_, found)| found.has_offset()).count();
         // So it does if some are plainly zones.
         let is_plain = |(text, found): &(&[u8], Found)| {

@@ -210,6 +210,7 @@ fn a_field_wins_over_a_message() {
         &["{\"level\":400,\"name\":\"ERROR\"}\n", "{\"level\":300,\"name\":\"WARNING\"}\n"],
     );
     sorts(BY_LEVEL, "", &["{\"PRIORITY\":\"3\"}\n", "{\"PRIORITY\":\"6\",\"m\":\"no error\"}\n"]);
+    sorts(BY_LEVEL, "", &["level=3 severity=error\n", "level=4 severity=warning\n"]);
     sorts(BY_LEVEL, "", &["x priority=6 error\n", "x priority=3\n"]);
     sorts(BY_TIME, "", &["ts=1700000000 body={\"ts\":1700000009}\n", "ts=1700000001 a=1\n"]);
 }
@@ -254,4 +255,23 @@ fn a_w3c_log_has_its_date_in_its_time() {
         "#Fields: date time s\n",
         &[records[1], records[0]],
     );
+}
+
+#[test]
+fn pm_counts_in_a_log_whose_hours_are_mostly_of_one_digit() {
+    let records = ["9:00:00 AM", "12:30:00 PM", "1:00:00 PM", "2:00:00 PM", "11:00:00 PM"]
+        .map(|clock| format!("Mar 5, 2024 {clock} up\n"));
+    sorts(BY_TIME, "", &records.each_ref().map(String::as_str));
+}
+
+#[test]
+fn prose_settles_no_field_and_starts_no_record() {
+    sorts(
+        BY_LEVEL,
+        "",
+        &["10:00:00 uid=0 an error\n", "10:00:01 uid=0 a warning\n", "10:00:02 up status=error\n"],
+    );
+    let records =
+        ["1 n1 hw up 1709632801\nIt was due at 2030-01-01 00:00:00\n", "2 n2 hw up 1709632802\n"];
+    sorts(BY_TIME, "", &records);
 }

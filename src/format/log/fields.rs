@@ -179,6 +179,11 @@ impl<'a> Listing<'a> {
         Self { line, fields, start, object }
     }
 
+    /// Whether the line has an object, or starts with a pair.
+    pub fn is_all_fields(&self) -> bool {
+        self.start == Some(0) || !self.object.is_empty()
+    }
+
     /// Whether `text` lies within a field. One that only starts in a field is the line's own.
     pub fn holds(&self, text: &Range<usize>) -> bool {
         match self.fields.iter().find(|(_, value)| value.contains(&text.start)) {

@@ -78,7 +78,11 @@ impl LevelSource {
                 }
             }
         }
-        let count = self.choose_fields(&listings, before_fields + among_fields);
+        // In lines of prose, a pair such as `status=error` holds the level only if most have it.
+        let is_prose = 2 * listings.iter().filter(|it| it.is_all_fields()).count() < listings.len();
+        let to_beat =
+            (before_fields + among_fields).max(if is_prose { heads.len() / 2 } else { 0 });
+        let count = self.choose_fields(&listings, to_beat);
         let starts = || listings.iter().filter_map(|listing| listing.start);
         self.fields_lead = count > before_fields;
         let has_few_fields = 2 * starts().count() < heads.len();
@@ -90,50 +94,53 @@ impl LevelSource {
         }
     }
 
-    /// Fills `names`, and gives how many of the `listings` have them. `in_words` lines have a level
-    /// outside any field.
-    fn choose_fields(&mut self, listings: &[Listing], in_words: usize) -> usize {
-        let all = || {
-            let fields =
-                listings.iter().flat_map(|it| it.fields.iter().map(|field| (it.line, field)));
-            fields.map(|(line, (name, value))| (name.as_str(), trim(&line[value.clone()])))
+    /// Fills `names`, and gives how many of the `listings` have them. A field of an unknown name
+    /// has to hold more levels than `to_beat`.
+    fn choose_fields(&mut self, listings: &[Listing], to_beat: usize) -> usize {
+        let values = |is_wanted: &dyn Fn(&str) -> bool| -> Vec<&[u8]> {
+            let all = listings.iter().flat_map(|it| it.fields.iter().map(|field| (it.line, field)));
+            let wanted = all.filter(|(_, (name, _))| is_wanted(name));
+            wanted.map(|(line, (_, value))| trim(&line[value.clone()])).collect()
         };
-        let is_among =
-            |names: &[&str], name: &str| names.iter().any(|known| known.eq_ignore_ascii_case(name));
-        let known: Vec<_> = all().filter(|(name, _)| is_among(&FIELDS, name)).collect();
-        let priorities = all().filter(|field| matches!(field, (PRIORITY, [b'0'..=b'7']))).count();
-        if priorities > known.len() {
-            self.names = vec![PRIORITY.into()];
-            return priorities;
-        }
-        let names_a_level = |name: &str, value: &[u8]| {
-            self.levels.get(without_steps(value)).is_some_and(|level| match level.reach {
-                Reach::Word => true,
-                Reach::Label => {
-                    !value.iter().all(u8::is_ascii_lowercase) || is_among(&OTHER_FIELDS, name)
-                }
-                Reach::Field => is_among(&OTHER_FIELDS, name),
-            })
-        };
-        let other = fields::first_that(listings, |name, value| {
-            !is_among(&FIELDS, name) && names_a_level(name, value)
-        });
-        let is_bare_number = |(_, value): &&(_, &[u8])| {
+        let is_bare_number = |value: &&&[u8]| {
             value.iter().all(u8::is_ascii_digit) && self.levels.get(value).is_none()
         };
-        // Whoever lists no names may want the numbers.
-        let has_only_numbers = self.levels.lists_names
-            && 2 * known.iter().filter(is_bare_number).count() > known.len();
-        let other = other
-            .filter(|&(_, count)| count > in_words && (has_only_numbers || count > known.len()));
-        if other.is_none() || !has_only_numbers {
-            let is_seen =
-                |name: &&&str| known.iter().any(|(seen, _)| seen.eq_ignore_ascii_case(name));
-            self.names.extend(FIELDS.iter().filter(is_seen).map(|&name| name.into()));
+        let (mut named, mut numbered) = (Vec::new(), Vec::new());
+        for known in FIELDS {
+            let values = values(&|name| name.eq_ignore_ascii_case(known));
+            // Whoever lists no names may want the numbers.
+            if self.levels.lists_names
+                && 2 * values.iter().filter(is_bare_number).count() > values.len()
+            {
+                numbered.push((known.to_string(), values.len()));
+            } else if !values.is_empty() {
+                named.push((known.to_string(), values.len()));
+            }
         }
-        let Some((name, count)) = other else { return known.len() };
-        self.names.push(name);
+        let total = |fields: &[(String, usize)]| fields.iter().map(|(_, count)| count).sum();
+        let priorities = values(&|name| name == PRIORITY);
+        let priorities = priorities.iter().filter(|value| matches!(value, [b'0'..=b'7'])).count();
+        if priorities > total(&named) {
+            named = vec![(PRIORITY.into(), priorities)];
+        }
+        let other = fields::first_that(listings, |name, value| self.shows_level(name, value));
+        named.extend(other.filter(|&(_, count)| count > to_beat.max(total(&named))));
+        let chosen = if named.is_empty() { numbered } else { named };
+        let count = total(&chosen);
+        self.names = chosen.into_iter().map(|(name, _)| name).collect();
         count
+    }
+
+    /// Whether `value` shows that a field holds levels, although its `name` is not known to.
+    fn shows_level(&self, name: &str, value: &[u8]) -> bool {
+        let is_among = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+        let reach = self.levels.get(without_steps(value)).map(|level| level.reach);
+        match reach.filter(|_| !is_among(&FIELDS)) {
+            None => false,
+            Some(Reach::Word) => true,
+            Some(Reach::Label) if !value.iter().all(u8::is_ascii_lowercase) => true,
+            Some(Reach::Label | Reach::Field) => is_among(&OTHER_FIELDS),
+        }
     }
 
     /// Like [`Self::find`], for a usual name right after a time that starts the line.

@@ -85,6 +85,8 @@ fn level_word<'a>(levels: &'a Levels, line: &[u8], word: Range<usize>) -> Option
     let after = &line[word.end..];
     let (len, level) = match levels.get(text) {
         Some(level) => (text.len(), level),
+        // Most words end here.
+        None if !text.first()?.is_ascii_uppercase() && !after.starts_with(b":") => return None,
         None if is_glog(&line[word.start..]) => {
             let name = word.start..word.start + 1;
             return Some(LevelWord { level: levels.get(&text[..1])?, name, word });

@@ -1,9 +1,13 @@
 //! Where in its lines a log has its time.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 
 use super::words::{ESCAPE, LINE_START, REACH, Start, is_indented, starts};
 use crate::time::{Found, ParsedTime, Spelling};
+
+/// So many plain words may stand before a time in another spelling than the file's own.
+const MAX_BARE_WORDS: usize = 2;
 
 /// A time's text in its line, and the time if it is known.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +25,7 @@ impl TimeCell {
 
 #[derive(Clone, Debug)]
 pub struct Place {
-    pub spelling: Spelling,
+    pub spelling: Arc<Spelling>,
     /// The word at which most times stand. There a time may have any spelling.
     pub word: usize,
     /// Those at which one in the file's own spelling may stand.
@@ -94,7 +98,10 @@ impl Place {
                 || (number == 1
                     && opener == b'['
                     && line[..at - 1].last().is_none_or(|byte| !byte.is_ascii_alphanumeric()));
-            let is_in_place = if is_word { leads } else { opener == self.opener };
+            // Far into a line and after a word, it is more likely part of a sentence.
+            let is_in_prose = self.word > MAX_BARE_WORDS
+                && line[..at].trim_ascii_end().last().is_some_and(u8::is_ascii_alphabetic);
+            let is_in_place = if is_word { leads && !is_in_prose } else { opener == self.opener };
             Some(TimeCell::new(at, self.spelling.read_other(is_in_place.then(|| &line[at..])?)?))
         })
     }
@@ -125,7 +132,7 @@ mod tests {
         for _ in 0..6000 {
             let line: String = (0..rng.usize(..6)).map(|_| rng.choice(parts).unwrap()).collect();
             let place = Place {
-                spelling: spelling.clone(),
+                spelling: spelling.clone().into(),
                 word: 0,
                 starts_unread: false,
                 words: rng.choice([0..=0, 1..=2, Place::ANY_WORD]).unwrap(),

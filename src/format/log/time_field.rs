@@ -115,7 +115,8 @@ impl TimeField {
         let word =
             starts(first.line).find(|start| start.at >= first.start).map_or(0, |start| start.word);
         let place = Place {
-            spelling: Spelling::settle(found.map(|(style, _)| style), &values, &values, settings),
+            spelling: Spelling::settle(found.map(|(style, _)| style), &values, &values, settings)
+                .into(),
             word,
             words: word..=word,
             opener: b' ',

@@ -250,8 +250,14 @@ impl<'a> Survey<'a> {
         let may_be_indented =
             is_indented(line) || (may_be_padded && lists.into_iter().flatten().any(is_padded));
         let (word, opener) = (start.word, start.opener);
-        let mut place =
-            Place { spelling, word, words, opener, may_be_indented, starts_unread: false };
+        let mut place = Place {
+            spelling: spelling.into(),
+            word,
+            words,
+            opener,
+            may_be_indented,
+            starts_unread: false,
+        };
         let mut above = lines.iter().take_while(|line| place.find(line).is_none());
         place.starts_unread =
             place.spelling.has_dates() && above.any(|line| place.find_other(line).is_some());

@@ -217,7 +217,7 @@ fn scan_records(
                 {
                     encoder.take(start..end, &reader)?;
                 }
-                if let Some((doubt, why)) = reader.take_doubt() {
+                while let Some((doubt, why)) = reader.take_doubt() {
                     encoder.output.doubt(doubt, start..start, || why);
                 }
                 if let Some(midnight) = &mut midnight {
