@@ -40,6 +40,7 @@ impl Line {
         Self { start, text_end: line_feed - usize::from(crlf), end: line_feed + 1 }
     }
 
+    #[inline(always)]
     pub fn at(chunk: &[u8], start: usize, ends: LineEnds) -> Self {
         let line = ends.first_line(&chunk[start..]);
         Self { start, text_end: start + ends.text(line).len(), end: start + line.len() }

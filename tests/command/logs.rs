@@ -154,7 +154,9 @@ fn a_time_at_the_place_starts_a_record_in_any_spelling() {
     sorts(BY_TIME, "", &records);
     let zones = "2024-03-05 09:00:00 a\n2024-03-05 09:00:00 -0500 b\n2024-03-05 10:00:00 c\n";
     tiersort(BY_TIME, zones).fails(3, &["mixed-zones"]);
-    tiersort(&format!("{BY_TIME} --zone UTC | cut -d' ' -f3"), zones).gives("a\nc\n-0500\n");
+    let records =
+        ["2024-03-05 09:00:00 a\n", "2024-03-05 10:00:00 c\n", "2024-03-05 09:00:00 -0500 b\n"];
+    sorts(&format!("{BY_TIME} --zone UTC"), "", &records);
 }
 
 #[test]
@@ -170,8 +172,8 @@ fn a_time_that_cannot_be_read_is_never_passed_over() {
     let sources =
         "a | 2024-03-05 09:00:02 c\nb | 1:M 05 Mar 2024 09:00:01 b\na | 2024-03-05 09:00:00 a\n";
     tiersort(BY_TIME, sources).fails(3, &[r"--record-start '\d:\d\d:\d\d'"]);
-    let by_clocks = format!(r"{BY_TIME} --record-start '\d:\d\d:\d\d' | rev | cut -c1");
-    tiersort(&by_clocks, sources).gives("a\nb\nc\n");
+    let records: Vec<_> = sources.split_inclusive('\n').rev().collect();
+    sorts(&format!(r"{BY_TIME} --record-start '\d:\d\d:\d\d'"), "", &records);
 }
 
 #[test]
@@ -191,7 +193,7 @@ fn the_first_table_settles_day_and_month_for_all() {
     bash(&format!("{files}; tiersort sort -k d:date x y"))
         .gives("d\n04/03/2024\n25/03/2024\n01/04/2024\n");
     bash(&format!("{files}; tiersort sort -k d:date x z")).fails(3, &["z:2:", "day-month-year"]);
-    sorts("sort --strict -k 1:date", "day,n\n", &["12/31/1999,a\n", "1/2/2000,b\n"]);
+    sorts("sort --strict -k 1:date", "", &["12/31/1999,a\n", "1/2/2000,b\n"]);
     tiersort("sort -k d:date", "d\n1/25/45\n").fails(3, &["century", "%m/%d/%y"]);
 }
 

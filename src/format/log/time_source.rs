@@ -10,7 +10,7 @@ use super::search::{self, Sighting};
 use super::time_field::{SeenField, TimeField};
 use super::words::{LINE_START, first_word, is_indented, skip_colours, starts};
 use crate::cpu::Cpu;
-use crate::time::{Grammar, Spelling, Style, TimeSettings};
+use crate::time::{Detail, Grammar, Spelling, Style, TimeSettings};
 
 /// More lines with a time would not change the outcome.
 const ENOUGH: usize = 300;
@@ -210,11 +210,13 @@ impl<'a> Survey<'a> {
         settings: &TimeSettings,
     ) -> Option<Place> {
         let seen = groups(at_place, |(_, sighting)| sighting.style).max_by_key(Vec::len)?;
-        let (line, Sighting { style, start, .. }) = seen[0];
+        let (line, Sighting { style, start, found }) = seen[0];
         let lists =
             [&self.by_pattern, &self.with_clock, &self.dates, &self.epochs, &self.bare_dates];
         let at_word = lists.into_iter().flatten().filter(|(other, sighting)| {
-            sighting.start.word == start.word && is_indented(other) == is_indented(line)
+            // A date alone may be only the start of a time.
+            let is_whole = sighting.found.detail != Detail::Day || found.detail == Detail::Day;
+            is_whole && sighting.start.word == start.word && is_indented(other) == is_indented(line)
         });
         let text = |(line, sighting): &Seen<'a>| &line[sighting.text()];
         let own: Vec<_> = seen.iter().map(text).collect();
