@@ -28,6 +28,8 @@ pub struct Keys {
     pub window: Option<TimeWindow>,
     /// That of a record whose keys are all empty, unless it is shared with others, or is a line.
     pub empty_key: Option<Vec<u8>>,
+    /// Of how many keys one byte of a record can be part.
+    pub most_on_a_byte: usize,
     pub encoders: Vec<Encoder>,
     pub columns: Vec<Column>,
     /// `None` for a key whose value is in a cell: which one is for detection to find.
@@ -74,6 +76,7 @@ impl Keys {
             ordering,
             window,
             empty_key: None,
+            most_on_a_byte: 1,
             columns: keys.iter().map(|key| key.column.clone()).collect(),
             fixed_sources: vec![None; keys.len()],
             encoders,
@@ -94,11 +97,21 @@ impl Keys {
             this.add_extract(Pattern::capturing(text, is_wanted, "--extract", budget)?)?;
         }
         this.check_labels()?;
+        this.most_on_a_byte = this.count_most_on_a_byte();
         this.empty_key = this.key_of_empty_values();
         if order.chooses() {
             this.order.keys.extend(keys.split_off(order.keys.len()));
         }
         Ok(this)
+    }
+
+    /// Those of one column, and all that have no column.
+    fn count_most_on_a_byte(&self) -> usize {
+        let in_cells = (0..self.ordering).filter(|&key| self.fixed_sources[key].is_none());
+        let mut names: Vec<_> = in_cells.map(|key| self.columns[key].name.to_lowercase()).collect();
+        names.sort_unstable();
+        let on_a_cell = names.chunk_by(String::eq).map(<[_]>::len).max().unwrap_or(0);
+        on_a_cell + self.ordering - names.len()
     }
 
     fn key_of_empty_values(&self) -> Option<Vec<u8>> {

@@ -107,15 +107,6 @@ impl FilePlan {
         self.prefix.is_none() || self.ends.first_line(record).len() == record.len()
     }
 
-    /// Of how many keys one byte of a record can be part.
-    pub fn most_keys_on_a_byte(&self) -> usize {
-        let mut columns: Vec<_> =
-            self.sources.iter().filter_map(|source| source.column()).collect();
-        columns.sort_unstable();
-        let on_a_cell = columns.chunk_by(usize::eq).map(<[_]>::len).max().unwrap_or(0);
-        on_a_cell + self.sources.len() - columns.len()
-    }
-
     /// Whether the one key is the record's bytes in their own order. Then they are stored once.
     pub fn is_record_its_key(&self) -> bool {
         self.sources == [KeySource::Record]

@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use fastrand::Rng;
 
 use super::{every_way, order, pick};
-use crate::twins::{Outcome, Trickle, outcome, tiny};
-use crate::{ErrorKind, Input, Keep, Options, Order, Output};
+use crate::twins::{Outcome, outcome, tiny};
+use crate::{ErrorKind, Input, Keep, Options, Order, Output, Report};
 
 const LEVELS: [&str; 3] = ["ERROR", "WARN", "INFO"];
 
@@ -203,12 +203,13 @@ fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
             _ => limit = 7,
         }
         all.truncate(limit);
-        for chunk in [32, 128, 4096] {
-            let inputs = files.iter().map(|bytes| Input::reader("log", Trickle(bytes)));
-            let options = tiny(rng.usize(1..4), chunk, 3000).limit(limit as u64);
-            let merged = outcome(|out| crate::merge(&order, inputs, out, &options));
-            assert_eq!(text(merged), Shape::Log.file(&all), "round {round}");
-        }
+        let adjust = |options: Options| options.limit(limit as u64);
+        let merged = every_way(&files, &mut rng, adjust, |inputs, out, options| {
+            let report = crate::merge(&order, inputs, out, options)?;
+            // How many records a seek reads depends on the chunks.
+            Ok(Report { records: 0, ..report })
+        });
+        assert_eq!(text(merged), Shape::Log.file(&all), "round {round}");
     }
 }
 

@@ -24,10 +24,13 @@ const YEAR_LAST: [&str; 10] = [
 const PARTIAL: [&str; 9] =
     ["%b %d", "%d %b", "%d-%b", "%b %Y", "%B %Y", "%H:%M", "%T", "%I:%M %p", "%I:%M:%S %p"];
 
-/// The keys, from `first` on, in which even digits compare one by one.
+/// Each costs a pass over the sample.
+const MAX_KEYS: usize = 8;
+
+/// The first few keys, from `first` on, in which even digits compare one by one.
 pub fn from(keys: &Keys, first: usize) -> impl Iterator<Item = usize> {
     let given = &keys.order.keys;
-    (first..given.len()).filter(|&key| given[key].compares_characters())
+    (first..given.len()).filter(|&key| given[key].compares_characters()).take(MAX_KEYS)
 }
 
 /// A text key has nothing but numbers in the sample, and two of them in the wrong order.
@@ -45,13 +48,15 @@ pub fn numbers(sample: &Sample, layout: &Layout) -> Option<Finding> {
         }
         values.sort_unstable();
         let mark = values.iter().find_map(|(value, _)| Decimal::shown_by(value));
-        let amount = |value: &[u8]| {
-            let mut amount = Buffer::new();
-            number::encode(value, mark.unwrap_or(Decimal::Point), false, &mut amount);
-            amount.to_vec()
+        let mut key_bytes = Buffer::new();
+        let amount = |(value, _): &(Vec<u8>, usize)| {
+            key_bytes.clear();
+            number::encode(value, mark.unwrap_or(Decimal::Point), false, &mut key_bytes);
+            key_bytes.to_vec()
         };
-        let [(larger, start), (smaller, _)] =
-            values.array_windows().find(|[a, b]| amount(&a.0) > amount(&b.0))?;
+        let amounts: Vec<_> = values.iter().map(amount).collect();
+        let at = amounts.array_windows().position(|[earlier, later]| earlier > later)?;
+        let ((larger, start), (smaller, _)) = (&values[at], &values[at + 1]);
         let column = &sample.keys.columns[key];
         let [larger, smaller] = [larger, smaller].map(quoted);
         let cause =

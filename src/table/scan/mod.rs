@@ -124,7 +124,7 @@ impl Scanner for TableScanner {
     fn swells_past(&self, chunk: &[u8], limit: usize) -> Option<usize> {
         let plan = &self.plan;
         let prefix_len = plan.prefix.as_ref().map_or(0, Vec::len);
-        let size = |lines: usize| chunk.len() * plan.most_keys_on_a_byte() + lines * prefix_len;
+        let size = |lines: usize| chunk.len() * plan.keys.most_on_a_byte + lines * prefix_len;
         // Counting is done on one thread, so only where it could matter.
         let lines =
             if prefix_len > 0 && size(chunk.len()) > limit { plan.ends.count(chunk) } else { 0 };
