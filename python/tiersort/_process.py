@@ -95,8 +95,8 @@ class Process:
         try:
             self._child.send_signal(END_SIGNAL)
             self._child.wait(GRACE_SECONDS)
-        # Windows passes no signal without a console.
-        except (OSError, subprocess.TimeoutExpired):
+        # Windows passes no signal without a console, which Python 3.10 reports as a SystemError.
+        except (OSError, SystemError, subprocess.TimeoutExpired):
             pass
         finally:
             self._child.kill()
