@@ -90,8 +90,9 @@ fn spill_rest<'e>(
     group: &Group,
 ) -> Result<Runs<'e>> {
     let mut pairs: Vec<_> = inputs.into_iter().zip(buffers).collect();
-    // Those that overdrew go last: by the time that they fill their share, it is free.
-    pairs.sort_by_key(|(input, _)| input.has_overdrawn);
+    // Those with huge records have filled their share, and go first to free it. Others that
+    // overdrew go last: by the time that they fill theirs, it is free.
+    pairs.sort_by_key(|(input, _)| (!input.has_read_huge, input.has_overdrawn));
     let mut writer = engine.spill.writer();
     let mut runs = Vec::new();
     let mut list = Items::with_origins();

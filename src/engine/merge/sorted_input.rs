@@ -72,6 +72,8 @@ pub struct SortedInput<'a> {
     buffers: Reservation,
     /// Whether the budget ran out as this input was opened or read.
     pub has_overdrawn: bool,
+    /// Whether it has read a huge record, whose key and buffers it may still hold.
+    pub has_read_huge: bool,
 }
 
 impl<'a> SortedInput<'a> {
@@ -85,6 +87,7 @@ impl<'a> SortedInput<'a> {
             growth: 4,
             buffers: budget.reserve("this file's buffers"),
             has_overdrawn: false,
+            has_read_huge: false,
         };
         this.reserve_buffers(&budget.plan, 0);
         this.has_overdrawn = budget.is_overdrawn();
@@ -137,6 +140,7 @@ impl<'a> SortedInput<'a> {
         }
         let largest_item = std::mem::take(&mut list.outliers).largest_item;
         self.reserve_buffers(&plan, largest_item);
+        self.has_read_huge |= largest_item > plan.outsize();
         self.growth = (list.bytes.len() - len_before).div_ceil(scanned.chunk.len().max(1)).max(2);
 
         let state = &mut *lock(&group.state);
