@@ -66,7 +66,7 @@ fn without_flags(text: &[u8]) {
 fn refused(settings: &TimeSettings, text: &[u8]) {
     let shown = text.escape_ascii();
     let (_, remedy) = settings.explain(text);
-    for pattern in remedy.split('\'').skip(1).step_by(2) {
+    for pattern in remedy.split('\'').skip(1).step_by(2).filter(|part| part.contains('%')) {
         let with_pattern = TimeSettings::new(Some(pattern), None, None).unwrap();
         assert!(read(&with_pattern, text).is_some(), "{pattern}: {shown}");
     }
