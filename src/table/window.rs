@@ -71,7 +71,7 @@ fn read(text: &str, flag: &str, values: &ValueOptions) -> Result<(Instant, TimeF
     let ValueOptions { date_format, zone, year, .. } = values;
     let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
     let unreadable =
-        || Error::usage(format!("{flag} {} is not a time", quoted(text))).note(EXAMPLE);
+        || Error::usage(format!("{flag} {} cannot be read as a time", quoted(text))).note(EXAMPLE);
     settings.read_lone(text.trim().as_bytes()).ok_or_else(unreadable)
 }
 

@@ -41,6 +41,13 @@ fn only_has_its_own_tiers_beside_a_key_on_the_same_column() {
 }
 
 #[test]
+fn a_total_is_doubted_only_if_it_is_chosen() {
+    let table = "k,n\na,1\nb,2\nTotal,3\n";
+    tiersort("sort -k n:num --only k=a,b --strict", table).gives("k,n\na,1\nb,2\n");
+    tiersort("sort -k n:num --only n=1,3 --strict", table).fails(3, &["total-row"]);
+}
+
+#[test]
 fn dedupe_chooses_without_a_key_and_notes_empty_ones() {
     tiersort("dedupe --only kind=a", "kind,n\na,2\nb,1\na,1\na,2\n").gives("kind,n\na,2\na,1\n");
     let list = "name,mail\nal,\nbo,b@x\ncy,\n";

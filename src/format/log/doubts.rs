@@ -47,7 +47,7 @@ impl Watch {
         self.raise(Doubt::UnlistedLevel, || {
             let name = quoted(name);
             Error::bad_input(format!("the level {name} is more severe than any that is listed"))
-                .note("it sorts with the other values that are not listed; list it to bring it up")
+                .note("it goes with the other values that are not listed; list it, if you want it")
         });
     }
 

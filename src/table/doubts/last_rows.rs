@@ -149,13 +149,15 @@ impl LastRows {
         Some(format!("if this is a total or a note, keep it last with --footer-start '{pattern}'"))
     }
 
-    /// Takes in the lines after the last ordinary record of `chunk`, which has been scanned.
+    /// Takes in the lines after the last ordinary record of `chunk`, which has been scanned. No
+    /// record from `chosen_end` on is in the output.
     pub fn follow(
         &self,
         chunk: &[u8],
         syntax: &Syntax,
         wanted: Wanted,
         starts_record: impl Fn(usize) -> bool,
+        chosen_end: usize,
         output: &mut ScanOutput,
     ) {
         let mut reader = syntax.boxed_reader(Wanted { cells: MAX_COLUMNS, ..wanted });
@@ -176,7 +178,8 @@ impl LastRows {
                 break;
             }
             let is_rejected = self.ends.lines(rejects).any(|other| self.ends.text(other) == line);
-            last_lines.push((end, if is_rejected { RowKind::Aside } else { kind }));
+            let is_aside = is_rejected || end >= chosen_end;
+            last_lines.push((end, if is_aside { RowKind::Aside } else { kind }));
         }
         for (start, kind) in last_lines.into_iter().rev() {
             let tail = self.tail.clone();

@@ -17,6 +17,8 @@ pub struct Chooser<'a> {
     times: RangeInclusive<u128>,
     /// Those of the last time that was found comparable with the window.
     comparable: Option<TimeFacts>,
+    /// Where the last chosen record ends.
+    pub chosen_end: usize,
 }
 
 pub enum Refusal {
@@ -33,7 +35,12 @@ impl<'a> Chooser<'a> {
             let times = window.keys(&plan.encoders[keys.len() - 1]);
             number(times.start())..=number(times.end())
         });
-        (keys.len() > keys.ordering).then_some(Self { plan, times, comparable: None })
+        (keys.len() > keys.ordering).then_some(Self {
+            plan,
+            times,
+            comparable: None,
+            chosen_end: 0,
+        })
     }
 
     #[inline(always)]

@@ -71,7 +71,10 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
             self.has_unseen_columns = plan.seen.note(&record, &plan.sources);
         }
         match chooser.chooses(&record, keys, &mut output.signs) {
-            Ok(true) => return Ok(true),
+            Ok(true) => {
+                chooser.chosen_end = span.end;
+                return Ok(true);
+            }
             Ok(false) => {
                 output.counts.records += 1;
                 output.counts.left_out += 1;

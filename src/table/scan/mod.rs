@@ -152,6 +152,7 @@ impl Scanner for TableScanner {
                 })
             }
         };
+        let chosen_end = encoder.chooser.map_or(chunk.len(), |chooser| chooser.chosen_end);
         if let Target::Items(list) = &output.target
             && plan.emit.drops_repeats
         {
@@ -169,7 +170,14 @@ impl Scanner for TableScanner {
         }
         let is_outside_quotes = |start| self.is_outside_quotes(chunk, start);
         if let Some(last_rows) = &plan.last_rows {
-            last_rows.follow(chunk, &plan.syntax, self.wanted(), is_outside_quotes, output);
+            last_rows.follow(
+                chunk,
+                &plan.syntax,
+                self.wanted(),
+                is_outside_quotes,
+                chosen_end,
+                output,
+            );
         }
         Ok(())
     }
