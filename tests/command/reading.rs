@@ -176,6 +176,7 @@ fn a_separator_inside_quotes_or_brackets_makes_no_table() {
     }
     tiersort("count --strict -k 2 --no-header", "(a,x y)\n(b,x y)\n").gives("2\tx y)\n");
     tiersort("count --strict -k 2 --no-header", "5\" a,3\" b\n6\" c,3\" b\n").gives("2\t3\" b\n");
+    tiersort("count --strict -k 1 --no-header", "a b\t\na b\t\n").gives("2\ta b\n");
     tiersort("count --strict -k 2 --no-header -d ,", "f(a,b) x\n").gives("1\tb) x\n");
 }
 

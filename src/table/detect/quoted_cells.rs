@@ -76,17 +76,18 @@ pub fn is_enclosed(sample: &Sample, layout: &Layout) -> bool {
     let Some(separator) = layout.separator() else { return false };
     let mut rows = sample.records(&layout.syntax, layout.start());
     layout.profile.count(|width| width.cells > 1) > 0
-        && rows.all(|row| encloses_all(row.text().trim_ascii(), separator))
+        && rows.all(|row| encloses_all(sample.ends.text(row.text()), separator))
 }
 
 fn encloses_all(row: &[u8], separator: u8) -> bool {
+    let filled_len = row.trim_ascii().len();
     let mut at = 0;
     while at < row.len() {
         if row[at] == separator {
             return false;
         }
         match enclosure_len(row, at) {
-            Some(len) if len == row.len() => return !row.contains(&separator),
+            Some(len) if len == filled_len => return !row.contains(&separator),
             len => at += len.unwrap_or(1),
         }
     }

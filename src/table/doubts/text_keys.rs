@@ -158,6 +158,7 @@ enum Form {
 impl Written {
     fn read(value: Value) -> Option<Self> {
         let mut text = value.text.bytes();
+        text.iter().find(|byte| byte.is_ascii_digit())?;
         let is_standard = |text| TimeSettings::default().parse(text).is_some();
         let day = text.split(|&byte| byte == b' ').next()?;
         // `%y` would also take the last part of `1/2/3`.
