@@ -125,8 +125,9 @@ fn part_of_header(sample: &Sample, layout: &Layout, rows: &[RowKinds]) -> Option
     let (row, below) = rows.split_first()?;
     match &layout.header {
         None => {
-            let is_open = sample.settings.header.is_none() && layout.is_mostly_regular();
-            (is_open && below.len() > 1 && row.heads(below)).then_some("a title or a header")
+            let heads = layout.is_mostly_regular() && below.len() > 1 && row.heads(below);
+            let is_above = heads || is_text_above_data(rows);
+            (sample.settings.header.is_none() && is_above).then_some("a title or a header")
         }
         Some(_) if is_rule(sample.line_at(row.span.start)) => {
             Some("a line of dashes under the header")
@@ -134,6 +135,16 @@ fn part_of_header(sample: &Sample, layout: &Layout, rows: &[RowKinds]) -> Option
         Some(header) => (row.only_heads(below) && !repeats(sample, layout, header, row))
             .then_some("units, or more of the header"),
     }
+}
+
+/// Whether `rows` start with a few lines that have no number, above records that each have several.
+/// This needs no columns to line up.
+fn is_text_above_data(rows: &[RowKinds]) -> bool {
+    let numbers = |row: &RowKinds| row.kinds.iter().filter(|&&kind| kind == Kind::Number).count();
+    let titles = rows.iter().take_while(|row| !row.has_numbers()).count();
+    let data = rows[titles..].iter().take_while(|row| numbers(row) > 1).count();
+    let notes = rows.len() - titles - data;
+    (1..=data).contains(&titles) && data > 2 && notes <= 2
 }
 
 pub fn is_rule(line: &[u8]) -> bool {
@@ -145,7 +156,8 @@ pub fn is_rule(line: &[u8]) -> bool {
 /// end, if there seem to be any.
 fn titles_end(sample: &Sample, layout: &Layout) -> Option<usize> {
     sample.keys.numbered()?;
-    let own = titles_above_table(sample, layout, &layout.syntax);
+    let own = titles_above_table(sample, layout, &layout.syntax)
+        .or_else(|| title_set_apart(layout).filter(|_| layout.syntax.is_words()));
     let is_given = sample.settings.format.is_some() || sample.keys.order.delimiter.is_some();
     if own.is_some() || is_given || layout.is_table() {
         return own;
@@ -153,6 +165,15 @@ fn titles_end(sample: &Sample, layout: &Layout) -> Option<usize> {
     // A title may have hidden the separator.
     let dialects = Dialect::USUAL.into_iter().filter(|dialect| sample.has(dialect.separator));
     dialects.map(Syntax::Separated).find_map(|syntax| titles_above_table(sample, layout, &syntax))
+}
+
+/// Where the records start, below a blank line and a first line of another length than theirs.
+fn title_set_apart(layout: &Layout) -> Option<usize> {
+    let [title, first, others @ ..] = &layout.profile.first_rows[..] else { return None };
+    let is_as_wide = |row: &RowKinds| row.kinds.len() == first.kinds.len();
+    let is_table = !others.is_empty() && others.iter().all(is_as_wide);
+    let stands_out = title.span.end < first.span.start && !is_as_wide(title);
+    (layout.header.is_none() && is_table && stands_out).then_some(first.span.start)
 }
 
 /// Where the table starts, below lines of one cell that is no number.
