@@ -229,6 +229,7 @@ fn a_total_or_a_note_at_the_end() {
     doubted("total-row", "-k 1:num", " 5 a\n 3 b\n 8 total\n", &["--footer-start ' total$'"]);
     doubted("total-row", "-k id", "id,n,m\na,5,1\nSource: our scans,,\n", &["'^Source: our"]);
     doubted("total-row", "-k id", "id|n\na|5\nb|3\n(2 rows)\n", &["in:4:"]);
+    doubted("total-row", "-k id", "id n\na 5\nSource: our scans\n", &["'^Source: our"]);
     undoubted("-k 2", "state up now\nMem: a b\nSwap: c d\n");
     doubted("total-row", "-k id", "id,n,m\na,1,2\nAll figures are in tons,,\nEnd,,\n", &["in:3:"]);
     // Until the rule under the header stays on top, a pattern for the last would match it too.

@@ -9,12 +9,12 @@ use super::header::is_rule;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::format::text::fold;
-use crate::format::{Cells, Next, Syntax, Wanted};
+use crate::format::{Cells, Next, Syntax, Wanted, words};
 use crate::input::LineEnds;
 use crate::parallel::lock;
 use crate::record::{Doubts, Location, ScanOutput};
 use crate::table::detect::Layout;
-use crate::table::sample::{MAX_COLUMNS, MAX_RECORDS, Sample};
+use crate::table::sample::{Kind, MAX_COLUMNS, MAX_RECORDS, Sample};
 
 /// What spreadsheets, `wc` and `du` call a total, in some widely used languages.
 #[rustfmt::skip]
@@ -95,6 +95,12 @@ fn is_total(values: &[Vec<u8>], column: usize) -> bool {
         && !values[column + 1..].iter().any(|value| is_label(value))
 }
 
+/// Whether the first word ends in a colon, and text follows.
+fn has_caption(line: &[u8]) -> bool {
+    let mut words = words(line, 0..line.len()).map(|word| &line[word]);
+    words.next().is_some_and(|first| first.ends_with(b":")) && words.next().is_some_and(is_label)
+}
+
 fn is_label(value: &[u8]) -> bool {
     let is_letter = |chunk: std::str::Utf8Chunk| chunk.valid().starts_with(char::is_alphabetic);
     value.utf8_chunks().next().is_some_and(is_letter)
@@ -113,6 +119,8 @@ type Tail = VecDeque<Option<(Location, String)>>;
 pub struct LastRows {
     ends: LineEnds,
     has_columns: bool,
+    /// Whether a last line of words that starts like `Source: us` would be a note.
+    doubts_caption: bool,
     tail: Arc<Mutex<Tail>>,
     doubts: Doubts,
 }
@@ -130,7 +138,13 @@ impl LastRows {
             return None;
         }
         let has_columns = is_separated && layout.width() > Some(1);
-        let rows = layout.records(sample).take(MAX_RECORDS);
+        let rows: Vec<_> = layout.records(sample).take(MAX_RECORDS).collect();
+        // A log's lines may start so too.
+        let is_numbered = layout.profile.first_rows.first()?.kinds.first() == Some(&Kind::Number);
+        let doubts_caption = layout.syntax.is_words()
+            && (layout.header.is_some() || is_numbered)
+            && !rows.iter().rev().skip(1).any(|row| has_caption(row.line()));
+        let rows = rows.iter().filter(|row| !(doubts_caption && has_caption(row.line())));
         let kinds: Vec<_> = rows
             .map(|row| RowKind::of(sample.bytes, row.line(), row.cells(), has_columns))
             .collect();
@@ -139,7 +153,13 @@ impl LastRows {
         if kinds[..last_record].iter().any(|kind| matches!(kind, RowKind::Footer(_))) {
             return None;
         }
-        Some(Self { ends: sample.ends, has_columns, tail: Arc::default(), doubts: doubts.clone() })
+        Some(Self {
+            ends: sample.ends,
+            has_columns,
+            doubts_caption,
+            tail: Arc::default(),
+            doubts: doubts.clone(),
+        })
     }
 
     /// What to do about an invalid record, if it looks like a total or a note.
@@ -169,6 +189,9 @@ impl LastRows {
         {
             let line = self.ends.text(&chunk[span.clone()]);
             let kind = match reader.read(&chunk[..span.end], span.start) {
+                Ok(Next::Record { .. }) if self.doubts_caption && has_caption(line) => {
+                    RowKind::Footer(line_pattern(line))
+                }
                 Ok(Next::Record { .. }) => RowKind::of(chunk, line, &*reader, self.has_columns),
                 _ => RowKind::Record,
             };
