@@ -57,7 +57,7 @@ impl TimeWindow {
             ),
             (Some(part @ "date"), _) => (
                 format!("this time has no {part}, unlike the window"),
-                "give times of day alone, as in --since 14:02",
+                "give times of day alone, as in --date-format %T --since 14:02:00",
             ),
             (_, part) => {
                 (format!("the window has no {}, unlike this time", part.unwrap_or("date")), EXAMPLE)

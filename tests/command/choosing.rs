@@ -11,8 +11,9 @@ fn a_window_or_a_tier_that_cannot_be_read_is_wrong_usage() {
     sort("--until tomorrow").fails(2, &["--until", "tomorrow", "2024-03-05 14:02"]);
     sort("--since 2024-03-06 --until 2024-03-05").fails(2, &["ends before it starts"]);
     sort("--since 2024-03-05 --until 2024-03-05").gives("");
-    sort("--since 14:02").fails(2, &["window has no date"]);
-    sort("--since 14:02 --until 2024-03-06").fails(2, &["both"]);
+    sort("--since 14:02").fails(2, &["2024-03-05 14:02"]);
+    sort("--since 'Mar 5 14:02:00'").fails(2, &["window has no year"]);
+    sort("--since 'Mar 5 14:02:00' --until 2024-03-06").fails(2, &["both"]);
     sort("--only level").fails(2, &["level=fatal,error"]);
     sort("--only 'level=error,*'").fails(2, &["level=fatal,error"]);
     tiersort("sort --since 2024-03-05", LOG).fails(2, &["-k time:date"]);
@@ -28,6 +29,13 @@ fn a_window_never_passes_over_a_log_without_years_in_silence() {
         tiersort(&call, log).fails(2, &["--year"]);
         tiersort(&format!("{call} --year 2024"), log).gives("Mar  5 14:05:00 h b\n");
     }
+}
+
+#[test]
+fn a_log_without_dates_takes_a_window_without_them() {
+    let log = "14:01:00 INFO a\n14:05:00 INFO b\n";
+    tiersort("sort -k time:date --since 2024-03-05", log).fails(2, &["--date-format %T"]);
+    tiersort("sort -k time:date --date-format %T --since 14:02:00", log).gives("14:05:00 INFO b\n");
 }
 
 #[test]
