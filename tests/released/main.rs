@@ -3,6 +3,7 @@
 #[allow(deprecated)]
 mod api_0_1;
 mod api_0_1_1;
+mod api_0_1_2;
 
 use tiersort::{Input, Options, Order, Output};
 
