@@ -6,7 +6,7 @@ use super::Order;
 use super::ranks::RankIndex;
 use super::source::KeySource;
 use super::window::TimeWindow;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::format::{Column, Format, Pattern, Value};
 use crate::input::Opener;
 use crate::key::{Encoder, Key};
@@ -129,10 +129,10 @@ impl Keys {
         &self.encoders[..self.ordering]
     }
 
-    /// Says in the `error` for a missing column why `time` is looked for, if no key names it.
-    pub fn explain_window(&self, error: Error) -> Error {
+    /// Says in the `error` for the missing column `name` why it is looked for, if no key names it.
+    pub fn explain_missing(&self, name: &str, error: Error) -> Error {
         let has_date_key = self.ordering_encoders().iter().any(Encoder::is_date);
-        if self.window.is_none() || has_date_key || error.kind() != ErrorKind::Usage {
+        if self.window.is_none() || has_date_key || name != "time" {
             return error;
         }
         error.note("--since and --until go by the column time, unless you add -k COLUMN:date")

@@ -113,8 +113,7 @@ impl Task for Table {
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
-        let mut plan =
-            self.planner.plan(source).map_err(|error| self.keys.explain_window(error))?;
+        let mut plan = self.planner.plan(source)?;
         if self.keys_tell_values {
             plan.emit.payload = Payload::Nothing;
         }

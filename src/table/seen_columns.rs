@@ -83,7 +83,7 @@ impl SeenColumns {
         if !self.any_record.load(Relaxed) {
             return Ok(());
         }
-        let error = missing_column(name, first.cell_names.iter());
+        let error = keys.explain_missing(name, missing_column(name, first.cell_names.iter()));
         let error = if keys.extracts.iter().any(|pattern| pattern.group(name).is_some()) {
             error.note("--extract finds it in no record, so all keys would be equal")
         } else {

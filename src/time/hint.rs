@@ -163,7 +163,10 @@ fn describe(text: &str, date_fields: &str) -> Option<String> {
     // An hour without its minutes is more likely something else.
     let is_cut = clock.peek() == Some(&'M') && !pattern.contains("%p");
     let is_clock_alone = date_fields.is_empty() && !pattern.contains(':');
-    (date.next().is_none() && !is_cut && !is_clock_alone).then(|| pattern.replace("%S.%f", "%S%.f"))
+    let lacks_day = !date_fields.is_empty() && !date_fields.contains(['d', 'j']);
+    let is_clock_of_no_day = lacks_day && clock.peek() != Some(&'H');
+    let is_whole = date.next().is_none() && !is_cut && !is_clock_alone && !is_clock_of_no_day;
+    is_whole.then(|| pattern.replace("%S.%f", "%S%.f"))
 }
 
 fn first_word(text: &str) -> &str {

@@ -18,7 +18,7 @@ fn a_window_or_a_tier_that_cannot_be_read_is_wrong_usage() {
     sort("--only 'level=error,*'").fails(2, &["level=fatal,error"]);
     tiersort("sort --since 2024-03-05", LOG).fails(2, &["-k time:date"]);
     tiersort("sort -k name --since 2024-03-05", "name,seen\nb,2024-03-06\n")
-        .fails(2, &["-k COLUMN:date"]);
+        .fails(3, &["-k COLUMN:date"]);
 }
 
 #[test]

@@ -353,8 +353,8 @@ fn not_found<'a>(
         Some(_) => "--header-lines has to include the header; with none, use numbers, as in -k 2",
         None => "a file with no header takes column numbers, as in -k 2",
     };
-    let error =
-        missing_column(missing.map_or("", |column| &column.name), names.iter()).note(remedy);
+    let name = missing.map_or("", |column| &column.name);
+    let error = sample.keys.explain_missing(name, missing_column(name, names.iter())).note(remedy);
     Layout { has_columns: false, ..layout.failing(span.start, error) }
 }
 
