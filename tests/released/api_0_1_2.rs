@@ -34,7 +34,8 @@ fn records_are_chosen() {
 
 #[test]
 fn times_are_cut_down() {
-    let units: [(fn(Key) -> Key, _); 6] = [
+    type Unit = fn(Key) -> Key;
+    let units: [(Unit, _); 6] = [
         (Key::second, "2024-03-05T14:02:07Z"),
         (Key::minute, "2024-03-05T14:02Z"),
         (Key::hour, "2024-03-05T14:00Z"),
