@@ -12,6 +12,9 @@ use crate::input::LineEnds;
 use crate::memory::array_at;
 use crate::record::ChunkError;
 
+/// Fewer words are quicker found byte by byte.
+const MIN_MASKED_WORDS: usize = 4;
+
 #[derive(Clone)]
 pub struct Words {
     /// A line that does not match belongs to the record above it.
@@ -120,7 +123,7 @@ impl RecordReader for Reader<'_> {
         let Wanted { cpu, cells, .. } = self.wanted;
         let wanted = cells.saturating_mul(2);
         let find = FindEdges { bytes, text: line.text(), wanted, edges: &mut self.edges };
-        if cpu.plain || cpu.run(find).is_none() {
+        if cpu.plain || cells < MIN_MASKED_WORDS || cpu.run(find).is_none() {
             self.edges.clear();
             for word in words(bytes, line.text()).take(cells) {
                 self.edges.extend([word.start as u32, word.end as u32]);
