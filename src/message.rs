@@ -66,7 +66,7 @@ impl Message {
         cause: impl Into<String>,
         help: impl IntoIterator<Item = String>,
     ) -> Self {
-        Self { help: help.into_iter().collect(), ..Error::new(kind, cause).to_message() }
+        Self { help: help.into_iter().collect(), ..Error::new(kind, cause.into()).to_message() }
     }
 
     /// The warning or note that `why` stands for.
@@ -86,7 +86,7 @@ impl Error {
             kind: doubt.map_or(MessageKind::Error(self.kind()), MessageKind::Doubt),
             message: match self.source() {
                 Some(source) => format!("{}: {source}", self.summary()),
-                None => self.summary().into(),
+                None => self.summary(),
             },
             help: self.help().collect(),
             file: self.file().map(String::from),

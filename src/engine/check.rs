@@ -116,7 +116,7 @@ pub fn out_of_order(origin: u32) -> ChunkError {
 }
 
 #[cold]
-fn fault(cause: &str, remedy: &str, origin: u32) -> ChunkError {
+fn fault(cause: &'static str, remedy: &'static str, origin: u32) -> ChunkError {
     let error = Error::new(ErrorKind::OutOfOrder, cause).note(remedy);
     ChunkError::new(origin as usize..origin as usize, error)
 }

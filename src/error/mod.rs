@@ -1,9 +1,11 @@
 //! The one error type.
 
+mod phrase;
 mod text;
 
 use std::{fmt, io};
 
+pub(crate) use phrase::{Phrase, PhraseValue, Wording, phrase};
 pub(crate) use text::{acts_on_terminals, listed, nearest, path_name, printable, quoted};
 
 /// The result of a tiersort call.
@@ -39,22 +41,18 @@ struct Details {
     kind: ErrorKind,
     file: Option<String>,
     line: Option<u64>,
-    cause: String,
+    cause: Phrase,
+    /// The offending text, as it is shown.
+    text: Option<String>,
     /// Further lines of the message.
-    notes: Vec<Note>,
+    notes: Vec<Phrase>,
+    wording: Wording,
     /// The name of the doubt that this stands for.
     doubt: Option<&'static str>,
     /// After a closed pipe: the job's doubts, and the text of those that are warnings.
     doubts: Vec<Error>,
     warnings: Vec<String>,
     source: Option<io::Error>,
-}
-
-#[derive(Debug)]
-struct Note {
-    text: String,
-    /// Whether it suggests flags for reading a table, which not every task has.
-    is_reading_advice: bool,
 }
 
 /// Makes the error for an invalid record, should it be needed.
@@ -81,6 +79,17 @@ impl Error {
         &self.0.warnings
     }
 
+    /// Has the message name flags in place of methods. This is no part of the stable API.
+    #[doc(hidden)]
+    pub fn for_command(self) -> Self {
+        self.worded(Wording::Flags)
+    }
+
+    pub(crate) fn worded(mut self, wording: Wording) -> Self {
+        self.0.wording = wording;
+        self
+    }
+
     pub(crate) fn doubts(&self) -> &[Self] {
         &self.0.doubts
     }
@@ -101,30 +110,32 @@ impl Error {
     }
 
     /// The first line, without the place.
-    pub(crate) fn summary(&self) -> &str {
-        &self.0.cause
+    pub(crate) fn summary(&self) -> String {
+        self.0.cause.worded(self.0.wording)
     }
 
     /// The lines below it.
     pub(crate) fn help(&self) -> impl Iterator<Item = String> {
-        self.0.notes.iter().map(|note| note.text.clone())
+        let notes = self.0.notes.iter().map(|note| note.worded(self.0.wording));
+        self.0.text.iter().map(|text| format!("| {text}")).chain(notes)
     }
 
     /// The line, the cause and the remedy, for a note in another message about the same file.
-    pub(crate) fn in_one_line(&self) -> String {
-        let remedy = self.help().find(|note| !note.starts_with('|'));
-        let remedy = remedy.map_or(String::new(), |remedy| format!("; {remedy}"));
-        format!("line {}: {}{remedy}", self.line().unwrap_or(1), self.0.cause)
+    pub(crate) fn in_one_line(&self) -> Phrase {
+        let cause = phrase!("line {}: {}", self.line().unwrap_or(1), self.0.cause);
+        Phrase::join([cause].into_iter().chain(self.0.notes.first().cloned()), "; ")
     }
 
-    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<Phrase>) -> Self {
         let cause = cause.into();
         Self(Box::new(Details {
             kind,
             file: None,
             line: None,
             cause,
+            text: None,
             notes: vec![],
+            wording: Wording::default(),
             doubt: None,
             doubts: vec![],
             warnings: vec![],
@@ -132,11 +143,11 @@ impl Error {
         }))
     }
 
-    pub(crate) fn usage(cause: impl Into<String>) -> Self {
+    pub(crate) fn usage(cause: impl Into<Phrase>) -> Self {
         Self::new(ErrorKind::Usage, cause)
     }
 
-    pub(crate) fn bad_input(cause: impl Into<String>) -> Self {
+    pub(crate) fn bad_input(cause: impl Into<Phrase>) -> Self {
         Self::new(ErrorKind::BadInput, cause)
     }
 
@@ -173,26 +184,22 @@ impl Error {
     pub(crate) fn showing(mut self, text: &[u8]) -> Self {
         let text = text.strip_suffix(b"\n").unwrap_or(text);
         let text = text.strip_suffix(b"\r").unwrap_or(text);
-        let text = format!("| {}", printable(text, 160));
-        self.0.notes.insert(0, Note { text, is_reading_advice: false });
+        self.0.text = Some(printable(text, 160));
         self
     }
 
-    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
-        self.0.notes.push(Note { text: note.into(), is_reading_advice: false });
+    pub(crate) fn note(mut self, note: impl Into<Phrase>) -> Self {
+        self.0.notes.push(note.into());
         self
     }
 
-    /// Adds notes that suggest flags for reading a table.
-    pub(crate) fn reading_advice(mut self, notes: impl IntoIterator<Item: Into<String>>) -> Self {
-        let advice =
-            notes.into_iter().map(|text| Note { text: text.into(), is_reading_advice: true });
-        self.0.notes.extend(advice);
-        self
+    pub(crate) fn notes(self, notes: impl IntoIterator<Item: Into<Phrase>>) -> Self {
+        notes.into_iter().fold(self, Self::note)
     }
 
-    pub(crate) fn drop_reading_advice(&mut self) {
-        self.0.notes.retain(|note| !note.is_reading_advice);
+    /// For a job that takes no `Order`, and so could not follow advice about one.
+    pub(crate) fn drop_advice_on_order(&mut self) {
+        self.0.notes.retain(|note| !note.needs_order());
     }
 }
 
@@ -203,7 +210,7 @@ impl fmt::Display for Error {
             (Some(file), None) => write!(f, "{file}: ")?,
             _ => {}
         }
-        f.write_str(&self.0.cause)?;
+        f.write_str(&self.summary())?;
         if f.alternate()
             && let Some(source) = &self.0.source
         {

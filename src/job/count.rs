@@ -1,6 +1,6 @@
 //! Counting the records of each key.
 
-use super::{Job, refuse_record_flags};
+use super::{Job, refuse};
 use crate::doubt::Doubt;
 use crate::engine::{self, Footers, Selection};
 use crate::error::Result;
@@ -10,8 +10,8 @@ use crate::table::{Emit, Order, Payload};
 
 impl Job<'_, '_> {
     pub fn count(mut self, order: &Order, output: Output) -> Result<Report> {
-        refuse_record_flags(
-            "count",
+        refuse(
+            "count writes no records",
             &[
                 (self.options.keyed, "--keyed"),
                 (order.labels.is_some(), "--relabel"),
@@ -19,6 +19,7 @@ impl Job<'_, '_> {
                 (order.limit_per_tier.is_some(), "--limit-per-tier"),
                 (order.with_filename, "--with-filename"),
             ],
+            "drop it",
         )?;
         self.footers = Some(Footers::Ignored);
         if order.top.is_some() {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::error::{Error, ErrorKind, Result, path_name};
+use crate::error::{Error, ErrorKind, Phrase, Result, path_name, phrase};
 use crate::input::Input;
 use crate::os::{Descriptor, Identity, is_same_file};
 use crate::output::{self, Output};
@@ -21,20 +21,21 @@ impl Job<'_, '_> {
         let mut written = Vec::new();
         if let Some(output) = output {
             self.guard_inputs(output)?;
-            written.push(("part of the output".to_owned(), FileId::of_output(output)));
+            written.push((Phrase::from("part of the output"), FileId::of_output(output)));
         }
         for (flag, path) in self.side_files() {
+            let flag = Phrase::from(flag);
             let file = FileId::of_output(&Output::path_or_stdout(path));
             if path == "-" && written.iter().any(|(_, other)| other.is_stdout) {
-                return Err(Error::usage(format!("{flag} - is standard output, which is taken"))
-                    .note(format!("give {flag} the name of a file")));
+                return Err(Error::usage(phrase!("{} - is standard output, which is taken", flag))
+                    .note(phrase!("give {} the name of a file", flag)));
             }
             if let Some(clash) = self.clash(&file, &written) {
-                return Err(Error::usage(format!("the {flag} file is also {clash}"))
+                return Err(Error::usage(phrase!("the {} file is also {}", flag, clash))
                     .in_file(&path_name(path))
                     .note("give it another name"));
             }
-            written.push((format!("the {flag} file"), file));
+            written.push((phrase!("the {} file", flag), file));
         }
         Ok(())
     }
@@ -74,18 +75,18 @@ impl Job<'_, '_> {
     }
 
     /// What would be lost by writing to `file`.
-    fn clash<'w>(&self, file: &FileId, written: &'w [(String, FileId)]) -> Option<&'w str> {
+    fn clash(&self, file: &FileId, written: &[(Phrase, FileId)]) -> Option<Phrase> {
         // A device or a pipe holds nothing to write over.
         if file.is_special {
             return None;
         }
         if self.inputs.iter().any(|input| file.is_in(&FileId::of_input(input))) {
-            return Some("an input");
+            return Some("an input".into());
         }
         if self.tier_files.iter().any(|path| file.is_in(&FileId::of_input(&Input::path(path)))) {
-            return Some("a tier file");
+            return Some("a tier file".into());
         }
-        written.iter().find(|(_, other)| file.is_in(other)).map(|(what, _)| what.as_str())
+        written.iter().find(|(_, other)| file.is_in(other)).map(|(what, _)| what.clone())
     }
 }
 

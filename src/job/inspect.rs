@@ -46,7 +46,7 @@ impl Job<'_, '_> {
             }
             sink.write(&[text.as_bytes()])?;
         }
-        report.add_doubts(&self.doubts.take());
+        report.add_doubts(&self.doubts.take(self.options.wording));
         report.bytes_in = self.opener.bytes_read();
         report.bytes_out = sink.finish()?;
         match failure {
@@ -92,6 +92,7 @@ impl Job<'_, '_> {
                 doubts = report.doubts;
             }
             Err(error) if has_keys => {
+                let error = error.worded(self.options.wording);
                 lines.extend(format!("{error:#}").lines().map(|line| ("error", line.into())));
             }
             Err(_) => {}
@@ -118,6 +119,7 @@ impl Job<'_, '_> {
         let bytes = [&skipped[..], &description.sample].concat();
         let mut options = Options::new().memory(self.opener.budget.plan.budget as u64).threads(1);
         options.skip = source.line - 1;
+        options.wording = self.options.wording;
         options.allowed = self.options.allowed.clone();
         let job = Job::new([Input::reader(source.origin.name.clone(), &bytes[..])], &options)?;
         table.check_flags(&job.doubts)?;

@@ -17,7 +17,7 @@ use crate::doubt::Doubt;
 use crate::engine::{
     self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
 };
-use crate::error::{Error, ErrorKind, Result, path_name};
+use crate::error::{Error, ErrorKind, Phrase, Result, path_name, phrase};
 use crate::input::{Input, Opener};
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
@@ -95,8 +95,8 @@ impl<'a, 'o> Job<'a, 'o> {
 
     pub fn check(mut self, order: &Order) -> Result<Report> {
         let options = self.options;
-        refuse_record_flags(
-            "check",
+        refuse(
+            "check writes no records",
             &[
                 (options.limit.is_some(), "--limit"),
                 (order.limit_per_tier.is_some(), "--limit-per-tier"),
@@ -108,11 +108,10 @@ impl<'a, 'o> Job<'a, 'o> {
                 (order.with_filename, "--with-filename"),
                 (order.chooses(), "--since, --until or --only"),
             ],
+            "drop it",
         )?;
         self.footers = Some(Footers::Ignored);
-        // These say that a row was sorted with the rest, and nothing moves here.
-        self.doubts.allow(Doubt::TotalRow);
-        self.doubts.allow(Doubt::ExtraHeader);
+        self.keep_input_order();
         let table = self
             .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
         self.guard_paths(None)?;
@@ -121,6 +120,12 @@ impl<'a, 'o> Job<'a, 'o> {
             feed.accounting.report.written = 0;
             Ok(0)
         })
+    }
+
+    /// A job that moves nothing has no warning that a row was sorted with the rest.
+    fn keep_input_order(&mut self) {
+        self.doubts.allow(Doubt::TotalRow);
+        self.doubts.allow(Doubt::ExtraHeader);
     }
 
     /// Set `self.footers` first, if the job does not keep them.
@@ -225,7 +230,7 @@ impl<'a, 'o> Job<'a, 'o> {
         if let Some(path) = options.rejects.as_deref().filter(|_| report.rejected > 0) {
             doubts.raise(Doubt::Rejects, None, set_aside(report.rejected, path))?;
         }
-        let doubts = doubts.take();
+        let doubts = doubts.take(options.wording);
         report.add_doubts(&doubts);
         report.bytes_out = match outcome {
             Ok(bytes_out) => bytes_out,
@@ -250,9 +255,17 @@ fn set_aside(count: u64, rejects: &Path) -> Error {
     Error::bad_input(format!("{count} invalid {noun} set aside in {place}"))
 }
 
-/// Fails for the first of `flags` that was given to a `command` that writes no records.
-fn refuse_record_flags(command: &str, flags: &[(bool, &str)]) -> Result<()> {
-    let Some((_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
-    let cause = format!("{command} writes no records, so it takes no {flag}");
-    Err(Error::usage(cause).note("drop that flag"))
+/// Fails for the first of `flags` that was given to a job of which `reason` holds.
+fn refuse(reason: &str, flags: &[(bool, &'static str)], remedy: &'static str) -> Result<()> {
+    let Some(&(_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
+    Err(Error::usage(phrase!("{}, so it takes no {}", reason, Phrase::from(flag))).note(remedy))
+}
+
+/// The flags that need the records in the order of their keys.
+fn ordering_flags(order: &Order) -> [(bool, &'static str); 3] {
+    [
+        (order.reverse, "--reverse"),
+        (order.unique, "--unique"),
+        (order.limit_per_tier.is_some(), "--limit-per-tier"),
+    ]
 }

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::Job;
-use crate::doubt::Doubt;
+use super::{Job, ordering_flags, refuse};
 use crate::engine::{self, Footers};
 use crate::error::{Error, Result};
 use crate::output::{Files, Folder, Output, PartSize};
@@ -14,7 +13,7 @@ use crate::table::{Emit, Order, Payload, Unkeyed};
 impl Job<'_, '_> {
     pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
         if self.options.keyed {
-            return Err(Error::usage("split takes no --keyed").note("drop that flag"));
+            return Err(Error::usage("split takes no --keyed").note("drop it"));
         }
         self.footers = Some(Footers::Refused("split"));
         if let Some(size) = self.options.part_size {
@@ -35,9 +34,9 @@ impl Job<'_, '_> {
         }
         let keeps_order = order.keys.is_empty();
         if keeps_order {
-            refuse_ordering_flags(order)?;
-            // It says that a row was sorted with the rest, and nothing moves here.
-            self.doubts.allow(Doubt::TotalRow);
+            let remedy = "add a key; for whole lines, that is --format lines -k 1";
+            refuse("without a key, split keeps the input's order", &ordering_flags(order), remedy)?;
+            self.keep_input_order();
         }
         let table = self.table(order, Emit::records(order))?;
         let folder = self.folder(path, Files::Parts(size))?;
@@ -53,17 +52,4 @@ impl Job<'_, '_> {
         let compressors = self.compressors(self.options.compression)?;
         Folder::create(path, files, compressors, &self.monitor).map(Box::new)
     }
-}
-
-fn refuse_ordering_flags(order: &Order) -> Result<()> {
-    let flags = [
-        (order.reverse, "--reverse"),
-        (order.unique, "--unique"),
-        (order.limit_per_tier.is_some(), "--limit-per-tier"),
-    ];
-    let Some((_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
-    Err(Error::usage(format!(
-        "without a key the parts keep the input's order, so {flag} cannot work"
-    ))
-    .note("add a key; for whole lines, that is --format lines -k 1"))
 }

@@ -70,7 +70,7 @@ pub trait KeyType {
 }
 
 /// Says that `subject` is not `noun`, such as "a number".
-pub fn refusal(subject: &str, noun: &str, remedy: &str) -> Error {
+pub fn refusal(subject: &str, noun: &str, remedy: &'static str) -> Error {
     Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
 }
 

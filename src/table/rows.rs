@@ -85,7 +85,7 @@ impl RowReader {
     /// Blames `error` on the row that starts `bytes` and is too long, or on its true cause.
     pub fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
         let mut why = self.dialect.explain_length(bytes, self.ends, error);
-        why.error.drop_reading_advice();
+        why.error.drop_advice_on_order();
         why
     }
 
@@ -102,7 +102,7 @@ impl RowReader {
         let mut scanned = self.cpu.run(Scan { reader: self, chunk, cells, consumer, output });
         let doubts = output.signs.iter_mut().filter_map(Sign::doubt_mut);
         for why in doubts.chain(scanned.as_mut().err()) {
-            why.error.drop_reading_advice();
+            why.error.drop_advice_on_order();
         }
         scanned
     }

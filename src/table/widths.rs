@@ -91,10 +91,10 @@ impl Widths {
             let cause = "this short row ends in an open quote, as if a cell spanned lines";
             let remedy =
                 "if cells do, add --format csv -d tab; if quotes mean nothing, add --format tsv";
-            return Err(ChunkError::new(span, Error::bad_input(cause).reading_advice([remedy])));
+            return Err(ChunkError::new(span, Error::bad_input(cause).note(remedy)));
         }
         if let Some(usual) = self.usual.filter(|&usual| usual != width) {
-            let why = || self.ragged(width, usual).reading_advice(dialect.remedy_for(text));
+            let why = || self.ragged(width, usual).notes(dialect.remedy_for(text));
             output.doubt(Doubt::RaggedRow, span, why);
         }
         Ok(true)
@@ -115,7 +115,7 @@ impl Widths {
         };
         Error::bad_input(format!("this row has {cells}, where {others} have {usual}"))
             .note(reason)
-            .reading_advice(["notes below a table stay there with --footer-start REGEX"])
+            .note("notes below a table stay there with --footer-start REGEX")
     }
 }
 
@@ -123,11 +123,10 @@ fn too_wide(most: usize, dialect: Dialect, row: &[u8]) -> Error {
     let cause =
         format!("the row has more cells than the header's {most}, so its columns have shifted");
     let verb = if dialect.escape.is_some() && !dialect.quoting { "escape" } else { "quote" };
-    let advice =
-        dialect.remedy_for(row).unwrap_or("columns given by number are not checked".into());
-    Error::bad_input(cause)
-        .note(format!("{verb} the cell that holds a separator"))
-        .reading_advice([advice])
+    let advice = dialect
+        .remedy_for(row)
+        .unwrap_or("columns given by number, as in -k 2, are not checked".into());
+    Error::bad_input(cause).note(format!("{verb} the cell that holds a separator")).note(advice)
 }
 
 /// Whether every row is expected to have `width` cells.

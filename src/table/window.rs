@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use jiff::{SignedDuration, Timestamp};
 
 use super::order::Order;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Phrase, Result, phrase, quoted};
 use crate::key::{Encoder, ValueOptions};
 use crate::time::{Instant, TimeFacts, TimeSettings};
 
@@ -67,11 +67,13 @@ impl TimeWindow {
     }
 }
 
-fn read(text: &str, flag: &str, values: &ValueOptions) -> Result<(Instant, TimeFacts)> {
+fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<(Instant, TimeFacts)> {
     let ValueOptions { date_format, zone, year, .. } = values;
     let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
-    let unreadable =
-        || Error::usage(format!("{flag} {} cannot be read as a time", quoted(text))).note(EXAMPLE);
+    let unreadable = || {
+        Error::usage(phrase!("{} {} cannot be read as a time", Phrase::from(flag), quoted(text)))
+            .note(EXAMPLE)
+    };
     settings.read_lone(text.trim().as_bytes()).ok_or_else(unreadable)
 }
 

@@ -17,8 +17,9 @@ pub trait ListRules: Send + Sync + 'static {
     /// A title or class that has been found valid.
     type Tier<'a>;
 
-    /// What messages call a tier. The flag for their column is called the same.
+    /// What messages call a tier, and the flag for its column.
     const TIER: &str;
+    const TIER_FLAG: &str;
     /// The labels of the groups in the output, if these are the whole order.
     const GROUPS: &[&str] = &[];
     /// Whether a count and all its two-word records may stand on one line.

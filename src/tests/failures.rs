@@ -41,7 +41,7 @@ fn a_full_disk_while_spilling_or_merging() {
         options.hooks.spill_quota = Some(quota);
         let error = replace_output(options, class).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::System);
-        assert!(error.to_string().contains("--temp-dir"), "{error}");
+        assert!(error.to_string().contains("Options::temp_dir"), "{error}");
     }
 }
 

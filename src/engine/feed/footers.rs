@@ -1,7 +1,7 @@
 //! The footers of the inputs, waiting for the last record to be written.
 
 use crate::engine::store::spill::{Extent, SpillWriter};
-use crate::error::{Error, Result};
+use crate::error::{Error, Phrase, Result, phrase};
 use crate::input::Origin;
 use crate::memory::{Budget, Buffer};
 
@@ -36,8 +36,8 @@ impl Footers {
         Self::Kept(Box::new(KeptFooters { parts: Vec::new(), budget: budget.clone(), spill }))
     }
 
-    pub fn refusal(by: &str) -> Error {
-        Error::usage(format!("{by} has no place for a footer"))
+    pub fn refusal(by: &'static str) -> Error {
+        Error::usage(phrase!("{} has no place for a footer", Phrase::from(by)))
             .note("cut the footer off first, or use tiersort sort by itself, which keeps it last")
     }
 

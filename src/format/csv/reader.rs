@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{Dialect, Row, read_row};
+use crate::error::Phrase;
 use crate::format::{Cells, Format, Label, Next, RecordFormat, RecordReader, Value, Wanted};
 use crate::input::LineEnds;
 use crate::record::ChunkError;
@@ -33,7 +34,7 @@ impl RecordFormat for Dialect {
         self.label_for(text)
     }
 
-    fn remedy(&self, record: &[u8]) -> Option<String> {
+    fn remedy(&self, record: &[u8]) -> Option<Phrase> {
         self.remedy_for(record)
     }
 }

@@ -1,7 +1,7 @@
 //! What to tell a user whose row could not be read, and may be in another dialect.
 
 use super::{BrokenQuote, Dialect, read_row};
-use crate::error::Error;
+use crate::error::{Error, Phrase, phrase};
 use crate::format::text::trim;
 use crate::input::LineEnds;
 use crate::record::ChunkError;
@@ -10,7 +10,7 @@ use crate::record::ChunkError;
 pub struct Suggestion {
     pub dialect: Dialect,
     /// It names only flags that were not given.
-    pub remedy: String,
+    pub remedy: Phrase,
 }
 
 impl Dialect {
@@ -23,7 +23,7 @@ impl Dialect {
         let mut remedies = Vec::new();
         if has_quotes {
             let how = if self.quoting { "add" } else { "read the file as csv, with" };
-            remedies.push(format!("if cells are in single quotes, {how} --quote \"'\""));
+            remedies.push(phrase!("if cells are in single quotes, {} --quote \"'\"", how));
         }
         if has_escapes {
             let remedy = r"if a backslash makes the next character literal, add --escape '\'";
@@ -34,10 +34,10 @@ impl Dialect {
         }
         let dialect = Self { quoting: self.quoting || has_quotes, ..dialect };
         let dialect = dialect.with_marks(None, has_escapes.then_some(b'\\'));
-        Some(Suggestion { dialect, remedy: remedies.join("; ") })
+        Some(Suggestion { dialect, remedy: Phrase::join(remedies, "; ") })
     }
 
-    pub fn remedy_for(self, row: &[u8]) -> Option<String> {
+    pub fn remedy_for(self, row: &[u8]) -> Option<Phrase> {
         self.suggest(row).map(|suggestion| suggestion.remedy)
     }
 
@@ -86,7 +86,7 @@ impl BrokenQuote {
         let end = dialect.after_closing_quote(bytes, opening).unwrap_or(bytes.len());
         let row = &bytes[start..end.min(opening + REACH)];
 
-        let mut error = Error::bad_input(self.cause()).reading_advice(dialect.remedy_for(row));
+        let mut error = Error::bad_input(self.cause()).notes(dialect.remedy_for(row));
         if dialect
             .escape
             .is_some_and(|escape| row.array_windows().any(|pair| *pair == [escape, dialect.quote]))
@@ -95,7 +95,7 @@ impl BrokenQuote {
         }
         let ignore_quotes = "if quotes mean nothing in this file, add --format tsv with its -d";
         let advice = (!dialect.is_quote_given).then_some(ignore_quotes);
-        let error = error.note("close the quote or remove it").reading_advice(advice);
+        let error = error.note("close the quote or remove it").notes(advice);
         ChunkError::new(opening..opening, error)
     }
 

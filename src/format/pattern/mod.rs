@@ -33,7 +33,7 @@ struct Shared {
 
 impl Pattern {
     /// A pattern that captures nothing. `flag` is what a message calls it.
-    pub fn new(text: &str, flag: &str, budget: &Budget) -> Result<Self> {
+    pub fn new(text: &str, flag: &'static str, budget: &Budget) -> Result<Self> {
         Self::capturing(text, |_| false, flag, budget)
     }
 
@@ -41,7 +41,7 @@ impl Pattern {
     pub fn capturing(
         text: &str,
         wanted: impl Fn(&str) -> bool,
-        flag: &str,
+        flag: &'static str,
         budget: &Budget,
     ) -> Result<Self> {
         let compiled = compile(text, wanted, flag)?;
@@ -148,7 +148,7 @@ mod tests {
         Pattern::capturing(
             text,
             |name| name != "no",
-            "--flag",
+            "--extract",
             &Budget::new(Plan::new(16 * MIB, 2)),
         )
     }
@@ -219,6 +219,6 @@ mod tests {
         };
         assert!(pattern(&groups(|_| String::new())).is_ok());
         let refusal = pattern(&groups(|number| format!("?<g{number}>"))).err().unwrap();
-        assert!(refusal.to_string().contains("--memory"));
+        assert!(refusal.to_string().contains("Options::memory"));
     }
 }

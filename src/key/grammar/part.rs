@@ -79,9 +79,9 @@ impl<'a> Part<'a> {
         let part = show(self.start, self.end);
         let after = show(self.end, self.text.len());
         let pointer = " ".repeat(before.chars().count()) + &"^".repeat(part.chars().count().max(1));
-        Error::usage(cause)
+        Error::usage(cause.to_owned())
             .note(format!("| {before}{part}{after}"))
             .note(format!("| {pointer}"))
-            .note(remedy)
+            .note(remedy.to_owned())
     }
 }

@@ -1,6 +1,7 @@
 //! Doubts that another format, separator, quoting or line end is the right one.
 
 use super::finding::Finding;
+use crate::error::phrase;
 use crate::format::csv::Dialect;
 use crate::format::{Syntax, Value};
 use crate::input::LineEnds;
@@ -21,7 +22,7 @@ pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
         &*chosen.syntax, &*rival.syntax
     );
     let remedy =
-        format!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
+        phrase!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
     Some(Finding::new(chosen.records_start, cause, remedy))
 }
 

@@ -1,7 +1,7 @@
 //! The flags that leave nothing about a file to detection.
 
 use crate::doubt::Doubt;
-use crate::error::printable;
+use crate::error::{Wording, printable};
 use crate::format::Syntax;
 use crate::key::Encoder;
 use crate::table::detect::Layout;
@@ -10,7 +10,7 @@ use crate::table::sample::Sample;
 /// `encoders` have their decimal marks decided.
 pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String> {
     let order = &sample.keys.order;
-    let mut flags = vec![layout.syntax.flags()];
+    let mut flags = vec![layout.syntax.flags().worded(Wording::Flags)];
     let character = |byte: u8| String::from(char::from(byte));
     let given = [
         ("--quote", order.quote.map(character)),

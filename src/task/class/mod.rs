@@ -24,6 +24,7 @@ impl ListRules for Class {
     type Tier<'a> = &'a [u8];
 
     const TIER: &str = "class";
+    const TIER_FLAG: &str = "--class";
 
     #[inline(always)]
     fn scan_fast(

@@ -24,6 +24,7 @@ impl ListRules for Invite {
     type Tier<'a> = usize;
 
     const TIER: &str = "title";
+    const TIER_FLAG: &str = "--title";
     const GROUPS: &[&str] = &["sensei", "san"];
     const MAY_BE_PASTED: bool = true;
 

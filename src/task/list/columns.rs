@@ -1,7 +1,7 @@
 //! Which columns hold a list's names and tiers.
 
 use super::header::{NAME, columns_called, dialects};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Phrase, Result, phrase, quoted};
 use crate::format::{Column, Syntax};
 use crate::table::{Layout, MAX_CELLS, Names, Row, Sample, missing_column};
 use crate::task::rules::{ListRules, is_record, is_tier};
@@ -17,8 +17,8 @@ pub struct GivenColumns {
 impl GivenColumns {
     pub fn parse<R: ListRules>(name: Option<&str>, tier: Option<&str>) -> Result<Self> {
         Ok(Self {
-            name: name.map(|text| parse(text, "name")).transpose()?,
-            tier: tier.map(|text| parse(text, R::TIER)).transpose()?,
+            name: name.map(|text| parse(text, "--name")).transpose()?,
+            tier: tier.map(|text| parse(text, R::TIER_FLAG)).transpose()?,
         })
     }
 
@@ -31,15 +31,15 @@ impl GivenColumns {
     }
 }
 
-/// The column that `text`, the value of `--flag`, names.
-fn parse(text: &str, flag: &str) -> Result<Column> {
+/// The column that `text`, the value of `flag`, names.
+fn parse(text: &str, flag: &'static str) -> Result<Column> {
     let name = text.trim().to_owned();
     if !name.bytes().all(|byte| byte.is_ascii_digit()) {
         return Ok(Column { name, index: None });
     }
     match name.parse::<usize>() {
         Ok(number @ 1..MAX_CELLS) => Ok(Column { name, index: Some(number - 1) }),
-        _ => Err(Error::usage(format!("--{flag} {} is not a column", quoted(text)))
+        _ => Err(Error::usage(phrase!("{} {} is not a column", Phrase::from(flag), quoted(text)))
             .note("give a column's name, or a number from 1")),
     }
 }
@@ -78,14 +78,15 @@ pub fn find<R: ListRules>(
         return Ok(None);
     }
     let name = name_column(given, names)?;
-    let flag = R::TIER;
+    let flag = R::TIER_FLAG;
     let tier = match &given.tier {
         Some(column) => look_up(column, names, flag)?,
-        None => tier_column(&count_tiers::<R>(layout.records(sample), name), flag, names)?,
+        None => tier_column::<R>(&count_tiers::<R>(layout.records(sample), name), names)?,
     };
     if name == tier {
-        let cause = format!("{} cannot hold both name and {flag}", describe(name, names));
-        return Err(Error::usage(cause).note(format!("--name and --{flag} take different columns")));
+        let cause = phrase!("{} cannot hold both name and {}", describe(name, names), R::TIER);
+        return Err(Error::usage(cause)
+            .note(phrase!("--name and {} take different columns", Phrase::from(flag))));
     }
     Ok(Some([name, tier]))
 }
@@ -105,20 +106,23 @@ fn name_column(given: &GivenColumns, names: Option<&Names>) -> Result<usize> {
             || names.is_some_and(|names| !columns_called(names, &column.name).is_empty())
     };
     let usual = Column { name: NAME.into(), index: None };
-    look_up(given.name.as_ref().filter(is_here).unwrap_or(&usual), names, "name")
+    look_up(given.name.as_ref().filter(is_here).unwrap_or(&usual), names, "--name")
 }
 
-fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> {
+fn look_up(column: &Column, names: Option<&Names>, flag: &'static str) -> Result<usize> {
     let Some(names) = names else {
         return column.index.ok_or_else(|| {
             Error::bad_input(format!("the file has no header with {column}"))
-                .note(format!("for such a file, --{flag} takes the column's number"))
+                .note(phrase!("for such a file, {} takes the column's number", Phrase::from(flag)))
         });
     };
     if let Some(index) = column.index {
         if index >= names.len() {
-            return Err(Error::bad_input(format!("there is no {column}"))
-                .note(format!("the header has {} cells; correct --{flag}", names.len())));
+            return Err(Error::bad_input(format!("there is no {column}")).note(phrase!(
+                "the header has {} cells; correct {}",
+                names.len(),
+                Phrase::from(flag)
+            )));
         }
         return Ok(index);
     }
@@ -127,7 +131,7 @@ fn look_up(column: &Column, names: Option<&Names>, flag: &str) -> Result<usize> 
         [index] => Ok(index),
         [a, b, ..] => {
             Err(Error::bad_input(format!("{column} could be column {} or {}", a + 1, b + 1))
-                .note(format!("--{flag} takes its number too")))
+                .note(phrase!("{} takes its number too", Phrase::from(flag))))
         }
     }
 }
@@ -147,7 +151,8 @@ fn count_tiers<'a, R: ListRules>(rows: impl Iterator<Item = Row<'a>>, name: usiz
 }
 
 /// A column with a stray "other" in it is no rival: that takes more than half as many tiers.
-fn tier_column(counts: &[usize], tier: &str, names: Option<&Names>) -> Result<usize> {
+fn tier_column<R: ListRules>(counts: &[usize], names: Option<&Names>) -> Result<usize> {
+    let tier = R::TIER;
     // Cells past the header are those of a row that has shifted.
     let counts = &counts[..counts.len().min(names.map_or(usize::MAX, Names::len))];
     let most = counts.iter().copied().max().unwrap_or(0);
@@ -164,5 +169,6 @@ fn tier_column(counts: &[usize], tier: &str, names: Option<&Names>) -> Result<us
             format!("the {tier} could be in {} or {}", describe(a, names), describe(b, names))
         }
     };
-    Err(Error::bad_input(cause).note(format!("say which column holds it with --{tier} COLUMN")))
+    Err(Error::bad_input(cause)
+        .note(phrase!("say which column holds it with {} COLUMN", Phrase::from(R::TIER_FLAG))))
 }

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::preamble::{ListPreamble, count_in};
 use crate::cpu::{Cpu, Kernel, Vectors};
-use crate::error::{Error, Result};
+use crate::error::{Error, Phrase, Result};
 use crate::format::csv::unquoted;
 use crate::format::line::{Line, LineFeeds};
 use crate::input::{Boundaries, LineEnds};
@@ -19,7 +19,7 @@ pub struct LineScanner<R> {
     pub preamble: ListPreamble,
     pub is_pasted: bool,
     /// For the first invalid record, if that is the file's first line.
-    pub remedy: Option<String>,
+    pub remedy: Option<Phrase>,
 }
 
 impl<R: ListRules> Boundaries for LineScanner<R> {
@@ -128,7 +128,7 @@ impl<R: ListRules> LineScanner<R> {
 
     fn with_remedy(&self, error: Error, text: &[u8]) -> Error {
         if let Some(remedy) = &self.remedy {
-            return error.note(remedy);
+            return error.note(remedy.clone());
         }
         if words(text).any(|word| unquoted(word).eq_ignore_ascii_case(b"name")) {
             return error.note(

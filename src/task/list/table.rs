@@ -6,7 +6,7 @@ use super::columns::{self, GivenColumns, describe};
 use super::header::Header;
 use super::preamble::ListPreamble;
 use crate::cpu::Cpu;
-use crate::error::{Error, LazyError, Result};
+use crate::error::{Error, LazyError, Phrase, Result, phrase};
 use crate::format::Cells;
 use crate::format::csv::RowCells;
 use crate::input::{Boundaries, Opener, Source};
@@ -20,7 +20,7 @@ pub struct RowScanner<R> {
     name: usize,
     tier: usize,
     /// For the message about an invalid row: which cells were read.
-    columns_note: String,
+    columns_note: Phrase,
     pub preamble: ListPreamble,
 }
 
@@ -46,10 +46,12 @@ impl<R: ListRules> RowScanner<R> {
         };
         let [names_in, tiers_in] = [name, tier].map(|column| describe(column, names));
         let mut columns_note =
-            format!("the name was read from {names_in}, and the {} from {tiers_in}", R::TIER);
+            phrase!("the name was read from {}, and the {} from {}", names_in, R::TIER, tiers_in);
         if names.is_none() {
-            columns_note +=
-                "; if this row is a header, give --name the column's name in place of its number";
+            columns_note = phrase!(
+                "{}; if this row is a header, give --name the column's name in place of its number",
+                columns_note
+            );
         }
         source.consume(layout.records_start);
         source.shrink();
@@ -74,7 +76,7 @@ impl<R: ListRules> RowConsumer for RowScanner<R> {
     }
 
     fn explain(&self, error: Error) -> Error {
-        error.note(&self.columns_note)
+        error.note(self.columns_note.clone())
     }
 }
 
