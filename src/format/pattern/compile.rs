@@ -7,6 +7,7 @@ use regex_automata::util::prefilter::Prefilter;
 use regex_automata::util::syntax;
 use regex_syntax::hir::{Capture, Hir, HirKind};
 
+use super::labelled::Labelled;
 use crate::error::{Error, Phrase, Result, phrase, printable, quoted};
 use crate::memory::{KIB, MIB};
 
@@ -21,6 +22,7 @@ pub struct Compiled {
     pub group_names: Vec<String>,
     /// Finds the places where a match may start, if that is quick.
     pub prefix: Option<Prefilter>,
+    pub labelled: Option<Labelled>,
     /// What the slowest engine's cache takes.
     pub cache_size: usize,
 }
@@ -55,7 +57,8 @@ pub fn compile(text: &str, wanted: impl Fn(&str) -> bool, flag: &'static str) ->
     let prefix = Prefilter::from_hir_prefix(MatchKind::LeftmostFirst, &tree);
     let is_anchored = tree.properties().look_set_prefix().contains_anchor_haystack();
     let prefix = prefix.filter(|prefix| prefix.is_fast() && !is_anchored);
-    Ok(Compiled { regex, group_names: groups.names, prefix, cache_size })
+    let labelled = Labelled::new(&tree);
+    Ok(Compiled { regex, group_names: groups.names, prefix, labelled, cache_size })
 }
 
 struct Groups<F> {

@@ -1,6 +1,7 @@
 //! A user's regular expression, matched against bytes that need not be UTF-8.
 
 mod compile;
+mod labelled;
 mod stray_bytes;
 
 use std::ops::Range;
@@ -118,6 +119,13 @@ impl Captures {
     /// Runs `pattern` on `bytes[text]`.
     pub fn find(&mut self, pattern: &Pattern, bytes: &[u8], text: Range<usize>) {
         let original = &bytes[text.clone()];
+        if let Some(labelled) = &pattern.0.compiled.labelled
+            && let Ok(group) = labelled.find(original)
+        {
+            self.start = group.is_some().then_some(text.start);
+            let Range { start, end } = group.unwrap_or_default();
+            return self.slots[2..].copy_from_slice(&[start, end].map(NonMaxUsize::new));
+        }
         let converted = stray_bytes::to_utf8(original);
         let is_match = pattern.find(converted.as_deref().unwrap_or(original), &mut self.slots);
         self.start = is_match.then_some(text.start);
