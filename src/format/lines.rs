@@ -49,6 +49,10 @@ impl RecordReader for Reader {
         self.line = start..start + self.ends.text(line).len();
         Ok(Next::Record { end: start + line.len() })
     }
+
+    fn is_one_line(&self, _: usize) -> bool {
+        true
+    }
 }
 
 impl Cells for Reader {

@@ -102,6 +102,12 @@ pub trait RecordReader: Cells {
     /// invalid records are being set aside.
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError>;
 
+    /// Whether the record that it has just read, up to `end`, is known to be one line. That spares
+    /// counting them.
+    fn is_one_line(&self, _end: usize) -> bool {
+        false
+    }
+
     /// Called after each record that was read: a reason to think that it has been misread. The
     /// first of each kind is reported, so a reader need give no other.
     fn take_doubt(&mut self) -> Option<(Doubt, Error)> {

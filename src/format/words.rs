@@ -138,6 +138,10 @@ impl RecordReader for Reader<'_> {
         };
         Ok(Next::Record { end })
     }
+
+    fn is_one_line(&self, _: usize) -> bool {
+        self.record_start.is_none()
+    }
 }
 
 impl Cells for Reader<'_> {

@@ -17,13 +17,16 @@ pub struct Index {
     row_ends: Vec<u32>,
     rows: usize,
     start: usize,
+    /// Whether no line feed is within a row. That spares counting the lines.
+    pub has_one_line_a_row: bool,
 }
 
 impl Index {
     /// An index that fits the L1 cache, unless rows of `width` cells need more.
     pub fn new(width: usize) -> Self {
         let len = (8 * width).max(2048) + BLOCK;
-        Self { cell_ends: vec![0; len], row_ends: vec![0; len], rows: 0, start: 0 }
+        let [cell_ends, row_ends] = [vec![0; len], vec![0; len]];
+        Self { cell_ends, row_ends, rows: 0, start: 0, has_one_line_a_row: false }
     }
 
     /// Indexes records from `start` that end in a line feed. False if it could index none.
@@ -37,7 +40,7 @@ impl Index {
     ) -> bool {
         let ends = [&mut self.cell_ends[..], &mut self.row_ends[..]];
         self.start = start;
-        self.rows = if dialect.escape.is_some() {
+        (self.rows, self.has_one_line_a_row) = if dialect.escape.is_some() {
             vectors.apart(
                 #[inline(always)]
                 move || Self::find_ends::<true>(chunk, start, dialect, ends, vectors),
@@ -51,7 +54,7 @@ impl Index {
         self.rows > 0
     }
 
-    /// Returns the number of rows.
+    /// Returns the number of rows, and whether all line feeds end one.
     #[inline(always)]
     fn find_ends<const HAS_ESCAPE: bool>(
         chunk: &[u8],
@@ -59,11 +62,12 @@ impl Index {
         dialect: Dialect,
         [cell_ends, row_ends]: [&mut [u32]; 2],
         vectors: impl Vectors,
-    ) -> usize {
+    ) -> (usize, bool) {
         let mut quoting = Quotes::at_row_start();
         let mut escapes = Escapes::new(dialect.escape.unwrap_or_default());
         let mut cells = 0;
         let mut rows = 0;
+        let mut inner_line_feeds = 0;
         let mut at = start;
         let mut last_block = [0; BLOCK];
         while at < chunk.len()
@@ -99,12 +103,13 @@ impl Index {
             spread::<2>(edges & line_feeds, row_ends, |bits| cells as u32 + cells_through(bits));
             cells += edges.count_ones() as usize;
             rows += (edges & line_feeds).count_ones() as usize;
+            inner_line_feeds |= line_feeds & !edges;
             if irregular != 0 {
                 break;
             }
             at += BLOCK;
         }
-        rows
+        (rows, inner_line_feeds == 0)
     }
 
     #[inline(always)]

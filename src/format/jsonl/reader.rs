@@ -80,6 +80,10 @@ impl RecordReader for Reader<'_> {
         }
         Ok(Next::Record { end })
     }
+
+    fn is_one_line(&self, _: usize) -> bool {
+        true
+    }
 }
 
 impl Cells for Reader<'_> {

@@ -122,7 +122,9 @@ impl<'a> Reader<'a> {
         let next = &mut self.heads[usize::from(!self.turn)];
         let line = Line::at(bytes, start, self.wanted.ends);
         next.line = line;
-        if let Some(time) = self.fast_place.and_then(|place| place.find_fast(&bytes[line.text()])) {
+        if let Some(place) = self.fast_place
+            && let Some(time) = place.find_fast(&bytes[line.text()])
+        {
             next.time = Some(time);
             return true;
         }
@@ -268,6 +270,11 @@ impl RecordReader for Reader<'_> {
             self.words.extend(words(bytes, line.text()).take(self.words_wanted));
         }
         Ok(Next::Record { end })
+    }
+
+    #[inline(always)]
+    fn is_one_line(&self, end: usize) -> bool {
+        self.head().line.end == end
     }
 
     #[inline(always)]

@@ -8,7 +8,8 @@ use crate::input::LineEnds;
 use crate::memory::Span;
 use crate::record::{ScanOutput, Target};
 
-/// Takes the lines at the start of the chunk that need no closer look, and says where they end.
+/// Takes the lines at the start of the chunk that need no closer look, counts them, and
+/// says where they end.
 pub fn take(encoder: &mut RowEncoder, cpu: Cpu) -> usize {
     let plan = encoder.plan;
     let is_possible = encoder.payloads.are_keys
@@ -19,7 +20,7 @@ pub fn take(encoder: &mut RowEncoder, cpu: Cpu) -> usize {
     }
     let end = cpu.run(OwnKeys(encoder));
     let counts = &mut encoder.output.counts;
-    counts.lines = Some(counts.records + plan.ends.count(&encoder.chunk[end..]));
+    counts.lines = Some(counts.records);
     end
 }
 

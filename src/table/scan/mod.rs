@@ -14,7 +14,7 @@ mod row_filter;
 mod separated;
 mod short_item;
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::atomic::Ordering::Relaxed;
 
 use encoder::RowEncoder;
@@ -208,17 +208,25 @@ fn scan_records(
     mut start: usize,
     encoder: &mut RowEncoder,
 ) -> Result<(), ChunkError> {
+    let (chunk, ends) = (encoder.chunk, wanted.ends);
     let mut reader = format.reader(wanted);
     let has_fast_path = fast_rows::is_possible(encoder);
     let mut midnight = encoder.plan.midnight.clone();
     // As many for each record, since a count that varies would be mispredicted.
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
-    while start < encoder.chunk.len() {
+    let count_lines = |lines: Range<usize>| ends.count(&chunk[lines]);
+    let mut lines = encoder.output.counts.lines.unwrap_or_else(|| count_lines(0..start));
+    while start < chunk.len() {
         for line in 0..prefetched_lines {
-            prefetch(encoder.chunk, start + AHEAD + line * CACHE_LINE);
+            prefetch(chunk, start + AHEAD + line * CACHE_LINE);
         }
-        start = match reader.read(encoder.chunk, start)? {
+        start = match reader.read(chunk, start)? {
             Next::Record { end } => {
+                lines += if reader.is_one_line(end) && end < chunk.len() {
+                    1
+                } else {
+                    count_lines(start..end)
+                };
                 if encoder.chooses(start..end, &reader)?
                     && (!has_fast_path
                         || fast_records::take(encoder, start..end, &reader).is_none())
@@ -229,20 +237,23 @@ fn scan_records(
                     encoder.output.doubt(doubt, start..start, || why);
                 }
                 if let Some(midnight) = &mut midnight {
-                    midnight.take(encoder.chunk, start, &reader, encoder.output);
+                    midnight.take(chunk, start, &reader, encoder.output);
                 }
                 end
             }
             Next::Blank { end } => {
+                lines += count_lines(start..end);
                 encoder.output.counts.dropped += 1;
                 end
             }
             Next::Invalid { end, why } => {
+                lines += count_lines(start..end);
                 encoder.reject(start..end, || why)?;
                 end
             }
         };
     }
+    encoder.output.counts.lines = Some(lines);
     if let Some(midnight) = midnight {
         midnight.finish(encoder.output);
     }

@@ -41,6 +41,8 @@ impl Kernel for RowScan<'_, '_, '_> {
         let rows_end =
             |start| directives.map_or(chunk.len(), |_| Directives::next(chunk, start, ends));
         let mut end = rows_end(0);
+        // The lines before `counted`.
+        let (mut lines, mut counted) = (0, 0);
         while start < chunk.len() {
             if let Some(directives) = directives.filter(|_| start == end) {
                 start = self.take_directive(start, directives)?;
@@ -52,6 +54,7 @@ impl Kernel for RowScan<'_, '_, '_> {
                 continue;
             }
             let mut rows = index.rows();
+            let row_count = rows.len() as u64;
             if has_fast_path {
                 self.take_fast(&mut rows, vectors)?;
             } else {
@@ -59,8 +62,12 @@ impl Kernel for RowScan<'_, '_, '_> {
                     self.take(row)?;
                 }
             }
+            if index.has_one_line_a_row && counted == start {
+                (lines, counted) = (lines + row_count, rows.start);
+            }
             start = rows.start;
         }
+        self.encoder.output.counts.lines = Some(lines + ends.count(&chunk[counted..]));
         Ok(())
     }
 }
