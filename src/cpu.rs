@@ -83,7 +83,7 @@ impl Cpu {
     pub fn run<K: Kernel>(self, kernel: K) -> K::Output {
         if !self.portable {
             #[cfg(target_arch = "x86_64")]
-            if let Some(avx2) = x86::Avx2::detect() {
+            if let Some(avx2) = *x86::AVX2 {
                 return avx2.apart(
                     #[inline(always)]
                     || kernel.run(avx2),
@@ -139,6 +139,7 @@ impl Vectors for Portable {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use std::arch::x86_64::*;
+    use std::sync::LazyLock;
 
     use memchr::arch::x86_64::avx2::memchr::One;
 
@@ -151,8 +152,11 @@ mod x86 {
         has_quick_pext: bool,
     }
 
+    /// Some kernels run once for each record.
+    pub static AVX2: LazyLock<Option<Avx2>> = LazyLock::new(Avx2::detect);
+
     impl Avx2 {
-        pub fn detect() -> Option<Self> {
+        fn detect() -> Option<Self> {
             let line_feed = One::new(b'\n')?;
             let has_all = is_x86_feature_detected!("avx2")
                 && is_x86_feature_detected!("bmi1")

@@ -7,7 +7,7 @@ use super::feed::Collector;
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Chunk;
-use crate::record::{ChunkError, Item, Items, Target};
+use crate::record::{ChunkError, Item, ItemHeader, Items, Target};
 
 pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
     let plan = engine.budget.plan;
@@ -58,13 +58,17 @@ impl<'a> KeyRange<'a> {
     pub fn of(list: &'a mut Items, strict: bool) -> Option<Self> {
         let origins = list.origins.as_mut().expect("the order was to be verified").drain(..);
         let starts = &list.starts[list.starts.len() - origins.len()..];
-        let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
-        let mut keys = starts.iter().map(key).zip(origins);
-        let (first, first_origin) = keys.next()?;
-        let last = keys.try_fold(first, |previous, (key, origin)| {
-            verify(previous, key, origin, strict)?;
-            Ok(key)
+        let key = |start: u32| Item::first(&list.bytes[start as usize..]).key();
+        let word = |start: u32| ItemHeader::at(list.bytes.padded(), start as usize).first_word;
+        let mut items = starts.iter().map(|&start| (word(start), start)).zip(origins);
+        let (first, first_origin) = items.next()?;
+        let last = items.try_fold(first, |previous, (next, origin)| {
+            if previous.0 >= next.0 {
+                verify(key(previous.1), key(next.1), origin, strict)?;
+            }
+            Ok(next)
         });
+        let (first, last) = (key(first.1), last.map(|(_, start)| key(start)));
         Some(Self { strict, first: first.into(), first_origin, last: last.map(Cow::from) })
     }
 

@@ -19,7 +19,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new() -> Self {
-        Self::small_paged(4 * KIB)
+        Self::or_abort(4 * KIB, false)
     }
 
     /// A buffer that will not grow. Huge pages are cheaper if it is going to be filled.
@@ -33,10 +33,10 @@ impl Buffer {
         Ok(Self { pages, len: 0 })
     }
 
-    fn small_paged(capacity: usize) -> Self {
+    /// Fails as a `Vec` does.
+    fn or_abort(capacity: usize, huge_pages: bool) -> Self {
         let layout = Layout::array::<u8>(capacity).unwrap_or(Layout::new::<u8>());
-        let pages = MmapMut::map_anon(capacity).unwrap_or_else(|_| handle_alloc_error(layout));
-        Self { pages, len: 0 }
+        Self::slab(capacity, huge_pages).unwrap_or_else(|_| handle_alloc_error(layout))
     }
 
     #[inline(always)]
@@ -67,7 +67,9 @@ impl Buffer {
     #[cold]
     fn grow(&mut self, bytes: usize) {
         // The margin keeps a line end after one huge record from copying the record again.
-        let mut larger = Self::small_paged((self.len + bytes + 4 * KIB).max(2 * self.capacity()));
+        let needed = self.len + bytes + 4 * KIB;
+        let capacity = needed.max(2 * self.capacity());
+        let mut larger = Self::or_abort(capacity, needed >= 2 * HUGE_PAGE);
         larger.extend(self);
         *self = larger;
     }

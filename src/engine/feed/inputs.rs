@@ -126,7 +126,11 @@ impl<'a> Inputs<'a> {
         }
         let Some(input) = &mut self.current else { return Ok(None) };
         let file = input.file.clone();
-        let cut = input.cut(self.opener.budget.plan.chunk)?;
+        let plan = self.opener.budget.plan;
+        // Threads take turns at a decoder, which idles while the next one wakes. Where memory
+        // allows, longer turns make that rarer.
+        let is_longer = !file.origin.layers.is_empty() && plan.outsize() >= 8 * plan.chunk;
+        let cut = input.cut(if is_longer { 2 * plan.chunk } else { plan.chunk })?;
         if matches!(cut, Cut::End) {
             self.current = None;
         }

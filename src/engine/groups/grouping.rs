@@ -25,7 +25,7 @@ pub enum Grouping {
     FirstOfTier(TierKey),
     /// The number of records of each key, and the first one's payload.
     Count,
-    /// The number of records of each key, and where the first or the last of them is.
+    /// Where the first or the last record of each key is, and whether there are others.
     Positions { last: bool },
 }
 
@@ -63,10 +63,22 @@ impl Grouping {
     #[inline(always)]
     pub fn replaces(self, new: &Group, old: &Group) -> bool {
         match self {
-            Self::FirstOfTier(_) => (new.item.key(), new.position) < (old.item.key(), old.position),
+            Self::FirstOfTier(tier_key) => {
+                // The word after the tier nearly always decides.
+                let depth = tier_key.of(new.item.key()).len();
+                let by_keys =
+                    || (new.item.key(), new.position).cmp(&(old.item.key(), old.position));
+                new.item.key_word(depth).cmp(&old.item.key_word(depth)).then_with(by_keys).is_lt()
+            }
             Self::Positions { last: true } => new.position > old.position,
             Self::Unique | Self::Count | Self::Positions { .. } => new.position < old.position,
         }
+    }
+
+    /// Whether the count of a group has to go on from `count`.
+    #[inline(always)]
+    pub fn counts_past(self, count: u64) -> bool {
+        matches!((self, count), (Self::Count, _) | (Self::Positions { .. }, 1))
     }
 
     /// Whether the sort could do the job alone, from the records' own items.

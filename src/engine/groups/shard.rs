@@ -90,12 +90,12 @@ impl Shard {
         };
         let (old, room) = group_at(address);
         let replaces = grouping.replaces(&new, &old);
-        let count = old.count + new.count;
+        let (count, counts_on) = (old.count + new.count, grouping.counts_past(old.count));
         let (slab, offset) = locate(address);
         let entry = &mut self.arena.slabs[slab][offset..];
         if !replaces {
             // Leaving the entry alone lets it stay in every core's cache.
-            if !grouping.is_optional() {
+            if counts_on {
                 entry[..8].copy_from_slice(&count.to_le_bytes());
             }
         } else if stored_len(grouping, new.item) <= room {

@@ -34,7 +34,9 @@ fn merge_sorted(
 ) -> Result<Option<Vec<ReadBuffer>>> {
     let plan = engine.budget.plan;
     let round = (BUCKETS_PER_THREAD * plan.threads * plan.bucket).min(engine.budget.store() / 4);
-    let size = (round / sources.len().max(1)).max(plan.merge_buffer);
+    let full_size = (round / sources.len().max(1)).max(plan.merge_buffer);
+    // The buffers start small, since fresh pages would be most of a short merge.
+    let mut size = plan.merge_buffer;
     let mut buffers: Vec<_> = (0..sources.len()).map(ReadBuffer::new).collect();
     let mut sorter = BucketSorter::new(engine);
     let mut queue = Queue::default();
@@ -67,6 +69,7 @@ fn merge_sorted(
         for (&source, end) in active.iter().zip(round.ends()) {
             buffers[source].merged = end;
         }
+        size = full_size.min(size + size / 8);
     }
 }
 

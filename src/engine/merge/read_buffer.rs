@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Result;
+use crate::memory::KIB;
 use crate::record::{Item, Items};
 
 /// A sorted sequence of items.
@@ -104,7 +105,7 @@ impl ReadBuffer {
     fn drop_merged(&mut self, size: usize) {
         let spent = self.offset(self.merged);
         let Items { bytes, starts, .. } = &mut self.list;
-        if bytes.capacity() > 4 * size {
+        if bytes.capacity() > 4 * size.max(KIB) {
             let swollen = std::mem::take(bytes);
             bytes.extend(&swollen[spent..]);
         } else {

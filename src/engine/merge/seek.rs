@@ -17,6 +17,8 @@ const PROBE: usize = 32 * KIB;
 pub struct Seek {
     stage: Stage,
     sequence: Sequence,
+    /// Of the latest chunk.
+    keys: FirstKeys,
     /// Where the next chunk starts in its file, after a bisection.
     offset: u64,
     /// The furthest probe that began in the window, and the lines above the rest of its file.
@@ -74,7 +76,8 @@ impl Seek {
             other => return Ok(Some(other)),
         };
         let verified = self.verify(window, &chunk);
-        let list = verified.map_err(|fault| blame(input, fault, &chunk, position))?;
+        verified.map_err(|fault| blame(input, fault, &chunk, position))?;
+        let list = &self.keys;
         let before = list.count_while(|key| key < window.keys().start().as_slice());
         let through = list.count_while(|key| key <= window.keys().end().as_slice()).max(before);
         // An invalid record after the last one before the window may be in it.
@@ -83,9 +86,9 @@ impl Seek {
             Some(last) => list.origin(last),
             None => 0,
         };
-        let mut end = chunk.len();
-        if through < list.origins.len() {
-            end = list.origin(through);
+        let end = if through < list.origins.len() { list.origin(through) } else { chunk.len() };
+        self.keys.clear();
+        if end < chunk.len() {
             self.end_at(self.offset + end as u64, input)?;
         }
         self.offset += chunk.len() as u64;
@@ -98,10 +101,9 @@ impl Seek {
         Ok(Some(Cut::Chunk(chunk)))
     }
 
-    fn verify(&mut self, window: &dyn Window, chunk: &[u8]) -> Result<FirstKeys, ChunkError> {
-        let mut list = FirstKeys::of(window, chunk);
-        self.sequence.extend(list.range())?;
-        Ok(list)
+    fn verify(&mut self, window: &dyn Window, chunk: &[u8]) -> Result<(), ChunkError> {
+        self.keys.scan(window, chunk);
+        self.sequence.extend(self.keys.range())
     }
 
     /// Fails if a probe has met a record of the window past `end`.
@@ -215,11 +217,29 @@ struct FirstKeys {
     origins: Vec<u32>,
 }
 
+impl Default for FirstKeys {
+    fn default() -> Self {
+        Self { list: Items::with_origins(), origins: Vec::new() }
+    }
+}
+
 impl FirstKeys {
     fn of(window: &dyn Window, records: &[u8]) -> Self {
-        let mut list = Items::with_origins();
-        window.scan_first_keys(records, &mut list);
-        Self { origins: list.origins.clone().unwrap_or_default(), list }
+        let mut keys = Self::default();
+        keys.scan(window, records);
+        keys
+    }
+
+    fn scan(&mut self, window: &dyn Window, records: &[u8]) {
+        self.clear();
+        window.scan_first_keys(records, &mut self.list);
+        self.origins = self.list.origins.clone().unwrap_or_default();
+    }
+
+    /// Keeps little memory, since a merge may have very many inputs.
+    fn clear(&mut self) {
+        self.list.reset(4 * KIB);
+        self.origins = Vec::new();
     }
 
     fn range(&mut self) -> Option<KeyRange<'_>> {

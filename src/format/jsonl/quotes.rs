@@ -46,6 +46,8 @@ impl Kernel for Search<'_> {
         let mut last = [b' '; BLOCK];
         last[..rest.len()].copy_from_slice(rest);
         let mut count = 0;
+        // For each place in a half block: its least byte so far, and all its bytes' bits.
+        let (mut least, mut all) = ([u8::MAX; BLOCK / 2], [0; BLOCK / 2]);
         for number in 0..blocks.len() + 1 {
             let block = blocks.get(number).unwrap_or(&last);
             let marks = vectors.positions(block, *b"\"\\");
@@ -53,21 +55,14 @@ impl Kernel for Search<'_> {
             let room = self.found[count..].first_chunk_mut()?;
             spread::<8>(marks, room, |bits| start + bits.trailing_zeros());
             count += marks.count_ones() as usize;
+            for at in 0..BLOCK / 2 {
+                least[at] = least[at].min(block[at]).min(block[at + BLOCK / 2]);
+                all[at] |= block[at] | block[at + BLOCK / 2];
+            }
         }
-        let whole = blocks.as_flattened();
-        let is_text = least(whole).min(least(&last)) >= b' ';
-        is_text.then_some((count, greatest(whole).max(greatest(&last)).is_ascii()))
+        let is_text = least.iter().fold(u8::MAX, |least, &byte| least.min(byte)) >= b' ';
+        is_text.then_some((count, all.iter().fold(0, |all, byte| all | byte).is_ascii()))
     }
-}
-
-#[inline(always)]
-fn least(bytes: &[u8]) -> u8 {
-    bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte))
-}
-
-#[inline(always)]
-fn greatest(bytes: &[u8]) -> u8 {
-    bytes.iter().fold(0, |greatest, &byte| greatest.max(byte))
 }
 
 #[cfg(test)]
