@@ -32,11 +32,12 @@ pub fn ordered<W: Send, J, R: Send>(
     commit: impl FnMut(R) -> Result<()> + Send,
 ) -> Result<()> {
     let useful = jobs.size_hint().1.unwrap_or(usize::MAX).min(workers.len());
-    let Some((own, others)) = workers[..useful].split_first_mut() else { return Ok(()) };
+    let workers = Mutex::new(workers.iter_mut());
     let jobs = Mutex::new(jobs.fuse());
     let commit = Mutex::new(commit);
     let queue = Queue::new(in_flight);
-    let run = |worker: &mut W| {
+    on_threads(useful, &|| {
+        let worker = lock(&workers).next().expect("there is one for each thread");
         let _stop_others = StopOnPanic(&queue);
         loop {
             let mut jobs = lock(&jobs);
@@ -48,17 +49,23 @@ pub fn ordered<W: Send, J, R: Send>(
             drop(jobs);
             queue.deliver(ticket, work(worker, job), |result| lock(&commit)(result));
         }
-    };
-    rayon::scope(|scope| {
-        for worker in others {
-            scope.spawn(|_| run(worker));
-        }
-        run(own);
     });
     if let Some(error) = lock(&queue.state).error.take() {
         return Err(error);
     }
     Ok(())
+}
+
+/// Calls `run` on `count` threads of the current pool, of which this is one.
+fn on_threads(count: usize, run: &(dyn Fn() + Sync)) {
+    if count > 0 {
+        rayon::scope(|scope| {
+            for _ in 1..count {
+                scope.spawn(|_| run());
+            }
+            run();
+        });
+    }
 }
 
 /// Results waiting for their turn.

@@ -83,7 +83,7 @@ fn refused(settings: &TimeSettings, text: &[u8]) {
     for (at, byte) in (0..text.len()).zip(b"0419:. 7".iter().cycle()) {
         let mut other = text.to_vec();
         other[at] = *byte;
-        let fast = settled.read_fast(other[..].into());
+        let fast = settled.parse_fast(other[..].into()).and_then(|time| settled.instant(time));
         assert!(fast.is_none() || fast == settled.read(&other), "{shown} {at}");
         other.extend(b" INFO x");
         assert_eq!(spelling.read(&other, false), spelling.read(&other, true), "{shown} {at}");

@@ -31,6 +31,6 @@ impl Job<'_, '_> {
         let limit = [self.options.limit, order.top].into_iter().flatten().min();
         self.selection = Selection { limit, ..Selection::default() };
         let strategy = if order.top.is_some() { engine::count_top } else { engine::count };
-        self.write(table, output, strategy)
+        self.write(table, output, &strategy)
     }
 }

@@ -17,7 +17,7 @@ impl Job<'_, '_> {
         self.doubts.allow(Doubt::DatesAsText);
         let emit = Emit { drops_repeats: keep != Keep::Duplicates, ..Emit::default() };
         let table = self.any_table(order, emit)?;
-        self.write(table, output, move |engine, feed, records| {
+        self.write(table, output, &|engine, feed, records| {
             engine::dedupe(engine, feed, records, keep)
         })
     }

@@ -124,7 +124,7 @@ impl Job<'_, '_> {
         let job = Job::new([Input::reader(source.origin.name.clone(), &bytes[..])], &options)?;
         table.check_flags(&job.doubts)?;
         let table = table.anew(&job.opener, &job.doubts);
-        job.write(Box::new(table), Output::writer(io::sink()), engine::arrange)
+        job.write(Box::new(table), Output::writer(io::sink()), &engine::arrange)
     }
 }
 

@@ -29,9 +29,7 @@ use crate::report::Report;
 use crate::table::{Emit, Order, Payload, Table};
 use crate::task::{ListRules, ListTask};
 
-trait Strategy: FnOnce(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Send {}
-
-impl<F: FnOnce(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Send> Strategy for F {}
+type Strategy<'s> = &'s (dyn Fn(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Sync);
 
 pub struct Job<'a, 'o> {
     inputs: Vec<Input<'a>>,
@@ -78,19 +76,19 @@ impl<'a, 'o> Job<'a, 'o> {
             &self.doubts,
             self.options.hooks.cpu,
         )?;
-        self.write(Box::new(task), output, engine::arrange)
+        self.write(Box::new(task), output, &engine::arrange)
     }
 
     pub fn sort(mut self, order: &Order, output: Output) -> Result<Report> {
         let table = self.table(order, Emit { is_sort: true, ..Emit::records(order) })?;
-        self.write(table, output, engine::arrange)
+        self.write(table, output, &engine::arrange)
     }
 
     pub fn merge(mut self, order: &Order, output: Output) -> Result<Report> {
         // Each open mapping would keep megabytes resident.
         self.opener.map = false;
         let table = self.table(order, Emit { is_sorted: true, ..Emit::records(order) })?;
-        self.write(table, output, engine::merge)
+        self.write(table, output, &engine::merge)
     }
 
     pub fn check(mut self, order: &Order) -> Result<Report> {
@@ -184,7 +182,7 @@ impl<'a, 'o> Job<'a, 'o> {
         self,
         task: Box<dyn Task>,
         destination: Box<dyn Destination + '_>,
-        strategy: impl Strategy,
+        strategy: Strategy,
     ) -> Result<Report> {
         let mut records =
             RecordWriter::new(destination, task.tiering(), &self.selection, self.options.keyed);

@@ -17,7 +17,7 @@ impl Job<'_, '_> {
         self,
         task: Box<dyn Task>,
         output: Output,
-        strategy: impl Strategy,
+        strategy: Strategy,
     ) -> Result<Report> {
         let sink = self.open_output(output)?;
         self.deliver(task, Box::new(Stream::new(sink)), strategy)

@@ -23,7 +23,7 @@ impl Job<'_, '_> {
             Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::records(order) };
         let table = self.table(order, emit)?;
         let folder = self.folder(path, table.tier_labels().map_or(Files::Values, Files::Listed))?;
-        self.deliver(table, folder, engine::arrange)
+        self.deliver(table, folder, &engine::arrange)
     }
 
     fn split_into_parts(mut self, order: &Order, size: PartSize, path: &Path) -> Result<Report> {
@@ -41,10 +41,10 @@ impl Job<'_, '_> {
         let table = self.table(order, Emit::records(order))?;
         let folder = self.folder(path, Files::Parts(size))?;
         if !keeps_order {
-            return self.deliver(table, folder, engine::arrange);
+            return self.deliver(table, folder, &engine::arrange);
         }
         let task = Unkeyed::new(*table, self.tier_file_opener());
-        self.deliver(Box::new(task), folder, engine::copy)
+        self.deliver(Box::new(task), folder, &engine::copy)
     }
 
     fn folder(&self, path: &Path, files: Files) -> Result<Box<Folder>> {

@@ -9,8 +9,8 @@ use super::key_type::{Encoded, KeyError, KeyType};
 use super::options::ValueOptions;
 use crate::error::{Error, Result, phrase};
 use crate::format::{Value, ValueKind};
-use crate::memory::Buffer;
-use crate::time::{self, Instant, TimeFacts, TimeSettings};
+use crate::memory::{Buffer, Span};
+use crate::time::{self, Instant, ParsedTime, TimeFacts, TimeSettings};
 
 const KEY_LEN: usize = 9;
 
@@ -41,10 +41,33 @@ impl DateKey {
         descending: bool,
         room: &mut [u8; 16],
     ) -> Option<(usize, TimeFacts)> {
-        let (instant, facts) = match value.kind {
-            ValueKind::Time(time) => self.settings.instant(time)?,
-            ValueKind::Text | ValueKind::JsonNumber => self.settings.read_fast(value.text)?,
-        };
+        match value.kind {
+            ValueKind::Time(time) => self.write_time(time, descending, room),
+            ValueKind::Text | ValueKind::JsonNumber => {
+                self.write_text(value.text, descending, room)
+            }
+        }
+    }
+
+    /// Out of line, since it is long and every row loop has it.
+    #[inline(never)]
+    fn write_text(
+        &self,
+        text: Span,
+        descending: bool,
+        room: &mut [u8; 16],
+    ) -> Option<(usize, TimeFacts)> {
+        self.write_time(self.settings.parse_fast(text)?, descending, room)
+    }
+
+    #[inline(always)]
+    fn write_time(
+        &self,
+        time: ParsedTime,
+        descending: bool,
+        room: &mut [u8; 16],
+    ) -> Option<(usize, TimeFacts)> {
+        let (instant, facts) = self.settings.instant(time)?;
         let (key, len) = self.key(instant, facts);
         *room = if descending { !key } else { key }.to_be_bytes();
         Some((len, facts))
@@ -70,7 +93,6 @@ fn key_of(instant: Instant) -> u128 {
 }
 
 impl KeyType for DateKey {
-    #[inline(always)]
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         let read = match value.kind {
             ValueKind::Time(time) => self.settings.instant(time),

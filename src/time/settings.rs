@@ -112,14 +112,16 @@ impl TimeSettings {
         })
     }
 
-    /// Like [`Self::read`], but it declines what no fast path takes.
+    /// Like [`Self::parse`], but it declines what no fast path takes.
     #[inline(always)]
-    pub fn read_fast(&self, text: Span) -> Option<(Instant, TimeFacts)> {
-        self.instant(match &self.layout {
-            Some(layout) => layout.parse_prefix(text).filter(|&(_, len)| len == text.len())?.0,
-            None if self.pattern.is_none() => fixed_width::cell(text.bytes())?,
-            None => return None,
-        })
+    pub fn parse_fast(&self, text: Span) -> Option<ParsedTime> {
+        match &self.layout {
+            Some(layout) => {
+                Some(layout.parse_prefix(text).filter(|&(_, len)| len == text.len())?.0)
+            }
+            None if self.pattern.is_none() => fixed_width::cell(text.bytes()),
+            None => None,
+        }
     }
 
     /// Reads text that is a time and nothing else.
@@ -315,7 +317,8 @@ mod tests {
                 if let Some(byte) = text.get_mut(rng.usize(..60)) {
                     *byte = b"0369/:- .a"[rng.usize(..10)];
                 }
-                let Some(fast) = settings.read_fast(text[..].into()) else { continue };
+                let fast = settings.parse_fast(text[..].into());
+                let Some(fast) = fast.and_then(|time| settings.instant(time)) else { continue };
                 assert_eq!(Some(fast), settings.read(&text), "{}", text.escape_ascii());
                 taken += 1;
             }

@@ -316,7 +316,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn looks_like_header(&self, sample: &Sample) -> bool {
-        let below = &self.layout.profile.first_rows;
+        let below = self.layout.first_rows(sample);
         (self.layout.syntax.is_words() && !self.fits)
             || (RowKinds::of(sample, &self.row).heads(below) && below[0].has_numbers())
     }
@@ -355,7 +355,8 @@ fn not_found<'a>(
     };
     let name = missing.map_or("", |column| &column.name);
     let error = sample.keys.explain_missing(name, missing_column(name, names.iter())).note(remedy);
-    Layout { has_columns: false, ..layout.failing(span.start, error) }
+    layout.has_columns = false;
+    layout.failing(span.start, error)
 }
 
 /// With no keys to go by: where the header of a table of `width` cells ends, if it seems to have one.

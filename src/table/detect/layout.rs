@@ -1,10 +1,11 @@
 //! Under one syntax: where the records start, which line is the header, and where the keys are.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::error::Error;
 use crate::format::Syntax;
-use crate::table::sample::{Names, Profile, Row, Sample, is_nearly_all};
+use crate::table::sample::{MAX_RECORDS, Names, Profile, Row, RowKinds, Sample, is_nearly_all};
 use crate::table::source::KeySource;
 
 pub struct Layout {
@@ -15,6 +16,7 @@ pub struct Layout {
     /// Where the preamble ends.
     pub records_start: usize,
     pub profile: Profile,
+    first_rows: OnceCell<Vec<RowKinds>>,
     /// Whether the columns that the keys name were found.
     pub has_columns: bool,
     pub error: Option<LayoutError>,
@@ -53,6 +55,7 @@ impl Layout {
             header: None,
             records_start,
             profile,
+            first_rows: OnceCell::new(),
             has_columns: true,
             error: None,
         }
@@ -91,6 +94,16 @@ impl Layout {
 
     pub fn records<'a>(&'a self, sample: &'a Sample) -> impl Iterator<Item = Row<'a>> {
         sample.records(&self.syntax, self.records_start)
+    }
+
+    /// The kinds of cells in the first records, if the format has columns. They are found on
+    /// demand, since most layouts are ruled out before anyone asks.
+    pub fn first_rows(&self, sample: &Sample) -> &[RowKinds] {
+        self.first_rows.get_or_init(|| {
+            let most = if self.syntax.format().has_columns() { MAX_RECORDS } else { 0 };
+            let rows = self.records(sample).take(most.min(self.profile.widths.len()));
+            rows.map(|row| RowKinds::of(sample, &row)).collect()
+        })
     }
 
     pub fn has_records(&self) -> bool {

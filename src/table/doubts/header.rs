@@ -52,7 +52,7 @@ fn is_like_a_record(sample: &Sample, layout: &Layout, header: &Header, row: &Row
     let groups_columns = kinds.filled() < names.filled()
         && !kinds.has_numbers()
         && !names.has_numbers()
-        && names.heads(&layout.profile.first_rows);
+        && names.heads(layout.first_rows(sample));
     if groups_columns {
         return false;
     }
@@ -100,7 +100,7 @@ pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     if sample.has_given_preamble() || sample.keys.order.keys.is_empty() {
         return None;
     }
-    let rows = &layout.profile.first_rows;
+    let rows = layout.first_rows(sample);
     let first = rows.first()?;
     let (what, mut end) = match (titles_end(sample, layout), &layout.header) {
         (Some(end), None) => ("a title", end),
@@ -158,7 +158,7 @@ pub fn is_rule(line: &[u8]) -> bool {
 fn titles_end(sample: &Sample, layout: &Layout) -> Option<usize> {
     sample.keys.numbered()?;
     let own = titles_above_table(sample, layout, &layout.syntax)
-        .or_else(|| title_set_apart(layout).filter(|_| layout.syntax.is_words()));
+        .or_else(|| title_set_apart(sample, layout).filter(|_| layout.syntax.is_words()));
     let is_given = sample.settings.format.is_some() || sample.keys.order.delimiter.is_some();
     if own.is_some() || is_given || layout.is_table() {
         return own;
@@ -169,8 +169,8 @@ fn titles_end(sample: &Sample, layout: &Layout) -> Option<usize> {
 }
 
 /// Where the records start, below a blank line and a first line of another length than theirs.
-fn title_set_apart(layout: &Layout) -> Option<usize> {
-    let [title, first, others @ ..] = &layout.profile.first_rows[..] else { return None };
+fn title_set_apart(sample: &Sample, layout: &Layout) -> Option<usize> {
+    let [title, first, others @ ..] = layout.first_rows(sample) else { return None };
     let is_as_wide = |row: &RowKinds| row.kinds.len() == first.kinds.len();
     let is_table = !others.is_empty() && others.iter().all(is_as_wide);
     let stands_out = title.span.end < first.span.start && !is_as_wide(title);
@@ -190,7 +190,7 @@ fn titles_above_table(sample: &Sample, layout: &Layout, syntax: &Syntax) -> Opti
     let titles = sample.records(syntax, layout.start()).take(MAX_TITLES).take_while(is_title);
     let end = titles.last()?.span.end;
     let table = Layout::new(sample, syntax.clone(), Vec::new(), end);
-    let [first, others @ .., _may_be_a_note] = &table.profile.first_rows[..] else { return None };
+    let [first, others @ .., _may_be_a_note] = table.first_rows(sample) else { return None };
     let is_full = |row: &RowKinds| row.kinds.len() == first.kinds.len() && row.filled() > 1;
     // In a list of names, one may well be a single word.
     let stands_out = !syntax.is_words() || first.kinds.len() > 2 || end < first.span.start;
@@ -202,7 +202,7 @@ fn titles_above_table(sample: &Sample, layout: &Layout, syntax: &Syntax) -> Opti
 /// exact copies anywhere.
 pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let header = layout.header.as_ref().filter(|header| header.names.len() > 1)?;
-    let rows = &layout.profile.first_rows;
+    let rows = layout.first_rows(sample);
     for (at, row) in rows.iter().enumerate() {
         if repeats(sample, layout, header, row) {
             let [cause, remedy] = REPEATED_HEADER;

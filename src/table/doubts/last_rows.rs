@@ -140,7 +140,7 @@ impl LastRows {
         let has_columns = is_separated && layout.width() > Some(1);
         let rows: Vec<_> = layout.records(sample).take(MAX_RECORDS).collect();
         // A log's lines may start so too.
-        let is_numbered = layout.profile.first_rows.first()?.kinds.first() == Some(&Kind::Number);
+        let is_numbered = layout.first_rows(sample).first()?.kinds.first() == Some(&Kind::Number);
         let doubts_caption = layout.syntax.is_words()
             && (layout.header.is_some() || is_numbered)
             && !rows.iter().rev().skip(1).any(|row| has_caption(row.line()));

@@ -28,8 +28,6 @@ pub fn is_nearly_all(part: usize, whole: usize) -> bool {
 pub struct Profile {
     /// One for each record.
     pub widths: Vec<Width>,
-    /// The first records, in a format that has columns.
-    pub first_rows: Vec<RowKinds>,
     /// How many values are of their keys' types: listed tiers, numbers, dates.
     pub recognised: usize,
 }
@@ -45,7 +43,6 @@ impl Profile {
     /// Of the records from `start` on, with the keys' values in `sources`.
     pub fn new(sample: &Sample, syntax: &Syntax, start: usize, sources: &[KeySource]) -> Self {
         let mut profile = Self::default();
-        let has_columns = syntax.format().has_columns();
         for row in sample.records(syntax, start) {
             // How wide a row is that the sample cuts off, nobody knows.
             if row.open_quote.is_some() && !profile.widths.is_empty() {
@@ -53,9 +50,6 @@ impl Profile {
             }
             profile.recognised += row.recognised(sources);
             profile.widths.push(Width { cells: row.width(), filled: row.filled_width() });
-            if has_columns && profile.first_rows.len() < MAX_RECORDS {
-                profile.first_rows.push(RowKinds::of(sample, &row));
-            }
         }
         profile
     }

@@ -63,6 +63,11 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
     /// Whether the record at `span` is to be taken. If not, it has been counted or rejected.
     #[inline(always)]
     pub fn chooses(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<bool, ChunkError> {
+        if self.chooser.is_none() { Ok(true) } else { self.ask_chooser(span, cells) }
+    }
+
+    #[inline(never)]
+    fn ask_chooser(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<bool, ChunkError> {
         let Self { plan, chunk, output, keys, extractor, chooser: Some(chooser), .. } = self else {
             return Ok(true);
         };
@@ -88,7 +93,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
     }
 
     /// Puts the record at `span` into the output, or rejects it.
-    #[inline(always)]
+    #[inline(never)]
     pub fn take(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<(), ChunkError> {
         let Self { plan, chunk, output, keys, extractor, .. } = self;
         let record = extractor.record(chunk, span, cells, plan.ends);

@@ -30,7 +30,8 @@ pub fn take_rows<'r>(
     // Too wide a copy would touch cache lines for nothing.
     let is_short = rows.mean_len() < 52;
     let has_values = encoder.keys.ordering().iter().any(|key| matches!(key, FastKey::Value { .. }));
-    match (is_short, has_values) {
+    // Only long rows are referred to, so the short loops need not be compiled for that.
+    match (is_short && encoder.payloads.referrer.is_none(), has_values) {
         (true, false) => take_rows_by::<64, false>(rows, encoder, vectors),
         (true, true) => take_rows_by::<64, true>(rows, encoder, vectors),
         (false, _) => take_rows_by::<128, true>(rows, encoder, vectors),
@@ -73,7 +74,10 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
             )
         }
         (_, Target::Tiers(_)) => rows.next(),
-        (_, Target::Items(items)) if let Some(referrer) = referrer => {
+        (_, Target::Items(items))
+            if WIDTH > 64
+                && let Some(referrer) = referrer =>
+        {
             let items = &mut **items;
             take_while(
                 rows,
