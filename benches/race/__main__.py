@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import peers
 import results
 from inputs import Inputs
 from measure import RaceError
@@ -75,6 +76,8 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target"], cwd=ROOT, check=True)
     HOME.mkdir(parents=True, exist_ok=True)
     install_peers(arguments.venv)
+    if "peers" in arguments.suites and not arguments.no_peers:
+        subprocess.run(["cargo", "install", "--quiet", "--locked", "--root", arguments.venv, peers.XAN], check=True)
     chosen = {
         name: [workload for workload in workloads if arguments.only & {name, workload.name}]
         for name, workloads in SETS.items()

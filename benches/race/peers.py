@@ -6,7 +6,8 @@ import facts
 
 # The scripts by_NAME.py, and the module that each needs.
 LIBRARIES = {"Polars": "polars", "ClickHouse": "chdb", "DuckDB": "duckdb"}
-PEERS = [*LIBRARIES, "GNU"]
+PEERS = [*LIBRARIES, "xan", "GNU"]
+XAN = "xan@0.61.0"
 # It has to write our bytes, where a workload leaves no choice of records and its text is UTF-8.
 EXACT = "Polars"
 # Polars has no collation, and no library checks an order or seeks in a text file.
@@ -14,7 +15,8 @@ UNABLE = {"alpha": ["Polars"], "check": [*LIBRARIES], "seek": [*LIBRARIES]}
 # The likeliest winner runs first, so that the others can be stopped early. That is Polars, but for these.
 FAVOURITES = {
     **dict.fromkeys(["class", "class-ties", "class-deep", "count-top", "latest", "names", "alpha"], "ClickHouse"),
-    **dict.fromkeys(["timeline", "extract", "count-few", "per-hour", "limit", "unique", "dedupe"], "ClickHouse"),
+    **dict.fromkeys(["timeline", "extract", "per-hour", "unique"], "ClickHouse"),
+    **dict.fromkeys(["count-few", "limit", "dedupe"], "xan"),
     **dict.fromkeys(["window", "merge"], "GNU"),
 }
 # The workloads that sort's own keys can express.
@@ -40,6 +42,13 @@ PIPELINES = {
     "merge": 'sort -m "$1" "$1"',
     "check": 'sort -c "$1"',
 }
+# xan is raced on the counts and limits of a table, which it is made for.
+XAN_JOBS = {
+    "count-few": """xan freq -p -s l_shipmode "$1" | awk -F, 'NR > 1 { print $3 "\\t" $2 }'""",
+    "limit": 'xan top l_extendedprice -p -l 100 "$1"',
+    "latest": 'xan top l_shipdate -L -l 1 -g l_partkey "$1" | xan sort -N -s l_partkey',
+    "dedupe": 'xan dedup --u32 -s l_partkey "$1"',
+}
 
 
 def in_turn(workload: str) -> list[str]:
@@ -51,8 +60,11 @@ def command(peer: str, workload: str, path: Path) -> list[str] | None:
         return None
     if peer in LIBRARIES:
         return ["python", str(Path(__file__).with_name(f"by_{peer.lower()}.py")), workload, str(path)]
-    script = sort_script(workload) if workload in SORT_KEYS else PIPELINES.get(workload)
-    return ["bash", "-o", "pipefail", "-c", script, "sort", str(path)] if script else None
+    if peer == "xan":
+        script = XAN_JOBS.get(workload)
+    else:
+        script = sort_script(workload) if workload in SORT_KEYS else PIPELINES.get(workload)
+    return ["bash", "-o", "pipefail", "-c", script, peer, str(path)] if script else None
 
 
 def sort_script(workload: str) -> str:

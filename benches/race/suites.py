@@ -92,7 +92,7 @@ class Suites:
                 print(f"tiersort {workload.job}{f' {path}' * workload.copies}  # {workload.name}", flush=True)
 
     def peers(self) -> None:
-        """Against the fastest of Polars, ClickHouse, DuckDB and GNU's tools, and against an earlier build."""
+        """Against the fastest of Polars, ClickHouse, DuckDB, xan and GNU's tools, and against an earlier build."""
         if self.with_peers:
             # A peer's first start reads hundreds of megabytes of code from the disk.
             subprocess.run(["python", "-c", f"import {', '.join(peers.LIBRARIES.values())}"], check=True)
