@@ -1,18 +1,21 @@
 //! The stages, each measured through the smallest job that contains it.
 //!
 //! `scan` reads and keys without ordering. `order` adds the partition or the sort, `spill` the
-//! disk and the merge, and `codec` decompression or compression. Output is discarded.
+//! disk and the merge, and `codec` decompression or compression. Output is discarded, and
+//! the best round counts, as in the race. `cargo bench -- NAME` runs those with NAME in their names.
 
 use std::io;
 use std::process::Command;
+use std::time::Instant;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use tiersort::{Compression, Input, Options, Order, Output, Report, Result};
 
+const MEGABYTES: f64 = 40.0;
+const ROUNDS: usize = 10;
 const TIERS: &str = "severity=critical,high,medium,low";
 
 fn generate(shape: &str) -> Vec<u8> {
-    let arguments = ["generate", shape, "--size", "40MB"];
+    let arguments = ["generate", shape, "--size", &format!("{MEGABYTES}MB")];
     Command::new(env!("CARGO_BIN_EXE_tiersort")).args(arguments).output().unwrap().stdout
 }
 
@@ -27,14 +30,21 @@ fn sorted(order: &Order, table: &[u8], options: &Options) -> Vec<u8> {
     out
 }
 
-fn stages(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("stages");
-    group.sample_size(10).throughput(Throughput::Bytes(40_000_000));
-    let mut bench =
-        |name: &str, bytes: &[u8], job: &dyn Fn([Input; 1], Output) -> Result<Report>| {
-            let once = || job([Input::reader(name, bytes)], Output::writer(io::sink())).unwrap();
-            group.bench_function(name, |bencher| bencher.iter(once));
-        };
+fn bench(name: &str, bytes: &[u8], job: &dyn Fn([Input; 1], Output) -> Result<Report>) {
+    let wanted = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    if wanted.is_some_and(|wanted| !name.contains(&wanted)) {
+        return;
+    }
+    let round = |_| {
+        let start = Instant::now();
+        job([Input::reader(name, bytes)], Output::writer(io::sink())).unwrap();
+        start.elapsed().as_secs_f64()
+    };
+    let seconds = (0..ROUNDS).map(round).fold(f64::MAX, f64::min);
+    println!("{name:16} {:7.1} ms {:6.0} MB/s", 1000.0 * seconds, MEGABYTES / seconds);
+}
+
+fn main() {
     let (options, table) = (Options::new(), generate("table"));
     let (tiers, two_keys) = (order(&[TIERS]), order(&[TIERS, "latency:num:desc"]));
 
@@ -67,6 +77,3 @@ fn stages(criterion: &mut Criterion) {
         });
     }
 }
-
-criterion_group!(benches, stages);
-criterion_main!(benches);

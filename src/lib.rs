@@ -68,7 +68,7 @@ mod doubt;
 mod engine;
 mod error;
 mod format;
-#[cfg(any(test, fuzzing))]
+#[cfg(feature = "testing")]
 #[doc(hidden)]
 pub mod fuzz;
 mod input;
@@ -86,11 +86,10 @@ mod record;
 mod report;
 mod table;
 mod task;
-#[cfg(test)]
-mod tests;
 mod time;
-#[cfg(any(test, fuzzing))]
-mod twins;
+#[cfg(any(test, feature = "testing"))]
+#[doc(hidden)]
+pub mod twins;
 
 use std::path::Path;
 

@@ -28,8 +28,18 @@ pub fn plain() -> Options {
 
 /// Options with the fast paths on. The length of `data` chooses the chunks and the vectors.
 pub fn fast_for(data: &[u8]) -> Options {
-    let mut options = tiny(1, 64 << (data.len() % 7), 1 << 20);
-    options.hooks.cpu.portable = data.len().is_multiple_of(3);
+    portable(tiny(1, 64 << (data.len() % 7), 1 << 20), data.len().is_multiple_of(3))
+}
+
+/// `options`, with or without the vector code of this processor.
+pub fn portable(mut options: Options, is_portable: bool) -> Options {
+    options.hooks.cpu.portable = is_portable;
+    options
+}
+
+/// `options`, with a disk for spill files that is full after so many bytes.
+pub fn with_small_disk(mut options: Options, bytes: u64) -> Options {
+    options.hooks.spill_quota = Some(bytes);
     options
 }
 

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -26,8 +27,8 @@ const ROWS: [&[&str]; 16] = [
     &["error"],
 ];
 
-/// The command is a crate of its own, and the last three drive the whole library.
-const OUTSIDE: [&str; 5] = ["main", "cli", "tests", "twins", "fuzz"];
+/// The command is a crate of its own, and the last two drive the whole library.
+const OUTSIDE: [&str; 4] = ["main", "cli", "twins", "fuzz"];
 
 fn source_files(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
@@ -84,6 +85,12 @@ fn each_part_imports_only_those_below_it() {
     assert!(checked > 300, "only {checked} imports were found");
 }
 
+static USE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)(pub(?:\([a-z]+\))? )?\buse ([\w:]+)(?:\{((?u:[^}])*)\})?( as \w+)?;")
+        .unwrap()
+});
+static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\b[a-z_]+(::\w+)+").unwrap());
+
 /// A module, as the names that lead to it from the crate's root.
 type Module = Vec<String>;
 
@@ -97,22 +104,20 @@ struct Uses {
 
 impl Uses {
     fn of(text: &str) -> Self {
-        let statement =
-            Regex::new(r"(pub(?:\([a-z]+\))? )?\buse ([\w:]+)(?:\{([^}]*)\})?( as \w+)?;");
-        let statement = statement.unwrap();
         let code = code(text);
-        let rest = statement.replace_all(&code, "");
-        let path = Regex::new(r"\b[a-z_]+(::\w+)+").unwrap();
-        let needed = path.find_iter(&rest).map(|path| path.as_str().into()).collect();
+        let rest = USE.replace_all(&code, "");
+        let needed = PATH.find_iter(&rest).map(|path| path.as_str().into()).collect();
         let mut uses = Self { needed, ..Self::default() };
-        for found in statement.captures_iter(&code) {
+        for found in USE.captures_iter(&code) {
             let group = found.get(3).or(found.get(4)).map_or("", |group| group.as_str());
             for item in group.split(',') {
                 let item =
                     found[2].to_owned() + if found.get(3).is_some() { item.trim() } else { item };
                 let (path, name) =
                     item.split_once(" as ").unwrap_or((&item, item.rsplit(':').next().unwrap()));
-                let is_named = || Regex::new(&format!(r"\b{name}\b")).unwrap().is_match(&rest);
+                let is_named = || {
+                    rest.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+                };
                 if name.is_empty() {
                     continue;
                 }

@@ -159,7 +159,8 @@ impl From<&'static str> for Phrase {
                     text = word[len..].into();
                 }
                 None => {
-                    debug_assert!(!word.starts_with("--"), "{word} is no known setting");
+                    let is_stray = cfg!(feature = "testing") && word.starts_with("--");
+                    assert!(!is_stray, "{word} is no known setting");
                     text += word;
                 }
             }

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 pub use ahead::ReadAhead;
 pub use chunk::{Chunk, PinnedChunk};
 pub use cut::{Boundaries, Cut};
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "testing"))]
 pub use decode::is_text;
 pub use line_ends::LineEnds;
 pub use opener::Opener;

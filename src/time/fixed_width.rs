@@ -146,7 +146,7 @@ pub fn offset([sign, h1, h2, m1, m2]: [u8; 5]) -> Option<i32> {
 }
 
 /// Panics if a fast path takes `text` and gives another time. Returns whether one for logs took it.
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "testing"))]
 pub fn compare_twins(text: &[u8]) -> bool {
     let shown = text.escape_ascii();
     let mut grammar = Grammar::for_cells(Default::default());

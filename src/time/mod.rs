@@ -30,5 +30,5 @@ pub use parsed::{DAY, Detail, LEAP_YEAR_START, ParsedTime};
 pub use settings::TimeSettings;
 pub use spelling::Spelling;
 
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "testing"))]
 pub use fixed_width::compare_twins;

@@ -85,7 +85,7 @@ impl Pattern {
     }
 
     /// Panics if the fast path takes `text` and gives another time.
-    #[cfg(any(test, fuzzing))]
+    #[cfg(any(test, feature = "testing"))]
     pub fn compare_twins(&self, text: &[u8]) {
         let (fast, plain) = (self.parse_prefix(text), self.parse_prefix_plain(text));
         assert_eq!(fast, plain, "{:?}: {}", self.text, text.escape_ascii());

@@ -70,5 +70,5 @@ pub fn open_quote(bytes: &[u8], start: usize, dialect: Dialect, ends: LineEnds) 
     }
 }
 
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "testing"))]
 pub mod twins;

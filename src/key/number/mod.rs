@@ -103,7 +103,7 @@ pub fn is_any_number(value: &[u8]) -> bool {
 }
 
 /// Panics if the fast path takes `text[..len]` and gives another key than the plain one.
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, feature = "testing"))]
 pub fn compare_twins(text: &[u8], len: usize) {
     use crate::cpu::{Cpu, Kernel, Vectors};
     use crate::memory::Span;

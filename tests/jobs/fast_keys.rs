@@ -1,10 +1,10 @@
 //! Every key type on the fast loop of every format, against the plain path.
 
 use fastrand::Rng;
+use tiersort::twins::compare;
+use tiersort::{Format, Input, Order};
 
 use super::{every_way, order, pick, sort_every_way};
-use crate::twins::compare;
-use crate::{Format, Input, Order};
 
 /// A key's options, its usual values with `#` for any digit, and its odd ones.
 const TYPES: [(&str, &[&str], &[&str]); 12] = [
@@ -68,11 +68,13 @@ fn fast_and_plain_keys_agree_in_every_format() {
         if has_header {
             order = order.header(true);
         }
-        compare(text.as_bytes(), |input, out, options| crate::sort(&order, [input], out, options));
+        compare(text.as_bytes(), |input, out, options| {
+            tiersort::sort(&order, [input], out, options)
+        });
         if odd_share == 0 {
             let inputs = [Input::reader("in", text.as_bytes())];
-            let sorted = crate::twins::outcome(|out| {
-                crate::sort(&order, inputs, out, &crate::twins::fast_for(text.as_bytes()))
+            let sorted = tiersort::twins::outcome(|out| {
+                tiersort::sort(&order, inputs, out, &tiersort::twins::fast_for(text.as_bytes()))
             });
             assert_eq!(sorted.unwrap().0.len(), text.len(), "{keys:?}");
         }
@@ -89,7 +91,7 @@ fn the_time_of_a_rejected_record_says_nothing_about_the_others() {
         &files,
         &mut Rng::with_seed(51),
         |options| options.rejects(folder.path().join("rejects")),
-        |inputs, output, options| crate::sort(&order, inputs, output, options),
+        |inputs, output, options| tiersort::sort(&order, inputs, output, options),
     );
     let (output, [records, rejected, _], _) = sorted.unwrap();
     assert_eq!((records, rejected), (80, 1));

@@ -2,9 +2,9 @@
 //! the run is not silent, and the flags of `inspect` give the same bytes without a doubt.
 
 use fastrand::Rng;
+use tiersort::{Decimal, Doubt, Input, Options, Order, Output, Result};
 
 use super::pick;
-use crate::{Decimal, Doubt, Input, Options, Order, Output, Result};
 
 const NAMES: [&str; 5] = ["id", "level", "cost", "owner", "note"];
 const TIERS: [&str; 3] = ["high", "medium", "low"];
@@ -174,14 +174,14 @@ fn options() -> Options {
 fn sort(order: &Order, input: &[u8], options: &Options) -> Result<(Vec<u8>, Vec<Doubt>)> {
     let mut out = Vec::new();
     let report =
-        crate::sort(order, [Input::reader("in", input)], Output::writer(&mut out), options)?;
+        tiersort::sort(order, [Input::reader("in", input)], Output::writer(&mut out), options)?;
     Ok((out, report.doubts))
 }
 
 /// `order` and the options under the flags that `inspect` prints.
 fn pinned(mut order: Order, input: &[u8]) -> (Order, Options) {
     let mut text = Vec::new();
-    crate::inspect(&order, [Input::reader("in", input)], Output::writer(&mut text), &options())
+    tiersort::inspect(&order, [Input::reader("in", input)], Output::writer(&mut text), &options())
         .unwrap();
     let text = String::from_utf8(text).unwrap();
     let mut words = text.split_once("flags:").unwrap().1.split_whitespace();
@@ -216,8 +216,7 @@ fn a_table_is_read_exactly_or_not_silently() {
         let input = table.bytes();
         let order = table.sort(rng);
         let context = format!(
-            "seed {seed}, {:?}\n{}",
-            order.keys.iter().map(ToString::to_string).collect::<Vec<_>>(),
+            "seed {seed}, {order:?}\n{}",
             String::from_utf8_lossy(&input).replace('\r', "\r\n")
         );
         let Ok((out, doubts)) = sort(&order, &input, &options()) else { continue };
@@ -278,7 +277,7 @@ fn the_end_of_a_table_is_judged_alike_wherever_chunks_end() {
             if cfg!(unix) { options.rejects("/dev/null") } else { options }
         };
         let sort = |inputs: Vec<Input>, output: Output, options: &Options| {
-            crate::sort(&order, inputs, output, options)
+            tiersort::sort(&order, inputs, output, options)
         };
         let said = match super::every_way(&[table.into()], &mut rng, adjust, sort) {
             Ok((_, _, warnings)) => warnings.concat(),

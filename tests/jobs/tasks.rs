@@ -1,11 +1,10 @@
 //! `invite` and `class`, against the plainest ways to do each.
 
 use fastrand::Rng;
+use tiersort::Input;
+use tiersort::twins::{outcome, tiny};
 
 use super::{every_way, pick, soup};
-use crate::Input;
-use crate::key::class::LEVELS;
-use crate::twins::{outcome, tiny};
 
 fn name(rng: &mut Rng) -> String {
     let long = "x".repeat(rng.usize(20..300));
@@ -59,10 +58,10 @@ fn invite_agrees_with_two_filters() {
         let san =
             guests.iter().filter(|guest| guest.1 >= 2).map(|guest| format!("{} san\n", guest.0));
 
-        let adjust = |options| limit.into_iter().fold(options, crate::Options::limit);
+        let adjust = |options| limit.into_iter().fold(options, tiersort::Options::limit);
         let outcome =
             every_way(&files(&mut rng, &lines), &mut rng, adjust, |inputs, output, options| {
-                crate::invite(inputs, output, options)
+                tiersort::invite(inputs, output, options)
             });
         assert_eq!(
             String::from_utf8(outcome.unwrap().0).unwrap(),
@@ -85,8 +84,11 @@ fn class_agrees_with_a_padded_comparison() {
         let mut people: Vec<(Vec<usize>, String)> = (0..400).map(&mut person).collect();
         let line = |(levels, name): &(Vec<usize>, String)| {
             let gap = pick(&mut rng, &[" ", " ", "-", "  "]);
-            let words: Vec<_> =
-                levels.iter().rev().map(|&level| typed(&mut rng, LEVELS[level])).collect();
+            let words: Vec<_> = levels
+                .iter()
+                .rev()
+                .map(|&level| typed(&mut rng, ["upper", "middle", "lower"][level]))
+                .collect();
             format!(
                 "{name}{}{}{gap}class",
                 pick(&mut rng, &[": ", ": ", ": ", ":", ",", "\t"]),
@@ -100,10 +102,10 @@ fn class_agrees_with_a_padded_comparison() {
         people.sort();
         let limit = (rng.u8(..4) == 0).then(|| rng.u64(..300));
 
-        let adjust = |options| limit.into_iter().fold(options, crate::Options::limit);
+        let adjust = |options| limit.into_iter().fold(options, tiersort::Options::limit);
         let outcome =
             every_way(&files(&mut rng, &lines), &mut rng, adjust, |inputs, output, options| {
-                crate::class(inputs, output, options)
+                tiersort::class(inputs, output, options)
             });
         assert_eq!(
             String::from_utf8(outcome.unwrap().0).unwrap(),
@@ -127,7 +129,7 @@ fn fast_and_plain_parsers_agree_on_any_line() {
         ": ", "name", "\u{a0}",
     ];
     for _ in 0..600 {
-        crate::fuzz::tasks(&soup(&mut rng, &tidy, &untidy));
+        tiersort::fuzz::tasks(&soup(&mut rng, &tidy, &untidy));
     }
 }
 
@@ -149,7 +151,7 @@ fn a_class_of_any_depth_is_validated_in_full() {
         let mut lines: Vec<u8> = (0..60).flat_map(|_| line(&mut rng)).collect();
         // At this length, the comparison goes on past invalid lines.
         lines.resize(lines.len() | 1, b'\n');
-        crate::fuzz::tasks(&lines);
+        tiersort::fuzz::tasks(&lines);
     }
 }
 
@@ -164,7 +166,7 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
         &files,
         &mut rng,
         |options| options,
-        |inputs, output, options| crate::invite(inputs, output, options),
+        |inputs, output, options| tiersort::invite(inputs, output, options),
     )
     .unwrap_err();
     assert!(error.contains("1:501: unknown title \"chef\""), "{error}");
@@ -177,7 +179,7 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
         &mut rng,
         |options| options.rejects(&path),
         |inputs, output, options| {
-            crate::invite(inputs, output, options)
+            tiersort::invite(inputs, output, options)
                 .inspect(|_| assert_eq!(std::fs::read_to_string(&path).unwrap(), expected))
         },
     );
@@ -189,8 +191,8 @@ fn the_first_bad_line_is_reported_and_rejects_keep_their_order() {
 fn a_mapped_file_may_end_on_a_page_boundary() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, "abcdefg teacher\n".repeat(4096)).unwrap();
-    let options = crate::Options { map_files: true, ..tiny(2, 4096, 1 << 20) };
-    let written = outcome(|out| crate::invite([Input::path(file.path())], out, &options));
+    let options = super::mapping(tiny(2, 4096, 1 << 20), true);
+    let written = outcome(|out| tiersort::invite([Input::path(file.path())], out, &options));
     assert_eq!(written.unwrap().0, "abcdefg sensei\n".repeat(4096).as_bytes());
 }
 
@@ -266,9 +268,9 @@ fn exports_give_what_was_put_in() {
             |options| options.strict(true),
             |inputs, output, options| {
                 if is_invite {
-                    crate::invite(inputs, output, options)
+                    tiersort::invite(inputs, output, options)
                 } else {
-                    crate::class(inputs, output, options)
+                    tiersort::class(inputs, output, options)
                 }
             },
         );

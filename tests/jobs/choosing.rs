@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use fastrand::Rng;
+use tiersort::twins::{Outcome, outcome, tiny};
+use tiersort::{ErrorKind, Input, Keep, Options, Order, Output};
 
 use super::{every_way, order, pick};
-use crate::twins::{Outcome, outcome, tiny};
-use crate::{ErrorKind, Input, Keep, Options, Order, Output, Report};
 
 const LEVELS: [&str; 3] = ["ERROR", "WARN", "INFO"];
 
@@ -89,7 +89,7 @@ fn a_window_and_tiers_choose_before_every_other_selection() {
             &mut rng,
             |options| options,
             |inputs, out, options| {
-                let report = crate::sort(&by_level, inputs, out, options)?;
+                let report = tiersort::sort(&by_level, inputs, out, options)?;
                 assert_eq!((report.records, report.written), (120, chosen.len() as u64));
                 Ok(report)
             },
@@ -104,7 +104,7 @@ fn a_window_and_tiers_choose_before_every_other_selection() {
             &files,
             &mut rng,
             |options| options,
-            |inputs, out, options| crate::sort(&latest, inputs, out, options),
+            |inputs, out, options| tiersort::sort(&latest, inputs, out, options),
         );
         assert_eq!(text(sorted), shape.file(expected), "{shape:?}");
 
@@ -112,7 +112,7 @@ fn a_window_and_tiers_choose_before_every_other_selection() {
             &files,
             &mut rng,
             |options| options,
-            |inputs, out, options| crate::count(&by_level, inputs, out, options),
+            |inputs, out, options| tiersort::count(&by_level, inputs, out, options),
         );
         let warnings = chosen.iter().filter(|record| record.level == 1).count();
         assert_eq!(
@@ -147,13 +147,13 @@ fn dedupe_keeps_the_first_the_last_or_all_repeats_in_input_order() {
                 match keep {
                     Keep::First => places.first() == Some(at),
                     Keep::Last => places.last() == Some(at),
-                    Keep::Duplicates => places.len() > 1,
+                    _ => places.len() > 1,
                 }
             };
             let expected: String = (0..200).filter(is_kept).take(limit).map(row).collect();
             let adjust = |options: Options| options.limit(limit as u64);
             let kept = every_way(&files, &mut rng, adjust, |inputs, out, options| {
-                crate::dedupe(&order(&["name:nocase"]), keep, inputs, out, options)
+                tiersort::dedupe(&order(&["name:nocase"]), keep, inputs, out, options)
             });
             assert_eq!(text(kept), "n,name\n".to_owned() + &expected, "{keep:?}");
         }
@@ -181,7 +181,7 @@ fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
         let mut order = order(keys);
         let mut limit = 99;
         match round / 2 {
-            0 => order = order.record_start("^2024").format(crate::Format::Log),
+            0 => order = order.record_start("^2024").format(tiersort::Format::Log),
             1 => {
                 order = order.unique(true);
                 all.dedup_by_key(|record| key(record));
@@ -205,9 +205,10 @@ fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
         all.truncate(limit);
         let adjust = |options: Options| options.limit(limit as u64);
         let merged = every_way(&files, &mut rng, adjust, |inputs, out, options| {
-            let report = crate::merge(&order, inputs, out, options)?;
+            let mut report = tiersort::merge(&order, inputs, out, options)?;
             // How many records a seek reads depends on the chunks.
-            Ok(Report { records: 0, ..report })
+            report.records = 0;
+            Ok(report)
         });
         assert_eq!(text(merged), Shape::Log.file(&all), "round {round}");
     }
@@ -233,7 +234,7 @@ fn a_file_s_name_goes_before_every_line_however_its_record_travels() {
                 &files,
                 &mut rng,
                 |options| options,
-                |inputs, out, options| crate::sort(&order, inputs, out, options),
+                |inputs, out, options| tiersort::sort(&order, inputs, out, options),
             ));
             let name = &sorted[..=sorted.find(":2024").unwrap()];
             let lines = sorted.split_inclusive('\n').map(|line| line.strip_prefix(name).unwrap());
@@ -243,11 +244,11 @@ fn a_file_s_name_goes_before_every_line_however_its_record_travels() {
 }
 
 /// Merges the file with this text, and gives the output and how many bytes were read.
-fn merge_file(order: &Order, file: &str, options: &Options) -> crate::Result<(String, usize)> {
+fn merge_file(order: &Order, file: &str, options: &Options) -> tiersort::Result<(String, usize)> {
     let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
     std::fs::write(&path, file).unwrap();
     let mut out = Vec::new();
-    let report = crate::merge(order, [Input::path(&path)], Output::writer(&mut out), options)?;
+    let report = tiersort::merge(order, [Input::path(&path)], Output::writer(&mut out), options)?;
     Ok((String::from_utf8(out).unwrap(), report.bytes_in as usize))
 }
 
@@ -309,7 +310,7 @@ fn each_of_two_long_records_in_a_row_has_the_whole_limit() {
     let sort = |log: &str| {
         let input = Input::reader("in", log.as_bytes());
         outcome(|out| {
-            crate::sort(&order(&["time:date"]), [input], out, &Options::new().memory(16 << 20))
+            tiersort::sort(&order(&["time:date"]), [input], out, &Options::new().memory(16 << 20))
         })
     };
     for lens in [[limit / 2 + 9, limit / 2 + 9], [limit, limit], [limit - 5, 40]] {

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use fastrand::Rng;
+use tiersort::twins::{plain, tiny};
+use tiersort::{Input, Options, Order, Output};
 
 use super::{every_way, order, pick};
-use crate::twins::{plain, tiny};
-use crate::{Input, Options, Order, Output};
 
 struct Row {
     /// Its key ignores case, so the spelling shows which record of a group was taken.
@@ -60,7 +60,7 @@ fn by_name(rows: &[Row]) -> Vec<Vec<&Row>> {
 
 const BY_NAME: [&str; 2] = ["name:nocase", "number:num:desc"];
 
-fn text(outcome: crate::twins::Outcome) -> String {
+fn text(outcome: tiersort::twins::Outcome) -> String {
     String::from_utf8(outcome.unwrap().0).unwrap()
 }
 
@@ -86,7 +86,7 @@ fn a_limit_per_tier_keeps_the_head_of_each_group() {
             &mut rng,
             adjust,
             |inputs: Vec<Input>, out: Output, options: &Options| {
-                crate::sort(&limited, inputs, out, options)
+                tiersort::sort(&limited, inputs, out, options)
             },
         );
         assert_eq!(text(sorted), expected);
@@ -98,7 +98,7 @@ fn a_limit_per_tier_keeps_the_head_of_each_group() {
             &mut rng,
             adjust,
             |inputs: Vec<Input>, out: Output, options: &Options| {
-                crate::merge(&limited, inputs, out, options)
+                tiersort::merge(&limited, inputs, out, options)
             },
         );
         assert_eq!(text(merged), expected);
@@ -120,7 +120,8 @@ fn split_writes_each_group_under_its_first_value() {
 
         let folder = tempfile::tempdir().unwrap();
         let input = csv(&rows);
-        crate::split(&order(&BY_NAME), [Input::reader("in", &*input)], &folder, &options).unwrap();
+        tiersort::split(&order(&BY_NAME), [Input::reader("in", &*input)], &folder, &options)
+            .unwrap();
         let mut written = BTreeMap::new();
         for entry in fs::read_dir(&folder).unwrap().map(Result::unwrap) {
             let name = entry.file_name().into_string().unwrap();
@@ -139,7 +140,7 @@ fn assert_counts(rng: &mut Rng, rows: &[Row], keys: &[&str], mut totals: Vec<(us
             rng,
             adjust,
             |inputs: Vec<Input>, out: Output, options: &Options| {
-                crate::count(&order, inputs, out, options)
+                tiersort::count(&order, inputs, out, options)
             },
         ))
     };
@@ -183,7 +184,7 @@ fn counting_few_values_never_spills() {
     let input = format!("name\n{}", "a\nb\nc\nb\n".repeat(5000));
     let mut out = Vec::new();
     let inputs = [Input::reader("in", input.as_bytes())];
-    let report = crate::count(
+    let report = tiersort::count(
         &order(&["name"]).top(2),
         inputs,
         Output::writer(&mut out),

@@ -1,4 +1,6 @@
 //! Whole jobs against naive oracles, each run in every way that the engine can take.
+//!
+//! As unit tests, they would have the whole library compiled a second time.
 
 mod choosing;
 mod detection;
@@ -6,16 +8,15 @@ mod dialects;
 mod failures;
 mod fast_keys;
 mod files;
+mod fuzz_targets;
 mod groups;
 mod logs;
 mod tables;
 mod tasks;
 
 use fastrand::Rng;
-
-use crate::key::testing::pick;
-use crate::twins::{Outcome, Trickle, outcome, plain, tiny};
-use crate::{Input, Options, Order, Output, Report, Result};
+use tiersort::twins::{Outcome, Trickle, outcome, plain, portable, tiny};
+use tiersort::{Input, Options, Order, Output, Report, Result};
 
 trait Job: Fn(Vec<Input>, Output, &Options) -> Result<Report> {}
 
@@ -43,15 +44,13 @@ fn every_way(
             }
         };
         let inputs = files.iter().map(Vec::as_slice).enumerate().map(input).collect();
-        outcome(|out| job(inputs, out, &adjust(Options { map_files: mapped, ..options })))
+        outcome(|out| job(inputs, out, &adjust(mapping(options, mapped))))
     };
     let expected = run(false, plain());
     for mapped in [false, true] {
         for (threads, store) in [(1, 1 << 20), (3, 1 << 20), (1, 3000), (4, 1000)] {
-            let mut options = tiny(threads, 1 << rng.usize(5..12), store);
-            options.hooks.cpu.portable = rng.bool();
-            let hooks = options.hooks;
-            assert_eq!(run(mapped, options), expected, "mapped: {mapped}, {hooks:?}");
+            let options = portable(tiny(threads, 1 << rng.usize(5..12), store), rng.bool());
+            assert_eq!(run(mapped, options.clone()), expected, "mapped: {mapped}, {options:?}");
         }
     }
     expected
@@ -59,7 +58,7 @@ fn every_way(
 
 fn sort_every_way(order: &Order, files: &[Vec<u8>], rng: &mut Rng) -> Outcome {
     let sort = |inputs: Vec<Input>, output: Output, options: &Options| {
-        crate::sort(order, inputs, output, options)
+        tiersort::sort(order, inputs, output, options)
     };
     every_way(files, rng, |options| options, sort)
 }
@@ -68,24 +67,19 @@ fn order(keys: &[&str]) -> Order {
     Order::new(keys.iter().map(|key| key.parse().unwrap()))
 }
 
+fn mapping(options: Options, maps: bool) -> Options {
+    // SAFETY: each test has files of its own, and none cuts a file short while it is being read.
+    unsafe { options.map_unchanging_files(maps) }
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
 /// Random pieces, mostly tidy ones.
 fn soup(rng: &mut Rng, tidy: &[&str], untidy: &[&str]) -> Vec<u8> {
     let mess = pick(rng, &[0, 2, 10]);
     let piece =
         |rng: &mut Rng| if rng.u8(..40) < mess { pick(rng, untidy) } else { pick(rng, tidy) };
     (0..rng.usize(..120)).flat_map(|_| piece(rng).bytes()).collect()
-}
-
-#[test]
-fn key_grammar_and_numbers_hold_on_noise() {
-    let mut rng = Rng::with_seed(20);
-    for _ in 0..3000 {
-        let noise = soup(
-            &mut rng,
-            &["1", "0", "9", "25"],
-            &[".", "-", "e", ",", ":", "=", "\\", "@", "é", "*", " "],
-        );
-        crate::fuzz::numbers(&noise[..noise.len().min(rng.usize(..20))]);
-        crate::fuzz::keys(str::from_utf8(&noise).unwrap());
-    }
 }

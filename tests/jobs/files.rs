@@ -9,9 +9,10 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use jiff::tz::TimeZoneDatabase;
 
+use tiersort::twins::{Trickle, outcome, plain, tiny};
+use tiersort::{Compression, Input, Options, Order, Output};
+
 use super::{every_way, order, pick};
-use crate::twins::{Trickle, outcome, plain, tiny};
-use crate::{Compression, Input, Options, Order, Output};
 
 const HEADER: &str = "tier,number,text\n";
 
@@ -37,7 +38,7 @@ fn csv<'a>(rows: impl IntoIterator<Item = &'a Row>) -> String {
 }
 
 fn ways(rng: &mut Rng) -> [Options; 3] {
-    let mapping = Options { map_files: true, ..tiny(2, 1 << rng.usize(6..12), 1 << 20) };
+    let mapping = super::mapping(tiny(2, 1 << rng.usize(6..12), 1 << 20), true);
     [plain(), tiny(3, 1 << rng.usize(6..10), 1000), mapping]
 }
 
@@ -123,7 +124,7 @@ fn parts_are_the_sorted_records_cut_greedily() {
             let piped = [b"", first.as_bytes()].map(|bytes| Input::reader("in", Trickle(bytes)));
             let folder = tempfile::tempdir().unwrap();
             let inputs = piped.into_iter().chain([Input::path(&path)]);
-            let report = crate::split(&order, inputs, &folder, &options).unwrap();
+            let report = tiersort::split(&order, inputs, &folder, &options).unwrap();
             assert_eq!(read_folder(folder.path()), expected, "round {round}");
             assert!(report.spilled_bytes == 0 || round % 4 > 0);
         }
@@ -135,7 +136,7 @@ fn values_that_start_alike_for_long_get_a_file_each() {
     let start = "v".repeat(70_000);
     let input = format!("k\n{start}b\n{start}a\n{start}c\n{start}a\n");
     let folder = tempfile::tempdir().unwrap();
-    crate::split(&order(&["k"]), [Input::reader("in", input.as_bytes())], &folder, &plain())
+    tiersort::split(&order(&["k"]), [Input::reader("in", input.as_bytes())], &folder, &plain())
         .unwrap();
     let texts = read_folder(folder.path()).into_values();
     let mut texts: Vec<_> = texts.map(|text| text.replace(&start, "")).collect();
@@ -164,7 +165,7 @@ fn a_folder_is_its_files_in_natural_order() {
         sorted.sort_by_key(|row| row.tier);
         for options in ways(&mut rng) {
             let inputs = [Input::path(folder.path())];
-            let written = outcome(|out| crate::sort(&order(&["tier"]), inputs, out, &options));
+            let written = outcome(|out| tiersort::sort(&order(&["tier"]), inputs, out, &options));
             assert_eq!(written.unwrap().0, csv(sorted.clone()).as_bytes());
         }
     }
@@ -202,7 +203,7 @@ fn buckets_count_and_split_by_the_local_calendar() {
                 let expected: String = names.chunk_by(|a, b| a == b).rev().map(line).collect();
                 let order = order(&[&[&*format!("seen:{unit}:desc")], keys].concat()).zone(name);
                 let count = |inputs: Vec<Input>, out: Output, options: &Options| {
-                    crate::count(&order, inputs, out, options)
+                    tiersort::count(&order, inputs, out, options)
                 };
                 let counted = every_way(&input, &mut rng, |options| options, count);
                 assert_eq!(String::from_utf8(counted.unwrap().0).unwrap(), expected);
@@ -211,8 +212,13 @@ fn buckets_count_and_split_by_the_local_calendar() {
             let file = |name: &String| (name.replace(':', "%3A") + ".csv", lines(Some(name)));
             let folder = tempfile::tempdir().unwrap();
             let order = order(&[&format!("seen:{unit}")]).zone(name);
-            crate::split(&order, [Input::reader("in", &*input[0])], &folder, &tiny(2, 128, 1000))
-                .unwrap();
+            tiersort::split(
+                &order,
+                [Input::reader("in", &*input[0])],
+                &folder,
+                &tiny(2, 128, 1000),
+            )
+            .unwrap();
             assert_eq!(read_folder(folder.path()), names.iter().map(file).collect());
         }
     }

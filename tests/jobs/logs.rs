@@ -4,9 +4,10 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use jiff::tz::{TimeZone, TimeZoneDatabase};
 
+use tiersort::twins::{Outcome, Trickle, outcome, tiny};
+use tiersort::{Format, Input, Options, Order};
+
 use super::{every_way, pick, sort_every_way};
-use crate::twins::{Outcome, Trickle, outcome, tiny};
-use crate::{Format, Input, Options, Order};
 
 /// The start of a record's first line, as a `strftime` pattern. `LEVEL` and `HOST` are filled in,
 /// and `LETTER` is the level's first. Times without an offset are on the clocks of Paris.
@@ -122,7 +123,7 @@ fn every_spelling_sorts_by_level_and_time() {
         let bytes = text(&records);
         let options = tiny(1, 1 << rng.usize(5..10), 1 << 20);
         let input = Input::reader(*head, Trickle(&bytes));
-        let outcome = outcome(|out| crate::sort(&order, [input], out, &options));
+        let outcome = outcome(|out| tiersort::sort(&order, [input], out, &options));
         records.sort_by_key(|record| (record.level, record.time));
         assert_gives(outcome, &records);
     }
@@ -141,7 +142,7 @@ fn logs_of_all_spellings_make_one_timeline() {
         &files,
         &mut rng,
         |options| options,
-        |inputs, out, options| crate::sort(&order, inputs, out, options),
+        |inputs, out, options| tiersort::sort(&order, inputs, out, options),
     );
     assert_gives(sorted, &all);
 
@@ -150,7 +151,7 @@ fn logs_of_all_spellings_make_one_timeline() {
     }
     let files = logs.each_ref().map(|log| text(log));
     let inputs = files.iter().zip(HEADS).map(|(bytes, head)| Input::reader(head, Trickle(bytes)));
-    let merged = outcome(|out| crate::merge(&order, inputs, out, &tiny(2, 128, 1 << 20)));
+    let merged = outcome(|out| tiersort::merge(&order, inputs, out, &tiny(2, 128, 1 << 20)));
     assert_gives(merged, &all);
 }
 
@@ -188,7 +189,7 @@ const SPELLINGS: [&str; 26] = [
 fn sorted_numbers(order: &Order, lines: &str) -> Result<Vec<usize>, String> {
     let input = Input::reader("in", lines.as_bytes());
     let options = Options::new().threads(1).strict(true);
-    let (output, ..) = outcome(|out| crate::sort(order, [input], out, &options))?;
+    let (output, ..) = outcome(|out| tiersort::sort(order, [input], out, &options))?;
     let output = String::from_utf8(output).unwrap();
     Ok(output.lines().filter_map(|line| line.rsplit_once('#')?.1.parse().ok()).collect())
 }

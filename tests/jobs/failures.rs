@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::path::Path;
+
+use tiersort::twins::{tiny, with_small_disk};
+use tiersort::{ErrorKind, Input, Monitor, Options, Output, Phase, Report, Result};
 
 use super::order;
-use crate::twins::tiny;
-use crate::{ErrorKind, Input, Monitor, Options, Output, Phase, Report, Result};
 
 fn people() -> String {
     (0..2000)
@@ -15,12 +17,12 @@ fn people() -> String {
 
 fn replace_output(
     options: Options,
-    job: impl FnOnce(Output, &Options) -> Result<Report>,
+    job: impl FnOnce(&Path, &Options) -> Result<Report>,
 ) -> Result<Report> {
     let folder = tempfile::tempdir().unwrap();
     let out = folder.path().join("out");
     fs::write(&out, "old").unwrap();
-    let outcome = job(Output::path(&out), &options.temp_dir(folder.path()));
+    let outcome = job(&out, &options.temp_dir(folder.path()));
     assert_eq!(fs::read(&out).unwrap() == b"old", outcome.is_err());
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     outcome
@@ -29,16 +31,15 @@ fn replace_output(
 #[test]
 fn a_full_disk_while_spilling_or_merging() {
     let text = people();
-    let class = |out: Output, options: &Options| {
-        crate::class([Input::reader("in", text.as_bytes())], out, options)
+    let class = |out: &Path, options: &Options| {
+        tiersort::class([Input::reader("in", text.as_bytes())], Output::path(out), options)
     };
     let one_pass = replace_output(tiny(2, 200, 16_000), class).unwrap().spilled_bytes;
     let all_passes = replace_output(tiny(2, 200, 1000), class).unwrap().spilled_bytes;
     assert!(one_pass > 0 && all_passes > 2 * one_pass, "{one_pass} {all_passes}");
     // The first two fail while runs are written, the others in the passes that merge them.
     for quota in [0, one_pass / 2, one_pass + 100, 2 * one_pass] {
-        let mut options = tiny(2, 200, 1000);
-        options.hooks.spill_quota = Some(quota);
+        let options = with_small_disk(tiny(2, 200, 1000), quota);
         let error = replace_output(options, class).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::System);
         assert!(error.to_string().contains("Options::temp_dir"), "{error}");
@@ -48,27 +49,44 @@ fn a_full_disk_while_spilling_or_merging() {
 #[test]
 fn a_full_disk_while_a_partition_spills() {
     let text = "ann teacher\nbo other\n".repeat(500);
-    let mut options = tiny(2, 200, 1000);
-    options.hooks.spill_quota = Some(5000);
+    let options = with_small_disk(tiny(2, 200, 1000), 5000);
     let outcome = replace_output(options, |out, options| {
-        crate::invite([Input::reader("in", text.as_bytes())], out, options)
+        tiersort::invite([Input::reader("in", text.as_bytes())], Output::path(out), options)
     });
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::System);
+}
+
+#[test]
+fn advice_names_what_the_caller_can_set() {
+    let input = || [Input::reader("--skip", &b"k,v\n1,a\n--zone,b\n"[..])];
+    let options = Options::new().memory(1);
+    let error = tiersort::sort(&order(&["k"]), input(), Output::writer(io::sink()), &options);
+    assert!(error.unwrap_err().to_string().contains("Options::memory"));
+
+    let by_number = order(&["k:num"]);
+    let error = tiersort::sort(&by_number, input(), Output::writer(io::sink()), &Options::new());
+    let message = error.unwrap_err().to_string();
+    // Users' text stays as it is.
+    assert!(message.starts_with("--skip:3: ") && message.contains("| --zone,b"), "{message}");
+    assert!(message.contains("Order::missing") && !message.contains("--missing"), "{message}");
 }
 
 #[test]
 fn a_job_that_fits_never_touches_the_disk() {
     let text = people();
     let options = Options::new().temp_dir("no such folder");
-    let report =
-        crate::class([Input::reader("in", text.as_bytes())], Output::writer(Vec::new()), &options);
+    let report = tiersort::class(
+        [Input::reader("in", text.as_bytes())],
+        Output::writer(Vec::new()),
+        &options,
+    );
     assert_eq!(report.unwrap().spilled_bytes, 0);
 }
 
 #[test]
 fn a_small_limit_never_spills() {
     let text = people();
-    let report = crate::class(
+    let report = tiersort::class(
         [Input::reader("in", text.as_bytes())],
         Output::writer(Vec::new()),
         &tiny(1, 200, 8000).limit(5),
@@ -80,7 +98,7 @@ fn a_small_limit_never_spills() {
 fn a_huge_record_gets_in_beside_what_a_limit_has_kept() {
     let text = format!("{}{}: upper upper class\n", people(), "x".repeat(3000));
     let mut out = Vec::new();
-    crate::class(
+    tiersort::class(
         [Input::reader("in", text.as_bytes())],
         Output::writer(&mut out),
         &tiny(1, 200, 8000).limit(2),
@@ -137,33 +155,34 @@ fn long_table() -> String {
 type TableJob = fn(Input, Output, &Options) -> Result<Report>;
 
 const JOBS: [TableJob; 4] = [
-    |input, out, options| crate::sort(&order(&["parity=1,0"]), [input], out, options),
-    |input, out, options| crate::sort(&order(&["id:desc"]), [input], out, options),
-    |input, out, options| crate::merge(&order(&["id"]), [input], out, options),
-    |input, out, options| crate::count(&order(&["id", "text"]), [input], out, options),
+    |input, out, options| tiersort::sort(&order(&["parity=1,0"]), [input], out, options),
+    |input, out, options| tiersort::sort(&order(&["id:desc"]), [input], out, options),
+    |input, out, options| tiersort::merge(&order(&["id"]), [input], out, options),
+    |input, out, options| tiersort::count(&order(&["id", "text"]), [input], out, options),
 ];
 
 #[test]
 fn a_job_that_is_cancelled_while_reading_stops_and_commits_nothing() {
     let text = long_table();
-    let check: TableJob = |input, _, options| crate::check(&order(&["id"]), [input], options);
-    let split: TableJob = |input, out, options| {
-        crate::split(
-            &order(&["parity"]),
-            [input],
-            out.as_path().unwrap().with_extension("d"),
-            options,
-        )
-    };
-    for job in JOBS.into_iter().chain([check, split]) {
+    let check: TableJob = |input, _, options| tiersort::check(&order(&["id"]), [input], options);
+    // `split` is the one that writes a folder.
+    for job in JOBS.into_iter().chain([check]).map(Some).chain([None]) {
         for cancel_after in [300_000, usize::MAX] {
             let monitor = Monitor::new();
             let mut reader = Canceller::new(&monitor, text.as_bytes(), cancel_after);
             let outcome =
                 replace_output(tiny(2, 2048, 100_000).monitor(&monitor), |out, options| {
-                    let options =
-                        options.clone().rejects(out.as_path().unwrap().with_extension("bad"));
-                    job(Input::reader("in", &mut reader), out, &options)
+                    let options = options.clone().rejects(out.with_extension("bad"));
+                    let input = Input::reader("in", &mut reader);
+                    match job {
+                        Some(job) => job(input, Output::path(out), &options),
+                        None => tiersort::split(
+                            &order(&["parity"]),
+                            [input],
+                            out.with_extension("d"),
+                            &options,
+                        ),
+                    }
                 });
             assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
             assert!(reader.passed <= cancel_after.saturating_add(100_000));
@@ -192,8 +211,8 @@ fn a_job_that_is_cancelled_between_merge_passes_never_begins_to_write() {
     let text = people().repeat(10);
     let monitor = Monitor::new();
     let options = tiny(1, 200, 1000).monitor(&monitor);
-    let class = |out: Output, options: &Options| {
-        crate::class([Input::reader("in", text.as_bytes())], out, options)
+    let class = |out: &Path, options: &Options| {
+        tiersort::class([Input::reader("in", text.as_bytes())], Output::path(out), options)
     };
     let outcome = std::thread::scope(|scope| {
         let job = scope.spawn(|| replace_output(options, class));

@@ -1,10 +1,10 @@
 //! Other quotes, escapes and line ends against the `csv` crate, and whole lines against a plain sort.
 
 use fastrand::Rng;
+use tiersort::twins::{Trickle, outcome, plain, tiny};
+use tiersort::{ErrorKind, Format, Input, Order};
 
 use super::{every_way, pick};
-use crate::twins::{Trickle, outcome, plain, tiny};
-use crate::{ErrorKind, Format, Input, Order};
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug)]
@@ -128,7 +128,9 @@ fn joined(rows: &[(Vec<u8>, Vec<u8>)]) -> Vec<u8> {
 }
 
 fn sorted(mut rows: Vec<(Vec<u8>, Vec<u8>)>) -> Vec<u8> {
-    rows.sort_by_key(|(value, _)| crate::format::text::trim(value).to_vec());
+    let trimmed =
+        |value: &[u8]| str::from_utf8(value).unwrap().trim_matches([' ', '\t', '\r']).to_owned();
+    rows.sort_by_key(|(value, _)| trimmed(value));
     joined(&rows)
 }
 
@@ -144,7 +146,8 @@ fn quotes_and_escapes_read_as_in_the_csv_crate_at_every_chunk_size() {
         for chunk in 16..80 {
             let options = tiny(1 + chunk % 2, chunk, 1 << 20);
             let input = Input::reader("in", Trickle(&file));
-            let (output, ..) = outcome(|out| crate::sort(&order, [input], out, &options)).unwrap();
+            let (output, ..) =
+                outcome(|out| tiersort::sort(&order, [input], out, &options)).unwrap();
             assert_eq!(output, expected, "{style:?} in chunks of {chunk}: {}", file.escape_ascii());
         }
     }
@@ -162,7 +165,7 @@ fn known_cells_come_back_from_every_dialect() {
             &files,
             &mut rng,
             |options| options,
-            |inputs, out, options| crate::sort(&order, inputs, out, options),
+            |inputs, out, options| tiersort::sort(&order, inputs, out, options),
         )
         .unwrap();
         assert_eq!(output, sorted(rows), "{style:?}: {}", files[0].escape_ascii());
@@ -182,7 +185,7 @@ fn a_label_reads_back_as_itself() {
         }
         let sort = |order: &Order, file: &[u8]| {
             let input = Input::reader("in", Trickle(file));
-            outcome(|out| crate::sort(order, [input], out, &plain())).unwrap().0
+            outcome(|out| tiersort::sort(order, [input], out, &plain())).unwrap().0
         };
         let labelled = sort(&style.order("2=k").relabel([&label]), &file);
         let tier: String = label.chars().flat_map(|c| ['\\', c]).collect();
@@ -240,7 +243,7 @@ fn whole_lines_of_any_bytes_sort_merge_and_check_as_a_plain_sort_has_them() {
             &files,
             &mut rng,
             |options| options,
-            |inputs, out, options| crate::sort(&order, inputs, out, options),
+            |inputs, out, options| tiersort::sort(&order, inputs, out, options),
         );
         assert_eq!(sorted.unwrap().0, expected, "sort, case {case}");
 
@@ -249,13 +252,13 @@ fn whole_lines_of_any_bytes_sort_merge_and_check_as_a_plain_sort_has_them() {
             &runs,
             &mut rng,
             |options| options,
-            |inputs, out, options| crate::merge(&order, inputs, out, options),
+            |inputs, out, options| tiersort::merge(&order, inputs, out, options),
         );
         assert_eq!(merged.unwrap().0, expected, "merge, case {case}");
 
         let check = |file: &[u8]| {
             let input = Input::reader("in", Trickle(file));
-            crate::check(&order, [input], &tiny(2, 64, 1000)).err().map(|error| error.kind())
+            tiersort::check(&order, [input], &tiny(2, 64, 1000)).err().map(|error| error.kind())
         };
         assert_eq!(check(&expected), None, "check, case {case}");
         assert_eq!(check(&expected.repeat(2)), Some(ErrorKind::OutOfOrder), "check, case {case}");

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use fastrand::Rng;
+use tiersort::twins::{outcome, tiny};
+use tiersort::{Format, Input, Options, Order};
 
 use super::{every_way, order, pick, sort_every_way, soup};
-use crate::twins::{outcome, tiny};
-use crate::{Format, Input, Options, Order};
 
 const HEADER: &str = "k,n,text\n";
 
@@ -171,9 +171,9 @@ fn a_mapped_file_that_is_edited_before_its_records_are_written_is_an_error() {
             format!("n,text\n{}", format!("1,{}\n", "x".repeat(199)).repeat(1000)),
         )
         .unwrap();
-        let options = Options { map_files: true, ..tiny(1, 4096, 1 << 20) };
-        let output = crate::Output::writer(Editor(file.path()));
-        let outcome = crate::sort(&order(&[key]), [Input::path(file.path())], output, &options);
+        let options = super::mapping(tiny(1, 4096, 1 << 20), true);
+        let output = tiersort::Output::writer(Editor(file.path()));
+        let outcome = tiersort::sort(&order(&[key]), [Input::path(file.path())], output, &options);
         assert_eq!(outcome.is_err_and(|error| error.to_string().contains("rewritten")), cfg!(unix));
     }
 }
@@ -224,7 +224,7 @@ fn a_selection_is_the_head_of_the_full_output() {
         let order = per_tier.into_iter().fold(order.unique(unique), Order::limit_per_tier);
         let adjust = |options| limit.into_iter().fold(options, Options::limit);
         let kept = every_way(&files, &mut rng, adjust, |inputs, output, options| {
-            crate::sort(&order, inputs, output, options)
+            tiersort::sort(&order, inputs, output, options)
         });
         assert_eq!(kept.unwrap().0, file(&rows));
     }
@@ -246,7 +246,7 @@ fn merging_sorted_pieces_equals_sorting_the_whole() {
             &files,
             &mut rng,
             |options| options,
-            |inputs, output, options| crate::merge(&order, inputs, output, options),
+            |inputs, output, options| tiersort::merge(&order, inputs, output, options),
         );
         rows.sort_by_key(key);
         rows.dedup_by(|a, b| unique && key(a) == key(b));
@@ -267,7 +267,7 @@ fn check_accepts_exactly_what_sort_leaves_alone() {
             &[file(&rows)],
             &mut rng,
             |options| options,
-            |i, _, options| crate::check(&order, i, options),
+            |i, _, options| tiersort::check(&order, i, options),
         );
         match (1..rows.len()).find(|&at| key(&rows[at]) < key(&rows[at - 1])) {
             None => assert!(checked.is_ok()),
@@ -286,7 +286,8 @@ fn split_files_add_up_to_the_sorted_output() {
         let (mut rows, (order, key)) = (rows(&mut rng), keys(&mut rng));
         let (folder, input) = (tempfile::tempdir().unwrap(), file(&rows));
         let options = tiny(2, 200, pick(&mut rng, &[1000, 1 << 20]));
-        crate::split(&order, [Input::reader("in", &input[..])], folder.path(), &options).unwrap();
+        tiersort::split(&order, [Input::reader("in", &input[..])], folder.path(), &options)
+            .unwrap();
         let mut paths: Vec<_> =
             folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
         paths.sort();
@@ -328,7 +329,7 @@ fn records_and_cells_are_those_of_the_csv_crate_at_every_chunk_size() {
         let expected: String = records.iter().map(|record| record.1).collect();
         for chunk in 1..=text.len() {
             let sorted = outcome(|out| {
-                crate::sort(
+                tiersort::sort(
                     &order,
                     [Input::reader("in", text.as_bytes())],
                     out,
@@ -356,7 +357,7 @@ fn fast_and_plain_scanners_agree_on_any_table() {
     for choice in (0..=255).cycle().take(1500) {
         let shape = pick(&mut rng, &[0, 0, 0, 1, 2]);
         let header = ["k,n\n", "k n\n", ""][shape].as_bytes();
-        crate::fuzz::scanners(
+        tiersort::fuzz::scanners(
             &[&[choice], header, &soup(&mut rng, shapes[shape], &untidy)].concat(),
         );
     }
