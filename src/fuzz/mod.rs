@@ -2,6 +2,7 @@
 //!
 //! The tests call them with seeded input, and the fuzzer with its own. No release build has them.
 
+mod deflate;
 mod detection;
 mod escapes;
 mod keys;
@@ -13,6 +14,7 @@ mod tasks;
 mod times;
 mod values;
 
+pub use deflate::deflate;
 pub use detection::detection;
 pub use escapes::escapes;
 pub use keys::keys;

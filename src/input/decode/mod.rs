@@ -17,6 +17,8 @@ use std::sync::Arc;
 use self::bgzf::Workers;
 use self::bzip2::Bzip2Reader;
 use self::gzip::GzipReader;
+#[cfg(feature = "testing")]
+pub use self::inflate::Inflater;
 use self::lookahead::Lookahead;
 pub use self::signature::is_text;
 use self::signature::{Content, SIGNATURE_BYTES, UNPACK, recognise};

@@ -3,6 +3,9 @@
 pub const MAX_CODE_LEN: usize = 15;
 pub const MAX_SYMBOLS: usize = 288;
 pub const END_OF_BLOCK: usize = 256;
+/// How many symbols of each code stand for something.
+const MAX_LITERALS: usize = 286;
+const MAX_DISTANCES: usize = 30;
 
 /// The stream breaks a rule of the format.
 pub struct Corrupt;
@@ -63,6 +66,10 @@ impl<const SIZE: usize> Code<SIZE> {
             let count = usize::from(self.counts[len]);
             free_words = (2 * free_words).checked_sub(count).ok_or(Corrupt)?;
             places[len + 1] = places[len] + count;
+        }
+        // Only a code of one bit, or an empty one, may leave words unused.
+        if free_words > 0 && places[MAX_CODE_LEN + 1] > places[2] {
+            return Err(Corrupt);
         }
         for (symbol, &len) in (0..).zip(lengths).filter(|(_, len)| **len > 0) {
             self.symbols[places[usize::from(len)]] = symbol;
@@ -133,7 +140,7 @@ pub fn length_of(symbol: usize) -> Option<(usize, usize)> {
 pub fn distance_of(symbol: usize) -> Option<(usize, usize)> {
     match symbol {
         0..2 => Some((1 + symbol, 0)),
-        2..30 => Some((1 + ((2 + symbol % 2) << (symbol / 2 - 1)), symbol / 2 - 1)),
+        2..MAX_DISTANCES => Some((1 + ((2 + symbol % 2) << (symbol / 2 - 1)), symbol / 2 - 1)),
         _ => None,
     }
 }
@@ -162,7 +169,11 @@ impl Codes {
         const ORDER: [usize; 19] =
             [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
         let literal_count = 257 + bits.take(5);
-        let count = literal_count + 1 + bits.take(5);
+        let distance_count = 1 + bits.take(5);
+        if literal_count > MAX_LITERALS || distance_count > MAX_DISTANCES {
+            return Err(Corrupt);
+        }
+        let count = literal_count + distance_count;
         let mut lengths = [0; ORDER.len()];
         for &symbol in &ORDER[..4 + bits.take(4)] {
             lengths[symbol] = bits.take(3) as u8;

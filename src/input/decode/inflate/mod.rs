@@ -80,6 +80,22 @@ impl Inflater {
         Ok(read)
     }
 
+    /// The text of a new stream up to any damage, and what follows the stream if it is whole.
+    #[cfg(any(test, feature = "testing"))]
+    pub fn read_all(&mut self, stream: impl Read + Send) -> (Vec<u8>, Option<Vec<u8>>) {
+        let mut compressed = Lookahead::new(Box::new(stream));
+        let mut text = Vec::new();
+        let mut target = [0; 5000];
+        self.start();
+        loop {
+            match self.read(&mut compressed, &mut target) {
+                Ok(0) => return (text, compressed.bytes().collect::<io::Result<_>>().ok()),
+                Ok(read) => text.extend(&target[..read]),
+                Err(_) => return (text, None),
+            }
+        }
+    }
+
     /// Decodes what `compressed` has at hand, as far as the window has room.
     fn decode(&mut self, compressed: &mut Lookahead) -> io::Result<()> {
         self.window.slide();

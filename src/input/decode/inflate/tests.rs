@@ -1,4 +1,4 @@
-use std::io::{self, BufRead, Read, Write};
+use std::io::{BufRead, Read, Write};
 
 use fastrand::Rng;
 use flate2::Compression;
@@ -6,7 +6,6 @@ use flate2::bufread::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 
 use super::Inflater;
-use crate::input::decode::lookahead::Lookahead;
 use crate::twins::Trickle;
 
 /// Literals of few or many kinds, and matches that are short, long, near and far.
@@ -39,21 +38,6 @@ fn compress(text: &[u8], rng: &mut Rng) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-/// The text up to any damage, and what follows a whole stream.
-fn inflate(inflater: &mut Inflater, stream: impl Read + Send) -> (Vec<u8>, Option<Vec<u8>>) {
-    let mut compressed = Lookahead::new(Box::new(stream));
-    let mut text = Vec::new();
-    let mut target = [0; 5000];
-    inflater.start();
-    loop {
-        match inflater.read(&mut compressed, &mut target) {
-            Ok(0) => return (text, io::read_to_string(compressed).ok().map(String::into_bytes)),
-            Ok(read) => text.extend(&target[..read]),
-            Err(_) => return (text, None),
-        }
-    }
-}
-
 #[test]
 fn it_reads_what_zlib_writes() {
     let mut rng = Rng::with_seed(40);
@@ -63,8 +47,8 @@ fn it_reads_what_zlib_writes() {
         let after = vec![b'x'; rng.choice([0, 8, 2000]).unwrap()];
         let stream = [compress(&text, &mut rng), after.clone()].concat();
         let expected = (text, Some(after));
-        assert!(inflate(&mut inflater, &stream[..]) == expected);
-        assert!(inflate(&mut inflater, Trickle(&stream)) == expected);
+        assert!(inflater.read_all(&stream[..]) == expected);
+        assert!(inflater.read_all(Trickle(&stream)) == expected);
     }
 }
 
@@ -76,9 +60,9 @@ fn a_stream_that_is_cut_off_fails_after_a_start_of_its_text() {
         let text = text(&mut rng);
         let stream = compress(&text, &mut rng);
         let stream = &stream[..rng.usize(..stream.len())];
-        let (start, after) = inflate(&mut inflater, stream);
+        let (start, after) = inflater.read_all(stream);
         assert!(after.is_none() && text.starts_with(&start));
-        assert!(inflate(&mut inflater, Trickle(stream)) == (start, None));
+        assert!(inflater.read_all(Trickle(stream)) == (start, None));
     }
 }
 
@@ -93,8 +77,8 @@ fn a_damaged_stream_reads_as_in_zlib_if_that_takes_it() {
             let mut stream = whole.clone();
             let reach = rng.choice([40, usize::MAX]).unwrap().min(stream.len());
             stream[rng.usize(..reach)] ^= 1 << rng.u8(..8);
-            let ours = inflate(&mut inflater, &stream[..]);
-            assert!(inflate(&mut inflater, Trickle(&stream)) == ours);
+            let ours = inflater.read_all(&stream[..]);
+            assert!(inflater.read_all(Trickle(&stream)) == ours);
             let mut zlib = DeflateDecoder::new(&stream[..]);
             let mut text = Vec::new();
             if zlib.read_to_end(&mut text).is_ok() && zlib.get_mut().fill_buf().unwrap().is_empty()
