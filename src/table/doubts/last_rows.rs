@@ -44,26 +44,27 @@ impl RowKind {
     /// Of `line`, which has `cells` in `bytes`. Only where a separator parts columns can a row of
     /// one cell be a note.
     pub fn of(bytes: &[u8], line: &[u8], cells: &(impl Cells + ?Sized), has_columns: bool) -> Self {
-        let mut scratch = Vec::new();
-        let mut values = Vec::new();
-        for column in 0..cells.width().min(MAX_COLUMNS) {
+        // Every sampled row comes here, and most are settled by their first few values.
+        let values = (0..cells.width().min(MAX_COLUMNS)).map(|column| {
+            let mut scratch = Vec::new();
             let value = cells.value(bytes, column, &mut scratch).text.bytes();
-            values.push(value[..value.len().min(MAX_VALUE_LEN)].to_vec());
-        }
-        let Some((first, others)) = values.split_first() else { return Self::Record };
-        let is_alone = has_columns && others.iter().all(Vec::is_empty);
+            value[..value.len().min(MAX_VALUE_LEN)].to_vec()
+        });
+        let mut others = values.clone();
+        let Some(first) = others.next() else { return Self::Record };
+        let is_alone = has_columns && others.all(|value| value.is_empty());
         // `--,--` may be a record whose values are missing.
         let is_drawn = |three: &[u8]| matches!(three, b"---" | b"===" | b"___");
-        if (is_alone && is_note(first, values.len()))
+        if (is_alone && is_note(&first, values.len()))
             || (is_rule(line) && line.windows(3).any(is_drawn))
         {
             return Self::Footer(line_pattern(line));
         }
-        match values.iter().position(|value| is_label(value)) {
-            Some(column) if is_total(&values, column) => {
-                Self::Footer(label_pattern(line, &values[column]))
+        match values.clone().enumerate().find(|(_, value)| is_label(value)) {
+            Some((column, label)) if is_total(&label, column, values) => {
+                Self::Footer(label_pattern(line, &label))
             }
-            Some(column) if is_alone || is_one_of(STATISTICS, &values[column]) => Self::Aside,
+            Some((_, label)) if is_alone || is_one_of(STATISTICS, &label) => Self::Aside,
             _ => Self::Record,
         }
     }
@@ -82,17 +83,20 @@ fn is_note(text: &[u8], width: usize) -> bool {
     }
 }
 
-/// `column` is the first that has a label.
-fn is_total(values: &[Vec<u8>], column: usize) -> bool {
-    let label = &values[column];
-    if values[..column].iter().all(Vec::is_empty) {
-        let has_gaps = values.iter().any(Vec::is_empty);
-        return is_one_of(TOTALS, label) || (has_gaps && fold(label).starts_with(b"total "));
+/// `label` is the first among `values`, and stands in `column`.
+fn is_total(
+    label: &[u8],
+    column: usize,
+    mut values: impl Iterator<Item = Vec<u8>> + Clone,
+) -> bool {
+    if values.clone().take(column).all(|value| value.is_empty()) {
+        return is_one_of(TOTALS, label)
+            || (fold(label).starts_with(b"total ") && values.any(|value| value.is_empty()));
     }
     // After an id or a year, the label may be a value: `2,sum` or `5,Total,France`.
     is_one_of(TOTALS, label)
         && !is_one_of(&["sum"], label)
-        && !values[column + 1..].iter().any(|value| is_label(value))
+        && !values.skip(column + 1).any(|value| is_label(&value))
 }
 
 /// Whether the first word ends in a colon, and text follows.
