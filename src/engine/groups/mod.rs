@@ -71,7 +71,9 @@ impl<'a> Groups<'a> {
             let mut groupers: Vec<_> = (0..threads).map(grouper).collect();
             let is_wanted = || !grouping.is_optional() || table.pays();
             let has_room = |more| {
-                store.has_room(more) && !table.is_full() && (table.is_on_trial() || is_wanted())
+                store.has_room(more)
+                    && !table.is_full()
+                    && (table.is_on_trial(store) || is_wanted())
             };
             let commit = |records| keep(records).map(|()| None);
             let has_ended = feed.scan(&engine.monitor, &mut groupers, has_room, commit)?;

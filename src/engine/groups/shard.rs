@@ -136,6 +136,8 @@ impl Shard {
         // All the shards grow at about the same time, so the next doubling is paid for already.
         self.bytes += 2 * self.slots.len();
         let mut larger = store.zeroed(2 * self.slots.len())?;
+        // A new page that is read before it is written faults twice, and stops every core.
+        larger.fill(0);
         let slots = larger.as_chunks_mut().0;
         for &slot in self.slots().iter().filter(|&&slot| slot != [0; SLOT_LEN]) {
             let (free, _) = search(slots, (u64::from_ne_bytes(slot) >> 32) as Tag, |_| false);

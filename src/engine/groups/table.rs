@@ -11,6 +11,7 @@ use super::grouping::{Group, Grouping, position};
 use super::shard::{Shard, Tag};
 use crate::engine::store::Store;
 use crate::error::Result;
+use crate::memory::MIB;
 use crate::parallel::lock;
 use crate::record::{Item, Items};
 
@@ -18,8 +19,9 @@ const MAX_SHARDS: usize = 64;
 /// How many groups are fetched from memory side by side.
 const AHEAD: usize = 32;
 const RECENT: usize = 1024;
-/// Up to so many groups, the table is not judged.
+/// The table is not judged until it has so many groups, or so many bytes.
 const TRIAL: usize = 1 << 17;
+const TRIAL_BYTES: usize = 32 * MIB;
 
 pub struct Table {
     grouping: Grouping,
@@ -82,8 +84,8 @@ impl Table {
         records.saturating_sub(groups) as f64 >= wanted_share * records as f64
     }
 
-    pub fn is_on_trial(&self) -> bool {
-        self.groups.load(Relaxed) < TRIAL
+    pub fn is_on_trial(&self, store: &Store) -> bool {
+        self.groups.load(Relaxed) < TRIAL && store.used() < TRIAL_BYTES
     }
 
     /// Adds the items of the chunk with this number.
