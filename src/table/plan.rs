@@ -1,6 +1,6 @@
 //! Everything that is settled about one file before its records are scanned.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::directives::Directives;
@@ -65,6 +65,8 @@ pub struct FilePlan {
     /// The keys' encoders, with their decimal marks decided.
     pub encoders: Vec<Encoder>,
     pub sources: Vec<KeySource>,
+    /// What the last key has to be, where there is a window of time.
+    pub window_keys: RangeInclusive<u128>,
     pub seen: Arc<SeenColumns>,
     pub syntax: Syntax,
     pub ends: LineEnds,

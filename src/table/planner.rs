@@ -174,6 +174,9 @@ impl Planner {
         Ok(FilePlan {
             keys: self.keys.clone(),
             encoders: self.encoders().to_vec(),
+            window_keys: self.keys.window.as_ref().map_or(0..=u128::MAX, |window| {
+                window.keys_as_numbers(&self.encoders()[self.keys.len() - 1])
+            }),
             seen: self.seen.clone(),
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),

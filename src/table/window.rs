@@ -47,6 +47,13 @@ impl TimeWindow {
         if encoder.is_descending() { end..=start } else { start..=end }
     }
 
+    /// The same as numbers, which sort as the keys do: those are of one length, at most 16 bytes.
+    pub fn keys_as_numbers(&self, encoder: &Encoder) -> RangeInclusive<u128> {
+        let number = |key: &[u8]| key.iter().fold(0, |sum, &byte| sum << 8 | u128::from(byte));
+        let keys = self.keys(encoder);
+        number(keys.start())..=number(keys.end())
+    }
+
     /// Fails unless a time with these `facts` can be compared with the window's ends.
     pub fn check_comparable(&self, facts: TimeFacts) -> Result<()> {
         let (cause, remedy) = match (left_out(facts), left_out(self.facts)) {

@@ -1,7 +1,5 @@
 //! Leaving out the records that `--only` and a window of time do not choose.
 
-use std::ops::RangeInclusive;
-
 use super::key_writer::{InvalidKey, KeyWriter};
 use crate::error::Error;
 use crate::format::Cells;
@@ -13,8 +11,6 @@ use crate::time::TimeFacts;
 /// One thread's state for one chunk.
 pub struct Chooser<'a> {
     plan: &'a FilePlan,
-    /// The window's keys, as numbers.
-    times: RangeInclusive<u128>,
     /// Those of the last time that was found comparable with the window.
     comparable: Option<TimeFacts>,
     /// Where the last chosen record ends.
@@ -30,14 +26,8 @@ pub enum Refusal {
 impl<'a> Chooser<'a> {
     /// `None` if all records are wanted.
     pub fn new(plan: &'a FilePlan) -> Option<Self> {
-        let keys = &plan.keys;
-        let times = keys.window.as_ref().map_or(0..=0, |window| {
-            let times = window.keys(&plan.encoders[keys.len() - 1]);
-            number(times.start())..=number(times.end())
-        });
-        (keys.len() > keys.ordering).then_some(Self {
+        (plan.keys.len() > plan.keys.ordering).then_some(Self {
             plan,
-            times,
             comparable: None,
             chosen_end: 0,
         })
@@ -68,11 +58,6 @@ impl<'a> Chooser<'a> {
             window.check_comparable(facts).map_err(Refusal::Incomparable)?;
             self.comparable = Some(facts);
         }
-        Ok(self.times.contains(&time))
+        Ok(self.plan.window_keys.contains(&time))
     }
-}
-
-/// A key of up to 16 bytes as a number that sorts like it among keys of its length.
-fn number(key: &[u8]) -> u128 {
-    key.iter().fold(0, |number, &byte| number << 8 | u128::from(byte))
 }

@@ -1,5 +1,7 @@
 //! A record's keys, joined as bytes that sort like it.
 
+use std::cell::RefCell;
+
 use super::fast_key::FastKey;
 use crate::format::text::trim;
 use crate::format::{Cells, Value};
@@ -34,7 +36,6 @@ pub struct KeyWriter<'a> {
     pub scratch: Vec<u8>,
     /// For the time that a window looks at.
     time_room: [u8; SHORT_KEY_ROOM],
-    time_buffer: Option<Buffer>,
 }
 
 impl<'a> KeyWriter<'a> {
@@ -51,7 +52,6 @@ impl<'a> KeyWriter<'a> {
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
             scratch: Vec::new(),
             time_room: [0; SHORT_KEY_ROOM],
-            time_buffer: None,
         }
     }
 
@@ -197,15 +197,18 @@ impl<'a> KeyWriter<'a> {
         record: &Record<impl Cells>,
         signs: &mut Vec<Sign>,
     ) -> Result<(usize, TimeFacts), InvalidKey> {
-        let mut buffer = self.time_buffer.take().unwrap_or_default();
-        buffer.clear();
-        self.new_facts.clear();
-        let facts = self.encode(key, record, &mut buffer);
-        let buffer = self.time_buffer.insert(buffer);
-        let (facts, len) = (facts?, buffer.len());
-        self.time_room[..len].copy_from_slice(buffer);
-        self.note_facts(record.span.start, signs);
-        Ok((len, facts))
+        thread_local! {
+            /// Every chunk's first time comes here, and a new buffer takes two system calls.
+            static KEY: RefCell<Buffer> = RefCell::default();
+        }
+        KEY.with_borrow_mut(|buffer| {
+            buffer.clear();
+            self.new_facts.clear();
+            let facts = self.encode(key, record, buffer)?;
+            self.time_room[..buffer.len()].copy_from_slice(buffer);
+            self.note_facts(record.span.start, signs);
+            Ok((buffer.len(), facts))
+        })
     }
 
     #[cold]
