@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 
 use super::sample::boundaries;
-use crate::cpu::{AHEAD, prefetch};
+use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
 use crate::record::{Item, ItemHeader};
 
 pub const MAX_BUCKETS: usize = 4096;
@@ -73,6 +73,10 @@ impl<'a> Classifier<'a> {
             while count < BATCH && offset < len {
                 prefetch(bytes, offset + AHEAD);
                 let item = ItemHeader::at(bytes, offset);
+                // The next headers may be anywhere among items as long as this one.
+                if item.size > 4 * CACHE_LINE {
+                    prefetch_all(bytes, offset + AHEAD, item.size.min(AHEAD));
+                }
                 words[count] = item.first_word;
                 starts[count] = offset as u32;
                 offset += item.size;
@@ -118,6 +122,11 @@ impl<'a> Classifier<'a> {
         }
         *bucket
     }
+}
+
+#[inline(never)]
+fn prefetch_all(bytes: &[u8], start: usize, len: usize) {
+    (start..start + len).step_by(CACHE_LINE).for_each(|at| prefetch(bytes, at));
 }
 
 impl Splitters {
