@@ -21,8 +21,8 @@ fn main() -> ExitCode {
             for (label, count) in report.tiers.iter() {
                 eprintln!("{label}: {count}");
             }
-            for warning in &report.warnings {
-                eprintln!("warning: {warning}");
+            for message in &report.messages {
+                eprintln!("{}: {message}", message.level);
             }
             ExitCode::SUCCESS
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
 use crate::engine::MaxRejects;
-use crate::error::{Error, Result, Wording, phrase};
+use crate::error::{Error, Result};
 use crate::memory::{self, MIB, Plan};
 use crate::monitor::Monitor;
 use crate::output::{Compression, PartSize};
@@ -39,7 +39,6 @@ pub struct Options {
     pub(crate) keyed: bool,
     pub(crate) shard: Option<usize>,
     pub(crate) monitor: Option<Monitor>,
-    pub(crate) wording: Wording,
     pub(crate) hooks: TestHooks,
 }
 
@@ -85,12 +84,6 @@ impl Options {
     /// under a `&[u8]`; and a file that shrinks also sends the process `SIGBUS`. The job fails if it
     /// notices such a change, but it may not notice.
     pub unsafe fn map_unchanging_files(self, map: bool) -> Self {
-        Self { map_files: map, ..self }
-    }
-
-    /// The same as [`Self::map_unchanging_files`], and as unsafe.
-    #[deprecated(note = "it can cause undefined behaviour; use the unsafe `map_unchanging_files`")]
-    pub fn map_files(self, map: bool) -> Self {
         Self { map_files: map, ..self }
     }
 
@@ -196,12 +189,6 @@ impl Options {
         Self { monitor: Some(monitor.clone()), ..self }
     }
 
-    /// Has warnings and notes name flags in place of methods. This is no part of the stable API.
-    #[doc(hidden)]
-    pub fn for_command(self) -> Self {
-        Self { wording: Wording::Flags, ..self }
-    }
-
     pub(crate) fn validate(&self, inputs: usize) -> Result<()> {
         if self.shard.is_some_and(|index| index >= inputs || !self.keyed) {
             let cause = "--shard goes with --keyed, and is the number of one of the inputs";
@@ -213,7 +200,7 @@ impl Options {
                     .note("add --rejects FILE, for the invalid records to go to"))
             }
             Some(MaxRejects::Percent(percent)) if !(0.0..=100.0).contains(&percent) => {
-                Err(Error::usage(phrase!("--max-rejects {}% is out of range", percent))
+                Err(Error::usage(format!("--max-rejects {percent}% is out of range"))
                     .note("give a share from 0% to 100%"))
             }
             _ => Ok(()),

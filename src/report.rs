@@ -6,9 +6,8 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::doubt::Doubt;
 use crate::error::{Error, acts_on_terminals};
-use crate::message::{Level, Message, MessageKind};
+use crate::message::{Level, Message};
 
 /// The counts of a finished job.
 #[derive(Clone, Debug, Default)]
@@ -32,12 +31,6 @@ pub struct Report {
     pub tiers: TierCounts,
     /// The warnings and notes that the user should hear of, in input order.
     pub messages: Vec<Message>,
-    /// The text of each note.
-    pub notes: Vec<String>,
-    /// The text of each warning.
-    pub warnings: Vec<String>,
-    /// The kind of each warning.
-    pub doubts: Vec<Doubt>,
     /// With [`Options::shard`](crate::Options::shard): key columns that no record here had. That
     /// is an error only if no other shard has them either.
     pub absent_columns: Vec<String>,
@@ -49,15 +42,7 @@ pub struct Report {
 impl Report {
     /// Takes in what [`Doubts::take`](crate::record::Doubts::take) gave.
     pub(crate) fn add_doubts(&mut self, doubts: &[Error]) {
-        for message in doubts.iter().map(Message::of_doubt) {
-            if let (Level::Warning, MessageKind::Doubt(doubt)) = (message.level, message.kind) {
-                self.warnings.push(message.to_string());
-                self.doubts.push(doubt);
-            } else {
-                self.notes.push(message.to_string());
-            }
-            self.messages.push(message);
-        }
+        self.messages.extend(doubts.iter().map(Message::of_doubt));
     }
 
     /// Writes the counts, the seconds taken, the notes and the warnings as one line of JSON.
@@ -82,8 +67,10 @@ impl Report {
             write_list("facts", self.facts.iter().map(usize::to_string), out)?;
         }
         write!(out, r#","written":{}"#, self.written)?;
-        write_list("notes", self.notes.iter().map(|text| json_string(text)), out)?;
-        write_list("warnings", self.warnings.iter().map(|text| json_string(text)), out)?;
+        for (name, level) in [("notes", Level::Note), ("warnings", Level::Warning)] {
+            let messages = self.messages.iter().filter(|message| message.level == level);
+            write_list(name, messages.map(|message| json_string(&message.to_string())), out)?;
+        }
         writeln!(out, "}}")?;
         out.flush()
     }

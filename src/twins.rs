@@ -57,7 +57,11 @@ impl Read for Trickle<'_> {
 pub fn outcome(job: impl FnOnce(Output) -> Result<Report>) -> Outcome {
     let mut out = Vec::new();
     let report = job(Output::writer(&mut out)).map_err(|error| error.to_string())?;
-    Ok((out, [report.records, report.rejected, report.dropped], report.warnings))
+    Ok((
+        out,
+        [report.records, report.rejected, report.dropped],
+        report.messages.iter().map(ToString::to_string).collect(),
+    ))
 }
 
 /// Panics if `job` ends differently on the fast paths and on the plain ones.

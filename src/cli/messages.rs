@@ -32,7 +32,7 @@ impl From<tiersort::Error> for Failure {
     fn from(error: tiersort::Error) -> Self {
         match error.kind() {
             ErrorKind::ClosedPipe => Self::ClosedPipe(error.messages()),
-            _ => Self::Error(error.for_command().to_message()),
+            _ => Self::Error(error.to_message()),
         }
     }
 }

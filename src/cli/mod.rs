@@ -79,7 +79,7 @@ fn generate(args: &GenerateArgs) -> Result<(), Failure> {
     if args.path().is_some() {
         watch_signals(&monitor, &Stamps::default());
     }
-    let report = args.run(&Options::new().for_command().monitor(&monitor))?;
+    let report = args.run(&Options::new().monitor(&monitor))?;
     report.messages.iter().for_each(messages::say);
     Ok(())
 }

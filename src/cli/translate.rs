@@ -178,7 +178,6 @@ impl RunArgs {
 impl InputArgs {
     pub fn apply(&self, options: Options) -> tiersort::Result<Options> {
         Ok(options
-            .for_command()
             .with(self.memory.as_deref().map(tiersort::parse_memory).transpose()?, Options::memory)
             .with(self.skip, Options::skip)
             .with(self.allow.iter().copied(), Options::allow))

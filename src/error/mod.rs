@@ -1,11 +1,9 @@
 //! The one error type.
 
-mod phrase;
 mod text;
 
 use std::{fmt, io};
 
-pub(crate) use phrase::{Phrase, PhraseValue, Wording, phrase};
 pub(crate) use text::{acts_on_terminals, listed, nearest, path_name, printable, quoted};
 
 /// The result of a tiersort call.
@@ -41,17 +39,15 @@ struct Details {
     kind: ErrorKind,
     file: Option<String>,
     line: Option<u64>,
-    cause: Phrase,
+    cause: String,
     /// The offending text, as it is shown.
     text: Option<String>,
     /// Further lines of the message.
-    notes: Vec<Phrase>,
-    wording: Wording,
+    notes: Vec<String>,
     /// The name of the doubt that this stands for.
     doubt: Option<&'static str>,
-    /// After a closed pipe: the job's doubts, and the text of those that are warnings.
+    /// After a closed pipe: the job's doubts.
     doubts: Vec<Error>,
-    warnings: Vec<String>,
     source: Option<io::Error>,
 }
 
@@ -74,29 +70,12 @@ impl Error {
         self.0.line
     }
 
-    /// After [`ErrorKind::ClosedPipe`]: the warnings that the job's report would have had.
-    pub fn warnings(&self) -> &[String] {
-        &self.0.warnings
-    }
-
-    /// Has the message name flags in place of methods. This is no part of the stable API.
-    #[doc(hidden)]
-    pub fn for_command(self) -> Self {
-        self.worded(Wording::Flags)
-    }
-
-    pub(crate) fn worded(mut self, wording: Wording) -> Self {
-        self.0.wording = wording;
-        self
-    }
-
     pub(crate) fn doubts(&self) -> &[Self] {
         &self.0.doubts
     }
 
-    pub(crate) fn with_doubts(mut self, doubts: Vec<Self>, warnings: Vec<String>) -> Self {
+    pub(crate) fn with_doubts(mut self, doubts: Vec<Self>) -> Self {
         self.0.doubts = doubts;
-        self.0.warnings = warnings;
         self
     }
 
@@ -111,22 +90,22 @@ impl Error {
 
     /// The first line, without the place.
     pub(crate) fn summary(&self) -> String {
-        self.0.cause.worded(self.0.wording)
+        self.0.cause.clone()
     }
 
     /// The lines below it.
     pub(crate) fn help(&self) -> impl Iterator<Item = String> {
-        let notes = self.0.notes.iter().map(|note| note.worded(self.0.wording));
+        let notes = self.0.notes.iter().cloned();
         self.0.text.iter().map(|text| format!("| {text}")).chain(notes)
     }
 
     /// The line, the cause and the remedy, for a note in another message about the same file.
-    pub(crate) fn in_one_line(&self) -> Phrase {
-        let cause = phrase!("line {}: {}", self.line().unwrap_or(1), self.0.cause);
-        Phrase::join([cause].into_iter().chain(self.0.notes.first().cloned()), "; ")
+    pub(crate) fn in_one_line(&self) -> String {
+        let cause = format!("line {}: {}", self.line().unwrap_or(1), self.0.cause);
+        self.0.notes.first().map_or(cause.clone(), |remedy| format!("{cause}; {remedy}"))
     }
 
-    pub(crate) fn new(kind: ErrorKind, cause: impl Into<Phrase>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         let cause = cause.into();
         Self(Box::new(Details {
             kind,
@@ -135,19 +114,17 @@ impl Error {
             cause,
             text: None,
             notes: vec![],
-            wording: Wording::default(),
             doubt: None,
             doubts: vec![],
-            warnings: vec![],
             source: None,
         }))
     }
 
-    pub(crate) fn usage(cause: impl Into<Phrase>) -> Self {
+    pub(crate) fn usage(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, cause)
     }
 
-    pub(crate) fn bad_input(cause: impl Into<Phrase>) -> Self {
+    pub(crate) fn bad_input(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::BadInput, cause)
     }
 
@@ -188,18 +165,19 @@ impl Error {
         self
     }
 
-    pub(crate) fn note(mut self, note: impl Into<Phrase>) -> Self {
+    pub(crate) fn note(mut self, note: impl Into<String>) -> Self {
         self.0.notes.push(note.into());
         self
     }
 
-    pub(crate) fn notes(self, notes: impl IntoIterator<Item: Into<Phrase>>) -> Self {
+    pub(crate) fn notes(self, notes: impl IntoIterator<Item: Into<String>>) -> Self {
         notes.into_iter().fold(self, Self::note)
     }
 
     /// For a job that takes no `Order`, and so could not follow advice about one.
     pub(crate) fn drop_advice_on_order(&mut self) {
-        self.0.notes.retain(|note| !note.needs_order());
+        let flags = ["-k ", "--escape", "--quote", "--format", "--footer-start", "--header"];
+        self.0.notes.retain(|note| !flags.iter().any(|flag| note.contains(flag)));
     }
 }
 

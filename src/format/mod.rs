@@ -29,7 +29,7 @@ pub use words::{Words, words};
 
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
-use crate::error::{Error, Phrase};
+use crate::error::Error;
 use crate::input::LineEnds;
 use crate::record::ChunkError;
 
@@ -79,7 +79,7 @@ pub trait RecordFormat: Display + Send + Sync {
     }
 
     /// What else to try, for the message about a `record` with a value that does not fit its key.
-    fn remedy(&self, _record: &[u8]) -> Option<Phrase> {
+    fn remedy(&self, _record: &[u8]) -> Option<String> {
         None
     }
 }

@@ -6,7 +6,7 @@ use super::csv::Dialect;
 use super::jsonl::JsonLines;
 use super::log::Log;
 use super::{Lines, RecordFormat, RecordReader, Wanted, Words};
-use crate::error::{Error, Phrase, phrase};
+use crate::error::Error;
 use crate::names::named;
 
 /// How records and cells are written down. It parses from, and displays as, its name in lower case.
@@ -113,23 +113,22 @@ impl Syntax {
     }
 
     /// The flags that choose it, as a shell takes them.
-    pub fn flags(&self) -> Phrase {
+    pub fn flags(&self) -> String {
         let format = self.format();
         match self.dialect().map(|dialect| dialect.separator) {
-            None | Some(b'\n') => phrase!("--format {}", format),
+            None | Some(b'\n') => format!("--format {format}"),
             Some(b'\t') if format == Format::Tsv => "--format tsv".into(),
-            Some(b'\t') => phrase!("--format {} -d tab", format),
-            Some(b',') => phrase!("--format {} -d ,", format),
-            Some(b'\'') => phrase!("--format {} -d \"'\"", format),
-            Some(byte @ b' '..0x7f) => phrase!("--format {} -d '{}'", format, char::from(byte)),
-            Some(byte) => phrase!("--format {} -d $'{}'", format, byte.escape_ascii()),
+            Some(b'\t') => format!("--format {format} -d tab"),
+            Some(b',') => format!("--format {format} -d ,"),
+            Some(b'\'') => format!("--format {format} -d \"'\""),
+            Some(byte @ b' '..0x7f) => format!("--format {} -d '{}'", format, char::from(byte)),
+            Some(byte) => format!("--format {} -d $'{}'", format, byte.escape_ascii()),
         }
     }
 
     /// Says in `error` how the file was read.
     pub fn cited_in(&self, error: Error) -> Error {
         let syntax = &**self;
-        error
-            .note(phrase!("the file was read as {}; if that is wrong, give --format or -d", syntax))
+        error.note(format!("the file was read as {syntax}; if that is wrong, give --format or -d"))
     }
 }

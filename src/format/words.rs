@@ -8,7 +8,6 @@ use super::line::Line;
 use super::text::trim;
 use super::{Cells, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted};
 use crate::cpu::{Kernel, Vectors};
-use crate::error::Phrase;
 use crate::input::LineEnds;
 use crate::memory::array_at;
 use crate::record::ChunkError;
@@ -94,7 +93,7 @@ impl RecordFormat for Words {
         Label::unprotected(text, b" \t").filter(|_| !text.is_empty())
     }
 
-    fn remedy(&self, _record: &[u8]) -> Option<Phrase> {
+    fn remedy(&self, _record: &[u8]) -> Option<String> {
         let remedy = "if this line goes on from the one above, add --record-start REGEX";
         self.record_start.is_none().then(|| remedy.into())
     }

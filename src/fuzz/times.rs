@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use jiff::tz::TimeZoneDatabase;
 
-use crate::error::Wording;
 use crate::time::{self, Instant, Spelling, Style, TimeSettings};
 
 static ZONES: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -67,13 +66,7 @@ fn without_flags(text: &[u8]) {
 fn refused(settings: &TimeSettings, text: &[u8]) {
     let shown = text.escape_ascii();
     let (_, remedy) = settings.explain(text);
-    for pattern in remedy
-        .worded(Wording::Flags)
-        .split('\'')
-        .skip(1)
-        .step_by(2)
-        .filter(|part| part.contains('%'))
-    {
+    for pattern in remedy.split('\'').skip(1).step_by(2).filter(|part| part.contains('%')) {
         let with_pattern = TimeSettings::new(Some(pattern), None, None).unwrap();
         assert!(read(&with_pattern, text).is_some(), "{pattern}: {shown}");
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Job;
-use crate::error::{Error, ErrorKind, Phrase, Result, path_name, phrase};
+use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::Input;
 use crate::os::{Descriptor, Identity, is_same_file};
 use crate::output::{self, Output};
@@ -21,21 +21,20 @@ impl Job<'_, '_> {
         let mut written = Vec::new();
         if let Some(output) = output {
             self.guard_inputs(output)?;
-            written.push((Phrase::from("part of the output"), FileId::of_output(output)));
+            written.push(("part of the output".to_owned(), FileId::of_output(output)));
         }
         for (flag, path) in self.side_files() {
-            let flag = Phrase::from(flag);
             let file = FileId::of_output(&Output::path_or_stdout(path));
             if path == "-" && written.iter().any(|(_, other)| other.is_stdout) {
-                return Err(Error::usage(phrase!("{} - is standard output, which is taken", flag))
-                    .note(phrase!("give {} the name of a file", flag)));
+                return Err(Error::usage(format!("{flag} - is standard output, which is taken"))
+                    .note(format!("give {flag} the name of a file")));
             }
             if let Some(clash) = self.clash(&file, &written) {
-                return Err(Error::usage(phrase!("the {} file is also {}", flag, clash))
+                return Err(Error::usage(format!("the {flag} file is also {clash}"))
                     .in_file(&path_name(path))
                     .note("give it another name"));
             }
-            written.push((phrase!("the {} file", flag), file));
+            written.push((format!("the {flag} file"), file));
         }
         Ok(())
     }
@@ -75,7 +74,7 @@ impl Job<'_, '_> {
     }
 
     /// What would be lost by writing to `file`.
-    fn clash(&self, file: &FileId, written: &[(Phrase, FileId)]) -> Option<Phrase> {
+    fn clash(&self, file: &FileId, written: &[(String, FileId)]) -> Option<String> {
         // A device or a pipe holds nothing to write over.
         if file.is_special {
             return None;

@@ -8,6 +8,7 @@ use crate::doubt::Doubt;
 use crate::engine;
 use crate::error::Result;
 use crate::input::{Input, Source};
+use crate::message::Level;
 use crate::options::Options;
 use crate::output::Output;
 use crate::record::{Doubts, Task};
@@ -37,7 +38,7 @@ impl Job<'_, '_> {
                 self.show(&table, &mut source, true, &mut text)
             };
             match shown {
-                Ok(doubts) => report.doubts.extend(doubts),
+                Ok(()) => {}
                 Err(error) if order.keys.is_empty() => return Err(error),
                 Err(error) => {
                     self.show_by_shape(order, &mut source, &mut text)?;
@@ -46,7 +47,7 @@ impl Job<'_, '_> {
             }
             sink.write(&[text.as_bytes()])?;
         }
-        report.add_doubts(&self.doubts.take(self.options.wording));
+        report.add_doubts(&self.doubts.take());
         report.bytes_in = self.opener.bytes_read();
         report.bytes_out = sink.finish()?;
         match failure {
@@ -55,12 +56,7 @@ impl Job<'_, '_> {
         }
     }
 
-    fn show_by_shape(
-        &self,
-        order: &Order,
-        source: &mut Source,
-        text: &mut String,
-    ) -> Result<Vec<Doubt>> {
+    fn show_by_shape(&self, order: &Order, source: &mut Source, text: &mut String) -> Result<()> {
         let opener = self.tier_file_opener();
         let order = table::by_shape(order, source, &opener)?;
         let table = Table::new(
@@ -80,31 +76,29 @@ impl Job<'_, '_> {
         source: &mut Source,
         has_keys: bool,
         text: &mut String,
-    ) -> Result<Vec<Doubt>> {
+    ) -> Result<()> {
         let description = table.anew(&self.opener, &no_doubts()).describe(source, has_keys)?;
         let mut lines = description.lines.clone();
-        let mut doubts = Vec::new();
         match self.try_sample(table, source, &description) {
-            Ok(report) if report.warnings.is_empty() => lines.push(("warnings", "none".into())),
             Ok(report) => {
-                let warnings = report.warnings.iter().flat_map(|warning| warning.lines());
-                lines.extend(warnings.map(|line| ("warnings", line.into())));
-                doubts = report.doubts;
+                let warnings = report.messages.iter().filter(|said| said.level == Level::Warning);
+                let text: Vec<_> = warnings.map(ToString::to_string).collect();
+                let text = if text.is_empty() { "none".into() } else { text.join("\n") };
+                lines.extend(text.lines().map(|line| ("warnings", line.into())));
             }
             Err(error) if has_keys => {
-                let error = error.worded(self.options.wording);
                 lines.extend(format!("{error:#}").lines().map(|line| ("error", line.into())));
             }
             Err(_) => {}
         }
-        lines.push(("flags", description.flags(&doubts)));
+        lines.push(("flags", description.flags.join(" ")));
         let mut previous = "";
         for (label, line) in lines {
             let shown = if label == previous { String::new() } else { format!("{label}:") };
             let _ = writeln!(text, "  {shown:LABEL_WIDTH$} {line}");
             previous = label;
         }
-        Ok(doubts)
+        Ok(())
     }
 
     /// Sorts the sample by itself, for the doubts and errors that a run would have.
@@ -119,7 +113,6 @@ impl Job<'_, '_> {
         let bytes = [&skipped[..], &description.sample].concat();
         let mut options = Options::new().memory(self.opener.budget.plan.budget as u64).threads(1);
         options.skip = source.line - 1;
-        options.wording = self.options.wording;
         options.allowed = self.options.allowed.clone();
         let job = Job::new([Input::reader(source.origin.name.clone(), &bytes[..])], &options)?;
         table.check_flags(&job.doubts)?;

@@ -17,7 +17,7 @@ use crate::doubt::Doubt;
 use crate::engine::{
     self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
 };
-use crate::error::{Error, ErrorKind, Phrase, Result, path_name, phrase};
+use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::{Input, Opener};
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
@@ -228,13 +228,13 @@ impl<'a, 'o> Job<'a, 'o> {
         if let Some(path) = options.rejects.as_deref().filter(|_| report.rejected > 0) {
             doubts.raise(Doubt::Rejects, None, set_aside(report.rejected, path))?;
         }
-        let doubts = doubts.take(options.wording);
+        let doubts = doubts.take();
         report.add_doubts(&doubts);
         report.bytes_out = match outcome {
             Ok(bytes_out) => bytes_out,
             // Whoever reads only the first records has to hear of doubts too.
             Err(error) if error.kind() == ErrorKind::ClosedPipe => {
-                return Err(error.with_doubts(doubts, report.warnings));
+                return Err(error.with_doubts(doubts));
             }
             Err(error) => return Err(error),
         };
@@ -256,7 +256,7 @@ fn set_aside(count: u64, rejects: &Path) -> Error {
 /// Fails for the first of `flags` that was given to a job of which `reason` holds.
 fn refuse(reason: &str, flags: &[(bool, &'static str)], remedy: &'static str) -> Result<()> {
     let Some(&(_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
-    Err(Error::usage(phrase!("{}, so it takes no {}", reason, Phrase::from(flag))).note(remedy))
+    Err(Error::usage(format!("{reason}, so it takes no {flag}")).note(remedy))
 }
 
 /// The flags that need the records in the order of their keys.

@@ -7,7 +7,7 @@ use super::bucket::{self, Bucket};
 use super::definition::Unit;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::options::ValueOptions;
-use crate::error::{Error, Result, phrase};
+use crate::error::{Error, Result};
 use crate::format::{Value, ValueKind};
 use crate::memory::{Buffer, Span};
 use crate::time::{self, Instant, ParsedTime, TimeFacts, TimeSettings};
@@ -115,7 +115,7 @@ impl KeyType for DateKey {
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
         let (noun, remedy) = self.settings.explain(value);
-        Error::bad_input(phrase!("{} is not {}", subject, noun)).note(remedy)
+        Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
     }
 
     fn may_be_of_other_type(&self, value: &[u8]) -> bool {

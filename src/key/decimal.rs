@@ -1,6 +1,6 @@
 //! The decimal mark.
 
-use crate::error::{Error, phrase};
+use crate::error::Error;
 use crate::names::named;
 
 /// The mark between a number's whole part and its fraction. It is parsed from, and displays as,
@@ -46,6 +46,6 @@ impl Decimal {
     pub(super) fn mismatch(self, subject: &str, noun: &str) -> Error {
         let other = self.other();
         Error::bad_input(format!("{subject} is not {noun} with a decimal {self}"))
-            .note(phrase!("if the whole column is written this way, it needs --decimal {}", other))
+            .note(format!("if the whole column is written this way, it needs --decimal {other}"))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::{Error, phrase, printable};
+use crate::error::{Error, printable};
 use crate::format::text::trim;
 use crate::memory::Buffer;
 
@@ -54,10 +54,6 @@ impl Missing {
         let mark = printable(value, MAX_MARK_LEN).replace('\'', r"'\''");
         // After a space, `--` would be taken for a flag.
         let gap = if value.len() > 1 && value.starts_with(b"-") { '=' } else { ' ' };
-        error.note(phrase!(
-            "if this value stands for a missing one, add --missing{}'{}'",
-            gap,
-            mark
-        ))
+        error.note(format!("if this value stands for a missing one, add --missing{gap}'{mark}'"))
     }
 }

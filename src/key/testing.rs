@@ -112,10 +112,7 @@ impl Subject {
             encoded.is_err() && self.ascending.accepts(text.as_bytes()) == may_settle,
             "{text}"
         );
-        self.ascending
-            .explain(encoded.unwrap_err(), text.as_bytes(), "here")
-            .for_command()
-            .to_string()
+        self.ascending.explain(encoded.unwrap_err(), text.as_bytes(), "here").to_string()
     }
 }
 

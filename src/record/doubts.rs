@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use crate::doubt::Doubt;
-use crate::error::{Error, ErrorKind, Result, Wording, phrase};
+use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Origin, UnreadLines};
 use crate::parallel::lock;
 
@@ -87,7 +87,7 @@ impl Doubts {
         why = why.with_doubt_name(doubt.name());
         if self.is_strict && !doubt.is_note() {
             let note =
-                phrase!("--strict stops at every warning; if all is well, add --allow {}", doubt);
+                format!("--strict stops at every warning; if all is well, add --allow {doubt}");
             return Err(why.with_kind(ErrorKind::BadInput).note(note));
         }
         let position = location.map(Location::position);
@@ -121,18 +121,18 @@ impl Doubts {
         for (doubt, (position, why)) in &lock(&self.found).doubts {
             let is_above = |(file, line)| file == location.file_number && line <= location.line;
             if !doubt.is_note() && position.is_some_and(is_above) {
-                error = error.note(phrase!("also, {}", why.in_one_line()));
+                error = error.note(format!("also, {}", why.in_one_line()));
             }
         }
         error
     }
 
     /// The message of each doubt, in input order.
-    pub fn take(&self, wording: Wording) -> Vec<Error> {
+    pub fn take(&self) -> Vec<Error> {
         let mut doubts: Vec<_> =
             std::mem::take(&mut lock(&self.found).doubts).into_iter().collect();
         doubts.sort_by_key(|(_, (position, _))| *position);
-        let allow = |doubt| phrase!("if all is well, add --allow {}", doubt);
-        doubts.into_iter().map(|(doubt, (_, why))| why.note(allow(doubt)).worded(wording)).collect()
+        let allow = |doubt| format!("if all is well, add --allow {doubt}");
+        doubts.into_iter().map(|(doubt, (_, why))| why.note(allow(doubt))).collect()
     }
 }

@@ -6,7 +6,7 @@ use super::Order;
 use super::ranks::RankIndex;
 use super::source::KeySource;
 use super::window::TimeWindow;
-use crate::error::{Error, Result, phrase};
+use crate::error::{Error, Result};
 use crate::format::{Column, Format, Pattern, Value};
 use crate::input::Opener;
 use crate::key::{Encoder, Key};
@@ -148,7 +148,7 @@ impl Keys {
         for (column, source) in self.columns.iter().zip(&mut self.fixed_sources) {
             let Some(group) = pattern.group(&column.name) else { continue };
             if source.is_some() {
-                return Err(Error::usage(phrase!("two --extract patterns give {}", column))
+                return Err(Error::usage(format!("two --extract patterns give {column}"))
                     .note("give each group a name of its own"));
             }
             *source = Some(KeySource::Capture { pattern: self.extracts.len(), group });
@@ -170,7 +170,7 @@ impl Keys {
         };
         if labels.len() != count {
             let given = labels.len();
-            let cause = phrase!("the first key has {} tiers, but --relabel has {}", count, given);
+            let cause = format!("the first key has {count} tiers, but --relabel has {given}");
             return Err(
                 Error::usage(cause).note("give one label a tier; write \\, for a comma in a label")
             );

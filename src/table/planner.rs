@@ -14,7 +14,7 @@ use super::seen_columns::SeenColumns;
 use super::settle::settled_encoders;
 use super::widths::Widths;
 use crate::doubt::Doubt;
-use crate::error::{Error, Result, phrase};
+use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
 use crate::format::{Lines, Syntax, Words};
 use crate::input::Source;
@@ -129,7 +129,7 @@ impl Planner {
         }
         let format = layout.syntax.format();
         if !format.takes_prefix() {
-            let cause = phrase!("--with-filename would break the records of this {} file", format);
+            let cause = format!("--with-filename would break the records of this {format} file");
             let remedy =
                 "it goes with logs, words and lines; to read the file so, add --format log";
             return Err(Error::usage(cause).note(remedy).in_file(&sample.origin.name));

@@ -1,7 +1,7 @@
 //! The settings of an order that cannot go together.
 
 use super::Order;
-use crate::error::{Error, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::format::{Format, csv};
 
 const MAX_KEYS: usize = 1024;
@@ -14,14 +14,11 @@ impl Order {
                 .note("give fewer, or none to order by the whole record"));
         }
         if self.extracts.len() > MAX_EXTRACTS {
-            return Err(Error::usage(phrase!(
-                "--extract is given more than {} times",
-                MAX_EXTRACTS
-            ))
-            .note("one pattern may have many named groups"));
+            return Err(Error::usage(format!("--extract is given more than {MAX_EXTRACTS} times"))
+                .note("one pattern may have many named groups"));
         }
         if let Some(key) = self.only.iter().find(|key| !key.lists_some_values()) {
-            let cause = phrase!("--only {} has to list values, and not *", quoted(key.to_string()));
+            let cause = format!("--only {} has to list values, and not *", quoted(key.to_string()));
             return Err(
                 Error::usage(cause).note("list those to keep, as in --only level=fatal,error")
             );

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use jiff::{SignedDuration, Timestamp};
 
 use super::order::Order;
-use crate::error::{Error, Phrase, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::key::{Encoder, ValueOptions};
 use crate::time::{Instant, TimeFacts, TimeSettings};
 
@@ -78,8 +78,7 @@ fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<(Instan
     let ValueOptions { date_format, zone, year, .. } = values;
     let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
     let unreadable = || {
-        Error::usage(phrase!("{} {} cannot be read as a time", Phrase::from(flag), quoted(text)))
-            .note(EXAMPLE)
+        Error::usage(format!("{} {} cannot be read as a time", flag, quoted(text))).note(EXAMPLE)
     };
     settings.read_lone(text.trim().as_bytes()).ok_or_else(unreadable)
 }

@@ -7,7 +7,7 @@ use super::parsed::{
     ClockPart, DAY, DatePart, LEAP_YEAR, LEAP_YEAR_START, ParsedTime, days_since_1970,
 };
 use super::zone::{self, Zone};
-use crate::error::{Error, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 
 /// Time since 1970 in UTC. jiff's `Timestamp` stops a day short of the common `9999-12-31`.
 pub type Instant = jiff::SignedDuration;
@@ -107,7 +107,7 @@ pub struct Year {
 impl Year {
     pub fn new(text: &str) -> Result<Self> {
         let Some((year, first_month)) = year_and_month(text) else {
-            return Err(Error::usage(phrase!("--year {} is not a year", quoted(text)))
+            return Err(Error::usage(format!("--year {} is not a year", quoted(text)))
                 .note("write 2024, or 2024-12 for the twelve months from that December"));
         };
         let mut days = Vec::new();

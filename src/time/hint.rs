@@ -6,20 +6,19 @@ use super::given::Given;
 use super::grammar::{Grammar, Style};
 use super::parsed::Detail;
 use super::pattern::Pattern;
-use crate::error::{Phrase, phrase};
 
 /// Orders of a date's fields, by their letters in a pattern. A later row is tried only if nothing
 /// in the earlier ones fits.
 const FIELDS: [&[&str]; 3] = [&["dmY", "mdY", "Ymd"], &["dm", "md"], &["mY", "Ym", "Yj", "Y", ""]];
 
 /// What `text` is not, as in "X is not ...", and the remedy.
-pub fn explain(grammar: &Grammar, text: &[u8]) -> (Phrase, Phrase) {
+pub fn explain(grammar: &Grammar, text: &[u8]) -> (String, String) {
     let parts = grammar.parts(text);
     if let Some(parts) = parts
         && let Some(order) = grammar.order.or_else(|| DayOrder::of([parts].into_iter()))
         && parts.lacks_century(order)
     {
-        let remedy = phrase!("{}; there, %y puts 40 to 68 after 2000", how_to_read(text));
+        let remedy = format!("{}; there, %y puts 40 to 68 after 2000", how_to_read(text));
         return say("a date in a known century", remedy);
     }
     if let Some(order) = grammar.order.filter(|_| parts.is_some()) {
@@ -51,16 +50,16 @@ pub fn explain(grammar: &Grammar, text: &[u8]) -> (Phrase, Phrase) {
     say("a date with one meaning", how_to_read(text))
 }
 
-fn say(what: impl Into<Phrase>, remedy: impl Into<Phrase>) -> (Phrase, Phrase) {
+fn say(what: impl Into<String>, remedy: impl Into<String>) -> (String, String) {
     (what.into(), remedy.into())
 }
 
 /// The remedy for a time that takes a pattern. It offers only such as read `text`.
-pub fn how_to_read(text: &[u8]) -> Phrase {
+pub fn how_to_read(text: &[u8]) -> String {
     match patterns_for(text).join("' or '").as_str() {
         "" => "say how to read it with --date-format, which knows months by their English names"
             .into(),
-        patterns => phrase!("say how to read it with --date-format, such as '{}'", patterns),
+        patterns => format!("say how to read it with --date-format, such as '{patterns}'"),
     }
 }
 

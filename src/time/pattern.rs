@@ -10,7 +10,7 @@ use super::given::Given;
 use super::grammar::{Found, Grammar};
 use super::parsed::{ClockPart, DatePart, LEAP_YEAR, LEAP_YEAR_START, ParsedTime};
 use super::pattern_layout::Layout;
-use crate::error::{Error, Result, phrase, printable, quoted};
+use crate::error::{Error, Result, printable, quoted};
 
 /// A pattern that is known to work.
 #[derive(Debug)]
@@ -26,7 +26,7 @@ impl Pattern {
     pub(super) fn new(text: &str, given: Given) -> Result<Self> {
         let wrong = |cause: &str| {
             let cause = printable(cause.as_bytes(), 200);
-            Error::usage(phrase!("--date-format {} cannot be used: {}", quoted(text), cause))
+            Error::usage(format!("--date-format {} cannot be used: {}", quoted(text), cause))
                 .note("write it like '%d/%m/%Y %H:%M:%S'")
         };
         // jiff would let `%y` overwrite the century.

@@ -12,7 +12,7 @@ use super::parsed::ParsedTime;
 use super::pattern::Pattern;
 use super::pattern_layout::Layout;
 use super::{cell, epoch, fixed_width, hint};
-use crate::error::{Phrase, Result, phrase, quoted};
+use crate::error::{Result, quoted};
 use crate::memory::Span;
 
 /// Cheap to clone.
@@ -155,7 +155,7 @@ impl TimeSettings {
     }
 
     /// Why `text` gave no instant: what it is not, as in "X is not ...", and the remedy.
-    pub fn explain(&self, text: &[u8]) -> (Phrase, Phrase) {
+    pub fn explain(&self, text: &[u8]) -> (String, String) {
         let shape = self.grammar.longest(&Style::ALL, text).map(|(_, found)| found);
         let time = self.parse(text).or(shape.and_then(|found| found.time));
         if let Some(year) = &self.grammar.given.year
@@ -163,11 +163,11 @@ impl TimeSettings {
         {
             let start = format!("{:04}-{:02}", year.year, year.first_month);
             let remedy = "they have no 29 February; correct the year";
-            return (phrase!("a day of the twelve months from {}", start), remedy.into());
+            return (format!("a day of the twelve months from {start}"), remedy.into());
         }
         if let Some(pattern) = &self.pattern {
             let remedy = "the pattern must cover the whole value, and the day must exist";
-            let what = phrase!("a date that fits --date-format {}", quoted(pattern.text()));
+            let what = format!("a date that fits --date-format {}", quoted(pattern.text()));
             return (what, remedy.into());
         }
         hint::explain(&self.grammar, text)

@@ -4,7 +4,7 @@ use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Timestamp};
 
 use super::cursor::Cursor;
-use crate::error::{Error, Result, nearest, phrase, quoted};
+use crate::error::{Error, Result, nearest, quoted};
 
 /// The table of changes covers the local times from 1970 to 2100.
 const TABLE_END: i64 = 4_102_444_800;
@@ -78,7 +78,7 @@ impl Zone {
         {
             return Ok(Self::Named(NamedZone::new(rules)));
         }
-        let error = Error::usage(phrase!("--zone {} is not a time zone", quoted(name)));
+        let error = Error::usage(format!("--zone {} is not a time zone", quoted(name)));
         let names: Vec<_> = database.available().map(|name| name.to_string()).collect();
         Err(match nearest(name.as_bytes(), names.iter().map(String::as_bytes)) {
             Some(meant) => error.note(format!("did you mean {}?", quoted(meant))),

@@ -2,7 +2,7 @@
 //! the run is not silent, and the flags of `inspect` give the same bytes without a doubt.
 
 use fastrand::Rng;
-use tiersort::{Decimal, Doubt, Input, Options, Order, Output, Result};
+use tiersort::{Decimal, Doubt, Input, Level, MessageKind, Options, Order, Output, Result};
 
 use super::pick;
 
@@ -175,7 +175,12 @@ fn sort(order: &Order, input: &[u8], options: &Options) -> Result<(Vec<u8>, Vec<
     let mut out = Vec::new();
     let report =
         tiersort::sort(order, [Input::reader("in", input)], Output::writer(&mut out), options)?;
-    Ok((out, report.doubts))
+    let warnings = report.messages.iter().filter(|message| message.level == Level::Warning);
+    let doubts = warnings.filter_map(|warning| match warning.kind {
+        MessageKind::Doubt(doubt) => Some(doubt),
+        MessageKind::Error(_) => None,
+    });
+    Ok((out, doubts.collect()))
 }
 
 /// `order` and the options under the flags that `inspect` prints.

@@ -11,6 +11,7 @@ mod files;
 mod fuzz_targets;
 mod groups;
 mod logs;
+mod released;
 mod tables;
 mod tasks;
 

@@ -2,7 +2,7 @@
 
 use super::file::{FileInfo, Position, ScannedChunk};
 use super::footers::Footers;
-use crate::error::{Error, ErrorKind, Result, phrase};
+use crate::error::{Error, ErrorKind, Result};
 use crate::output::Sink;
 use crate::record::{ChunkError, Doubts, Sign, Task, Tiering};
 use crate::report::{Report, TierCounts};
@@ -137,13 +137,10 @@ impl MaxRejects {
         let all = rejected + records;
         let cause = match self {
             Self::Count(most) if rejected > most => {
-                phrase!("more records are invalid than the {} that --max-rejects allows", most)
+                format!("more records are invalid than the {most} that --max-rejects allows")
             }
-            Self::Percent(most) if 100.0 * rejected as f64 > most * all as f64 => phrase!(
-                "{} of {} records are invalid, more than the {}% that --max-rejects allows",
-                rejected,
-                all,
-                most
+            Self::Percent(most) if 100.0 * rejected as f64 > most * all as f64 => format!(
+                "{rejected} of {all} records are invalid, more than the {most}% that --max-rejects allows"
             ),
             Self::Count(_) | Self::Percent(_) => return Ok(()),
         };

@@ -1,7 +1,7 @@
 //! The footers of the inputs, waiting for the last record to be written.
 
 use crate::engine::store::spill::{Extent, SpillWriter};
-use crate::error::{Error, Phrase, Result, phrase};
+use crate::error::{Error, Result};
 use crate::input::Origin;
 use crate::memory::{Budget, Buffer};
 
@@ -37,7 +37,7 @@ impl Footers {
     }
 
     pub fn refusal(by: &'static str) -> Error {
-        Error::usage(phrase!("{} has no place for a footer", Phrase::from(by)))
+        Error::usage(format!("{by} has no place for a footer"))
             .note("cut the footer off first, or use tiersort sort by itself, which keeps it last")
     }
 

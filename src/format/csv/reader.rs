@@ -4,7 +4,6 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{Dialect, Row, read_row};
-use crate::error::Phrase;
 use crate::format::{Cells, Format, Label, Next, RecordFormat, RecordReader, Value, Wanted};
 use crate::input::LineEnds;
 use crate::record::ChunkError;
@@ -34,7 +33,7 @@ impl RecordFormat for Dialect {
         self.label_for(text)
     }
 
-    fn remedy(&self, record: &[u8]) -> Option<Phrase> {
+    fn remedy(&self, record: &[u8]) -> Option<String> {
         self.remedy_for(record)
     }
 }

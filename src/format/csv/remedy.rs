@@ -1,7 +1,7 @@
 //! What to tell a user whose row could not be read, and may be in another dialect.
 
 use super::{BrokenQuote, Dialect, read_row};
-use crate::error::{Error, Phrase, phrase};
+use crate::error::Error;
 use crate::format::text::trim;
 use crate::input::LineEnds;
 use crate::record::ChunkError;
@@ -10,7 +10,7 @@ use crate::record::ChunkError;
 pub struct Suggestion {
     pub dialect: Dialect,
     /// It names only flags that were not given.
-    pub remedy: Phrase,
+    pub remedy: String,
 }
 
 impl Dialect {
@@ -23,7 +23,7 @@ impl Dialect {
         let mut remedies = Vec::new();
         if has_quotes {
             let how = if self.quoting { "add" } else { "read the file as csv, with" };
-            remedies.push(phrase!("if cells are in single quotes, {} --quote \"'\"", how));
+            remedies.push(format!("if cells are in single quotes, {how} --quote \"'\""));
         }
         if has_escapes {
             let remedy = r"if a backslash makes the next character literal, add --escape '\'";
@@ -34,10 +34,10 @@ impl Dialect {
         }
         let dialect = Self { quoting: self.quoting || has_quotes, ..dialect };
         let dialect = dialect.with_marks(None, has_escapes.then_some(b'\\'));
-        Some(Suggestion { dialect, remedy: Phrase::join(remedies, "; ") })
+        Some(Suggestion { dialect, remedy: remedies.join("; ") })
     }
 
-    pub fn remedy_for(self, row: &[u8]) -> Option<Phrase> {
+    pub fn remedy_for(self, row: &[u8]) -> Option<String> {
         self.suggest(row).map(|suggestion| suggestion.remedy)
     }
 

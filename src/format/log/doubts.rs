@@ -6,7 +6,7 @@ use super::search;
 use super::time_source::TimeSource;
 use super::words::{first_word, is_indented, starts};
 use crate::doubt::Doubt;
-use crate::error::{Error, phrase, quoted};
+use crate::error::{Error, quoted};
 use crate::time::{self, Style};
 
 /// Watches the records of one reader, and gives each kind of doubt once.
@@ -55,7 +55,7 @@ impl Watch {
     pub fn no_times(&mut self, log: &Log) {
         self.raise(Doubt::AmbiguousFormat, || {
             let (cause, remedy) = file::no_times(log.date_format.as_deref());
-            Error::bad_input(phrase!("{}, so its lines have none", cause)).note(remedy)
+            Error::bad_input(format!("{cause}, so its lines have none")).note(remedy)
         });
     }
 

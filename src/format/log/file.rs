@@ -13,7 +13,7 @@ use super::search;
 use super::time_source::TimeSource;
 use super::words::is_indented;
 use crate::cpu::Cpu;
-use crate::error::{Phrase, phrase, quoted};
+use crate::error::quoted;
 use crate::format::text::{are_alike, trim};
 use crate::format::{Column, Pattern};
 use crate::time::TimeSettings;
@@ -140,13 +140,13 @@ pub fn has_fields(line: &[u8]) -> bool {
 }
 
 /// The cause and the remedy for a file in which no times were found.
-pub fn no_times(date_format: Option<&str>) -> (Phrase, &'static str) {
+pub fn no_times(date_format: Option<&str>) -> (String, &'static str) {
     let Some(pattern) = date_format else {
         let remedy =
             "say how the times are written with --date-format, or pick them out with --extract";
         return ("no time was found at the start of the file".into(), remedy);
     };
-    let cause = phrase!("nothing at the start of the file fits --date-format {}", quoted(pattern));
+    let cause = format!("nothing at the start of the file fits --date-format {}", quoted(pattern));
     (cause, "a time has to start a word, or follow a bracket, a quote or =")
 }
 

@@ -25,7 +25,6 @@ use reader::Reader;
 use super::line::Line;
 use super::{Cells, Column, Format, Label, Next, RecordFormat, RecordReader, Wanted};
 use crate::cpu::Cpu;
-use crate::error::{Phrase, phrase};
 use crate::input::LineEnds;
 
 impl RecordFormat for Log {
@@ -83,10 +82,10 @@ impl RecordFormat for Log {
         names
     }
 
-    fn remedy(&self, record: &[u8]) -> Option<Phrase> {
+    fn remedy(&self, record: &[u8]) -> Option<String> {
         let (order, _) = self.time_settings()?.settled()?;
         let line = LineEnds::Cr.text(LineEnds::Cr.first_line(record));
         let is_misfit = self.time.as_ref()?.find(line)?.time.is_none();
-        is_misfit.then(|| phrase!("the first times of this file have the order {}", order.name()))
+        is_misfit.then(|| format!("the first times of this file have the order {}", order.name()))
     }
 }

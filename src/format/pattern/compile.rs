@@ -8,7 +8,7 @@ use regex_automata::util::syntax;
 use regex_syntax::hir::{Capture, Hir, HirKind};
 
 use super::labelled::Labelled;
-use crate::error::{Error, Phrase, Result, phrase, printable, quoted};
+use crate::error::{Error, Result, printable, quoted};
 use crate::memory::{KIB, MIB};
 
 /// The regex crate's own limit.
@@ -29,7 +29,7 @@ pub struct Compiled {
 
 /// It captures only the groups whose names are `wanted`. `flag` is what a message calls it.
 pub fn compile(text: &str, wanted: impl Fn(&str) -> bool, flag: &'static str) -> Result<Compiled> {
-    let wrong = || Error::usage(phrase!("{} {} cannot be used", Phrase::from(flag), quoted(text)));
+    let wrong = || Error::usage(format!("{} {} cannot be used", flag, quoted(text)));
     let too_large =
         || wrong().note("it is too large; repeat less, or start it with (?-u) for ASCII alone");
     let tree = syntax::parse_with(text, &syntax::Config::new().utf8(false)).map_err(|error| {

@@ -13,7 +13,7 @@ use self::latin::LatinTable;
 use super::definition::TextStyle;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::text::{self, TextKey};
-use crate::error::{Error, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::format::Value;
 use crate::format::text::decode;
 use crate::memory::{Buffer, KIB};
@@ -43,7 +43,7 @@ impl AlphaKey {
         options.strength =
             Some(if style.nocase { Strength::Secondary } else { Strength::Tertiary });
         let collator = CollatorBorrowed::try_new(preferences, options)
-            .map_err(|error| Error::usage(phrase!("--locale cannot be used: {}", error)))?;
+            .map_err(|error| Error::usage(format!("--locale cannot be used: {error}")))?;
         let latin = LatinTable::suits(&locale).then(|| Arc::new(LatinTable::new(&collator)));
         Ok(Self { collator: Arc::new(collator), latin, rest: TextKey(style) })
     }
@@ -112,7 +112,7 @@ fn parse_locale(name: &str) -> Result<Locale> {
         } else {
             "give its code, such as sv, pt-BR or de-u-co-phonebk"
         };
-        Error::usage(phrase!("--locale {} names no language", quoted(name))).note(remedy)
+        Error::usage(format!("--locale {} names no language", quoted(name))).note(remedy)
     })
 }
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::bgzf;
-use crate::error::{Error, Result, phrase};
+use crate::error::{Error, Result};
 use crate::memory::MIB;
 use crate::names::named;
 
@@ -49,7 +49,7 @@ impl Compression {
             return Ok(());
         }
         Err(Error::usage(format!("{self} has no level {level}"))
-            .note(phrase!("its --compress-level goes from 1, the fastest, to {}", highest)))
+            .note(format!("its --compress-level goes from 1, the fastest, to {highest}")))
     }
 
     pub(super) fn default_level(self) -> i32 {

@@ -7,7 +7,7 @@ use super::finding::Finding;
 use super::text_keys::{self, TextDates};
 use super::{formats, header, tiers, times, words};
 use crate::doubt::Doubt;
-use crate::error::{Error, Phrase, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::input::LineEnds;
 use crate::key::{Encoder, idle_flags};
 use crate::record::{Doubts, Location};
@@ -132,12 +132,12 @@ pub fn check_flags(keys: &Keys, doubts: &Doubts) -> Result<()> {
             "--locale" => "alpha",
             _ => "date",
         };
-        Error::usage(phrase!("no key has a use for {}", Phrase::join(idle, " or ")))
-            .note(phrase!("give a key its type, as in -k COLUMN:{}, or drop the flag", key_type))
+        Error::usage(format!("no key has a use for {}", idle.join(" or ")))
+            .note(format!("give a key its type, as in -k COLUMN:{key_type}, or drop the flag"))
     } else if let Some(pattern) = &keys.unused_extract {
         let group = pattern.group_names().next().unwrap_or_default();
-        Error::usage(phrase!("no key names a group of --extract {}", quoted(pattern.as_str())))
-            .note(phrase!("add -k {}, or drop the flag", quoted(group)))
+        Error::usage(format!("no key names a group of --extract {}", quoted(pattern.as_str())))
+            .note(format!("add -k {}, or drop the flag", quoted(group)))
     } else {
         return Ok(());
     };

@@ -1,6 +1,6 @@
 //! A doubt about a line of a sample, and the flags that its remedy may name.
 
-use crate::error::{Error, Phrase, acts_on_terminals, phrase};
+use crate::error::{Error, acts_on_terminals};
 use crate::table::sample::Sample;
 
 /// How many bytes of a line a pattern quotes.
@@ -13,19 +13,19 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(start: usize, cause: impl Into<Phrase>, remedy: impl Into<Phrase>) -> Self {
+    pub fn new(start: usize, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { start, why: Error::bad_input(cause).note(remedy) }
     }
 }
 
 /// The flag that keeps all before `end` on top.
-pub fn header_lines_flag(sample: &Sample, end: usize) -> Phrase {
+pub fn header_lines_flag(sample: &Sample, end: usize) -> String {
     let replaced = match sample.keys.order.header {
         Some(true) => " in place of --header",
         Some(false) => " in place of --no-header",
         None => "",
     };
-    phrase!("--header-lines {}{}", sample.lines_before(end), Phrase::from(replaced))
+    format!("--header-lines {}{}", sample.lines_before(end), replaced)
 }
 
 /// A pattern for lines that start as `line` does.

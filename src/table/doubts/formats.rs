@@ -1,7 +1,6 @@
 //! Doubts that another format, separator, quoting or line end is the right one.
 
 use super::finding::Finding;
-use crate::error::phrase;
 use crate::format::csv::Dialect;
 use crate::format::{Syntax, Value};
 use crate::input::LineEnds;
@@ -22,7 +21,7 @@ pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
         &*chosen.syntax, &*rival.syntax
     );
     let remedy =
-        phrase!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
+        format!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
     Some(Finding::new(chosen.records_start, cause, remedy))
 }
 

@@ -2,7 +2,6 @@
 
 use super::finding::{Finding, header_lines_flag, line_pattern};
 use super::formats::is_punctuation;
-use crate::error::phrase;
 use crate::format::Syntax;
 use crate::format::csv::Dialect;
 use crate::format::text::are_alike;
@@ -37,7 +36,7 @@ pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
     }
     let cause =
         "this line was taken for the header, but lines above it look like rows of the table";
-    let remedy = phrase!(
+    let remedy = format!(
         "a key names a column, not a value (tiers are COLUMN=A,B); if this is the header, use {}",
         header_lines_flag(sample, header.span.end)
     );
@@ -91,7 +90,7 @@ pub fn commented_rows(sample: &Sample, layout: &Layout) -> Option<Finding> {
         return None;
     }
     let cause = "the first lines were kept on top as comments, but they look like records";
-    let remedy = phrase!("to sort them too, use {}", header_lines_flag(sample, 0));
+    let remedy = format!("to sort them too, use {}", header_lines_flag(sample, 0));
     Some(Finding::new(0, cause, remedy))
 }
 
@@ -117,7 +116,7 @@ pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
         end = rows[at].span.end;
     }
     let cause = format!("the first record looks like {what}");
-    let remedy = phrase!("to keep it on top, use {}", header_lines_flag(sample, end));
+    let remedy = format!("to keep it on top, use {}", header_lines_flag(sample, end));
     Some(Finding::new(first.span.start, cause, remedy))
 }
 
@@ -217,7 +216,7 @@ pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
             let cause =
                 "this row looks like the header of another table, and was sorted like the rest";
             let pattern = line_pattern(sample.line_at(row.span.start));
-            let remedy = phrase!("to leave that table as it is, add --footer-start '{}'", pattern);
+            let remedy = format!("to leave that table as it is, add --footer-start '{pattern}'");
             return Some(Finding::new(row.span.start, cause, remedy));
         }
     }

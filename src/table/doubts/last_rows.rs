@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use super::finding::{label_pattern, line_pattern};
 use super::header::is_rule;
 use crate::doubt::Doubt;
-use crate::error::{Error, Phrase, Result, phrase};
+use crate::error::{Error, Result};
 use crate::format::text::fold;
 use crate::format::{Cells, Next, Syntax, Wanted, words};
 use crate::input::LineEnds;
@@ -167,13 +167,10 @@ impl LastRows {
     }
 
     /// What to do about an invalid record, if it looks like a total or a note.
-    pub fn remedy(&self, bytes: &[u8], line: &[u8], cells: &impl Cells) -> Option<Phrase> {
+    pub fn remedy(&self, bytes: &[u8], line: &[u8], cells: &impl Cells) -> Option<String> {
         let kind = RowKind::of(bytes, line, cells, self.has_columns);
         let RowKind::Footer(pattern) = kind else { return None };
-        Some(phrase!(
-            "if this is a total or a note, keep it last with --footer-start '{}'",
-            pattern
-        ))
+        Some(format!("if this is a total or a note, keep it last with --footer-start '{pattern}'"))
     }
 
     /// Takes in the lines after the last ordinary record of `chunk`, which has been scanned. No
@@ -238,7 +235,7 @@ impl LastRows {
         } else {
             "the records from here on look like totals or notes, and were sorted like the rest"
         };
-        let remedy = phrase!("to keep it last, add --footer-start '{}'", pattern);
+        let remedy = format!("to keep it last, add --footer-start '{pattern}'");
         self.doubts.raise(Doubt::TotalRow, Some(location), Error::bad_input(cause).note(remedy))
     }
 

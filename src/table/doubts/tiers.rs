@@ -1,7 +1,7 @@
 //! Signs that tiers miss their values by mistake, and not because it was a quiet day.
 
 use super::finding::Finding;
-use crate::error::{Phrase, phrase, quoted};
+use crate::error::quoted;
 use crate::format::log::{self, Levels, is_level_name};
 use crate::format::text::{decode, fold};
 use crate::key::Tiers;
@@ -29,7 +29,7 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<F
         }
         values.push((row.span.start, value));
     }
-    let finding = |start, sign: String, remedy: Phrase| {
+    let finding = |start, sign: String, remedy: String| {
         let cause = format!("no record is in a listed tier, though {sign}");
         Finding::new(start, cause, remedy)
     };
@@ -58,7 +58,7 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<F
         Some(header) => quoted(header.names.get(column)),
         None => (column + 1).to_string(),
     };
-    Some(finding(values.first()?.0, sign, phrase!("if so, give the column {}", name)))
+    Some(finding(values.first()?.0, sign, format!("if so, give the column {name}")))
 }
 
 fn is_wrapped_tier(value: &[u8], tiers: &Tiers) -> bool {

@@ -2,7 +2,7 @@
 
 use super::finding::Finding;
 use crate::doubt::Doubt;
-use crate::error::{Error, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::key::Encoder;
 use crate::record::{Doubts, Location};
 use crate::table::detect::Layout;
@@ -38,10 +38,10 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
             let cause = format!("the date in {name} stops short of the {} after it", quoted(rest));
             let remedy = match &layout.header {
                 Some(header) => {
-                    phrase!("add {} as the next key", quoted(header.names.get(column + 1)))
+                    format!("add {} as the next key", quoted(header.names.get(column + 1)))
                 }
                 None => {
-                    phrase!("in a log, -k time:date takes the whole time; or add -k {}", column + 2)
+                    format!("in a log, -k time:date takes the whole time; or add -k {}", column + 2)
                 }
             };
             return Some(Finding::new(start, cause, remedy));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::finding::{Finding, header_lines_flag};
-use crate::error::{Error, Phrase, phrase};
+use crate::error::Error;
 use crate::format::Cells;
 use crate::key::number::is_any_number;
 use crate::table::detect::Layout;
@@ -16,7 +16,7 @@ pub struct Headings {
     places: Vec<(usize, Range<usize>)>,
     wider_rows: WiderRows,
     /// The flag that keeps the header on top where no key names it.
-    header_lines: Phrase,
+    header_lines: String,
 }
 
 /// What to make of a row with more words than the header.
@@ -84,10 +84,9 @@ impl Headings {
         let cause = format!(
             "the row has {how} words than the header, and its key is not under the column's name"
         );
-        let remedy = phrase!(
+        let remedy = format!(
             "if N characters stand before the column, use -k key --extract {} {}",
-            r"'^.{N}\s*(?<key>\S+)'",
-            self.header_lines
+            r"'^.{N}\s*(?<key>\S+)'", self.header_lines
         );
         Error::bad_input(cause)
             .note("a cell that is empty or has spaces shifts the rest")
@@ -112,7 +111,7 @@ pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Finding> {
     }
     let column = layout.sources.iter().find_map(|source| source.column())?;
     let cause = "every row has one word more than the header, as if the first were the row's name";
-    let remedy = phrase!("if so, give the column by number: --header -k {}", column + 2);
+    let remedy = format!("if so, give the column by number: --header -k {}", column + 2);
     Some(Finding::new(first.span.start, cause, remedy))
 }
 

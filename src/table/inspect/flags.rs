@@ -1,7 +1,6 @@
 //! The flags that leave nothing about a file to detection.
 
-use crate::doubt::Doubt;
-use crate::error::{Wording, printable};
+use crate::error::printable;
 use crate::format::Syntax;
 use crate::key::Encoder;
 use crate::table::detect::Layout;
@@ -10,7 +9,7 @@ use crate::table::sample::Sample;
 /// `encoders` have their decimal marks decided.
 pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String> {
     let order = &sample.keys.order;
-    let mut flags = vec![layout.syntax.flags().worded(Wording::Flags)];
+    let mut flags = vec![layout.syntax.flags()];
     let character = |byte: u8| String::from(char::from(byte));
     let given = [
         ("--quote", order.quote.map(character)),
@@ -52,17 +51,6 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
         flags.push(format!("--date-format {}", for_a_shell(pattern)));
     }
     flags
-}
-
-/// Whether `flags` leave no room for `doubt`.
-pub fn settle(flags: &[String], doubt: Doubt) -> bool {
-    let has = |start: &str| flags.iter().any(|flag| flag.starts_with(start));
-    match doubt {
-        Doubt::AmbiguousFormat => !has("--format log"),
-        Doubt::MultilineCells => true,
-        Doubt::RowsAboveHeader | Doubt::ExtraHeader => has("--header-lines"),
-        _ => false,
-    }
 }
 
 fn for_a_shell(text: &str) -> String {

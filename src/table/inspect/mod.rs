@@ -7,7 +7,6 @@ use super::detect::Layout;
 use super::planner::Planner;
 use super::sample::Sample;
 use super::{Emit, Table};
-use crate::doubt::Doubt;
 use crate::error::Result;
 use crate::input::{BYTE_ORDER_MARK, Opener, Source};
 use crate::record::Doubts;
@@ -15,19 +14,10 @@ use crate::record::Doubts;
 pub struct Description {
     /// Labelled lines, for people.
     pub lines: Vec<(&'static str, String)>,
-    flags: Vec<String>,
+    /// The flags that repeat this reading.
+    pub flags: Vec<String>,
     /// The sample as a file of its own: it ends with a whole record.
     pub sample: Vec<u8>,
-}
-
-impl Description {
-    /// The flags under which the file gives the same output, and none of `doubts`.
-    pub fn flags(&self, doubts: &[Doubt]) -> String {
-        let mut flags = self.flags.clone();
-        let unpinned = doubts.iter().filter(|&&doubt| !flags::settle(&self.flags, doubt));
-        flags.extend(unpinned.map(|doubt| format!("--allow {doubt}")));
-        flags.join(" ")
-    }
 }
 
 impl Table {

@@ -1,7 +1,7 @@
 //! Which columns hold a list's names and tiers.
 
 use super::header::{NAME, columns_called, dialects};
-use crate::error::{Error, Phrase, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::format::{Column, Syntax};
 use crate::table::{Layout, MAX_CELLS, Names, Row, Sample, missing_column};
 use crate::task::rules::{ListRules, is_record, is_tier};
@@ -39,7 +39,7 @@ fn parse(text: &str, flag: &'static str) -> Result<Column> {
     }
     match name.parse::<usize>() {
         Ok(number @ 1..MAX_CELLS) => Ok(Column { name, index: Some(number - 1) }),
-        _ => Err(Error::usage(phrase!("{} {} is not a column", Phrase::from(flag), quoted(text)))
+        _ => Err(Error::usage(format!("{} {} is not a column", flag, quoted(text)))
             .note("give a column's name, or a number from 1")),
     }
 }
@@ -84,9 +84,8 @@ pub fn find<R: ListRules>(
         None => tier_column::<R>(&count_tiers::<R>(layout.records(sample), name), names)?,
     };
     if name == tier {
-        let cause = phrase!("{} cannot hold both name and {}", describe(name, names), R::TIER);
-        return Err(Error::usage(cause)
-            .note(phrase!("--name and {} take different columns", Phrase::from(flag))));
+        let cause = format!("{} cannot hold both name and {}", describe(name, names), R::TIER);
+        return Err(Error::usage(cause).note(format!("--name and {flag} take different columns")));
     }
     Ok(Some([name, tier]))
 }
@@ -113,15 +112,15 @@ fn look_up(column: &Column, names: Option<&Names>, flag: &'static str) -> Result
     let Some(names) = names else {
         return column.index.ok_or_else(|| {
             Error::bad_input(format!("the file has no header with {column}"))
-                .note(phrase!("for such a file, {} takes the column's number", Phrase::from(flag)))
+                .note(format!("for such a file, {flag} takes the column's number"))
         });
     };
     if let Some(index) = column.index {
         if index >= names.len() {
-            return Err(Error::bad_input(format!("there is no {column}")).note(phrase!(
+            return Err(Error::bad_input(format!("there is no {column}")).note(format!(
                 "the header has {} cells; correct {}",
                 names.len(),
-                Phrase::from(flag)
+                flag
             )));
         }
         return Ok(index);
@@ -131,7 +130,7 @@ fn look_up(column: &Column, names: Option<&Names>, flag: &'static str) -> Result
         [index] => Ok(index),
         [a, b, ..] => {
             Err(Error::bad_input(format!("{column} could be column {} or {}", a + 1, b + 1))
-                .note(phrase!("{} takes its number too", Phrase::from(flag))))
+                .note(format!("{flag} takes its number too")))
         }
     }
 }
@@ -170,5 +169,5 @@ fn tier_column<R: ListRules>(counts: &[usize], names: Option<&Names>) -> Result<
         }
     };
     Err(Error::bad_input(cause)
-        .note(phrase!("say which column holds it with {} COLUMN", Phrase::from(R::TIER_FLAG))))
+        .note(format!("say which column holds it with {} COLUMN", R::TIER_FLAG)))
 }

@@ -1,7 +1,7 @@
 //! The doubt that a table is being read as a plain list, with its other cells in the names.
 
 use crate::cpu::Cpu;
-use crate::error::{Error, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::format::csv::{Dialect, Reader, unquoted};
 use crate::format::{Cells, RecordReader, Wanted};
 use crate::input::{LineEnds, Source};
@@ -41,10 +41,10 @@ pub fn find<R: ListRules>(
     };
     let remedy = match (extra, heading) {
         (Extra::Number, _) => {
-            phrase!("remove the numbers, or give the {} a cell of its own and use --name", R::TIER)
+            format!("remove the numbers, or give the {} a cell of its own and use --name", R::TIER)
         }
         (Extra::Cells, Some(header)) => {
-            phrase!("no header here has {}; for such a file, --name takes a number", quoted(header))
+            format!("no header here has {}; for such a file, --name takes a number", quoted(header))
         }
         (Extra::Cells, None) => "to take one column as the name, add --name with its number".into(),
     };

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::preamble::{ListPreamble, count_in};
 use crate::cpu::{Cpu, Kernel, Vectors};
-use crate::error::{Error, Phrase, Result};
+use crate::error::{Error, Result};
 use crate::format::csv::unquoted;
 use crate::format::line::{Line, LineFeeds};
 use crate::input::{Boundaries, LineEnds};
@@ -19,7 +19,7 @@ pub struct LineScanner<R> {
     pub preamble: ListPreamble,
     pub is_pasted: bool,
     /// For the first invalid record, if that is the file's first line.
-    pub remedy: Option<Phrase>,
+    pub remedy: Option<String>,
 }
 
 impl<R: ListRules> Boundaries for LineScanner<R> {

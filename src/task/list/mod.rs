@@ -19,7 +19,7 @@ use table::RowScanner;
 use super::rules::{ListRules, is_record};
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
-use crate::error::{Error, Phrase, Result, phrase, quoted};
+use crate::error::{Error, Result, quoted};
 use crate::input::{LineEnds, Opener, Source};
 use crate::record::{Doubts, Location, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
@@ -116,17 +116,17 @@ impl<R: ListRules> ListTask<R> {
     }
 
     /// For the message about a first line that is invalid, and so may be a title or a header.
-    fn remedy_for_start(&self) -> Phrase {
+    fn remedy_for_start(&self) -> String {
         let columns = match &self.given.name {
             None => {
                 "for a table with no column called \"name\", add --name with a column's name or number".into()
             }
             Some(column) if column.index.is_none() => {
-                phrase!("no header above the records has a column {}", quoted(&column.name))
+                format!("no header above the records has a column {}", quoted(&column.name))
             }
-            Some(column) => phrase!("no row has a {} in a cell apart from {}", R::TIER, column),
+            Some(column) => format!("no row has a {} in a cell apart from {}", R::TIER, column),
         };
-        phrase!("{}; --skip N drops N lines that are not records", columns)
+        format!("{columns}; --skip N drops N lines that are not records")
     }
 }
 
@@ -192,11 +192,9 @@ impl<R: ListRules> Task for ListTask<R> {
         if self.has_table || self.has_given_header || report.records == 0 {
             return Ok(());
         }
-        let why = Error::usage(phrase!(
-            "{} had no effect: no input was read as a table",
-            Phrase::from(flag)
-        ))
-        .note("a table needs a header with the column of names, or that column's number in --name");
+        let why = Error::usage(format!("{flag} had no effect: no input was read as a table")).note(
+            "a table needs a header with the column of names, or that column's number in --name",
+        );
         self.doubts.raise(Doubt::UnusedFlag, None, why)
     }
 }

@@ -6,7 +6,7 @@ use super::columns::{self, GivenColumns, describe};
 use super::header::Header;
 use super::preamble::ListPreamble;
 use crate::cpu::Cpu;
-use crate::error::{Error, LazyError, Phrase, Result, phrase};
+use crate::error::{Error, LazyError, Result};
 use crate::format::Cells;
 use crate::format::csv::RowCells;
 use crate::input::{Boundaries, Opener, Source};
@@ -20,7 +20,7 @@ pub struct RowScanner<R> {
     name: usize,
     tier: usize,
     /// For the message about an invalid row: which cells were read.
-    columns_note: Phrase,
+    columns_note: String,
     pub preamble: ListPreamble,
 }
 
@@ -46,11 +46,10 @@ impl<R: ListRules> RowScanner<R> {
         };
         let [names_in, tiers_in] = [name, tier].map(|column| describe(column, names));
         let mut columns_note =
-            phrase!("the name was read from {}, and the {} from {}", names_in, R::TIER, tiers_in);
+            format!("the name was read from {}, and the {} from {}", names_in, R::TIER, tiers_in);
         if names.is_none() {
-            columns_note = phrase!(
-                "{}; if this row is a header, give --name the column's name in place of its number",
-                columns_note
+            columns_note = format!(
+                "{columns_note}; if this row is a header, give --name the column's name in place of its number"
             );
         }
         source.consume(layout.records_start);

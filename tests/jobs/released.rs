@@ -1,9 +1,4 @@
-//! What users have built on, and stored with, a released version.
-
-#[allow(deprecated)]
-mod api_0_1;
-mod api_0_1_1;
-mod api_0_1_2;
+//! What users have stored with a released version.
 
 use tiersort::{Input, Options, Order, Output};
 
