@@ -3,22 +3,33 @@
 use std::ops::RangeInclusive;
 
 use super::banner;
-use crate::format::{Next, RecordFormat, RecordReader, Wanted};
+use super::scanner::TableScanner;
+use crate::format::{Next, RecordFormat, RecordReader, Wanted, with_format};
 use crate::key::SHORT_KEY_ROOM;
-use crate::record::Items;
+use crate::record::{Items, Window};
 use crate::table::plan::FilePlan;
 use crate::table::source::Extractor;
 
-/// The first keys of the window's records, if the file is in order by the window's column. A
-/// footer would be past them, so a file that may have one is read whole.
-pub fn sought(plan: &FilePlan) -> Option<RangeInclusive<Vec<u8>>> {
-    let first = &plan.encoders[0];
-    let may_seek = plan.emit.is_sorted && first.is_date() && plan.footer_start.is_none();
-    Some(plan.keys.window.as_ref().filter(|_| may_seek)?.keys(first))
+impl Window for TableScanner {
+    fn keys(&self) -> &RangeInclusive<Vec<u8>> {
+        self.sought.as_ref().expect("only then is it a window")
+    }
+
+    fn scan_first_keys(&self, records: &[u8], list: &mut Items) {
+        with_format!(&self.plan.syntax, format => {
+            scan(&self.plan, format, self.wanted(), records, list)
+        })
+    }
+
+    fn shows_records(&self, bytes: &[u8]) -> bool {
+        let Some(dialect) = self.plan.syntax.dialect() else { return true };
+        let marks = [dialect.quoting.then_some(dialect.quote), dialect.escape];
+        !marks.into_iter().flatten().any(|mark| bytes.contains(&mark))
+    }
 }
 
 /// Adds to `list` the first key of each record that has a time there.
-pub fn scan(
+fn scan(
     plan: &FilePlan,
     format: &impl RecordFormat,
     wanted: Wanted,

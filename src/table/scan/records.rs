@@ -1,0 +1,70 @@
+//! The loop over the records of a format that has no separator: lines, words, logs and JSON Lines.
+
+use std::ops::Range;
+
+use super::encoder::RowEncoder;
+use super::{fast_records, fast_rows};
+use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
+use crate::format::{Next, RecordFormat, RecordReader, Wanted};
+use crate::record::ChunkError;
+
+/// Takes the records from `start` on. It is compiled once for each format, so that nothing is
+/// dispatched for each record.
+#[inline(never)]
+pub fn scan_records(
+    format: &impl RecordFormat,
+    wanted: Wanted,
+    mut start: usize,
+    encoder: &mut RowEncoder,
+) -> Result<(), ChunkError> {
+    let (chunk, ends) = (encoder.chunk, wanted.ends);
+    let mut reader = format.reader(wanted);
+    let has_fast_path = fast_rows::is_possible(encoder);
+    let mut midnight = encoder.plan.midnight.clone();
+    // As many for each record, since a count that varies would be mispredicted.
+    let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
+    let count_lines = |lines: Range<usize>| ends.count(&chunk[lines]);
+    let mut lines = encoder.output.counts.lines.unwrap_or_else(|| count_lines(0..start));
+    while start < chunk.len() {
+        for line in 0..prefetched_lines {
+            prefetch(chunk, start + AHEAD + line * CACHE_LINE);
+        }
+        start = match reader.read(chunk, start)? {
+            Next::Record { end } => {
+                lines += if reader.is_one_line(end) && end < chunk.len() {
+                    1
+                } else {
+                    count_lines(start..end)
+                };
+                if encoder.chooses(start..end, &reader)?
+                    && (!has_fast_path
+                        || fast_records::take(encoder, start..end, &reader).is_none())
+                {
+                    encoder.take(start..end, &reader)?;
+                }
+                while let Some((doubt, why)) = reader.take_doubt() {
+                    encoder.output.doubt(doubt, start..start, || why);
+                }
+                if let Some(midnight) = &mut midnight {
+                    midnight.take(chunk, start, &reader, encoder.output);
+                }
+                end
+            }
+            Next::Blank { end } => {
+                lines += count_lines(start..end);
+                encoder.output.counts.dropped += 1;
+                end
+            }
+            Next::Invalid { end, why } => {
+                lines += count_lines(start..end);
+                encoder.reject(start..end, || why)?;
+                end
+            }
+        };
+    }
+    encoder.output.counts.lines = Some(lines);
+    if let Some(midnight) = midnight {
+        midnight.finish(encoder.output);
+    }
+    Ok(())
+}

@@ -1,0 +1,137 @@
+//! The scan of one chunk: choosing its loop, and what is done before and after that.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::encoder::RowEncoder;
+use super::records::scan_records;
+use super::{banner, fast_lines, separated};
+use crate::cpu::Cpu;
+use crate::error::{Error, Result};
+use crate::format::{Wanted, with_format};
+use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window};
+use crate::table::doubts::LastRows;
+use crate::table::labels::Labels;
+use crate::table::plan::FilePlan;
+
+/// What one more key can add to a tiny record.
+const KEY_GROWTH: usize = 16;
+
+pub struct TableScanner {
+    pub plan: FilePlan,
+    pub cpu: Cpu,
+    /// Present if a merge may pass over the records with other first keys.
+    pub(super) sought: Option<RangeInclusive<Vec<u8>>>,
+}
+
+impl TableScanner {
+    pub fn new(plan: FilePlan, cpu: Cpu) -> Self {
+        Self { sought: sought(&plan), plan, cpu }
+    }
+
+    /// Counts the records with only empty keys, among the last `count` of `list`.
+    fn count_empty_keys(&self, list: &Items, count: usize) {
+        let Some(empty) = &self.plan.keys.empty_key else { return };
+        let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
+        let keys = list.starts[list.starts.len() - count..].iter().map(key);
+        let found = keys.filter(|key| key.first() == empty.first() && key.starts_with(empty));
+        self.plan.seen.empty_keys.fetch_add(found.count() as u64, Relaxed);
+    }
+
+    pub(super) fn wanted(&self) -> Wanted<'_> {
+        let plan = &self.plan;
+        let columns = &plan.keys.columns;
+        Wanted { ends: plan.ends, columns, cells: plan.cells_needed(), cpu: self.cpu }
+    }
+}
+
+impl Scanner for TableScanner {
+    fn window(&self) -> Option<&dyn Window> {
+        self.sought.is_some().then_some(self)
+    }
+
+    fn swells_past(&self, chunk: &[u8], limit: usize) -> Option<usize> {
+        let plan = &self.plan;
+        let prefix_len = plan.prefix.as_ref().map_or(0, Vec::len);
+        let size = |lines: usize| chunk.len() * plan.keys.most_on_a_byte + lines * prefix_len;
+        // Counting is done on one thread, so only where it could matter.
+        let lines =
+            if prefix_len > 0 && size(chunk.len()) > limit { plan.ends.count(chunk) } else { 0 };
+        Some(size(lines as usize)).filter(|&size| size > limit)
+    }
+
+    fn growth(&self) -> usize {
+        let plan = &self.plan;
+        plan.labels.as_ref().map_or(0, Labels::growth)
+            + plan.prefix.as_ref().map_or(0, |prefix| 2 * prefix.len())
+            + KEY_GROWTH * plan.keys.len().saturating_sub(2)
+    }
+
+    fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
+        let plan = &self.plan;
+        let banner_len = banner::len(plan, chunk).unwrap_or(0);
+        let mut encoder = RowEncoder::new(plan, chunk, output, self.cpu.plain);
+        encoder.check_banner(banner_len)?;
+        let scanned = match plan.syntax.dialect() {
+            Some(dialect) => separated::scan(dialect, self.wanted(), &mut encoder),
+            None => {
+                let start = banner_len.max(fast_lines::take(&mut encoder, self.cpu));
+                with_format!(&plan.syntax, format => {
+                    scan_records(format, self.wanted(), start, &mut encoder)
+                })
+            }
+        };
+        let chosen_end = encoder.chooser.map_or(chunk.len(), |chooser| chooser.chosen_end);
+        if let Target::Items(list) = &output.target
+            && plan.emit.drops_repeats
+        {
+            self.count_empty_keys(list, (output.counts.records - output.counts.left_out) as usize);
+        }
+        if banner_len > 0 {
+            banner::join(plan, chunk, banner_len, output);
+        }
+        if let Err(ChunkError { text, mut error }) = scanned {
+            error = plan.syntax.cited_in(error);
+            if let Some(remedy) = plan.remedy {
+                error = error.note(remedy);
+            }
+            return Err(ChunkError { text, error });
+        }
+        let is_outside_quotes = |start| self.is_outside_quotes(chunk, start);
+        if let Some(last_rows) = &plan.last_rows {
+            last_rows.follow(
+                chunk,
+                &plan.syntax,
+                self.wanted(),
+                is_outside_quotes,
+                chosen_end,
+                output,
+            );
+        }
+        Ok(())
+    }
+
+    fn scan_footer(&self, part: &[u8], output: &mut ScanOutput) {
+        self.plan.checks.check_footer(part, output);
+    }
+
+    fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
+        let error = self.plan.checks.explain_length(bytes, error);
+        match self.plan.syntax.dialect() {
+            Some(dialect) => dialect.explain_length(bytes, self.plan.ends, error),
+            None => ChunkError::new(0..0, error),
+        }
+    }
+
+    fn close(&self, _records: u64) -> Result<()> {
+        self.plan.last_rows.as_ref().map_or(Ok(()), LastRows::close)
+    }
+}
+
+/// The first keys of the window's records, if the file is in order by the window's column. A
+/// footer would be past them, so a file that may have one is read whole.
+fn sought(plan: &FilePlan) -> Option<RangeInclusive<Vec<u8>>> {
+    let first = &plan.encoders[0];
+    let may_seek = plan.emit.is_sorted && first.is_date() && plan.footer_start.is_none();
+    Some(plan.keys.window.as_ref().filter(|_| may_seek)?.keys(first))
+}
