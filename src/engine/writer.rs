@@ -86,10 +86,6 @@ impl<'a> RecordWriter<'a> {
         self.parts.is_some()
     }
 
-    pub fn writes_in_parallel(&self) -> bool {
-        self.output.destination.writes_in_parallel()
-    }
-
     pub fn begin(&mut self, preamble: Preamble) -> Result<()> {
         if let Some(parts) = &mut self.parts {
             parts.begin(&preamble);

@@ -2,7 +2,6 @@
 //!
 //! The tests call them with seeded input, and the fuzzer with its own. No release build has them.
 
-mod deflate;
 mod detection;
 mod escapes;
 mod keys;
@@ -14,7 +13,6 @@ mod tasks;
 mod times;
 mod values;
 
-pub use deflate::deflate;
 pub use detection::detection;
 pub use escapes::escapes;
 pub use keys::keys;

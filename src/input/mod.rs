@@ -19,8 +19,6 @@ use std::path::{Path, PathBuf};
 pub use ahead::ReadAhead;
 pub use chunk::{Chunk, PinnedChunk};
 pub use cut::{Boundaries, Cut};
-#[cfg(feature = "testing")]
-pub use decode::Inflater;
 #[cfg(any(test, feature = "testing"))]
 pub use decode::is_text;
 pub use line_ends::LineEnds;

@@ -211,7 +211,7 @@ impl<'a, 'o> Job<'a, 'o> {
         monitor.begin(Phase::Reading, total);
 
         let temp_dir = options.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
-        let spill = SpillArea::new(temp_dir, options.map_files, options.hooks.spill_quota);
+        let spill = SpillArea::new(temp_dir, options.hooks.spill_quota);
         let engine = Engine { budget: opener.budget.clone(), monitor, spill, selection };
         let footers =
             footers.unwrap_or_else(|| Footers::kept(&engine.budget, engine.spill.writer()));

@@ -40,7 +40,7 @@ impl Job<'_, '_> {
         // failure of the caller's own writer is the caller's to judge.
         let outlives_reader = self.side_files().next().is_some() && !output.is_writer();
         let sink = Sink::open(output, compressors, &self.monitor)?;
-        Ok(sink.mapping(self.options.map_files).outliving_reader(outlives_reader))
+        Ok(sink.outliving_reader(outlives_reader))
     }
 
     /// The compressors of the records, if they are to be compressed in `format`.

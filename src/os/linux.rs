@@ -36,7 +36,7 @@ pub fn widen_pipe(file: &File) {
 }
 
 /// Whether to [`claim`] space in this regular file before writing it. Only on ext4: there it halves
-/// the cost of a write, and claimed space cannot run out under a mapping.
+/// the cost of a write.
 pub fn gains_by_claiming(file: &File) -> bool {
     const EXT4: i128 = 0xef53;
     rustix::fs::fstatfs(file).is_ok_and(|system| i128::from(system.f_type) == EXT4)
@@ -46,14 +46,4 @@ pub fn gains_by_claiming(file: &File) -> bool {
 /// Sets disk space aside, and leaves the file's length alone. A failure is left to the write.
 pub fn claim(file: &File, start: u64, len: u64) {
     let _ = rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, start, len);
-}
-
-/// Like [`claim`], but the file grows to take in the range. False if it could not.
-pub fn lengthen(file: &File, start: u64, len: u64) -> bool {
-    rustix::fs::fallocate(file, FallocateFlags::empty(), start, len).is_ok()
-}
-
-/// A shell opens its redirections for writing only, which is not enough for a mapping.
-pub fn reopen_for_mapping(file: &File) -> Option<File> {
-    File::options().read(true).write(true).open(proc_path(file)).ok()
 }

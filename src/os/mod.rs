@@ -18,8 +18,7 @@ pub use descriptor::{Descriptor, folder_of, follow_links};
 pub use limits::{budget_ceiling, memory_limit};
 #[cfg(target_os = "linux")]
 pub use linux::{
-    claim, create_nameless, gains_by_claiming, give_name, lengthen, reopen_for_mapping,
-    sync_file_system, widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, sync_file_system, widen_pipe,
 };
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable::copy_attributes;
@@ -31,8 +30,8 @@ pub use portable::{
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
-    claim, create_nameless, gains_by_claiming, give_name, lengthen, obstacle_to_rename,
-    reopen_for_mapping, sync_file_system, widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, obstacle_to_rename, sync_file_system,
+    widen_pipe,
 };
 #[cfg(not(any(unix, windows)))]
 pub use portable::{duplicate, identity_at, identity_of, installed_memory};

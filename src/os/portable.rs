@@ -42,14 +42,6 @@ pub fn gains_by_claiming(_file: &File) -> bool {
 
 pub fn claim(_file: &File, _start: u64, _len: u64) {}
 
-pub fn lengthen(_file: &File, _start: u64, _len: u64) -> bool {
-    false
-}
-
-pub fn reopen_for_mapping(_file: &File) -> Option<File> {
-    None
-}
-
 pub fn widen_pipe(_file: &File) {}
 
 pub fn copy_attributes(_from: &Path, _to: &File) -> io::Result<()> {

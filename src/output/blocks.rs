@@ -1,11 +1,9 @@
 //! Writing in whole, aligned blocks, which the system caches in large pages at far less cost.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, IoSlice, Seek, Write};
 use std::sync::Arc;
 
-use super::mapped::{self, MappableFile};
-use super::parts::Parts;
 use crate::memory::KIB;
 use crate::os;
 
@@ -18,7 +16,6 @@ pub struct BlockWriter<'a> {
     writer: Box<dyn Write + Send + 'a>,
     /// The file behind `writer`, if it is one that gains by having its space claimed first.
     claimable: Option<Arc<File>>,
-    pub may_map: bool,
     block: u64,
     held_back: Vec<u8>,
     /// Where `held_back` belongs, and where the first byte did.
@@ -31,7 +28,6 @@ impl<'a> BlockWriter<'a> {
         Self {
             writer,
             claimable: None,
-            may_map: false,
             block: STREAM_BLOCK,
             held_back: Vec::new(),
             position: 0,
@@ -57,50 +53,58 @@ impl<'a> BlockWriter<'a> {
         self.position - self.start + self.held_back.len() as u64
     }
 
-    pub fn writes_in_parallel(&self) -> bool {
-        self.may_map && self.claimable.is_some()
-    }
-
     pub fn write_parts(&mut self, parts: &[&[u8]]) -> io::Result<()> {
-        let len = self.held_back.len() + parts.iter().map(|part| part.len()).sum::<usize>();
-        // A single part comes from `parallel::ordered`, whose other threads are busy or waiting.
-        let in_parallel = self.may_map && parts.len() > 1 && mapped::is_worthwhile(len as u64);
-        let block = if in_parallel { mapped::SEGMENT } else { self.block };
-        let last_boundary = (self.position + len as u64) / block * block;
-        let from_parts = last_boundary.saturating_sub(self.position + self.held_back.len() as u64);
-        if from_parts > 0 {
-            self.pass_on(parts, from_parts, in_parallel)?;
+        let start = self.position + self.held_back.len() as u64;
+        let end = start + parts.iter().map(|part| part.len() as u64).sum::<u64>();
+        let mut passed = (end / self.block * self.block).saturating_sub(start) as usize;
+        if passed > 0 {
+            self.pass_on(parts, passed)?;
         }
-        let rest = Parts::new(parts.iter().copied());
-        for slice in rest.slices(from_parts..rest.len()) {
-            self.held_back.extend_from_slice(slice);
+        for part in parts {
+            self.held_back.extend_from_slice(split_within(part, &mut passed).1);
         }
         Ok(())
     }
 
     /// Writes what is held back, and then so many bytes `from_parts`.
-    fn pass_on(&mut self, parts: &[&[u8]], from_parts: u64, in_parallel: bool) -> io::Result<()> {
-        let all = Parts::new([&self.held_back[..]].into_iter().chain(parts.iter().copied()));
-        let len = self.held_back.len() as u64 + from_parts;
-        let claimable = self.claimable.as_deref();
-        let written = match claimable.filter(|_| in_parallel).and_then(MappableFile::reopen) {
-            Some(file) => file.write(&all, len),
-            None => {
-                if let Some(file) = claimable {
-                    os::claim(file, self.position, len);
-                }
-                all.write(0..len, &mut self.writer)
-            }
-        };
+    fn pass_on(&mut self, parts: &[&[u8]], mut from_parts: usize) -> io::Result<()> {
+        let len = (self.held_back.len() + from_parts) as u64;
+        let heads = parts.iter().map(|part| split_within(part, &mut from_parts).0);
+        if let Some(file) = &self.claimable {
+            os::claim(file, self.position, len);
+        }
+        let written = write_all([&self.held_back[..]].into_iter().chain(heads), &mut self.writer);
         self.position += len;
         self.held_back.clear();
         if written.is_err()
-            && let Some(file) = claimable
+            && let Some(file) = &self.claimable
         {
             release_claims(file);
         }
         written
     }
+}
+
+/// Splits `part` after at most `left` bytes, and takes those off `left`.
+fn split_within<'p>(part: &'p [u8], left: &mut usize) -> (&'p [u8], &'p [u8]) {
+    let len = part.len().min(*left);
+    *left -= len;
+    part.split_at(len)
+}
+
+/// Writes `parts` without joining them first.
+fn write_all<'p>(parts: impl Iterator<Item = &'p [u8]>, mut writer: impl Write) -> io::Result<()> {
+    let mut slices: Vec<_> = parts.filter(|part| !part.is_empty()).map(IoSlice::new).collect();
+    let mut left = &mut slices[..];
+    while !left.is_empty() {
+        match writer.write_vectored(left) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(written) => IoSlice::advance_slices(&mut left, written),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }
 
 /// Space that was claimed past the end would stay taken, unseen.
@@ -124,7 +128,7 @@ impl Write for BlockWriter<'_> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.pass_on(&[], 0, false)?;
+        self.pass_on(&[], 0)?;
         self.writer.flush()
     }
 }
@@ -137,7 +141,6 @@ mod tests {
     #[test]
     fn it_leaves_a_file_as_plain_writes_would() {
         let mut rng = fastrand::Rng::with_seed(11);
-        let pool = crate::parallel::pool(3).unwrap();
         for appending in [false, true] {
             let mut named = tempfile::NamedTempFile::new().unwrap();
             named.write_all(b"before").unwrap();
@@ -147,12 +150,11 @@ mod tests {
             };
             let file = Arc::new(file);
             let mut writer = BlockWriter::to_file(file.clone());
-            writer.may_map = true;
             let mut expected = b"before".to_vec();
             for (count, longest) in [(3, 9), (1, MIB), (40, MIB), (1, 9), (5, 99_999), (30, MIB)] {
                 let parts: Vec<_> = (0..count).map(|n| vec![n; rng.usize(..longest)]).collect();
                 let slices: Vec<_> = parts.iter().map(Vec::as_slice).collect();
-                pool.install(|| writer.write_parts(&slices)).unwrap();
+                writer.write_parts(&slices).unwrap();
                 expected.extend(parts.concat());
             }
             writer.flush().unwrap();

@@ -5,9 +5,7 @@ mod blocks;
 mod compress;
 mod folder;
 mod keyed;
-mod mapped;
 mod name;
-mod parts;
 mod sink;
 mod stream;
 
@@ -136,11 +134,6 @@ pub trait Destination: Send {
     /// Present if each rank is to be a part of this size, whatever the keys.
     fn part_size(&self) -> Option<PartSize> {
         None
-    }
-
-    /// Whether all threads share in a large [`Self::write`] of several parts.
-    fn writes_in_parallel(&self) -> bool {
-        false
     }
 
     /// Called once, before any record.

@@ -63,20 +63,10 @@ impl<'a> Sink<'a> {
         Self { name, writer, compressed, ending, outlives_reader: false, reader_left: false }
     }
 
-    /// Lets large batches be written through mapped windows.
-    pub fn mapping(mut self, may_map: bool) -> Self {
-        self.writer.may_map = may_map;
-        self
-    }
-
     /// Makes a closed pipe no failure: the rest of the output is dropped, and the job goes on.
     pub fn outliving_reader(mut self, outlives: bool) -> Self {
         self.outlives_reader = outlives;
         self
-    }
-
-    pub fn writes_in_parallel(&self) -> bool {
-        self.compressed.is_none() && self.writer.writes_in_parallel()
     }
 
     pub fn write(&mut self, parts: &[&[u8]]) -> Result<()> {

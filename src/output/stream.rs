@@ -16,10 +16,6 @@ impl<'a> Stream<'a> {
 }
 
 impl Destination for Stream<'_> {
-    fn writes_in_parallel(&self) -> bool {
-        self.sink.writes_in_parallel()
-    }
-
     fn begin(&mut self, preamble: Preamble) -> Result<()> {
         self.missing_end = preamble.missing_end;
         self.sink.write(&[&preamble.bytes])

@@ -32,11 +32,6 @@ fn with_many_settings(seed: Vec<u8>) -> Vec<Vec<u8>> {
 }
 
 #[test]
-fn deflate_holds_on_its_seeds() {
-    replay("deflate", fuzz::deflate, as_it_is);
-}
-
-#[test]
 fn detection_holds_on_its_seeds() {
     replay("detection", fuzz::detection, with_many_settings);
 }

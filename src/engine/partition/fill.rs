@@ -31,8 +31,6 @@ pub struct Worker<'a> {
     tiers: TierBuffers,
     arenas: Vec<Arena>,
     store: &'a Store,
-    /// Whether records may stay in their mapped files.
-    may_refer: bool,
 }
 
 /// A chunk's records of each rank that it has, or their ranges if it is pinned.
@@ -40,10 +38,10 @@ type Collected = (Vec<(usize, SlabRange)>, Option<PinnedChunk>);
 
 impl<'a> Worker<'a> {
     /// Workers are numbered from 0.
-    pub fn new(id: usize, tier_count: usize, store: &'a Store, may_refer: bool) -> Self {
+    pub fn new(id: usize, tier_count: usize, store: &'a Store) -> Self {
         let arena_count = arenas_per_thread(store.plan(), tier_count);
         let arenas = (id * arena_count..).take(arena_count).map(Arena::new).collect();
-        Self { tiers: TierBuffers::new(tier_count), arenas, store, may_refer }
+        Self { tiers: TierBuffers::new(tier_count), arenas, store }
     }
 
     fn has_arena_per_tier(&self) -> bool {
@@ -87,7 +85,7 @@ impl Collector for Worker<'_> {
     fn target(&mut self, chunk: &Chunk) -> Target<'_> {
         // A huge record would be too much to copy on its way out.
         let is_small = chunk.len() <= 2 * self.store.plan().chunk;
-        self.tiers.may_refer = self.may_refer && is_small && self.store.can_pin(chunk);
+        self.tiers.may_refer = is_small && self.store.can_pin(chunk);
         self.tiers.refers = false;
         Target::Tiers(&mut self.tiers)
     }

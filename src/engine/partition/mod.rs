@@ -6,7 +6,6 @@
 
 mod fill;
 mod part;
-mod prepare;
 
 use super::store::Store;
 use super::store::spill::Extent;
@@ -15,12 +14,7 @@ use crate::error::Result;
 use crate::input::PinnedChunk;
 use crate::monitor::Phase;
 use fill::{Filled, Worker, arenas_per_thread, fill};
-use part::{Part, pass_on};
-use prepare::prepare_and_write;
-
-/// Records that are copied out of their file are written by one thread at a time. With more threads
-/// than this, it is worth more to let them all write, where the output allows it.
-const FEW_THREADS: usize = 3;
+use part::{Part, pass_on, prepare_and_write};
 
 pub fn partition(
     engine: &Engine,
@@ -30,9 +24,8 @@ pub fn partition(
 ) -> Result<()> {
     let plan = engine.budget.plan;
     let store = Store::new(&engine.budget, arenas_per_thread(&plan, tier_count) * plan.threads);
-    let may_refer = plan.threads <= FEW_THREADS || !records.writes_in_parallel();
     let mut workers: Vec<_> =
-        (0..plan.threads).map(|id| Worker::new(id, tier_count, &store, may_refer)).collect();
+        (0..plan.threads).map(|id| Worker::new(id, tier_count, &store)).collect();
     let mut spill = engine.spill.writer();
     let mut spilled: Vec<Vec<Extent>> = (0..tier_count).map(|_| Vec::new()).collect();
     let (in_memory, pinned) = loop {

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::prepare::prepare_and_write;
 use crate::cpu::prefetch_record;
 use crate::engine::store::SlabRef;
 use crate::error::Result;
 use crate::input::PinnedChunk;
-use crate::memory::{Buffer, Plan};
+use crate::memory::{Buffer, Plan, Recycler};
+use crate::parallel;
 use crate::record::ranges;
 
 /// How many parts are written with one call.
@@ -68,6 +68,28 @@ fn gather(
         Ok(())
     };
     prepare_and_write(plan.threads, groups, copy, write)
+}
+
+/// Has `prepare` fill a buffer for each job, and gives the buffers to `write` in the jobs' order.
+/// Two buffers for each of the `threads` may be waiting.
+pub fn prepare_and_write<J>(
+    threads: usize,
+    jobs: impl Iterator<Item = J> + Send,
+    prepare: impl Fn(J, &mut Buffer) -> Result<()> + Sync,
+    mut write: impl FnMut(&[&[u8]]) -> Result<()> + Send,
+) -> Result<()> {
+    let buffers = Recycler::new(usize::MAX);
+    let work = |(): &mut (), job: J| -> Result<Buffer> {
+        let mut buffer = buffers.take().unwrap_or_default();
+        prepare(job, &mut buffer)?;
+        Ok(buffer)
+    };
+    parallel::ordered(&mut vec![(); threads], 2 * threads, jobs, work, |buffer| {
+        let buffer = buffer?;
+        write(&[&buffer])?;
+        buffers.give(buffer);
+        Ok(())
+    })
 }
 
 /// Takes from the front of `parts` those that first reach `len` bytes, or all that are left.

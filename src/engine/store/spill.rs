@@ -18,7 +18,6 @@ pub struct SpillArea(Arc<Area>);
 
 struct Area {
     folder: PathBuf,
-    may_map: bool,
     written: AtomicU64,
     /// Lets the tests fill the disk.
     quota: u64,
@@ -32,10 +31,9 @@ impl Area {
 }
 
 impl SpillArea {
-    pub fn new(folder: PathBuf, may_map: bool, quota: Option<u64>) -> Self {
+    pub fn new(folder: PathBuf, quota: Option<u64>) -> Self {
         Self(Arc::new(Area {
             folder,
-            may_map,
             written: AtomicU64::new(0),
             quota: quota.unwrap_or(u64::MAX),
         }))
@@ -73,8 +71,7 @@ impl SpillWriter {
                 let file = tempfile::tempfile_in(&area.folder)
                     .map_err(|error| area.failure("create", error))?;
                 let spill = SpillFile { file: Arc::new(file), area: area.clone() };
-                let mut writer = BlockWriter::to_file(spill.file.clone());
-                writer.may_map = area.may_map;
+                let writer = BlockWriter::to_file(spill.file.clone());
                 self.open.insert((Arc::new(spill), writer))
             }
         };

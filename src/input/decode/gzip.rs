@@ -1,41 +1,29 @@
-//! gzip, member by member. Whole BGZF blocks take the fast path, and all else is
-//! decoded in order.
+//! gzip, member by member. Whole BGZF blocks take the fast path, and flate2 decodes the rest.
 
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use flate2::GzHeader;
 use flate2::bufread::GzDecoder;
-use libdeflater::Crc;
 
 use super::bgzf::{self, BlockReader, Workers};
 use super::damage::{damaged, from_decoder};
-use super::inflate::Inflater;
 use super::lookahead::{Lookahead, READ_BUFFER};
 use crate::error::Error;
-use crate::memory::{Budget, Reservation};
+use crate::memory::{Budget, KIB, Reservation};
 
-pub const MEMORY: usize = READ_BUFFER + Inflater::MEMORY;
-/// The text's CRC and its length.
-const TRAILER: usize = 8;
+/// The read buffer, and zlib's window and tables.
+pub const MEMORY: usize = READ_BUFFER + 64 * KIB;
 
 pub struct GzipReader<'a> {
-    compressed: Lookahead<'a>,
-    inflater: Inflater,
-    member: Option<Member>,
+    /// It holds the stream, between members too.
+    decoder: GzDecoder<Lookahead<'a>>,
+    is_in_member: bool,
     blocks: Option<BlockReader>,
     /// Whether the last member was a BGZF block with text in it. BGZF ends in an empty block, since
     /// it would otherwise be valid wherever its writer was stopped.
     needs_end_mark: bool,
     _memory: Reservation,
-}
-
-/// The member that is being decoded.
-struct Member {
-    is_bgzf: bool,
-    /// Those of its text so far.
-    checksum: Crc,
-    len: u32,
 }
 
 impl<'a> GzipReader<'a> {
@@ -51,57 +39,40 @@ impl<'a> GzipReader<'a> {
         let for_blocks = if workers.is_some() { BlockReader::MEMORY } else { 0 };
         memory.grow_to(MEMORY + for_blocks).map_err(io::Error::other)?;
         let blocks = workers.map(BlockReader::new);
-        let inflater = Inflater::new();
-        Ok(Self {
-            compressed,
-            inflater,
-            member: None,
-            blocks,
-            needs_end_mark: false,
-            _memory: memory,
-        })
+        // It would read a header at once, which may be that of a block for the fast path.
+        let mut decoder = GzDecoder::new(Lookahead::default());
+        *decoder.get_mut() = compressed;
+        Ok(Self { decoder, is_in_member: false, blocks, needs_end_mark: false, _memory: memory })
     }
 
     /// False at the end of the stream.
     fn start_member(&mut self) -> io::Result<bool> {
-        if matches!(self.compressed.fill_buf()?, [] | [0, ..]) {
+        if matches!(self.decoder.get_mut().fill_buf()?, [] | [0, ..]) {
             self.check_end_mark()?;
             self.skip_padding()?;
             return Ok(false);
         }
-        // This reads only the header, and keeps any error for the first read.
-        let mut decoder = GzDecoder::new(&mut self.compressed);
-        let Some(is_bgzf) = decoder.header().map(is_bgzf) else {
-            let error = decoder.read(&mut [0]).err();
-            return Err(from_decoder("gzip", error.unwrap_or(io::ErrorKind::UnexpectedEof.into())));
-        };
-        if !is_bgzf {
+        let compressed = std::mem::take(self.decoder.get_mut());
+        self.decoder.reset(compressed);
+        // A read of nothing takes the header alone.
+        let _nothing = self.decoder.read(&mut [])?;
+        if !self.decoder.header().is_some_and(is_bgzf) {
             self.check_end_mark()?;
         }
         self.needs_end_mark = false;
-        self.inflater.start();
-        self.member = Some(Member { is_bgzf, checksum: Crc::new(), len: 0 });
+        self.is_in_member = true;
         Ok(true)
     }
 
     /// Gives 0 once the member has ended, or if there is none.
     fn read_member(&mut self, target: &mut [u8]) -> io::Result<usize> {
-        let Some(member) = &mut self.member else { return Ok(0) };
-        let read = self.inflater.read(&mut self.compressed, target)?;
-        if read > 0 {
-            member.checksum.update(&target[..read]);
-            member.len = member.len.wrapping_add(read as u32);
-            self.needs_end_mark = member.is_bgzf;
-            return Ok(read);
+        if !self.is_in_member {
+            return Ok(0);
         }
-        let trailer = self.compressed.peek(TRAILER)?.get(..TRAILER);
-        let trailer = trailer.ok_or(io::ErrorKind::UnexpectedEof)?;
-        if trailer != [member.checksum.sum(), member.len].map(u32::to_le_bytes).as_flattened() {
-            return Err(damaged("gzip", "its text does not match its checksum"));
-        }
-        self.compressed.consume(TRAILER);
-        self.member = None;
-        Ok(0)
+        let read = self.decoder.read(target)?;
+        self.is_in_member = read > 0;
+        self.needs_end_mark |= read > 0 && self.decoder.header().is_some_and(is_bgzf);
+        Ok(read)
     }
 
     fn check_end_mark(&self) -> io::Result<()> {
@@ -116,7 +87,7 @@ impl<'a> GzipReader<'a> {
     /// Tapes and block devices pad a file with zeros, and gzip accepts that.
     fn skip_padding(&mut self) -> io::Result<()> {
         loop {
-            let padding = self.compressed.fill_buf()?;
+            let padding = self.decoder.get_mut().fill_buf()?;
             if padding.is_empty() {
                 return Ok(());
             }
@@ -124,7 +95,7 @@ impl<'a> GzipReader<'a> {
                 return Err(damaged("gzip", "there are zeros in the middle of it"));
             }
             let len = padding.len();
-            self.compressed.consume(len);
+            self.decoder.get_mut().consume(len);
         }
     }
 }
@@ -137,7 +108,7 @@ impl Read for GzipReader<'_> {
                 return Ok(read);
             }
             if let Some(blocks) = &mut self.blocks {
-                let read = blocks.read(&mut self.compressed, target)?;
+                let read = blocks.read(self.decoder.get_mut(), target)?;
                 if read > 0 {
                     return Ok(read);
                 }
@@ -145,7 +116,7 @@ impl Read for GzipReader<'_> {
                     self.needs_end_mark = len > 0;
                 }
             }
-            if !self.start_member()? {
+            if !self.start_member().map_err(|error| from_decoder("gzip", error))? {
                 break;
             }
         }
@@ -253,6 +224,19 @@ mod tests {
         let mut stream = [b"a", b"b", &b""[..]].map(|text| member(text, BGZF_FIELD)).concat();
         stream[16] = 2 * stream[16] + 1;
         assert_eq!(decode(&stream, Some(1)), None);
+    }
+
+    #[test]
+    fn a_member_that_is_cut_off_or_damaged_anywhere_is_refused() {
+        let text: Vec<_> = (0..300).flat_map(|n| format!("{}\n", n * n).into_bytes()).collect();
+        let whole = member(&text, b"");
+        for at in 1..whole.len() {
+            assert_eq!(decode(&whole[..at], None), None, "cut at {at}");
+            assert_eq!(decode(&[&whole, &whole[..at]].concat(), None), None, "cut at {at}");
+            let mut damaged = whole.clone();
+            damaged[at] ^= 1;
+            assert!(decode(&damaged, None).is_none_or(|decoded| decoded == text), "at {at}");
+        }
     }
 
     #[test]

@@ -8,6 +8,8 @@ use crate::memory::KIB;
 /// It holds the largest BGZF block.
 pub const READ_BUFFER: usize = 64 * KIB;
 
+/// The default one is empty.
+#[derive(Default)]
 pub struct Lookahead<'a> {
     /// `None` after the end.
     reader: Option<Reader<'a>>,

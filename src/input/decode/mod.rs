@@ -4,7 +4,6 @@ mod bgzf;
 mod bzip2;
 mod damage;
 mod gzip;
-mod inflate;
 mod lookahead;
 mod signature;
 mod utf16;
@@ -17,8 +16,6 @@ use std::sync::Arc;
 use self::bgzf::Workers;
 use self::bzip2::Bzip2Reader;
 use self::gzip::GzipReader;
-#[cfg(feature = "testing")]
-pub use self::inflate::Inflater;
 use self::lookahead::Lookahead;
 pub use self::signature::is_text;
 use self::signature::{Content, SIGNATURE_BYTES, UNPACK, recognise};
