@@ -1,13 +1,10 @@
-//! The kinds of warning and of note.
+//! The kinds of message that `--allow` turns off.
 
-use crate::names::named;
-
-/// A kind of warning, that the input may have been misread; or of note, that the call may not do
-/// what was meant.
+/// A reason to think that the input is misread, or that the call does not do what was meant.
 ///
-/// Each kind is reported once a job, in [`Report::messages`](crate::Report::messages). See
-/// [`Options::strict`](crate::Options::strict) and [`Options::allow`](crate::Options::allow). It
-/// parses from, and displays as, its name with hyphens: `ragged-row`.
+/// Most kinds stop the job. Those after which the output is still right are reported once, in
+/// [`Report::messages`](crate::Report::messages). [`Options::allow`](crate::Options::allow) takes
+/// the input as it stands. A kind parses from, and displays as, its name with hyphens: `ragged-row`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Doubt {
@@ -44,6 +41,8 @@ pub enum Doubt {
     YearEnd,
     /// A log whose times have no date runs past midnight.
     Midnight,
+    /// A time without an offset falls in the hour that the clocks repeat.
+    RepeatedHour,
     /// In `invite` and `class`, most names seem to hold further cells.
     ExtraCells,
     /// A setting could have no effect on any input.
@@ -54,61 +53,16 @@ pub enum Doubt {
     UnreadTime,
     /// The output's name promises a format that is not written.
     OutputName,
-    /// A note: the lines above the records differ in a later file, and are not written.
+    /// The lines above the records differ in a later file, and are not written.
     DifferentPreambles,
-    /// A note: invalid records were set aside.
+    /// Invalid records were set aside.
     Rejects,
     /// A note: a text key has numbers, which text puts in another order.
     NumbersAsText,
     /// A note: whole lines are being sorted, and the first looks like a table's header.
     HeaderAsRecord,
-    /// A note: records whose keys are all empty were dropped as duplicates.
+    /// Records whose keys are all empty were dropped as duplicates.
     EmptyKeys,
-    /// A note: an input folder has subfolders named `NAME=value`, whose values no record has.
+    /// An input folder has subfolders named `NAME=value`, whose values no record has.
     FolderValues,
 }
-
-impl Doubt {
-    /// A note does not stop a strict job.
-    pub(crate) fn is_note(self) -> bool {
-        matches!(
-            self,
-            Self::DifferentPreambles
-                | Self::Rejects
-                | Self::NumbersAsText
-                | Self::HeaderAsRecord
-                | Self::EmptyKeys
-                | Self::FolderValues
-        )
-    }
-}
-
-named!(Doubt, "kind of warning or note", {
-    AmbiguousFormat => "ambiguous-format",
-    OtherQuoting => "other-quoting",
-    RowsAboveHeader => "rows-above-header",
-    ExtraHeader => "extra-header",
-    RepeatedHeader => "repeated-header",
-    RaggedRow => "ragged-row",
-    ShiftedWords => "shifted-words",
-    TotalRow => "total-row",
-    MultilineCells => "multiline-cells",
-    LineEnds => "line-ends",
-    UnmatchedTiers => "unmatched-tiers",
-    UnlistedLevel => "unlisted-level",
-    PartialDate => "partial-date",
-    MixedZones => "mixed-zones",
-    YearEnd => "year-end",
-    Midnight => "midnight",
-    ExtraCells => "extra-cells",
-    UnusedFlag => "unused-flag",
-    DatesAsText => "dates-as-text",
-    UnreadTime => "unread-time",
-    OutputName => "output-name",
-    DifferentPreambles => "different-preambles",
-    Rejects => "rejects",
-    NumbersAsText => "numbers-as-text",
-    HeaderAsRecord => "header-as-record",
-    EmptyKeys => "empty-keys",
-    FolderValues => "folder-values",
-});

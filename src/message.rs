@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::doubt::Doubt;
 use crate::error::{Error, ErrorKind};
+use crate::names::named;
 
 /// An error, a warning or a note. It displays as `FILE:LINE: message`, with the help below.
 ///
@@ -42,9 +43,9 @@ pub struct Message {
 pub enum Level {
     /// The job stopped.
     Error,
-    /// The input may have been misread, or the output is not what its name says.
+    /// The output is right, but a line was no record, or a setting did nothing.
     Warning,
-    /// The job did as it was asked, but people often mean something else.
+    /// Information, which does not stop even a [strict](crate::Options::strict) job.
     Note,
 }
 
@@ -52,7 +53,7 @@ pub enum Level {
 /// `out-of-order` or `system`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MessageKind {
-    /// A warning or a note, or the warning that stopped a [strict](crate::Options::strict) job.
+    /// An error, a warning or a note that [`Options::allow`](crate::Options::allow) turns off.
     Doubt(Doubt),
     /// Any other error.
     Error(ErrorKind),
@@ -68,22 +69,14 @@ impl Message {
     ) -> Self {
         Self { help: help.into_iter().collect(), ..Error::new(kind, cause.into()).to_message() }
     }
-
-    /// The warning or note that `why` stands for.
-    pub(crate) fn of_doubt(why: &Error) -> Self {
-        let message = why.to_message();
-        let is_note = matches!(message.kind, MessageKind::Doubt(doubt) if doubt.is_note());
-        Self { level: if is_note { Level::Note } else { Level::Warning }, ..message }
-    }
 }
 
 impl Error {
     /// The error as a [`Message`], which includes its source.
     pub fn to_message(&self) -> Message {
-        let doubt = self.doubt_name().and_then(|name| name.parse().ok());
         Message {
             level: Level::Error,
-            kind: doubt.map_or(MessageKind::Error(self.kind()), MessageKind::Doubt),
+            kind: self.doubt().map_or(MessageKind::Error(self.kind()), MessageKind::Doubt),
             message: match self.source() {
                 Some(source) => format!("{}: {source}", self.summary()),
                 None => self.summary(),
@@ -92,11 +85,6 @@ impl Error {
             file: self.file().map(String::from),
             line: self.line(),
         }
-    }
-
-    /// After [`ErrorKind::ClosedPipe`]: the messages that the job's report would have had.
-    pub fn messages(&self) -> Vec<Message> {
-        self.doubts().iter().map(Message::of_doubt).collect()
     }
 }
 
@@ -133,3 +121,34 @@ impl fmt::Display for MessageKind {
         })
     }
 }
+
+named!(Doubt, "kind of message", {
+    AmbiguousFormat => "ambiguous-format",
+    OtherQuoting => "other-quoting",
+    RowsAboveHeader => "rows-above-header",
+    ExtraHeader => "extra-header",
+    RepeatedHeader => "repeated-header",
+    RaggedRow => "ragged-row",
+    ShiftedWords => "shifted-words",
+    TotalRow => "total-row",
+    MultilineCells => "multiline-cells",
+    LineEnds => "line-ends",
+    UnmatchedTiers => "unmatched-tiers",
+    UnlistedLevel => "unlisted-level",
+    PartialDate => "partial-date",
+    MixedZones => "mixed-zones",
+    YearEnd => "year-end",
+    Midnight => "midnight",
+    RepeatedHour => "repeated-hour",
+    ExtraCells => "extra-cells",
+    UnusedFlag => "unused-flag",
+    DatesAsText => "dates-as-text",
+    UnreadTime => "unread-time",
+    OutputName => "output-name",
+    DifferentPreambles => "different-preambles",
+    Rejects => "rejects",
+    NumbersAsText => "numbers-as-text",
+    HeaderAsRecord => "header-as-record",
+    EmptyKeys => "empty-keys",
+    FolderValues => "folder-values",
+});

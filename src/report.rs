@@ -6,7 +6,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::error::{Error, acts_on_terminals};
+use crate::error::acts_on_terminals;
 use crate::message::{Level, Message};
 
 /// The counts of a finished job.
@@ -40,11 +40,6 @@ pub struct Report {
 }
 
 impl Report {
-    /// Takes in what [`Doubts::take`](crate::record::Doubts::take) gave.
-    pub(crate) fn add_doubts(&mut self, doubts: &[Error]) {
-        self.messages.extend(doubts.iter().map(Message::of_doubt));
-    }
-
     /// Writes the counts, the seconds taken, the notes and the warnings as one line of JSON.
     pub fn write_json(&self, out: impl Write) -> io::Result<()> {
         let out = &mut BufWriter::new(out);

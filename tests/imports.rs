@@ -22,9 +22,9 @@ const ROWS: [&[&str]; 16] = [
     &["memory"],
     &["os", "cpu", "monitor", "report"],
     &["message"],
-    &["parallel", "doubt"],
-    &["names"],
+    &["parallel", "names"],
     &["error"],
+    &["doubt"],
 ];
 
 /// The command is a crate of its own, and the last two drive the whole library.

@@ -24,14 +24,14 @@ pub fn is_json() -> bool {
 /// Why a command ended before its work was done.
 pub enum Failure {
     Error(Message),
-    /// Nobody wants more of the output. These are the warnings and notes so far.
-    ClosedPipe(Vec<Message>),
+    /// Nobody wants more of the output.
+    ClosedPipe,
 }
 
 impl From<tiersort::Error> for Failure {
     fn from(error: tiersort::Error) -> Self {
         match error.kind() {
-            ErrorKind::ClosedPipe => Self::ClosedPipe(error.messages()),
+            ErrorKind::ClosedPipe => Self::ClosedPipe,
             _ => Self::Error(error.to_message()),
         }
     }
@@ -46,7 +46,7 @@ impl Failure {
         // ERROR_PIPE_NOT_CONNECTED, for which std has no kind.
         let is_disconnected = cfg!(windows) && error.raw_os_error() == Some(233);
         if error.kind() == io::ErrorKind::BrokenPipe || is_disconnected {
-            return Self::ClosedPipe(Vec::new());
+            return Self::ClosedPipe;
         }
         let mut message = Message::error(ErrorKind::System, format!("cannot write: {error}"), []);
         message.file = Some("<stdout>".into());
@@ -68,10 +68,7 @@ impl Failure {
                 say(&message);
                 exit_code(message.kind).into()
             }
-            Self::ClosedPipe(messages) => {
-                messages.iter().for_each(say);
-                ExitCode::SUCCESS
-            }
+            Self::ClosedPipe => ExitCode::SUCCESS,
         }
     }
 }

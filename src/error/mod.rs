@@ -6,6 +6,8 @@ use std::{fmt, io};
 
 pub(crate) use text::{acts_on_terminals, listed, nearest, path_name, printable, quoted};
 
+use crate::doubt::Doubt;
+
 /// The result of a tiersort call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -44,10 +46,7 @@ struct Details {
     text: Option<String>,
     /// Further lines of the message.
     notes: Vec<String>,
-    /// The name of the doubt that this stands for.
-    doubt: Option<&'static str>,
-    /// After a closed pipe: the job's doubts.
-    doubts: Vec<Error>,
+    doubt: Option<Doubt>,
     source: Option<io::Error>,
 }
 
@@ -70,22 +69,14 @@ impl Error {
         self.0.line
     }
 
-    pub(crate) fn doubts(&self) -> &[Self] {
-        &self.0.doubts
-    }
-
-    pub(crate) fn with_doubts(mut self, doubts: Vec<Self>) -> Self {
-        self.0.doubts = doubts;
-        self
-    }
-
-    pub(crate) fn doubt_name(&self) -> Option<&'static str> {
+    pub(crate) fn doubt(&self) -> Option<Doubt> {
         self.0.doubt
     }
 
-    pub(crate) fn with_doubt_name(mut self, name: &'static str) -> Self {
-        self.0.doubt = Some(name);
-        self
+    /// Gives the message its kind, and offers to turn that off.
+    pub(crate) fn of_doubt(mut self, doubt: Doubt, remedy: String) -> Self {
+        self.0.doubt = Some(doubt);
+        self.note(remedy)
     }
 
     /// The first line, without the place.
@@ -99,12 +90,6 @@ impl Error {
         self.0.text.iter().map(|text| format!("| {text}")).chain(notes)
     }
 
-    /// The line, the cause and the remedy, for a note in another message about the same file.
-    pub(crate) fn in_one_line(&self) -> String {
-        let cause = format!("line {}: {}", self.line().unwrap_or(1), self.0.cause);
-        self.0.notes.first().map_or(cause.clone(), |remedy| format!("{cause}; {remedy}"))
-    }
-
     pub(crate) fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
         let cause = cause.into();
         Self(Box::new(Details {
@@ -115,7 +100,6 @@ impl Error {
             text: None,
             notes: vec![],
             doubt: None,
-            doubts: vec![],
             source: None,
         }))
     }

@@ -47,7 +47,7 @@ impl Job<'_, '_> {
             }
             sink.write(&[text.as_bytes()])?;
         }
-        report.add_doubts(&self.doubts.take());
+        report.messages = self.doubts.messages();
         report.bytes_in = self.opener.bytes_read();
         report.bytes_out = sink.finish()?;
         match failure {

@@ -17,7 +17,7 @@ use crate::doubt::Doubt;
 use crate::engine::{
     self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
 };
-use crate::error::{Error, ErrorKind, Result, path_name};
+use crate::error::{Error, Result, path_name};
 use crate::input::{Input, Opener};
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
@@ -228,16 +228,8 @@ impl<'a, 'o> Job<'a, 'o> {
         if let Some(path) = options.rejects.as_deref().filter(|_| report.rejected > 0) {
             doubts.raise(Doubt::Rejects, None, set_aside(report.rejected, path))?;
         }
-        let doubts = doubts.take();
-        report.add_doubts(&doubts);
-        report.bytes_out = match outcome {
-            Ok(bytes_out) => bytes_out,
-            // Whoever reads only the first records has to hear of doubts too.
-            Err(error) if error.kind() == ErrorKind::ClosedPipe => {
-                return Err(error.with_doubts(doubts));
-            }
-            Err(error) => return Err(error),
-        };
+        report.bytes_out = outcome?;
+        report.messages = doubts.messages();
         report.spilled_bytes = engine.spill.written();
         report.elapsed = self.started.elapsed();
         if let Some(stats) = stats {

@@ -88,7 +88,7 @@ impl Output<'_> {
         let mut report = Report::default();
         let job = Job::new([], options)?;
         report.bytes_out = job.open_output(self)?.write_with(write)?;
-        report.add_doubts(&job.doubts.take());
+        report.messages = job.doubts.messages();
         Ok(report)
     }
 }

@@ -224,7 +224,7 @@ mod tests {
         let mut reservation = budget.reserve("this");
         reservation.grow_to(8 * MIB).unwrap();
         assert_eq!(budget.store(), 40 * MIB);
-        assert!(reservation.grow_to(60 * MIB).unwrap_err().to_string().contains("Options::memory"));
+        assert!(reservation.grow_to(60 * MIB).unwrap_err().to_string().contains("--memory"));
         drop(reservation);
         assert_eq!(budget.store(), 48 * MIB);
     }

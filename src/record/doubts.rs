@@ -1,4 +1,4 @@
-//! The doubts of one job: the earliest of each kind, whatever order they are found in.
+//! What a job does with a doubt: it stops, or keeps the earliest warning or note of each kind.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use crate::doubt::Doubt;
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::{Origin, UnreadLines};
+use crate::message::{Level, Message};
 use crate::parallel::lock;
 
 /// More of a line than any message shows.
@@ -47,19 +48,20 @@ impl Location {
 pub struct Doubts {
     is_strict: bool,
     allowed: Vec<Doubt>,
+    muted: Vec<Doubt>,
     found: Arc<Mutex<Found>>,
 }
 
 #[derive(Default)]
 struct Found {
     /// A doubt about the call, and not a line, has no position.
-    doubts: BTreeMap<Doubt, (Option<(usize, u64)>, Error)>,
+    messages: BTreeMap<Doubt, (Option<(usize, u64)>, Message)>,
     facts: BTreeMap<usize, Location>,
 }
 
 impl Doubts {
     pub fn new(is_strict: bool, allowed: Vec<Doubt>) -> Self {
-        Self { is_strict, allowed, found: Arc::default() }
+        Self { is_strict, allowed, muted: Vec::new(), found: Arc::default() }
     }
 
     /// For this one, and the clones that are made of it from now on.
@@ -67,33 +69,56 @@ impl Doubts {
         self.allowed.push(doubt);
     }
 
-    /// False if a doubt in this file, after those raised in it so far, would not be reported.
-    pub fn wants(&self, doubt: Doubt, file_number: usize) -> bool {
-        let is_earlier = |(position, _): &(Option<(usize, u64)>, Error)| {
-            position.is_none_or(|(earlier, _)| earlier <= file_number)
-        };
-        !self.allowed.contains(&doubt)
-            && !lock(&self.found).doubts.get(&doubt).is_some_and(is_earlier)
+    /// Like [`Self::allow`], but what is no record still stays out of the records.
+    pub fn mute(&mut self, doubt: Doubt) {
+        self.muted.push(doubt);
     }
 
-    /// `why` has the cause and the remedy. A warning fails if the job is strict.
-    pub fn raise(&self, doubt: Doubt, location: Option<&Location>, mut why: Error) -> Result<()> {
-        if self.allowed.contains(&doubt) {
+    /// Whether the input is to be taken as it stands.
+    pub fn allows(&self, doubt: Doubt) -> bool {
+        self.allowed.contains(&doubt)
+    }
+
+    /// Whether raising `doubt` does anything.
+    pub fn wants(&self, doubt: Doubt) -> bool {
+        !self.allows(doubt) && !self.muted.contains(&doubt)
+    }
+
+    /// Raises `doubt` at its usual level. `why` has the cause and the remedy.
+    pub fn raise(&self, doubt: Doubt, location: Option<&Location>, why: Error) -> Result<()> {
+        self.raise_as(usual_level(doubt), doubt, location, why)
+    }
+
+    /// Fails for an error, and for a warning if the job is strict.
+    pub fn raise_as(
+        &self,
+        level: Level,
+        doubt: Doubt,
+        location: Option<&Location>,
+        mut why: Error,
+    ) -> Result<()> {
+        if !self.wants(doubt) {
             return Ok(());
         }
         if let Some(location) = location {
             why = location.blame(why);
         }
-        why = why.with_doubt_name(doubt.name());
-        if self.is_strict && !doubt.is_note() {
-            let note =
-                format!("--strict stops at every warning; if all is well, add --allow {doubt}");
-            return Err(why.with_kind(ErrorKind::BadInput).note(note));
+        why = match level {
+            Level::Note => why.of_doubt(doubt, format!("to hide this note, add --allow {doubt}")),
+            Level::Error | Level::Warning => allowable(doubt, why),
+        };
+        match level {
+            Level::Error => return Err(why),
+            Level::Warning if self.is_strict => {
+                return Err(why.note("--strict stops at every warning"));
+            }
+            Level::Warning | Level::Note => {}
         }
+        // A merge reads its files by turns.
         let position = location.map(Location::position);
-        let doubts = &mut lock(&self.found).doubts;
-        if doubts.get(&doubt).is_none_or(|(earlier, _)| position < *earlier) {
-            doubts.insert(doubt, (position, why));
+        let messages = &mut lock(&self.found).messages;
+        if messages.get(&doubt).is_none_or(|(earlier, _)| position < *earlier) {
+            messages.insert(doubt, (position, Message { level, ..why.to_message() }));
         }
         Ok(())
     }
@@ -116,23 +141,28 @@ impl Doubts {
         lock(&self.found).facts.get(&fact).cloned()
     }
 
-    /// Adds to an error at `location` the warnings about that file so far: one may be its cause.
-    pub fn explain(&self, mut error: Error, location: &Location) -> Error {
-        for (doubt, (position, why)) in &lock(&self.found).doubts {
-            let is_above = |(file, line)| file == location.file_number && line <= location.line;
-            if !doubt.is_note() && position.is_some_and(is_above) {
-                error = error.note(format!("also, {}", why.in_one_line()));
-            }
-        }
-        error
+    /// The warnings and notes, in input order.
+    pub fn messages(&self) -> Vec<Message> {
+        let mut messages: Vec<_> = lock(&self.found).messages.values().cloned().collect();
+        messages.sort_by_key(|(position, _)| *position);
+        messages.into_iter().map(|(_, message)| message).collect()
     }
+}
 
-    /// The message of each doubt, in input order.
-    pub fn take(&self) -> Vec<Error> {
-        let mut doubts: Vec<_> =
-            std::mem::take(&mut lock(&self.found).doubts).into_iter().collect();
-        doubts.sort_by_key(|(_, (position, _))| *position);
-        let allow = |doubt| format!("if all is well, add --allow {doubt}");
-        doubts.into_iter().map(|(doubt, (_, why))| why.note(allow(doubt))).collect()
+/// `why` as an error of the kind `doubt`.
+pub fn allowable(doubt: Doubt, why: Error) -> Error {
+    let remedy = format!("to take the input as it stands, add --allow {doubt}");
+    why.with_kind(ErrorKind::BadInput).of_doubt(doubt, remedy)
+}
+
+pub fn usual_level(doubt: Doubt) -> Level {
+    use Doubt::*;
+    match doubt {
+        UnusedFlag | TotalRow | RepeatedHeader | RaggedRow | MultilineCells | DatesAsText => {
+            Level::Warning
+        }
+        Rejects | UnlistedLevel | EmptyKeys | DifferentPreambles | FolderValues => Level::Note,
+        NumbersAsText | HeaderAsRecord => Level::Note,
+        _ => Level::Error,
     }
 }

@@ -35,19 +35,19 @@ fn the_library_refuses_what_makes_no_sense() {
     let nowhere = || Output::writer(Vec::new());
     let count = |order, options| tiersort::count(&order, [], nowhere(), &options);
     let options = Options::new;
-    for (outcome, method) in [
-        (count(order(), options().keyed(true)), "Options::keyed"),
-        (count(order().relabel(["x", "y"]), options()), "Order::relabel"),
-        (count(order().unique(true), options()), "Order::unique"),
-        (count(order().limit_per_tier(1), options()), "Order::limit_per_tier"),
-        (count(order().with_filename(true), options()), "Order::with_filename"),
-        (tiersort::check(&order().with_filename(true), [], &options()), "Order::with_filename"),
-        (tiersort::sort(&order().top(1), [], nowhere(), &options()), "Order::top"),
-        (tiersort::check(&order().top(1), [], &options()), "Order::top"),
+    for (outcome, flag) in [
+        (count(order(), options().keyed(true)), "--keyed"),
+        (count(order().relabel(["x", "y"]), options()), "--relabel"),
+        (count(order().unique(true), options()), "--unique"),
+        (count(order().limit_per_tier(1), options()), "--limit-per-tier"),
+        (count(order().with_filename(true), options()), "--with-filename"),
+        (tiersort::check(&order().with_filename(true), [], &options()), "--with-filename"),
+        (tiersort::sort(&order().top(1), [], nowhere(), &options()), "--top"),
+        (tiersort::check(&order().top(1), [], &options()), "--top"),
     ] {
         let error = outcome.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Usage);
-        assert!(error.to_string().contains(method), "{error}");
+        assert!(error.to_string().contains(flag), "{error}");
     }
 }
 

@@ -48,8 +48,7 @@ impl<'a> Accounting<'a> {
         }
         if let Some(ChunkError { text, error }) = error {
             file.origin.check_not_truncated()?;
-            let location = file.locate(text, &chunk, position);
-            return Err(self.doubts.explain(location.blame(error), &location));
+            return Err(file.locate(text, &chunk, position).blame(error));
         }
         if is_footer {
             let added = self.footers.add(&file.origin, &chunk);
@@ -76,7 +75,7 @@ impl<'a> Accounting<'a> {
         let file_number = file.origin.number;
         match sign {
             Sign::Doubt(doubt, ChunkError { text, error }) => {
-                if self.doubts.wants(doubt, file_number) {
+                if self.doubts.wants(doubt) {
                     self.doubts.raise(doubt, Some(&file.locate(text, chunk, at)), error)?;
                 }
             }

@@ -227,6 +227,6 @@ mod tests {
         };
         assert!(pattern(&groups(|_| String::new())).is_ok());
         let refusal = pattern(&groups(|number| format!("?<g{number}>"))).err().unwrap();
-        assert!(refusal.to_string().contains("Options::memory"));
+        assert!(refusal.to_string().contains("--memory"));
     }
 }

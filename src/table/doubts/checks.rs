@@ -56,7 +56,7 @@ impl Checks {
         let first_ends = layout.has_records().then(|| *ends.get_or_insert(sample.ends));
         let mut findings = Vec::new();
         let mut look_for = |doubt, check: &mut dyn FnMut() -> Option<Finding>| {
-            if doubts.wants(doubt, sample.origin.number) {
+            if doubts.wants(doubt) {
                 findings.extend(check().map(|finding| (doubt, finding)));
             }
         };
