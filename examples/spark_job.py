@@ -33,7 +33,7 @@ WRONG_CALL, BAD_INPUT, SYSTEM_FAILED = 2, 3, 4
 FORWARDED = [
     *("key=", "reverse", "extract=", "relabel=", "with-filename", "name=", "title=", "class="),
     *("since=", "until=", "only="),
-    *("decimal=", "date-format=", "zone=", "year=", "locale=", "missing="),
+    *("decimal=", "date-format=", "zone=", "year=", "locale=", "missing=", "encoding="),
     *("format=", "delimiter=", "quote=", "escape=", "zero-terminated", "record-start="),
     *("header", "no-header", "header-lines=", "comment=", "skip=", "strict", "allow="),
     *("memory=", "temp-dir=", "threads=", "no-progress"),

@@ -26,6 +26,7 @@ pub struct Options {
     pub(crate) temp_dir: Option<PathBuf>,
     pub(crate) map_files: bool,
     pub(crate) skip: u64,
+    pub(crate) encoding: Option<String>,
     pub(crate) columns: ListColumns,
     pub(crate) rejects: Option<PathBuf>,
     pub(crate) max_rejects: Option<MaxRejects>,
@@ -90,6 +91,14 @@ impl Options {
     /// Drops the first `lines` of each input.
     pub fn skip(self, lines: u64) -> Self {
         Self { skip: lines, ..self }
+    }
+
+    /// `--encoding`: that of the inputs that have no byte-order mark, by one of its
+    /// [usual names](https://encoding.spec.whatwg.org/#names-and-labels), such as `windows-1252` or
+    /// `gbk`. Names, tiers, patterns and keys see decoded text, and records are written as they
+    /// were. Default: UTF-8.
+    pub fn encoding(self, name: impl Into<String>) -> Self {
+        Self { encoding: Some(name.into()), ..self }
     }
 
     /// For [`invite`](crate::invite) and [`class`](crate::class): reads each input as a table, with

@@ -203,8 +203,10 @@ fn huge_cells_that_are_not_utf_8() {
     file.flush().unwrap();
     shape.files.push("1252".into());
     let shape = shape.times(2);
-    shape.fits("sort -k k:nocase").fits("merge -k k:nocase");
     shape.fits("sort --extract ,(?<z>.) -k z -k v");
+    for job in ["sort -k k:nocase", "merge -k k:nocase", "count -k k"] {
+        shape.fits_or_is_refused(&format!("{job} --encoding windows-1252"));
+    }
 }
 
 #[test]

@@ -93,7 +93,7 @@ SETS = {
             f"sort -k Priority={','.join(PRIORITIES)}",
         ),
         Workload("names", PEOPLE, "sort -k name:nocase"),
-        Workload("latin-1", WESTERN_PEOPLE, "sort -k name:nocase"),
+        Workload("latin-1", WESTERN_PEOPLE, "sort -k name:nocase --encoding latin1"),
         Workload("alpha", PEOPLE, "sort -k name:alpha"),
         Workload("euro-date", PEOPLE, "sort -k born:date --date-format '%d.%m.%Y %H:%M'"),
         Workload("euro-money", PEOPLE, "sort -k amount:num"),

@@ -18,6 +18,7 @@ Time: TypeAlias = datetime.date | float | str | None
 
 
 class Run(TypedDict, total=False):
+    encoding: Text
     skip: Number
     allow: Texts
     memory: Amount

@@ -180,6 +180,7 @@ impl InputArgs {
         Ok(options
             .with(self.memory.as_deref().map(tiersort::parse_memory).transpose()?, Options::memory)
             .with(self.skip, Options::skip)
+            .with(self.encoding.as_ref(), Options::encoding)
             .with(self.allow.iter().copied(), Options::allow))
     }
 

@@ -30,7 +30,7 @@ pub use words::{Words, words};
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
 use crate::error::Error;
-use crate::input::LineEnds;
+use crate::input::{Encoding, LineEnds};
 use crate::record::ChunkError;
 
 /// How one file writes its records. It displays as messages name it: "the file was read as ...".
@@ -140,6 +140,11 @@ pub trait Cells {
 
     /// The cell's value, which is empty for a missing cell. `scratch` is for undoing escapes.
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v>;
+
+    /// Writes the value of a cell in `encoding` to `decoded`.
+    fn decode(&self, bytes: &[u8], column: usize, encoding: Encoding, decoded: &mut Vec<u8>) {
+        encoding.decode_into(self.value(bytes, column, &mut Vec::new()).text.bytes(), decoded);
+    }
 }
 
 /// A label in the two forms that a cell may need.

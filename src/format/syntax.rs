@@ -87,6 +87,17 @@ impl Deref for Syntax {
 }
 
 impl Syntax {
+    /// The bytes that part, quote or escape its cells, beside spaces and line ends.
+    pub fn marks(&self) -> Vec<u8> {
+        match (self, self.dialect()) {
+            (Self::Jsonl(_), _) => vec![b'\\'],
+            (_, Some(dialect)) => {
+                [dialect.separator, dialect.quote].into_iter().chain(dialect.escape).collect()
+            }
+            (_, None) => Vec::new(),
+        }
+    }
+
     pub fn boxed_reader<'a>(&'a self, wanted: Wanted<'a>) -> Box<dyn RecordReader + 'a> {
         with_format!(self, format => Box::new(format.reader(wanted)))
     }

@@ -163,7 +163,8 @@ impl Candidate {
         let meter = opener.meter.apart();
         let stored = meter.count(Box::new(FileReader::new(file)), &path_name(&self.path));
         // Until its turn the decoder lives on the share, so its reservation is on a budget apart.
-        let (mut rest, layer) = Decoders::new(&Budget::new(plan)).undo_layer(stored).ok()?;
+        let (mut rest, layer) =
+            Decoders::new(&Budget::new(plan)).undo_layer(stored, opener.encoding).ok()?;
         let mut text = VecDeque::new();
         while text.len() < block_count && !stop.load(Relaxed) {
             let mut block = blocks.take().or_else(|| Buffer::slab(plan.chunk, false).ok())?;

@@ -4,6 +4,7 @@ mod ahead;
 mod chunk;
 mod cut;
 mod decode;
+mod encoding;
 mod file;
 mod fingerprint;
 mod line_ends;
@@ -21,6 +22,7 @@ pub use chunk::{Chunk, PinnedChunk};
 pub use cut::{Boundaries, Cut};
 #[cfg(any(test, feature = "testing"))]
 pub use decode::is_text;
+pub use encoding::{Encoding, NAME_THE_ENCODING, has_stray_bytes, line_of_utf_16};
 pub use line_ends::LineEnds;
 pub use opener::Opener;
 pub use plain_file::{PlainFile, UnreadLines};

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 use super::decode::{self, Decoders};
 use super::file::{FileReader, Mapping};
-use super::{Input, Kind, Reader};
+use super::{Encoding, Input, Kind, Reader};
 use crate::error::Error;
 use crate::memory::{Budget, Buffer, KIB, Recycler};
 use crate::monitor::Monitor;
@@ -21,6 +21,8 @@ pub struct Opener {
     pub budget: Budget,
     pub map: bool,
     pub skip: u64,
+    /// That of the inputs that have no byte-order mark.
+    pub encoding: Encoding,
     pub(super) meter: Meter,
     pub(super) buffers: Arc<Recycler>,
     pub(super) chunks_taken: Arc<AtomicU64>,
@@ -85,6 +87,7 @@ impl Opener {
             budget,
             map: false,
             skip: 0,
+            encoding: Encoding::default(),
             meter: Meter { monitor, total: Arc::default() },
             buffers,
             chunks_taken: Arc::default(),
@@ -108,6 +111,7 @@ impl Opener {
                 let metadata = file.metadata()?;
                 // A file of one chunk is quicker read than mapped.
                 if self.map
+                    && self.encoding.utf_16().is_none()
                     && metadata.len() > self.budget.plan.chunk as u64
                     && let Some(mapping) = Mapping::new(&file, &metadata, &path)
                     && decode::is_text(mapping.bytes())
@@ -137,7 +141,7 @@ impl Opener {
         layers: &mut Vec<&'static str>,
         regular_file: Weak<File>,
     ) -> io::Result<Bytes<'a>> {
-        let reader = Some(self.decoders.to_text(reader, layers)?);
+        let reader = Some(self.decoders.to_text(reader, self.encoding, layers)?);
         Ok(Bytes::Streamed {
             reader,
             buffer: self.buffers.take().unwrap_or_default(),

@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use bytesize::ByteSize;
 
 use super::chunk::{Backing, Chunk};
+use super::decode::UTF_16;
 use super::file::Mapping;
 use super::opener::{Bytes, LINE_END_SAMPLE, Opener};
 use super::plain_file::PlainFile;
-use super::{BYTE_ORDER_MARK, Input, LineEnds};
+use super::{BYTE_ORDER_MARK, Encoding, Input, LineEnds};
 use crate::error::{Error, Result};
 use crate::memory::{Buffer, KIB};
 
@@ -22,11 +23,17 @@ pub struct Origin {
     pub number: usize,
     /// The codecs and encodings that are undone, outermost first.
     pub layers: Vec<&'static str>,
+    /// That of the bytes which come out of the layers.
+    pub encoding: Encoding,
     pub line_ends: LineEnds,
     mapping: Option<Arc<Mapping>>,
 }
 
 impl Origin {
+    pub fn was_utf_16(&self) -> bool {
+        self.layers.contains(&UTF_16)
+    }
+
     /// Fails if the file has shrunk or been rewritten, in which case nothing read from it can be trusted.
     pub fn check_not_truncated(&self) -> Result<()> {
         match &self.mapping {
@@ -40,7 +47,7 @@ impl Origin {
 
 pub struct Source<'a> {
     pub origin: Origin,
-    /// Whether it began with a UTF-8 byte-order mark.
+    /// Whether it began with a byte-order mark.
     pub has_bom: bool,
     /// The number of the next line. It stands still once chunks are being taken.
     pub line: u64,
@@ -74,7 +81,8 @@ impl<'a> Source<'a> {
             Bytes::Mapped(mapping) => Some(mapping.clone()),
             Bytes::Streamed { .. } => None,
         };
-        let origin = Origin { name, number: 0, layers, line_ends: LineEnds::Lf, mapping };
+        let encoding = opener.encoding;
+        let origin = Origin { name, number: 0, layers, encoding, line_ends: LineEnds::Lf, mapping };
         let mut source = Self {
             origin,
             has_bom: false,
@@ -87,6 +95,9 @@ impl<'a> Source<'a> {
         };
         let (head, complete) = source.peek(LINE_END_SAMPLE)?;
         source.has_bom = head.starts_with(BYTE_ORDER_MARK);
+        if source.has_bom || source.origin.was_utf_16() {
+            source.origin.encoding = Encoding::default();
+        }
         let mark = if source.has_bom { BYTE_ORDER_MARK.len() } else { 0 };
         source.origin.line_ends = line_ends(&source.available(LINE_END_SAMPLE)[mark..], complete);
         source.consume(mark);

@@ -18,7 +18,7 @@ use crate::engine::{
     self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
 };
 use crate::error::{Error, Result, path_name};
-use crate::input::{Input, Opener};
+use crate::input::{Encoding, Input, Opener};
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
 use crate::options::Options;
@@ -51,6 +51,8 @@ impl<'a, 'o> Job<'a, 'o> {
         let mut opener = Opener::new(Budget::new(options.plan()?), monitor.clone());
         opener.map = options.map_files;
         opener.skip = options.skip;
+        opener.encoding =
+            options.encoding.as_deref().map_or(Ok(opener.encoding), Encoding::named)?;
         let doubts = Doubts::new(options.strict, options.allowed.clone());
         let mut found = FoundFiles::new(&opener.budget);
         let inputs = found.expand(inputs, &doubts, &monitor)?;
@@ -175,7 +177,12 @@ impl<'a, 'o> Job<'a, 'o> {
 
     /// Tier files are not input: they are not skipped into, mapped or counted.
     fn tier_file_opener(&self) -> Opener {
-        Opener::new(self.opener.budget.clone(), Monitor::new())
+        let mut opener = Opener::new(self.opener.budget.clone(), Monitor::new());
+        // UTF-16 is converted before anything can see whether the file is UTF-8.
+        if self.opener.encoding.utf_16().is_none() {
+            opener.encoding = self.opener.encoding;
+        }
+        opener
     }
 
     fn deliver(

@@ -22,7 +22,7 @@ use super::tiers::{self, Tiers, TiersKey};
 use super::version::VersionKey;
 use crate::error::{Error, Result, quoted};
 use crate::format::Value;
-use crate::input::Opener;
+use crate::input::{NAME_THE_ENCODING, Opener, has_stray_bytes};
 use crate::memory::Buffer;
 use crate::time::{Instant, TimeFacts, TimeSettings};
 
@@ -153,6 +153,9 @@ impl Encoder {
     pub fn explain(&self, error: KeyError, value: &[u8], column: &str) -> Error {
         let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };
         let mut message = self.key_type().explain(error, value, &format!("{shown} {column}"));
+        if has_stray_bytes(value) {
+            return message.note(NAME_THE_ENCODING);
+        }
         if self.key_type().may_be_of_other_type(value)
             && let Some(remedy) = other_type(value)
         {

@@ -17,6 +17,8 @@ pub enum KeyError {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LookupError {
     Unlisted,
+    /// It has stray bytes, which may stand for a listed value that is not ASCII.
+    Undecoded,
     /// It is like both of these values, which are in different tiers.
     Ambiguous(u32, u32),
 }

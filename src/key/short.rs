@@ -8,24 +8,27 @@ use super::encoder::{AnyType, Encoder};
 use super::key_type::invert;
 use super::text::{TextKey, short as text};
 use crate::format::{Value, ValueKind};
+use crate::input::Encoding;
 use crate::memory::{Buffer, Span};
 use crate::time::TimeFacts;
 
 pub const SHORT_KEY_ROOM: usize = 256;
 
 /// Gives the bytes that its [`Encoder`] gives, or declines.
-#[derive(Clone, Copy)]
 pub struct ShortEncoder<'a> {
     encoder: &'a Encoder,
     form: Form<'a>,
     descending: bool,
+    /// Whether values come undecoded, so that only ASCII can go to the encoder.
+    is_undecoded: bool,
 }
 
 /// The types that are common enough to be inlined in the row loop.
-#[derive(Clone, Copy)]
 enum Form<'a> {
     Bytes,
     Text(TextStyle),
+    /// `:nocase` text that is not decoded, with the character of each byte.
+    SingleBytes(Box<[char; 256]>),
     Date(&'a DateKey),
     Other,
 }
@@ -40,7 +43,24 @@ impl Encoder {
             AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) => Form::Other,
             AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
         };
-        ShortEncoder { encoder: self, form, descending: self.descending }
+        ShortEncoder { encoder: self, form, descending: self.descending, is_undecoded: false }
+    }
+
+    /// Like [`Self::short`], for values that are still in `encoding`. It takes only ASCII, and
+    /// `:nocase` text of single bytes unless it `may_hold_utf_8` too, as escapes in JSON give.
+    pub fn short_in(&self, encoding: Encoding, may_hold_utf_8: bool) -> ShortEncoder<'_> {
+        let short = self.short();
+        if encoding.is_utf_8() {
+            return short;
+        }
+        let form = match short.form {
+            Form::Text(TextStyle { nocase: true, natural: false }) if !may_hold_utf_8 => {
+                encoding.single_byte_table().map_or(Form::Other, Form::SingleBytes)
+            }
+            Form::Date(key) => Form::Date(key),
+            _ => Form::Other,
+        };
+        ShortEncoder { form, is_undecoded: true, ..short }
     }
 }
 
@@ -53,15 +73,20 @@ impl ShortEncoder<'_> {
         room: &mut [u8; SHORT_KEY_ROOM],
     ) -> Option<(usize, TimeFacts)> {
         let text = value.text;
+        let in_direction = |len: usize, room: &mut [u8]| {
+            if self.descending {
+                invert(&mut room[..len]);
+            }
+            (len, TimeFacts::NONE)
+        };
         let written = match self.form {
             Form::Bytes => text::short_key(text, self.descending, room.first_chunk_mut()?)
                 .map(|len| (len, TimeFacts::NONE)),
-            Form::Text(style) => text::write(text, style, room).map(|len| {
-                if self.descending {
-                    invert(&mut room[..len]);
-                }
-                (len, TimeFacts::NONE)
-            }),
+            Form::Text(style) => text::write(text, style, room).map(|len| in_direction(len, room)),
+            Form::SingleBytes(ref characters) => {
+                text::folded_single_byte_key(text, characters, room)
+                    .map(|len| in_direction(len, room))
+            }
             Form::Date(key) => key.write(value, self.descending, room.first_chunk_mut()?),
             Form::Other => None,
         };
@@ -82,7 +107,7 @@ impl ShortEncoder<'_> {
             // A buffer is a mapping, too dear to make for each chunk.
             static KEY: RefCell<Buffer> = RefCell::default();
         }
-        if text.len() >= SHORT_KEY_ROOM {
+        if text.len() >= SHORT_KEY_ROOM || (self.is_undecoded && !text.bytes().is_ascii()) {
             return None;
         }
         KEY.with_borrow_mut(|key| {

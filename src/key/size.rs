@@ -4,7 +4,6 @@ use bytesize::Unit;
 
 use super::amount::{self, Quantity};
 use super::decimal::Decimal;
-use crate::format::text::decode;
 
 /// Sizes are counted in millionths of a byte, since `1.1K` is no whole number of bytes.
 const BYTE: u128 = 1_000_000;
@@ -17,8 +16,8 @@ impl Quantity for Size {
     const EXAMPLES: &str = "sizes look like 500, 12K, 1.5 GiB or 12 kB";
 
     fn count(value: &[u8], mark: Decimal) -> Option<i128> {
-        let text = decode(value);
-        let (number, unit) = amount::split_unit(&text);
+        let text = str::from_utf8(value).ok()?;
+        let (number, unit) = amount::split_unit(text);
         amount::count(number.as_bytes(), mark, u128::from(bytes_in(unit)?) * BYTE)
     }
 }

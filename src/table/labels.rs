@@ -4,7 +4,7 @@ use super::source::{KeySource, Record};
 use crate::error::{Error, Result, quoted};
 use crate::format::text::{is_space, trim};
 use crate::format::{Cells, Label, Syntax};
-use crate::input::LineEnds;
+use crate::input::{LineEnds, Origin};
 use crate::memory::Buffer;
 
 pub struct Labels {
@@ -17,7 +17,8 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn new(texts: &[String], syntax: &Syntax, ends: LineEnds, column: usize) -> Result<Self> {
+    pub fn new(texts: &[String], syntax: &Syntax, origin: &Origin, column: usize) -> Result<Self> {
+        let Origin { encoding, line_ends: ends, .. } = *origin;
         let mut by_tier = Vec::new();
         for text in texts {
             let Some(label) = syntax.label(text) else {
@@ -26,7 +27,18 @@ impl Labels {
                 let remedy = "choose a label without separators or line breaks";
                 return Err(Error::usage(cause).note(remedy));
             };
-            by_tier.push(label);
+            let encode = |cell: &[u8]| {
+                encoding.encode(&String::from_utf8_lossy(cell)).map(Vec::from).ok_or_else(|| {
+                    let cause =
+                        format!("{} cannot write the label {}", encoding.name(), quoted(text));
+                    Error::usage(cause).note("choose another label")
+                })
+            };
+            by_tier.push(Label {
+                bare: encode(&label.bare)?,
+                quoted: encode(&label.quoted)?,
+                ..label
+            });
         }
         let longest = by_tier.iter().map(|label| label.bare.len().max(label.quoted.len())).max();
         let separator = syntax.dialect().map(|dialect| dialect.separator);

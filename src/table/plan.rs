@@ -12,7 +12,7 @@ use super::seen_columns::SeenColumns;
 use super::source::KeySource;
 use super::widths::Widths;
 use crate::format::{Pattern, Syntax};
-use crate::input::LineEnds;
+use crate::input::{Encoding, LineEnds};
 use crate::key::Encoder;
 use crate::record::MAX_REFERENCED_LEN;
 
@@ -69,6 +69,7 @@ pub struct FilePlan {
     pub window_keys: RangeInclusive<u128>,
     pub seen: Arc<SeenColumns>,
     pub syntax: Syntax,
+    pub encoding: Encoding,
     pub ends: LineEnds,
     /// For a record that has no line end.
     pub line_end: &'static [u8],
@@ -112,6 +113,7 @@ impl FilePlan {
     /// Whether the one key is the record's bytes in their own order. Then they are stored once.
     pub fn is_record_its_key(&self) -> bool {
         self.sources == [KeySource::Record]
+            && self.encoding.is_utf_8()
             && self.encoders[0].is_byte_order()
             && self.is_plain_copy()
             && self.prefix.is_none()

@@ -76,6 +76,9 @@ impl Planner {
         let keys = self.keys.clone();
         let sample = &Sample::take(source, &keys, &self.budget)?;
         let detection = self.detect(sample).map_err(|error| error.located(sample))?;
+        let origin = &sample.origin;
+        let marks = detection.layout.syntax.marks();
+        origin.encoding.check_marks(marks).map_err(|error| error.in_file(&origin.name))?;
         let prefix = self.prefix(sample, &detection.layout)?;
         if !sample.is_empty() {
             self.keep_preamble(sample, &detection.layout, prefix.as_deref().unwrap_or_default())?;
@@ -142,7 +145,7 @@ impl Planner {
         let end = layout.records_start;
         let is_settled = self.is_settled();
         let Some((first, kept)) = &mut self.first else {
-            let kept = KeptPreamble::new(sample, end, prefix, &self.budget)?;
+            let kept = KeptPreamble::new(sample, layout, prefix, &self.budget)?;
             self.first = Some((FirstFile::new(sample, layout), kept));
             return Ok(());
         };
@@ -164,7 +167,7 @@ impl Planner {
         let order = &self.keys.order;
         let labels = match (&order.labels, layout.sources[0].column()) {
             (Some(texts), Some(column)) if !sample.is_empty() => {
-                Some(Labels::new(texts, &layout.syntax, sample.ends, column)?)
+                Some(Labels::new(texts, &layout.syntax, &sample.origin, column)?)
             }
             _ => None,
         };
@@ -178,6 +181,7 @@ impl Planner {
                 window.keys_as_numbers(&self.encoders()[self.keys.len() - 1])
             }),
             seen: self.seen.clone(),
+            encoding: sample.origin.encoding,
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),
             widths: Widths::new(sample, &layout),

@@ -4,6 +4,7 @@ use crate::error::{Error, Result};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::memory::{Budget, Reservation};
 use crate::record::Preamble;
+use crate::table::detect::Layout;
 use crate::table::sample::Sample;
 
 pub struct KeptPreamble {
@@ -14,15 +15,17 @@ pub struct KeptPreamble {
 }
 
 impl KeptPreamble {
-    /// The lines of `sample` up to `end`, each behind `prefix`.
-    pub fn new(sample: &Sample, end: usize, prefix: &[u8], budget: &Budget) -> Result<Self> {
+    /// The lines of `sample` above its records, each behind `prefix`.
+    pub fn new(sample: &Sample, layout: &Layout, prefix: &[u8], budget: &Budget) -> Result<Self> {
         let Sample { has_bom, ends, .. } = *sample;
         let file = &sample.origin.name;
-        let text = &sample.bytes[..end];
+        let text = &sample.bytes[..layout.records_start];
         let parts = || prefixed(text, prefix, ends);
         let mut memory = budget.reserve("the lines above the records");
         memory.grow_to(parts().map(<[u8]>::len).sum()).map_err(|error| error.in_file(file))?;
-        let bom = if has_bom { BYTE_ORDER_MARK } else { b"" };
+        // Without a mark, a spreadsheet would not read what was UTF-16 as UTF-8.
+        let keeps_mark = layout.syntax.dialect().is_some() || !sample.origin.was_utf_16();
+        let bom = if has_bom && keeps_mark { BYTE_ORDER_MARK } else { b"" };
         let is_ended = text.is_empty() || !ends.ending(text).is_empty();
         let preamble = Preamble {
             bytes: bom.iter().chain(parts().flatten()).copied().collect(),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::format::trimmed;
 use crate::format::{Captures, Cells, Pattern, Value};
-use crate::input::LineEnds;
+use crate::input::{Encoding, LineEnds};
 use crate::memory::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,11 +38,17 @@ impl KeySource {
 }
 
 /// One thread's `--extract` patterns, with what they found in the latest record.
-pub struct Extractor(Vec<(Pattern, Captures)>);
+pub struct Extractor {
+    patterns: Vec<(Pattern, Captures)>,
+    encoding: Encoding,
+    /// The latest record as the patterns saw it, unless it is UTF-8.
+    decoded: Vec<u8>,
+}
 
 impl Extractor {
-    pub fn new(patterns: &[Pattern]) -> Self {
-        Self(patterns.iter().map(|pattern| (pattern.clone(), Captures::new(pattern))).collect())
+    pub fn new(patterns: &[Pattern], encoding: Encoding) -> Self {
+        let patterns = patterns.iter().map(|pattern| (pattern.clone(), Captures::new(pattern)));
+        Self { patterns: patterns.collect(), encoding, decoded: Vec::new() }
     }
 
     /// Runs the patterns on `bytes[span]`, whose cells are `cells`.
@@ -54,9 +60,14 @@ impl Extractor {
         cells: &'a C,
         ends: LineEnds,
     ) -> Record<'a, C> {
-        for (pattern, captures) in &mut self.0 {
-            let len = ends.text(&bytes[span.clone()]).len();
-            captures.find(pattern, bytes, span.start..span.start + len);
+        for (pattern, captures) in &mut self.patterns {
+            let text = ends.text(&bytes[span.clone()]);
+            if self.encoding.is_utf_8() {
+                captures.find(pattern, bytes, span.start..span.start + text.len());
+            } else {
+                self.encoding.decode_into(text, &mut self.decoded);
+                captures.find(pattern, &self.decoded, 0..self.decoded.len());
+            }
         }
         Record { bytes, span, cells, ends, extractor: self }
     }
@@ -78,7 +89,8 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
         &self.bytes[self.span.clone()]
     }
 
-    /// Where the text of `source` stands, if the record has it.
+    /// Where the text of `source` stands, if the record has it. A group that was found in decoded
+    /// text is only known to be somewhere in the record.
     #[inline(always)]
     pub fn find(&self, source: KeySource) -> Option<Range<usize>> {
         match source {
@@ -86,7 +98,10 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
             KeySource::TwoCells { last } => {
                 Some(self.cells.cell(last - 1)?.start..self.cells.cell(last)?.end)
             }
-            KeySource::Capture { pattern, group } => self.extractor.0[pattern].1.group(group),
+            KeySource::Capture { pattern, group } => {
+                let found = self.extractor.patterns[pattern].1.group(group)?;
+                Some(if self.extractor.encoding.is_utf_8() { found } else { self.span.clone() })
+            }
             KeySource::Record => {
                 let is_ended = self.text().last().is_some_and(|&byte| self.ends.is_end(byte));
                 Some(self.span.start..self.span.end - usize::from(is_ended))
@@ -94,9 +109,34 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
         }
     }
 
-    /// The value is empty if the record lacks it.
+    /// The decoded value, which is empty if the record lacks it.
     #[inline(always)]
     pub fn value<'v>(&'v self, source: KeySource, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        if self.extractor.encoding.is_utf_8() {
+            self.undecoded_value(source, scratch)
+        } else {
+            self.decoded_value(source, scratch)
+        }
+    }
+
+    #[inline(never)]
+    fn decoded_value<'v>(&'v self, source: KeySource, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        let Extractor { patterns, encoding, decoded } = self.extractor;
+        if let KeySource::Capture { pattern, group } = source {
+            let found = patterns[pattern].1.group(group).unwrap_or_default();
+            return Value::text(trimmed(Span::new(decoded, found)));
+        }
+        let text = &self.bytes[self.find(source).unwrap_or_default()];
+        match source {
+            _ if text.is_ascii() => return self.undecoded_value(source, scratch),
+            KeySource::Cell(column) => self.cells.decode(self.bytes, column, *encoding, scratch),
+            _ => encoding.decode_into(text, scratch),
+        }
+        Value::text(&scratch[..])
+    }
+
+    #[inline(always)]
+    fn undecoded_value<'v>(&'v self, source: KeySource, scratch: &'v mut Vec<u8>) -> Value<'v> {
         let text = || Span::new(self.bytes, self.find(source).unwrap_or_default());
         match source {
             KeySource::Cell(column) => self.cells.value(self.bytes, column, scratch),

@@ -14,6 +14,8 @@ mod dialects;
 mod docs;
 mod doubts;
 #[cfg(target_os = "linux")]
+mod encodings;
+#[cfg(target_os = "linux")]
 mod faults;
 mod files;
 #[cfg(target_os = "linux")]

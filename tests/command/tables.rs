@@ -66,7 +66,7 @@ fn columns_match_exactly_then_loosely_and_never_by_luck() {
 
 #[test]
 fn values_match_exactly_then_loosely() {
-    tiersort("sort -k k=élevé,bas", b"k,v\nBAS,1\n\xc9lev\xe9,2\n")
+    tiersort("sort -k k=élevé,bas --encoding latin1", b"k,v\nBAS,1\n\xc9lev\xe9,2\n")
         .gives("k,v\n\u{fffd}lev\u{fffd},2\nBAS,1\n");
     tiersort("sort -k k=ab,AB", "k,v\nAB,1\nab,2\n").gives("k,v\nab,2\nAB,1\n");
     tiersort("sort -k 'k=ab,AB,*'", "k,v\nAb,1\n")

@@ -118,7 +118,7 @@ fn random_value(rng: &mut Rng) -> Vec<u8> {
         "\n",
         "\r\n",
         "\ra",
-        "\0",
+        "a\0a",
     ];
     (0..rng.usize(..6)).flat_map(|_| pick(rng, &pieces).bytes()).collect()
 }

@@ -5,6 +5,7 @@
 mod choosing;
 mod detection;
 mod dialects;
+mod encodings;
 mod failures;
 mod fast_keys;
 mod files;

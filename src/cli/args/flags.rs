@@ -170,6 +170,12 @@ pub struct InputArgs {
     /// The name - is standard input too. gzip, zstd, xz and bzip2 are recognised by their content.
     #[arg(value_name = "FILE", help_heading = None)]
     pub files: Vec<PathBuf>,
+    /// The input's encoding, such as windows-1252 or gbk [default: UTF-8]
+    ///
+    /// Names, tiers, patterns and keys see decoded text, and records are written as they were. A
+    /// byte-order mark overrides it.
+    #[arg(long, value_name = "NAME", value_hint = ValueHint::Other, help_heading = INPUT)]
+    pub encoding: Option<String>,
     /// Drop each file's first N lines
     #[arg(long, value_name = "N", help_heading = TITLES)]
     pub skip: Option<u64>,

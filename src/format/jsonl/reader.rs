@@ -12,6 +12,7 @@ use crate::format::trimmed;
 use crate::format::{
     Cells, Format, Label, Next, RecordFormat, RecordReader, Value, ValueKind, Wanted,
 };
+use crate::input::Encoding;
 use crate::memory::Span;
 use crate::record::ChunkError;
 
@@ -100,6 +101,12 @@ impl Cells for Reader<'_> {
     #[inline]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
         value_of(Span::new(bytes, self.cell(column).unwrap_or_default()), scratch)
+    }
+
+    /// Escapes come out as UTF-8, so they are undone last.
+    fn decode(&self, bytes: &[u8], column: usize, encoding: Encoding, decoded: &mut Vec<u8>) {
+        let json = encoding.decode(&bytes[self.cell(column).unwrap_or_default()]);
+        *decoded = value_of(json[..].into(), &mut Vec::new()).text.bytes().into();
     }
 }
 

@@ -15,7 +15,7 @@ pub struct Labelled {
     after: Box<[u8]>,
 }
 
-/// Only the regex can tell.
+/// The fast path cannot tell whether the text matches, so the regex has to run.
 pub struct Declined;
 
 impl Labelled {
@@ -57,7 +57,7 @@ impl Labelled {
     }
 }
 
-/// ASCII stands for itself in any encoding that we read.
+/// A literal of ASCII matches the same bytes whether or not stray ones have been replaced.
 fn ascii(part: &Hir) -> Option<&[u8]> {
     let HirKind::Literal(literal) = part.kind() else { return None };
     literal.0.is_ascii().then_some(&literal.0)

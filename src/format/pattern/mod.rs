@@ -1,8 +1,12 @@
 //! A user's regular expression, matched against bytes that need not be UTF-8.
+//!
+//! `compile` makes the regex and says how much memory running it takes. A [`Pattern`] shares it
+//! among the threads, and keeps their caches within the budget. Each thread has its own
+//! [`Captures`] for the groups of the latest match, which `labelled` finds without the regex where
+//! the pattern is simple. To a pattern, each stray byte is the unknown character U+FFFD.
 
 mod compile;
 mod labelled;
-mod stray_bytes;
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -13,6 +17,7 @@ use regex_automata::{Anchored, Input};
 
 use self::compile::{Compiled, OTHER_CACHES, compile};
 use crate::error::Result;
+use crate::input::Encoding;
 use crate::memory::{Budget, KIB, Reservation};
 use crate::parallel::lock;
 
@@ -22,7 +27,11 @@ const SMALL: usize = 256 * KIB;
 const MAX_CACHED_TEXT: usize = 16 * KIB;
 
 #[derive(Clone)]
-pub struct Pattern(Arc<Shared>);
+pub struct Pattern {
+    shared: Arc<Shared>,
+    /// That of the text which [`Self::is_match`] is given.
+    encoding: Encoding,
+}
 
 struct Shared {
     text: String,
@@ -53,33 +62,40 @@ impl Pattern {
         let per_cache = compiled.cache_size + OTHER_CACHES;
         let spare = (1..budget.plan.threads).take_while(|_| budget.try_spare(per_cache)).count();
         let caches = (0..=spare).map(|_| Mutex::default()).collect();
-        Ok(Self(Arc::new(Shared { text: text.into(), compiled, caches, _memory: memory })))
+        let shared = Arc::new(Shared { text: text.into(), compiled, caches, _memory: memory });
+        Ok(Self { shared, encoding: Encoding::default() })
+    }
+
+    /// The same pattern, for the lines of a file in `encoding`.
+    pub fn reading(&self, encoding: Encoding) -> Self {
+        Self { shared: self.shared.clone(), encoding }
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0.text
+        &self.shared.text
     }
 
     #[inline]
     pub fn is_match(&self, text: &[u8]) -> bool {
-        let is_match = |text| self.search(Input::new(text).earliest(true), &mut []);
-        is_match(text) || stray_bytes::to_utf8(text).is_some_and(|utf8| self.is_match(&utf8))
+        let is_match = |text: &[u8]| self.search(Input::new(text).earliest(true), &mut []);
+        let text = self.encoding.decode(text);
+        is_match(&text) || replace_stray_bytes(&text).is_some_and(|utf8| is_match(&utf8))
     }
 
     /// The number of the group with this name, if it is captured.
     pub fn group(&self, name: &str) -> Option<usize> {
-        self.0.compiled.regex.group_info().to_index(Default::default(), name)
+        self.shared.compiled.regex.group_info().to_index(Default::default(), name)
     }
 
     /// All of them, captured or not.
     pub fn group_names(&self) -> impl Iterator<Item = &str> {
-        self.0.compiled.group_names.iter().map(String::as_str)
+        self.shared.compiled.group_names.iter().map(String::as_str)
     }
 
     /// Fills `slots` from the first match, if there is one.
     fn find(&self, text: &[u8], slots: &mut [Option<NonMaxUsize>]) -> bool {
         let input = Input::new(text);
-        let Some(prefix) = &self.0.compiled.prefix else { return self.search(input, slots) };
+        let Some(prefix) = &self.shared.compiled.prefix else { return self.search(input, slots) };
         let Some(found) = prefix.find(text, input.get_span()) else { return false };
         // Where the start is known, one pass finds the groups. Otherwise it takes three.
         let input = input.range(found.start..);
@@ -87,7 +103,7 @@ impl Pattern {
     }
 
     fn search(&self, input: Input, slots: &mut [Option<NonMaxUsize>]) -> bool {
-        let Shared { compiled: Compiled { regex, .. }, caches, .. } = &*self.0;
+        let Shared { compiled: Compiled { regex, .. }, caches, .. } = &*self.shared;
         let mut kept = lock(&caches[rayon::current_thread_index().unwrap_or(0) % caches.len()]);
         let cache = kept.get_or_insert_with(|| regex.create_cache());
         let is_match = if slots.is_empty() {
@@ -113,29 +129,29 @@ pub struct Captures {
 
 impl Captures {
     pub fn new(pattern: &Pattern) -> Self {
-        Self { slots: vec![None; pattern.0.compiled.regex.group_info().slot_len()], start: None }
+        Self {
+            slots: vec![None; pattern.shared.compiled.regex.group_info().slot_len()],
+            start: None,
+        }
     }
 
-    /// Runs `pattern` on `bytes[text]`.
+    /// Runs `pattern` on `bytes[text]`, which has been decoded.
     pub fn find(&mut self, pattern: &Pattern, bytes: &[u8], text: Range<usize>) {
         let original = &bytes[text.clone()];
-        if let Some(labelled) = &pattern.0.compiled.labelled
+        if let Some(labelled) = &pattern.shared.compiled.labelled
             && let Ok(group) = labelled.find(original)
         {
             self.start = group.is_some().then_some(text.start);
             let Range { start, end } = group.unwrap_or_default();
             return self.slots[2..].copy_from_slice(&[start, end].map(NonMaxUsize::new));
         }
-        let converted = stray_bytes::to_utf8(original);
+        let converted = replace_stray_bytes(original);
         let is_match = pattern.find(converted.as_deref().unwrap_or(original), &mut self.slots);
         self.start = is_match.then_some(text.start);
         if is_match && converted.is_some() {
             // The whole match, which is the first group, is never asked for.
-            let mut offsets: Vec<_> = self.slots[2..].iter_mut().flatten().collect();
-            offsets.sort_unstable();
-            let mut origins = stray_bytes::Origins::new(original);
-            for offset in offsets {
-                *offset = NonMaxUsize::new(origins.of(offset.get())).unwrap_or(*offset);
+            for slot in &mut self.slots[2..] {
+                *slot = slot.and_then(|at| NonMaxUsize::new(original_offset(original, at.get())));
             }
         }
     }
@@ -145,6 +161,39 @@ impl Captures {
         let place = |slot: usize| Some(self.start? + self.slots[slot]?.get());
         Some(place(2 * number)?..place(2 * number + 1)?)
     }
+}
+
+const UNKNOWN: &[u8] = "\u{fffd}".as_bytes();
+
+/// To a regex, a stray byte is no character: not even `.` matches it. `None` if `text` has none.
+#[inline]
+fn replace_stray_bytes(text: &[u8]) -> Option<Vec<u8>> {
+    if text.is_ascii() || str::from_utf8(text).is_ok() {
+        return None;
+    }
+    let mut utf8 = Vec::with_capacity(UNKNOWN.len() * text.len());
+    for chunk in text.utf8_chunks() {
+        utf8.extend(chunk.valid().as_bytes());
+        chunk.invalid().iter().for_each(|_| utf8.extend(UNKNOWN));
+    }
+    Some(utf8)
+}
+
+/// Where `offset` of the text with its stray bytes replaced is in the `original`.
+fn original_offset(original: &[u8], mut offset: usize) -> usize {
+    let mut start = 0;
+    for chunk in original.utf8_chunks() {
+        let (valid, stray) = (chunk.valid().len(), chunk.invalid().len());
+        let replaced_len = valid + UNKNOWN.len() * stray;
+        if offset <= replaced_len {
+            return start
+                + offset.min(valid)
+                + offset.saturating_sub(valid).div_ceil(UNKNOWN.len());
+        }
+        start += valid + stray;
+        offset -= replaced_len;
+    }
+    start
 }
 
 #[cfg(test)]
@@ -163,8 +212,8 @@ mod tests {
 
     #[test]
     fn a_stray_byte_is_a_character() {
-        let pattern = pattern(r"^\w+ (?<town>[^,]+),é").unwrap();
-        let text = b"> Ren\xe9 K\xf6ln,\xc3\xa9";
+        let pattern = pattern(r"^\w+.. (?<town>[^,]+),é").unwrap();
+        let text = b"> Ren\xe9\xa9 K\xf6ln,\xc3\xa9";
         assert!(pattern.is_match(&text[2..]));
         let mut captures = Captures::new(&pattern);
         captures.find(&pattern, text, 2..text.len());
@@ -214,7 +263,7 @@ mod tests {
         let [few, many] = [2, 64].map(|threads| {
             let budget = Budget::new(Plan::new(1024 * MIB, threads));
             let pattern = Pattern::capturing(r"(?<u>\w{1,64})@\w{1,63}", |_| true, "", &budget);
-            (budget.reserved(), pattern.unwrap().0.caches.len())
+            (budget.reserved(), pattern.unwrap().shared.caches.len())
         });
         assert_eq!(few.0, many.0);
         assert!(few.0 > MIB && few.1 == 2 && (3..64).contains(&many.1), "{few:?} {many:?}");

@@ -2,16 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::fold_table::{FAST_FOLD_ROOM, fold_each, fold_fast};
-use super::plain_fold::folded_chars;
+use super::fold_table::{FAST_FOLD_ROOM, fold_each, fold_fast, folded_chars, split_utf8};
 
+/// From a byte that is not UTF-8 on, the text stays as it is.
 pub fn fold(text: &[u8]) -> Cow<'_, [u8]> {
     if text.is_ascii() {
         let has_capitals = text.iter().any(u8::is_ascii_uppercase);
         return if has_capitals { text.to_ascii_lowercase().into() } else { text.into() };
     }
     let mut room = [0; FAST_FOLD_ROOM];
-    if let Some(len) = fold_fast(text.into(), &mut room) {
+    if let Some(len) = fold_fast(text.into(), None, &mut room) {
         return room[..len].to_vec().into();
     }
     let mut folded = Vec::new();
@@ -25,7 +25,9 @@ pub fn fold_within(text: &[u8], limit: usize) -> Option<Cow<'_, [u8]>> {
         if text.is_ascii() {
             return None;
         }
-        if text.len() > FAST_FOLD_ROOM && folded_chars(text).nth(limit).is_some() {
+        if text.len() > FAST_FOLD_ROOM
+            && (split_utf8(text).1.len() > limit || folded_chars(text).nth(limit).is_some())
+        {
             return None;
         }
     }
@@ -50,12 +52,12 @@ pub fn are_alike(a: &[u8], b: &[u8]) -> bool {
 fn fold_alike(a: &[u8], b: &[u8]) -> bool {
     let mut room_a = [0; FAST_FOLD_ROOM];
     let mut room_b = [0; FAST_FOLD_ROOM];
-    if let Some(len_a) = fold_fast(a.into(), &mut room_a)
-        && let Some(len_b) = fold_fast(b.into(), &mut room_b)
+    if let Some(len_a) = fold_fast(a.into(), None, &mut room_a)
+        && let Some(len_b) = fold_fast(b.into(), None, &mut room_b)
     {
         return room_a[..len_a] == room_b[..len_b];
     }
-    folded_chars(a).eq(folded_chars(b))
+    folded_chars(a).eq(folded_chars(b)) && split_utf8(a).1 == split_utf8(b).1
 }
 
 #[cfg(test)]
@@ -63,12 +65,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn case_composition_and_windows_1252_are_evened_out() {
+    fn case_composition_and_spaces_are_evened_out() {
         assert!(are_alike("Élevé".as_bytes(), "e\u{301}LEVE\u{301}".as_bytes()));
-        assert!(are_alike("élevé".as_bytes(), b"\xc9lev\xe9"));
+        assert!(!are_alike(b"\x83A", b"\x83a"));
         assert!(are_alike("Straße".as_bytes(), b"STRASSE"));
         assert!(are_alike("very\u{a0}high\u{a0}".as_bytes(), b"Very High"));
-        assert!(are_alike(b"very\xa0high \xa0", b"Very High"));
         assert!(!are_alike("élevé".as_bytes(), b"eleve"));
     }
 

@@ -6,11 +6,10 @@
 use std::iter;
 use std::sync::OnceLock;
 
+use caseless::Caseless;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::plain_fold::{fold_chars, trim_no_break};
-use super::windows_1252::{WINDOWS_1252, chars};
 use crate::memory::Span;
 
 /// The room that [`fold_fast`] needs. It takes text of up to [`MAX_LEN`] bytes.
@@ -24,15 +23,19 @@ type Folded = [u8; 4];
 static PAGES: [OnceLock<Box<[Folded; 64]>>; 1024] = [const { OnceLock::new() }; 1024];
 
 /// Writes `text` folded to `room`, and gives its length. It takes no text with a control character.
-#[inline]
-pub fn fold_fast(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
+/// The text is UTF-8, unless `single_bytes` gives the character of each byte.
+#[inline(always)]
+pub fn fold_fast(
+    text: Span,
+    single_bytes: Option<&[char; 256]>,
+    room: &mut [u8; FAST_FOLD_ROOM],
+) -> Option<usize> {
     // The plain twin may trim these.
     if text.len() > MAX_LEN || matches!(text.bytes(), [b' ', ..] | [.., b' ']) {
         return None;
     }
     let mut read = 0;
     let mut written = 0;
-    let mut is_utf8 = None;
     loop {
         let rest = text.part(read..text.len());
         let (lowercase, ascii_len) = lower_ascii(rest.load());
@@ -46,12 +49,9 @@ pub fn fold_fast(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
             continue;
         }
         let rest = &rest.bytes()[ascii_len..];
-        // A first character that is not UTF-8 settles it. A later one is left to the plain twin.
-        let may_be_utf8 = || matches!(rest, [_, 0x80..=0xbf, ..]);
-        let (code, char_len) = if *is_utf8.get_or_insert_with(may_be_utf8) {
-            first_code(rest)?
-        } else {
-            (WINDOWS_1252[usize::from(rest[0])] as usize, 1)
+        let (code, char_len) = match single_bytes {
+            Some(characters) => (characters[usize::from(rest[0])] as usize, 1),
+            None => first_code(rest)?,
         };
         // The plain twin may trim a no-break space.
         let folded = look_up(code).filter(|_| code > 0xa0)?;
@@ -65,7 +65,8 @@ pub fn fold_fast(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
 /// the characters that may combine.
 #[inline]
 pub fn fold_each(text: &[u8], mut take: impl FnMut(&[u8])) {
-    let mut chars = chars(trim_no_break(text)).map(|c| (c, look_up(c as usize))).peekable();
+    let (utf8, rest) = split_utf8(text);
+    let mut chars = utf8.chars().map(|c| (c, look_up(c as usize))).peekable();
     while let Some((first, folded)) = chars.next() {
         let is_followed = chars.peek().is_some_and(|(_, next)| next.is_none());
         if let Some(folded) = folded.filter(|_| !is_followed) {
@@ -77,6 +78,28 @@ pub fn fold_each(text: &[u8], mut take: impl FnMut(&[u8])) {
             take(c.encode_utf8(&mut [0; 4]).as_bytes());
         }
     }
+    rest.chunks(1).for_each(take);
+}
+
+/// The plain twin, for the UTF-8 that `text` starts with. It needs little memory, however long
+/// that is.
+pub fn folded_chars(text: &[u8]) -> impl Iterator<Item = char> {
+    fold_chars(split_utf8(text).0.chars())
+}
+
+fn fold_chars(chars: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
+    let plain_space = |c| if c == '\u{a0}' { ' ' } else { c };
+    // Normalising holds a whole run of accents, so `stream_safe` ends a run after thirty.
+    chars.stream_safe().nfd().default_case_fold().nfc().map(plain_space)
+}
+
+/// The UTF-8 that `text` starts with, and the rest. Values come trimmed of plain spaces, but a
+/// no-break space may have hidden some, so text that is all UTF-8 is trimmed again.
+pub fn split_utf8(text: &[u8]) -> (&str, &[u8]) {
+    let utf8 = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let rest = &text[utf8.len()..];
+    let is_trimmed = rest.is_empty() && !utf8.is_ascii();
+    (if is_trimmed { utf8.trim_matches([' ', '\u{a0}']) } else { utf8 }, rest)
 }
 
 #[inline(always)]
@@ -137,17 +160,20 @@ fn stands_alone(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::format::text::plain_fold::folded_chars;
+    use crate::input::Encoding;
 
     /// Panics if the table folds `text[..len]` otherwise. Says whether [`fold_fast`] took it.
     fn compare_twins(text: &[u8], len: usize) -> bool {
-        let plain: String = folded_chars(&text[..len]).collect();
+        let mut plain = folded_chars(&text[..len]).collect::<String>().into_bytes();
+        plain.extend(split_utf8(&text[..len]).1);
         let mut each = Vec::new();
         fold_each(&text[..len], |character| each.extend_from_slice(character));
-        assert_eq!(each, plain.as_bytes(), "{}", text[..len].escape_ascii());
+        assert_eq!(each, plain, "{}", text[..len].escape_ascii());
         let mut room = [0; FAST_FOLD_ROOM];
-        let Some(fast_len) = fold_fast(Span::new(text, 0..len), &mut room) else { return false };
-        assert_eq!(room[..fast_len], *plain.as_bytes(), "{}", text[..len].escape_ascii());
+        let Some(fast_len) = fold_fast(Span::new(text, 0..len), None, &mut room) else {
+            return false;
+        };
+        assert_eq!(room[..fast_len], plain, "{}", text[..len].escape_ascii());
         true
     }
 
@@ -185,17 +211,23 @@ mod tests {
     }
 
     #[test]
-    fn it_agrees_on_windows_1252() {
+    fn single_bytes_fold_as_their_decoded_text_does() {
         let mut rng = fastrand::Rng::with_seed(13);
         let mut taken = 0;
-        for _ in 0..10_000 {
-            let mut text = vec![b'A'; rng.usize(..20)];
-            for _ in 0..rng.usize(..4).min(text.len()) {
-                let at = rng.usize(..text.len());
-                text[at] = if rng.u8(..8) == 0 { 0xa0 } else { rng.u8(..) };
+        for name in ["windows-1252", "windows-1251", "windows-1253", "windows-1258"] {
+            let encoding = Encoding::named(name).unwrap();
+            let table = encoding.single_byte_table().unwrap();
+            for _ in 0..2000 {
+                let byte = |_| if rng.u8(..3) == 0 { rng.u8(..) } else { b'A' };
+                let text: Vec<u8> = (0..9).map(byte).collect();
+                let mut room = [0; FAST_FOLD_ROOM];
+                let Some(len) = fold_fast(text[..].into(), Some(&table), &mut room) else {
+                    continue;
+                };
+                let plain: String = folded_chars(&encoding.decode(&text)).collect();
+                assert_eq!(room[..len], *plain.as_bytes(), "{}", text.escape_ascii());
+                taken += 1;
             }
-            taken +=
-                usize::from(compare_twins(&text, text.len()) && str::from_utf8(&text).is_err());
         }
         assert!(taken > 2000, "{taken}");
     }
@@ -206,7 +238,6 @@ mod tests {
         {
             assert!(compare_twins(name.as_bytes(), name.len()), "{name}");
         }
-        assert!(compare_twins(b"\xc9mile", 5));
         assert!(compare_twins("İ".repeat(MAX_LEN / 2).as_bytes(), MAX_LEN));
     }
 }

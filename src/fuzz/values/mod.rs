@@ -9,7 +9,7 @@ use icu_collator::CollatorBorrowed;
 
 use crate::Key;
 use crate::format::Value;
-use crate::format::text::{decode, trim};
+use crate::format::text::trim;
 use crate::input::Opener;
 use crate::key::{Encoder, ValueOptions};
 use crate::memory::{Budget, Buffer, MIB, Plan};
@@ -55,9 +55,12 @@ pub fn values(data: &[u8]) {
     for subject in SUBJECTS.iter() {
         let keys: Vec<_> = values.iter().map(|value| subject.keys(value, &mut buffer)).collect();
         for at in 1..values.len() {
-            let (a, b) = (decode(values[at - 1]), decode(values[at]));
+            // The models take text, and most keys refuse other bytes.
+            let [Ok(a), Ok(b)] = [at - 1, at].map(|at| str::from_utf8(values[at])) else {
+                continue;
+            };
             let place = format!("{}: {a:?} {b:?}", subject.name);
-            let expected = (subject.model)(&a, &b);
+            let expected = (subject.model)(a, b);
             let (Some(keys_a), Some(keys_b)) = (&keys[at - 1], &keys[at]) else {
                 assert_eq!(expected, None, "{place} is refused");
                 continue;

@@ -22,12 +22,12 @@ use self::signature::{Content, SIGNATURE_BYTES, UNPACK, recognise};
 use self::utf16::Utf16Reader;
 use self::xz::XzReader;
 use self::zstd::ZstdReader;
-use super::Reader;
+use super::{Encoding, Reader};
 use crate::error::Error;
 use crate::memory::Budget;
 
 const MAX_LAYERS: usize = 4;
-const UTF_16: &str = "UTF-16";
+pub const UTF_16: &str = "UTF-16";
 
 /// Makes the decoders of one job. Clones share their threads.
 #[derive(Clone)]
@@ -45,11 +45,12 @@ impl Decoders {
     pub fn to_text<'a>(
         &self,
         mut reader: Reader<'a>,
+        given: Encoding,
         layers: &mut Vec<&'static str>,
     ) -> io::Result<Reader<'a>> {
         while layers.len() < MAX_LAYERS {
             let layer;
-            (reader, layer) = self.undo_layer(reader)?;
+            (reader, layer) = self.undo_layer(reader, given)?;
             layers.extend(layer);
             if matches!(layer, None | Some(UTF_16)) {
                 return Ok(reader);
@@ -63,10 +64,18 @@ impl Decoders {
     pub fn undo_layer<'a>(
         &self,
         mut reader: Reader<'a>,
+        given: Encoding,
     ) -> io::Result<(Reader<'a>, Option<&'static str>)> {
         let budget = &self.budget;
         let head = read_head(&mut reader)?;
-        let content = recognise(&head);
+        let content = match (recognise(&head), given.utf_16()) {
+            (Content::Text | Content::UnmarkedUtf16, Some(encoding))
+                if !head.starts_with(super::BYTE_ORDER_MARK) =>
+            {
+                Content::Utf16(encoding)
+            }
+            (content, _) => content,
+        };
         // A terminal would wait for a second end of input.
         let rest = if head.len() < SIGNATURE_BYTES { Box::new(io::empty()) } else { reader };
         let whole = Box::new(Cursor::new(head).chain(rest));
@@ -83,6 +92,11 @@ impl Decoders {
             Content::Bzip2 => {
                 let decoder = Bzip2Reader::new(Lookahead::new(whole), budget)?;
                 ("bzip2", Box::new(Filling(decoder)))
+            }
+            Content::UnmarkedUtf16 => {
+                let error = Error::bad_input("this is UTF-16 without a byte-order mark");
+                let remedy = "add --encoding utf-16le, or utf-16be if it starts with a NUL byte";
+                return Err(io::Error::other(error.note(remedy)));
             }
             Content::Foreign { what, remedy } => {
                 let cause = format!("this is {what}, which tiersort does not read");

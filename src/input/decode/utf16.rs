@@ -25,7 +25,7 @@ impl<R: Read> Utf16Reader<R> {
     pub fn new(reader: R, encoding: &'static Encoding) -> Self {
         Self {
             encoded: BufReader::with_capacity(READ_BUFFER / 2, reader),
-            decoder: encoding.new_decoder_with_bom_removal(),
+            decoder: encoding.new_decoder_without_bom_handling(),
             decoded: io::Cursor::default(),
             state: State::Reading,
         }

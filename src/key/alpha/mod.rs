@@ -15,7 +15,7 @@ use super::key_type::{Encoded, KeyError, KeyType};
 use super::text::{self, TextKey};
 use crate::error::{Error, Result, quoted};
 use crate::format::Value;
-use crate::format::text::decode;
+use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, KIB};
 use crate::time::TimeFacts;
 
@@ -66,7 +66,10 @@ impl AlphaKey {
 impl KeyType for AlphaKey {
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         let (collated, rest) = split_collated(value.text.bytes());
-        self.collate(&decode(collated), key);
+        if !rest.is_empty() && has_stray_bytes(rest) {
+            return Err(KeyError::Malformed);
+        }
+        self.collate(collated, key);
         // A collation key has no zero byte, so one can end it. Another is the key of an empty rest.
         key.extend_first([0; 2], 1 + usize::from(rest.is_empty()));
         if !rest.is_empty() {
@@ -81,8 +84,8 @@ impl KeyType for AlphaKey {
         MAX_EXPANSION * collated.len() + separators + self.rest.key_len_at_most(rest)
     }
 
-    fn accepts(&self, _: &[u8]) -> bool {
-        true
+    fn accepts(&self, value: &[u8]) -> bool {
+        !has_stray_bytes(value)
     }
 
     fn recognises(&self, _: &[u8]) -> bool {
@@ -90,17 +93,16 @@ impl KeyType for AlphaKey {
     }
 
     fn explain(&self, _: KeyError, _: &[u8], subject: &str) -> Error {
-        text::never_refused(subject)
+        text::not_text(subject)
     }
 }
 
-/// Cuts between two characters, since half of one would make the text pass for Windows-1252.
-fn split_collated(text: &[u8]) -> (&[u8], &[u8]) {
-    if text.len() <= COLLATED_LEN {
-        return (text, &[]);
-    }
-    let starts_character = |&at: &usize| text[at] & 0xc0 != 0x80;
-    text.split_at((COLLATED_LEN - 3..=COLLATED_LEN).rfind(starts_character).unwrap_or(COLLATED_LEN))
+/// The collator gets whole characters of UTF-8, and nothing else.
+fn split_collated(text: &[u8]) -> (&str, &[u8]) {
+    let start = &text[..text.len().min(COLLATED_LEN)];
+    let collated = str::from_utf8(start)
+        .unwrap_or_else(|_| start.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+    (collated, &text[collated.len()..])
 }
 
 /// Takes a language tag, or a name as in `LANG`, such as `sv_SE.UTF-8`.
@@ -198,7 +200,6 @@ mod tests {
     fn languages_and_options() {
         let root = Subject::new("k:alpha");
         root.orders("a10 < a2 < adam < Adam < Émile = E\u{301}mile < Eve < Örjan < Zoe");
-        assert_eq!(root.key(b"\xc9mile"), root.key("Émile"));
         in_locale("k:alpha", "sv_SE.UTF-8").orders("Émile < Eve < Zoe < Örjan");
         in_locale("k:alpha", "de-u-co-phonebk").orders("Müller < Muffin");
         Subject::new("k:alpha:natural:nocase").orders("a2 = A02 < a10 < e < É = é");
@@ -213,7 +214,6 @@ mod tests {
         for c in ['\u{fdfa}', '\u{fdfb}', '\u{3316}', '\u{33af}', '½', '\u{10ffff}'] {
             root.key(c.to_string().repeat(2000));
         }
-        root.key([0xbd; 3000]);
         let long = "é".repeat(COLLATED_LEN);
         root.orders(&format!("x{long}a < x{long}b < xf"));
     }

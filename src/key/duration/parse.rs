@@ -6,7 +6,6 @@
 
 use jiff::Span;
 
-use crate::format::text::decode;
 use crate::key::decimal::Decimal;
 use crate::key::{amount, number};
 
@@ -23,7 +22,7 @@ pub fn femtoseconds(value: &[u8], mark: Decimal) -> Option<i128> {
         Some((age, last)) if last.eq_ignore_ascii_case(b" ago") => age,
         _ => value,
     };
-    let text = &*decode(value);
+    let text = str::from_utf8(value).ok()?;
     if text.contains(':') { with_clock(text, mark) } else { with_units(text, mark) }
 }
 

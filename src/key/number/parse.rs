@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::format::text::{chars, trim};
+use crate::format::text::trim;
 use crate::key::decimal::Decimal;
 
 /// Replaces the signs and spaces of other scripts with their ASCII counterparts.
@@ -20,9 +20,8 @@ pub fn in_ascii(value: &[u8]) -> Cow<'_, [u8]> {
         _ if c.is_ascii() => c as u8,
         _ => b'?',
     };
-    let mut ascii = Vec::with_capacity(value.len());
-    ascii.extend(chars(value).map(counterpart));
-    ascii.into()
+    let Ok(text) = str::from_utf8(value) else { return value.into() };
+    text.chars().map(counterpart).collect()
 }
 
 #[derive(Default)]

@@ -12,6 +12,7 @@ use super::key_type::{Encoded, KeyError, KeyType};
 use crate::error::Error;
 use crate::format::Value;
 use crate::format::text::fold_each;
+use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, KIB};
 use crate::time::TimeFacts;
 
@@ -25,6 +26,9 @@ impl KeyType for TextKey {
     #[inline(always)]
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         if !short::encode(value.text, self.0, key) {
+            if !self.accepts(value.text.bytes()) {
+                return Err(KeyError::Malformed);
+            }
             encode_plain(value.text.bytes(), self.0, key);
         }
         Ok(TimeFacts::NONE)
@@ -41,8 +45,8 @@ impl KeyType for TextKey {
         len
     }
 
-    fn accepts(&self, _: &[u8]) -> bool {
-        true
+    fn accepts(&self, value: &[u8]) -> bool {
+        !(self.0.nocase && has_stray_bytes(value))
     }
 
     fn recognises(&self, _: &[u8]) -> bool {
@@ -50,13 +54,13 @@ impl KeyType for TextKey {
     }
 
     fn explain(&self, _: KeyError, _: &[u8], subject: &str) -> Error {
-        never_refused(subject)
+        not_text(subject)
     }
 }
 
-/// Any bytes are text, so no user sees this.
-pub(super) fn never_refused(subject: &str) -> Error {
-    Error::bad_input(format!("{subject} is not text"))
+/// The message for a value with stray bytes, where their meaning is needed.
+pub(super) fn not_text(subject: &str) -> Error {
+    Error::bad_input(format!("{subject} has bytes whose meaning is not known"))
 }
 
 #[inline(never)]

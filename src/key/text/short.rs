@@ -22,7 +22,7 @@ pub fn write(text: Span, style: TextStyle, room: &mut [u8; 256]) -> Option<usize
     match (style.nocase, style.natural) {
         (false, false) => short_key(text, false, room.first_chunk_mut()?),
         (false, true) => natural_key(text.bytes(), room),
-        (true, false) => folded_key(text, room),
+        (true, false) => folded_utf8_key(text, room),
         (true, true) => folded_natural_key(text, room),
     }
 }
@@ -43,17 +43,35 @@ pub fn short_key(text: Span, descending: bool, room: &mut [u8; SHORT]) -> Option
 }
 
 /// No text that [`fold_fast`] takes needs an escape.
-#[inline]
-fn folded_key(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
-    let len = fold_fast(text, room)?;
+#[inline(always)]
+fn folded_key(
+    text: Span,
+    single_bytes: Option<&[char; 256]>,
+    room: &mut [u8; FAST_FOLD_ROOM],
+) -> Option<usize> {
+    let len = fold_fast(text, single_bytes, room)?;
     *room.get_mut(len)? = 0;
     Some(len + 1)
+}
+
+#[inline]
+fn folded_utf8_key(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
+    folded_key(text, None, room)
+}
+
+#[inline(never)]
+pub fn folded_single_byte_key(
+    text: Span,
+    characters: &[char; 256],
+    room: &mut [u8; FAST_FOLD_ROOM],
+) -> Option<usize> {
+    folded_key(text, Some(characters), room)
 }
 
 #[inline(never)]
 fn folded_natural_key(text: Span, room: &mut [u8; 256]) -> Option<usize> {
     let mut folded = [0; FAST_FOLD_ROOM];
-    let len = fold_fast(text, &mut folded)?;
+    let len = fold_fast(text, None, &mut folded)?;
     natural_key(&folded[..len], room)
 }
 

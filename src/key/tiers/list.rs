@@ -7,14 +7,16 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::error::{Error, Result, quoted};
-use crate::format::text::{are_alike, decode, fold, fold_within, trim};
-use crate::input::{Input, Opener, Source};
+use crate::format::text::{are_alike, fold, fold_within, trim};
+use crate::input::{Encoding, Input, NAME_THE_ENCODING, Opener, Source, has_stray_bytes};
 use crate::key::definition::TierItem;
 use crate::key::key_type::LookupError;
-use crate::memory::Reservation;
+use crate::memory::{KIB, Reservation};
 
 /// Beyond its text: an end, a tier, a count, and a slot in each table.
 const BYTES_PER_VALUE: usize = 26;
+/// So much of a tier file shows whether it is UTF-8.
+const UTF_8_SAMPLE: usize = 64 * KIB;
 
 pub struct Tiers {
     values: Values,
@@ -27,6 +29,7 @@ pub struct Tiers {
     folded: HashTable<u32>,
     /// In bytes. No value that folds to more can be listed.
     longest_folded: usize,
+    is_ascii: bool,
     memory: Reservation,
 }
 
@@ -61,6 +64,7 @@ impl Tiers {
             exact: HashTable::new(),
             folded: HashTable::new(),
             longest_folded: 0,
+            is_ascii: true,
             memory: opener.budget.reserve("this many tiers"),
         };
         for item in items {
@@ -97,6 +101,13 @@ impl Tiers {
     fn add_file(&mut self, path: &Path, opener: &Opener) -> Result<()> {
         let mut source = Source::open(opener, Input::path(path))?;
         let ends = source.origin.line_ends;
+        // A list is often typed apart from its data, so `--encoding` is only for one that needs it.
+        let (head, is_complete) = source.peek(UTF_8_SAMPLE)?;
+        let is_utf8 = str::from_utf8(head)
+            .err()
+            .is_none_or(|error| error.error_len().is_none() && !is_complete);
+        let encoding =
+            if is_utf8 && !head.is_ascii() { Encoding::default() } else { source.origin.encoding };
         loop {
             let line = source.peek_line()?;
             let len = line.len();
@@ -104,9 +115,9 @@ impl Tiers {
                 return Ok(());
             }
             let first_cell = ends.text(line).split(|&byte| byte == b'\t').next();
-            let value = trim(first_cell.unwrap_or_default());
+            let value = encoding.decode(trim(first_cell.unwrap_or_default()));
             if !value.is_empty() {
-                self.add_value(value)
+                self.add_value(&value)
                     .map_err(|error| error.at(&source.origin.name, source.line))?;
                 self.count += 1;
             }
@@ -116,6 +127,11 @@ impl Tiers {
 
     /// Adds a value to the tier that is being listed.
     fn add_value(&mut self, value: &[u8]) -> Result<()> {
+        if has_stray_bytes(value) {
+            let cause = format!("the tier {} has bytes whose meaning is not known", quoted(value));
+            return Err(Error::bad_input(cause).note(NAME_THE_ENCODING));
+        }
+        self.is_ascii &= value.is_ascii();
         if self.find_exactly(value).is_some() {
             return Err(listed_twice(value));
         }
@@ -165,7 +181,7 @@ impl Tiers {
     }
 
     pub fn label(&self, tier: usize) -> String {
-        decode(self.first_value(tier).unwrap_or(b"other")).into()
+        String::from_utf8_lossy(self.first_value(tier).unwrap_or(b"other")).into()
     }
 
     pub fn find(&self, value: &[u8]) -> Result<usize, LookupError> {
@@ -182,6 +198,9 @@ impl Tiers {
     pub fn find_listed(&self, value: &[u8]) -> Result<usize, LookupError> {
         if let Some(index) = self.find_exactly(value) {
             return Ok(self.values.tier(index));
+        }
+        if !self.is_ascii && has_stray_bytes(value) {
+            return Err(LookupError::Undecoded);
         }
         let folded = fold_within(value, self.longest_folded).ok_or(LookupError::Unlisted)?;
         let unchanged = if *folded == *value { None } else { self.find_exactly(&folded) };

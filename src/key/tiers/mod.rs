@@ -74,8 +74,11 @@ pub fn rank(tiers: &Tiers, tier: usize, descending: bool) -> usize {
     if descending { tiers.count() - 1 - tier } else { tier }
 }
 
-/// The message for a value that fits two tiers, if that is the `error`.
+/// The message for a value that may fit several tiers, if that is the `error`.
 pub fn ambiguity(error: KeyError, subject: &str, tiers: &Tiers) -> Option<Error> {
+    if matches!(error, KeyError::Tier(LookupError::Undecoded)) {
+        return Some(super::text::not_text(subject));
+    }
     let KeyError::Tier(LookupError::Ambiguous(first, second)) = error else { return None };
     let first = quoted(tiers.value(first));
     let second = quoted(tiers.value(second));

@@ -13,7 +13,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     let order = &sample.keys.order;
     let layout = |syntax| lay_out(sample, syntax, settings.header);
     let csv = |separator| layout(Syntax::Separated(settings.csv(separator)));
-    let words = || layout(Syntax::Words(Words { record_start: sample.keys.record_start.clone() }));
+    let words = || layout(Syntax::Words(Words { record_start: settings.record_start.clone() }));
     let is_free = |separator: &u8| ![order.quote, order.escape].contains(&Some(*separator));
     match (settings.format, sample.given_separator()) {
         (Some(Format::Jsonl), _) => vec![layout(Syntax::Jsonl(JsonLines))],

@@ -3,7 +3,7 @@
 use super::finding::Finding;
 use crate::error::quoted;
 use crate::format::log::{self, Levels, is_level_name};
-use crate::format::text::{decode, fold};
+use crate::format::text::fold;
 use crate::key::Tiers;
 use crate::table::detect::Layout;
 use crate::table::sample::{MAX_COLUMNS, Sample};
@@ -92,7 +92,7 @@ fn unwrapped(value: &[u8]) -> Vec<u8> {
 
 /// Digits tell hosts, versions and codes apart, so a difference in one is no slip.
 fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
-    let word = |text: &[u8]| decode(&fold(text)).into_owned();
+    let word = |text: &[u8]| String::from_utf8_lossy(&fold(text)).into_owned();
     let value = word(value);
     if value.bytes().any(|byte| byte.is_ascii_digit()) {
         return None;

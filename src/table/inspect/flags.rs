@@ -21,6 +21,9 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     for (flag, value) in given.into_iter().chain(comments) {
         flags.extend(value.map(|value| format!("{flag} {}", for_a_shell(&value))));
     }
+    if !sample.origin.encoding.is_utf_8() {
+        flags.push(format!("--encoding {}", sample.origin.encoding.name()));
+    }
     if order.zero_terminated {
         flags.push("-z".into());
     }

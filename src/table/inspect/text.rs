@@ -34,11 +34,12 @@ pub fn describe(sample: &Sample, layout: &Layout) -> Lines {
 
 fn storage(sample: &Sample) -> String {
     let mut parts = sample.origin.layers.clone();
-    if !parts.contains(&"UTF-16") {
+    if !sample.origin.was_utf_16() {
         parts.push(match str::from_utf8(sample.bytes) {
+            _ if !sample.origin.encoding.is_utf_8() => sample.origin.encoding.name(),
             Ok(_) if sample.has_bom => "UTF-8 with a byte-order mark",
             Ok(_) => "UTF-8",
-            Err(_) => "not UTF-8 (compared as Windows-1252)",
+            Err(_) => "not UTF-8 (--encoding can say what it is)",
         });
     }
     parts.push(match sample.ends {

@@ -93,7 +93,7 @@ pub fn recognise(head: &[u8], ends: LineEnds) -> Option<&'static KnownFile> {
     KNOWN_FILES.iter().find(|known| (known.recognise)(&lines))
 }
 
-pub fn starts_with_any(line: &[u8], prefixes: &[impl AsRef<str>]) -> bool {
+fn starts_with_any(line: &[u8], prefixes: &[impl AsRef<str>]) -> bool {
     prefixes.iter().any(|prefix| line.starts_with(prefix.as_ref().as_bytes()))
 }
 

@@ -42,7 +42,8 @@ pub struct Sample<'a> {
 impl<'a> Sample<'a> {
     pub fn take(source: &'a mut Source, keys: &'a Keys, budget: &Budget) -> Result<Self> {
         let ends = source.origin.line_ends;
-        let settings = Settings::new(keys, source.peek(SIZE)?.0, ends, budget)?;
+        let encoding = source.origin.encoding;
+        let settings = Settings::new(keys, source.peek(SIZE)?.0, ends, encoding, budget)?;
         let comments_end = find_comments_end(source, keys, &settings)?;
         // It takes in the line that crosses its size, and at least a header and a row.
         let mut end = comments_end;

@@ -2,6 +2,7 @@
 
 use crate::error::{Error, listed, nearest, quoted};
 use crate::format::text::{are_alike, trim};
+use crate::input::NAME_THE_ENCODING;
 
 /// Back to back, since there may be a million.
 #[derive(Clone, Default)]
@@ -81,6 +82,11 @@ pub fn missing_column<T: AsRef<[u8]>>(
     names: impl ExactSizeIterator<Item = T> + Clone,
 ) -> Error {
     let mut error = Error::bad_input(format!("there is no column {}", quoted(name)));
+    // A record's own names are listed with U+FFFD for their stray bytes.
+    let is_undecoded = |name: T| String::from_utf8_lossy(name.as_ref()).contains('\u{fffd}');
+    if !name.is_ascii() && names.clone().any(is_undecoded) {
+        error = error.note(NAME_THE_ENCODING);
+    }
     if name.contains(',') {
         error = error.note("for several keys, repeat -k");
     }

@@ -95,8 +95,10 @@ impl<'a> Row<'a> {
             return None;
         }
         let is_capture = matches!(source, KeySource::Capture { .. });
-        let mut extractor =
-            Extractor::new(if is_capture { &self.sample.keys.extracts } else { &[] });
+        let mut extractor = Extractor::new(
+            if is_capture { &self.sample.keys.extracts } else { &[] },
+            self.sample.origin.encoding,
+        );
         let Sample { bytes, ends, .. } = *self.sample;
         let record = extractor.record(bytes, self.span.clone(), &*self.reader, ends);
         record.find(source)?;
@@ -139,7 +141,8 @@ impl<'a> Row<'a> {
         let mut names = Names::new(&self.sample.settings.comments);
         let mut scratch = Vec::new();
         for column in usize::from(self.starts_with_mark())..self.width() {
-            names.push(self.reader.value(self.sample.bytes, column, &mut scratch).text.bytes());
+            let name = self.reader.value(self.sample.bytes, column, &mut scratch);
+            names.push(&self.sample.origin.encoding.decode(name.text.bytes()));
         }
         names
     }

@@ -1,10 +1,10 @@
 //! How one file is to be read: the user's flags, and those that the file's first lines imply.
 
-use super::known_files::{self, Columns, KnownFile, starts_with_any};
+use super::known_files::{self, Columns, KnownFile};
 use crate::error::Result;
 use crate::format::csv::{self, Dialect};
 use crate::format::{Format, Pattern};
-use crate::input::LineEnds;
+use crate::input::{Encoding, LineEnds};
 use crate::memory::Budget;
 use crate::table::keys::Keys;
 use crate::table::order::Order;
@@ -16,23 +16,34 @@ pub struct Settings {
     pub header: Option<bool>,
     /// What comment lines start with, beside `#`.
     pub comments: Vec<String>,
+    pub record_start: Option<Pattern>,
     pub footer_start: Option<Pattern>,
+    encoding: Encoding,
     quote: Option<u8>,
     escape: Option<u8>,
 }
 
 impl Settings {
     /// The user's flags win over what `head`, the start of the file, says.
-    pub fn new(keys: &Keys, head: &[u8], ends: LineEnds, budget: &Budget) -> Result<Self> {
+    pub fn new(
+        keys: &Keys,
+        head: &[u8],
+        ends: LineEnds,
+        encoding: Encoding,
+        budget: &Budget,
+    ) -> Result<Self> {
         let order = &keys.order;
         let mut settings = Self {
             known: None,
             format: implied_format(order),
             header: order.header,
             comments: order.comments.clone(),
-            footer_start: keys.footer_start.clone(),
+            record_start: keys.record_start.as_ref().map(|pattern| pattern.reading(encoding)),
+            footer_start: keys.footer_start.as_ref().map(|pattern| pattern.reading(encoding)),
+            encoding,
             quote: order.quote,
-            escape: order.escape,
+            // A quote that escapes itself changes nothing, and keeps a backslash from being tried.
+            escape: order.escape.or(encoding.hides(b'\\').then_some(order.quote.unwrap_or(b'"'))),
         };
         if order.keys.is_empty() {
             settings.header.get_or_insert(false);
@@ -82,7 +93,10 @@ impl Settings {
 
     /// Unlike a `#` line, such a line is a comment whatever it holds.
     pub fn is_named_comment(&self, line: &[u8]) -> bool {
-        starts_with_any(line, &self.comments) || (self.known.is_some() && line.starts_with(b"#"))
+        let starts_with = |prefix: &String| {
+            self.encoding.encode(prefix).is_some_and(|prefix| line.starts_with(&prefix))
+        };
+        self.comments.iter().any(starts_with) || (self.known.is_some() && line.starts_with(b"#"))
     }
 
     pub fn starts_footer(&self, line: &[u8]) -> bool {

@@ -56,7 +56,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
             has_unseen_columns: true,
             longest_unmeasured: UNMEASURED / copies,
             chooser: Chooser::new(plan),
-            extractor: Extractor::new(&plan.keys.extracts),
+            extractor: Extractor::new(&plan.keys.extracts, plan.encoding),
         }
     }
 
@@ -174,7 +174,12 @@ fn check_size(plan: &FilePlan, record: &Record<impl Cells>) -> Result<(), ChunkE
     let mut size = payload::most_bytes(plan, record);
     let mut scratch = Vec::new();
     for (encoder, &source) in plan.encoders.iter().zip(&plan.sources) {
-        size += encoder.key_len_at_most(record.value(source, &mut scratch).text.bytes());
+        let value = record.value(source, &mut scratch).text.bytes();
+        size += encoder.key_len_at_most(value);
+        if !plan.encoding.is_utf_8() {
+            // The decoded copy is held beside the key.
+            size += value.len();
+        }
     }
     check_limit(plan, size, record.span.clone())
 }

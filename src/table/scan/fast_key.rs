@@ -46,8 +46,8 @@ impl<'a> FastKey<'a> {
         if let Some(tiers) = encoder.tiers() {
             let ranks = RankEncoder::new(tiers.count());
             return match &plan.keys.rank_indexes[key] {
-                Some(index) => Self::Indexed { column, index, ranks },
-                None => Self::Cached { column, cache: RankCache::new(), ranks },
+                Some(index) if plan.encoding.is_utf_8() => Self::Indexed { column, index, ranks },
+                _ => Self::Cached { column, cache: RankCache::new(), ranks },
             };
         }
         let dialect = plan.syntax.dialect();
@@ -55,7 +55,7 @@ impl<'a> FastKey<'a> {
             Some((mark, descending)) => Self::Number { column, mark, descending },
             None => Self::Value {
                 column,
-                encoder: encoder.short(),
+                encoder: encoder.short_in(plan.encoding, dialect.is_none()),
                 known: TimeFacts::NONE,
                 filter: RowFilter::new(plan),
             },

@@ -37,7 +37,7 @@ fn scan(
     list: &mut Items,
 ) {
     let mut reader = format.reader(wanted);
-    let mut extractor = Extractor::new(&plan.keys.extracts);
+    let mut extractor = Extractor::new(&plan.keys.extracts, plan.encoding);
     let encoder = plan.encoders[0].short();
     let (mut scratch, mut room) = (Vec::new(), [0; SHORT_KEY_ROOM]);
     let mut start = banner::len(plan, records).unwrap_or(0);

@@ -8,7 +8,8 @@ use super::records::scan_records;
 use super::{banner, fast_lines, separated};
 use crate::cpu::Cpu;
 use crate::error::{Error, Result};
-use crate::format::{Wanted, with_format};
+use crate::format::{Format, Wanted, with_format};
+use crate::input::line_of_utf_16;
 use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window};
 use crate::table::doubts::LastRows;
 use crate::table::labels::Labels;
@@ -27,6 +28,23 @@ pub struct TableScanner {
 impl TableScanner {
     pub fn new(plan: FilePlan, cpu: Cpu) -> Self {
         Self { sought: sought(&plan), plan, cpu }
+    }
+
+    /// Fails at a line of UTF-16, unless the flags give NUL bytes a meaning. It comes after the
+    /// scan, which has brought the `lines` into the cache.
+    fn check_for_utf_16(&self, lines: &[u8]) -> Result<(), ChunkError> {
+        let order = &self.plan.keys.order;
+        if order.zero_terminated
+            || order.delimiter == Some(0)
+            || order.format == Some(Format::Lines)
+        {
+            return Ok(());
+        }
+        let Some(line) = line_of_utf_16(lines, self.plan.ends) else { return Ok(()) };
+        let error = Error::bad_input("this line has NUL bytes, as UTF-16 does")
+            .note("if files of two encodings were joined, pass them separately")
+            .note("if all of it is UTF-16, add --encoding utf-16le or utf-16be");
+        Err(ChunkError::new(line, error))
     }
 
     /// Counts the records with only empty keys, among the last `count` of `list`.
@@ -91,12 +109,15 @@ impl Scanner for TableScanner {
             banner::join(plan, chunk, banner_len, output);
         }
         if let Err(ChunkError { text, mut error }) = scanned {
+            let line_end = text.start + plan.ends.first_line(&chunk[text.start..]).len();
+            self.check_for_utf_16(&chunk[..line_end])?;
             error = plan.syntax.cited_in(error);
             if let Some(remedy) = plan.remedy {
                 error = error.note(remedy);
             }
             return Err(ChunkError { text, error });
         }
+        self.check_for_utf_16(chunk)?;
         let is_outside_quotes = |start| self.is_outside_quotes(chunk, start);
         if let Some(last_rows) = &plan.last_rows {
             last_rows.follow(

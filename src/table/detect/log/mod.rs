@@ -92,7 +92,12 @@ fn settle(sample: &Sample) -> Log {
         Levels::new(encoder.tiers().into_iter().flat_map(|tiers| tiers.values()))
     });
     let lines = lines(sample).map(|(_, line)| line);
-    Log::new(lines, &settings.unwrap_or_default(), levels.collect(), keys.record_start.clone())
+    Log::new(
+        lines,
+        &settings.unwrap_or_default(),
+        levels.collect(),
+        sample.settings.record_start.clone(),
+    )
 }
 
 fn layout_of(log: Log, sample: &Sample) -> Layout {
