@@ -8,6 +8,7 @@ use icu_collator::options::{CollatorOptions, Strength};
 use icu_collator::preferences::CollationNumericOrdering;
 use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
+use icu_locale_core::subtags::script;
 
 use self::latin::LatinTable;
 use super::definition::TextStyle;
@@ -108,14 +109,35 @@ fn split_collated(text: &[u8]) -> (&str, &[u8]) {
 /// Takes a language tag, or a name as in `LANG`, such as `sv_SE.UTF-8`.
 fn parse_locale(name: &str) -> Result<Locale> {
     let tag = name.split(['.', '@']).next().unwrap_or_default().replace('_', "-");
-    tag.parse().map_err(|_| {
+    let mut locale = tag.parse().ok().and_then(with_usual_code).ok_or_else(|| {
         let remedy = if ["C", "POSIX"].contains(&tag.as_str()) {
             "for byte order, drop --locale and :alpha"
         } else {
             "give its code, such as sv, pt-BR or de-u-co-phonebk"
         };
         Error::usage(format!("--locale {} names no language", quoted(name))).note(remedy)
-    })
+    })?;
+    match name.split_once('@') {
+        Some((_, "latin")) => locale.id.script = Some(script!("Latn")),
+        Some((_, "cyrillic")) => locale.id.script = Some(script!("Cyrl")),
+        _ => {}
+    }
+    Ok(locale)
+}
+
+/// The collator knows Swedish as `sv` alone, and would take `swe` or a typo for a language with no
+/// rules. `None` if the language is not in ISO 639.
+fn with_usual_code(mut locale: Locale) -> Option<Locale> {
+    let code = match locale.id.language.as_str() {
+        // Java and glibc have long used these withdrawn codes.
+        "iw" => "he",
+        "in" => "id",
+        "ji" => "yi",
+        code => code,
+    };
+    let language = isolang::Language::from_639_1(code).or(isolang::Language::from_639_3(code))?;
+    locale.id.language = language.to_639_1().unwrap_or(language.to_639_3()).parse().ok()?;
+    Some(locale)
 }
 
 #[cfg(test)]
@@ -126,6 +148,25 @@ mod tests {
 
     fn in_locale(key: &str, locale: &str) -> Subject {
         Subject::with(key, &ValueOptions { locale: Some(locale.into()), ..ValueOptions::default() })
+    }
+
+    #[test]
+    fn a_locale_names_a_language_that_exists_and_maybe_a_script() {
+        let tag = |name| parse_locale(name).ok().map(|locale| locale.to_string());
+        for name in ["xx", "cz", "jp_JP", "dk", "qqq"] {
+            assert_eq!(tag(name), None, "{name}");
+        }
+        for (name, expected) in [
+            ("swe", "sv"),
+            ("fil", "fil"),
+            ("no", "no"),
+            ("und-u-kn", "und-u-kn"),
+            ("iw_IL", "he-IL"),
+            ("de_DE@euro", "de-DE"),
+            ("sr_RS.UTF-8@latin", "sr-Latn-RS"),
+        ] {
+            assert_eq!(tag(name).as_deref(), Some(expected));
+        }
     }
 
     #[test]
