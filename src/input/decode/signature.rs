@@ -1,6 +1,9 @@
 //! Telling from its first bytes what a stream is.
 
+use std::io;
+
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use flate2::bufread::ZlibDecoder;
 
 /// Enough to see every signature; tar's is furthest in.
 pub const SIGNATURE_BYTES: usize = 264;
@@ -49,6 +52,7 @@ pub fn recognise(head: &[u8]) -> Content {
         [0x1f, 0x9d, ..] => foreign("packed by compress", UNPACK),
         [b'L', b'Z', b'I', b'P', 0 | 1, ..] => foreign("lzip-compressed", UNPACK),
         _ if is_lzma(head) => foreign("lzma-compressed", UNPACK),
+        _ if is_zlib(head) => foreign("zlib-compressed", UNPACK),
         _ if has(0, b"7z\xbc\xaf") => foreign("a 7z archive", UNPACK),
         _ if has(257, b"ustar\0") || has(257, b"ustar  \0") => foreign("a tar archive", UNPACK),
         [1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, 0, ..]
@@ -67,6 +71,42 @@ fn is_lzma(head: &[u8]) -> bool {
         && (size == [0xff; 8] || matches!(size, [_, _, _, _, _, 0, 0, 0]))
 }
 
+/// Its two bytes of header also begin texts such as `x^2`. So it has to inflate to its checksum, or
+/// else through all of a long `head` that has bytes which text has not.
+fn is_zlib(head: &[u8]) -> bool {
+    let [method, flags, ..] = *head else { return false };
+    if method & 0x8f != 8 || !u16::from_be_bytes([method, flags]).is_multiple_of(31) {
+        return false;
+    }
+    let Err(error) = io::copy(&mut ZlibDecoder::new(head), &mut io::sink()) else { return true };
+    error.kind() == io::ErrorKind::UnexpectedEof
+        && head.len() == SIGNATURE_BYTES
+        && head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}
+
 pub fn is_text(bytes: &[u8]) -> bool {
     matches!(recognise(&bytes[..bytes.len().min(SIGNATURE_BYTES)]), Content::Text)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use super::*;
+
+    #[test]
+    fn zlib_is_told_from_text_that_starts_like_it() {
+        for (level, count) in [0, 1, 6, 9].into_iter().flat_map(|n| [(n, 0), (n, 3), (n, 9000)]) {
+            let text: String = (0..count).map(|n| format!("{},x\n", n * 7919 % 10_007)).collect();
+            let mut packed = Vec::new();
+            let level = flate2::Compression::new(level);
+            flate2::read::ZlibEncoder::new(text.as_bytes(), level)
+                .read_to_end(&mut packed)
+                .unwrap();
+            assert!(!is_text(&packed), "{level:?}, {count} lines");
+            for start in ["x^", "HK", "HK\x01", "8O", "hb", "(S"] {
+                assert!(is_text(format!("{start}{text}").as_bytes()), "{start:?}, {count} lines");
+            }
+        }
+    }
 }
