@@ -37,6 +37,10 @@ impl TimeWindow {
             return Err(Error::usage("the window ends before it starts")
                 .note("--since is the earlier time, and --until the later"));
         }
+        if end == start {
+            return Err(Error::usage("the window is empty, since --until is not part of it")
+                .note("to take in a whole day, give --until the day after"));
+        }
         Ok(Some(Self { times: start..end, facts }))
     }
 

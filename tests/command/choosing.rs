@@ -10,7 +10,7 @@ fn a_window_or_a_tier_that_cannot_be_read_is_wrong_usage() {
     let sort = |flags: &str| tiersort(&format!("sort -k time:date {flags}"), LOG);
     sort("--until tomorrow").fails(2, &["--until", "tomorrow", "2024-03-05 14:02"]);
     sort("--since 2024-03-06 --until 2024-03-05").fails(2, &["ends before it starts"]);
-    sort("--since 2024-03-05 --until 2024-03-05").gives("");
+    sort("--since 2024-03-05 --until 2024-03-05").fails(2, &["empty", "--until"]);
     sort("--since 14:02").fails(2, &["2024-03-05 14:02"]);
     sort("--since 'Mar 5 14:02:00'").fails(2, &["window has no year"]);
     sort("--since 'Mar 5 14:02:00' --until 2024-03-06").fails(2, &["both"]);
