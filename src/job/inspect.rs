@@ -91,7 +91,8 @@ impl Job<'_, '_> {
             }
             Err(_) => {}
         }
-        lines.push(("flags", description.flags.join(" ")));
+        let skip = (self.options.skip > 0).then(|| format!("--skip {}", self.options.skip));
+        lines.push(("flags", Vec::from_iter(skip.into_iter().chain(description.flags)).join(" ")));
         let mut previous = "";
         for (label, line) in lines {
             let shown = if label == previous { String::new() } else { format!("{label}:") };

@@ -16,9 +16,19 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
         ("--escape", order.escape.map(character)),
         ("--record-start", order.record_start.clone()),
         ("--footer-start", order.footer_start.clone()),
+        ("--zone", order.values.zone.clone()),
+        ("--year", order.values.year.clone()),
+        ("--locale", order.values.locale.clone()),
     ];
-    let comments = order.comments.iter().map(|prefix| ("--comment", Some(prefix.clone())));
-    for (flag, value) in given.into_iter().chain(comments) {
+    let lists = [
+        ("--comment", &order.comments),
+        ("--extract", &order.extracts),
+        ("--missing", &order.values.missing),
+    ];
+    let repeated = lists
+        .into_iter()
+        .flat_map(|(flag, values)| values.iter().map(move |value| (flag, Some(value.clone()))));
+    for (flag, value) in given.into_iter().chain(repeated) {
         flags.extend(value.map(|value| format!("{flag} {}", for_a_shell(&value))));
     }
     if !sample.origin.encoding.is_utf_8() {
@@ -48,7 +58,9 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     let times = encoders.iter().filter_map(Encoder::times).chain(of_log);
     let mut patterns: Vec<_> = times.filter_map(|times| Some(times.settled()?.1)).collect();
     patterns.dedup();
-    if let [Some(pattern)] = patterns[..]
+    if let Some(pattern) = &order.values.date_format {
+        flags.push(format!("--date-format {}", for_a_shell(pattern)));
+    } else if let [Some(pattern)] = patterns[..]
         && encoders.iter().any(Encoder::is_date)
     {
         flags.push(format!("--date-format {}", for_a_shell(pattern)));
