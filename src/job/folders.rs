@@ -1,5 +1,7 @@
-//! A folder as input: the files below it, in the natural order of their paths.
+//! A folder as input: the files below it, each once, in the natural order of their paths.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +13,7 @@ use crate::input::{Input, Opener, Source};
 use crate::key::write_natural;
 use crate::memory::{Budget, Buffer, KIB, Reservation};
 use crate::monitor::Monitor;
-use crate::os::is_same_file;
+use crate::os::{self, is_same_file};
 use crate::output::Output;
 use crate::record::Doubts;
 
@@ -19,6 +21,12 @@ use crate::record::Doubts;
 const BYTES_PER_FILE: usize = 256;
 /// A file is text if this much of its start has no NUL byte.
 const TEXT_SAMPLE: usize = 8 * KIB;
+/// Beside one of these, a folder may have files that were never committed, or were deleted since.
+const TRANSACTION_LOGS: [&str; 2] = ["_spark_metadata", "_delta_log"];
+/// What logrotate may add to the name of an old log.
+const PACKED: [&[u8]; 4] = [b".gz", b".zst", b".xz", b".bz2"];
+/// A number this long at the end of a log's name is a date or a Unix time, not a count.
+const DATE_DIGITS: usize = 8;
 
 /// The inputs of a job that were found in folders.
 pub struct FoundFiles {
@@ -104,9 +112,17 @@ impl FoundFiles {
         let mut files = Vec::new();
         let mut with_values = None;
         let walk = WalkDir::new(folder).min_depth(1).into_iter();
-        for entry in walk.filter_entry(|entry| !is_passed_over(entry)) {
+        for entry in walk.filter_entry(|entry| is_transaction_log(entry) || !is_passed_over(entry))
+        {
             monitor.check()?;
             let entry = entry.map_err(|error| unreadable(error, folder))?;
+            if is_transaction_log(&entry) {
+                return Err(Error::bad_input(
+                    "only this log knows which files of its folder count",
+                )
+                .in_file(&path_name(entry.path()))
+                .note("export the table with Spark, or name the files to read"));
+            }
             if !entry.file_type().is_dir() {
                 self.bytes += BYTES_PER_FILE + 2 * entry.path().as_os_str().len();
                 self.memory
@@ -124,15 +140,22 @@ impl FoundFiles {
             let why = why.note("to tell the records apart by them, give each subfolder by itself");
             doubts.raise(Doubt::FolderValues, None, why)?;
         }
-        sort_naturally(&mut files);
-        Ok(files)
+        Ok(without_second_names(in_order(files)))
     }
 }
 
-/// Hidden files, the `_SUCCESS` and `_temporary` of Spark, and links to folders.
+/// Hidden files, the `_SUCCESS` and `_temporary` of Spark, the unfinished copies of Hadoop, and
+/// links to folders. `_c0=a` is a partition.
 fn is_passed_over(entry: &DirEntry) -> bool {
-    matches!(entry.file_name().as_encoded_bytes(), [b'.' | b'_', ..])
+    let name = entry.file_name().as_encoded_bytes();
+    name.starts_with(b".")
+        || (name.starts_with(b"_") && !has_value(entry))
+        || name.ends_with(b"._COPYING_")
         || (entry.path_is_symlink() && entry.path().is_dir())
+}
+
+fn is_transaction_log(entry: &DirEntry) -> bool {
+    TRANSACTION_LOGS.iter().any(|&name| entry.file_name() == name)
 }
 
 /// Whether its name is like `NAME=value`.
@@ -140,19 +163,64 @@ fn has_value(entry: &DirEntry) -> bool {
     entry.file_name().as_encoded_bytes().iter().skip(1).any(|&byte| byte == b'=')
 }
 
-/// As `:natural` orders them, and by their bytes where it takes `01` for `1`.
-fn sort_naturally(files: &mut [PathBuf]) {
-    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+/// A file's place among the rotations of one log, oldest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rotation {
+    Dated,
+    Numbered(Reverse<u32>),
+    Current,
+}
+
+/// As `:natural` orders them, and by their bytes where it takes `01` for `1`. The rotations of a log
+/// come just before it.
+fn in_order(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    fn bytes(path: &Path) -> &[u8] {
+        path.as_os_str().as_encoded_bytes()
+    }
+    files.sort_unstable_by(|a, b| bytes(a).cmp(bytes(b)));
+    let find = |log: &[u8]| files.binary_search_by(|file| bytes(file).cmp(log)).ok();
     let mut key = Buffer::new();
-    files.sort_by_cached_key(|path| {
+    let mut places = Vec::with_capacity(files.len());
+    for (number, file) in files.iter().enumerate() {
+        let (log, rotation) =
+            rotated_from(bytes(file), find).unwrap_or((number, Rotation::Current));
         key.clear();
         // The order is the same on every system, whatever its separator.
-        for name in path {
+        for name in &files[log] {
             key.push(b'/');
             write_natural(name.as_encoded_bytes(), false, &mut key);
         }
-        key.to_vec()
-    });
+        places.push((key.to_vec(), log, rotation, number));
+    }
+    places.sort_unstable();
+    places.into_iter().map(|(.., number)| std::mem::take(&mut files[number])).collect()
+}
+
+/// For `NAME.1`, `NAME.2.gz` or `NAME-20240305`: what `find` gives for `NAME`, and the rotation.
+fn rotated_from(path: &[u8], find: impl Fn(&[u8]) -> Option<usize>) -> Option<(usize, Rotation)> {
+    let path = PACKED.iter().find_map(|ending| path.strip_suffix(*ending)).unwrap_or(path);
+    let tail = path.iter().rposition(|byte| !matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'_'));
+    (tail.map_or(0, |at| at + 1)..path.len()).find_map(|at| {
+        let (log, [mark @ (b'.' | b'-'), suffix @ ..]) = path.split_at(at) else { return None };
+        let rotation = match suffix.iter().filter(|byte| byte.is_ascii_digit()).count() {
+            DATE_DIGITS.. => Rotation::Dated,
+            _ if *mark == b'.' => {
+                Rotation::Numbered(Reverse(str::from_utf8(suffix).ok()?.parse().ok()?))
+            }
+            _ => return None,
+        };
+        Some((find(log)?, rotation))
+    })
+}
+
+/// Keeps the first name of each file, but a symbolic link only if the file has no name of its own here.
+fn without_second_names(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut seen = HashSet::new();
+    for links in [false, true] {
+        let mut is_new = |path: &Path| os::identity_at(path).is_none_or(|file| seen.insert(file));
+        files.retain(|path| path.is_symlink() != links || is_new(path));
+    }
+    files
 }
 
 fn unreadable(error: walkdir::Error, folder: &Path) -> Error {

@@ -15,7 +15,12 @@ impl Job<'_, '_> {
         if self.options.keyed {
             return Err(Error::usage("split takes no --keyed").note("drop it"));
         }
-        self.footers = Some(Footers::Refused("split"));
+        // A footer that only the kind of file implies, such as the sequences of GFF3, may be wanted.
+        self.footers = Some(if order.footer_start.is_some() {
+            Footers::Ignored
+        } else {
+            Footers::Refused("split")
+        });
         if let Some(size) = self.options.part_size {
             return self.split_into_parts(order, size, path);
         }

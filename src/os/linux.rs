@@ -5,7 +5,26 @@ use std::io;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{AtFlags, CWD, FallocateFlags, Mode, OFlags};
+use rustix::fs::{Access, AtFlags, CWD, FallocateFlags, Mode, OFlags};
+
+/// `$TMPDIR`, or else `/tmp`, unless what is spilled there would still take memory.
+pub fn temp_dir() -> PathBuf {
+    match std::env::var_os("TMPDIR").filter(|folder| !folder.is_empty()) {
+        Some(folder) => folder.into(),
+        None => first_on_disk(["/tmp", "/var/tmp"]).into(),
+    }
+}
+
+/// The first of `folders` that is on a disk and can be written to, or else the very first.
+fn first_on_disk(folders: [&str; 2]) -> &str {
+    const TMPFS_AND_RAMFS: [u32; 2] = [0x0102_1994, 0x8584_58f6];
+    let suits = |folder: &&str| {
+        rustix::fs::statfs(*folder)
+            .is_ok_and(|system| !TMPFS_AND_RAMFS.contains(&(system.f_type as u32)))
+            && rustix::fs::access(*folder, Access::WRITE_OK).is_ok()
+    };
+    folders.into_iter().find(suits).unwrap_or(folders[0])
+}
 
 /// A file in `folder` that vanishes with the process unless [`give_name`] is called.
 pub fn create_nameless(folder: &Path) -> Option<File> {
@@ -46,4 +65,17 @@ pub fn gains_by_claiming(file: &File) -> bool {
 /// Sets disk space aside, and leaves the file's length alone. A failure is left to the write.
 pub fn claim(file: &File, start: u64, len: u64) {
     let _ = rustix::fs::fallocate(file, FallocateFlags::KEEP_SIZE, start, len);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_in_memory_yields_to_one_on_disk() {
+        let on_disk = env!("CARGO_MANIFEST_DIR");
+        assert_eq!(first_on_disk(["/dev/shm", on_disk]), on_disk);
+        assert_eq!(first_on_disk([on_disk, "/dev/shm"]), on_disk);
+        assert_eq!(first_on_disk(["/dev/shm", "/nowhere"]), "/dev/shm");
+    }
 }

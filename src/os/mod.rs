@@ -1,4 +1,8 @@
-//! What differs between systems. Each function has a fallback that needs only `std`.
+//! What differs between systems.
+//!
+//! Each function is written once in `portable`, with only `std`, and again in `unix`, `linux` or
+//! `windows` where that system can do better. This file chooses among them. An [`Identity`] tells
+//! whether two names lead to one file, and a [`Descriptor`] is what a path such as `/dev/fd/5` means.
 
 mod cgroup;
 mod descriptor;
@@ -18,20 +22,20 @@ pub use descriptor::{Descriptor, folder_of, follow_links};
 pub use limits::{budget_ceiling, memory_limit};
 #[cfg(target_os = "linux")]
 pub use linux::{
-    claim, create_nameless, gains_by_claiming, give_name, sync_file_system, widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, sync_file_system, temp_dir, widen_pipe,
 };
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable::copy_attributes;
 pub use portable::{Identity, is_same_file};
 #[cfg(not(unix))]
 pub use portable::{
-    address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate_for_writing,
-    identity, read_at, release_pages, sync,
+    address_space_limit, close, copy_access, create_private, data_limit, descriptor_limit,
+    duplicate_for_writing, identity, is_read_only, make_private, read_at, release_pages, sync,
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
     claim, create_nameless, gains_by_claiming, give_name, obstacle_to_rename, sync_file_system,
-    widen_pipe,
+    temp_dir, widen_pipe,
 };
 #[cfg(not(any(unix, windows)))]
 pub use portable::{duplicate, identity_at, identity_of, installed_memory};
@@ -43,9 +47,9 @@ use replace::copy_attributes;
 pub use replace::obstacle_to_rename;
 #[cfg(unix)]
 pub use unix::{
-    address_space_limit, close, copy_access, data_limit, descriptor_limit, duplicate,
-    duplicate_for_writing, identity, identity_at, identity_of, installed_memory, read_at,
-    release_pages, sync,
+    address_space_limit, close, copy_access, create_private, data_limit, descriptor_limit,
+    duplicate, duplicate_for_writing, identity, identity_at, identity_of, installed_memory,
+    is_read_only, make_private, read_at, release_pages, sync,
 };
 #[cfg(windows)]
 pub use windows::{

@@ -3,7 +3,7 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use memmap2::Mmap;
@@ -11,7 +11,7 @@ use memmap2::Mmap;
 use crate::parallel::lock;
 
 /// What makes a file the same file under any name.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Identity {
     /// 0 where the system does not say, as Wine does not for a file that a Unix shell has opened.
     pub device: u64,
@@ -41,6 +41,22 @@ pub fn gains_by_claiming(_file: &File) -> bool {
 }
 
 pub fn claim(_file: &File, _start: u64, _len: u64) {}
+
+pub fn temp_dir() -> PathBuf {
+    std::env::temp_dir()
+}
+
+pub fn create_private(path: &Path) -> io::Result<File> {
+    File::create_new(path)
+}
+
+pub fn make_private(_file: &File) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn is_read_only(path: &Path) -> bool {
+    path.metadata().is_ok_and(|metadata| metadata.permissions().readonly())
+}
 
 pub fn widen_pipe(_file: &File) {}
 

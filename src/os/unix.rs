@@ -4,14 +4,18 @@ use std::fs::{File, Metadata, Permissions};
 use std::io;
 use std::ops::Range;
 use std::os::fd::{FromRawFd, IntoRawFd};
-use std::os::unix::fs::{FileExt, MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use memmap2::{Mmap, UncheckedAdvice};
-use rustix::fs::OFlags;
+use rustix::fs::{Access, OFlags};
+use rustix::io::Errno;
 use rustix::process::{Resource, getrlimit};
 
 use super::portable::Identity;
+
+/// For its owner alone.
+const PRIVATE: u32 = 0o600;
 
 pub fn identity(metadata: &Metadata) -> Option<Identity> {
     Some(Identity { device: metadata.dev(), inode: metadata.ino().into() })
@@ -82,6 +86,20 @@ pub fn close(file: File) -> io::Result<()> {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
     }
+}
+
+/// A new file that no other user can open.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(PRIVATE).open(path)
+}
+
+pub fn make_private(file: &File) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(PRIVATE))
+}
+
+/// Whether something is at `path` that this user may not write to.
+pub fn is_read_only(path: &Path) -> bool {
+    rustix::fs::access(path, Access::WRITE_OK) == Err(Errno::ACCESS)
 }
 
 /// As far as this user may: a file that cannot be given away is still a good file.

@@ -1,6 +1,6 @@
 //! Folders as input and parts as output, where the command and the file system come in.
 
-use crate::common::bash;
+use crate::common::{Ran, bash};
 
 const FOLDER: &str =
     r"mkdir -p in/sub; printf 'k\nb\n' > in/1.csv; printf 'k\na\n' > in/sub/2.csv;";
@@ -29,8 +29,78 @@ fn an_empty_folder_is_an_empty_input() {
 #[test]
 fn links_to_files_are_read_and_links_to_folders_are_not() {
     let links = "ln -s .. in/sub/up; ln -s 1.csv in/again; ln -s in link;";
-    bash(&format!("{FOLDER} {links} tiersort sort -k k link")).gives("k\na\nb\nb\n");
+    bash(&format!("{FOLDER} {links} tiersort sort -k k link")).gives("k\na\nb\n");
     bash(&format!("{FOLDER} ln -s gone in/x; tiersort sort -k k in")).fails(4, &["in/x"]);
+}
+
+/// The files that are read from a folder with these `files`, after `script` has run in it.
+fn files_read(files: &str, script: &str) -> Ran {
+    bash(&format!(
+        "mkdir in; cd in; for f in {files}; do mkdir -p $(dirname $f); echo x > $f; done; {script}
+        tiersort inspect --allow folder-values . | sed -n 's,^[.]/,,p' | paste -sd' '"
+    ))
+}
+
+#[test]
+fn only_hidden_and_unfinished_files_are_passed_over() {
+    files_read("_c1=x/a _k=v .k=v/a _temporary/k=v/a b._COPYING_ b _b", "")
+        .gives("_c1=x/a _k=v b\n");
+}
+
+#[test]
+fn a_file_is_read_once_under_its_own_name() {
+    files_read("m ../far", "ln -s m a; ln m z; ln -s ../far x; ln -s ../far y").gives("m x\n");
+}
+
+#[test]
+fn rotated_logs_come_oldest_first() {
+    files_read("a b b.1 b.9.gz b.10.zst b.x c.1 c.2 d/b.1 d/b.2", "")
+        .gives("a b.10.zst b.9.gz b.1 b b.x c.1 c.2 d/b.1 d/b.2\n");
+    files_read("n1.log n1.log-20240302 n1.log-20240301.gz n1.log-2", "")
+        .gives("n1.log-20240301.gz n1.log-20240302 n1.log n1.log-2\n");
+    files_read("10.0.0.7 10.0.0.7.1 x x.2024-03-05", "")
+        .gives("10.0.0.7.1 10.0.0.7 x.2024-03-05 x\n");
+}
+
+#[test]
+fn a_folder_with_a_transaction_log_is_refused() {
+    for log in ["_delta_log", "t/k=1/_spark_metadata"] {
+        let ran = bash(&format!("{FOLDER} mkdir -p in/{log}; tiersort sort -k k in"));
+        ran.fails(3, &[log]);
+    }
+}
+
+#[test]
+fn split_leaves_out_only_a_footer_that_is_named() {
+    let table = r"printf 'k,n\nb,1\na,2\nend,x\nc,3\n' > t";
+    bash(&format!("{table}; tiersort split -k k --footer-start ^end --into o t; cat o/*"))
+        .gives("k,n\na,2\nk,n\nb,1\n");
+    let gff = r"printf '##gff-version 3\nc1\t.\tgene\n##FASTA\n>c1\n' > t";
+    bash(&format!("{gff}; tiersort split -k 1 --into o t")).fails(2, &["--footer-start"]);
+    bash(&format!("{gff}; tiersort split -k 1 --footer-start ^##FASTA --into o t; ls o"))
+        .gives("c1.tsv\n");
+}
+
+#[test]
+fn a_run_with_only_invalid_records_replaces_nothing() {
+    for command in ["sort -k n:num", "merge -k n:num", "count -k n:num", "dedupe -k n:num"] {
+        let run = format!("tiersort {command} --rejects r t -o t");
+        bash(&format!(r"printf 'k,n\na,x\n' > t; {run}; echo $?; ls; cat t"))
+            .gives("3\nt\nk,n\na,x\n");
+    }
+}
+
+#[test]
+fn the_flags_of_inspect_stand_for_all_that_it_was_given() {
+    let table = r"printf 'n,at\nn,at\n-,a=2|03|2024\n7,a=1|04|2024\n' > t";
+    let given = "--skip 1 --missing - --extract 'a=(?<day>.*)' --date-format '%d|%m|%Y' --zone CET";
+    let keys = "-k n:num -k day:date";
+    let flags =
+        format!("tiersort inspect {given} --allow rejects {keys} t | sed -n 's/^ *flags://p'");
+    bash(&format!(
+        "{table}; {flags} > f; eval tiersort sort {keys} \"$(cat f)\" t && ! grep allow f"
+    ))
+    .gives("n,at\n7,a=1|04|2024\n-,a=2|03|2024\n");
 }
 
 #[test]

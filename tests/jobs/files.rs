@@ -145,6 +145,56 @@ fn values_that_start_alike_for_long_get_a_file_each() {
 }
 
 #[test]
+fn a_split_by_any_values_reads_back_as_every_record_once() {
+    let mut rng = Rng::with_seed(29);
+    let long = "x".repeat(250);
+    let pieces = [
+        "_",
+        "-",
+        ".",
+        "=",
+        "/",
+        "%",
+        "a",
+        "é",
+        " ",
+        "\"",
+        ",",
+        "\n",
+        "\u{1b}",
+        "#",
+        ".1",
+        ".gz",
+        ".csv",
+        "._COPYING_",
+        "_delta_log",
+        "_SUCCESS",
+        "%5F",
+        "empty",
+        &long,
+    ];
+    for round in 0..20 {
+        let mut row = |serial| {
+            let value: String = (0..rng.usize(..4)).map(|_| pick(&mut rng, &pieces)).collect();
+            format!("{serial},\"{}\"\n", value.replace('"', "\"\""))
+        };
+        let table = "n,value\n".to_owned() + &(0..100).map(&mut row).collect::<String>();
+        let parent = tempfile::tempdir().unwrap();
+        let folder = parent.path().join("out");
+        let mut options = tiny(2, 256, 3000);
+        if round % 4 == 0 {
+            options = Options::new().compress(Compression::Gzip);
+        }
+        let input = Input::reader("in", table.as_bytes());
+        tiersort::split(&order(&["value"]), [input], &folder, &options).unwrap();
+        let mut back = Vec::new();
+        let (inputs, output) = ([Input::path(&folder)], Output::writer(&mut back));
+        tiersort::sort(&order(&["n:num"]), inputs, output, &Options::new()).unwrap();
+        assert_eq!(String::from_utf8(back).unwrap(), table, "round {round}");
+    }
+}
+
+#[test]
 fn a_folder_is_its_files_in_natural_order() {
     let mut rng = Rng::with_seed(51);
     let in_order = ["02", "2", "10", "a.csv", "a/b/9", "a/b/10", "a/c", "a2/x", "a10/x", "b"];

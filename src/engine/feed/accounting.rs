@@ -7,6 +7,8 @@ use crate::output::Sink;
 use crate::record::{ChunkError, Doubts, Sign, Task, Tiering};
 use crate::report::{Report, TierCounts};
 
+const SEE_FIRST_REJECT: &str = "nothing was written; run without --rejects to see the first";
+
 pub struct Accounting<'a> {
     pub report: Report,
     pub footers: Footers,
@@ -110,6 +112,9 @@ impl<'a> Accounting<'a> {
         if let Some(limit) = self.max_rejects {
             limit.check(&self.report)?;
         }
+        if self.report.rejected > 0 && self.report.records == 0 {
+            return Err(Error::bad_input("no record is valid").note(SEE_FIRST_REJECT));
+        }
         if let Some(sink) = self.rejects.take() {
             sink.finish().map_err(never_quiet)?;
         }
@@ -143,7 +148,6 @@ impl MaxRejects {
             ),
             Self::Count(_) | Self::Percent(_) => return Ok(()),
         };
-        Err(Error::bad_input(cause)
-            .note("nothing was written; run without --rejects to see the first"))
+        Err(Error::bad_input(cause).note(SEE_FIRST_REJECT))
     }
 }

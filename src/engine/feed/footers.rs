@@ -37,8 +37,11 @@ impl Footers {
     }
 
     pub fn refusal(by: &'static str) -> Error {
-        Error::usage(format!("{by} has no place for a footer"))
-            .note("cut the footer off first, or use tiersort sort by itself, which keeps it last")
+        let remedy = match by {
+            "split" => "to leave it out, give --footer-start with a pattern for its first line",
+            _ => "cut the footer off first, or use tiersort sort by itself, which keeps it last",
+        };
+        Error::usage(format!("{by} has no place for a footer")).note(remedy)
     }
 
     /// Takes the next `bytes` of a file's footer.

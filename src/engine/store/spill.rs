@@ -26,7 +26,7 @@ struct Area {
 impl Area {
     fn failure(&self, action: &str, error: io::Error) -> Error {
         Error::io(&format!("{action} a temporary file"), &path_name(&self.folder), error)
-            .note("name a folder with room with --temp-dir, or raise --memory")
+            .note("name a folder with free space with --temp-dir, or raise --memory")
     }
 }
 
@@ -70,6 +70,8 @@ impl SpillWriter {
             None => {
                 let file = tempfile::tempfile_in(&area.folder)
                     .map_err(|error| area.failure("create", error))?;
+                // Only a file system without permissions refuses, and the file has no name there either.
+                let _ = os::make_private(&file);
                 let spill = SpillFile { file: Arc::new(file), area: area.clone() };
                 let writer = BlockWriter::to_file(spill.file.clone());
                 self.open.insert((Arc::new(spill), writer))

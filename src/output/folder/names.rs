@@ -67,14 +67,18 @@ fn is_device_name(name: &str) -> bool {
         || port.is_some_and(|port| port.chars().count() == 1 && "0123456789¹²³".contains(port))
 }
 
-/// Bytes that are not UTF-8 are encoded too, since not every system takes them in a name.
+/// Bytes that are not UTF-8 are encoded too, since not every system takes them in a name. A leading
+/// `.` or `_` would hide the file from whatever reads the folder, and a `-` would make it a flag.
 fn percent_encode(value: &[u8]) -> String {
     let mut name = String::new();
     let escapes =
         |bytes: &[u8]| bytes.iter().map(|byte| format!("%{byte:02X}")).collect::<String>();
     for chunk in value.utf8_chunks() {
         for c in chunk.valid().chars() {
-            if c.is_control() || r#"%/\:*?"<>|"#.contains(c) || (c == '.' && name.is_empty()) {
+            if c.is_control()
+                || r#"%/\:*?"<>|"#.contains(c)
+                || (name.is_empty() && "._-".contains(c))
+            {
                 name += &escapes(c.encode_utf8(&mut [0; 4]).as_bytes());
             } else {
                 name.push(c);
@@ -109,7 +113,10 @@ mod tests {
     fn values_are_percent_encoded() {
         let name = |value: &[u8]| of_value(value, "csv");
         assert_eq!(name("São Tomé, v1.2".as_bytes()), "São Tomé, v1.2.csv");
-        assert_eq!(name(b".."), "%2E..csv");
+        assert_eq!(
+            [name(b".."), name(b"_a_"), name(b"-a-")],
+            ["%2E..csv", "%5Fa_.csv", "%2Da-.csv"]
+        );
         assert_eq!(name(br#"%/\:*?"<>|"#), "%25%2F%5C%3A%2A%3F%22%3C%3E%7C.csv");
         assert_eq!(name(b"a\0\n\x7f\xc2\x9b\xe9"), "a%00%0A%7F%C2%9B%E9.csv");
         assert_eq!([name(b""), name(b"%empty")], ["%empty.csv", "%25empty.csv"]);
