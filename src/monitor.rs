@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, path_name};
+use crate::os;
 use crate::parallel::lock;
 
 /// A handle on a running job, to follow it or stop it. Clones share one state.
@@ -27,6 +28,8 @@ struct State {
 struct Unfinished {
     paths: Vec<PathBuf>,
     abandoned: bool,
+    /// After [`Monitor::hold`]: each finished path, and the name that it is to take.
+    held: Option<Vec<(PathBuf, PathBuf)>>,
 }
 
 /// What a job is doing.
@@ -100,6 +103,44 @@ impl Monitor {
         }
     }
 
+    /// Keeps finished outputs under hidden names until [`Self::commit`] or [`Self::abandon`].
+    /// This is for the command, and no part of the stable API.
+    #[doc(hidden)]
+    pub fn hold(&self) {
+        lock(&self.0.unfinished).held = Some(Vec::new());
+    }
+
+    /// Puts the outputs that were held in place, in the order in which they were finished.
+    #[doc(hidden)]
+    pub fn commit(&self) -> Result<()> {
+        let held = lock(&self.0.unfinished).held.take().unwrap_or_default();
+        held.iter().try_for_each(|(path, target)| {
+            let failed = |error| Error::io("write", &path_name(target), error);
+            self.put_in_place(path, target).map_err(failed)
+        })
+    }
+
+    pub(crate) fn is_holding(&self) -> bool {
+        lock(&self.0.unfinished).held.is_some()
+    }
+
+    /// Gives a temporary file or folder its name: now, or at [`Self::commit`].
+    pub(crate) fn put_in_place(&self, path: &Path, target: &Path) -> io::Result<()> {
+        if let Some(held) = &mut lock(&self.0.unfinished).held {
+            held.push((path.into(), target.into()));
+            return Ok(());
+        }
+        self.guard(|_| {
+            // Only Unix renames over an empty folder.
+            if !cfg!(unix) && path.is_dir() && target.exists() {
+                fs::remove_dir(target)?;
+            }
+            fs::rename(path, target)
+        })?;
+        sync_folder(os::folder_of(target));
+        Ok(())
+    }
+
     /// Fails once the job is cancelled. Every long loop calls it, about once a chunk.
     pub(crate) fn check(&self) -> Result<()> {
         if self.0.cancelled.load(Relaxed) {
@@ -131,13 +172,21 @@ impl Monitor {
         change(&mut unfinished.paths)
     }
 
-    /// Removes a temporary path, if it is still there.
+    /// Removes a temporary path, if it is still there and is not held.
     pub(crate) fn discard(&self, path: &Path) {
         let mut unfinished = lock(&self.0.unfinished);
+        if unfinished.held.iter().flatten().any(|(held, _)| held == path) {
+            return;
+        }
         for path in unfinished.paths.extract_if(.., |listed| listed == path) {
             remove(&path);
         }
     }
+}
+
+/// Makes new names last. Not every system can, and the data itself is already safe.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = fs::File::open(folder).and_then(|folder| os::sync(&folder));
 }
 
 fn remove(path: &Path) {

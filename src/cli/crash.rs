@@ -16,16 +16,16 @@ static EXIT_CODE: AtomicU8 = AtomicU8::new(101);
 
 /// What the inputs were like when the job began.
 #[derive(Clone, Default)]
-pub struct Stamps(Arc<[Stamp]>);
+pub struct Stamps(Arc<[FileState]>);
 
 #[derive(PartialEq)]
-struct Stamp {
+struct FileState {
     path: PathBuf,
     length: u64,
     modified: Option<SystemTime>,
 }
 
-impl Stamp {
+impl FileState {
     fn of(path: impl AsRef<Path>) -> Self {
         let metadata = path.as_ref().metadata().ok().filter(Metadata::is_file);
         Self {
@@ -37,16 +37,17 @@ impl Stamp {
 }
 
 impl Stamps {
-    pub fn of(files: &[PathBuf]) -> Self {
-        Self(files.iter().map(Stamp::of).collect())
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        Self(files.into_iter().map(FileState::of).collect())
     }
 
     /// An input that has shrunk, or else one that has been written to.
     pub fn changed_file(&self) -> Option<&Path> {
-        let shrunk = self.0.iter().find(|before| Stamp::of(&before.path).length < before.length);
+        let shrunk =
+            self.0.iter().find(|before| FileState::of(&before.path).length < before.length);
         let changed =
-            shrunk.or_else(|| self.0.iter().find(|before| Stamp::of(&before.path) != **before));
-        changed.map(|stamp| stamp.path.as_path())
+            shrunk.or_else(|| self.0.iter().find(|before| FileState::of(&before.path) != **before));
+        changed.map(|state| state.path.as_path())
     }
 }
 

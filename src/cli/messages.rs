@@ -54,11 +54,12 @@ impl Failure {
     }
 
     /// clap's text is a paragraph that says what is wrong, and then tips and the usage.
-    pub fn of_clap(error: &clap::Error) -> Self {
+    /// A `hint` takes their place.
+    pub fn of_clap(error: &clap::Error, hint: Option<&str>) -> Self {
         let text = error.render().to_string();
         let (cause, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
         let cause: Vec<_> = cause.trim_start_matches("error: ").lines().map(str::trim).collect();
-        let help = rest.lines().map(str::trim).filter(|line| !line.is_empty());
+        let help = hint.unwrap_or(rest).lines().map(str::trim).filter(|line| !line.is_empty());
         Self::usage(cause.join(" "), help.map(String::from))
     }
 
@@ -99,7 +100,7 @@ pub fn say_status(status: impl Display) {
 }
 
 /// Unlike `eprintln`, this does not panic when standard error is closed or full.
-fn write_line(line: String) {
+pub fn write_line(line: String) {
     let _ = io::stderr().write_all((line + "\n").as_bytes());
 }
 
@@ -117,7 +118,7 @@ fn to_json(message: &Message) -> String {
     format!("{{{}}}", fields.join(","))
 }
 
-/// A path that cannot act on a terminal.
+/// A path, or any other argument, in a form that cannot act on a terminal.
 pub fn shown(path: &std::path::Path) -> String {
     Input::path(path).to_string()
 }

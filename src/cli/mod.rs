@@ -1,12 +1,13 @@
 //! Arguments, progress, messages, signals and exit codes. Only this module prints or exits.
 
 mod args;
+mod caller;
 #[cfg(windows)]
 mod console;
 mod crash;
-mod from_sort;
 mod generate;
 mod help;
+mod hints;
 mod manual;
 mod messages;
 mod parse;
@@ -24,6 +25,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use args::{Command, GenerateArgs, InspectArgs, RunArgs, TaskArgs, WriteArgs};
+use caller::Caller;
 use crash::Stamps;
 use messages::Failure;
 use tiersort::{Input, Monitor, Options, Output, Report};
@@ -36,7 +38,7 @@ pub fn main() -> ExitCode {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(mut failure)) => {
             if let Failure::Error(error) = &mut failure {
-                from_sort::reword_key(&arguments, error);
+                hints::add_for_key(error);
             }
             failure.announce()
         }
@@ -87,9 +89,13 @@ fn generate(args: &GenerateArgs) -> Result<(), Failure> {
 fn inspect(args: &InspectArgs) -> Result<(), Failure> {
     let options = args.input.apply(Options::new())?;
     let order = args.table.order()?;
-    let report = tiersort::inspect(&order, args.input.inputs(), Output::stdout(), &options)?;
-    report.messages.iter().for_each(messages::say);
-    Ok(())
+    let caller = Caller::connect()?;
+    let inputs = caller.inputs().unwrap_or_else(|| args.input.inputs());
+    caller.supervise(&Monitor::new(), || {
+        let report = tiersort::inspect(&order, inputs, Output::stdout(), &options)?;
+        report.messages.iter().for_each(messages::say);
+        Ok(())
+    })
 }
 
 fn run_task(
@@ -120,7 +126,8 @@ fn run(
     job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
     let monitor = Monitor::new();
-    let stamps = Stamps::of(&args.input.files);
+    let caller = Caller::connect()?;
+    let stamps = Stamps::of(args.input.files.iter().chain(&caller.files));
     crash::report_panics(&stamps);
     let handles_faults = watch_signals(&monitor, &stamps);
     // SAFETY: no program can keep others from changing its input. The manual says what happens
@@ -129,7 +136,7 @@ fn run(
     let options = args.apply(options)?.monitor(&monitor);
     let is_typed = args.input.reads_stdin() && io::stdin().is_terminal();
     let mut bar = None;
-    let inputs = args.input.inputs();
+    let inputs = caller.inputs().unwrap_or_else(|| args.input.inputs());
     if is_typed {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
         messages::say_status(format!(
@@ -138,14 +145,16 @@ fn run(
     } else if shows_progress(args) {
         bar = progress::Bar::start(&monitor, args.progress, prints && io::stdout().is_terminal());
     }
-    let outcome = job(inputs, &options);
-    drop(bar);
-    let report = outcome?;
-    report.messages.iter().for_each(messages::say);
-    if args.stats {
-        let _ = report.write_json(io::stderr().lock());
-    }
-    Ok(())
+    caller.supervise(&monitor, || {
+        let outcome = job(inputs, &options);
+        drop(bar);
+        let report = outcome?;
+        report.messages.iter().for_each(messages::say);
+        if args.stats {
+            let _ = report.write_json(io::stderr().lock());
+        }
+        Ok(())
+    })
 }
 
 /// Has a signal remove the job's unfinished files. Tells whether SIGBUS is now handled too.

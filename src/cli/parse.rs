@@ -2,11 +2,12 @@
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, FromArgMatches};
 
 use super::args::{Cli, Command, MessageFormat};
 use super::messages::{self, Failure};
-use super::{from_sort, help};
+use super::{help, hints};
 
 /// It also settles the format of messages. Help and the version end the process here.
 pub fn command(arguments: &[OsString]) -> Result<Command, Failure> {
@@ -14,12 +15,10 @@ pub fn command(arguments: &[OsString]) -> Result<Command, Failure> {
         Some(arguments) => parse(&arguments),
         None => Err(error),
     });
-    let cli = parsed.map_err(|error| complaint(&error, arguments))?;
+    let cli = parsed.map_err(|error| complaint(error, arguments))?;
     messages::use_json(cli.message_format == MessageFormat::Json);
-    match from_sort::refuse_merge(arguments) {
-        Some(refusal) => Err(refusal),
-        None => Ok(cli.command),
-    }
+    hints::refuse_merge(flags(arguments))?;
+    Ok(cli.command)
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
@@ -43,21 +42,54 @@ fn keep_equals_signs(arguments: &[OsString]) -> Option<Vec<OsString>> {
     Some(arguments)
 }
 
-fn complaint(error: &clap::Error, arguments: &[OsString]) -> Failure {
+fn complaint(mut error: clap::Error, arguments: &[OsString]) -> Failure {
     if !error.use_stderr() {
         error.exit();
     }
     messages::use_json(asks_for_json(arguments));
-    match from_sort::refuse_flag(arguments) {
-        Some(refusal) => refusal,
-        None if messages::is_json() => Failure::of_clap(error),
-        None => error.exit(),
+    escape_arguments(&mut error);
+    match hint(&error, arguments) {
+        None if !messages::is_json() => error.exit(),
+        hint => Failure::of_clap(&error, hint),
     }
+}
+
+/// clap quotes arguments as they are, control characters and all.
+fn escape_arguments(error: &mut clap::Error) {
+    let context = Vec::from_iter(error.context().map(|(kind, value)| (kind, value.clone())));
+    for (kind, value) in context {
+        let ContextValue::String(text) = value else { continue };
+        let shown = messages::shown(std::path::Path::new(&text));
+        if shown != text {
+            error.insert(kind, ContextValue::String(shown));
+            // The tips quote the argument again.
+            error.remove(ContextKind::Suggested);
+        }
+    }
+}
+
+fn hint(error: &clap::Error, arguments: &[OsString]) -> Option<&'static str> {
+    let cli = Cli::command();
+    let command = arguments.iter().skip(1).find_map(|word| cli.find_subcommand(word))?;
+    let flag = error.get(ContextKind::InvalidArg)?.to_string();
+    // clap gives a flag of ours by its long name, however it was typed.
+    let flag = match flag.split(' ').next()? {
+        "--delimiter" => "-d",
+        "--memory" => "-m",
+        flag => return hints::for_flag(command.get_name(), flag),
+    };
+    let is_typed = arguments.iter().any(|word| word.to_string_lossy().starts_with(flag));
+    hints::for_flag(command.get_name(), flag).filter(|_| is_typed)
+}
+
+/// The arguments before any `--`.
+fn flags(arguments: &[OsString]) -> &[OsString] {
+    arguments.split(|argument| argument == "--").next().unwrap_or_default()
 }
 
 /// clap stops at the first wrong argument, which may come before this flag.
 fn asks_for_json(arguments: &[OsString]) -> bool {
-    let flags = arguments.split(|argument| argument == "--").next().unwrap_or_default();
+    let flags = flags(arguments);
     flags.iter().any(|flag| flag == "--message-format=json")
         || flags.windows(2).any(|pair| pair == ["--message-format", "json"])
 }

@@ -1,12 +1,12 @@
 //! A file that takes its name only when it is complete.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{Error, ErrorKind};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, sync_folder};
 use crate::os::{self, folder_of};
 
 /// One spelling for all the names of a path, whether or not it exists yet.
@@ -42,9 +42,7 @@ impl Staged {
     }
 
     pub fn rename_to(self, target: &Path) -> io::Result<()> {
-        self.monitor.guard(|_| fs::rename(&self.path, target))?;
-        sync_folder(folder_of(target));
-        Ok(())
+        self.monitor.put_in_place(&self.path, target)
     }
 }
 
@@ -52,11 +50,6 @@ impl Drop for Staged {
     fn drop(&mut self) {
         self.monitor.discard(&self.path);
     }
-}
-
-/// Makes new names last. Not every system can, and the data itself is already safe.
-pub fn sync_folder(folder: &Path) {
-    let _ = File::open(folder).and_then(|folder| os::sync(&folder));
 }
 
 /// Fails now where the last step, giving the file its name, would fail after all the work.
@@ -111,6 +104,9 @@ impl AtomicFile {
         let name = |path: &Path| os::give_name(&self.file, path);
         let staged = match self.staged {
             Some(staged) => staged,
+            None if self.monitor.is_holding() => {
+                Staged::create(&self.target, &self.monitor, name)?.0
+            }
             None => match self.monitor.guard(|_| name(&self.target)) {
                 // Only a rename can replace a file.
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
@@ -130,6 +126,7 @@ impl AtomicFile {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::io::Write;
 
     use super::*;
@@ -161,6 +158,22 @@ mod tests {
         let (folder, atomic) = replacing(&Monitor::new());
         drop(atomic);
         assert_only(&folder, "old");
+    }
+
+    #[test]
+    fn a_held_file_takes_its_name_only_when_it_is_committed() {
+        for is_committed in [true, false] {
+            let monitor = Monitor::new();
+            monitor.hold();
+            let (folder, atomic) = replacing(&monitor);
+            atomic.commit().unwrap();
+            assert_eq!(fs::read_to_string(folder.path().join("out")).unwrap(), "old");
+            if is_committed {
+                monitor.commit().unwrap();
+            }
+            monitor.abandon();
+            assert_only(&folder, if is_committed { "new" } else { "old" });
+        }
     }
 
     #[test]

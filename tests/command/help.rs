@@ -80,53 +80,55 @@ fn merge_is_not_called_a_join() {
 }
 
 #[test]
-fn the_merge_flag_of_sort_is_translated() {
-    bash("echo a > a; tiersort sort -m a a").fails(2, &["--memory", "use tiersort merge"]);
-    for command in ["sort", "merge", "invite"] {
-        let files = "20240101 20240102";
-        bash(&format!("touch {files}; tiersort {command} -m {files}"))
-            .fails(2, &[&format!("tiersort merge {files}")]);
+fn the_merge_flag_of_sort_is_refused() {
+    for call in ["sort -m a a", "sort -um a", "sort -m -r a", "invite -m 20240101 20240102"] {
+        bash(&format!("touch a 20240101 20240102; tiersort {call}"))
+            .fails(2, &["--memory", "use tiersort merge"]);
     }
     bash("echo a > 20000000; tiersort sort --memory 20000000 20000000").gives("a\n");
     bash("echo a > 64M; tiersort sort -m 64M 64M").gives("a\n");
 }
 
 #[test]
-fn a_translated_command_does_what_sort_does() {
+fn a_flag_of_another_tool_gets_a_hint_that_works_for_the_command() {
     let shell = Shell::new();
-    let rows = "b,10,x2,1K\nB,9,x10,2M\na,10,y,3\nb,9,x2,1K\nc,-1,,5G\na,10,x,3\nb,10,a,1K\n";
-    shell.run(&format!("printf '{rows}' > csv; tr , ' ' < csv | grep -v ^c > words")).gives("");
-    shell.run("cut -d, -f2 csv > numbers; LC_ALL=C sort -n numbers > sorted").gives("");
-    for call in [
-        "-t, -k2,2n -k1,1r csv",
-        "-t, -k2,2n -r csv",
-        "-t , -nrs -k2,2 csv",
-        "-t, -k3r csv",
-        "-t, -k2,3 -u csv",
-        "-t, -k3.2,3.3 -k4,4hr csv",
-        "--field-separator=, --key=3,3V --stable --parallel=2 csv",
-        "-k2n -k3,3r words",
-        "-f -k3 words",
-        "-fr csv",
-        "-sr csv",
-        "-rn numbers",
-        "-nu -S 20000 numbers",
-        "-nm sorted sorted",
-        "-cn sorted",
+    shell.run(r"printf '10\n9\n10\n' > numbers; printf 'b\nB\na\n' > letters").gives("");
+    for (command, flag, hint, file, output) in [
+        ("sort", "-rn", "-k 1:num", "numbers", "9\n10\n10\n"),
+        ("sort", "--parallel=2", "-j", "2 letters", "B\na\nb\n"),
+        ("sort", "-f", "--format lines -k 1:nocase", "letters", "a\nb\nB\n"),
+        ("dedupe", "-i", "--format lines -k 1:nocase", "letters", "b\na\n"),
+        ("dedupe", "-d", "--duplicates", "numbers", "10\n10\n"),
+        ("dedupe", "-w1", "--extract '^(?<part>.{0,8})' -k part", "numbers", "10\n9\n"),
+        ("split", "-l2", "--rows", "2 --no-header --into parts numbers", ""),
     ] {
-        let refusal = shell.run(&format!("tiersort sort {call}"));
-        let command = refusal.err.lines().find(|line| line.starts_with("  tiersort "));
-        let command = command.unwrap_or_else(|| panic!("{call}: {}", refusal.err));
-        let (ours, theirs) = (shell.run(command), shell.run(&format!("LC_ALL=C sort {call}")));
-        assert_eq!((ours.code, ours.out), (Some(0), theirs.out), "{command}: {}", ours.err);
+        shell.run(&format!("tiersort {command} {flag} numbers")).fails(2, &[hint]);
+        shell.run(&format!("tiersort {command} {hint} {file}")).gives(output);
     }
+    shell.run("tiersort sort -c numbers").fails(2, &["tiersort check"]);
+    shell.run("tiersort dedupe -c numbers").fails(2, &["tiersort count"]);
+    assert!(!shell.run("tiersort sort --delimiter ab numbers").err.contains(":alpha"));
 }
 
 #[test]
-fn a_translation_keeps_our_own_flags_and_keys() {
-    bash("tiersort sort -nr -k age --strict -o 'by age' in")
-        .fails(2, &["tiersort sort -k age:num:desc --strict -o 'by age' in"]);
+fn a_key_of_sort_gets_a_hint_unless_a_column_has_that_name() {
+    bash(r"printf 'k,x\nb,1\na,2\n' | tiersort sort -k2,2n").fails(3, &["-k 3:num"]);
     bash("printf '\"2,2n\",x\nb,1\na,2\n' | tiersort sort -k 2,2n").gives("\"2,2n\",x\na,2\nb,1\n");
+}
+
+#[test]
+fn a_complaint_about_a_flag_escapes_control_characters() {
+    for call in ["sort --x@y", "sort -j 1@y", "sort --format x@y", "x@y", "man x@y"] {
+        for control in [r"\e[2J", r"\xc2\x9b", r"\r", r"\n"] {
+            for format in ["text", "json"] {
+                let call = call.replace('@', &format!("$'{control}'"));
+                let ran = bash(&format!("tiersort --message-format {format} {call}"));
+                assert_eq!(ran.code, Some(2), "{call}");
+                assert!(ran.err.lines().next().unwrap().contains("y'"), "{call}: {}", ran.err);
+                assert!(!ran.err.contains(['\x1b', '\u{9b}', '\r']), "{call}: {}", ran.err);
+            }
+        }
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub use parts::{PartCutter, PartSize};
 use super::atomic::{self, Staged};
 use super::{Compressors, Destination, Sink, Stream};
 use crate::error::{Error, Result, path_name, printable, quoted};
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, sync_folder};
 use crate::os;
 use crate::record::Preamble;
 use crate::report::TierLabels;
@@ -161,11 +161,7 @@ impl Folder {
                 self.monitor.check().map_err(io::Error::other)?;
                 os::sync(&File::options().write(true).open(entry?.path())?)?;
             }
-            atomic::sync_folder(&self.staged.path);
-        }
-        // Only Unix renames over an empty folder.
-        if !cfg!(unix) && self.target.exists() {
-            self.monitor.guard(|_| fs::remove_dir(&self.target))?;
+            sync_folder(&self.staged.path);
         }
         self.staged.rename_to(&self.target)
     }
