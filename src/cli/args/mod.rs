@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use flags::{ChoiceArgs, InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
 use flags::{INPUT, ORDER, OUTPUT, RUNNING};
 pub use generate::{GenerateArgs, Shape, Variant};
-pub use values::{MessageFormat, Share, parse_delimiter};
+pub use values::{MessageFormat, Share};
 use values::{parse_rows, parse_size};
 
 use super::help;
