@@ -158,10 +158,12 @@ impl Error {
         notes.into_iter().fold(self, Self::note)
     }
 
-    /// For a job that takes no `Order`, and so could not follow advice about one.
-    pub(crate) fn drop_advice_on_order(&mut self) {
-        let flags = ["-k ", "--escape", "--quote", "--format", "--footer-start", "--header"];
-        self.0.notes.retain(|note| !flags.iter().any(|flag| note.contains(flag)));
+    /// Drops the notes that name a flag which is not among `flags`, since nobody could follow them.
+    pub(crate) fn advise_only(&mut self, flags: &[&str]) {
+        let is_flag = |word: &&str| word.starts_with('-') && word.ends_with(char::is_alphabetic);
+        self.0.notes.retain(|note| {
+            note.split([' ', ',', ';']).filter(is_flag).all(|flag| flags.contains(&flag))
+        });
     }
 }
 

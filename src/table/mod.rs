@@ -29,15 +29,15 @@ mod window;
 use std::sync::Arc;
 
 pub use by_shape::by_shape;
-pub use detect::{Layout, MAX_TITLES};
+pub use detect::Layout;
 pub use inspect::Description;
 use keys::Keys;
 pub use order::Order;
-pub use plan::{Emit, Payload};
+pub use plan::{Emit, Payload, RowConsumer};
 use planner::Planner;
-pub use rows::{RowConsumer, RowReader, Sampler};
+pub use rows::Rows;
 pub use sample::{MAX_CELLS, Names, Row, Sample, missing_column};
-use scan::TableScanner;
+pub use scan::TableScanner;
 pub use unkeyed::Unkeyed;
 
 use crate::cpu::Cpu;

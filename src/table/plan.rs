@@ -11,10 +11,11 @@ use super::order::Order;
 use super::seen_columns::SeenColumns;
 use super::source::KeySource;
 use super::widths::Widths;
+use crate::error::Error;
 use crate::format::{Pattern, Syntax};
 use crate::input::{Encoding, LineEnds};
 use crate::key::Encoder;
-use crate::record::MAX_REFERENCED_LEN;
+use crate::record::{MAX_REFERENCED_LEN, ScanOutput};
 
 /// Fetching a record from anywhere in a file costs more than moving a shorter one twice in order.
 /// Of longer ones, many would have no reference.
@@ -60,6 +61,18 @@ pub enum Payload {
     NamedRecord,
 }
 
+/// A task that makes its own keys and payloads from two cells of each row.
+pub trait RowConsumer: Send + Sync {
+    fn columns(&self) -> [usize; 2];
+
+    /// Takes the undecoded values of those cells, and gives the rank of the row's tier. `None` makes
+    /// the row invalid.
+    fn take(&self, values: [&[u8]; 2], output: &mut ScanOutput) -> Option<usize>;
+
+    /// Why [`Self::take`] has refused these values.
+    fn explain(&self, values: [&[u8]; 2]) -> Error;
+}
+
 pub struct FilePlan {
     pub keys: Arc<Keys>,
     /// The keys' encoders, with their decimal marks decided.
@@ -83,6 +96,8 @@ pub struct FilePlan {
     /// About how long a record is.
     pub mean_len: usize,
     pub labels: Option<Labels>,
+    /// If present, it gets the rows in place of the encoders.
+    pub consumer: Option<Box<dyn RowConsumer>>,
     /// In GFF3: what becomes of the `#` lines among the records.
     pub directives: Option<Directives>,
     /// What goes before each line.
@@ -101,7 +116,9 @@ impl FilePlan {
 
     /// Whether records go to the output as they stand, but for a prefix, or not at all.
     pub fn is_plain_copy(&self) -> bool {
-        matches!(self.emit.payload, Payload::Record | Payload::Nothing) && self.labels.is_none()
+        matches!(self.emit.payload, Payload::Record | Payload::Nothing)
+            && self.labels.is_none()
+            && self.consumer.is_none()
     }
 
     /// Whether `record` is one line, so that it takes the prefix only at its start, or there is none.
@@ -134,7 +151,9 @@ impl FilePlan {
 
     /// How many cells of a record have to be told apart: one more than any key or check looks at.
     pub fn cells_needed(&self) -> usize {
-        let by_keys = self.sources.iter().filter_map(|source| source.last_column()).max();
+        let consumed = self.consumer.iter().flat_map(|consumer| consumer.columns());
+        let by_keys =
+            self.sources.iter().filter_map(|source| source.last_column()).chain(consumed).max();
         let widest = by_keys.map_or(0, |last| last + 1).max(self.checks.cells_needed());
         match self.syntax.dialect() {
             Some(_) => 1 + widest.max(self.widths.cells_needed()),

@@ -193,6 +193,7 @@ impl Planner {
             mean_len: (sample.bytes.len() - layout.records_start)
                 / layout.profile.widths.len().max(1),
             labels,
+            consumer: None,
             directives: self.directives(sample, &layout),
             prefix,
             max_item: self.budget.plan.record / 2 * 7,

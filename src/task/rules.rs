@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::words::{content, with_plain_spaces};
+use super::separators::{content, with_plain_spaces};
 use crate::cpu::Vectors;
 use crate::error::{Error, LazyError, nearest, quoted};
 use crate::format::csv::unquoted;
+use crate::input::Encoding;
 use crate::record::ScanOutput;
 
 /// How one task reads a person, who has a name and a tier: a title, or a class.
@@ -17,8 +18,9 @@ pub trait ListRules: Send + Sync + 'static {
     /// A title or class that has been found valid.
     type Tier<'a>;
 
-    /// What messages call a tier, and the flag for its column.
+    /// What messages call a tier.
     const TIER: &str;
+    /// The flag that names the column of tiers.
     const TIER_FLAG: &str;
     /// The labels of the groups in the output, if these are the whole order.
     const GROUPS: &[&str] = &[];
@@ -42,19 +44,26 @@ pub trait ListRules: Send + Sync + 'static {
     /// The tier in a table's cell, which has been trimmed and unquoted.
     fn parse_cell(value: &[u8]) -> Result<Self::Tier<'_>, LazyError>;
 
-    /// The name in such a cell.
+    /// The name in a table's cell, without what a spreadsheet may have left beside it.
     fn name_in_cell(value: &[u8]) -> &[u8] {
         value
     }
 
-    /// Writes one person, whose name is not empty.
-    fn write(name: &[u8], tier: Self::Tier<'_>, output: &mut ScanOutput);
+    /// Writes one person, whose name is not empty and is in `encoding`. Gives the rank of their
+    /// group, or 0 if the task has none.
+    fn write(
+        name: &[u8],
+        encoding: Encoding,
+        tier: Self::Tier<'_>,
+        output: &mut ScanOutput,
+    ) -> usize;
 }
 
 /// Gives `take` the name and the tier in `text`, which has been trimmed.
 #[inline(always)]
 pub fn read_line<R: ListRules, T>(
     text: &[u8],
+    encoding: Encoding,
     take: impl FnOnce(&[u8], R::Tier<'_>) -> T,
 ) -> Result<T, LazyError> {
     let why = match R::parse_line(text) {
@@ -62,7 +71,7 @@ pub fn read_line<R: ListRules, T>(
         Err(why) => why,
     };
     // Unusual spaces part words too, but those inside the name stay as they were typed.
-    let Some(spaced) = with_plain_spaces(text) else { return Err(why) };
+    let Some(spaced) = with_plain_spaces(text, encoding) else { return Err(why) };
     match R::parse_line(content(&spaced))? {
         (Cow::Borrowed(name), tier) => {
             let start = name.as_ptr().addr() - spaced.as_ptr().addr();
@@ -72,37 +81,39 @@ pub fn read_line<R: ListRules, T>(
     }
 }
 
-/// Gives `take` the tier in a cell.
-fn read_cell<R: ListRules, T>(
-    value: &[u8],
-    take: impl FnOnce(R::Tier<'_>) -> T,
+/// Gives `take` the name and the tier in two cells of a row.
+pub fn read_cells<R: ListRules, T>(
+    [name, tier]: [&[u8]; 2],
+    encoding: Encoding,
+    take: impl FnOnce(&[u8], R::Tier<'_>) -> T,
 ) -> Result<T, LazyError> {
-    let spaced = with_plain_spaces(value);
-    R::parse_cell(spaced.as_deref().unwrap_or(value).trim_ascii()).map(take)
-}
-
-pub fn is_record<R: ListRules>(line: &[u8]) -> bool {
-    read_line::<R, _>(content(&unquoted(content(line))), |_, _| ()).is_ok()
-}
-
-pub fn is_tier<R: ListRules>(value: &[u8]) -> bool {
-    read_cell::<R, _>(value, |_| ()).is_ok()
-}
-
-pub fn write_cells<R: ListRules>(
-    name: &[u8],
-    tier: &[u8],
-    output: &mut ScanOutput,
-) -> Result<(), LazyError> {
-    let name = R::name_in_cell(name);
-    let may_be_spaces = name.first().is_none_or(|byte| !byte.is_ascii());
-    if may_be_spaces && with_plain_spaces(name).as_deref().unwrap_or(name).trim_ascii().is_empty() {
+    let name = R::name_in_cell(name.trim_ascii());
+    if memchr::memchr2(b'\n', b'\r', name).is_some() {
+        return Err(Box::new(|| {
+            Error::bad_input("the name spans lines, and the output has one name a line")
+                .note("take the line break out of the cell")
+        }));
+    }
+    let is_spaces =
+        |name| str::from_utf8(&encoding.decode(name)).is_ok_and(|name| name.trim().is_empty());
+    if name.first().is_none_or(|byte| !byte.is_ascii() && is_spaces(name)) {
         return Err(Box::new(|| empty_cell("name")));
     }
     if tier.is_empty() {
         return Err(Box::new(|| empty_cell(R::TIER)));
     }
-    read_cell::<R, _>(tier, |tier| R::write(name, tier, output))
+    let spaced = with_plain_spaces(tier, encoding);
+    R::parse_cell(spaced.as_deref().unwrap_or(tier).trim_ascii()).map(|tier| take(name, tier))
+}
+
+pub fn is_record<R: ListRules>(line: &[u8], encoding: Encoding) -> bool {
+    read_line::<R, _>(content(&unquoted(content(line))), encoding, |_, _| ()).is_ok()
+}
+
+/// Whether the decoded `value` of a cell is a title or a class.
+pub fn is_tier<R: ListRules>(value: &[u8]) -> bool {
+    let spaced = with_plain_spaces(value, Encoding::default());
+    R::parse_cell(spaced.as_deref().unwrap_or(value).trim_ascii()).is_ok()
 }
 
 fn empty_cell(what: &str) -> Error {

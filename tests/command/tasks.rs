@@ -80,7 +80,9 @@ fn a_name_never_swallows_levels_silently() {
 fn unusual_spaces_part_words_and_stay_in_names() {
     tiersort("invite", "Jo\u{a0}Ek\u{a0}doctor\n\u{a0}\n太郎\u{3000}other\u{a0}\n")
         .gives("Jo\u{a0}Ek sensei\n太郎 san\n");
-    tiersort("invite", b"a\xa0doctor\n").gives("a sensei\n");
+    tiersort("invite", b"a\xa0doctor\n").fails(3, &["in:1:", "--encoding"]);
+    tiersort("invite --encoding latin1", b"a\xa0doctor\n").gives("a sensei\n");
+    tiersort("invite --encoding shift_jis", b"a\x81\x40doctor\n").gives("a sensei\n");
     tiersort("class", "a:\u{a0}lower\u{a0}class\nb: upper\u{202f}class\n").gives("b\na\n");
     tiersort("class", "name;class\na;lower\u{a0}upper\nb;upper\u{a0}\n").gives("b\na\n");
 }
@@ -176,6 +178,35 @@ fn extra_cells_in_names_are_a_doubt_but_commas_are_not() {
         tiersort("invite --strict", list).gives("Ek, Jo san\n");
     }
     tiersort("class --strict", "Ek, Jo: upper class\nb\tupper\tlower class\n").gives("Ek, Jo\nb\n");
+}
+
+#[test]
+fn extra_cells_offer_a_column_only_where_it_works() {
+    for list in ["7;Ida;other\n;\n8;Jo;other\n", ",Ida,a@b,other\n", "Name Title\n7,Ida,other\n"] {
+        tiersort("invite", list).fails(3, &["--name 2", "--allow extra-cells"]);
+        tiersort("invite --name 2 --limit 1", list).gives("Ida san\n");
+    }
+    for list in ["7,Ida other\n,\n8,Jo other\n", "\"7,Ida,other\"\n"] {
+        let ran = tiersort("invite", list);
+        assert!(
+            ran.err.contains("--allow extra-cells") && !ran.err.contains("--name"),
+            "{}",
+            ran.err
+        );
+        tiersort("invite --allow extra-cells --limit 1", list).gives("7,Ida san\n");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_list_has_one_order_in_any_encoding() {
+    for (list, flags) in [
+        ("我: upper class\\n他: upper class\\n北: upper class", ""),
+        ("姓名,级\\n我,upper\\n他,upper\\n北,upper", "--name 姓名"),
+    ] {
+        bash(&format!("printf '{list}' | iconv -f utf-8 -t gbk | tiersort class --encoding gbk {flags} | iconv -f gbk -t utf-8"))
+            .gives("他\n北\n我\n");
+    }
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub struct Compiled {
     /// Finds the places where a match may start, if that is quick.
     pub prefix: Option<Prefilter>,
     pub labelled: Option<Labelled>,
-    /// What the slowest engine's cache takes.
+    /// The bytes that the cache of the PikeVM takes, which is the engine of last resort.
     pub cache_size: usize,
 }
 
@@ -45,7 +45,7 @@ pub fn compile(text: &str, wanted: impl Fn(&str) -> bool, flag: &'static str) ->
     let limit = Some(MAX_SIZE);
     let config = NFA::config().utf8(false).nfa_size_limit(limit);
     let nfa = NFA::compiler().configure(config).build_from_hir(&tree).map_err(|_| too_large())?;
-    // It has two tables, with every slot and a place in a set for every state.
+    // The PikeVM has two tables. For each state, each holds all the slots and one entry of a set.
     let cache_size =
         2 * nfa.states().len() * (nfa.group_info().slot_len() + 1) * size_of::<usize>();
     drop(nfa);
@@ -69,7 +69,7 @@ struct Groups<F> {
 
 impl<F: Fn(&str) -> bool> Groups<F> {
     /// Stops the groups that are not wanted from capturing, since memory grows with their square.
-    /// The parser limits the depth.
+    /// The recursion is bounded, since the parser limits how deeply a pattern nests.
     fn prune(&mut self, tree: Hir) -> Hir {
         if tree.properties().explicit_captures_len() == 0 {
             return tree;

@@ -10,8 +10,10 @@ pub struct Labelled {
     label: Finder<'static>,
     /// Which ASCII bytes are in the class.
     is_in_run: [bool; 256],
+    /// How often the class may repeat.
     least: usize,
     most: usize,
+    /// The fixed text after the group.
     after: Box<[u8]>,
 }
 

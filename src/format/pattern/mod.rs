@@ -22,7 +22,7 @@ use crate::memory::{Budget, KIB, Reservation};
 use crate::parallel::lock;
 
 /// Up to this size, a pattern and its cache fit in a thread's working space.
-const SMALL: usize = 256 * KIB;
+const SMALL_PATTERN: usize = 256 * KIB;
 /// A longer text may swell a cache, which is then not kept.
 const MAX_CACHED_TEXT: usize = 16 * KIB;
 
@@ -57,8 +57,9 @@ impl Pattern {
         let compiled = compile(text, wanted, flag)?;
         // Only one cache is reserved, so that a refusal does not depend on the threads.
         let mut memory = budget.reserve("a pattern of this size");
-        memory
-            .grow_to((compiled.regex.memory_usage() + compiled.cache_size).saturating_sub(SMALL))?;
+        memory.grow_to(
+            (compiled.regex.memory_usage() + compiled.cache_size).saturating_sub(SMALL_PATTERN),
+        )?;
         let per_cache = compiled.cache_size + OTHER_CACHES;
         let spare = (1..budget.plan.threads).take_while(|_| budget.try_spare(per_cache)).count();
         let caches = (0..=spare).map(|_| Mutex::default()).collect();
@@ -87,7 +88,7 @@ impl Pattern {
         self.shared.compiled.regex.group_info().to_index(Default::default(), name)
     }
 
-    /// All of them, captured or not.
+    /// The names of all groups, captured or not.
     pub fn group_names(&self) -> impl Iterator<Item = &str> {
         self.shared.compiled.group_names.iter().map(String::as_str)
     }

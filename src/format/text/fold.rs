@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::fold_table::{FAST_FOLD_ROOM, fold_each, fold_fast, folded_chars, split_utf8};
+use super::fold_table::{FOLD_BUFFER_LEN, fold_each, fold_fast, folded_chars, split_utf8};
 
 /// From a byte that is not UTF-8 on, the text stays as it is.
 pub fn fold(text: &[u8]) -> Cow<'_, [u8]> {
@@ -10,9 +10,9 @@ pub fn fold(text: &[u8]) -> Cow<'_, [u8]> {
         let has_capitals = text.iter().any(u8::is_ascii_uppercase);
         return if has_capitals { text.to_ascii_lowercase().into() } else { text.into() };
     }
-    let mut room = [0; FAST_FOLD_ROOM];
-    if let Some(len) = fold_fast(text.into(), None, &mut room) {
-        return room[..len].to_vec().into();
+    let mut buffer = [0; FOLD_BUFFER_LEN];
+    if let Some(len) = fold_fast(text.into(), None, &mut buffer) {
+        return buffer[..len].to_vec().into();
     }
     let mut folded = Vec::new();
     fold_each(text, |character| folded.extend(character));
@@ -25,7 +25,7 @@ pub fn fold_within(text: &[u8], limit: usize) -> Option<Cow<'_, [u8]>> {
         if text.is_ascii() {
             return None;
         }
-        if text.len() > FAST_FOLD_ROOM
+        if text.len() > FOLD_BUFFER_LEN
             && (split_utf8(text).1.len() > limit || folded_chars(text).nth(limit).is_some())
         {
             return None;
@@ -50,12 +50,12 @@ pub fn are_alike(a: &[u8], b: &[u8]) -> bool {
 
 #[inline(never)]
 fn fold_alike(a: &[u8], b: &[u8]) -> bool {
-    let mut room_a = [0; FAST_FOLD_ROOM];
-    let mut room_b = [0; FAST_FOLD_ROOM];
-    if let Some(len_a) = fold_fast(a.into(), None, &mut room_a)
-        && let Some(len_b) = fold_fast(b.into(), None, &mut room_b)
+    let mut buffer_a = [0; FOLD_BUFFER_LEN];
+    let mut buffer_b = [0; FOLD_BUFFER_LEN];
+    if let Some(len_a) = fold_fast(a.into(), None, &mut buffer_a)
+        && let Some(len_b) = fold_fast(b.into(), None, &mut buffer_b)
     {
-        return room_a[..len_a] == room_b[..len_b];
+        return buffer_a[..len_a] == buffer_b[..len_b];
     }
     folded_chars(a).eq(folded_chars(b)) && split_utf8(a).1 == split_utf8(b).1
 }

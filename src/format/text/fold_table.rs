@@ -12,8 +12,9 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use crate::memory::Span;
 
-/// The room that [`fold_fast`] needs. It takes text of up to [`MAX_LEN`] bytes.
-pub const FAST_FOLD_ROOM: usize = 256;
+/// The size of the buffer that [`fold_fast`] writes to.
+pub const FOLD_BUFFER_LEN: usize = 256;
+/// The longest text that it takes. Folding can make text half as long again.
 const MAX_LEN: usize = 160;
 
 /// A character's folded bytes, then how many they are: 0 if it needs the plain twin.
@@ -22,15 +23,15 @@ type Folded = [u8; 4];
 /// The characters below U+10000, in pages that are filled when first met.
 static PAGES: [OnceLock<Box<[Folded; 64]>>; 1024] = [const { OnceLock::new() }; 1024];
 
-/// Writes `text` folded to `room`, and gives its length. It takes no text with a control character.
+/// Writes `text` folded to `buffer`, and gives its length. It takes no text with a control character.
 /// The text is UTF-8, unless `single_bytes` gives the character of each byte.
 #[inline(always)]
 pub fn fold_fast(
     text: Span,
     single_bytes: Option<&[char; 256]>,
-    room: &mut [u8; FAST_FOLD_ROOM],
+    buffer: &mut [u8; FOLD_BUFFER_LEN],
 ) -> Option<usize> {
-    // The plain twin may trim these.
+    // Spaces at either end are left to the plain twin, which may trim them.
     if text.len() > MAX_LEN || matches!(text.bytes(), [b' ', ..] | [.., b' ']) {
         return None;
     }
@@ -39,7 +40,7 @@ pub fn fold_fast(
     loop {
         let rest = text.part(read..text.len());
         let (lowercase, ascii_len) = lower_ascii(rest.load());
-        *room.get_mut(written..)?.first_chunk_mut()? = lowercase;
+        *buffer.get_mut(written..)?.first_chunk_mut()? = lowercase;
         if ascii_len >= rest.len() {
             return Some(written + rest.len());
         }
@@ -55,7 +56,7 @@ pub fn fold_fast(
         };
         // The plain twin may trim a no-break space.
         let folded = look_up(code).filter(|_| code > 0xa0)?;
-        *room.get_mut(written..)?.first_chunk_mut()? = folded;
+        *buffer.get_mut(written..)?.first_chunk_mut()? = folded;
         read += char_len;
         written += usize::from(folded[3]);
     }
@@ -108,7 +109,8 @@ fn look_up(code: usize) -> Option<Folded> {
     (folded[3] > 0).then_some(folded)
 }
 
-/// Eight bytes in lower case, and how many lead them that are ASCII and no control characters.
+/// Gives the eight bytes in lower case, and how many of them, from the first on, are ASCII and no
+/// control characters.
 #[inline(always)]
 fn lower_ascii(bytes: [u8; 8]) -> ([u8; 8], usize) {
     const EACH: u64 = 0x0101_0101_0101_0101;
@@ -141,6 +143,7 @@ fn fill_page(page: usize) -> Box<[Folded; 64]> {
     Box::new(std::array::from_fn(|offset| entry(offset).unwrap_or_default()))
 }
 
+/// `None` for a character that may combine with another, or whose folded form is too long.
 fn entry_of(c: char) -> Option<Folded> {
     let folded: String = fold_chars(iter::once(c)).collect();
     let firsts = [c.nfd().next()?, c.nfkd().next()?, folded.nfd().next()?];
@@ -169,11 +172,11 @@ mod tests {
         let mut each = Vec::new();
         fold_each(&text[..len], |character| each.extend_from_slice(character));
         assert_eq!(each, plain, "{}", text[..len].escape_ascii());
-        let mut room = [0; FAST_FOLD_ROOM];
-        let Some(fast_len) = fold_fast(Span::new(text, 0..len), None, &mut room) else {
+        let mut buffer = [0; FOLD_BUFFER_LEN];
+        let Some(fast_len) = fold_fast(Span::new(text, 0..len), None, &mut buffer) else {
             return false;
         };
-        assert_eq!(room[..fast_len], plain, "{}", text[..len].escape_ascii());
+        assert_eq!(buffer[..fast_len], plain, "{}", text[..len].escape_ascii());
         true
     }
 
@@ -220,12 +223,12 @@ mod tests {
             for _ in 0..2000 {
                 let byte = |_| if rng.u8(..3) == 0 { rng.u8(..) } else { b'A' };
                 let text: Vec<u8> = (0..9).map(byte).collect();
-                let mut room = [0; FAST_FOLD_ROOM];
-                let Some(len) = fold_fast(text[..].into(), Some(&table), &mut room) else {
+                let mut buffer = [0; FOLD_BUFFER_LEN];
+                let Some(len) = fold_fast(text[..].into(), Some(&table), &mut buffer) else {
                     continue;
                 };
                 let plain: String = folded_chars(&encoding.decode(&text)).collect();
-                assert_eq!(room[..len], *plain.as_bytes(), "{}", text.escape_ascii());
+                assert_eq!(buffer[..len], *plain.as_bytes(), "{}", text.escape_ascii());
                 taken += 1;
             }
         }

@@ -9,7 +9,7 @@ mod fold;
 mod fold_table;
 
 pub use fold::{are_alike, fold, fold_within};
-pub use fold_table::{FAST_FOLD_ROOM, fold_each, fold_fast};
+pub use fold_table::{FOLD_BUFFER_LEN, fold_each, fold_fast};
 
 /// What is trimmed from around a value.
 #[inline(always)]

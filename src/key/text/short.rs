@@ -1,7 +1,7 @@
 //! The fast paths, for short text that needs no escapes.
 
 use super::encoding::NUMBER;
-use crate::format::text::{FAST_FOLD_ROOM, fold_fast};
+use crate::format::text::{FOLD_BUFFER_LEN, fold_fast};
 use crate::key::definition::TextStyle;
 use crate::memory::{Buffer, Span};
 
@@ -47,7 +47,7 @@ pub fn short_key(text: Span, descending: bool, room: &mut [u8; SHORT]) -> Option
 fn folded_key(
     text: Span,
     single_bytes: Option<&[char; 256]>,
-    room: &mut [u8; FAST_FOLD_ROOM],
+    room: &mut [u8; FOLD_BUFFER_LEN],
 ) -> Option<usize> {
     let len = fold_fast(text, single_bytes, room)?;
     *room.get_mut(len)? = 0;
@@ -55,7 +55,7 @@ fn folded_key(
 }
 
 #[inline]
-fn folded_utf8_key(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize> {
+fn folded_utf8_key(text: Span, room: &mut [u8; FOLD_BUFFER_LEN]) -> Option<usize> {
     folded_key(text, None, room)
 }
 
@@ -63,14 +63,14 @@ fn folded_utf8_key(text: Span, room: &mut [u8; FAST_FOLD_ROOM]) -> Option<usize>
 pub fn folded_single_byte_key(
     text: Span,
     characters: &[char; 256],
-    room: &mut [u8; FAST_FOLD_ROOM],
+    room: &mut [u8; FOLD_BUFFER_LEN],
 ) -> Option<usize> {
     folded_key(text, Some(characters), room)
 }
 
 #[inline(never)]
 fn folded_natural_key(text: Span, room: &mut [u8; 256]) -> Option<usize> {
-    let mut folded = [0; FAST_FOLD_ROOM];
+    let mut folded = [0; FOLD_BUFFER_LEN];
     let len = fold_fast(text, None, &mut folded)?;
     natural_key(&folded[..len], room)
 }

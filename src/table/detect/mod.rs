@@ -14,7 +14,7 @@ mod rank;
 mod shape;
 
 pub use first_file::FirstFile;
-pub use header::{MAX_TITLES, by_shape as header_by_shape};
+pub use header::{by_shape as header_by_shape, lay_out};
 pub use layout::{Header, Layout, LayoutError};
 pub use log::{join_date_and_time, log_remedy};
 pub use quoted_cells::{has_stray_quotes, is_enclosed};

@@ -9,9 +9,10 @@ use super::key_writer::{InvalidKey, KeyWriter};
 use super::payload::{self, Payloads};
 use crate::error::{Error, listed, nearest, quoted};
 use crate::format::Cells;
+use crate::key::KeyError;
 use crate::memory::KIB;
 use crate::record::{ChunkError, InvalidRecord, ScanOutput, Target, append_range};
-use crate::table::plan::FilePlan;
+use crate::table::plan::{FilePlan, RowConsumer};
 use crate::table::source::{Extractor, Record};
 
 /// What a record may swell to without being measured first.
@@ -110,6 +111,17 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
                 plan.checks.check_record(&record, output);
                 Ok(())
             }
+            // An export that quotes every cell does so in blank rows too.
+            Err(_)
+                if plan.consumer.is_some()
+                    && plan
+                        .syntax
+                        .dialect()
+                        .is_some_and(|dialect| dialect.are_empty_cells(record.text())) =>
+            {
+                output.counts.dropped += 1;
+                Ok(())
+            }
             Err(invalid) => {
                 reject(plan, chunk, record.span.clone(), output, || explain(plan, &record, invalid))
             }
@@ -140,6 +152,10 @@ fn encode(
     payloads: Payloads,
     output: &mut ScanOutput,
 ) -> Result<usize, InvalidKey> {
+    if let Some(consumer) = &plan.consumer {
+        let rank = with_values(&**consumer, record, |values| consumer.take(values, output));
+        return rank.ok_or(InvalidKey { key: 0, error: KeyError::Malformed });
+    }
     let rank = keys.first_rank(record)?;
     match &mut output.target {
         Target::Tiers(tiers) if payloads.are_ranges => {
@@ -166,6 +182,21 @@ fn encode(
         }
     }
     Ok(rank)
+}
+
+/// Gives `look` the values that `consumer` takes.
+#[inline(never)]
+fn with_values<T>(
+    consumer: &dyn RowConsumer,
+    record: &Record<impl Cells>,
+    look: impl FnOnce([&[u8]; 2]) -> T,
+) -> T {
+    let [first, second] = consumer.columns();
+    let Record { cells, bytes, .. } = *record;
+    look([
+        cells.value(bytes, first, &mut Vec::new()).text.bytes(),
+        cells.value(bytes, second, &mut Vec::new()).text.bytes(),
+    ])
 }
 
 /// Many keys on one long cell, or a file's name on very many lines, could outgrow any budget.
@@ -210,6 +241,10 @@ fn reject(
 
 #[cold]
 fn explain(plan: &FilePlan, record: &Record<impl Cells>, invalid: InvalidKey) -> Error {
+    if let Some(consumer) = &plan.consumer {
+        let error = with_values(&**consumer, record, |values| consumer.explain(values));
+        return plan.checks.explain(record.text(), error);
+    }
     let column = &plan.keys.columns[invalid.key];
     let source = plan.sources[invalid.key];
     let is_missing = record.find(source).is_none();

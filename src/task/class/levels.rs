@@ -4,14 +4,18 @@
 //! nothing else stands in it.
 
 use crate::cpu::Vectors;
-use crate::key::class::LEVELS;
+use crate::key::class::{LEVELS, Scale};
 use crate::memory::array_at;
-use crate::task::words::Word;
+use crate::task::separators::PackedWord;
 
-/// How much of a block is searched for gaps. A level's two bits need the place before its gap.
+pub const SCALE: Scale = Scale::new(LEVELS.len());
+
+/// How much of a block is searched for gaps. It is not all 64 bytes, because a level takes two bits
+/// of a mask: that of its gap, and the one below it.
 pub const STRETCH: usize = 63;
 /// How much before a block a level may take.
 const BEFORE: usize = 8;
+/// What may follow a level.
 const GAPS: [u8; 2] = *b" -";
 
 /// A block, and the bytes before it.
@@ -26,7 +30,7 @@ pub struct Levels {
 }
 
 impl Levels {
-    /// Those in the stretch before `end`, of a class that begins at `start`.
+    /// The levels that end in the [`STRETCH`] bytes before `end`, of a class that begins at `start`.
     #[inline(always)]
     pub fn before(chunk: &[u8], start: usize, end: usize, vectors: impl Vectors) -> Option<Self> {
         let block = array_at(chunk, end.wrapping_sub(size_of::<Block>()))?;
@@ -38,7 +42,7 @@ impl Levels {
         }
     }
 
-    /// It has no branch on how many there are, which no processor could predict.
+    /// Finds all levels with `pext`. It never branches on their number, which is unpredictable.
     #[inline(always)]
     fn at_once(
         block: &Block,
@@ -65,7 +69,7 @@ impl Levels {
         while gaps != 0 {
             let last_bytes = block[gaps.trailing_zeros() as usize..].first_chunk()?;
             let slot = usize::from(last_bytes[5]);
-            let word = Word { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
+            let word = PackedWord { bytes: CANDIDATES.bytes[slot], mask: CANDIDATES.masks[slot] };
             mismatch |= word.mismatch(u64::from_le_bytes(*last_bytes));
             packed = packed >> 2 | CANDIDATES.packed[slot];
             gaps &= gaps - 1;
@@ -73,7 +77,8 @@ impl Levels {
         (mismatch == 0).then_some(Self { packed, count })
     }
 
-    /// The bytes that they take with their gaps. `upper` and `lower`, which are odd, are shorter.
+    /// The bytes that the levels take with their gaps: seven for `middle`, and six for `upper` and
+    /// `lower`, whose low bit is set.
     #[inline(always)]
     pub fn len(&self) -> usize {
         (7 * self.count - (self.packed & 0x5555_5555_5555_5555).count_ones()) as usize
@@ -113,7 +118,7 @@ const CANDIDATES: Candidates = {
         let level = at / 2;
         let case_bit = at % 2 * 0x20;
         let name = LEVELS[level].as_bytes();
-        let word = Word::new(name);
+        let word = PackedWord::new(name);
         let slot = name[name.len() - 3] as usize ^ case_bit;
         table.bytes[slot] = word.bytes;
         table.masks[slot] = word.mask;

@@ -1,21 +1,24 @@
 //! `NAME: LEVEL... class` becomes the name, keyed by its class and then itself.
+//!
+//! [`Class`] parses a line of any form, and `usual_lines` the tidy ones, with the vector code of
+//! `levels`. Both pack the levels, last first, into groups of fixed length that compare as bytes.
 
 mod levels;
 mod usual_lines;
 
 use std::borrow::Cow;
 
+use self::levels::SCALE;
 use super::rules::{ListRules, unknown_word};
-use super::words::is_separator;
+use super::separators::is_separator;
 use crate::cpu::Vectors;
 use crate::error::{Error, LazyError, nearest};
 use crate::format::csv::{between_quotes, unquoted};
 use crate::format::text::{is_space, trim_by, trim_end_by};
-use crate::key::class::{LEVELS, Scale, words};
+use crate::input::Encoding;
+use crate::key::class::{LEVELS, words};
 use crate::key::text;
 use crate::record::{Items, ScanOutput, Target};
-
-const SCALE: Scale = Scale::new(LEVELS.len());
 
 pub struct Class;
 
@@ -59,20 +62,22 @@ impl ListRules for Class {
     }
 
     #[inline]
-    fn write(name: &[u8], class: &[u8], output: &mut ScanOutput) {
+    fn write(name: &[u8], encoding: Encoding, class: &[u8], output: &mut ScanOutput) -> usize {
         let levels = words(class).rev().filter_map(level);
         let items = items(output);
         let body = items.begin();
         SCALE.encode(levels, &mut items.bytes);
         let mut payload_start = items.bytes.len() - body;
-        text::escape(name, &mut items.bytes);
+        text::escape(&encoding.decode(name), &mut items.bytes);
         let key_len = items.bytes.len() - body;
-        if key_len != payload_start + name.len() {
+        // The end of the key serves as the payload, unless the name was changed for it.
+        if items.bytes[body + payload_start..] != *name {
             payload_start = key_len;
             items.bytes.extend(name);
         }
         items.bytes.push(b'\n');
         items.finish(body, key_len, payload_start);
+        0
     }
 }
 
@@ -120,7 +125,8 @@ fn split_at(text: &[u8], at: usize) -> Result<(Cow<'_, [u8]>, &[u8]), LazyError>
     Ok((name, class))
 }
 
-/// Whether `name` looks as if it had taken in part of its class, or a whole record before it.
+/// Whether `name` seems to hold levels of its own class, as in `a: upper, middle class`, or a whole
+/// earlier record. `after_colon` says that a colon ended it.
 fn swallows_levels(name: &[u8], after_colon: bool) -> bool {
     let is_mark = |byte: &u8| *byte == b':' || (!after_colon && matches!(byte, b',' | b';'));
     let Some(mark) = name.iter().rposition(is_mark) else { return false };

@@ -1,19 +1,26 @@
 //! The fast path: `NAME: ` and then levels with one space or hyphen after each.
 
-use super::SCALE;
-use super::levels::{Levels, STRETCH};
+use super::levels::{Levels, SCALE, STRETCH};
 use crate::cpu::{Vectors, prefetch};
 use crate::format::line::{Line, LineFeeds};
 use crate::key::class::{GROUP_BYTES, LEVEL_BITS};
 use crate::memory::{Span, array_at};
 use crate::record::{Items, SHORT_HEADER, short_header};
-use crate::task::words::{Word, is_plain_edge};
+use crate::task::separators::{PackedWord, is_plain_edge};
 
+/// A name up to this long is copied with one move of fixed width.
 const SHORT_NAME: usize = 32;
 /// Bytes 0 and 1 in a name need escaping, so a name that ends at one is declined.
 const NAME_ENDS: [u8; 3] = [b':', 0, 1];
-const CLASS: Word = Word::new(b"class");
+const CLASS: PackedWord = PackedWord::new(b"class");
+/// After a run of fewer short lines than this, the next lines are expected to be long.
+const MIN_SHORT_RUN: usize = 2;
+/// So many lines are then taken as long ones, before the loop for short ones is tried again.
+const LONG_RUN: usize = 64;
+/// The loop for short lines takes no more at a time, since it zeroes a start for each beforehand.
+const MAX_SHORT_RUN: usize = 256;
 
+/// The key's bytes for the levels at the top of `packed`.
 #[inline(always)]
 fn group(packed: u64) -> [u8; 4] {
     SCALE.group((packed >> (64 - LEVEL_BITS)) as u32)
@@ -34,8 +41,8 @@ pub fn append_lines(
         let taken = append_short(chunk, at, rest, items, vectors);
         at = rest[..taken].last().map_or(at, |&line_feed| line_feed as usize + 1);
         rest = &rest[taken..];
-        // Where few lines were short, more long ones will follow.
-        for &line_feed in &rest[..rest.len().min(if taken < 2 { 64 } else { 1 })] {
+        for &line_feed in &rest[..rest.len().min(if taken < MIN_SHORT_RUN { LONG_RUN } else { 1 })]
+        {
             let line = Line::to_line_feed(chunk, at, line_feed as usize);
             if append(chunk, line, items, vectors).is_none() {
                 return line_feeds.len() - rest.len();
@@ -60,9 +67,9 @@ fn append_short(
 ) -> usize {
     const MAX_WRITTEN: usize = SHORT_HEADER + GROUP_BYTES + SHORT_NAME + 1;
     // More than a block of lines can give, since an item is shorter than its line.
-    const ROOM: usize = 2 * LineFeeds::BLOCK;
+    const MAX_BLOCK_OUTPUT: usize = 2 * LineFeeds::BLOCK;
     let first = items.bytes.len();
-    let room = items.bytes.fixed_room::<{ ROOM + MAX_WRITTEN }>();
+    let target = items.bytes.fixed_room::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>();
     let starts = &mut items.starts;
     let (count, len) = vectors.apart(
         #[inline(always)]
@@ -70,7 +77,7 @@ fn append_short(
             let mut at = at;
             let mut len = 0;
             let before = starts.len();
-            starts.resize(before + line_feeds.len().min(256), 0);
+            starts.resize(before + line_feeds.len().min(MAX_SHORT_RUN), 0);
             let mut write = |line_feed: usize| {
                 prefetch(chunk, at + LineFeeds::BLOCK);
                 let head = array_at(chunk, at)?;
@@ -85,7 +92,8 @@ fn append_short(
                 let levels = Levels::before(chunk, start, end, vectors)
                     .filter(|levels| levels.len() == end - start)?;
                 // The remainder changes nothing, but spares the bounds check.
-                let (header, body) = room[len % ROOM..][..MAX_WRITTEN].split_at_mut(SHORT_HEADER);
+                let (header, body) =
+                    target[len % MAX_BLOCK_OUTPUT..][..MAX_WRITTEN].split_at_mut(SHORT_HEADER);
                 let key_len = GROUP_BYTES + name_len;
                 header.copy_from_slice(&short_header(key_len, GROUP_BYTES, key_len + 1));
                 *body.first_chunk_mut()? = group(levels.packed);

@@ -1,21 +1,21 @@
 //! `NAME TITLE` becomes `NAME sensei` or `NAME san`, in two tiers.
+//!
+//! [`Invite`] parses a line of any form, and `usual_lines` the tidy ones. Both append to one of two
+//! buffers, so nothing is sorted.
 
 mod usual_lines;
 
 use std::borrow::Cow;
 
+use self::usual_lines::{ENDINGS, TITLES};
 use super::rules::{ListRules, unknown_word};
-use super::words::is_separator;
+use super::separators::is_separator;
 use crate::cpu::Vectors;
 use crate::error::{Error, LazyError, quoted};
 use crate::format::csv::unquoted;
 use crate::format::text::{trim_by, trim_end_by};
+use crate::input::Encoding;
 use crate::record::{ScanOutput, Target};
-
-/// Each title with its tier.
-const TITLES: [(&str, usize); 4] = [("teacher", 0), ("doctor", 0), ("student", 1), ("other", 1)];
-/// What follows a name in each tier, padded, and its length.
-const ENDINGS: [([u8; 8], usize); 2] = [(*b" sensei\n", 8), (*b" san\n\0\0\0", 5)];
 
 pub struct Invite;
 
@@ -65,9 +65,8 @@ impl ListRules for Invite {
     }
 
     #[inline]
-    fn write(name: &[u8], tier: usize, output: &mut ScanOutput) {
+    fn write(name: &[u8], _: Encoding, tier: usize, output: &mut ScanOutput) -> usize {
         let (ending, ending_len) = ENDINGS[tier];
-        output.counts.ranks.add(tier);
         match &mut output.target {
             Target::Tiers(tiers) => {
                 tiers.buffers[tier].extend(name);
@@ -81,6 +80,7 @@ impl ListRules for Invite {
                 items.finish(body, 1, 1);
             }
         }
+        tier
     }
 }
 

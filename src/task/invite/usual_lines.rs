@@ -1,17 +1,23 @@
 //! The fast path: a name, one separator and a title, matched as one machine word.
 
-use super::{ENDINGS, TITLES};
 use crate::cpu::prefetch;
 use crate::format::line::LineFeeds;
 use crate::memory::array_at;
 use crate::record::{SHORT_HEADER, ScanOutput, Target, short_header};
-use crate::task::words::{Word, is_plain_edge, is_separator};
+use crate::task::separators::{PackedWord, is_plain_edge, is_separator};
 
-/// It reads this much of a line, and the eight bytes before it.
+/// Each title with its tier.
+pub const TITLES: [(&str, usize); 4] =
+    [("teacher", 0), ("doctor", 0), ("student", 1), ("other", 1)];
+/// What follows a name in each tier, padded, and its length.
+pub const ENDINGS: [([u8; 8], usize); 2] = [(*b" sensei\n", 8), (*b" san\n\0\0\0", 5)];
+
+/// The fast path reads this much of a line, and takes none that is longer.
 const HEAD: usize = 64;
+/// It also reads this much before a line, so that even a short one ends in a whole machine word.
 const BEFORE: usize = 8;
 /// More than a block of lines can put in a buffer, since no line grows.
-const ROOM: usize = 2 * LineFeeds::BLOCK;
+const MAX_BLOCK_OUTPUT: usize = 2 * LineFeeds::BLOCK;
 /// What writing one line may overwrite.
 const MAX_WRITTEN: usize = HEAD + 8;
 
@@ -24,10 +30,10 @@ const fn slot(last_bytes: u64) -> usize {
 #[derive(Clone, Copy)]
 #[repr(align(32))]
 struct Title {
-    word: Word,
+    word: PackedWord,
     ending: [u8; 8],
     ending_len: u8,
-    /// With the separator before it.
+    /// The length of the title and of the separator before it.
     len: u8,
     is_san: bool,
 }
@@ -37,7 +43,7 @@ const CANDIDATES: [Title; 16] = {
     const fn title((title, tier): (&str, usize)) -> Title {
         let (ending, ending_len) = ENDINGS[tier];
         Title {
-            word: Word::new(title.as_bytes()),
+            word: PackedWord::new(title.as_bytes()),
             ending,
             ending_len: ending_len as u8,
             len: title.len() as u8 + 1,
@@ -91,12 +97,12 @@ impl<'a> Guest<'a> {
 
     /// Returns the length of the line written.
     #[inline(always)]
-    fn write(&self, room: &mut [u8]) -> usize {
-        room[..HEAD / 2].copy_from_slice(&self.line[..HEAD / 2]);
+    fn write(&self, target: &mut [u8]) -> usize {
+        target[..HEAD / 2].copy_from_slice(&self.line[..HEAD / 2]);
         if self.name_len > HEAD / 2 {
-            room[HEAD / 2..HEAD].copy_from_slice(&self.line[HEAD / 2..]);
+            target[HEAD / 2..HEAD].copy_from_slice(&self.line[HEAD / 2..]);
         }
-        room[self.name_len..][..8].copy_from_slice(&self.title.ending);
+        target[self.name_len..][..8].copy_from_slice(&self.title.ending);
         self.name_len + usize::from(self.title.ending_len)
     }
 }
@@ -115,30 +121,31 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
                 line_feeds,
                 #[inline(always)]
                 |guest| {
-                    let room = items.bytes.room(SHORT_HEADER + 1 + MAX_WRITTEN);
-                    let body_len = 1 + guest.write(&mut room[SHORT_HEADER + 1..][..MAX_WRITTEN]);
-                    room[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
-                    room[SHORT_HEADER] = guest.title.is_san.into();
+                    let target = items.bytes.room(SHORT_HEADER + 1 + MAX_WRITTEN);
+                    let body_len = 1 + guest.write(&mut target[SHORT_HEADER + 1..][..MAX_WRITTEN]);
+                    target[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
+                    target[SHORT_HEADER] = guest.title.is_san.into();
                     items.advance(SHORT_HEADER + body_len);
                     ranks.add(guest.title.is_san.into());
                 },
             );
         }
     };
-    let mut rooms =
-        [&mut *sensei, &mut *san].map(|buffer| buffer.fixed_room::<{ ROOM + MAX_WRITTEN }>());
+    let mut targets = [&mut *sensei, &mut *san]
+        .map(|buffer| buffer.fixed_room::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>());
     // Both buffers' lengths share a register: in memory, each line would wait for the one before.
     let mut lengths = 0u64;
     let mut sans = 0;
     let append = |guest: Guest| {
         let tier = usize::from(guest.title.is_san);
-        let at = (lengths >> (32 * tier)) as usize % ROOM;
-        lengths += (guest.write(&mut rooms[tier][at..][..MAX_WRITTEN]) as u64) << (32 * tier);
+        let at = (lengths >> (32 * tier)) as usize % MAX_BLOCK_OUTPUT;
+        lengths += (guest.write(&mut targets[tier][at..][..MAX_WRITTEN]) as u64) << (32 * tier);
         sans += tier;
     };
     // Most files have one kind of line end, and checking for the other would slow every line.
+    const SAMPLED_LINES: usize = 4;
     let has_cr = |&line_feed: &u32| chunk[..line_feed as usize].ends_with(b"\r");
-    let taken = if line_feeds.iter().take(4).any(has_cr) {
+    let taken = if line_feeds.iter().take(SAMPLED_LINES).any(has_cr) {
         take_while::<true>(chunk, at, line_feeds, append)
     } else {
         take_while::<false>(chunk, at, line_feeds, append)

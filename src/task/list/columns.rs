@@ -6,6 +6,10 @@ use crate::format::{Column, Syntax};
 use crate::table::{Layout, MAX_CELLS, Names, Row, Sample, missing_column};
 use crate::task::rules::{ListRules, is_record, is_tier};
 
+/// A column with so many times the tiers of any other is the column of tiers. So one "other" in a
+/// column of genders makes no ambiguity.
+const CLEAR_LEAD: usize = 2;
+
 /// The columns that the flags name.
 pub struct GivenColumns {
     /// `--name`.
@@ -22,8 +26,8 @@ impl GivenColumns {
         })
     }
 
-    /// The cell that `--name` says a header has, or else that `--title` or `--class` does where
-    /// `--name` is a number.
+    /// The column name by which to find the header: the value of `--name`. If that is a number, it
+    /// is the value of `--title` or `--class`, unless that is a number too.
     pub fn heading(&self) -> Option<&str> {
         let name = self.name.as_ref()?;
         let column = if name.index.is_none() { name } else { self.tier.as_ref()? };
@@ -45,13 +49,8 @@ fn parse(text: &str, flag: &'static str) -> Result<Column> {
 }
 
 /// For a file with no header: the separator that gives the most rows a tier beside the column
-/// that `--name` numbers. `None` if there is no such number, or no such row.
-pub fn separator<R: ListRules>(
-    sample: &Sample,
-    given: &GivenColumns,
-    declared: Option<u8>,
-) -> Option<u8> {
-    let name = given.name.as_ref()?.index?;
+/// `name`. `None` if there is no such row.
+pub fn separator<R: ListRules>(sample: &Sample, name: usize, declared: Option<u8>) -> Option<u8> {
     let mut best = None;
     let mut most_rows = 0;
     for dialect in dialects(declared) {
@@ -73,7 +72,8 @@ pub fn find<R: ListRules>(
     given: &GivenColumns,
     names: Option<&Names>,
 ) -> Result<Option<[usize; 2]>> {
-    let is_plain = |row: Row| row.filled_width() == 1 && is_record::<R>(row.line());
+    let is_plain =
+        |row: Row| row.filled_width() == 1 && is_record::<R>(row.line(), sample.origin.encoding);
     if layout.records(sample).all(is_plain) && (layout.has_records() || sample.is_complete) {
         return Ok(None);
     }
@@ -90,7 +90,7 @@ pub fn find<R: ListRules>(
     Ok(Some([name, tier]))
 }
 
-/// As a message names it.
+/// The column as a message names it.
 pub fn describe(column: usize, names: Option<&Names>) -> String {
     match names.map(|names| names.get(column)) {
         Some(name) if !name.is_empty() => format!("column {} ({})", column + 1, quoted(name)),
@@ -149,14 +149,14 @@ fn count_tiers<'a, R: ListRules>(rows: impl Iterator<Item = Row<'a>>, name: usiz
     counts
 }
 
-/// A column with a stray "other" in it is no rival: that takes more than half as many tiers.
+/// The column with the most tiers. It is an error if another has nearly as many.
 fn tier_column<R: ListRules>(counts: &[usize], names: Option<&Names>) -> Result<usize> {
     let tier = R::TIER;
     // Cells past the header are those of a row that has shifted.
     let counts = &counts[..counts.len().min(names.map_or(usize::MAX, Names::len))];
     let most = counts.iter().copied().max().unwrap_or(0);
     let mut columns: Vec<_> =
-        (0..counts.len()).filter(|&column| 2 * counts[column] > most).collect();
+        (0..counts.len()).filter(|&column| CLEAR_LEAD * counts[column] > most).collect();
     if let Some(names) = names.filter(|_| most == 0) {
         // Its rows will then say what is wrong with them.
         columns = columns_called(names, tier);

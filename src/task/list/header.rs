@@ -1,22 +1,22 @@
 //! Finding a list's header: a row above the first valid record that has a cell `name`.
 
-use crate::error::Error;
+use std::cmp::Reverse;
+
+use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
-use crate::format::{Syntax, words};
-use crate::memory::KIB;
-use crate::table::{MAX_TITLES, Names, Row, Sample, missing_column};
+use crate::format::{Syntax, Words};
+use crate::input::{Opener, Source};
+use crate::key::Key;
+use crate::table::{Names, Order, Row, Rows, Sample, missing_column};
 use crate::task::rules::{ListRules, is_record, is_tier};
 
 /// What the column of names is called, unless `--name` says otherwise.
 pub const NAME: &str = "name";
 
-/// A longer line is not taken apart to see whether it is a header.
-const MAX_HEADING_LEN: usize = 64 * KIB;
-
 pub struct Header {
     /// Where it starts, below the titles.
     pub start: usize,
-    /// More than one if a cell spans lines.
+    /// How many lines it takes: more than one if a cell spans lines.
     pub lines: u64,
     /// Where the first of the titles starts that would be a valid row below the header.
     pub row_above: Option<usize>,
@@ -41,7 +41,7 @@ pub fn columns_called(names: &Names, name: &str) -> Vec<usize> {
     if found.is_empty() { names.find(&format!("{name}:")) } else { found }
 }
 
-/// The dialects to try.
+/// The dialects to try, given the separator that the file has `declared`, if any.
 pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
     match declared {
         Some(separator) => vec![Dialect::csv(separator)],
@@ -49,42 +49,70 @@ pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
     }
 }
 
-/// A title may have the cell too, so the last such row above the records wins. `given` is
-/// what the flags say a header has.
+/// `given` is the name that the flags say a header has.
 pub fn find<R: ListRules>(
-    sample: &Sample,
+    source: &mut Source,
     given: Option<&str>,
     declared: Option<u8>,
-) -> Option<Header> {
-    let mut found: Option<Header> = None;
-    let mut titles = Vec::new();
-    for start in line_starts(sample, 0) {
-        if titles.len() > MAX_TITLES || sample.line_at(start).len() > MAX_HEADING_LEN {
-            break;
+    opener: &Opener,
+) -> Result<Option<Header>> {
+    let names = given.into_iter().chain([NAME]).flat_map(|name| [name.into(), format!("{name}:")]);
+    for name in names {
+        let rows = Rows::new(&Order::new([Key::named(name)?]), opener)?;
+        let sample = &mut rows.sample(source)?;
+        let syntaxes = dialects(declared).into_iter().map(Syntax::Separated);
+        let headers = syntaxes
+            .chain([Syntax::Words(Words { record_start: None })])
+            .filter_map(|syntax| find_under::<R>(sample, syntax, given));
+        if let Some(header) = headers.min_by_key(|header| Reverse(header.names.len())) {
+            return Ok(Some(header));
         }
-        if let Some(header) = &found {
-            if start < header.end {
-                continue;
-            }
-            if is_row::<R>(sample, header, start) {
-                break;
-            }
-        }
-        let header = read(sample, given, declared, start);
-        if is_record::<R>(sample.line_at(start)) {
-            if found.is_none() {
-                found = header.filter(|header| is_no_record::<R>(sample, given, header));
-            }
-            break;
-        }
-        found = header.or(found);
-        titles.push(start);
     }
-    let mut header = found?;
-    header.row_above = titles
-        .into_iter()
-        .find(|&start| start < header.start && is_row::<R>(sample, &header, start));
-    Some(header)
+    Ok(None)
+}
+
+/// The header that a table would have under `syntax`, if it suits a list.
+fn find_under<R: ListRules>(
+    sample: &mut Sample,
+    syntax: Syntax,
+    given: Option<&str>,
+) -> Option<Header> {
+    let layout = Rows::lay_out(sample, syntax.clone());
+    let separator = layout.separator();
+    let (span, mut names) = layout.header.map(|header| (header.span, header.names))?;
+    if layout.syntax.is_words() {
+        // A plain list is headed in its own form: `Name Title`, or `Name: Class`.
+        if names.len() != 2 || layout.sources[0].column() != Some(0) {
+            return None;
+        }
+        let name = names.get(0).to_vec();
+        names = Names::default();
+        names.push(&name);
+    }
+    let mut header = Header {
+        start: span.start,
+        end: span.end,
+        lines: sample.ends.lines(&sample.bytes[span.clone()]).count() as u64,
+        row_above: None,
+        separator: separator.filter(|_| names.len() > 1),
+        names,
+    };
+    let titles = || line_starts(sample, 0).take_while(|&start| start < span.start);
+    header.row_above = titles().find(|&start| is_row::<R>(sample, &header, start));
+    let is_record = |start| is_record::<R>(sample.line_at(start), sample.origin.encoding);
+    let is_below_records = titles().any(is_record);
+    let is_header = !is_record(span.start) || is_no_record::<R>(sample, given, &header);
+    if is_below_records || header.row_above.is_some() || is_row::<R>(sample, &header, span.start) {
+        // It may be the row of somebody called Name, which only a list can tell by its tier.
+        let whole = (sample.bytes, sample.comments_end);
+        (sample.bytes, sample.comments_end) = (&whole.0[..span.start], whole.1.min(span.start));
+        let earlier = find_under::<R>(sample, syntax, given);
+        (sample.bytes, sample.comments_end) = whole;
+        if earlier.is_some() {
+            return earlier;
+        }
+    }
+    (is_header && !is_below_records).then_some(header)
 }
 
 /// Where the lines start that have more than separators in them.
@@ -95,47 +123,7 @@ fn line_starts<'a>(sample: &'a Sample, mut start: usize) -> impl Iterator<Item =
     })
 }
 
-/// The row at `start` as a header, under the separator that parts it most.
-fn read(
-    sample: &Sample,
-    given: Option<&str>,
-    declared: Option<u8>,
-    start: usize,
-) -> Option<Header> {
-    let wanted = || given.into_iter().chain([NAME]);
-    let has_name = |names: &Names| wanted().any(|name| !columns_called(names, name).is_empty());
-    let mut best: Option<Header> = None;
-    for dialect in dialects(declared) {
-        let syntax = Syntax::Separated(dialect);
-        let row = Row::read(sample, &syntax, start);
-        let names = row.names();
-        if has_name(&names) && best.as_ref().is_none_or(|best| names.len() > best.names.len()) {
-            best = Some(Header {
-                start,
-                lines: sample.ends.lines(row.text()).count() as u64,
-                row_above: None,
-                separator: (names.len() > 1).then_some(dialect.separator),
-                names,
-                end: row.span.end,
-            });
-        }
-    }
-    if best.is_some() {
-        return best;
-    }
-
-    // A plain list is headed in its own form: `Name Title`, or `Name: Class`.
-    let line = sample.line_at(start);
-    let words: Vec<_> = words(line, 0..line.len()).take(3).collect();
-    let [first, _] = &words[..] else { return None };
-    let mut names = Names::default();
-    names.push(&line[first.clone()]);
-    let end = start + sample.ends.first_line(&sample.bytes[start..]).len();
-    let header = Header { start, lines: 1, row_above: None, separator: None, names, end };
-    has_name(&header.names).then_some(header)
-}
-
-/// Whether the row at `start` has a tier, and something beside it, under the header's separator.
+/// Whether the row at `start` has a tier, and fills most of the header's columns.
 fn is_row<R: ListRules>(sample: &Sample, header: &Header, start: usize) -> bool {
     let Some(separator) = header.separator else { return false };
     let syntax = Syntax::Separated(Dialect::csv(separator));
@@ -145,8 +133,8 @@ fn is_row<R: ListRules>(sample: &Sample, header: &Header, start: usize) -> bool 
         && cells().any(|column| is_tier::<R>(&row.value(column)))
 }
 
-/// `Name,Role,Teacher` is a valid record, but heads a table whose next row is not. So does any row
-/// that `--name` finds before its last cell.
+/// Whether a `header` that is also a valid record, such as `Name,Role,Teacher`, heads a table. It
+/// does if `--name` names a cell before its last, or if the next line is only valid as a row.
 fn is_no_record<R: ListRules>(sample: &Sample, given: Option<&str>, header: &Header) -> bool {
     let width = header.names.filled_len();
     let given = given.map_or(Vec::new(), |name| header.names.find(name));
@@ -154,5 +142,6 @@ fn is_no_record<R: ListRules>(sample: &Sample, given: Option<&str>, header: &Hea
         return true;
     }
     let Some(next) = line_starts(sample, header.end).next() else { return false };
-    is_row::<R>(sample, header, next) && !is_record::<R>(sample.line_at(next))
+    is_row::<R>(sample, header, next)
+        && !is_record::<R>(sample.line_at(next), sample.origin.encoding)
 }

@@ -7,18 +7,19 @@ use crate::cpu::{Cpu, Kernel, Vectors};
 use crate::error::{Error, Result};
 use crate::format::csv::unquoted;
 use crate::format::line::{Line, LineFeeds};
-use crate::input::{Boundaries, LineEnds};
+use crate::input::{Boundaries, Encoding, LineEnds, NAME_THE_ENCODING, has_stray_bytes};
 use crate::record::{ChunkError, InvalidRecord, ScanOutput, Scanner};
 use crate::task::rules::{ListRules, read_line};
-use crate::task::words::{content, with_plain_spaces, words};
+use crate::task::separators::{content, with_plain_spaces, words};
 
 pub struct LineScanner<R> {
     pub rules: PhantomData<R>,
     pub cpu: Cpu,
     pub ends: LineEnds,
+    pub encoding: Encoding,
     pub preamble: ListPreamble,
     pub is_pasted: bool,
-    /// For the first invalid record, if that is the file's first line.
+    /// Added to the error for an invalid record, where the first line may be a title or a header.
     pub remedy: Option<String>,
 }
 
@@ -118,15 +119,23 @@ impl<R: ListRules> LineScanner<R> {
         record: InvalidRecord,
         output: &mut ScanOutput,
     ) -> Result<(), ChunkError> {
-        match read_line::<R, _>(text, |name, tier| R::write(name, tier, output)) {
-            Ok(()) => output.counts.records += 1,
-            Err(_) if is_blank(text) => output.counts.dropped += 1,
+        let encoding = self.encoding;
+        match read_line::<R, _>(text, encoding, |name, tier| R::write(name, encoding, tier, output))
+        {
+            Ok(rank) => {
+                output.counts.ranks.add(rank);
+                output.counts.records += 1;
+            }
+            Err(_) if is_blank(text, encoding) => output.counts.dropped += 1,
             Err(why) => output.reject(record, || self.with_remedy(why(), text))?,
         }
         Ok(())
     }
 
-    fn with_remedy(&self, error: Error, text: &[u8]) -> Error {
+    fn with_remedy(&self, mut error: Error, text: &[u8]) -> Error {
+        if has_stray_bytes(&self.encoding.decode(text)) {
+            error = error.note(NAME_THE_ENCODING);
+        }
         if let Some(remedy) = &self.remedy {
             return error.note(remedy.clone());
         }
@@ -140,8 +149,8 @@ impl<R: ListRules> LineScanner<R> {
 }
 
 /// Whether `text` has nothing but separators and unusual spaces.
-fn is_blank(text: &[u8]) -> bool {
-    with_plain_spaces(text).is_some_and(|spaced| content(&spaced).is_empty())
+fn is_blank(text: &[u8], encoding: Encoding) -> bool {
+    with_plain_spaces(text, encoding).is_some_and(|spaced| content(&spaced).is_empty())
 }
 
 struct Lines<'a, 'o, R> {
@@ -158,7 +167,11 @@ impl<R: ListRules> Kernel for Lines<'_, '_, R> {
         let Self { scanner, chunk, output } = self;
         let mut at = 0;
         let mut lines = 0;
-        if scanner.ends == LineEnds::Lf && !scanner.is_pasted && !scanner.cpu.plain {
+        if scanner.ends == LineEnds::Lf
+            && scanner.encoding.is_utf_8()
+            && !scanner.is_pasted
+            && !scanner.cpu.plain
+        {
             let mut scratch = std::mem::take(output.scratch);
             let mut finder = LineFeeds::new(&mut scratch);
             for block in (0..chunk.len()).step_by(LineFeeds::BLOCK) {

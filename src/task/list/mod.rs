@@ -1,4 +1,9 @@
 //! What `invite` and `class` share: opening a file as a plain list or as a table.
+//!
+//! [`ListTask`] drops the `preamble`, which may hold a count, and looks for a `header`. If that or
+//! `--name` gives a separator, the file is a table: `columns` finds the two that matter, and the
+//! scanner of any table hands their cells to [`People`]. Otherwise [`LineScanner`] reads one person
+//! a line, unless `extra_cells` shows that the file is a table after all.
 
 mod columns;
 mod extra_cells;
@@ -14,16 +19,17 @@ use columns::GivenColumns;
 use header::Header;
 use lines::LineScanner;
 use preamble::{ListPreamble, is_pasted};
-use table::RowScanner;
+use table::{People, RowScanner};
 
 use super::rules::{ListRules, is_record};
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
-use crate::input::{LineEnds, Opener, Source};
+use crate::input::{LineEnds, Opener, Origin, Source};
+use crate::key::Key;
 use crate::record::{Doubts, Location, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
-use crate::table::Sampler;
+use crate::table::{Order, Rows, TableScanner};
 
 /// The columns of a table that the user has named.
 #[derive(Clone, Debug, Default)]
@@ -36,14 +42,15 @@ pub struct ListColumns {
 pub struct ListTask<R> {
     rules: PhantomData<R>,
     given: GivenColumns,
-    sampler: Sampler,
+    /// For a look at a file of which nothing is known yet.
+    rows: Rows,
     opener: Opener,
     doubts: Doubts,
     cpu: Cpu,
     has_table: bool,
     /// Whether some header has had the cell that the flags name.
     has_given_header: bool,
-    /// About the first header that lacked it.
+    /// The error for the first header that lacked that cell. It counts only if all have.
     missing_column: Option<Error>,
 }
 
@@ -52,7 +59,7 @@ impl<R: ListRules> ListTask<R> {
         Ok(Self {
             rules: PhantomData,
             given: GivenColumns::parse::<R>(columns.name.as_deref(), columns.tier.as_deref())?,
-            sampler: Sampler::new(None, opener)?,
+            rows: Rows::new(&any_table()?, opener)?,
             opener: opener.clone(),
             doubts: doubts.clone(),
             cpu,
@@ -69,16 +76,16 @@ impl<R: ListRules> ListTask<R> {
         preamble: &mut ListPreamble,
     ) -> Result<Option<Header>> {
         // A plain list need not be sampled.
-        let ends = source.origin.line_ends;
+        let Origin { line_ends: ends, encoding, .. } = source.origin;
         let first = ends.text(source.peek_line()?);
         let is_name = |text: &[u8]| text.eq_ignore_ascii_case(header::NAME.as_bytes());
         let may_be_header =
             self.given.name.is_some() || first.windows(header::NAME.len()).any(is_name);
-        if !may_be_header && is_record::<R>(first) {
+        if !may_be_header && is_record::<R>(first, encoding) {
             return Ok(None);
         }
-        let sample = self.sampler.take(source)?;
-        let Some(header) = header::find::<R>(&sample, self.given.heading(), preamble.declared)
+        let Some(header) =
+            header::find::<R>(source, self.given.heading(), preamble.declared, &self.opener)?
         else {
             return Ok(None);
         };
@@ -86,7 +93,7 @@ impl<R: ListRules> ListTask<R> {
             let why =
                 Error::bad_input("this line above the header was dropped, but looks like a row")
                     .note("if it is one, move it below the header; if not, --skip N drops N lines");
-            self.doubts.raise(Doubt::RowsAboveHeader, Some(&sample.locate(start)), why)?;
+            self.doubts.raise(Doubt::RowsAboveHeader, Some(&locate(source, start)?), why)?;
         }
         preamble.take_titles(source, header.start)?;
         if let Some(name) = self.given.heading() {
@@ -100,19 +107,44 @@ impl<R: ListRules> ListTask<R> {
         Ok(Some(header))
     }
 
-    /// `None` if the records are a plain list. `declared` is the separator that the file has named.
+    /// Opens the table that starts `source`, and moves to its records. It leaves `source` where it
+    /// was if they are a plain list.
     fn open_table(
         &self,
         source: &mut Source,
+        separator: u8,
         header: Option<&Header>,
-        declared: Option<u8>,
-    ) -> Result<Option<RowScanner<R>>> {
-        let separator = match header {
-            Some(header) => header.separator,
-            None => columns::separator::<R>(&self.sampler.take(source)?, &self.given, declared),
-        };
-        let Some(separator) = separator else { return Ok(None) };
-        RowScanner::open(source, separator, header, &self.given, &self.opener, self.cpu)
+    ) -> Result<Option<TableScanner>> {
+        let order = any_table()?.delimiter(separator);
+        let order = order.header_lines(header.map_or(0, |header| header.lines));
+        let names = header.map(|header| &header.names);
+        let width = names.map(|names| names.len());
+        Rows::new(&order, &self.opener)?.open(
+            source,
+            width,
+            (&self.doubts, self.cpu),
+            |sample, layout| People::<R>::find(sample, layout, &self.given, names),
+        )
+    }
+
+    /// Fails if a table is being read as a plain list. `declared` is the file's own separator.
+    fn check_for_extra_cells(&self, source: &mut Source, declared: Option<u8>) -> Result<()> {
+        let Some(found) = extra_cells::find::<R>(source)? else { return Ok(()) };
+        let cause = format!("most names hold several cells, as {} does", quoted(found.name));
+        let mut why = Error::bad_input(cause);
+        if let Some(heading) = self.given.heading() {
+            why = why.note(format!("no header here has {}", quoted(heading)));
+        }
+        let remedy =
+            match columns::separator::<R>(&self.rows.sample(source)?, found.column, declared) {
+                Some(_) => {
+                    format!("if the names are in column {0}, use --name {0}", found.column + 1)
+                }
+                None => {
+                    format!("remove the other cells, or give the {} a cell of its own", R::TIER)
+                }
+            };
+        self.doubts.raise(Doubt::ExtraCells, Some(&locate(source, found.start)?), why.note(remedy))
     }
 
     /// For the message about a first line that is invalid, and so may be a title or a header.
@@ -140,42 +172,57 @@ impl<R: ListRules> Task for ListTask<R> {
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
-        self.sampler.line_ends(head, is_complete)
+        self.rows.line_ends(head, is_complete)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         let mut preamble = ListPreamble::default();
         preamble.take_count(source)?;
         let header = self.find_header(source, &mut preamble)?;
-        let table = self.open_table(source, header.as_ref(), preamble.declared)?;
+        let mut table = None;
         if let Some(header) = &header {
+            if let Some(separator) = header.separator {
+                table = self.open_table(source, separator, Some(header))?;
+            }
             if table.is_none() {
                 source.consume(header.end - header.start);
             }
             preamble.dropped += header.lines;
             preamble.take_count(source)?;
         }
-        if let Some(mut table) = table {
+        if header.as_ref().is_none_or(|header| header.separator.is_none())
+            && let Some(name) = self.given.name.as_ref().and_then(|name| name.index)
+            && let Some(separator) =
+                columns::separator::<R>(&self.rows.sample(source)?, name, preamble.declared)
+        {
+            table = self.open_table(source, separator, None)?;
+        }
+        if let Some(table) = table {
             self.has_table = true;
-            table.preamble = preamble;
-            return Ok(Arc::new(table));
+            return Ok(Arc::new(RowScanner { table, preamble }));
         }
 
         let is_first = preamble.count.is_none() && header.is_none();
         let is_pasted = R::MAY_BE_PASTED && is_first && is_pasted(source)?;
-        let ends = source.origin.line_ends;
+        let Origin { line_ends: ends, encoding, .. } = source.origin;
         let mut remedy = None;
         if !is_pasted {
-            if let Some((start, why)) = extra_cells::find::<R>(source, self.given.heading())? {
-                self.doubts.raise(Doubt::ExtraCells, Some(&locate(source, start)?), why)?;
-            }
+            self.check_for_extra_cells(source, preamble.declared)?;
             let first = source.peek_line_at(0)?.unwrap_or_default();
-            if header.is_none() && !is_record::<R>(ends.text(first)) {
+            if header.is_none() && !is_record::<R>(ends.text(first), encoding) {
                 remedy = Some(self.remedy_for_start());
             }
         }
         let rules = self.rules;
-        Ok(Arc::new(LineScanner { rules, cpu: self.cpu, ends, preamble, is_pasted, remedy }))
+        Ok(Arc::new(LineScanner {
+            rules,
+            cpu: self.cpu,
+            ends,
+            encoding,
+            preamble,
+            is_pasted,
+            remedy,
+        }))
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
@@ -207,6 +254,11 @@ impl TierLabels for &[&str] {
     fn label(&self, rank: usize) -> String {
         self[rank].into()
     }
+}
+
+/// An order under which a file's rows are held to one width. Its keys are never read.
+fn any_table() -> Result<Order> {
+    Ok(Order::new([Key::numbered(1)?, Key::numbered(2)?]))
 }
 
 /// The line that starts `start` bytes on.

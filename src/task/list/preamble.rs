@@ -1,17 +1,22 @@
 //! What stands above a list's records, and is dropped: titles, and the optional count.
 
+use std::ops::Range;
+
 use crate::error::{Error, Result, printable};
 use crate::format::csv::{declared_separator, unquoted};
 use crate::format::text::trim;
-use crate::input::Source;
-use crate::task::words::{content, is_separator, with_plain_spaces, words};
+use crate::input::{Encoding, Source};
+use crate::task::separators::{content, is_separator, with_plain_spaces, words};
+
+/// Among titles, such a number is a year and not a count.
+const YEARS: Range<u32> = 1900..2100;
 
 #[derive(Default)]
 pub struct ListPreamble {
     pub count: Option<Count>,
     /// The separator in Excel's `sep=;`.
     pub declared: Option<u8>,
-    /// Its lines, but for the count.
+    /// How many lines were dropped. The count line is not among them.
     pub dropped: u64,
 }
 
@@ -50,7 +55,8 @@ impl ListPreamble {
             let line_len = line.len();
             match count_in(content(ends.text(line))) {
                 Some(digits)
-                    if self.count.is_none() && !matches!(digits.parse(), Ok(1900..2100)) =>
+                    if self.count.is_none()
+                        && !digits.parse().is_ok_and(|number| YEARS.contains(&number)) =>
                 {
                     self.count = Some(Count::new(digits, source));
                 }
@@ -113,7 +119,7 @@ pub fn count_in(text: &[u8]) -> Option<String> {
     if text.first().is_some_and(u8::is_ascii_alphabetic) {
         return None;
     }
-    let spaced = with_plain_spaces(text);
+    let spaced = with_plain_spaces(text, Encoding::default());
     let digits = unquoted(spaced.as_deref().unwrap_or(text));
     let digits = trim(&digits);
     let significant =

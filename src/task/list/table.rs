@@ -3,95 +3,92 @@
 use std::marker::PhantomData;
 
 use super::columns::{self, GivenColumns, describe};
-use super::header::Header;
 use super::preamble::ListPreamble;
-use crate::cpu::Cpu;
-use crate::error::{Error, LazyError, Result};
-use crate::format::Cells;
-use crate::format::csv::RowCells;
-use crate::input::{Boundaries, Opener, Source};
-use crate::record::{ChunkError, ScanOutput, Scanner};
-use crate::table::{RowConsumer, RowReader, Sampler};
-use crate::task::rules::{ListRules, write_cells};
+use crate::error::{Error, Result};
+use crate::input::{Boundaries, Encoding};
+use crate::record::{ChunkError, ScanOutput, Scanner, Sign};
+use crate::table::{Layout, Names, RowConsumer, Sample, TableScanner};
+use crate::task::rules::{ListRules, read_cells};
 
-pub struct RowScanner<R> {
+/// The flags of `invite` and `class` that a message about a row may name. The scanner is that of
+/// any table, and so also knows remedies that only `sort` has.
+const FLAGS: &[&str] = &["--name", "--skip", "--encoding", "--rejects", "--allow", "--memory"];
+
+/// Reads a person from each row.
+pub struct People<R> {
     rules: PhantomData<R>,
-    reader: RowReader,
-    name: usize,
-    tier: usize,
+    /// That of the names, and that of the tiers.
+    columns: [usize; 2],
+    encoding: Encoding,
     /// For the message about an invalid row: which cells were read.
     columns_note: String,
+}
+
+impl<R: ListRules> People<R> {
+    /// `None` if the records are a plain list after all. `names` are those of the header.
+    pub fn find(
+        sample: &Sample,
+        layout: &Layout,
+        given: &GivenColumns,
+        names: Option<&Names>,
+    ) -> Result<Option<Box<dyn RowConsumer>>> {
+        let found = columns::find::<R>(sample, layout, given, names);
+        let Some(columns) = found.map_err(|error| sample.locate(0).blame(error))? else {
+            return Ok(None);
+        };
+        let [names_in, tiers_in] = columns.map(|column| describe(column, names));
+        let mut columns_note =
+            format!("the name was read from {names_in}, and the {} from {tiers_in}", R::TIER);
+        if names.is_none() {
+            columns_note +=
+                "; if this row is a header, give --name the column's name in place of its number";
+        }
+        let encoding = sample.origin.encoding;
+        Ok(Some(Box::new(Self { rules: PhantomData, columns, encoding, columns_note })))
+    }
+}
+
+impl<R: ListRules> RowConsumer for People<R> {
+    fn columns(&self) -> [usize; 2] {
+        self.columns
+    }
+
+    fn take(&self, values: [&[u8]; 2], output: &mut ScanOutput) -> Option<usize> {
+        let encoding = self.encoding;
+        read_cells::<R, _>(values, encoding, |name, tier| R::write(name, encoding, tier, output))
+            .ok()
+    }
+
+    fn explain(&self, values: [&[u8]; 2]) -> Error {
+        let why = read_cells::<R, _>(values, self.encoding, |_, _| ()).err();
+        why.expect("the values were refused")().note(self.columns_note.clone())
+    }
+}
+
+/// A table's scanner, with the list's count line and without advice that cannot be followed.
+pub struct RowScanner {
+    pub table: TableScanner,
     pub preamble: ListPreamble,
 }
 
-impl<R: ListRules> RowScanner<R> {
-    /// Opens the table that starts `source`, with its `header` if it has one, and moves to the
-    /// records. It leaves `source` where it was if they are a plain list after all.
-    pub fn open(
-        source: &mut Source,
-        separator: u8,
-        header: Option<&Header>,
-        given: &GivenColumns,
-        opener: &Opener,
-        cpu: Cpu,
-    ) -> Result<Option<Self>> {
-        let sampler =
-            Sampler::new(Some((separator, header.map_or(0, |header| header.lines))), opener)?;
-        let sample = sampler.take(source)?;
-        let names = header.map(|header| &header.names);
-        let (reader, layout) = RowReader::new(&sample, names.map(|names| names.len()), cpu)?;
-        let found = columns::find::<R>(&sample, &layout, given, names);
-        let Some([name, tier]) = found.map_err(|error| sample.locate(0).blame(error))? else {
-            return Ok(None);
-        };
-        let [names_in, tiers_in] = [name, tier].map(|column| describe(column, names));
-        let mut columns_note =
-            format!("the name was read from {}, and the {} from {}", names_in, R::TIER, tiers_in);
-        if names.is_none() {
-            columns_note = format!(
-                "{columns_note}; if this row is a header, give --name the column's name in place of its number"
-            );
-        }
-        source.consume(layout.records_start);
-        source.shrink();
-        let preamble = ListPreamble::default();
-        Ok(Some(Self { rules: PhantomData, reader, name, tier, columns_note, preamble }))
-    }
-}
-
-impl<R: ListRules> RowConsumer for RowScanner<R> {
-    fn take(&self, chunk: &[u8], row: &RowCells, output: &mut ScanOutput) -> Result<(), LazyError> {
-        let mut name_scratch = Vec::new();
-        let mut tier_scratch = Vec::new();
-        let name = row.value(chunk, self.name, &mut name_scratch).text.bytes().trim_ascii();
-        let tier = row.value(chunk, self.tier, &mut tier_scratch).text.bytes();
-        if memchr::memchr2(b'\n', b'\r', name).is_some() {
-            return Err(Box::new(|| {
-                Error::bad_input("the name spans lines, and the output has one name a line")
-                    .note("take the line break out of the cell")
-            }));
-        }
-        write_cells::<R>(name, tier, output)
-    }
-
-    fn explain(&self, error: Error) -> Error {
-        error.note(self.columns_note.clone())
-    }
-}
-
-impl<R: ListRules> Boundaries for RowScanner<R> {
+impl Boundaries for RowScanner {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
-        self.reader.last_end(bytes)
+        self.table.last_end(bytes)
     }
 }
 
-impl<R: ListRules> Scanner for RowScanner<R> {
+impl Scanner for RowScanner {
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
-        self.reader.scan(chunk, 1 + self.name.max(self.tier), self, output)
+        let mut scanned = self.table.scan(chunk, output);
+        let doubts = output.signs.iter_mut().filter_map(Sign::doubt_mut);
+        doubts.chain(scanned.as_mut().err()).for_each(|why| why.error.advise_only(FLAGS));
+        scanned
     }
 
     fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
-        self.reader.explain_length(bytes, error)
+        let mut why = self.table.explain_length(bytes, error);
+        why.error.advise_only(FLAGS);
+        why
     }
 
     fn dropped_above(&self) -> u64 {

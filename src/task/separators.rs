@@ -1,6 +1,7 @@
-//! Names and words as people type and export them.
+//! The words of a list and what parts them, as people type and export them.
 
 use crate::format::text::{is_space, trim_by};
+use crate::input::Encoding;
 
 /// What may stand between a name and the rest, and around both.
 #[inline(always)]
@@ -8,7 +9,8 @@ pub const fn is_separator(byte: u8) -> bool {
     is_space(byte) || matches!(byte, b',' | b';')
 }
 
-/// True of most bytes that need no trimming or unquoting at either end of a name, and of no other.
+/// Whether a name that starts or ends with `byte` surely needs no trimming or unquoting there. To
+/// be quick, it says no to a few harmless bytes too.
 #[inline(always)]
 pub const fn is_plain_edge(byte: u8) -> bool {
     byte > b',' && byte != b';'
@@ -32,13 +34,13 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 
 /// A word at the end of eight bytes, matched in any letter case by one comparison.
 #[derive(Clone, Copy)]
-pub struct Word {
+pub struct PackedWord {
     pub bytes: u64,
-    /// The bits that count: not those before the word, nor a letter's case.
+    /// The bits to compare. It leaves out the bytes before the word, and the case of each letter.
     pub mask: u64,
 }
 
-impl Word {
+impl PackedWord {
     pub const fn new(word: &[u8]) -> Self {
         let mut this = Self { bytes: 0, mask: 0 };
         let mut at = 0;
@@ -49,6 +51,7 @@ impl Word {
         this
     }
 
+    /// The word with `byte` after it.
     pub const fn then(self, byte: u8) -> Self {
         let mask = if byte.is_ascii_alphabetic() { !0x20 } else { 0xff };
         Self {
@@ -66,23 +69,19 @@ impl Word {
 
 /// `text` with plain spaces, byte for byte, in place of no-break and other unusual ones. `None` if
 /// it has none of those.
-pub fn with_plain_spaces(text: &[u8]) -> Option<Vec<u8>> {
-    /// As Windows-1252 writes it.
-    const NO_BREAK_SPACE: &[u8] = b"\xa0";
+pub fn with_plain_spaces(text: &[u8], encoding: Encoding) -> Option<Vec<u8>> {
     if text.is_ascii() {
         return None;
     }
     let mut spaced = text.to_vec();
     let mut start = 0;
-    for chunk in text.utf8_chunks() {
-        for (at, character) in chunk.valid().char_indices() {
+    for chunk in encoding.decode(text).utf8_chunks() {
+        for character in chunk.valid().chars() {
+            let len = encoding.encode(character.encode_utf8(&mut [0; 4]))?.len();
             if character.is_whitespace() && !character.is_ascii() {
-                spaced[start + at..][..character.len_utf8()].fill(b' ');
+                spaced.get_mut(start..start + len)?.fill(b' ');
             }
-        }
-        start += chunk.valid().len();
-        if chunk.invalid() == NO_BREAK_SPACE {
-            spaced[start] = b' ';
+            start += len;
         }
         start += chunk.invalid().len();
     }
