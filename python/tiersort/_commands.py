@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import collections
 import io
 import os
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, BinaryIO
 
 from . import _keywords
-from ._arguments import BLOCK, Inputs, Output, Path, Writable, files_or_blocks, flags, path
-from ._process import CheckedOutput, Process
+from ._arguments import Inputs, Output, Path, Writable, files, flags, path
+from ._feed import BLOCK, Feed
+from ._output import CheckedOutput, writing
+from ._process import Process
 from ._results import Error, Report
 
-if TYPE_CHECKING:
+if sys.version_info >= (3, 11):
+    from typing import Unpack
+elif TYPE_CHECKING:
     from typing_extensions import Unpack
+else:
+    # `typing.get_type_hints` needs something of this name that takes a subscript.
+    Unpack = collections.defaultdict(lambda: object)
 
-# How long to wait for a stream to start, or for the caller's iterable to give up its turn.
+# How long `stream` waits for a wrong call to fail. It decides only where the error is raised.
 MOMENT_SECONDS = 0.5
 
 
@@ -74,32 +83,27 @@ def stream(command: str, inputs: Inputs, **keywords: Unpack[_keywords.Stream]) -
     A failed run raises in place of the file's end, or else when the block ends. Leaving early ends the process.
     An input that is a file or an iterable is read on another thread.
     """
-    process, blocks = start(command.rstrip("_"), inputs, keywords, is_read=True)
-    feeder = process.in_background(lambda: process.feed(blocks)) if blocks else None
-    output = CheckedOutput(process)
-    file = io.BufferedReader(output, BLOCK)
-    try:
-        # A wrong call fails at once, and best raises here rather than inside a reader.
-        output.check_start(MOMENT_SECONDS)
-        yield file
-    except BaseException:
-        # The run's failure is raised below as it was, whatever a reader has made of it.
-        if output.failure is None:
-            raise
-    finally:
-        output.close()
-        if feeder:
-            feeder.join(MOMENT_SECONDS)
-    conclude(process)
+    with prepare(command.rstrip("_"), inputs, keywords) as process:
+        process.start(is_read=True, feeds_itself=True)
+        output = CheckedOutput(process)
+        file = io.BufferedReader(output, BLOCK)
+        try:
+            # A wrong call fails at once, and best raises here rather than inside a reader.
+            output.fetch(MOMENT_SECONDS)
+            yield file
+        except BaseException:
+            # The run's failure is raised below as it was, whatever a reader has made of it.
+            if output.failure is None:
+                raise
+        finally:
+            output.close()
+        conclude(process)
 
 
-def start(
-    command: str, inputs: Inputs, keywords: Mapping[str, object], *, is_read: bool
-) -> tuple[Process, Iterator[bytes] | None]:
-    """The running process, and what it has yet to be fed."""
-    files, blocks = files_or_blocks(inputs, b"\0" if keywords.get("zero_terminated") else b"\n")
-    arguments = [command, "--message-format=json", *flags(keywords), "--", *files]
-    return Process(arguments, is_fed=blocks is not None, is_read=is_read), blocks
+def prepare(command: str, inputs: Inputs, keywords: Mapping[str, object]) -> Process:
+    names = files(inputs)
+    feed = None if names else Feed(inputs, b"\0" if keywords.get("zero_terminated") else b"\n")
+    return Process([command, "--message-format=json", *flags(keywords)], names, feed)
 
 
 def directed(output: Output, keywords: Mapping[str, object]) -> tuple[Mapping[str, object], Writable | None]:
@@ -112,26 +116,20 @@ def directed(output: Output, keywords: Mapping[str, object]) -> tuple[Mapping[st
 
 
 def run(command: str, inputs: Inputs, keywords: Mapping[str, object], file: Writable | None = None) -> Report:
-    process, blocks = start(command, inputs, {**keywords, "stats": True}, is_read=file is not None)
-    try:
-        copier = process.in_background(lambda: process.copy_output(file)) if file is not None else None
-        # On the caller's thread, to which a database cursor may be bound.
-        if blocks:
-            process.feed(blocks)
-        if copier:
-            copier.join()
+    with writing(file) as write, prepare(command, inputs, {**keywords, "stats": True}) as process:
+        # The input and the output stay on the caller's thread, to which a database cursor may be bound.
+        process.start(is_read=file is not None, feeds_itself=False)
+        while block := process.read():
+            write(block)
+        if file is not None and hasattr(file, "flush"):
+            file.flush()
         conclude(process)
-    finally:
-        process.stop()
-    if process.report is None:
-        raise Error("the output was closed by its reader before the end")
     return process.report
 
 
 def conclude(process: Process) -> None:
-    failure = process.failure()
+    # A warning may raise, so it comes before the commit.
     for warning in process.warnings:
         # Past this function and two more, to the caller's line.
         warnings.warn(warning, stacklevel=4)
-    if failure:
-        raise failure
+    process.commit()

@@ -1,36 +1,101 @@
-"""The way to the command's standard input."""
+"""A file or an iterable of lines, as blocks of bytes for the command's standard input."""
 
+import codecs
 import contextlib
-import os
-import socket
-import sys
+import io
+from collections.abc import Iterable, Iterator
+from itertools import islice, repeat
+from typing import Any
 
-from ._arguments import BLOCK
+BLOCK = 1 << 18
+# The most lines that are fetched before their size is known.
+BATCH = 256
 
 
 class Feed:
-    """What is written to `file` comes out of `far_end`."""
+    def __init__(self, source: Any, line_end: bytes) -> None:  # noqa: ANN401 (checked here)
+        self._file = source if hasattr(source, "read") else None
+        self._line_end = line_end
+        # The iterator, once for each line of a batch. Emptying the list ends a batch that is under way.
+        self._turns: list[Iterator[object]] = []
+        self._is_stopped = False
+        if self._file is None:
+            if isinstance(source, bytes | bytearray) or not isinstance(source, Iterable):
+                raise TypeError(f"an input is a path, a list of paths, a file or lines, not {type(source).__name__}")
+            self._turns = [iter(source)] * BATCH
 
-    def __init__(self) -> None:
-        self._socket: socket.socket | None = None
-        if sys.platform == "linux":
-            # If Python is killed, a pipe just ends. A socket that is closed with a byte unread fails its reader.
-            self._socket, far = socket.socketpair()
-            # A default timeout would have made them non-blocking.
-            self._socket.setblocking(True)
-            far.setblocking(True)
-            far.send(b"!")
-            reading, writing = far.detach(), os.dup(self._socket.fileno())
-        else:
-            reading, writing = os.pipe()
-        self.far_end = os.fdopen(reading, "rb")
-        self.file = os.fdopen(writing, "wb", BLOCK)
+    def blocks(self) -> Iterator[bytes]:
+        pieces: list[bytes] = []
+        size = 0
+        for piece in self._batches() if self._file is None else contents(self._file):
+            if self._is_stopped:
+                return
+            pieces.append(piece)
+            size += len(piece)
+            if size >= BLOCK:
+                yield b"".join(pieces)
+                pieces, size = [], 0
+        if size:
+            yield b"".join(pieces)
 
-    def end(self) -> None:
-        """Tells the command, if it still reads, that the input is complete."""
-        with contextlib.suppress(OSError):
-            self.file.close()
-        if self._socket:
-            with self._socket, contextlib.suppress(OSError):
-                self._socket.recv(1)
-                self._socket.shutdown(socket.SHUT_WR)
+    def stop(self) -> None:
+        """Takes no more from the caller's input. Any thread may call it."""
+        self._is_stopped = True
+        self._turns.clear()
+
+    def _batches(self) -> Iterator[bytes]:
+        count = 1
+        while lines := list(islice(map(next, self._turns), count)):
+            batch = joined(lines, self._line_end)
+            yield batch
+            if len(lines) < count:
+                return
+            count = max(1, min(2 * count, BATCH, count * BLOCK // len(batch)))
+
+
+def joined(lines: list[Any], end: bytes) -> bytes:
+    """What `ended` gives for each line, with no loop in Python if all are of one type."""
+    with contextlib.suppress(TypeError):
+        if isinstance(lines[0], bytes):
+            return end.join([*map(bytes.removesuffix, lines, repeat(end)), b""])
+        text = end.decode().join([*map(str.removesuffix, lines, repeat(end.decode())), ""])
+        return text.encode("utf-8", "surrogateescape")
+    return b"".join(ended(line, end) for line in lines)
+
+
+def ended(line: object, end: bytes) -> bytes:
+    if isinstance(line, str):
+        line = line.encode("utf-8", "surrogateescape")
+    elif not isinstance(line, bytes):
+        raise TypeError(f"a line is str or bytes, not {type(line).__name__}; to name files, pass a list")
+    return line if line.endswith(end) else line + end
+
+
+def contents(file: Any) -> Iterator[bytes]:  # noqa: ANN401 (any object that has `read`)
+    """The bytes that a file holds, from where it stands."""
+    encoding = codecs.lookup(getattr(file, "encoding", None) or "utf-8").name.removesuffix("-sig")
+    if "\n".encode(encoding) != b"\n":
+        # The command writes UTF-16 as UTF-8 too, and could not tell it without its first bytes.
+        encoding = "utf-8"
+    elif hasattr(file, "reconfigure") and rewind_buffer(file):
+        file = file.buffer
+    while block := file.read(BLOCK):
+        yield block.encode(encoding, "surrogateescape") if isinstance(block, str) else block
+    if block is None:
+        raise BlockingIOError("the input is non-blocking, and has nothing to read")
+
+
+def rewind_buffer(file: io.TextIOWrapper) -> bool:
+    """Brings the binary file below a text file to the same place, and tells whether that was possible."""
+    # A pipe cannot seek, and a file that is being iterated does not tell where it stands.
+    try:
+        file.seek(file.tell())
+    except OSError as error:
+        if type(error) not in (OSError, io.UnsupportedOperation) or error.errno:
+            raise
+    try:
+        # This changes nothing, and is refused while the file holds text that it has read ahead.
+        file.reconfigure(errors=file.errors)
+    except io.UnsupportedOperation:
+        return False
+    return True

@@ -1,8 +1,9 @@
 //! A run on behalf of the Python module, which holds the other end of a pipe.
 //!
 //! The caller sends the names of the inputs, since a command line has too little space for them,
-//! and later one byte. `y` puts the finished outputs in place. Any other byte ends the run, and so
-//! does the end of the pipe, which is how the caller's death shows.
+//! and later one byte. Once the line `done` is on standard error, `y` puts the outputs in place.
+//! Any other byte ends the run, and so does the end of the pipe, which is how the caller's death
+//! shows.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -69,14 +70,14 @@ impl Caller {
             agree.send(())
         });
         monitor.hold();
-        let outcome = job();
-        close_stdout();
-        write_line(if outcome.is_ok() { "done" } else { "failed" }.into());
-        // Bad input still has its rejects to put in place.
-        let may_commit = !outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::System);
-        let committed = if agreed.recv().is_ok() && may_commit { monitor.commit() } else { Ok(()) };
+        let outcome = job().and_then(|()| {
+            close_stdout();
+            write_line("done".into());
+            // With any other answer, the thread ends the process.
+            agreed.recv().map_or(Ok(()), |()| monitor.commit())
+        });
         monitor.abandon();
-        Ok(outcome.and(committed)?)
+        Ok(outcome?)
     }
 }
 

@@ -1,8 +1,11 @@
 //! `invite` and `class`, against the plainest ways to do each.
 
+use std::fs;
+use std::path::Path;
+
 use fastrand::Rng;
-use tiersort::Input;
 use tiersort::twins::{outcome, tiny};
+use tiersort::{Input, Options, Output};
 
 use super::{every_way, pick, soup};
 
@@ -276,5 +279,25 @@ fn exports_give_what_was_put_in() {
         );
         let shown: Vec<_> = files.iter().map(|file| String::from_utf8_lossy(file)).collect();
         assert_eq!(outcome.map(|(written, ..)| written), Ok(expected.into_bytes()), "{shown:?}");
+    }
+}
+
+#[test]
+fn the_samples_give_their_answers() {
+    let testdata = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata");
+    for (task, samples) in [("invite", 5), ("class", 1)] {
+        for number in 1..=samples {
+            let path = testdata.join(format!("{task}/sample-{number}.in"));
+            let bytes = fs::read(&path).unwrap();
+            for input in [Input::path(&path), Input::reader("sample", &bytes[..])] {
+                let mut written = Vec::new();
+                let (output, options) = (Output::writer(&mut written), Options::new());
+                match task {
+                    "invite" => tiersort::invite([input], output, &options).unwrap(),
+                    _ => tiersort::class([input], output, &options).unwrap(),
+                };
+                assert_eq!(written, fs::read(path.with_extension("out")).unwrap(), "{path:?}");
+            }
+        }
     }
 }

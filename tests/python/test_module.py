@@ -29,8 +29,7 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="looks at processe
 
 
 @pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def with_a_table(in_a_new_folder):
     Path("in.csv").write_bytes(TABLE)
 
 
@@ -91,7 +90,7 @@ def test_check_answers_or_raises():
         lambda: io.StringIO(TABLE.decode()),
         lambda: TABLE.splitlines(),
         lambda: iter(TABLE.decode().splitlines(keepends=True)),
-        lambda: tuple(TABLE.decode().splitlines()),
+        lambda: tuple(TABLE.splitlines()),
     ],
 )
 def test_every_kind_of_input_gives_the_same(make):
@@ -211,20 +210,20 @@ def test_a_wrong_keyword_is_wrong_usage_however_long_the_input():
 def test_warnings_and_notes_point_at_the_caller():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", tiersort.Warning)
-        tiersort.sort("in.csv", "out.xlsx", keys=KEYS)
+        tiersort.sort("in.csv", "out.csv", keys=KEYS, zone="UTC")
         with tiersort.stream("sort", "in.csv", keys="level=low", rejects="bad") as output:
             output.read()
     said = [(each.message.level, each.message.kind, each.filename) for each in caught]
-    assert said == [("warning", "output-name", __file__), ("note", "rejects", __file__)]
+    assert said == [("warning", "unused-flag", __file__), ("note", "rejects", __file__)]
 
 
 def test_a_warning_can_be_allowed_or_made_to_fail():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        tiersort.sort("in.csv", "out.xlsx", keys=KEYS, allow="output-name")
+        tiersort.sort("in.csv", "out.csv", keys=KEYS, zone="UTC", allow="unused-flag")
     with pytest.raises(tiersort.Error) as raised:
-        tiersort.sort("in.csv", "other.xlsx", keys=KEYS, strict=True)
-    assert raised.value.kind == "output-name"
+        tiersort.sort("in.csv", "other.csv", keys=KEYS, zone="UTC", strict=True)
+    assert raised.value.kind == "unused-flag"
 
 
 @pytest.mark.parametrize("kind", [KeyError, BrokenPipeError, KeyboardInterrupt])
