@@ -59,18 +59,19 @@ impl Options {
 
     /// The budget in bytes, at least 16 MiB. The job adds no more than this and 32 MiB to the
     /// process's resident size. It is lowered to what `ulimit -v` and `ulimit -d` leave. Default:
-    /// half of what the machine or its cgroup allows.
+    /// half of what the machine or its cgroup allows. Flag: `--memory`.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
     }
 
     /// The most threads to work on; fewer are used if they would not fit in memory. Default: the
-    /// cores that the process may use.
+    /// cores that the process may use. Flag: `--threads`.
     pub fn threads(self, count: usize) -> Self {
         Self { threads: Some(count), ..self }
     }
 
     /// Where to spill what does not fit in memory. Default: [`std::env::temp_dir`].
+    /// Flag: `--temp-dir`.
     pub fn temp_dir(self, folder: impl Into<PathBuf>) -> Self {
         Self { temp_dir: Some(folder.into()), ..self }
     }
@@ -88,7 +89,7 @@ impl Options {
         Self { map_files: map, ..self }
     }
 
-    /// Drops the first `lines` of each input.
+    /// Drops the first `lines` of each input. Flag: `--skip`.
     pub fn skip(self, lines: u64) -> Self {
         Self { skip: lines, ..self }
     }
@@ -103,14 +104,14 @@ impl Options {
 
     /// For [`invite`](crate::invite) and [`class`](crate::class): reads each input as a table, with
     /// the names in the column with this name, or with this number from 1. Default: a table
-    /// is one whose header has the column `name`.
+    /// is one whose header has the column `name`. Flag: `--name`.
     pub fn name_column(mut self, column: impl Into<String>) -> Self {
         self.columns.name = Some(column.into());
         self
     }
 
     /// Like [`Self::name_column`], for the titles or the classes. Default: the column that holds
-    /// them.
+    /// them. Flag: `--title` or `--class`.
     pub fn tier_column(mut self, column: impl Into<String>) -> Self {
         self.columns.tier = Some(column.into());
         self
@@ -118,77 +119,82 @@ impl Options {
 
     /// Sends invalid records to this file, as they were and in input order, instead of failing.
     /// Like [`Output::path`](crate::Output::path), it ends up either as it was or complete.
-    /// The name `-` is standard output.
+    /// The name `-` is standard output. Flag: `--rejects`.
     pub fn rejects(self, path: impl Into<PathBuf>) -> Self {
         Self { rejects: Some(path.into()), ..self }
     }
 
     /// With [`Self::rejects`]: fails, and commits nothing, if more than `count` records are
     /// invalid. There is one such limit, so the last call of either form counts.
+    /// Flag: `--max-rejects`.
     pub fn max_rejects(self, count: u64) -> Self {
         Self { max_rejects: Some(MaxRejects::Count(count)), ..self }
     }
 
     /// Like [`Self::max_rejects`], as a share of all records, from 0 to 100.
+    /// Flag: `--max-rejects P%`.
     pub fn max_rejects_percent(self, percent: f64) -> Self {
         Self { max_rejects: Some(MaxRejects::Percent(percent)), ..self }
     }
 
     /// Makes every warning an error of the kind [`BadInput`](crate::ErrorKind::BadInput). Notes
-    /// stay notes.
+    /// stay notes. Flag: `--strict`.
     pub fn strict(self, strict: bool) -> Self {
         Self { strict, ..self }
     }
 
-    /// Never gives this kind of warning or note. Call it again for more kinds.
+    /// Never gives this kind of warning or note. Call it again for more kinds. Flag: `--allow`.
     pub fn allow(mut self, doubt: Doubt) -> Self {
         self.allowed.push(doubt);
         self
     }
 
     /// Writes [`Report::write_json`](crate::Report::write_json) to this file, all or nothing, once
-    /// the job has succeeded. The name `-` is standard output.
+    /// the job has succeeded. The name `-` is standard output. Flag: `--stats-file`.
     pub fn stats_file(self, path: impl Into<PathBuf>) -> Self {
         Self { stats_file: Some(path.into()), ..self }
     }
 
-    /// Compresses the output, whatever its name.
+    /// Compresses the output, whatever its name. Flag: `--compress`.
     pub fn compress(self, format: Compression) -> Self {
         Self { compression: Some(format), ..self }
     }
 
     /// How hard to compress: from 1 to 12 for gzip, and from 1 to 19 for zstd. Default: 3.
-    /// It is an error if nothing is compressed.
+    /// It is an error if nothing is compressed. Flag: `--compress-level`.
     pub fn compress_level(self, level: i32) -> Self {
         Self { compress_level: Some(level), ..self }
     }
 
-    /// Keeps only the first `count` records of the output.
+    /// Keeps only the first `count` records of the output. Flag: `--limit`.
     pub fn limit(self, count: u64) -> Self {
         Self { limit: Some(count), ..self }
     }
 
     /// Makes [`split`](crate::split) write the records into parts of `count` each, whatever their
     /// keys: `part-00000.csv` and so on, each with the header. With no key they keep their input
-    /// order, and a csv or tsv needs [`Order::header`](crate::Order::header).
+    /// order, and a csv or tsv needs [`Order::header`](crate::Order::header). Flag: `--rows`.
     pub fn rows_per_part(self, count: u64) -> Self {
         Self { part_size: Some(PartSize::Rows(count)), ..self }
     }
 
     /// Like [`Self::rows_per_part`], for parts of up to so many `bytes`, before compression and with
     /// the header. A larger record gets a part of its own. The last call of either form counts.
+    /// Flag: `--bytes`.
     pub fn bytes_per_part(self, bytes: u64) -> Self {
         Self { part_size: Some(PartSize::Bytes(bytes)), ..self }
     }
 
     /// Writes each record as one line behind an ASCII key that sorts like it, for other engines.
     /// Keys compare only within one version of tiersort and one order; do not store them.
+    /// Flag: `--keyed`.
     pub fn keyed(self, keyed: bool) -> Self {
         Self { keyed, ..self }
     }
 
     /// With [`Self::keyed`]: takes records from the input at `index` alone, counted from 0, but
     /// reads it as a job over all the inputs would. Earlier inputs are only sampled.
+    /// Flag: `--shard`, which counts from 1.
     pub fn shard(self, index: usize) -> Self {
         Self { shard: Some(index), ..self }
     }

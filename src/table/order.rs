@@ -44,6 +44,7 @@ impl Order {
     /// Orders by the first key, then by the second among equals, and so on.
     ///
     /// With no key it orders by the whole record, and the format is [`Format::Lines`] by default.
+    /// Flag: `--key`.
     pub fn new(keys: impl IntoIterator<Item = Key>) -> Self {
         Self {
             keys: keys.into_iter().collect(),
@@ -71,56 +72,60 @@ impl Order {
         }
     }
 
-    /// Reverses every key. Records with equal keys still keep their input order.
+    /// Reverses every key. Records with equal keys still keep their input order. Flag: `--reverse`.
     pub fn reverse(self, reverse: bool) -> Self {
         Self { reverse, ..self }
     }
 
     /// Makes each named group of this [`regex`](https://docs.rs/regex) pattern a column, taken from
-    /// the record's text as it stands. Call it again for more patterns.
+    /// the record's text as it stands. Call it again for more patterns. Flag: `--extract`.
     pub fn extract(mut self, pattern: impl Into<String>) -> Self {
         self.extracts.push(pattern.into());
         self
     }
 
-    /// Reads the input in this format.
+    /// Reads the input in this format. Flag: `--format`.
     pub fn format(self, format: Format) -> Self {
         Self { format: Some(format), ..self }
     }
 
-    /// Parts cells at this ASCII character.
+    /// Parts cells at this ASCII character. Flag: `--delimiter`.
     pub fn delimiter(self, delimiter: u8) -> Self {
         Self { delimiter: Some(delimiter), ..self }
     }
 
     /// The ASCII character that cells are quoted with, in place of `"`. Implies [`Format::Csv`].
+    /// Flag: `--quote`.
     pub fn quote(self, quote: u8) -> Self {
         Self { quote: Some(quote), ..self }
     }
 
     /// In csv and tsv, this ASCII character makes the next byte literal, in or out of quotes.
+    /// Flag: `--escape`.
     pub fn escape(self, escape: u8) -> Self {
         Self { escape: Some(escape), ..self }
     }
 
-    /// Records end with a NUL byte, not with a line end.
+    /// Records end with a NUL byte, not with a line end. Flag: `--zero-terminated`.
     pub fn zero_terminated(self, zero_terminated: bool) -> Self {
         Self { zero_terminated, ..self }
     }
 
     /// Whether each input's first record is a header. With columns by name, `true` makes the first
     /// line past the comments the header if it has those names, whatever follows.
+    /// Flag: `--header` or `--no-header`.
     pub fn header(self, header: bool) -> Self {
         Self { header: Some(header), ..self }
     }
 
     /// The first `count` lines of each input stay on top, and the records follow. Named columns are
-    /// looked up among them.
+    /// looked up among them. Flag: `--header-lines`.
     pub fn header_lines(self, count: u64) -> Self {
         Self { header_lines: Some(count), ..self }
     }
 
     /// Leading lines that start with `prefix` stay on top, as `#` lines do. Call it again for more.
+    /// Flag: `--comment`.
     pub fn comment(mut self, prefix: impl Into<String>) -> Self {
         self.comments.push(prefix.into());
         self
@@ -128,62 +133,65 @@ impl Order {
 
     /// The first record whose first line matches this pattern, and all of its file after it, stay
     /// at the bottom as they are. [`split`](crate::split) and the keyed form refuse it.
+    /// Flag: `--footer-start`.
     pub fn footer_start(self, pattern: impl Into<String>) -> Self {
         Self { footer_start: Some(pattern.into()), ..self }
     }
 
     /// A line that does not match this [`regex`](https://docs.rs/regex) pattern belongs to the
-    /// record above it. It goes with [`Format::Words`] and [`Format::Log`].
+    /// record above it. It goes with [`Format::Words`] and [`Format::Log`]. Flag: `--record-start`.
     pub fn record_start(self, pattern: impl Into<String>) -> Self {
         Self { record_start: Some(pattern.into()), ..self }
     }
 
     /// The decimal mark of every `num`, `size` and `duration` key. Default: told for each key from
-    /// its first values.
+    /// its first values. Flag: `--decimal`.
     pub fn decimal(mut self, mark: Decimal) -> Self {
         self.values.decimal = Some(mark);
         self
     }
 
-    /// A `strptime` pattern, such as `%d/%m/%Y`, for `date` keys.
+    /// A `strptime` pattern, such as `%d/%m/%Y`, for `date` keys. Flag: `--date-format`.
     pub fn date_format(mut self, pattern: impl Into<String>) -> Self {
         self.values.date_format = Some(pattern.into());
         self
     }
 
     /// The zone of times that have no offset: an IANA name such as `Europe/Paris`, or an offset
-    /// such as `+02:00`. Default: UTC.
+    /// such as `+02:00`. Default: UTC. Flag: `--zone`.
     pub fn zone(mut self, zone: impl Into<String>) -> Self {
         self.values.zone = Some(zone.into());
         self
     }
 
     /// Puts times that have no year into the twelve months from `YYYY` or `YYYY-MM` on.
+    /// Flag: `--year`.
     pub fn year(mut self, start: impl Into<String>) -> Self {
         self.values.year = Some(start.into());
         self
     }
 
-    /// The language whose alphabet `alpha` keys follow, such as `sv`.
+    /// The language whose alphabet `alpha` keys follow, such as `sv`. Flag: `--locale`.
     pub fn locale(mut self, locale: impl Into<String>) -> Self {
         self.values.locale = Some(locale.into());
         self
     }
 
     /// Adds a mark for a missing value, such as `-`, to the keys that read numbers, dates, sizes,
-    /// durations, addresses and versions.
+    /// durations, addresses and versions. Flag: `--missing`.
     pub fn missing(mut self, mark: impl Into<String>) -> Self {
         self.values.missing.push(mark.into());
         self
     }
 
     /// One label per tier of the first key, written in place of that cell's value.
+    /// Flag: `--relabel`.
     pub fn relabel(self, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { labels: Some(labels.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// Puts the input's name and a colon before each line, as grep does. It goes with logs, words
-    /// and lines.
+    /// and lines. Flag: `--with-filename`.
     pub fn with_filename(self, with_filename: bool) -> Self {
         Self { with_filename, ..self }
     }
@@ -192,17 +200,19 @@ impl Order {
     ///
     /// It is read as a cell would be, with [`Self::zone`] and [`Self::year`]. A record with no time
     /// is left out. If that key is the first, [`merge`](crate::merge) reads only the window.
+    /// Flag: `--since`.
     pub fn since(self, time: impl Into<String>) -> Self {
         Self { since: Some(time.into()), ..self }
     }
 
-    /// Like [`Self::since`], for the records before this time.
+    /// Like [`Self::since`], for the records before this time. Flag: `--until`.
     pub fn until(self, time: impl Into<String>) -> Self {
         Self { until: Some(time.into()), ..self }
     }
 
     /// Keeps only the records that are in one of the tiers that `tiers` lists, such as
     /// `level=fatal,error`. Call it again for more conditions, which all have to hold.
+    /// Flag: `--only`.
     pub fn only(mut self, tiers: Key) -> Self {
         self.only.push(tiers);
         self
@@ -213,18 +223,19 @@ impl Order {
     }
 
     /// Keeps only the first of the records with equal keys. [`check`](crate::check) then takes
-    /// equal neighbours to be out of order.
+    /// equal neighbours to be out of order. Flag: `--unique`.
     pub fn unique(self, unique: bool) -> Self {
         Self { unique, ..self }
     }
 
     /// Keeps only the first `count` records of each tier of the first key. Where that lists no
-    /// tiers, each distinct value is one.
+    /// tiers, each distinct value is one. Flag: `--limit-per-tier`.
     pub fn limit_per_tier(self, count: u64) -> Self {
         Self { limit_per_tier: Some(count), ..self }
     }
 
     /// For [`count`](crate::count): only the `count` most frequent keys, the most frequent first.
+    /// Flag: `--top`.
     pub fn top(self, count: u64) -> Self {
         Self { top: Some(count), ..self }
     }
