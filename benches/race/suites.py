@@ -51,18 +51,21 @@ class Suites:
             return SAME_BYTES
         # This allows ties in any order, and records that are rewritten. It prints their number.
         keys = workload.job.removeprefix("sort").removesuffix("--compress gzip")
+        # From Latin-1, a peer may write UTF-8.
+        keys = keys.replace("latin1", '$(iconv -f utf-8 -t utf-8 "$1" > /dev/null 2>&1 && echo utf-8 || echo latin1)')
         return f'{shlex.quote(str(self.inputs.binary))} check {keys} --stats "$1" 2>&1 | cut -d, -f1'
 
     def earlier_build(self, ours: Entrant, workload: Workload) -> list[Entrant]:
         """Nothing if the job is newer than that build, which then refuses it even for an empty input."""
         if not self.earlier:
             return []
-        trial = subprocess.run(
-            [self.earlier, *shlex.split(workload.job), "/dev/null"], capture_output=True, check=False
-        )
-        if trial.returncode == WRONG_USAGE:
-            return []
-        return [Entrant(EARLIER, [str(self.earlier), *ours.command[1:]])]
+        job = shlex.split(workload.job)
+        # A build that lacks --encoding reads Latin-1 without it.
+        for words in (job, shlex.split(workload.job.removesuffix(" --encoding latin1"))):
+            trial = subprocess.run([self.earlier, *words, "/dev/null"], capture_output=True, check=False)
+            if trial.returncode != WRONG_USAGE:
+                return [Entrant(EARLIER, [str(self.earlier), *words, *ours.command[1 + len(job) :]])]
+        return []
 
     def against(self, names: list[str], workload: Workload, *flags: str, memory: str = "") -> dict[str, Result]:
         """Races tiersort against cat, the earlier build, and those of these peers that can do the job."""

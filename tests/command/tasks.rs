@@ -104,6 +104,8 @@ fn a_header_may_take_any_of_the_lists_forms() {
     }
     tiersort("class --strict", "Name: Class\nb: lower class\nc: upper class\n").gives("c\nb\n");
     tiersort("invite --strict", "Name,Title\n").gives("");
+    tiersort("invite", "Role,Name:\nother,Name\nother,Jo\n").gives("Name san\nJo san\n");
+    tiersort("invite --name 2", "other,Name\nother,Jo\n").gives("Name san\nJo san\n");
     tiersort("invite --strict", "name,doctor\nIda,other\n").gives("name sensei\nIda san\n");
 }
 

@@ -1,7 +1,5 @@
 //! Finding a list's header: a row above the first valid record that has a cell `name`.
 
-use std::cmp::Reverse;
-
 use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
 use crate::format::{Syntax, Words};
@@ -49,7 +47,8 @@ pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
     }
 }
 
-/// `given` is the name that the flags say a header has.
+/// `given` is the name that the flags say a header has. Each name and separator may give a header.
+/// The best has no row above it, and then the given name, the most cells and the latest line.
 pub fn find<R: ListRules>(
     source: &mut Source,
     given: Option<&str>,
@@ -57,18 +56,18 @@ pub fn find<R: ListRules>(
     opener: &Opener,
 ) -> Result<Option<Header>> {
     let names = given.into_iter().chain([NAME]).flat_map(|name| [name.into(), format!("{name}:")]);
+    let mut headers = Vec::new();
     for name in names {
         let rows = Rows::new(&Order::new([Key::named(name)?]), opener)?;
         let sample = &mut rows.sample(source)?;
         let syntaxes = dialects(declared).into_iter().map(Syntax::Separated);
-        let headers = syntaxes
-            .chain([Syntax::Words(Words { record_start: None })])
-            .filter_map(|syntax| find_under::<R>(sample, syntax, given));
-        if let Some(header) = headers.min_by_key(|header| Reverse(header.names.len())) {
-            return Ok(Some(header));
-        }
+        let syntaxes = syntaxes.chain([Syntax::Words(Words { record_start: None })]);
+        headers.extend(syntaxes.filter_map(|syntax| find_under::<R>(sample, syntax, given)));
     }
-    Ok(None)
+    Ok(headers.into_iter().rev().max_by_key(|header| {
+        let has_given = given.is_some_and(|name| header.lacks(name).is_none());
+        (header.row_above.is_none(), has_given, header.names.filled_len(), header.start)
+    }))
 }
 
 /// The header that a table would have under `syntax`, if it suits a list.
@@ -101,7 +100,8 @@ fn find_under<R: ListRules>(
     header.row_above = titles().find(|&start| is_row::<R>(sample, &header, start));
     let is_record = |start| is_record::<R>(sample.line_at(start), sample.origin.encoding);
     let is_below_records = titles().any(is_record);
-    let is_header = !is_record(span.start) || is_no_record::<R>(sample, given, &header);
+    let is_header = !is_like_next_row::<R>(sample, &header)
+        && (!is_record(span.start) || is_no_record::<R>(sample, given, &header));
     if is_below_records || header.row_above.is_some() || is_row::<R>(sample, &header, span.start) {
         // It may be the row of somebody called Name, which only a list can tell by its tier.
         let whole = (sample.bytes, sample.comments_end);
@@ -131,6 +131,17 @@ fn is_row<R: ListRules>(sample: &Sample, header: &Header, start: usize) -> bool 
     let cells = || (0..row.width()).filter(|&column| row.is_filled(column));
     2 * cells().count() > header.names.filled_len()
         && cells().any(|column| is_tier::<R>(&row.value(column)))
+}
+
+/// Whether the supposed `header` has a tier in the same column as the row below it, or has a
+/// tier and no row below it.
+fn is_like_next_row<R: ListRules>(sample: &Sample, header: &Header) -> bool {
+    let Some(separator) = header.separator else { return false };
+    let syntax = Syntax::Separated(Dialect::csv(separator));
+    let next = sample.rows(&syntax, header.end).next();
+    let is_tier_below = |column| next.as_ref().is_none_or(|row| is_tier::<R>(&row.value(column)));
+    let mut names = header.names.iter().enumerate();
+    names.any(|(column, name)| is_tier::<R>(name) && is_tier_below(column))
 }
 
 /// Whether a `header` that is also a valid record, such as `Name,Role,Teacher`, heads a table. It
