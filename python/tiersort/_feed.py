@@ -4,7 +4,7 @@ import codecs
 import contextlib
 import io
 from collections.abc import Iterable, Iterator
-from itertools import islice, repeat
+from itertools import islice
 from typing import Any
 
 BLOCK = 1 << 18
@@ -54,12 +54,14 @@ class Feed:
 
 
 def joined(lines: list[Any], end: bytes) -> bytes:
-    """What `ended` gives for each line, with no loop in Python if all are of one type."""
-    with contextlib.suppress(TypeError):
-        if isinstance(lines[0], bytes):
-            return end.join([*map(bytes.removesuffix, lines, repeat(end)), b""])
-        text = end.decode().join([*map(str.removesuffix, lines, repeat(end.decode())), ""])
-        return text.encode("utf-8", "surrogateescape")
+    """What `ended` gives for each line. It is quick if they are of one type, and all or none have their end."""
+    mark: Any = end if isinstance(lines[0], bytes) else end.decode()
+    with contextlib.suppress(TypeError, IndexError):
+        whole, last = mark[:0].join(lines), mark[0]
+        if mark not in whole:
+            return ended(mark.join(lines) + mark, end)
+        if not [line for line in lines if line[-1] != last]:
+            return ended(whole, end)
     return b"".join(ended(line, end) for line in lines)
 
 
@@ -91,6 +93,7 @@ def rewind_buffer(file: io.TextIOWrapper) -> bool:
     try:
         file.seek(file.tell())
     except OSError as error:
+        # Any other error, such as a timeout, is the caller's to hear of.
         if type(error) not in (OSError, io.UnsupportedOperation) or error.errno:
             raise
     try:

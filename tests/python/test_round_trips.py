@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 import tiersort
+from tiersort._feed import Feed, ended
 from tiersort._process import Process
 
 TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
@@ -142,6 +143,16 @@ def test_every_way_gives_the_bytes_of_the_command(seed):
             output = outputs[(number + seed // len(ROWS)) % len(outputs)]
             is_same = output(make()) == expected
             assert is_same, (name, output.__name__)
+
+
+def test_lines_in_batches_are_the_lines_one_by_one():
+    chance = random.Random(1)
+    for _ in range(3000):
+        kinds = chance.sample(["", "a", "é\n", "\n", "a\nb", "\udcff\r", "a\0", "a\n\n"], chance.randint(1, 3))
+        packed = [kind.encode("utf-8", "surrogateescape") for kind in kinds]
+        lines = chance.choices(chance.choice([kinds, packed, kinds + packed]), k=chance.choice([0, 1, 3, 8, 600]))
+        end = chance.choice([b"\n", b"\0"])
+        assert b"".join(Feed(lines, end).blocks()) == b"".join(ended(line, end) for line in lines)
 
 
 @pytest.mark.parametrize("sample", sorted(TESTDATA.glob("*/sample-*.in")), ids=lambda path: path.parent.name)
