@@ -26,6 +26,9 @@ impl Cut {
 /// So much is read of a line that crosses the record limit, to see whether it starts a record.
 const LOOKAHEAD: usize = 64 * KIB;
 
+/// A footer that nothing but its place gives away starts within this many bytes of the file's end.
+pub const FOOTER_REACH: usize = 8 * KIB;
+
 /// Where the records of one file end. All `bytes` here begin with a record, and may go on.
 pub trait Boundaries {
     /// Where the last whole record ends.
@@ -34,6 +37,17 @@ pub trait Boundaries {
     /// Where the file's footer starts, if it does in `bytes`.
     fn footer_start(&self, _bytes: &[u8]) -> Option<usize> {
         None
+    }
+
+    /// Whether the last rows may be a footer, which only [`Self::last_rows_len`] can tell.
+    fn judges_last_rows(&self) -> bool {
+        false
+    }
+
+    /// The length of that footer. `bytes` end the file, and are all its records or more than
+    /// [`FOOTER_REACH`] of them.
+    fn last_rows_len(&self, _bytes: &[u8]) -> usize {
+        0
     }
 
     /// Whether `bytes`, which are whole lines, are whole records if the next line starts one.
@@ -59,7 +73,8 @@ impl Source<'_> {
             len => len,
         };
         let len = whole_records.unwrap_or(self.available(self.record_limit() + 1).len());
-        if let Some(start) = records.footer_start(self.available(len)) {
+        let last_rows = self.last_rows_start(len, records)?;
+        if let Some(start) = last_rows.or_else(|| records.footer_start(self.available(len))) {
             self.is_in_footer = true;
             return if start == 0 {
                 self.cut_footer(size)
@@ -72,6 +87,21 @@ impl Source<'_> {
             Some(len) => Cut::Chunk(self.take(len)),
             None => Cut::TooLong(self.take(len), self.too_long()),
         })
+    }
+
+    /// Where the last rows start, if they are a footer and start in the next `len` bytes.
+    fn last_rows_start(&mut self, len: usize, records: &dyn Boundaries) -> Result<Option<usize>> {
+        if self.last_rows_len.is_none()
+            && records.judges_last_rows()
+            && let (rest, true) = self.peek(len + FOOTER_REACH)?
+        {
+            self.last_rows_len = Some(records.last_rows_len(rest));
+        }
+        let rest = self.available(usize::MAX).len();
+        let footer_len = self.last_rows_len.filter(|&footer_len| footer_len > 0);
+        Ok(footer_len
+            .and_then(|footer_len| rest.checked_sub(footer_len))
+            .filter(|&start| start < len))
     }
 
     /// A log's record ends where a line starts the next, and that line may cross the limit. If it
@@ -102,7 +132,7 @@ impl Source<'_> {
 
     fn cut_footer(&mut self, size: usize) -> Result<Cut> {
         let ends = self.origin.line_ends;
-        let (bytes, is_complete) = self.peek(size.max(4 * KIB))?;
+        let (bytes, is_complete) = self.peek(size.max(FOOTER_REACH))?;
         let len = ends.last_end(bytes).filter(|_| !is_complete).unwrap_or(bytes.len());
         Ok(if len == 0 { Cut::End } else { Cut::Footer(self.take(len)) })
     }

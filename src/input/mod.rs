@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub use ahead::ReadAhead;
 pub use chunk::{Chunk, PinnedChunk};
-pub use cut::{Boundaries, Cut};
+pub use cut::{Boundaries, Cut, FOOTER_REACH};
 #[cfg(any(test, feature = "testing"))]
 pub use decode::is_text;
 pub use encoding::{Encoding, NAME_THE_ENCODING, has_stray_bytes, line_of_utf_16};

@@ -55,6 +55,8 @@ pub struct Source<'a> {
     /// Where the bytes not yet taken begin.
     start: usize,
     pub(super) is_in_footer: bool,
+    /// That of the rows that are a footer by their place, once the end is in sight.
+    pub(super) last_rows_len: Option<usize>,
     /// Whether the last cut was made before the line after it had been seen.
     pub(super) is_end_assumed: bool,
     opener: Opener,
@@ -90,6 +92,7 @@ impl<'a> Source<'a> {
             bytes,
             start: 0,
             is_in_footer: false,
+            last_rows_len: None,
             is_end_assumed: false,
             opener: opener.clone(),
         };
@@ -193,6 +196,7 @@ impl<'a> Source<'a> {
     pub fn jump(&mut self, file: &PlainFile, offset: u64) -> Result<()> {
         self.start += self.available(usize::MAX).len();
         self.is_end_assumed = false;
+        self.last_rows_len = None;
         let moved = (&*file.file).seek(SeekFrom::Start(offset));
         moved.map(drop).map_err(|error| Error::io("read", &self.origin.name, error))
     }

@@ -12,7 +12,9 @@ impl Job<'_, '_> {
     pub fn dedupe(mut self, order: &Order, keep: Keep, output: Output) -> Result<Report> {
         let flags = [&ordering_flags(order)[..], &[(self.options.keyed, "--keyed")]].concat();
         refuse("dedupe keeps the input's order", &flags, "drop it, or use sort with --unique")?;
-        self.keep_input_order();
+        if self.inputs.len() == 1 {
+            self.keep_input_order();
+        }
         // Equal dates are equal as text too.
         self.doubts.allow(Doubt::DatesAsText);
         let emit = Emit { drops_repeats: keep != Keep::Duplicates, ..Emit::default() };

@@ -122,10 +122,10 @@ impl<'a, 'o> Job<'a, 'o> {
         })
     }
 
-    /// A job that moves nothing has no warning that a row was sorted with the rest.
+    /// Whether a row is a record matters little to a job that moves none.
     fn keep_input_order(&mut self) {
-        self.doubts.allow(Doubt::TotalRow);
-        self.doubts.allow(Doubt::ExtraHeader);
+        self.doubts.mute(Doubt::TotalRow);
+        self.doubts.mute(Doubt::ExtraHeader);
     }
 
     /// Set `self.footers` first, if the job does not keep them.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Job, ordering_flags, refuse};
+use crate::doubt::Doubt;
 use crate::engine::{self, Footers};
 use crate::error::{Error, Result};
 use crate::output::{Files, Folder, Output, PartSize};
@@ -24,8 +25,12 @@ impl Job<'_, '_> {
         if let Some(size) = self.options.part_size {
             return self.split_into_parts(order, size, path);
         }
-        let emit =
-            Emit { payload: Payload::NamedRecord, first_key_len: true, ..Emit::records(order) };
+        let emit = Emit {
+            payload: Payload::NamedRecord,
+            first_key_len: true,
+            is_split: true,
+            ..Emit::records(order)
+        };
         let table = self.table(order, emit)?;
         let folder = self.folder(path, table.tier_labels().map_or(Files::Values, Files::Listed))?;
         self.deliver(table, folder, &engine::arrange)
@@ -42,8 +47,10 @@ impl Job<'_, '_> {
             let remedy = "add a key; for whole lines, that is --format lines -k 1";
             refuse("without a key, split keeps the input's order", &ordering_flags(order), remedy)?;
             self.keep_input_order();
+            // The last part ends as the input does.
+            self.doubts.allow(Doubt::TotalRow);
         }
-        let table = self.table(order, Emit::records(order))?;
+        let table = self.table(order, Emit { is_split: true, ..Emit::records(order) })?;
         let folder = self.folder(path, Files::Parts(size))?;
         if !keeps_order {
             return self.deliver(table, folder, &engine::arrange);

@@ -158,9 +158,7 @@ pub fn allowable(doubt: Doubt, why: Error) -> Error {
 pub fn usual_level(doubt: Doubt) -> Level {
     use Doubt::*;
     match doubt {
-        UnusedFlag | TotalRow | RepeatedHeader | RaggedRow | MultilineCells | DatesAsText => {
-            Level::Warning
-        }
+        UnusedFlag | MultilineCells | DatesAsText => Level::Warning,
         Rejects | UnlistedLevel | EmptyKeys | DifferentPreambles | FolderValues => Level::Note,
         NumbersAsText | HeaderAsRecord => Level::Note,
         _ => Level::Error,

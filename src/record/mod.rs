@@ -15,7 +15,7 @@ mod tiers;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub use doubts::{Doubts, Location};
+pub use doubts::{Doubts, Location, allowable};
 pub use item::{
     Item, ItemHeader, SHORT_HEADER, append_key, append_to_vec, items, key_header, short_header,
 };

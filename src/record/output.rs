@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::doubts::usual_level;
 use super::{Items, Location, TierBuffers};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
+use crate::message::Level;
 
 /// Where a scanner puts the valid records of a chunk. The engine chooses, once a job.
 pub enum Target<'a> {
@@ -27,7 +29,7 @@ pub struct ScanOutput<'a> {
 
 /// Something about a record that may mean that the file has been misread.
 pub enum Sign {
-    Doubt(Doubt, ChunkError),
+    Doubt(Level, Doubt, ChunkError),
     /// See [`ScanOutput::in_turn`].
     InTurn {
         start: usize,
@@ -47,13 +49,13 @@ impl Sign {
     /// Where its record starts in the chunk.
     pub fn start(&self) -> usize {
         match self {
-            Self::Doubt(_, why) => why.text.start,
+            Self::Doubt(.., why) => why.text.start,
             Self::InTurn { start, .. } | Self::Fact { start, .. } => *start,
         }
     }
 
     pub fn doubt_mut(&mut self) -> Option<&mut ChunkError> {
-        if let Self::Doubt(_, why) = self { Some(why) } else { None }
+        if let Self::Doubt(.., why) = self { Some(why) } else { None }
     }
 }
 
@@ -64,7 +66,7 @@ pub struct ScanCounts {
     pub left_out: u64,
     /// The records by the rank of their tier, if the first key has tiers.
     pub ranks: RankCounts,
-    /// Blank lines and rows.
+    /// Blank lines and rows, and repeated headers.
     pub dropped: u64,
     pub rejected: u64,
     /// Physical lines, from a scanner that counted them anyway.
@@ -139,14 +141,28 @@ impl<'a> ScanOutput<'a> {
     }
 
     pub fn has_doubt(&self, doubt: Doubt) -> bool {
-        self.signs.iter().any(|sign| matches!(sign, Sign::Doubt(raised, _) if *raised == doubt))
+        self.signs.iter().any(|sign| matches!(sign, Sign::Doubt(_, raised, _) if *raised == doubt))
     }
 
     /// Raises a doubt about `text`, unless the chunk has one of its kind.
     #[cold]
     pub fn doubt(&mut self, doubt: Doubt, text: Range<usize>, why: impl FnOnce() -> Error) {
-        if !self.has_doubt(doubt) {
-            self.signs.push(Sign::Doubt(doubt, ChunkError::new(text, why())));
+        self.doubt_as(usual_level(doubt), doubt, text, why);
+    }
+
+    /// The same, for a kind whose level depends on the case.
+    #[cold]
+    pub fn doubt_as(
+        &mut self,
+        level: Level,
+        doubt: Doubt,
+        text: Range<usize>,
+        why: impl FnOnce() -> Error,
+    ) {
+        let is_alike =
+            |sign: &Sign| matches!(*sign, Sign::Doubt(a, b, _) if (a, b) == (level, doubt));
+        if !self.signs.iter().any(is_alike) {
+            self.signs.push(Sign::Doubt(level, doubt, ChunkError::new(text, why())));
         }
     }
 

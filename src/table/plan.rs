@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::directives::Directives;
-use super::doubts::{LastRows, MidnightWatch, RowChecks};
+use super::doubts::{FooterUse, LastRows, MidnightWatch, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::order::Order;
@@ -32,6 +32,8 @@ pub struct Emit {
     pub is_sorted: bool,
     /// Whether the job is a plain sort, which alone gets notes about its order.
     pub is_sort: bool,
+    /// Whether the records go to several files.
+    pub is_split: bool,
     /// Whether the keys themselves are written, so that none may be empty.
     pub shows_keys: bool,
     /// Whether only one of the records with equal keys is written.
@@ -45,6 +47,14 @@ impl Emit {
             first_key_len: order.limit_per_tier.is_some(),
             drops_repeats: order.unique,
             ..Self::default()
+        }
+    }
+
+    pub fn footer_use(self) -> FooterUse {
+        match self {
+            Self { shows_keys: true, .. } => FooterUse::Refused,
+            Self { is_split: true, .. } => FooterUse::Dropped,
+            _ => FooterUse::Kept,
         }
     }
 }

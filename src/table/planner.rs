@@ -20,6 +20,7 @@ use crate::format::{Lines, Syntax, Words};
 use crate::input::Source;
 use crate::key::Encoder;
 use crate::memory::Budget;
+use crate::message::Level;
 use crate::record::{Doubts, Preamble};
 use crate::report::Report;
 
@@ -75,7 +76,8 @@ impl Planner {
     ) -> Result<(FilePlan, T)> {
         let keys = self.keys.clone();
         let sample = &Sample::take(source, &keys, &self.budget)?;
-        let detection = self.detect(sample).map_err(|error| error.located(sample))?;
+        let mut detection = self.detect(sample).map_err(|error| error.located(sample))?;
+        doubts::take_in_rule(sample, &mut detection.layout, &self.doubts)?;
         let origin = &sample.origin;
         let marks = detection.layout.syntax.marks();
         origin.encoding.check_marks(marks).map_err(|error| error.in_file(&origin.name))?;
@@ -149,8 +151,11 @@ impl Planner {
             self.first = Some((FirstFile::new(sample, layout), kept));
             return Ok(());
         };
-        if let Some(why) = kept.compare(&sample.bytes[..end]) {
-            self.doubts.raise(Doubt::DifferentPreambles, Some(&sample.locate(0)), why)?;
+        if let Some((start, why)) = kept.compare(sample, end, self.emit.payload != Payload::Values)
+        {
+            let level = if start.is_some() { Level::Error } else { Level::Note };
+            let location = sample.locate(start.unwrap_or(0));
+            self.doubts.raise_as(level, Doubt::DifferentPreambles, Some(&location), why)?;
         }
         if first.header.is_none() && !is_settled {
             first.adopt_syntax(layout);
@@ -184,10 +189,10 @@ impl Planner {
             encoding: sample.origin.encoding,
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),
-            widths: Widths::new(sample, &layout),
-            checks: RowChecks::new(sample, &layout),
+            widths: Widths::new(sample, &layout, &self.doubts),
+            checks: RowChecks::new(sample, &layout, &self.doubts),
             midnight: MidnightWatch::new(sample, &layout, &self.doubts),
-            last_rows: LastRows::new(sample, &layout, &self.doubts),
+            last_rows: LastRows::new(sample, &layout, self.emit.footer_use(), &self.doubts),
             footer_start: sample.settings.footer_start.clone(),
             emit: self.emit,
             mean_len: (sample.bytes.len() - layout.records_start)
@@ -249,6 +254,6 @@ impl Planner {
             }
         }
         let is_log = self.first.as_ref().is_some_and(|(first, _)| first.syntax.is_log());
-        self.checks.in_all_files(&self.keys, is_log, &self.seen, report)
+        self.checks.in_all_files(&self.keys, is_log, is_shard, &self.seen, report)
     }
 }

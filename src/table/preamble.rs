@@ -1,5 +1,7 @@
 //! The lines that stay on top: those of the first file, which later files' are compared with.
 
+use std::collections::HashSet;
+
 use crate::error::{Error, Result};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::memory::{Budget, Reservation};
@@ -36,18 +38,47 @@ impl KeptPreamble {
         Ok(Self { preamble, file: file.into(), prefix_len, _memory: memory })
     }
 
-    /// The note about a later file's lines if, line ends and blank lines aside, they are not ours.
-    pub fn compare(&self, lines: &[u8]) -> Option<Error> {
+    /// What to say of a later file's lines up to `end` if, line ends and blank lines aside, they are
+    /// not ours. If the job `writes` ours, it comes with the start of a definition that they lack.
+    pub fn compare(
+        &self,
+        sample: &Sample,
+        end: usize,
+        writes: bool,
+    ) -> Option<(Option<usize>, Error)> {
+        let lines = &sample.bytes[..end];
         let ours =
             self.preamble.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.preamble.bytes);
         if lines.is_empty() || filled_lines(lines, 0).eq(filled_lines(ours, self.prefix_len)) {
             return None;
         }
         let first = &self.file;
-        Some(Error::bad_input(format!(
+        let defined: HashSet<_> = filled_lines(ours, 0).filter_map(definition).collect();
+        let mut start = 0;
+        for line in sample.ends.lines(lines).filter(|_| writes) {
+            if definition(sample.ends.text(line)).is_some_and(|name| !defined.contains(name)) {
+                let cause =
+                    format!("{first} lacks this line, and only its header would be written");
+                let why = Error::bad_input(cause)
+                    .note("give the files one header that has all such lines");
+                return Some((Some(start), why));
+            }
+            start += line.len();
+        }
+        let cause = format!(
             "the lines above the records differ from those of {first}, which alone are kept"
-        )))
+        );
+        Some((None, Error::bad_input(cause)))
     }
+}
+
+/// What a line of a VCF or SAM header defines for the records, without its remarks.
+fn definition(line: &[u8]) -> Option<&[u8]> {
+    const STARTS: [&str; 6] = ["##contig=", "##INFO=", "##FORMAT=", "##FILTER=", "@SQ\t", "@RG\t"];
+    STARTS.iter().find(|start| line.starts_with(start.as_bytes()))?;
+    let remarks = memchr::memmem::find(line, b",Description=");
+    let remarks = remarks.or_else(|| memchr::memchr_iter(b'\t', line).nth(2));
+    Some(&line[..remarks.unwrap_or(line.len())])
 }
 
 /// The parts of `text` with `prefix` before each of its lines.

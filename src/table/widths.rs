@@ -3,13 +3,13 @@
 use std::ops::RangeInclusive;
 
 use super::detect::Layout;
-use super::doubts::RowKind;
+use super::doubts::{is_like_a_footer, line_pattern};
 use super::sample::{MAX_CELLS, Sample};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::csv::{Dialect, Row};
 use crate::input::LineEnds;
-use crate::record::{ChunkError, InvalidRecord, ScanOutput};
+use crate::record::{ChunkError, Doubts, InvalidRecord, ScanOutput, allowable};
 
 /// How many rows have to agree with the header, in a table too short for nine in ten to.
 const MIN_REGULAR_ROWS: usize = 3;
@@ -26,7 +26,7 @@ pub struct Widths {
 }
 
 impl Widths {
-    pub fn new(sample: &Sample, layout: &Layout) -> Self {
+    pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Self {
         let width = layout.width().filter(|&width| width < MAX_CELLS);
         let has_header = layout.header.is_some();
         let is_by_name = has_header && sample.keys.numbered().is_none();
@@ -35,7 +35,9 @@ impl Widths {
         Self {
             most: width.filter(|_| is_by_name).unwrap_or(usize::MAX),
             least: width.filter(|_| is_guessed_tsv).unwrap_or(0),
-            usual: width.filter(|&width| is_expected(sample, layout, width)),
+            usual: width.filter(|&width| {
+                !doubts.allows(Doubt::RaggedRow) && is_expected(sample, layout, width)
+            }),
             has_header,
             ends: sample.ends,
         }
@@ -53,16 +55,12 @@ impl Widths {
     }
 
     /// The widths at which a row that is not blank needs no call of [`Self::admit`].
-    pub fn undoubted(&self, output: &ScanOutput) -> RangeInclusive<usize> {
-        // One ragged row is enough, so the rest of its chunk need not leave the fast path.
-        match self.usual.filter(|_| !output.has_doubt(Doubt::RaggedRow)) {
-            Some(width) => width..=width,
-            None => self.least..=self.most,
-        }
+    pub fn usual(&self) -> RangeInclusive<usize> {
+        self.usual.map_or(self.least..=self.most, |width| width..=width)
     }
 
-    /// Drops a blank row, rejects one that is too wide, fails on one that is torn, and doubts one
-    /// that is ragged. Gives whether `row` is a record; `record` is the same row.
+    /// Drops a blank row, rejects one that is too wide or ragged, and fails on one that is torn.
+    /// Gives whether `row` is a record; `record` is the same row.
     #[inline(never)]
     pub fn admit(
         &self,
@@ -94,13 +92,14 @@ impl Widths {
             return Err(ChunkError::new(span, Error::bad_input(cause).note(remedy)));
         }
         if let Some(usual) = self.usual.filter(|&usual| usual != width) {
-            let why = || self.ragged(width, usual).notes(dialect.remedy_for(text));
-            output.doubt(Doubt::RaggedRow, span, why);
+            let why = || allowable(Doubt::RaggedRow, self.ragged(width, usual, dialect, text));
+            output.reject(record, why)?;
+            return Ok(false);
         }
         Ok(true)
     }
 
-    fn ragged(&self, width: usize, usual: usize) -> Error {
+    fn ragged(&self, width: usize, usual: usize, dialect: Dialect, row: &[u8]) -> Error {
         let others =
             if self.has_header { "the header and nearly all rows" } else { "nearly all rows" };
         let cells = match width {
@@ -113,9 +112,11 @@ impl Widths {
         } else {
             "a cell may hold a separator and lack its quotes"
         };
+        let pattern = line_pattern(self.ends.text(self.ends.first_line(row)));
         Error::bad_input(format!("this row has {cells}, where {others} have {usual}"))
             .note(reason)
-            .note("notes below a table stay there with --footer-start REGEX")
+            .notes(dialect.remedy_for(row))
+            .note(format!("if the table ends here, add --footer-start '{pattern}'"))
     }
 }
 
@@ -148,7 +149,5 @@ fn has_one_ragged_row(sample: &Sample, layout: &Layout, width: usize) -> bool {
         return false;
     }
     let Some(row) = layout.records(sample).find(|row| row.width() != width) else { return false };
-    // A total or a note is another doubt.
-    let kind = RowKind::of(sample.bytes, row.line(), row.cells(), true);
-    !matches!(kind, RowKind::Footer(_)) && (row.width() < width || row.filled_width() > width)
+    !is_like_a_footer(sample, &row) && (row.width() < width || row.filled_width() > width)
 }

@@ -76,9 +76,14 @@ impl<'a> Accounting<'a> {
     fn weigh(&self, sign: Sign, file: &FileInfo, chunk: &[u8], at: &Position) -> Result<()> {
         let file_number = file.origin.number;
         match sign {
-            Sign::Doubt(doubt, ChunkError { text, error }) => {
+            Sign::Doubt(level, doubt, ChunkError { text, error }) => {
                 if self.doubts.wants(doubt) {
-                    self.doubts.raise(doubt, Some(&file.locate(text, chunk, at)), error)?;
+                    self.doubts.raise_as(
+                        level,
+                        doubt,
+                        Some(&file.locate(text, chunk, at)),
+                        error,
+                    )?;
                 }
             }
             Sign::InTurn { start, weigh } => weigh(&|| file.locate(start..start, chunk, at))?,

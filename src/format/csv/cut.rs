@@ -35,6 +35,15 @@ pub fn last_end(bytes: &[u8], dialect: Dialect, ends: LineEnds) -> Option<usize>
     }
 }
 
+impl Dialect {
+    /// Whether the line at `start` is outside every quoted cell. `bytes` begin with a record.
+    pub fn starts_row(self, bytes: &[u8], start: usize, ends: LineEnds) -> bool {
+        // Only the byte after a CR shows that it is a whole line end.
+        let seen = start + usize::from(ends == LineEnds::Cr);
+        start == 0 || last_end(&bytes[..seen], self, ends).is_some_and(|end| end >= start)
+    }
+}
+
 struct Chunk<'a> {
     bytes: &'a [u8],
     dialect: Dialect,

@@ -79,6 +79,13 @@ impl Layout {
         Self { header, ..Self::new(sample, syntax, sources, records_start) }
     }
 
+    /// Moves the lines before `start` to those on top.
+    pub fn start_records_at(&mut self, sample: &Sample, start: usize) {
+        self.records_start = start;
+        self.profile = Profile::new(sample, &self.syntax, start, &self.sources);
+        self.first_rows.take();
+    }
+
     pub fn failing(self, start: usize, error: Error) -> Self {
         Self { error: Some(LayoutError { start, error }), ..self }
     }

@@ -10,6 +10,7 @@ use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
 use crate::input::LineEnds;
 use crate::key::{Encoder, idle_flags};
+use crate::message::Level;
 use crate::record::{Doubts, Location};
 use crate::report::Report;
 use crate::table::detect::Detection;
@@ -98,6 +99,7 @@ impl Checks {
         &mut self,
         keys: &Keys,
         is_log: bool,
+        is_shard: bool,
         seen: &SeenColumns,
         report: &Report,
     ) -> Result<()> {
@@ -109,7 +111,9 @@ impl Checks {
         for (key, (location, why)) in std::mem::take(&mut self.unmatched_tiers) {
             let is_unmatched = if key == 0 { is_all_rest } else { !seen.has_listed(key) };
             if is_unmatched {
-                self.doubts.raise(Doubt::UnmatchedTiers, Some(&location), why)?;
+                // Another shard may have such records.
+                let level = if is_shard { Level::Note } else { Level::Error };
+                self.doubts.raise_as(level, Doubt::UnmatchedTiers, Some(&location), why)?;
             }
         }
         if let count @ 2.. = seen.empty_keys.load(Relaxed) {

@@ -25,7 +25,7 @@ pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
     Some(Finding::new(chosen.records_start, cause, remedy))
 }
 
-/// The sample is a regular table under another quote or an escape, and has another order then.
+/// The sample is a regular table under another quote or an escape, which cuts it into other cells.
 pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let dialect = layout.syntax.dialect()?;
     if !sample.has(b'\'') && !sample.has(b'\\') {
@@ -36,10 +36,13 @@ pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let syntax = Syntax::Separated(suggestion.dialect);
     let rival = Layout::new(sample, syntax, layout.sources.clone(), layout.records_start);
     let has_header_width = layout.header.is_none() || rival.width() == layout.width();
-    if !rival.is_uniform() || !has_header_width || !orders_differently(sample, &rival, layout) {
+    let cells = |layout: &Layout| -> Vec<_> {
+        layout.records(sample).flat_map(|row| row.cell_spans().collect::<Vec<_>>()).collect()
+    };
+    if !rival.is_uniform() || !has_header_width || cells(&rival) == cells(layout) {
         return None;
     }
-    let cause = "this row seems to have other quotes or escapes, which would give another order";
+    let cause = "this row seems to have other quotes or escapes, which would give other cells";
     Some(Finding::new(start, cause, suggestion.remedy))
 }
 

@@ -2,17 +2,16 @@
 
 use super::finding::{Finding, header_lines_flag, line_pattern};
 use super::formats::is_punctuation;
+use crate::doubt::Doubt;
+use crate::error::{Error, Result};
 use crate::format::Syntax;
 use crate::format::csv::Dialect;
 use crate::format::text::are_alike;
 use crate::key::number::is_any_number;
+use crate::message::Level;
+use crate::record::Doubts;
 use crate::table::detect::{Header, Layout};
 use crate::table::sample::{Kind, Row, RowKinds, Sample};
-
-pub const REPEATED_HEADER: [&str; 2] = [
-    "this row repeats the header, and was sorted like the rest",
-    "pass the files separately rather than joined",
-];
 
 /// How many titles there may be in a file whose columns go by number.
 const MAX_TITLES: usize = 10;
@@ -22,16 +21,19 @@ pub fn rows_above(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let header = layout.header.as_ref().filter(|_| sample.keys.order.header_lines.is_none())?;
     let above = sample.rows(&layout.syntax, sample.start());
     let above = above.take_while(|row| row.span.start < header.span.start);
-    let is_record = |row: &Row| !row.is_comment() && is_like_a_record(sample, layout, header, row);
-    let ends: Vec<_> = above.filter(is_record).map(|row| row.span.end).collect();
-    // With no separator to go by, one line of a few words is a title, and so are any that a blank
-    // line sets apart.
-    let is_set_apart = *ends.last()? < header.span.start;
+    // A blank line sets apart all that stands above it.
+    let mut rows_above = 0;
+    let mut end = sample.start();
+    for row in above {
+        rows_above = if end < row.span.start { 0 } else { rows_above };
+        rows_above +=
+            usize::from(!row.is_comment() && is_like_a_record(sample, layout, header, &row));
+        end = row.span.end;
+    }
+    // With no separator to go by, one line of a few words is a title.
     let has_no_separator = layout.syntax.is_words() || header.names.filled_len() == 1;
-    if has_no_separator
-        && !header.names.iter().any(is_any_number)
-        && (ends.len() == 1 || is_set_apart)
-    {
+    let titles = usize::from(has_no_separator && !header.names.iter().any(is_any_number));
+    if end < header.span.start || rows_above <= titles {
         return None;
     }
     let cause =
@@ -92,6 +94,20 @@ pub fn commented_rows(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let cause = "the first lines were kept on top as comments, but they look like records";
     let remedy = format!("to sort them too, use {}", header_lines_flag(sample, 0));
     Some(Finding::new(0, cause, remedy))
+}
+
+/// Moves a line of dashes under the header from the records to the lines on top, with a warning.
+pub fn take_in_rule(sample: &Sample, layout: &mut Layout, doubts: &Doubts) -> Result<()> {
+    if layout.header.is_none() || sample.has_given_preamble() || doubts.allows(Doubt::ExtraHeader) {
+        return Ok(());
+    }
+    let rule = layout.records(sample).next().filter(|row| is_rule(row.line()));
+    let Some(rule) = rule.map(|row| row.span) else { return Ok(()) };
+    layout.start_records_at(sample, rule.end);
+    let why = Error::bad_input("this line of dashes is no record, and stays with the header").note(
+        format!("to keep it there without a word, use {}", header_lines_flag(sample, rule.end)),
+    );
+    doubts.raise_as(Level::Warning, Doubt::ExtraHeader, Some(&sample.locate(rule.start)), why)
 }
 
 /// The first record belongs on top: it is a title, a line of dashes, or words above numbers.
@@ -197,14 +213,19 @@ fn titles_above_table(sample: &Sample, layout: &Layout, syntax: &Syntax) -> Opti
     (is_table && stands_out && !is_punctuation(sample, &table)).then_some(first.span.start)
 }
 
-/// An early record is the header in other quotes or case, or that of a second table. The scan finds
-/// exact copies anywhere.
+/// An early record is the header in another case, or that of a second table. The scan drops exact
+/// copies anywhere.
 pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let header = layout.header.as_ref().filter(|header| header.names.len() > 1)?;
     let rows = layout.first_rows(sample);
     for (at, row) in rows.iter().enumerate() {
         if repeats(sample, layout, header, row) {
-            let [cause, remedy] = REPEATED_HEADER;
+            if Row::read(sample, &layout.syntax, row.span.start).names().are_exactly(&header.names)
+            {
+                continue;
+            }
+            let cause = "this row may be the header again, spelt in another way";
+            let remedy = "if files were joined, pass them separately";
             return Some(Finding::new(row.span.start, cause, remedy));
         }
         let is_below_a_table =
@@ -213,8 +234,7 @@ pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
             && !row.has_numbers()
             && row.only_heads(&rows[at + 1..])
         {
-            let cause =
-                "this row looks like the header of another table, and was sorted like the rest";
+            let cause = "this row looks like the header of another table";
             let pattern = line_pattern(sample.line_at(row.span.start));
             let remedy = format!("to leave that table as it is, add --footer-start '{pattern}'");
             return Some(Finding::new(row.span.start, cause, remedy));

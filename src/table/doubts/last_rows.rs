@@ -1,20 +1,20 @@
-//! The doubt that a table ends in a total, a line of dashes or a note.
+//! The rows at the end of a table that are no records: a total, a line of dashes or a note.
 
-use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
 
 use super::finding::{label_pattern, line_pattern};
 use super::header::is_rule;
+use super::sums::Sums;
+use crate::cpu::Cpu;
 use crate::doubt::Doubt;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::format::text::fold;
 use crate::format::{Cells, Next, Syntax, Wanted, words};
-use crate::input::LineEnds;
-use crate::parallel::lock;
-use crate::record::{Doubts, Location, ScanOutput};
+use crate::input::{FOOTER_REACH, LineEnds};
+use crate::message::Level;
+use crate::record::{Doubts, ScanOutput};
 use crate::table::detect::Layout;
-use crate::table::sample::{Kind, MAX_COLUMNS, MAX_RECORDS, Sample};
+use crate::table::sample::{Kind, MAX_COLUMNS, MAX_RECORDS, Row, Sample};
 
 /// What spreadsheets, `wc` and `du` call a total, in some widely used languages.
 #[rustfmt::skip]
@@ -27,29 +27,28 @@ const TOTALS: &[&str] = &[
 const STATISTICS: &[&str] =
     &["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count"];
 
-/// How far up from the last line a footer's start is looked for.
-const MAX_LINES: usize = 20;
 /// Only so much of each value is looked at.
 const MAX_VALUE_LEN: usize = 64;
 
-pub enum RowKind {
-    /// With a pattern that matches it and few other rows.
-    Footer(String),
-    /// It may stand below a total, but is no sign by itself.
+#[derive(Clone, Copy, PartialEq)]
+enum RowKind {
+    /// Its label stands in this column.
+    Total(usize),
+    /// A caption, a sentence or a line of dashes.
+    Note,
+    /// It may stand below a total, but starts no footer.
     Aside,
     Record,
 }
 
 impl RowKind {
-    /// Of `line`, which has `cells` in `bytes`. Only where a separator parts columns can a row of
-    /// one cell be a note.
-    pub fn of(bytes: &[u8], line: &[u8], cells: &(impl Cells + ?Sized), has_columns: bool) -> Self {
-        // Every sampled row comes here, and most are settled by their first few values.
-        let values = (0..cells.width().min(MAX_COLUMNS)).map(|column| {
-            let mut scratch = Vec::new();
-            let value = cells.value(bytes, column, &mut scratch).text.bytes();
-            value[..value.len().min(MAX_VALUE_LEN)].to_vec()
-        });
+    /// Of `line`, which has `values`. Only where a separator parts columns can a row of one cell be
+    /// a note.
+    fn of(
+        line: &[u8],
+        values: impl ExactSizeIterator<Item = Vec<u8>> + Clone,
+        has_columns: bool,
+    ) -> Self {
         let mut others = values.clone();
         let Some(first) = others.next() else { return Self::Record };
         let is_alone = has_columns && others.all(|value| value.is_empty());
@@ -58,16 +57,39 @@ impl RowKind {
         if (is_alone && is_note(&first, values.len()))
             || (is_rule(line) && line.windows(3).any(is_drawn))
         {
-            return Self::Footer(line_pattern(line));
+            return Self::Note;
         }
         match values.clone().enumerate().find(|(_, value)| is_label(value)) {
-            Some((column, label)) if is_total(&label, column, values) => {
-                Self::Footer(label_pattern(line, &label))
-            }
+            Some((column, label)) if is_total(&label, column, values) => Self::Total(column),
             Some((_, label)) if is_alone || is_one_of(STATISTICS, &label) => Self::Aside,
             _ => Self::Record,
         }
     }
+
+    fn of_row(sample: &Sample, row: &Row, has_columns: bool) -> Self {
+        Self::of(row.line(), values(sample.bytes, row.cells()), has_columns)
+    }
+
+    fn starts_footer(self) -> bool {
+        matches!(self, Self::Total(_) | Self::Note)
+    }
+}
+
+/// Whether `row` of a csv or tsv is labelled as a total, or is a note.
+pub fn is_like_a_footer(sample: &Sample, row: &Row) -> bool {
+    RowKind::of_row(sample, row, true).starts_footer()
+}
+
+/// They are read on demand, since most rows are told by their first few.
+fn values(
+    bytes: &[u8],
+    cells: &(impl Cells + ?Sized),
+) -> impl ExactSizeIterator<Item = Vec<u8>> + Clone {
+    (0..cells.width().min(MAX_COLUMNS)).map(|column| {
+        let mut scratch = Vec::new();
+        let value = cells.value(bytes, column, &mut scratch).text.bytes();
+        value[..value.len().min(MAX_VALUE_LEN)].to_vec()
+    })
 }
 
 /// Whether `text`, alone in a row of `width` cells, is a note. Padded with empty cells, a few words
@@ -116,135 +138,179 @@ fn is_one_of(words: &[&str], value: &[u8]) -> bool {
     words.iter().any(|word| folded == word.as_bytes())
 }
 
-/// The lines since a file's last ordinary record. Those that look like a footer have a pattern.
-type Tail = VecDeque<Option<(Location, String)>>;
+/// One of the last lines of a file.
+struct LastRow {
+    start: usize,
+    kind: RowKind,
+    values: Vec<Vec<u8>>,
+}
 
-/// Watches the end of one table, wherever its chunks end.
+/// What a job does with a table's footer.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum FooterUse {
+    /// It is written last, or the job writes no records.
+    #[default]
+    Kept,
+    /// It is left out, which takes `--footer-start`.
+    Dropped,
+    Refused,
+}
+
+/// Finds the footer of a table for which no `--footer-start` is given.
 pub struct LastRows {
+    syntax: Syntax,
     ends: LineEnds,
     has_columns: bool,
     /// Whether a last line of words that starts like `Source: us` would be a note.
-    doubts_caption: bool,
-    tail: Arc<Mutex<Tail>>,
-    doubts: Doubts,
+    takes_caption: bool,
+    sums: Sums,
+    footer_use: FooterUse,
+    /// Whether a row that may be a total or a record stops the job. If not, it is a record.
+    stops: bool,
 }
 
 impl LastRows {
-    /// `None` if there is nothing to doubt.
-    pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Option<Self> {
+    /// `None` if the file can have no such footer.
+    pub fn new(
+        sample: &Sample,
+        layout: &Layout,
+        footer_use: FooterUse,
+        doubts: &Doubts,
+    ) -> Option<Self> {
         let is_separated = layout.separator().is_some();
         let is_table = layout.header.is_some()
             || layout.is_regular()
             || (is_separated && layout.is_mostly_regular());
         let is_open =
             layout.syntax.format().has_columns() && sample.settings.footer_start.is_none();
-        if !is_table || !is_open {
+        if !is_table || !is_open || doubts.allows(Doubt::TotalRow) {
             return None;
         }
-        let has_columns = is_separated && layout.width() > Some(1);
         let rows: Vec<_> = layout.records(sample).take(MAX_RECORDS).collect();
-        // A log's lines may start so too.
+        // A log's lines may start with a caption too.
         let is_numbered = layout.first_rows(sample).first()?.kinds.first() == Some(&Kind::Number);
-        let doubts_caption = layout.syntax.is_words()
-            && (layout.header.is_some() || is_numbered)
-            && !rows.iter().rev().skip(1).any(|row| has_caption(row.line()));
-        let rows = rows.iter().filter(|row| !(doubts_caption && has_caption(row.line())));
-        let kinds: Vec<_> = rows
-            .map(|row| RowKind::of(sample.bytes, row.line(), row.cells(), has_columns))
-            .collect();
+        let mut this = Self {
+            syntax: layout.syntax.clone(),
+            ends: sample.ends,
+            has_columns: is_separated && layout.width() > Some(1),
+            takes_caption: layout.syntax.is_words()
+                && (layout.header.is_some() || is_numbered)
+                && !rows.iter().rev().skip(1).any(|row| has_caption(row.line())),
+            sums: Sums::default(),
+            footer_use,
+            stops: doubts.wants(Doubt::TotalRow),
+        };
+        let mut end = sample.bytes.len();
+        if sample.is_complete {
+            let records = &sample.bytes[layout.records_start..];
+            end = layout.records_start + this.candidates(records)?[0].start;
+        }
         // Where such a row stands among the records, as in a census, the last is a record too.
-        let last_record = kinds.iter().rposition(|kind| matches!(kind, RowKind::Record))?;
-        if kinds[..last_record].iter().any(|kind| matches!(kind, RowKind::Footer(_))) {
+        let rows = rows.iter().filter(|row| !(this.takes_caption && has_caption(row.line())));
+        let kinds: Vec<_> =
+            rows.map(|row| RowKind::of_row(sample, row, this.has_columns)).collect();
+        let last_record = kinds.iter().rposition(|&kind| kind == RowKind::Record)?;
+        if kinds[..last_record].iter().any(|kind| kind.starts_footer()) {
             return None;
         }
-        Some(Self {
-            ends: sample.ends,
-            has_columns,
-            doubts_caption,
-            tail: Arc::default(),
-            doubts: doubts.clone(),
-        })
+        this.sums = Sums::new(sample, layout, end);
+        Some(this)
     }
 
-    /// What to do about an invalid record, if it looks like a total or a note.
-    pub fn remedy(&self, bytes: &[u8], line: &[u8], cells: &impl Cells) -> Option<String> {
-        let kind = RowKind::of(bytes, line, cells, self.has_columns);
-        let RowKind::Footer(pattern) = kind else { return None };
-        Some(format!("if this is a total or a note, keep it last with --footer-start '{pattern}'"))
+    /// Where the footer starts in `records`, which end the file.
+    pub fn start(&self, records: &[u8]) -> Option<usize> {
+        let rows = self.candidates(records)?;
+        let is_footer = match &rows[..] {
+            [first, ..] if first.kind.starts_footer() => self.stops || !self.is_doubtful(first),
+            [last, above] => self.sums.are_in(&last.values, &above.values),
+            _ => false,
+        };
+        is_footer.then_some(rows[0].start)
     }
 
-    /// Takes in the lines after the last ordinary record of `chunk`, which has been scanned. No
-    /// record from `chosen_end` on is in the output.
-    pub fn follow(
-        &self,
-        chunk: &[u8],
-        syntax: &Syntax,
-        wanted: Wanted,
-        starts_record: impl Fn(usize) -> bool,
-        chosen_end: usize,
-        output: &mut ScanOutput,
-    ) {
-        let mut reader = syntax.boxed_reader(Wanted { cells: MAX_COLUMNS, ..wanted });
-        let rejects = output.rejects.as_deref().unwrap_or_default();
-        let mut last_lines = Vec::new();
-        let mut end = chunk.len();
-        while last_lines.len() < MAX_LINES
-            && let Some(span) = self.last_line(&chunk[..end], syntax)
+    /// Warns of the `footer` that [`Self::start`] has found, or stops the job.
+    pub fn report(&self, footer: &[u8], output: &mut ScanOutput) {
+        let Some(row) = self.read(footer, 0..self.ends.first_line(footer).len()) else { return };
+        let line = self.ends.text(self.ends.first_line(footer));
+        let pattern = match row.kind {
+            RowKind::Total(column) => label_pattern(line, &row.values[column]),
+            _ => line_pattern(line),
+        };
+        let (level, cause) = match self.footer_use {
+            _ if self.is_doubtful(&row) => {
+                (Level::Error, "is labelled as a total, but other rows have larger numbers")
+            }
+            FooterUse::Kept => (Level::Warning, "is a total or a note, and so no record"),
+            FooterUse::Dropped | FooterUse::Refused => {
+                (Level::Error, "is a total or a note, for which this output has no place")
+            }
+        };
+        let remedy = match self.footer_use {
+            FooterUse::Kept => {
+                format!("to keep it last without a word, add --footer-start '{pattern}'")
+            }
+            FooterUse::Dropped => format!("to leave it out, add --footer-start '{pattern}'"),
+            FooterUse::Refused => "cut it off first".into(),
+        };
+        let why = || Error::bad_input(format!("this row {cause}")).note(remedy);
+        output.doubt_as(level, Doubt::TotalRow, 0..0, why);
+    }
+
+    /// A firm called Total may stand last.
+    fn is_doubtful(&self, row: &LastRow) -> bool {
+        matches!(row.kind, RowKind::Total(_)) && self.sums.exceed(&row.values)
+    }
+
+    /// The topmost total or note below the last ordinary record. With none, the last row if it has
+    /// an empty cell, and then the row above it.
+    fn candidates(&self, records: &[u8]) -> Option<Vec<LastRow>> {
+        let mut rows = Vec::new();
+        let mut end = records.len();
+        while let Some(span) = self.last_line(&records[..end])
+            && records.len() - span.start <= FOOTER_REACH
+            && self.is_outside_quotes(records, span.start)
+            && let Some(row) = self.read(records, span)
         {
-            let line = self.ends.text(&chunk[span.clone()]);
-            let kind = match reader.read(&chunk[..span.end], span.start) {
-                Ok(Next::Record { .. }) if self.doubts_caption && has_caption(line) => {
-                    RowKind::Footer(line_pattern(line))
-                }
-                Ok(Next::Record { .. }) => RowKind::of(chunk, line, &*reader, self.has_columns),
-                _ => RowKind::Record,
-            };
-            end = span.start;
-            if matches!(kind, RowKind::Record) || !starts_record(end) {
-                last_lines.push((end, RowKind::Record));
+            end = row.start;
+            rows.push(row);
+            if rows.len() > 1 && rows.iter().any(|row| row.kind == RowKind::Record) {
                 break;
             }
-            let is_rejected = self.ends.lines(rejects).any(|other| self.ends.text(other) == line);
-            let is_aside = is_rejected || end >= chosen_end;
-            last_lines.push((end, if is_aside { RowKind::Aside } else { kind }));
         }
-        for (start, kind) in last_lines.into_iter().rev() {
-            let tail = self.tail.clone();
-            output.in_turn(start, move |locate| {
-                let mut tail = lock(&tail);
-                match kind {
-                    RowKind::Footer(pattern) => tail.push_back(Some((locate(), pattern))),
-                    RowKind::Aside => tail.push_back(None),
-                    RowKind::Record => tail.clear(),
-                }
-                if tail.len() > MAX_LINES {
-                    tail.pop_front();
-                }
-                Ok(())
-            });
+        let below_records = rows.iter().take_while(|row| row.kind != RowKind::Record).count();
+        if let Some(top) = rows[..below_records].iter().rposition(|row| row.kind.starts_footer()) {
+            return Some(vec![rows.swap_remove(top)]);
         }
+        rows.truncate(2);
+        rows.first()?.values.iter().any(Vec::is_empty).then_some(rows)
     }
 
-    /// Called after the file's last chunk. The remedy names the topmost line, since it also ends
-    /// this doubt.
-    pub fn close(&self) -> Result<()> {
-        let tail = lock(&self.tail);
-        let Some((location, pattern)) = tail.iter().flatten().next() else { return Ok(()) };
-        let cause = if tail.iter().skip_while(|line| line.is_none()).count() == 1 {
-            "the last record looks like a total or a note, and was sorted like the rest"
-        } else {
-            "the records from here on look like totals or notes, and were sorted like the rest"
+    fn read(&self, bytes: &[u8], span: Range<usize>) -> Option<LastRow> {
+        let wanted = Wanted { ends: self.ends, columns: &[], cells: MAX_COLUMNS, cpu: Cpu::PLAIN };
+        let mut reader = self.syntax.boxed_reader(wanted);
+        let Ok(Next::Record { .. }) = reader.read(&bytes[..span.end], span.start) else {
+            return None;
         };
-        let remedy = format!("to keep it last, add --footer-start '{pattern}'");
-        self.doubts.raise(Doubt::TotalRow, Some(location), Error::bad_input(cause).note(remedy))
+        let line = self.ends.text(&bytes[span.clone()]);
+        let values = values(bytes, &*reader);
+        let kind = if self.takes_caption && has_caption(line) {
+            RowKind::Note
+        } else {
+            RowKind::of(line, values.clone(), self.has_columns)
+        };
+        Some(LastRow { start: span.start, kind, values: values.collect() })
+    }
+
+    fn is_outside_quotes(&self, records: &[u8], start: usize) -> bool {
+        self.syntax.dialect().is_none_or(|dialect| dialect.starts_row(records, start, self.ends))
     }
 
     /// The last line that is not blank, with its line end.
-    fn last_line(&self, bytes: &[u8], syntax: &Syntax) -> Option<Range<usize>> {
+    fn last_line(&self, bytes: &[u8]) -> Option<Range<usize>> {
         let is_blank = |byte: u8| {
             byte.is_ascii_whitespace()
                 || byte == 0
-                || syntax.dialect().is_some_and(|dialect| dialect.is_blank(byte))
+                || self.syntax.dialect().is_some_and(|dialect| dialect.is_blank(byte))
         };
         let last = bytes.iter().rposition(|&byte| !is_blank(byte))?;
         let end_above = bytes[..last].iter().rposition(|&byte| self.ends.is_end(byte));

@@ -12,13 +12,16 @@ mod header;
 mod last_rows;
 mod midnight;
 mod rows;
+mod sums;
 mod text_keys;
 mod tiers;
 mod times;
 mod words;
 
 pub use checks::{Checks, check_flags};
-pub use last_rows::{LastRows, RowKind};
+pub use finding::line_pattern;
+pub use header::take_in_rule;
+pub use last_rows::{FooterUse, LastRows, is_like_a_footer};
 pub use midnight::MidnightWatch;
 pub use rows::RowChecks;
 pub use tiers::level_remedy;

@@ -5,9 +5,9 @@ use crate::error::quoted;
 use crate::format::log::{self, Levels, is_level_name};
 use crate::format::text::fold;
 use crate::key::Tiers;
+use crate::key::number::is_any_number;
 use crate::table::detect::Layout;
-use crate::table::sample::{MAX_COLUMNS, Sample};
-use crate::table::source::KeySource;
+use crate::table::sample::{Kind, Sample};
 
 /// Shorter words are often one edit apart.
 const MIN_MISSPELT_LEN: usize = 5;
@@ -48,17 +48,28 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<F
             ));
         }
     }
-    let levels = values.iter().filter(|(_, value)| is_level_name(&unwrapped(value))).count();
-    if 2 * levels > values.len() {
-        return None;
+    let (tier, kind) = impossible_tier(sample, tiers, &values)?;
+    let sign = format!("{} cannot be one of this column's {kind}", quoted(tier));
+    Some(finding(values.first()?.0, sign, "list each value as the file has it".into()))
+}
+
+/// A listed value that is no number among numbers, or no level among levels; and which they are.
+fn impossible_tier<'t>(
+    sample: &Sample,
+    tiers: &'t Tiers,
+    values: &[(usize, Vec<u8>)],
+) -> Option<(&'t [u8], &'static str)> {
+    let is_filled = |value: &&[u8]| !matches!(Kind::of(sample, value), Kind::Empty | Kind::Missing);
+    let values: Vec<_> = values.iter().map(|(_, value)| &value[..]).filter(is_filled).collect();
+    let all_are =
+        |test: fn(&[u8]) -> bool| !values.is_empty() && values.iter().all(|value| test(value));
+    // Levels may be written as numbers.
+    let mut listed = tiers.values().filter(is_filled).filter(|tier| !is_level_name(tier));
+    if all_are(is_any_number) {
+        Some((listed.find(|tier| !is_any_number(tier))?, "numbers"))
+    } else {
+        Some((listed.next().filter(|_| all_are(is_level_name))?, "levels"))
     }
-    let column = likelier_column(sample, layout, tiers, source)?;
-    let sign = format!("column {} looks like the one that was meant", column + 1);
-    let name = match &layout.header {
-        Some(header) => quoted(header.names.get(column)),
-        None => (column + 1).to_string(),
-    };
-    Some(finding(values.first()?.0, sign, format!("if so, give the column {name}")))
 }
 
 fn is_wrapped_tier(value: &[u8], tiers: &Tiers) -> bool {
@@ -104,30 +115,6 @@ fn misspelt_tier<'t>(value: &[u8], tiers: &'t Tiers) -> Option<&'t [u8]> {
     };
     let is_about_as_long = |tier: &&[u8]| tier.len().abs_diff(value.len()) < 4;
     tiers.values().take(MAX_TIERS).filter(is_about_as_long).find(is_one_edit_away)
-}
-
-/// Another column that is mostly tiers, or mostly levels where the tiers are levels too.
-fn likelier_column(
-    sample: &Sample,
-    layout: &Layout,
-    tiers: &Tiers,
-    own: KeySource,
-) -> Option<usize> {
-    if !layout.syntax.format().has_columns() {
-        return None;
-    }
-    let are_levels = tiers.values().take(MAX_TIERS).any(is_level_name);
-    let mut counts = [0; MAX_COLUMNS];
-    let mut records = 0;
-    for row in layout.records(sample).take(MAX_RECORDS) {
-        for (column, count) in counts.iter_mut().enumerate().take(row.width()) {
-            let value = unwrapped(&row.start_of_value(KeySource::Cell(column)));
-            let is_tier = !value.is_empty() && tiers.find_listed(&value).is_ok();
-            *count += usize::from(is_tier || (are_levels && is_level_name(&value)));
-        }
-        records += 1;
-    }
-    (0..MAX_COLUMNS).find(|&column| Some(column) != own.column() && 2 * counts[column] > records)
 }
 
 const LEVEL_REMEDY: &str = "to match levels by meaning, such as 50 to error or warning to warn, \

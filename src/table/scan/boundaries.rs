@@ -2,19 +2,7 @@
 
 use super::banner;
 use super::scanner::TableScanner;
-use crate::input::{Boundaries, LineEnds};
-
-impl TableScanner {
-    /// Whether a line that begins at `start` is outside every quoted cell.
-    pub(super) fn is_outside_quotes(&self, bytes: &[u8], start: usize) -> bool {
-        if start == 0 || self.plan.syntax.dialect().is_none() {
-            return true;
-        }
-        // Only the byte after a CR shows that it is a whole line end.
-        let seen = start + usize::from(self.plan.ends == LineEnds::Cr);
-        self.last_end(&bytes[..seen]).is_some_and(|end| end >= start)
-    }
-}
+use crate::input::Boundaries;
 
 impl Boundaries for TableScanner {
     fn last_end(&self, bytes: &[u8]) -> Option<usize> {
@@ -30,12 +18,27 @@ impl Boundaries for TableScanner {
         self.plan.syntax.starts_record(line)
     }
 
+    fn judges_last_rows(&self) -> bool {
+        self.plan.last_rows.is_some()
+    }
+
+    fn last_rows_len(&self, bytes: &[u8]) -> usize {
+        let start = self.plan.last_rows.as_ref().and_then(|last_rows| last_rows.start(bytes));
+        start.map_or(0, |start| bytes.len() - start)
+    }
+
     fn footer_start(&self, bytes: &[u8]) -> Option<usize> {
         let pattern = self.plan.footer_start.as_ref()?;
         let ends = self.plan.ends;
         let mut start = 0;
         for line in ends.lines(bytes) {
-            if pattern.is_match(ends.text(line)) && self.is_outside_quotes(bytes, start) {
+            if pattern.is_match(ends.text(line))
+                && self
+                    .plan
+                    .syntax
+                    .dialect()
+                    .is_none_or(|dialect| dialect.starts_row(bytes, start, ends))
+            {
                 return Some(start);
             }
             start += line.len();

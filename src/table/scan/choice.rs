@@ -13,8 +13,6 @@ pub struct Chooser<'a> {
     plan: &'a FilePlan,
     /// Those of the last time that was found comparable with the window.
     comparable: Option<TimeFacts>,
-    /// Where the last chosen record ends.
-    pub chosen_end: usize,
 }
 
 pub enum Refusal {
@@ -26,11 +24,7 @@ pub enum Refusal {
 impl<'a> Chooser<'a> {
     /// `None` if all records are wanted.
     pub fn new(plan: &'a FilePlan) -> Option<Self> {
-        (plan.keys.len() > plan.keys.ordering).then_some(Self {
-            plan,
-            comparable: None,
-            chosen_end: 0,
-        })
+        (plan.keys.len() > plan.keys.ordering).then_some(Self { plan, comparable: None })
     }
 
     #[inline(always)]

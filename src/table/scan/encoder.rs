@@ -46,7 +46,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         Self {
             plan,
             chunk,
-            usual_widths: plan.widths.undoubted(output),
+            usual_widths: plan.widths.usual(),
             payloads: if plain {
                 Payloads::default()
             } else {
@@ -64,6 +64,10 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
     /// Whether the record at `span` is to be taken. If not, it has been counted or rejected.
     #[inline(always)]
     pub fn chooses(&mut self, span: Range<usize>, cells: &impl Cells) -> Result<bool, ChunkError> {
+        if self.plan.checks.is_header(&self.chunk[span.clone()]) {
+            self.plan.checks.drop_header(self.chunk, span, self.output);
+            return Ok(false);
+        }
         if self.chooser.is_none() { Ok(true) } else { self.ask_chooser(span, cells) }
     }
 
@@ -77,10 +81,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
             self.has_unseen_columns = plan.seen.note(&record, &plan.sources);
         }
         match chooser.chooses(&record, keys, &mut output.signs) {
-            Ok(true) => {
-                chooser.chosen_end = span.end;
-                return Ok(true);
-            }
+            Ok(true) => return Ok(true),
             Ok(false) => {
                 output.counts.records += 1;
                 output.counts.left_out += 1;
@@ -242,8 +243,7 @@ fn reject(
 #[cold]
 fn explain(plan: &FilePlan, record: &Record<impl Cells>, invalid: InvalidKey) -> Error {
     if let Some(consumer) = &plan.consumer {
-        let error = with_values(&**consumer, record, |values| consumer.explain(values));
-        return plan.checks.explain(record.text(), error);
+        return with_values(&**consumer, record, |values| consumer.explain(values));
     }
     let column = &plan.keys.columns[invalid.key];
     let source = plan.sources[invalid.key];
@@ -254,14 +254,7 @@ fn explain(plan: &FilePlan, record: &Record<impl Cells>, invalid: InvalidKey) ->
     let value = record.value(source, &mut scratch).text.bytes();
     let error = plan.encoders[invalid.key].explain(invalid.error, value, &place);
 
-    if plan.checks.is_header(record.text()) {
-        return plan.checks.explain(record.text(), error);
-    }
     let line = plan.ends.text(record.text());
-    let last_rows = plan.last_rows.as_ref();
-    if let Some(remedy) = last_rows.and_then(|rows| rows.remedy(record.bytes, line, record.cells)) {
-        return error.note(remedy);
-    }
     let names = plan.syntax.cell_names(line);
     if is_missing && !names.is_empty() {
         let mut note = format!("this record has {}", listed(names.iter(), names.len(), 40));

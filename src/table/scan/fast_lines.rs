@@ -46,7 +46,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
             }
             for &line_feed in line_feeds.find(body, number * LineFeeds::BLOCK, vectors) {
                 let line = Span::new(chunk, start..line_feed as usize + 1);
-                if line.len() > longest_unmeasured || plan.checks.may_doubt(line.bytes(), 1) {
+                if line.len() > longest_unmeasured || plan.checks.is_header(line.bytes()) {
                     return start;
                 }
                 prefetch(chunk, start + LineFeeds::BLOCK);

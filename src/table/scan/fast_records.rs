@@ -19,7 +19,7 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
     if is_unusual
         || encoder.has_unseen_columns
         || !plan.has_one_prefix(record.bytes())
-        || plan.checks.may_doubt(record.bytes(), cells.width())
+        || plan.checks.may_doubt(cells.width())
     {
         return None;
     }

@@ -11,7 +11,6 @@ use crate::error::{Error, Result};
 use crate::format::{Format, Wanted, with_format};
 use crate::input::line_of_utf_16;
 use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window};
-use crate::table::doubts::LastRows;
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
 
@@ -99,7 +98,6 @@ impl Scanner for TableScanner {
                 })
             }
         };
-        let chosen_end = encoder.chooser.map_or(chunk.len(), |chooser| chooser.chosen_end);
         if let Target::Items(list) = &output.target
             && plan.emit.drops_repeats
         {
@@ -117,23 +115,14 @@ impl Scanner for TableScanner {
             }
             return Err(ChunkError { text, error });
         }
-        self.check_for_utf_16(chunk)?;
-        let is_outside_quotes = |start| self.is_outside_quotes(chunk, start);
-        if let Some(last_rows) = &plan.last_rows {
-            last_rows.follow(
-                chunk,
-                &plan.syntax,
-                self.wanted(),
-                is_outside_quotes,
-                chosen_end,
-                output,
-            );
-        }
-        Ok(())
+        self.check_for_utf_16(chunk)
     }
 
     fn scan_footer(&self, part: &[u8], output: &mut ScanOutput) {
-        self.plan.checks.check_footer(part, output);
+        match &self.plan.last_rows {
+            Some(last_rows) => last_rows.report(part, output),
+            None => self.plan.checks.check_footer(part, output),
+        }
     }
 
     fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
@@ -142,10 +131,6 @@ impl Scanner for TableScanner {
             Some(dialect) => dialect.explain_length(bytes, self.plan.ends, error),
             None => ChunkError::new(0..0, error),
         }
-    }
-
-    fn close(&self, _records: u64) -> Result<()> {
-        self.plan.last_rows.as_ref().map_or(Ok(()), LastRows::close)
     }
 }
 

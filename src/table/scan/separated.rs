@@ -131,9 +131,9 @@ impl RowScan<'_, '_, '_> {
         let record = row.start..row.end;
         let missing_end = plan.missing_end(&chunk[record.clone()]);
         let record = InvalidRecord { chunk, record, missing_end };
-        let is_record = plan.widths.admit(row, self.dialect, record, self.encoder.output)?;
-        self.encoder.usual_widths = plan.widths.undoubted(self.encoder.output);
-        Ok(is_record)
+        // A header that comes again may have any width, and is dropped in the next step.
+        Ok(plan.checks.is_header(&chunk[row.start..row.end])
+            || plan.widths.admit(row, self.dialect, record, self.encoder.output)?)
     }
 
     /// Takes the directive at `start`, and gives its end.
