@@ -24,8 +24,6 @@ pub enum Doubt {
     ShiftedWords,
     /// The last records look like a total, an average or a note.
     TotalRow,
-    /// Whole lines are being sorted, but quoted cells span lines.
-    MultilineCells,
     /// The input has NUL bytes and no line end, or the output would mix CR-only and LF lines.
     LineEnds,
     /// No record is in a listed tier, though some nearly are.
@@ -59,8 +57,6 @@ pub enum Doubt {
     Rejects,
     /// A note: a text key has numbers, which text puts in another order.
     NumbersAsText,
-    /// A note: whole lines are being sorted, and the first looks like a table's header.
-    HeaderAsRecord,
     /// Records whose keys are all empty were dropped as duplicates.
     EmptyKeys,
     /// An input folder has subfolders named `NAME=value`, whose values no record has.

@@ -131,7 +131,6 @@ named!(Doubt, "kind of message", {
     RaggedRow => "ragged-row",
     ShiftedWords => "shifted-words",
     TotalRow => "total-row",
-    MultilineCells => "multiline-cells",
     LineEnds => "line-ends",
     UnmatchedTiers => "unmatched-tiers",
     UnlistedLevel => "unlisted-level",
@@ -148,7 +147,6 @@ named!(Doubt, "kind of message", {
     DifferentPreambles => "different-preambles",
     Rejects => "rejects",
     NumbersAsText => "numbers-as-text",
-    HeaderAsRecord => "header-as-record",
     EmptyKeys => "empty-keys",
     FolderValues => "folder-values",
 });

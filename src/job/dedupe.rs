@@ -6,7 +6,7 @@ use crate::engine::{self, Keep};
 use crate::error::Result;
 use crate::output::Output;
 use crate::report::Report;
-use crate::table::{Emit, Order};
+use crate::table::{Emit, Order, Purpose};
 
 impl Job<'_, '_> {
     pub fn dedupe(mut self, order: &Order, keep: Keep, output: Output) -> Result<Report> {
@@ -17,7 +17,9 @@ impl Job<'_, '_> {
         }
         // Equal dates are equal as text too.
         self.doubts.allow(Doubt::DatesAsText);
-        let emit = Emit { drops_repeats: keep != Keep::Duplicates, ..Emit::default() };
+        let keeps_first_line = self.inputs.len() == 1 && keep == Keep::First && !order.chooses();
+        let purpose = if keeps_first_line { Purpose::KeepFirst } else { Purpose::Arrange };
+        let emit = Emit { purpose, drops_repeats: keep != Keep::Duplicates, ..Emit::default() };
         let table = self.any_table(order, emit)?;
         self.write(table, output, &|engine, feed, records| {
             engine::dedupe(engine, feed, records, keep)

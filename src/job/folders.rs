@@ -12,6 +12,7 @@ use crate::error::{Error, Result, path_name};
 use crate::input::{Input, Opener, Source};
 use crate::key::write_natural;
 use crate::memory::{Budget, Buffer, KIB, Reservation};
+use crate::message::Level;
 use crate::monitor::Monitor;
 use crate::os::{self, is_same_file};
 use crate::output::Output;
@@ -34,6 +35,8 @@ pub struct FoundFiles {
     places: Vec<Range<usize>>,
     memory: Reservation,
     bytes: usize,
+    /// The first subfolder that is named like `NAME=value`.
+    with_values: Option<PathBuf>,
     /// Whether NUL parts their records or cells.
     pub may_have_nul: bool,
 }
@@ -41,14 +44,13 @@ pub struct FoundFiles {
 impl FoundFiles {
     pub fn new(budget: &Budget) -> Self {
         let memory = budget.reserve("the names of this many files");
-        Self { places: Vec::new(), memory, bytes: 0, may_have_nul: false }
+        Self { places: Vec::new(), memory, bytes: 0, with_values: None, may_have_nul: false }
     }
 
     /// Gives `inputs` with each folder's files in its place.
     pub fn expand<'a>(
         &mut self,
         inputs: impl IntoIterator<Item = Input<'a>>,
-        doubts: &Doubts,
         monitor: &Monitor,
     ) -> Result<Vec<Input<'a>>> {
         let mut expanded = Vec::new();
@@ -58,10 +60,20 @@ impl FoundFiles {
                 continue;
             };
             let start = expanded.len();
-            expanded.extend(self.walk(folder, doubts, monitor)?.into_iter().map(Input::path));
+            expanded.extend(self.walk(folder, monitor)?.into_iter().map(Input::path));
             self.places.push(start..expanded.len());
         }
         Ok(expanded)
+    }
+
+    /// Records that differ only in their folders' values would pass for repeats.
+    pub fn check_values(&self, drops_repeats: bool, doubts: &Doubts) -> Result<()> {
+        let Some(subfolder) = &self.with_values else { return Ok(()) };
+        let cause = "the values in the names of folders such as this are not in the records";
+        let why = Error::bad_input(cause).in_file(&path_name(subfolder));
+        let why = why.note("to tell the records apart by them, give each subfolder by itself");
+        let level = if drops_repeats { Level::Error } else { Level::Note };
+        doubts.raise_as(level, Doubt::FolderValues, None, why)
     }
 
     /// The result of an earlier run would come in again, and double every record.
@@ -108,7 +120,7 @@ impl FoundFiles {
         self.places.iter().flat_map(|place| &inputs[place.clone()])
     }
 
-    fn walk(&mut self, folder: &Path, doubts: &Doubts, monitor: &Monitor) -> Result<Vec<PathBuf>> {
+    fn walk(&mut self, folder: &Path, monitor: &Monitor) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
         let mut with_values = None;
         let walk = WalkDir::new(folder).min_depth(1).into_iter();
@@ -134,12 +146,7 @@ impl FoundFiles {
                 with_values = with_values.into_iter().chain([entry.into_path()]).min();
             }
         }
-        if let Some(subfolder) = with_values {
-            let cause = "the values in the names of folders such as this are not in the records";
-            let why = Error::bad_input(cause).in_file(&path_name(&subfolder));
-            let why = why.note("to tell the records apart by them, give each subfolder by itself");
-            doubts.raise(Doubt::FolderValues, None, why)?;
-        }
+        self.with_values = self.with_values.take().or(with_values);
         Ok(without_second_names(in_order(files)))
     }
 }

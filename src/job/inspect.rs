@@ -13,7 +13,7 @@ use crate::options::Options;
 use crate::output::Output;
 use crate::record::{Doubts, Task};
 use crate::report::Report;
-use crate::table::{self, Description, Emit, Order, Table};
+use crate::table::{Description, Emit, Order, Table};
 
 const LABEL_WIDTH: usize = 10;
 
@@ -58,15 +58,10 @@ impl Job<'_, '_> {
 
     fn show_by_shape(&self, order: &Order, source: &mut Source, text: &mut String) -> Result<()> {
         let opener = self.tier_file_opener();
-        let order = table::by_shape(order, source, &opener)?;
-        let table = Table::new(
-            &order,
-            Emit::default(),
-            &opener,
-            &no_doubts(),
-            self.options.hooks.cpu,
-            false,
-        )?;
+        let mut order = Order { keys: Vec::new(), extracts: Vec::new(), ..order.clone() };
+        order.values.locale = None;
+        let cpu = self.options.hooks.cpu;
+        let table = Table::new(&order, Emit::default(), &opener, &self.muted(), cpu, false)?;
         self.show(&table, source, false, text)
     }
 
@@ -77,7 +72,7 @@ impl Job<'_, '_> {
         has_keys: bool,
         text: &mut String,
     ) -> Result<()> {
-        let description = table.anew(&self.opener, &no_doubts()).describe(source, has_keys)?;
+        let description = table.anew(&self.opener, &self.muted()).describe(source, has_keys)?;
         let mut lines = description.lines.clone();
         match self.try_sample(table, source, &description) {
             Ok(report) => {
@@ -86,7 +81,7 @@ impl Job<'_, '_> {
                 let text = if text.is_empty() { "none".into() } else { text.join("\n") };
                 lines.extend(text.lines().map(|line| ("warnings", line.into())));
             }
-            Err(error) if has_keys => {
+            Err(error) if has_keys || error.doubt().is_some() => {
                 lines.extend(format!("{error:#}").lines().map(|line| ("error", line.into())));
             }
             Err(_) => {}
@@ -120,8 +115,11 @@ impl Job<'_, '_> {
         let table = table.anew(&job.opener, &job.doubts);
         job.write(Box::new(table), Output::writer(io::sink()), &engine::arrange)
     }
-}
 
-fn no_doubts() -> Doubts {
-    Doubts::new(false, Doubt::ALL.into())
+    /// Lets the file be described whatever may be wrong with it.
+    fn muted(&self) -> Doubts {
+        let mut doubts = self.doubts.clone();
+        Doubt::ALL.iter().for_each(|&doubt| doubts.mute(doubt));
+        doubts
+    }
 }

@@ -55,7 +55,7 @@ impl<'a, 'o> Job<'a, 'o> {
             options.encoding.as_deref().map_or(Ok(opener.encoding), Encoding::named)?;
         let doubts = Doubts::new(options.strict, options.allowed.clone());
         let mut found = FoundFiles::new(&opener.budget);
-        let inputs = found.expand(inputs, &doubts, &monitor)?;
+        let inputs = found.expand(inputs, &monitor)?;
         options.validate(inputs.len())?;
         Ok(Self {
             inputs,
@@ -78,6 +78,7 @@ impl<'a, 'o> Job<'a, 'o> {
             &self.doubts,
             self.options.hooks.cpu,
         )?;
+        self.found.check_values(false, &self.doubts)?;
         self.write(Box::new(task), output, &engine::arrange)
     }
 
@@ -161,6 +162,7 @@ impl<'a, 'o> Job<'a, 'o> {
             shard.is_some(),
         )?;
         table.check_flags(&self.doubts)?;
+        self.found.check_values(emit.drops_repeats, &self.doubts)?;
         self.selection.unique = order.unique;
         self.selection.per_tier =
             order.limit_per_tier.map(|limit| (TierKey::new(table.tiering()), limit));

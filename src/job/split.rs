@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::output::{Files, Folder, Output, PartSize};
 use crate::record::Task;
 use crate::report::Report;
-use crate::table::{Emit, Order, Payload, Unkeyed};
+use crate::table::{Emit, Order, Payload, Purpose};
 
 impl Job<'_, '_> {
     pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
@@ -50,13 +50,10 @@ impl Job<'_, '_> {
             // The last part ends as the input does.
             self.doubts.allow(Doubt::TotalRow);
         }
-        let table = self.table(order, Emit { is_split: true, ..Emit::records(order) })?;
+        let purpose = if keeps_order { Purpose::Cut } else { Purpose::Arrange };
+        let table = self.table(order, Emit { is_split: true, purpose, ..Emit::records(order) })?;
         let folder = self.folder(path, Files::Parts(size))?;
-        if !keeps_order {
-            return self.deliver(table, folder, &engine::arrange);
-        }
-        let task = Unkeyed::new(*table, self.tier_file_opener());
-        self.deliver(Box::new(task), folder, &engine::copy)
+        self.deliver(table, folder, if keeps_order { &engine::copy } else { &engine::arrange })
     }
 
     fn folder(&self, path: &Path, files: Files) -> Result<Box<Folder>> {

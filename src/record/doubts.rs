@@ -158,9 +158,9 @@ pub fn allowable(doubt: Doubt, why: Error) -> Error {
 pub fn usual_level(doubt: Doubt) -> Level {
     use Doubt::*;
     match doubt {
-        UnusedFlag | MultilineCells | DatesAsText => Level::Warning,
+        UnusedFlag | DatesAsText => Level::Warning,
         Rejects | UnlistedLevel | EmptyKeys | DifferentPreambles | FolderValues => Level::Note,
-        NumbersAsText | HeaderAsRecord => Level::Note,
+        NumbersAsText => Level::Note,
         _ => Level::Error,
     }
 }

@@ -125,6 +125,11 @@ impl Keys {
         Some(key.to_vec())
     }
 
+    /// Whether no key is given, and no condition names a column.
+    pub fn are_whole_records(&self) -> bool {
+        self.order.keys.is_empty()
+    }
+
     pub fn ordering_encoders(&self) -> &[Encoder] {
         &self.encoders[..self.ordering]
     }

@@ -3,7 +3,6 @@
 //! The first file settles the format, the columns and the decimal marks for all. Each file's
 //! preamble is then found in that format, and its columns have to agree with the first's.
 
-mod by_shape;
 mod detect;
 mod directives;
 mod doubts;
@@ -21,14 +20,12 @@ mod scan;
 mod seen_columns;
 mod settle;
 mod source;
-mod unkeyed;
 mod validate;
 mod widths;
 mod window;
 
 use std::sync::Arc;
 
-pub use by_shape::by_shape;
 pub use detect::Layout;
 pub use inspect::Description;
 use keys::Keys;
@@ -36,9 +33,8 @@ pub use order::Order;
 pub use plan::{Emit, Payload, RowConsumer};
 use planner::Planner;
 pub use rows::Rows;
-pub use sample::{MAX_CELLS, Names, Row, Sample, missing_column};
+pub use sample::{MAX_CELLS, Names, Purpose, Row, Sample, missing_column};
 pub use scan::TableScanner;
-pub use unkeyed::Unkeyed;
 
 use crate::cpu::Cpu;
 use crate::error::Result;

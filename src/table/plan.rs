@@ -8,6 +8,7 @@ use super::doubts::{FooterUse, LastRows, MidnightWatch, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::order::Order;
+use super::sample::Purpose;
 use super::seen_columns::SeenColumns;
 use super::source::KeySource;
 use super::widths::Widths;
@@ -25,6 +26,7 @@ const REFERENCED_LENGTHS: Range<usize> = 112..MAX_REFERENCED_LEN / 4;
 #[derive(Clone, Copy, Default)]
 pub struct Emit {
     pub payload: Payload,
+    pub purpose: Purpose,
     /// Whether a key ends in the length of its first part, as a big-endian `u32`. That changes no
     /// order. It is left out where the first key lists tiers.
     pub first_key_len: bool,

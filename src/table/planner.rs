@@ -9,7 +9,7 @@ use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::KeptPreamble;
-use super::sample::Sample;
+use super::sample::{Purpose, Sample};
 use super::seen_columns::SeenColumns;
 use super::settle::settled_encoders;
 use super::widths::Widths;
@@ -23,6 +23,8 @@ use crate::memory::Budget;
 use crate::message::Level;
 use crate::record::{Doubts, Preamble};
 use crate::report::Report;
+
+const AS_LINES: &str = "to take each line as it stands, add --format lines";
 
 pub struct Planner {
     keys: Arc<Keys>,
@@ -75,8 +77,10 @@ impl Planner {
         look: impl FnOnce(&Sample, &Layout, &[Encoder]) -> T,
     ) -> Result<(FilePlan, T)> {
         let keys = self.keys.clone();
-        let sample = &Sample::take(source, &keys, &self.budget)?;
-        let mut detection = self.detect(sample).map_err(|error| error.located(sample))?;
+        let mut sample = Sample::take(source, &keys, &self.budget)?;
+        sample.settings.purpose = self.emit.purpose;
+        let mut detection = self.detect(&mut sample).map_err(|error| error.located(&sample))?;
+        let sample = &sample;
         doubts::take_in_rule(sample, &mut detection.layout, &self.doubts)?;
         let origin = &sample.origin;
         let marks = detection.layout.syntax.marks();
@@ -94,7 +98,33 @@ impl Planner {
         Ok((self.file_plan(sample, detection.layout, prefix)?, seen))
     }
 
-    fn detect(&self, sample: &Sample) -> Result<Detection, LayoutError> {
+    /// With no key, each file without a header goes by its own shape.
+    fn by_shape(&self, sample: &mut Sample) -> Result<Option<Layout>, LayoutError> {
+        let first = self.first.as_ref().map(|(first, _)| first);
+        if let Some(first) = first.filter(|first| first.header.is_some()) {
+            if first.syntax.format().is_raw() {
+                sample.take_as_lines();
+            }
+            return Ok(None);
+        }
+        if first.is_some_and(|first| first.syntax.dialect().is_some()) {
+            sample.settings.purpose = Purpose::KeepFirst;
+        }
+        let layout = match detect::by_shape(sample)? {
+            Some(layout) => layout.usable()?,
+            None => {
+                sample.take_as_lines();
+                detect::lay_out(sample, Syntax::Lines(Lines), sample.settings.header)
+            }
+        };
+        match first {
+            Some(first) => first.admit(sample, layout).map(Some),
+            None => Ok(Some(layout)),
+        }
+    }
+
+    fn detect(&self, sample: &mut Sample) -> Result<Detection, LayoutError> {
+        let shaped = if sample.goes_by_shape() { self.by_shape(sample)? } else { None };
         if sample.is_empty() {
             // It says nothing about the format. Any reader will drop its blank lines.
             let syntax = if sample.settings.is_raw() {
@@ -109,14 +139,16 @@ impl Planner {
                 0,
             )));
         }
-        let mut detection = match &self.first {
-            Some((first, _)) if first.header.is_some() || self.is_settled() => {
+        let mut detection = match (shaped, &self.first) {
+            (Some(layout), _) => Detection::settled(layout),
+            (None, Some((first, _))) if first.header.is_some() || self.is_settled() => {
                 Detection::settled(first.lay_out_later(sample)?)
             }
             _ => detect::detect(sample)?,
         };
         detect::join_date_and_time(sample, &mut detection.layout);
         let layout = &detection.layout;
+        detect::check_by_name(sample, layout)?;
         let is_all_preamble = layout.records_start == sample.bytes.len() && layout.header.is_none();
         if layout.records_start > self.budget.plan.record
             || (is_all_preamble && !sample.is_complete && layout.records_start > 0)
@@ -135,8 +167,7 @@ impl Planner {
         let format = layout.syntax.format();
         if !format.takes_prefix() {
             let cause = format!("--with-filename would break the records of this {format} file");
-            let remedy =
-                "it goes with logs, words and lines; to read the file so, add --format log";
+            let remedy = "it goes with logs, words and lines; to read the file so, add --format log or --format lines";
             return Err(Error::usage(cause).note(remedy).in_file(&sample.origin.name));
         }
         Ok(Some(format!("{}:", sample.origin.name).into()))
@@ -202,17 +233,20 @@ impl Planner {
             directives: self.directives(sample, &layout),
             prefix,
             max_item: self.budget.plan.record / 2 * 7,
-            remedy: log_remedy.or_else(|| doubts::level_remedy(sample, &layout)),
+            remedy: sample
+                .goes_by_shape()
+                .then_some(AS_LINES)
+                .or(log_remedy)
+                .or_else(|| doubts::level_remedy(sample, &layout)),
             sources: layout.sources,
             syntax: layout.syntax,
         })
     }
 
-    /// A job with no keys takes every line for a record.
     fn directives(&self, sample: &Sample, layout: &Layout) -> Option<Directives> {
         let has_directives = sample.settings.known?.has_directives;
         let is_by_lines = layout.syntax.dialect() == Some(Dialect::TSV);
-        if !has_directives || !is_by_lines || self.keys.order.keys.is_empty() {
+        if !has_directives || !is_by_lines {
             return None;
         }
         Some(match self.emit {

@@ -19,7 +19,7 @@ pub enum KeySource {
         pattern: usize,
         group: usize,
     },
-    /// The whole record as it stands, less the byte that ends it.
+    /// The whole record as it stands, without its line end and the CR of any CRLF.
     Record,
 }
 
@@ -103,8 +103,7 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
                 Some(if self.extractor.encoding.is_utf_8() { found } else { self.span.clone() })
             }
             KeySource::Record => {
-                let is_ended = self.text().last().is_some_and(|&byte| self.ends.is_end(byte));
-                Some(self.span.start..self.span.end - usize::from(is_ended))
+                Some(self.span.start..self.span.start + self.ends.text(self.text()).len())
             }
         }
     }
@@ -130,6 +129,9 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
         match source {
             _ if text.is_ascii() => return self.undecoded_value(source, scratch),
             KeySource::Cell(column) => self.cells.decode(self.bytes, column, *encoding, scratch),
+            KeySource::Record => {
+                encoding.decode_into(self.without_crs(text, &mut Vec::new()), scratch)
+            }
             _ => encoding.decode_into(text, scratch),
         }
         Value::text(&scratch[..])
@@ -141,7 +143,23 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
         match source {
             KeySource::Cell(column) => self.cells.value(self.bytes, column, scratch),
             KeySource::TwoCells { .. } | KeySource::Capture { .. } => Value::text(trimmed(text())),
-            KeySource::Record => Value::text(text()),
+            KeySource::Record if memchr::memchr(b'\r', text().bytes()).is_none() => {
+                Value::text(text())
+            }
+            KeySource::Record => Value::text(self.without_crs(text().bytes(), scratch)),
         }
+    }
+
+    /// `text` with an LF for each CRLF between its lines.
+    #[inline(never)]
+    fn without_crs<'v>(&self, text: &[u8], scratch: &'v mut Vec<u8>) -> &'v [u8] {
+        scratch.clear();
+        for line in self.ends.lines(text) {
+            match self.ends.ending(line) {
+                b"\r\n" => scratch.extend(self.ends.text(line).iter().chain(b"\n")),
+                _ => scratch.extend(line),
+            }
+        }
+        scratch
     }
 }

@@ -136,7 +136,7 @@ fn is_expected(sample: &Sample, layout: &Layout, width: usize) -> bool {
     // Without a header, only csv is expected to be regular: SAM, GTF and logs with tabs are not.
     let has_later_key = layout.sources.iter().any(|source| source.column() > Some(0));
     let may_be = layout.header.is_some() || (dialect.quoting && has_later_key);
-    let is_whole_records = sample.keys.order.keys.is_empty();
+    let is_whole_records = sample.keys.are_whole_records();
     may_be
         && !is_whole_records
         && (layout.is_regular() || has_one_ragged_row(sample, layout, width))

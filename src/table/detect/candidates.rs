@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::log;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Format, Lines, Syntax, Words};
-use crate::table::sample::Sample;
+use crate::table::sample::{Sample, is_most};
 
 /// There is at least one. Of equals, the earlier is the better.
 pub fn candidates(sample: &Sample) -> Vec<Layout> {
@@ -42,6 +42,19 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     }
 }
 
+/// The csv and tsv among them whose separators occur.
+pub fn tables(sample: &Sample) -> Vec<Layout> {
+    let settings = &sample.settings;
+    let csv =
+        |separator| lay_out(sample, Syntax::Separated(settings.csv(separator)), settings.header);
+    let mut layouts: Vec<_> =
+        b",;|".iter().copied().filter(|&byte| sample.has(byte)).map(csv).collect();
+    if sample.has(b'\t') {
+        layouts.extend(tabs(sample));
+    }
+    layouts
+}
+
 /// Where the cell counts agree with quotes ignored, the file is tsv.
 fn tabs(sample: &Sample) -> Vec<Layout> {
     let settings = &sample.settings;
@@ -65,7 +78,7 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
 }
 
 /// Broken or pretty-printed JSON counts too, so that it gets an error and not a misreading.
-fn looks_like_json(sample: &Sample) -> bool {
+pub fn looks_like_json(sample: &Sample) -> bool {
     let syntax = Syntax::Jsonl(JsonLines);
     let mut rows = sample.records(&syntax, sample.comments_end).peekable();
     let Some(first) = rows.peek() else { return false };
@@ -81,5 +94,5 @@ fn looks_like_json(sample: &Sample) -> bool {
     }
     let widths: Vec<_> = rows.map(|row| row.width()).collect();
     let objects = widths.iter().filter(|&&width| width > 0).count();
-    2 * objects > widths.len()
+    is_most(objects, widths.len())
 }

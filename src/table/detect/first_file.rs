@@ -4,7 +4,7 @@ use super::layout::{Layout, LayoutError};
 use super::{header, log};
 use crate::error::{Error, listed};
 use crate::format::Syntax;
-use crate::table::sample::{Names, Sample};
+use crate::table::sample::{MAX_TITLES, Names, Sample};
 
 pub struct FirstFile {
     pub name: String,
@@ -38,7 +38,9 @@ impl FirstFile {
     pub fn lay_out_later(&self, sample: &Sample) -> Result<Layout, LayoutError> {
         let mut layout = match self.syntax {
             Syntax::Log(_) => log::lay_out(sample),
-            _ => header::lay_out(sample, self.syntax.clone(), Some(self.header.is_some())),
+            _ => self.below_titles(sample).unwrap_or_else(|| {
+                header::lay_out(sample, self.syntax.clone(), Some(self.header.is_some()))
+            }),
         };
         if log::is_needed_for(&layout, sample) {
             layout = log::lay_out(sample);
@@ -61,6 +63,46 @@ impl FirstFile {
             layout.records_start = layout.records_start.min(sample.comments_end);
         }
         Ok(layout)
+    }
+
+    /// Where no key names the header, it is the line that has the first file's names.
+    fn below_titles(&self, sample: &Sample) -> Option<Layout> {
+        let (names, sources) = (self.header.as_ref()?, sample.keys.numbered()?);
+        if sample.has_given_preamble() || sample.settings.header.is_some() {
+            return None;
+        }
+        let mut rows = sample.rows(&self.syntax, sample.start()).filter(|row| !row.is_comment());
+        let row = rows.by_ref().take(MAX_TITLES + 1).find(|row| row.names().are_like(names))?;
+        Some(Layout::below(sample, &self.syntax, &row, sources, row.span.end))
+    }
+
+    /// Checks the `layout` that a later file has by its own shape, where the first has no header.
+    pub fn admit(&self, sample: &Sample, mut layout: Layout) -> Result<Layout, LayoutError> {
+        let is_alike = layout.syntax.dialect().is_some() && self.syntax.dialect().is_some();
+        let name = &self.name;
+        let cause = match (&layout.header, self.width) {
+            (Some(_), _) => format!("this file has a header, and {name} was read without one"),
+            (None, Some(width)) if is_alike && layout.width() != self.width => {
+                format!("the columns are not those of {name}, which has {width}")
+            }
+            // Its lines on top would not be written, so they become records.
+            (None, _)
+                if !is_alike
+                    && layout.records_start > 0
+                    && !sample.has_given_preamble()
+                    && !sample.settings.is_raw() =>
+            {
+                layout.start_records_at(sample, 0);
+                return Ok(layout);
+            }
+            (None, _) => return Ok(layout),
+        };
+        let header =
+            layout.header.as_ref().map(|_| "if each file starts with the header, add --header");
+        let error = Error::bad_input(cause)
+            .notes(header)
+            .note("to take each line as it stands, add --format lines");
+        Err(LayoutError { start: layout.start(), error })
     }
 
     fn check_columns(&self, layout: &Layout) -> Result<(), LayoutError> {

@@ -3,14 +3,15 @@
 //! The flags say so, or the kind of file does, or else the keys' columns: by their names, among
 //! titles and comments that may mention them too, or by their numbers.
 
+use super::first_line::by_first_line;
 use super::layout::Layout;
 use crate::error::Error;
 use crate::format::{Syntax, Words};
-use crate::table::sample::{Columns, Kind, Names, Profile, Row, RowKinds, Sample, missing_column};
+use crate::table::sample::{
+    Columns, MAX_TITLES, Names, Profile, Purpose, Row, RowKinds, Sample, missing_column,
+};
 use crate::table::source::KeySource;
 
-/// How many lines other than comments may stand above a header.
-pub const MAX_TITLES: usize = 100;
 /// Each possible header costs a pass over the sample. So of the comments that have the names, only
 /// so many at the start and at the end are tried.
 const MAX_COMMENTS: usize = 16;
@@ -143,17 +144,13 @@ fn by_position(
     if has_header == Some(true) {
         return Layout::below(sample, &syntax, &first, sources, first.span.end);
     }
-    let may_be_header = has_header.is_none()
-        && syntax.dialect().is_some()
-        && first.recognised(&sources) == 0
-        && !settings.starts_footer(first.line());
     let layout = Layout::new(sample, syntax.clone(), sources, start);
-    if !may_be_header {
+    let may_have_header =
+        syntax.dialect().is_some() || (syntax.is_words() && settings.purpose == Purpose::Inspect);
+    if has_header.is_some() || !may_have_header || settings.starts_footer(first.line()) {
         return layout;
     }
-    let error = Error::usage("cannot tell whether this line is a header")
-        .note("add --header or --no-header, or name the columns in the keys");
-    layout.failing(first.span.start, error)
+    by_first_line(sample, layout, first)
 }
 
 /// A line that has every name.
@@ -357,26 +354,4 @@ fn not_found<'a>(
     let error = sample.keys.explain_missing(name, missing_column(name, names.iter())).note(remedy);
     layout.has_columns = false;
     layout.failing(span.start, error)
-}
-
-/// With no keys to go by: where the header of a table of `width` cells ends, if it seems to have one.
-pub fn by_shape(sample: &Sample, syntax: &Syntax, width: usize) -> Option<usize> {
-    let start = sample.after_comments();
-    let last_comment = sample.rows(syntax, 0).take_while(|row| row.span.end <= start).last();
-    if let Some(comment) = last_comment.filter(|row| row.is_comment() && row.names().len() == width)
-    {
-        return Some(comment.span.end);
-    }
-    // A spreadsheet pads its titles to the table's width.
-    let is_full = |row: &Row| row.width() == width && 2 * row.filled_width() > width;
-    let first = sample.records(syntax, start).find(is_full)?;
-    let next = sample.records(syntax, first.span.end).next()?;
-    let kinds = RowKinds::of(sample, &first).kinds;
-    let is_number = |kind: &&Kind| matches!(kind, Kind::Number | Kind::Mixed);
-    // A row of years may be a header too, but then it has three or more, after a name.
-    let has_values =
-        is_number(&&kinds[0]) || (1..3).contains(&kinds.iter().filter(is_number).count());
-    // A column's name does not come again as its next value.
-    let recurs = |column| first.is_filled(column) && first.value(column) == next.value(column);
-    (!has_values && !(0..kinds.len()).any(recurs)).then_some(first.span.end)
 }

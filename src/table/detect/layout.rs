@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use crate::error::Error;
 use crate::format::Syntax;
-use crate::table::sample::{MAX_RECORDS, Names, Profile, Row, RowKinds, Sample, is_nearly_all};
+use crate::table::sample::{
+    MAX_RECORDS, Names, Profile, Row, RowKinds, Sample, is_most, is_nearly_all,
+};
 use crate::table::source::KeySource;
 
 pub struct Layout {
@@ -157,7 +159,7 @@ impl Layout {
 
     /// As a short table with a note or two is.
     pub fn is_mostly_regular(&self) -> bool {
-        self.agrees(|agreeing, all| 2 * agreeing > all)
+        self.agrees(is_most)
     }
 
     /// Whether a separator gives nearly all records the same number of cells.

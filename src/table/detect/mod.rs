@@ -6,7 +6,9 @@
 
 mod candidates;
 mod first_file;
+mod first_line;
 mod header;
+mod keyless;
 mod layout;
 mod log;
 mod quoted_cells;
@@ -14,40 +16,20 @@ mod rank;
 mod shape;
 
 pub use first_file::FirstFile;
-pub use header::{by_shape as header_by_shape, lay_out};
+pub use first_line::check_by_name;
+pub use header::lay_out;
+pub use keyless::by_shape;
 pub use layout::{Header, Layout, LayoutError};
 pub use log::{join_date_and_time, log_remedy};
-pub use quoted_cells::{has_stray_quotes, is_enclosed};
-use rank::Rank;
-pub use rank::Shape;
+pub use quoted_cells::has_stray_quotes;
+pub use rank::{Detection, Shape};
 pub use shape::pads_with_tabs;
 
 use crate::error::Error;
 use crate::table::sample::Sample;
 
-/// The best layout of a file, and the others that its shape allows.
-pub struct Detection {
-    pub layout: Layout,
-    pub shape: Shape,
-    pub rivals: Vec<(Layout, Shape)>,
-}
-
-impl Detection {
-    /// With no choice to make.
-    pub fn settled(layout: Layout) -> Self {
-        Self { layout, shape: Shape::SelfDescribing, rivals: Vec::new() }
-    }
-}
-
 pub fn detect(sample: &Sample) -> Result<Detection, LayoutError> {
-    let mut layouts = candidates::candidates(sample);
-    if layouts.len() > 1 {
-        shape::rule_out(sample, &mut layouts);
-    }
-    let ranks: Vec<_> = layouts.iter().map(|layout| Rank::of(layout, &layouts, sample)).collect();
-    let best = (0..ranks.len()).rev().max_by_key(|&at| &ranks[at]).unwrap_or(0);
-    let mut rivals: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
-    let (layout, shape) = rivals.remove(best);
+    let Detection { layout, shape, rivals } = rank::choose(sample, candidates::candidates(sample));
     let log = log::instead_of(&layout, sample).filter(|log| !shape::tears(sample, log, &layout));
     let detection = match log {
         Some(log) => Detection::settled(log.usable()?),

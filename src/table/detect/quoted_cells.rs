@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::layout::Layout;
 use crate::format::csv::Dialect;
-use crate::table::sample::{Profile, Row, Sample};
+use crate::table::sample::{Profile, Row, Sample, is_most};
 
 /// The quoted cells of the sample, if `layout` makes a regular table of it.
 pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
@@ -62,7 +62,7 @@ pub fn has_stray_quotes(sample: &Sample, layout: &Layout) -> bool {
             && cells.any(|cell| matches!(quoting_of(sample, cell, dialect), Quoting::Stray))
     };
     let rows = layout.profile.widths.len() + usize::from(layout.header.is_some());
-    2 * layout.records(sample).filter(has_stray).count() > rows
+    is_most(layout.records(sample).filter(has_stray).count(), rows)
 }
 
 /// `None` unless the layout honours quotes, and the sample has some.

@@ -1,16 +1,42 @@
 //! The order of merit among the layouts that a file's shape allows.
 
 use super::layout::Layout;
-use super::shape::pads_with_tabs;
+use super::shape::{pads_with_tabs, rule_out};
 use crate::key::Decimal;
 use crate::table::sample::{Row, Sample, is_nearly_all};
 
+/// The best layout of a file, and the others that its shape allows.
+pub struct Detection {
+    pub layout: Layout,
+    pub shape: Shape,
+    pub rivals: Vec<(Layout, Shape)>,
+}
+
+impl Detection {
+    /// With no choice to make.
+    pub fn settled(layout: Layout) -> Self {
+        Self { layout, shape: Shape::SelfDescribing, rivals: Vec::new() }
+    }
+}
+
+/// There has to be at least one of the `layouts`. Of equals, the earlier wins.
+pub fn choose(sample: &Sample, mut layouts: Vec<Layout>) -> Detection {
+    if layouts.len() > 1 {
+        rule_out(sample, &mut layouts);
+    }
+    let ranks: Vec<_> = layouts.iter().map(|layout| Rank::of(layout, &layouts, sample)).collect();
+    let best = (0..ranks.len()).rev().max_by_key(|&at| &ranks[at]).unwrap_or(0);
+    let mut rivals: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
+    let (layout, shape) = rivals.remove(best);
+    Detection { layout, shape, rivals }
+}
+
 /// Higher is better. The fields count in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rank {
+struct Rank {
     recognised: usize,
     has_columns: bool,
-    pub shape: Shape,
+    shape: Shape,
     /// Tabs and semicolons turn up in text less often than commas do.
     is_tabs: bool,
     width: Option<usize>,
@@ -32,7 +58,7 @@ pub enum Shape {
 
 impl Rank {
     /// `all` are the layouts that `layout` competes with.
-    pub fn of(layout: &Layout, all: &[Layout], sample: &Sample) -> Self {
+    fn of(layout: &Layout, all: &[Layout], sample: &Sample) -> Self {
         let shape = Shape::of(layout, sample);
         Self {
             recognised: layout.profile.recognised,
@@ -46,7 +72,7 @@ impl Rank {
 }
 
 impl Shape {
-    fn of(layout: &Layout, sample: &Sample) -> Self {
+    pub fn of(layout: &Layout, sample: &Sample) -> Self {
         if layout.syntax.names_its_cells() {
             Self::SelfDescribing
         } else if layout.separator().is_none() {

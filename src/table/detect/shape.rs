@@ -8,7 +8,7 @@ use crate::table::sample::{Sample, is_nearly_all};
 /// No rule removes the last layout.
 pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
     if sample.settings.format.is_none() && sample.given_separator().is_none() {
-        remove(layouts, |layout| is_enclosed(sample, layout));
+        remove(layouts, |layout| is_enclosed(sample, layout) || only_ends_lines(sample, layout));
     }
 
     let quoted: Vec<_> = layouts
@@ -53,6 +53,14 @@ fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
         let mut verdicts = verdicts.into_iter();
         layouts.retain(|_| verdicts.next() == Some(false));
     }
+}
+
+/// Whether the separator stands only at the ends of lines, as a semicolon does in code.
+fn only_ends_lines(sample: &Sample, layout: &Layout) -> bool {
+    sample.keys.numbered().is_some()
+        && layout.divides_rows()
+        && layout.header.as_ref().is_none_or(|header| header.names.filled_len() < 2)
+        && layout.profile.all(|width| width.filled < 2 && width.cells < 3)
 }
 
 fn has_rows_under_header(layout: &Layout) -> bool {

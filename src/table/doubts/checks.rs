@@ -64,7 +64,6 @@ impl Checks {
         look_for(AmbiguousFormat, &mut || formats::rival_format(sample, detection));
         look_for(AmbiguousFormat, &mut || formats::json_document(sample, layout));
         look_for(OtherQuoting, &mut || formats::rival_marks(sample, layout));
-        look_for(MultilineCells, &mut || formats::multiline_cells(sample));
         look_for(LineEnds, &mut || formats::nul_bytes(sample));
         look_for(LineEnds, &mut || formats::mixed_line_ends(sample, first_ends?));
         look_for(RowsAboveHeader, &mut || header::rows_above(sample, layout));
@@ -79,7 +78,6 @@ impl Checks {
         });
         if *is_sort {
             look_for(NumbersAsText, &mut || text_keys::numbers(sample, layout));
-            look_for(HeaderAsRecord, &mut || formats::header_as_record(sample));
         }
         findings.sort_by_key(|(_, finding)| finding.start);
         for (doubt, Finding { start, why }) in findings {

@@ -1,13 +1,10 @@
 //! Doubts that another format, separator, quoting or line end is the right one.
 
 use super::finding::Finding;
-use crate::format::csv::Dialect;
 use crate::format::{Syntax, Value};
 use crate::input::LineEnds;
 use crate::memory::Buffer;
-use crate::table::detect::{
-    Detection, Layout, Shape, has_stray_quotes, is_enclosed, pads_with_tabs,
-};
+use crate::table::detect::{Detection, Layout, Shape, has_stray_quotes, pads_with_tabs};
 use crate::table::sample::{Row, Sample, is_nearly_all};
 
 /// Another format or separator fits about as well, and would order the sampled records differently.
@@ -37,7 +34,14 @@ pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let rival = Layout::new(sample, syntax, layout.sources.clone(), layout.records_start);
     let has_header_width = layout.header.is_none() || rival.width() == layout.width();
     let cells = |layout: &Layout| -> Vec<_> {
-        layout.records(sample).flat_map(|row| row.cell_spans().collect::<Vec<_>>()).collect()
+        let cut = |row: Row| {
+            if sample.keys.are_whole_records() {
+                vec![row.span]
+            } else {
+                row.cell_spans().collect()
+            }
+        };
+        layout.records(sample).flat_map(cut).collect()
     };
     if !rival.is_uniform() || !has_header_width || cells(&rival) == cells(layout) {
         return None;
@@ -133,64 +137,6 @@ fn sampled_order(sample: &Sample, layout: &Layout) -> Option<Vec<usize>> {
     }
     keyed.sort();
     Some(keyed.into_iter().map(|(_, start)| start).collect())
-}
-
-/// Whole lines are being sorted, but the file is a table with cells that span lines.
-pub fn multiline_cells(sample: &Sample) -> Option<Finding> {
-    let order = &sample.keys.order;
-    if !sample.settings.is_raw() || order.format.is_some() || order.zero_terminated {
-        return None;
-    }
-    if !sample.has(b'"') {
-        return None;
-    }
-    let start = Dialect::USUAL.into_iter().find_map(|dialect| multiline_row(sample, dialect))?;
-    let cause = "a quoted cell of this row spans lines, which sorting whole lines tears apart";
-    let remedy = "add --format csv to keep such rows whole, or --format lines to sort lines";
-    Some(Finding::new(start, cause, remedy))
-}
-
-/// Where the first row with such a cell starts, if `dialect` makes a table of the sample.
-fn multiline_row(sample: &Sample, dialect: Dialect) -> Option<usize> {
-    let layout = Layout::new(sample, Syntax::Separated(dialect), Vec::new(), 0);
-    if !layout.is_regular() {
-        return None;
-    }
-    let is_multiline =
-        |cell: &[u8]| sample.ends.first_end(cell).is_some() && dialect.is_quoted_cell(cell);
-    let spans_lines = |row: &Row| {
-        let mut cells = row.cell_spans();
-        row.open_quote.is_some() || cells.any(|cell| is_multiline(&sample.bytes[cell]))
-    };
-    let row = layout.records(sample).find(spans_lines)?;
-    Some(row.span.start)
-}
-
-/// Whole records are being sorted, and the first looks like a table's header.
-pub fn header_as_record(sample: &Sample) -> Option<Finding> {
-    let order = &sample.keys.order;
-    let is_settled = order.header.is_some()
-        || order.format.is_some_and(|format| format.is_raw())
-        || order.zero_terminated
-        || sample.has_given_preamble();
-    let first = sample.line_at(sample.comments_end);
-    if !order.keys.is_empty() || is_settled || first.iter().any(u8::is_ascii_digit) {
-        return None;
-    }
-    let is_table = |separator: u8| {
-        let syntax = Syntax::Separated(sample.settings.csv(separator));
-        let layout = Layout::new(sample, syntax, Vec::new(), sample.comments_end);
-        let widths = &layout.profile.widths;
-        layout.is_table()
-            && widths.len() > 1
-            && Some(widths[0].cells) == layout.width()
-            && !is_enclosed(sample, &layout)
-    };
-    let usual = Dialect::USUAL.map(|dialect| dialect.separator);
-    let separators = order.delimiter.map_or(usual.to_vec(), |given| vec![given]);
-    let cause = "this line looks like a table's header, and was sorted like the rest";
-    (separators.into_iter().filter(|separator| first.contains(separator)).any(is_table))
-        .then(|| Finding::new(sample.comments_end, cause, "to keep it on top, add --header"))
 }
 
 /// A JSON document is being read as a log: by `--format log`, or because the first file is one.

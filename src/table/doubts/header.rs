@@ -112,7 +112,7 @@ pub fn take_in_rule(sample: &Sample, layout: &mut Layout, doubts: &Doubts) -> Re
 
 /// The first record belongs on top: it is a title, a line of dashes, or words above numbers.
 pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
-    if sample.has_given_preamble() || sample.keys.order.keys.is_empty() {
+    if sample.has_given_preamble() || (sample.keys.are_whole_records() && layout.header.is_none()) {
         return None;
     }
     let rows = layout.first_rows(sample);
@@ -141,7 +141,7 @@ fn part_of_header(sample: &Sample, layout: &Layout, rows: &[RowKinds]) -> Option
     let (row, below) = rows.split_first()?;
     match &layout.header {
         None => {
-            let heads = layout.is_mostly_regular() && below.len() > 1 && row.heads(below);
+            let heads = layout.is_mostly_regular() && row.only_heads(below);
             let is_above = heads || is_text_above_data(rows);
             (sample.settings.header.is_none() && is_above).then_some("a title or a header")
         }

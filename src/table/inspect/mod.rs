@@ -5,7 +5,7 @@ mod text;
 
 use super::detect::Layout;
 use super::planner::Planner;
-use super::sample::Sample;
+use super::sample::{Purpose, Sample};
 use super::{Emit, Table};
 use crate::error::Result;
 use crate::input::{BYTE_ORDER_MARK, Opener, Source};
@@ -23,7 +23,10 @@ pub struct Description {
 impl Table {
     /// A table with the same keys that has read nothing yet.
     pub fn anew(&self, opener: &Opener, doubts: &Doubts) -> Self {
-        let planner = Planner::new(self.keys.clone(), Emit::default(), &opener.budget, doubts);
+        let purpose =
+            if self.keys.are_whole_records() { Purpose::Inspect } else { Purpose::Arrange };
+        let emit = Emit { purpose, ..Emit::default() };
+        let planner = Planner::new(self.keys.clone(), emit, &opener.budget, doubts);
         Self {
             keys: self.keys.clone(),
             planner,

@@ -8,13 +8,15 @@ mod settings;
 
 pub use known_files::Columns;
 pub use names::{Names, missing_column};
-pub use profile::{Kind, MAX_COLUMNS, MAX_RECORDS, Profile, RowKinds, is_nearly_all};
+pub use profile::{
+    Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Profile, RowKinds, is_most, is_nearly_all,
+};
 pub use row::{MAX_CELLS, Row};
-use settings::Settings;
-pub use settings::line_ends;
+pub use settings::{Purpose, line_ends};
+use settings::{Settings, leaves_shape_open};
 
 use crate::error::Result;
-use crate::format::csv;
+use crate::format::{Format, csv};
 use crate::input::{LineEnds, Origin, Source};
 use crate::memory::{Budget, KIB};
 use crate::record::Location;
@@ -56,7 +58,11 @@ impl<'a> Sample<'a> {
             }
             lines += 1;
         }
-        if end == 0 && settings.footer_start.is_none() && !settings.is_raw() {
+        if end == 0
+            && settings.footer_start.is_none()
+            && !settings.is_raw()
+            && !keys.are_whole_records()
+        {
             source.peek_line()?;
         }
         let (origin, has_bom, first_line) = (source.origin.clone(), source.has_bom, source.line);
@@ -72,6 +78,24 @@ impl<'a> Sample<'a> {
             has_bom,
             first_line,
         })
+    }
+
+    /// Whether nothing but its shape tells what a record is.
+    pub fn goes_by_shape(&self) -> bool {
+        leaves_shape_open(&self.keys.order)
+            && self.settings.format.is_none()
+            && self.settings.known.is_none()
+            && self.declaration().is_none()
+    }
+
+    /// From here on, it is as if `--format lines` had been given.
+    pub fn take_as_lines(&mut self) {
+        self.settings.format = Some(Format::Lines);
+        if self.keys.order.header_lines.is_none() {
+            let comments =
+                self.ends.lines(self.bytes).take_while(|line| self.settings.is_comment(line));
+            self.comments_end = comments.map(<[u8]>::len).sum();
+        }
     }
 
     /// The line at `start`, for a message.
@@ -90,14 +114,19 @@ impl<'a> Sample<'a> {
         self.is_complete && self.bytes.trim_ascii().is_empty()
     }
 
-    /// Whether it starts as a JSON array of objects, or as an object that spans lines.
+    /// Whether it starts as a JSON array, or as an object that spans lines.
     pub fn is_json_document(&self) -> bool {
-        let text = self.bytes.trim_ascii_start();
-        let elements = text.strip_prefix(b"[").map(<[u8]>::trim_ascii_start);
-        let fields = elements.unwrap_or(text).strip_prefix(b"{");
-        let goes_on = matches!(self.ends.first_line(text).trim_ascii_end(), [.., b'{' | b'[']);
-        fields.is_some_and(|fields| fields.trim_ascii_start().starts_with(b"\""))
-            && (elements.is_some() || goes_on)
+        let text = self.bytes.trim_ascii();
+        let first = self.ends.first_line(text).trim_ascii_end();
+        let start: Vec<_> =
+            text.iter().filter(|byte| !byte.is_ascii_whitespace()).take(3).collect();
+        match (first, &start[..]) {
+            // There is an array on each line.
+            ([.., b']'], _) if first.len() < text.len() => false,
+            (_, [b'[', b'{', b'"']) | ([.., b'{' | b'['], [b'{', b'"', ..]) => true,
+            (b"[", [_, b'"' | b'[' | b'-' | b'0'..=b'9', ..]) => true,
+            _ => false,
+        }
     }
 
     /// The line end of the first line.
@@ -105,7 +134,7 @@ impl<'a> Sample<'a> {
         match self.ends.ending(self.ends.first_line(self.bytes)) {
             b"" if self.ends == LineEnds::Cr => b"\n",
             b"" => self.ends.usual(),
-            // To sort, the CR of a CRLF is part of the line.
+            // As `sort` has it.
             b"\r\n" if self.settings.is_raw() => b"\n",
             ending => ending,
         }

@@ -17,11 +17,17 @@ const NEARLY_ALL: usize = 90;
 pub const MAX_COLUMNS: usize = 64;
 pub const MAX_RECORDS: usize = 200;
 
+/// How many lines other than comments may stand above a header.
+pub const MAX_TITLES: usize = 100;
 /// How many rows of words may stand between a heading and its numbers, such as units and types.
 const MAX_WORD_ROWS: usize = 2;
 
 pub fn is_nearly_all(part: usize, whole: usize) -> bool {
     100 * part >= NEARLY_ALL * whole
+}
+
+pub fn is_most(part: usize, whole: usize) -> bool {
+    2 * part > whole
 }
 
 #[derive(Default)]
@@ -68,12 +74,21 @@ impl Profile {
 
     /// Whether more than half of the records pass `test`.
     pub fn most(&self, test: impl Fn(Width) -> bool) -> bool {
-        2 * self.count(test) > self.widths.len()
+        is_most(self.count(test), self.widths.len())
     }
 
     /// The most common width, the larger of equals.
     pub fn usual_width(&self) -> Option<usize> {
         commonest(self.widths.iter().map(|width| width.cells))
+    }
+
+    /// The width of the rows that have most of the cells. Titles may outnumber a short table's rows.
+    pub fn main_width(&self) -> Option<usize> {
+        let mut widths: Vec<_> =
+            self.widths.iter().map(|width| width.cells).filter(|&cells| cells > 1).collect();
+        widths.sort_unstable();
+        let runs = widths.chunk_by(|a, b| a == b).filter(|run| run.len() > 1);
+        runs.max_by_key(|run| run.len() * run[0]).map(|run| run[0])
     }
 
     /// The width of the regular table that these rows are, titles aside. This needs no header, so

@@ -9,7 +9,32 @@ use crate::memory::Budget;
 use crate::table::keys::Keys;
 use crate::table::order::Order;
 
+/// What a job does with the records, as far as that bears on what it may assume.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Arrange,
+    /// The first line stays first, and is written once, whatever it is.
+    KeepFirst,
+    /// The input is cut into parts, in its own order.
+    Cut,
+    Inspect,
+}
+
+impl Purpose {
+    /// Whether the user gets to see the format, so that the likeliest is better than lines.
+    pub fn names_the_format(self) -> bool {
+        matches!(self, Self::Cut | Self::Inspect)
+    }
+
+    /// Whether a first line that may be a header can be taken for a record.
+    pub fn takes_first_line_as_it_comes(self) -> bool {
+        matches!(self, Self::KeepFirst | Self::Inspect)
+    }
+}
+
 pub struct Settings {
+    pub purpose: Purpose,
     pub known: Option<&'static KnownFile>,
     pub format: Option<Format>,
     /// Whether the first record is a header.
@@ -34,6 +59,7 @@ impl Settings {
     ) -> Result<Self> {
         let order = &keys.order;
         let mut settings = Self {
+            purpose: Purpose::default(),
             known: None,
             format: implied_format(order),
             header: order.header,
@@ -45,9 +71,6 @@ impl Settings {
             // A quote that escapes itself changes nothing, and keeps a backslash from being tried.
             escape: order.escape.or(encoding.hides(b'\\').then_some(order.quote.unwrap_or(b'"'))),
         };
-        if order.keys.is_empty() {
-            settings.header.get_or_insert(false);
-        }
         if settings.is_raw() {
             return Ok(settings);
         }
@@ -114,15 +137,20 @@ impl Settings {
     }
 }
 
+/// Whether there is no key, and no flag that makes cells.
+pub fn leaves_shape_open(order: &Order) -> bool {
+    order.keys.is_empty() && order.delimiter.is_none() && order.escape.is_none()
+}
+
 /// The format that the flags give, or leave no choice of.
 fn implied_format(order: &Order) -> Option<Format> {
-    let is_whole_lines =
-        order.keys.is_empty() && order.delimiter.is_none() && order.escape.is_none();
+    // File names may look like anything.
+    let is_names = order.zero_terminated && leaves_shape_open(order);
     order
         .format
         .or(order.record_start.as_ref().map(|_| Format::Words))
         .or(order.quote.map(|_| Format::Csv))
-        .or(is_whole_lines.then_some(Format::Lines))
+        .or(is_names.then_some(Format::Lines))
 }
 
 /// Which bytes end the lines of a file that starts with `head`, or `is_complete` with it.
@@ -132,7 +160,7 @@ pub fn line_ends(order: &Order, head: &[u8], is_complete: bool) -> LineEnds {
     }
     // An editor may have added an LF to a table whose lines end in CR.
     let body = LineEnds::Lf.text(head);
-    let is_table = !implied_format(order).is_some_and(Format::is_raw);
+    let is_table = !implied_format(order).map_or(leaves_shape_open(order), Format::is_raw);
     if is_table && is_complete && LineEnds::without_quotes(body, true) == LineEnds::Cr {
         return LineEnds::Cr;
     }

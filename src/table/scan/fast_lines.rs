@@ -1,12 +1,13 @@
-//! The fast path for lines that are their own keys, as in a sort without `-k`.
+//! The fast path for lines and rows that are their own keys, as in a sort without `-k`.
 
 use super::encoder::RowEncoder;
 use crate::cpu::{CACHE_LINE, Cpu, Kernel, Vectors, prefetch};
 use crate::format::Format;
+use crate::format::csv::{Dialect, Row, Rows};
 use crate::format::line::LineFeeds;
 use crate::input::LineEnds;
 use crate::memory::Span;
-use crate::record::{ScanOutput, Target};
+use crate::record::{Items, ScanCounts, ScanOutput, Target};
 
 /// Takes the lines at the start of the chunk that need no closer look, counts them, and
 /// says where they end.
@@ -51,15 +52,52 @@ impl Kernel for OwnKeys<'_, '_, '_> {
                 }
                 prefetch(chunk, start + LineFeeds::BLOCK);
                 prefetch(chunk, start + LineFeeds::BLOCK + CACHE_LINE);
-                let key_start = items.begin();
-                items.bytes.extend_span::<128>(line);
-                items.finish(key_start, line.len() - 1, 0);
-                items.note_origin(start);
-                counts.ranks.add(0);
-                counts.records += 1;
+                push(line, start, items, counts);
                 start += line.len();
             }
         }
         start
     }
+}
+
+/// Whether [`take_rows`] may take those rows of the chunk that are one line each.
+pub fn may_take_rows(encoder: &RowEncoder) -> bool {
+    encoder.payloads.are_keys && memchr::memchr2(0, 1, encoder.chunk).is_none()
+}
+
+/// Takes rows until one needs more care, and returns that one.
+#[inline(never)]
+pub fn take_rows<'r>(
+    rows: &mut Rows<'r>,
+    dialect: Dialect,
+    encoder: &mut RowEncoder,
+) -> Option<Row<'r>> {
+    let RowEncoder { plan, chunk, longest_unmeasured, ref usual_widths, .. } = *encoder;
+    let ScanOutput { target: Target::Items(items), counts, .. } = encoder.output else {
+        return rows.next();
+    };
+    rows.find(|row| {
+        let line = Span::new(chunk, row.start..row.end);
+        let needs_care = line.len() > longest_unmeasured
+            || row.end == chunk.len()
+            || !usual_widths.contains(&row.cell_ends.len())
+            || dialect.may_start_blank_row(chunk[row.start])
+            || plan.checks.is_header(line.bytes());
+        if !needs_care {
+            push(line, row.start, items, counts);
+        }
+        needs_care
+    })
+}
+
+/// `line` is at `start` in its chunk, and ends in an LF.
+#[inline(always)]
+fn push(line: Span, start: usize, items: &mut Items, counts: &mut ScanCounts) {
+    let key_len = line.len() - 1 - usize::from(line.bytes().ends_with(b"\r\n"));
+    let key_start = items.begin();
+    items.bytes.extend_span::<128>(line);
+    items.finish(key_start, key_len, 0);
+    items.note_origin(start);
+    counts.ranks.add(0);
+    counts.records += 1;
 }

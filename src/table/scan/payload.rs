@@ -58,14 +58,17 @@ pub fn write_own_key(plan: &FilePlan, record: &Record<impl Cells>, items: &mut I
     let text = &record.bytes[record.find(KeySource::Record).unwrap_or_default()];
     let body = items.begin();
     // A key alone needs no end mark, but one with zeros would tie with a shorter one.
-    let payload_start = if memchr::memchr2(0, 1, text).is_some() {
-        text::escape(text, &mut items.bytes);
-        items.bytes.len() - body
+    let (key_len, payload_start) = if memchr::memchr3(0, 1, b'\r', text).is_some() {
+        text::escape(
+            record.value(KeySource::Record, &mut Vec::new()).text.bytes(),
+            &mut items.bytes,
+        );
+        (items.bytes.len() - body, items.bytes.len() - body)
     } else {
-        0
+        (text.len(), 0)
     };
     write_record(plan, record, 0, &mut items.bytes);
-    items.finish(body, payload_start.max(text.len()), payload_start);
+    items.finish(body, key_len, payload_start);
 }
 
 /// `rank` is that of the first key's tier.

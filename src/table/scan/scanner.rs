@@ -57,7 +57,7 @@ impl TableScanner {
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
         let plan = &self.plan;
-        let columns = &plan.keys.columns;
+        let columns = if plan.keys.are_whole_records() { &[] } else { &plan.keys.columns[..] };
         Wanted { ends: plan.ends, columns, cells: plan.cells_needed(), cpu: self.cpu }
     }
 }

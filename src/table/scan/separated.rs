@@ -1,7 +1,7 @@
 //! The rows of csv and tsv: found with vector code where that is exact, and held to a width.
 
 use super::encoder::RowEncoder;
-use super::fast_rows;
+use super::{fast_lines, fast_rows};
 use crate::cpu::{Kernel, Vectors};
 use crate::error::Error;
 use crate::format::Wanted;
@@ -34,6 +34,7 @@ impl Kernel for RowScan<'_, '_, '_> {
         let has_fast_path = fast_rows::is_possible(self.encoder)
             && self.encoder.chooser.is_none()
             && self.dialect.has_usual_marks();
+        let has_own_keys = fast_lines::may_take_rows(self.encoder);
         let mut index = Index::new(cells.min(MAX_INDEXED_CELLS));
         let mut cell_ends = Vec::new();
         let mut start = 0;
@@ -57,6 +58,12 @@ impl Kernel for RowScan<'_, '_, '_> {
             let row_count = rows.len() as u64;
             if has_fast_path {
                 self.take_fast(&mut rows, vectors)?;
+            } else if has_own_keys && index.has_one_line_a_row && !self.encoder.has_unseen_columns {
+                while let Some(declined) =
+                    fast_lines::take_rows(&mut rows, self.dialect, self.encoder)
+                {
+                    self.take(declined)?;
+                }
             } else {
                 for row in &mut rows {
                     self.take(row)?;

@@ -1,0 +1,127 @@
+//! What a record is where no key names a column: a row, a log's line with its trace, or a line.
+//!
+//! Lines are the safe reading of source code, prose and lists, so the evidence for anything else
+//! has to be plain.
+
+use super::candidates::{candidates, looks_like_json, tables};
+use super::header::lay_out;
+use super::layout::{Layout, LayoutError};
+use super::log;
+use super::quoted_cells::{has_stray_quotes, is_enclosed, quoted_cells};
+use super::rank::{Shape, choose};
+use crate::error::Error;
+use crate::format::jsonl::JsonLines;
+use crate::format::{Syntax, words};
+use crate::table::sample::{MAX_RECORDS, Purpose, Row, Sample, is_most};
+
+/// A log's time of day stands within this many words, and is no pair's value.
+const TIME_WORDS: usize = 3;
+/// Below a banner, a log has at most this many unindented lines for each record.
+const LINES_A_RECORD: usize = 4;
+
+/// The layout of a table or a log. `None` if the file is lines.
+pub fn by_shape(sample: &Sample) -> Result<Option<Layout>, LayoutError> {
+    if sample.is_json_document() {
+        let error = Error::bad_input("this is JSON that does not have one object a line")
+            .note("convert it first: with jq -c '.[]' if it is an array, or else with jq -c .")
+            .note("to take each line as it stands, add --format lines");
+        return Err(LayoutError { start: 0, error });
+    }
+    let purpose = sample.settings.purpose;
+    if sample.is_blank() {
+        return Ok(None);
+    }
+    if looks_like_json(sample) {
+        let objects = || lay_out(sample, Syntax::Jsonl(JsonLines), Some(false));
+        return Ok(purpose.names_the_format().then(objects));
+    }
+    let table = table(sample);
+    // A table may have a column of times, and a log may have tabs or bars between its parts.
+    let is_surely_table = |table: &Layout| {
+        table.header.is_some()
+            || (table.is_uniform() && matches!(table.separator(), Some(b',' | b';')))
+            || !quoted_cells(sample, table).is_empty()
+    };
+    let may_be_log =
+        !table.as_ref().is_some_and(is_surely_table) && sample.settings.header != Some(true);
+    let likeliest =
+        || (purpose == Purpose::Inspect).then(|| choose(sample, candidates(sample)).layout);
+    Ok(may_be_log.then(|| log(sample)).flatten().or(table).or_else(likeliest))
+}
+
+fn table(sample: &Sample) -> Option<Layout> {
+    let mut tables = tables(sample);
+    tables.retain(|layout| is_plainly_table(sample, layout));
+    if !tables.is_empty() {
+        return Some(choose(sample, tables).layout);
+    }
+    let one_column = Syntax::Separated(sample.settings.csv(b',').undivided());
+    has_cells_of_many_lines(sample).then(|| lay_out(sample, one_column, sample.settings.header))
+}
+
+fn is_plainly_table(sample: &Sample, layout: &Layout) -> bool {
+    let Some(separator) = layout.separator() else { return false };
+    let has_top = layout.header.is_some() || sample.settings.header.is_some();
+    // Text has a space after its commas, code ends lines with them, and tabs indent both.
+    let parts_cells = |row: &Row| {
+        let text = row.line().trim_ascii();
+        memchr::memchr_iter(separator, text)
+            .any(|at| text.get(at + 1).is_some_and(|&next| next != b' '))
+    };
+    let rows = || sample.records(&layout.syntax, layout.start()).take(MAX_RECORDS);
+    let parted: Vec<_> = rows().map(|row| parts_cells(&row)).collect();
+    // Under a header, rows may leave off their empty cells, and notes may follow them.
+    let is_ragged_table =
+        || layout.is_mostly_regular() || (layout.divides_rows() && layout.width() > Some(1));
+    (layout.is_regular() || (layout.header.is_some() && is_ragged_table()))
+        && (has_top || parted.len() > 1)
+        && (parted.first() == Some(&true)
+            || is_most(parted.iter().filter(|&&is| is).count(), parted.len()))
+        && Shape::of(layout, sample) != Shape::Doubtful
+        && !is_enclosed(sample, layout)
+        && !has_stray_quotes(sample, layout)
+}
+
+/// Whether the file is one column as csv has it, and some cell spans lines. Prose has commas outside
+/// its quotes, and Python's documentation starts with three quotes.
+fn has_cells_of_many_lines(sample: &Sample) -> bool {
+    let dialect = sample.settings.csv(b',');
+    let syntax = Syntax::Separated(dialect);
+    let mut spans_lines = false;
+    let is_one_cell = |row: Row| {
+        let text = sample.ends.text(row.text());
+        let is_quoted = text.starts_with(b"\"") && !text.starts_with(b"\"\"\"");
+        spans_lines |= sample.ends.first_end(text).is_some();
+        row.open_quote.is_some()
+            || (row.width() == 1
+                && (!text.contains(&b'"') || (is_quoted && dialect.is_quoted_cell(text))))
+    };
+    sample.has(b'"') && sample.records(&syntax, 0).all(is_one_cell) && spans_lines
+}
+
+/// It is a log if it starts as one, or a good share of its unindented lines start a record.
+fn log(sample: &Sample) -> Option<Layout> {
+    let has_clock = |line: &[u8]| {
+        let end = words(line, 0..line.len()).take(TIME_WORDS).last().map_or(0, |word| word.end);
+        let is_early = |at: usize| at < end && !line[..at].contains(&b'=');
+        let is_clock =
+            |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
+        let clock = memchr::memchr_iter(b':', line)
+            .find(|&at| line.get(at.max(1) - 1..at + 3).is_some_and(is_clock));
+        clock.is_some_and(|at| is_early(at) || sample.settings.purpose.names_the_format())
+    };
+    let lines = sample.ends.lines(&sample.bytes[sample.comments_end..]).take(10 * MAX_RECORDS);
+    let lines: Vec<_> = lines.filter(|line| !line[0].is_ascii_whitespace()).collect();
+    let timed: Vec<_> = lines.iter().map(|line| has_clock(line)).collect();
+    if !timed.contains(&true) {
+        return None;
+    }
+    let layout = log::lay_out(sample);
+    let starts_record =
+        |at: &usize| timed[*at] && layout.syntax.starts_record(sample.ends.text(lines[*at]));
+    let records = (0..lines.len()).filter(starts_record).count();
+    let starts_with_time = starts_record(&0) && !lines[0][0].is_ascii_alphabetic();
+    let is_log = starts_with_time
+        || (records > 1 && (starts_record(&0) || LINES_A_RECORD * records >= lines.len()));
+    is_log.then_some(layout)
+}
