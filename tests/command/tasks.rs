@@ -143,7 +143,6 @@ fn bad_rows_are_refused_in_the_tasks_own_terms() {
         ("other,\u{a0}\n", "no name"),
         ("other,Jo,doctor\n", "more cells"),
         (",Jo\n", "no title"),
-        ("Title,Name\n", "repeats the header"),
         ("Total,1\n", "unknown title"),
         ("other,\"Jo\n", "never closes"),
     ] {
@@ -157,6 +156,9 @@ fn bad_rows_are_refused_in_the_tasks_own_terms() {
 
 #[test]
 fn a_table_raises_doubts() {
+    let joined = "Title,Name\nother,Ida\nTitle,Name\nother,Jo\n";
+    tiersort("invite --strict", joined).fails(3, &["in:3:", "repeated-header"]);
+    assert_eq!(tiersort("invite", joined).out, "Ida san\nJo san\n");
     let cut = format!("Title,Name,Town\n{}other,J", "other,Ida,Oslo\n".repeat(20));
     tiersort("invite --strict", cut).fails(3, &["in:22:", "ragged-row"]);
     tiersort("invite --strict", "other,Jo\nTitle,Name\nother,Ida\n")

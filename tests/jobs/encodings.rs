@@ -2,9 +2,10 @@
 
 use encoding_rs::{Encoding, GBK, SHIFT_JIS, UTF_8, WINDOWS_1251, WINDOWS_1252};
 use fastrand::Rng;
+use tiersort::twins::{outcome, plain, tiny};
 use tiersort::{Input, Keep, Options, Order, Output};
 
-use super::{every_way, order, pick};
+use super::{order, pick};
 
 /// Letters that all the encodings beside them can write. In GBK and Shift-JIS, the second bytes of
 /// some are `\`, `|`, and ASCII letters that differ only in case.
@@ -62,7 +63,11 @@ fn run(
         "dedupe" => tiersort::dedupe(order, Keep::First, inputs, output, options),
         _ => tiersort::count(order, inputs, output, options),
     };
-    let outcome = every_way(&[bytes.into()], rng, |options| options.encoding(encoding.name()), run);
+    let [plainly, fast] = [plain(), tiny(2, 1 << rng.usize(7..12), 1 << 20)].map(|options| {
+        let input = Input::reader("in", &bytes[..]);
+        outcome(|output| run(vec![input], output, &options.encoding(encoding.name())))
+    });
+    assert_eq!(fast, plainly, "{job} in {}: {order:?}", encoding.name());
     let written = if job == "count" { UTF_8 } else { encoding };
-    written.decode_without_bom_handling(&outcome.unwrap().0).0.into()
+    written.decode_without_bom_handling(&fast.unwrap().0).0.into()
 }
