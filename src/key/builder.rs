@@ -7,7 +7,7 @@ use super::grammar::SPACES;
 use crate::error::{Error, Result};
 use crate::format::Column;
 
-/// A key starts as ascending text in byte order, and the last type that it is given counts. Names
+/// A key starts ascending, with its column's type, and the last type that it is given counts. Names
 /// and values are taken as they are, apart from spaces around them: `*`, `|`, `@` and commas mean
 /// nothing here. A key that cannot be used, as with a value listed twice, is refused by the job.
 ///
@@ -44,9 +44,19 @@ impl Key {
         Ok(Self::of(Column { name: number.to_string(), index: Some(index) }))
     }
 
+    /// Text in byte order, whatever the column holds, like `:text`.
+    #[must_use]
+    pub fn text(self) -> Self {
+        let style = TextStyle { natural: false, ..self.text_style() };
+        self.with_kind(Kind::Text(style))
+    }
+
     /// Ignores letter case in text and versions, like `:nocase`.
     #[must_use]
     pub fn nocase(mut self) -> Self {
+        if self.kind == Kind::Inferred {
+            self = self.text();
+        }
         self.text = None;
         if let Kind::Text(TextStyle { nocase, .. })
         | Kind::Alpha(TextStyle { nocase, .. })
@@ -193,7 +203,7 @@ impl Key {
     }
 
     fn of(column: Column) -> Self {
-        let kind = Kind::Text(TextStyle::default());
+        let kind = Kind::Inferred;
         Self { text: None, column, kind, descending: false, missing_first: false, unit: None }
     }
 

@@ -12,7 +12,8 @@ use crate::format::Column;
 /// | `severity=critical,high,low` | tiers, first to last |
 /// | `title=teacher\|doctor,*` | a bar joins values; `*` is every other value |
 /// | `1=@genome.fai` | the first column, by the tiers in a file |
-/// | `host`, `host:nocase`, `host:natural`, `name:alpha` | text |
+/// | `amount`, `seen:desc` | by the column's type, such as numbers, dates or text |
+/// | `host:text`, `host:nocase`, `host:natural`, `name:alpha` | text |
 /// | `latency:num:desc`, `seen:date`, `grade:class` | numbers, dates, nested levels |
 /// | `seen:hour`, `seen:day` | dates cut down to a unit, from `:second` to `:year` |
 /// | `used:size`, `took:duration`, `peer:ip`, `tag:version` | `1.5G`, `1h30m`, `10.0.0.9`, `v1.2` |
@@ -51,6 +52,8 @@ pub fn column_index(number: usize) -> Option<usize> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
+    /// That of the column's sampled values.
+    Inferred,
     Text(TextStyle),
     Alpha(TextStyle),
     Number,
@@ -93,7 +96,7 @@ pub enum TierItem {
 impl Kind {
     pub fn has_missing_values(&self) -> bool {
         match self {
-            Self::Number | Self::Size | Self::Duration => true,
+            Self::Inferred | Self::Number | Self::Size | Self::Duration => true,
             Self::Date | Self::Ip | Self::Version { .. } => true,
             Self::Text(_) | Self::Alpha(_) | Self::Class(_) | Self::Tiers(_) => false,
         }
@@ -101,9 +104,17 @@ impl Kind {
 
     pub fn has_decimal_mark(&self) -> bool {
         match self {
-            Self::Number | Self::Size | Self::Duration => true,
+            Self::Inferred | Self::Number | Self::Size | Self::Duration => true,
             Self::Date | Self::Ip | Self::Version { .. } => false,
             Self::Text(_) | Self::Alpha(_) | Self::Class(_) | Self::Tiers(_) => false,
+        }
+    }
+
+    /// Whether `--locale` gives it the order of a dictionary. `:text` alone stays in byte order.
+    pub fn follows_locale(&self) -> bool {
+        match self {
+            Self::Text(style) => *style != TextStyle::default(),
+            kind => matches!(kind, Self::Inferred | Self::Alpha(_)),
         }
     }
 
@@ -111,7 +122,7 @@ impl Kind {
     pub fn items(&self) -> &[TierItem] {
         match self {
             Self::Class(items) | Self::Tiers(items) => items,
-            Self::Number | Self::Size | Self::Duration => &[],
+            Self::Inferred | Self::Number | Self::Size | Self::Duration => &[],
             Self::Date | Self::Ip | Self::Version { .. } => &[],
             Self::Text(_) | Self::Alpha(_) => &[],
         }
@@ -146,12 +157,21 @@ impl Key {
 
     /// Whether any value fits the key, so that none is evidence of the right column.
     pub(crate) fn is_text(&self) -> bool {
-        matches!(self.kind, Kind::Text(_) | Kind::Alpha(_))
+        matches!(self.kind, Kind::Inferred | Kind::Text(_) | Kind::Alpha(_))
+    }
+
+    /// The key for making groups. Values are equal only if their text is, so it needs no type.
+    pub(crate) fn for_grouping(&self) -> Self {
+        if self.kind != Kind::Inferred {
+            return self.clone();
+        }
+        Self { kind: Kind::Text(TextStyle::default()), missing_first: false, ..self.clone() }
     }
 
     /// Whether it is text in which even digits compare one by one.
     pub(crate) fn compares_characters(&self) -> bool {
-        matches!(self.kind, Kind::Text(style) | Kind::Alpha(style) if !style.natural)
+        self.kind == Kind::Inferred
+            || matches!(self.kind, Kind::Text(style) | Kind::Alpha(style) if !style.natural)
     }
 
     /// The same key in the other direction. Missing values stay where they were.

@@ -10,10 +10,11 @@ use super::date::DateKey;
 use super::decimal::Decimal;
 use super::definition::{Key, Kind, TextStyle};
 use super::duration::Duration;
+use super::inferred::Spelling;
 use super::ip::IpKey;
 use super::key_type::{Encoded, KeyError, KeyType, invert};
 use super::missing::Missing;
-use super::number::{self, NumberKey};
+use super::number::{self, NumberKey, ShortNumber};
 use super::options::ValueOptions;
 use super::other_type::other_type;
 use super::size::Size;
@@ -31,7 +32,21 @@ pub struct Encoder {
     pub(super) key_type: AnyType,
     pub(super) descending: bool,
     /// Present if the type has missing values.
-    missing: Option<Missing>,
+    pub(super) missing: Option<Missing>,
+    pub(super) typing: Typing,
+}
+
+/// Where a key has its type from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Typing {
+    Written,
+    /// From its column, once there is a sample.
+    Awaited {
+        missing_first: bool,
+    },
+    Found(Spelling),
+    /// From a column of text, which is compared as under `:text`.
+    FoundText,
 }
 
 /// An enum, not a trait object, so that the common types' fast paths are inlined.
@@ -55,8 +70,13 @@ impl Encoder {
         let key_type = match &key.kind {
             Kind::Tiers(items) => AnyType::Tiers(TiersKey::new(items, opener)?),
             Kind::Class(items) => AnyType::Class(ClassKey::new(items, opener)?),
-            Kind::Text(style) => AnyType::Text(TextKey(*style)),
-            Kind::Alpha(style) => AnyType::Alpha(AlphaKey::new(*style, options.locale.as_deref())?),
+            Kind::Inferred => AnyType::Text(TextKey(TextStyle::default())),
+            Kind::Text(style) if options.locale.is_none() || !key.kind.follows_locale() => {
+                AnyType::Text(TextKey(*style))
+            }
+            Kind::Text(style) | Kind::Alpha(style) => {
+                AnyType::Alpha(AlphaKey::new(*style, options.locale.as_deref())?)
+            }
             Kind::Number => AnyType::Number(NumberKey(mark)),
             Kind::Size => AnyType::Size(AmountKey::new(mark)),
             Kind::Duration => AnyType::Duration(AmountKey::new(mark)),
@@ -64,16 +84,34 @@ impl Encoder {
             Kind::Ip => AnyType::Ip(IpKey),
             &Kind::Version { nocase } => AnyType::Version(VersionKey { nocase }),
         };
+        let &Key { descending, missing_first, .. } = key;
+        if key.kind == Kind::Inferred {
+            // A wrong flag is refused at once, whatever the column turns out to hold.
+            DateKey::new(options, None)?;
+            if let Some(locale) = &options.locale {
+                AlphaKey::new(TextStyle::default(), Some(locale))?;
+            }
+            let typing = Typing::Awaited { missing_first };
+            return Ok(Self { key_type, descending, missing: None, typing });
+        }
         let has_missing = key.kind.has_missing_values();
-        if key.missing_first && !has_missing {
+        if missing_first && !has_missing {
             return Err(Error::usage(Missing::NOT_IN_TYPE).note(Missing::TYPES));
         }
-        let missing = has_missing.then(|| Missing::new(&options.missing, key.missing_first));
-        Ok(Self { key_type, descending: key.descending, missing })
+        let missing = has_missing.then(|| Missing::new(&options.missing, missing_first));
+        Ok(Self { key_type, descending, missing, typing: Typing::Written })
     }
 
     /// Appends the key of `value`. After an error, `key` may hold part of one.
+    #[inline]
     pub fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
+        match self.typing {
+            Typing::Found(spelling) => self.encode_found(value, spelling, key),
+            _ => self.encode_typed(value, key),
+        }
+    }
+
+    pub(super) fn encode_typed(&self, value: Value, key: &mut Buffer) -> Encoded {
         match &self.key_type {
             AnyType::Tiers(key_type) => self.encode_as(key_type, value, key),
             AnyType::Class(key_type) => self.encode_as(key_type, value, key),
@@ -128,7 +166,11 @@ impl Encoder {
 
     /// The most bytes that [`Self::encode`] appends for `value`. It may walk the whole value.
     pub fn key_len_at_most(&self, value: &[u8]) -> usize {
-        self.key_type().key_len_at_most(value)
+        let spelling = match self.typing {
+            Typing::Found(_) => 1 + TextKey(TextStyle::default()).key_len_at_most(value),
+            _ => 0,
+        };
+        self.key_type().key_len_at_most(value) + spelling
     }
 
     /// Whether `value` is evidence that it was read from the right column: a listed tier or class,
@@ -141,6 +183,7 @@ impl Encoder {
     pub fn accepts(&self, value: &[u8]) -> bool {
         self.key_type().accepts(value)
             || self.missing.as_ref().is_some_and(|missing| missing.includes(value))
+            || (matches!(self.typing, Typing::Found(_)) && !self.needs_flag(value))
     }
 
     /// Whether `raw` is one of the `--missing` marks, and this key has missing values.
@@ -155,6 +198,10 @@ impl Encoder {
         let mut message = self.key_type().explain(error, value, &format!("{shown} {column}"));
         if has_stray_bytes(value) {
             return message.note(NAME_THE_ENCODING);
+        }
+        if let Some(found) = self.found_type() {
+            return message
+                .note(format!("the column has {found}; for byte order, add :text to the key"));
         }
         if self.key_type().may_be_of_other_type(value)
             && let Some(remedy) = other_type(value)
@@ -230,14 +277,18 @@ impl Encoder {
         (if self.descending { !key } else { key }).to_be_bytes()[..len].to_vec()
     }
 
-    /// If `number::short_key` gives this key's bytes: its mark, and whether it is descending.
-    pub fn number_form(&self) -> Option<(Decimal, bool)> {
+    /// The fast path for numbers, if it gives this key's bytes.
+    pub fn number_form(&self) -> Option<ShortNumber> {
         let AnyType::Number(NumberKey(mark)) = self.key_type else { return None };
         let mut marks = self.missing.iter().flat_map(Missing::given_marks);
         if marks.any(|missing| number::is_number(missing, mark)) {
             return None;
         }
-        Some((mark, self.descending))
+        let is_spelled = match self.typing {
+            Typing::Found(Spelling::Whole) => return None,
+            typing => typing == Typing::Found(Spelling::Compact),
+        };
+        Some(ShortNumber { mark, descending: self.descending, is_spelled })
     }
 
     /// Whether `--missing` gave this key any marks.

@@ -67,6 +67,18 @@ pub fn is_address(value: &[u8]) -> bool {
     Address::parse(value).is_some()
 }
 
+/// Whether an address is IPv4 with no prefix and no port, which has only one spelling.
+pub fn is_bare(address: &[u8]) -> bool {
+    address.iter().all(|&byte| byte != b':' && byte != b'/')
+}
+
+/// The length of the ascending key that `key` starts with.
+pub fn key_len(key: &[u8]) -> usize {
+    let zone_len = || key[18..].iter().take_while(|&&byte| byte != 0).count();
+    let port = if key[0] == 4 { 6 } else { 19 + zone_len() };
+    port + 1 + size_of::<u16>() * usize::from(key[port])
+}
+
 struct Address<'a> {
     ip: IpAddr,
     /// All of the address, unless it is a network.

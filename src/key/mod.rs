@@ -1,23 +1,29 @@
 //! Keys: a value becomes bytes that sort like it, once per record.
 //!
-//! No encoding is the start of another of its type. So a record's keys are simply joined, and
-//! inverting the bytes reverses the order.
+//! A [`Key`] is what the user asked for: a column, a `Kind` and a direction. It comes from
+//! `grammar` or from `builder`. An [`Encoder`] is that key made ready for use. It sees to missing
+//! values, and leaves the others to a `KeyType`, of which each has a file or folder. A key with no
+//! type waits for the first sample, whose values give a [`ColumnType`]; `inferred` has what such a
+//! key adds to that type. The row loops write keys through a [`ShortEncoder`], which gives the
+//! encoder's bytes or declines.
 //!
-//! A [`Key`] is what the user asked for, and an [`Encoder`] is that key made ready for use. Each
-//! type has a file or folder that implements `KeyType`. To add one, give it a `Kind`: the compiler
-//! then names every place that has to know it.
+//! No key is the start of another of its type. So a record's keys are simply joined, and inverting
+//! the bytes reverses the order. To add a type, give it a `Kind`: the compiler then names every
+//! place that has to know it.
 
 mod alpha;
 mod amount;
 mod bucket;
 mod builder;
 pub mod class;
+mod column_type;
 mod date;
 mod decimal;
 mod definition;
 mod duration;
 mod encoder;
 mod grammar;
+mod inferred;
 mod ip;
 mod key_type;
 mod missing;
@@ -34,9 +40,11 @@ pub mod text;
 mod tiers;
 mod version;
 
+pub use column_type::ColumnType;
 pub use decimal::Decimal;
 pub use definition::Key;
 pub use encoder::Encoder;
+pub use inferred::{DATE_KEY_LEN, Spelling, is_of_its_type};
 pub use key_type::KeyError;
 pub use options::{ValueOptions, idle_flags};
 pub use short::{SHORT_KEY_ROOM, ShortEncoder};

@@ -18,14 +18,13 @@ pub struct ValueOptions {
 /// The flags that were given although none of `keys` has a use for them.
 pub fn idle_flags(options: &ValueOptions, keys: &[Key]) -> Vec<&'static str> {
     let any = |uses: fn(&Kind) -> bool| keys.iter().any(|key| uses(&key.kind));
-    let has_date = any(|kind| *kind == Kind::Date);
-    let has_alpha = any(|kind| matches!(kind, Kind::Alpha(_)));
+    let has_date = any(|kind| matches!(kind, Kind::Inferred | Kind::Date));
     let flags = [
         ("--decimal", options.decimal.is_some() && !any(Kind::has_decimal_mark)),
         ("--date-format", options.date_format.is_some() && !has_date),
         ("--zone", options.zone.is_some() && !has_date),
         ("--year", options.year.is_some() && !has_date),
-        ("--locale", options.locale.is_some() && !has_alpha),
+        ("--locale", options.locale.is_some() && !any(Kind::follows_locale)),
         ("--missing", !options.missing.is_empty() && !any(Kind::has_missing_values)),
     ];
     flags.into_iter().filter_map(|(flag, is_idle)| is_idle.then_some(flag)).collect()
@@ -48,7 +47,8 @@ mod tests {
             let keys: Vec<Key> = keys.iter().map(|key| key.parse().unwrap()).collect();
             idle_flags(&options, &keys)
         };
-        assert_eq!(idle(&["a", "b=x,y"]), ["--decimal", "--zone", "--locale", "--missing"]);
+        assert_eq!(idle(&["a:text", "b=x,y"]), ["--decimal", "--zone", "--locale", "--missing"]);
+        assert!(idle(&["a"]).is_empty());
         assert_eq!(idle(&["a:size"]), ["--zone", "--locale"]);
         assert_eq!(idle(&["a:alpha", "b:date"]), ["--decimal"]);
     }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use super::date::DateKey;
 use super::definition::TextStyle;
-use super::encoder::{AnyType, Encoder};
+use super::encoder::{AnyType, Encoder, Typing};
+use super::inferred::{Spelling, write_date_spelling};
 use super::key_type::invert;
 use super::text::{TextKey, short as text};
 use crate::format::{Value, ValueKind};
@@ -29,16 +30,20 @@ enum Form<'a> {
     Text(TextStyle),
     /// `:nocase` text that is not decoded, with the character of each byte.
     SingleBytes(Box<[char; 256]>),
-    Date(&'a DateKey),
+    Date(&'a DateKey, Spelling),
     Other,
 }
 
 impl Encoder {
     pub fn short(&self) -> ShortEncoder<'_> {
+        let spelling = match self.typing {
+            Typing::Found(spelling) => spelling,
+            _ => Spelling::Ignored,
+        };
         let form = match &self.key_type {
             AnyType::Text(TextKey(style)) if *style == TextStyle::default() => Form::Bytes,
             AnyType::Text(TextKey(style)) => Form::Text(*style),
-            AnyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type),
+            AnyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type, spelling),
             AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
             AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) => Form::Other,
             AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
@@ -57,7 +62,7 @@ impl Encoder {
             Form::Text(TextStyle { nocase: true, natural: false }) if !may_hold_utf_8 => {
                 encoding.single_byte_table().map_or(Form::Other, Form::SingleBytes)
             }
-            Form::Date(key) => Form::Date(key),
+            date @ Form::Date(..) => date,
             _ => Form::Other,
         };
         ShortEncoder { form, is_undecoded: true, ..short }
@@ -87,7 +92,15 @@ impl ShortEncoder<'_> {
                 text::folded_single_byte_key(text, characters, room)
                     .map(|len| in_direction(len, room))
             }
-            Form::Date(key) => key.write(value, self.descending, room.first_chunk_mut()?),
+            Form::Date(key, spelling) => {
+                match key.write(value, self.descending, room.first_chunk_mut()?) {
+                    Some((len, facts)) if spelling != Spelling::Ignored => {
+                        write_date_spelling(text, spelling, room.get_mut(len..)?.first_chunk_mut()?)
+                            .map(|more| (len + more, facts))
+                    }
+                    written => written,
+                }
+            }
             Form::Other => None,
         };
         match written {

@@ -63,6 +63,7 @@ impl<'a> KeyOptions<'a> {
         let nocase = self.has(KeyOption::Nocase);
         let style = TextStyle { nocase, natural: self.has(KeyOption::Natural) };
         match option {
+            KeyOption::Text => Some(Kind::Text(style)),
             KeyOption::Natural if !self.has(KeyOption::Alpha) => Some(Kind::Text(style)),
             KeyOption::Natural | KeyOption::Alpha => Some(Kind::Alpha(style)),
             KeyOption::Num => Some(Kind::Number),
@@ -160,7 +161,8 @@ fn parse_kind(options: &KeyOptions, tiers: Option<Part>) -> Result<Kind> {
         let style = TextStyle { nocase: options.has(KeyOption::Nocase), natural: false };
         return match tiers {
             Some(tiers) => Ok(Kind::Tiers(parse_tiers(tiers)?)),
-            None => Ok(Kind::Text(style)),
+            None if style.nocase => Ok(Kind::Text(style)),
+            None => Ok(Kind::Inferred),
         };
     };
     let Some(tiers) = tiers else { return Ok(kind) };
@@ -291,7 +293,8 @@ mod tests {
             "k:day=a",
             "k:natural:version",
             "k:alpha=a",
-            "k:missing-first",
+            "k:text:missing-first",
+            "k:text:num",
         ] {
             assert!(wrong.parse::<Key>().unwrap_err().to_string().contains('^'), "{wrong}");
         }

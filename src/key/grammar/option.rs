@@ -4,6 +4,7 @@ use crate::key::definition::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeyOption {
+    Text,
     Num,
     Date,
     Bucket(Unit),
@@ -20,7 +21,8 @@ pub enum KeyOption {
 }
 
 impl KeyOption {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 19] = [
+        Self::Text,
         Self::Num,
         Self::Date,
         Self::Bucket(Unit::Second),
@@ -47,6 +49,7 @@ impl KeyOption {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Text => "text",
             Self::Num => "num",
             Self::Date => "date",
             Self::Bucket(Unit::Second) => "second",
@@ -76,7 +79,7 @@ impl KeyOption {
                 false
             }
             Self::Size | Self::Duration | Self::Ip | Self::Version => true,
-            Self::Bucket(_) | Self::Alpha | Self::MissingFirst => true,
+            Self::Text | Self::Bucket(_) | Self::Alpha | Self::MissingFirst => true,
         }
     }
 }

@@ -36,7 +36,8 @@ const NO_VALUES: &str = "@";
 fn options_of(key: &Key) -> impl Iterator<Item = KeyOption> {
     let plain = TextStyle::default();
     let (type_option, style) = match key.kind {
-        Kind::Text(style) => (None, style),
+        Kind::Inferred => (None, plain),
+        Kind::Text(style) => ((style == plain).then_some(KeyOption::Text), style),
         Kind::Alpha(style) => (Some(KeyOption::Alpha), style),
         Kind::Number => (Some(KeyOption::Num), plain),
         Kind::Date => (Some(key.unit.map_or(KeyOption::Date, KeyOption::Bucket)), plain),
@@ -104,7 +105,8 @@ mod tests {
     fn random_key(rng: &mut Rng) -> Key {
         let mut key = Key::named(awkward_text(rng)).or(Key::numbered(rng.usize(1..9))).unwrap();
         for _ in 0..rng.usize(..5) {
-            let plain = [Key::nocase, Key::natural, Key::alpha, Key::class, Key::descending];
+            let plain =
+                [Key::text, Key::nocase, Key::natural, Key::alpha, Key::class, Key::descending];
             let typed = [Key::number, Key::date, Key::size, Key::duration, Key::ip, Key::version];
             let units = [Key::second, Key::minute, Key::hour, Key::day, Key::month, Key::year];
             key = match rng.u8(..8) {
@@ -151,7 +153,7 @@ mod tests {
             key().tiers(["a"]).joined_tier([""; 0]),
             key().tiers(["a", "a "]),
             key().rest_tier().rest_tier(),
-            key().missing_first(),
+            key().text().missing_first(),
         ] {
             assert!(Encoder::new(&wrong, &ValueOptions::default(), &opener()).is_err(), "{wrong}");
             assert!(wrong.to_string().parse::<Key>().is_err(), "{wrong}");

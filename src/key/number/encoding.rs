@@ -29,6 +29,17 @@ pub fn encode(value: &[u8], mark: Decimal, descending: bool, key: &mut Buffer) -
     true
 }
 
+/// The length of the key that `key` starts with.
+pub fn key_len(key: &[u8]) -> usize {
+    let flip = if key[0] < ZERO { u8::MAX } else { 0 };
+    let pairs = match key[0] ^ flip {
+        ZERO | INFINITE => return 1,
+        TINY | HUGE => 1 + size_of::<i128>(),
+        _ => 1,
+    };
+    pairs + key[pairs..].iter().take_while(|&&pair| (pair ^ flip) & 1 == 1).count() + 1
+}
+
 fn write_magnitude(number: &Number, key: &mut Buffer) {
     if number.infinite {
         return key.push(INFINITE);

@@ -7,9 +7,10 @@ mod short;
 mod tests;
 mod vector;
 
-pub use encoding::encode;
+pub use encoding::{encode, key_len};
 pub(super) use parse::{Number, in_ascii};
-pub use short::short_key;
+pub use short::ShortNumber;
+use short::short_key;
 
 use super::decimal::Decimal;
 use super::ip;
@@ -130,6 +131,9 @@ pub fn compare_twins(text: &[u8], len: usize) {
             if let Some(fast) = Cpu::default().run(Fast(Span::new(bytes, 0..len), mark, descending))
             {
                 assert!(valid && fast == *plain, "{}", text[..len].escape_ascii());
+                // A spelling must not depend on the processor.
+                let span = Span::new(bytes, 0..len);
+                assert!(short_key(span, mark, descending, &mut [0; 16], Portable).is_some());
             }
         }
     }

@@ -6,7 +6,45 @@ use crate::cpu::Vectors;
 use crate::key::decimal::Decimal;
 use crate::memory::Span;
 
-/// Writes the key of `text` to `room`, and gives its length. It never takes what is not a number.
+/// How a number is spelled, in one byte: its length, and these bits.
+const GROUPED: u8 = 1 << 5;
+const PADDED: u8 = 1 << 6;
+const MINUS: u8 = 1 << 7;
+
+/// Gives the bytes that the encoder of a number key gives, or declines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShortNumber {
+    pub mark: Decimal,
+    pub descending: bool,
+    /// Whether the key ends in a byte that tells the number's text from all others of its value.
+    pub is_spelled: bool,
+}
+
+impl ShortNumber {
+    /// Writes the key of `text` to `room`, and gives its length. It never takes what is not a
+    /// number.
+    #[inline(always)]
+    pub fn write(self, text: Span, room: &mut [u8; 16], vectors: impl Vectors) -> Option<usize> {
+        let Self { mark, descending, is_spelled } = self;
+        let (bytes, len) = (text.within(), text.len());
+        let as_integer = match vectors.digit_pairer() {
+            Some(pair_digits) => vector::integer(bytes, len, descending, room, pair_digits),
+            None => integer(text.load(), len, descending, room),
+        };
+        let (key_len, spelling) = match as_integer {
+            Some(key_len) => (key_len, len as u8),
+            None => {
+                let key_len = vector::decimal(bytes, len, mark, descending, room, vectors)
+                    .or_else(|| decimal(text.bytes(), mark, descending, room))?;
+                (key_len, if is_spelled { spelling(text.bytes(), mark)? } else { 0 })
+            }
+        };
+        room[key_len % 16] = spelling;
+        Some(key_len + usize::from(is_spelled))
+    }
+}
+
+/// The key alone, with no spelling.
 #[inline(always)]
 pub fn short_key(
     text: Span,
@@ -15,16 +53,23 @@ pub fn short_key(
     room: &mut [u8; 16],
     vectors: impl Vectors,
 ) -> Option<usize> {
-    let (bytes, len) = (text.within(), text.len());
-    let as_integer = match vectors.digit_pairer() {
-        Some(pair_digits) => vector::integer(bytes, len, descending, room, pair_digits),
-        None => integer(text.load(), len, descending, room),
+    ShortNumber { mark, descending, is_spelled: false }.write(text, room, vectors)
+}
+
+/// Of text that [`decimal`] takes. The value tells the digits, and the length tells how many zeros
+/// stand at one end. That is not enough for `.5` or `07.5`.
+#[inline(always)]
+fn spelling(text: &[u8], mark: Decimal) -> Option<u8> {
+    let is_negative = text.first() == Some(&b'-');
+    let unsigned = &text[usize::from(is_negative)..];
+    let separator = mark.other().byte();
+    let style = match *unsigned {
+        [b'0', b'0'..=b'9', ..] if unsigned.iter().all(u8::is_ascii_digit) => PADDED,
+        [b'0', b'0'..=b'9', ..] | [b'.' | b',', ..] => return None,
+        [_, a, b, c, _, ..] if (a == separator) | (b == separator) | (c == separator) => GROUPED,
+        _ => 0,
     };
-    if as_integer.is_some() {
-        return as_integer;
-    }
-    vector::decimal(bytes, len, mark, descending, room, vectors)
-        .or_else(|| decimal(text.bytes(), mark, descending, room))
+    Some(text.len() as u8 | style | if is_negative { MINUS } else { 0 })
 }
 
 /// Takes one to eight digits with no leading zero: the first `len` of `bytes`.

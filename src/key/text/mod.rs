@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::format::Value;
 use crate::format::text::fold_each;
 use crate::input::has_stray_bytes;
-use crate::memory::{Buffer, KIB};
+use crate::memory::{Buffer, KIB, Span};
 use crate::time::TimeFacts;
 
 /// How much folded text is held at a time.
@@ -76,6 +76,14 @@ fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
         }
     });
     key.push(0);
+}
+
+/// Appends the key of `text` in byte order.
+#[inline]
+pub(super) fn write_exact(text: Span, key: &mut Buffer) {
+    if !short::encode(text, TextStyle::default(), key) {
+        encode_plain(text.bytes(), TextStyle::default(), key);
+    }
 }
 
 /// Hands over `text`, folded if `style` asks for more than ASCII's lower case. It comes in pieces

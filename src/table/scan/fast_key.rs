@@ -6,7 +6,8 @@ use super::row_filter::RowFilter;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows, short_value};
 use crate::format::{Cells, Value};
-use crate::key::{Decimal, SHORT_KEY_ROOM, ShortEncoder, number};
+use crate::key::number::ShortNumber;
+use crate::key::{SHORT_KEY_ROOM, ShortEncoder};
 use crate::memory::Span;
 use crate::record::RankEncoder;
 use crate::table::plan::FilePlan;
@@ -26,8 +27,7 @@ pub enum FastKey<'a> {
     },
     Number {
         column: usize,
-        mark: Decimal,
-        descending: bool,
+        form: ShortNumber,
     },
     /// Any other type. Only the plain path notes a fact about times, which is then `known`.
     Value {
@@ -52,7 +52,7 @@ impl<'a> FastKey<'a> {
         }
         let dialect = plan.syntax.dialect();
         match encoder.number_form().filter(|_| dialect.is_some()) {
-            Some((mark, descending)) => Self::Number { column, mark, descending },
+            Some(form) => Self::Number { column, form },
             None => Self::Value {
                 column,
                 encoder: encoder.short_in(plan.encoding, dialect.is_none()),
@@ -89,12 +89,9 @@ impl<'a> FastKey<'a> {
             Self::Indexed { column, index, ranks } => {
                 (index.get(PackedCell::of(chunk, bare(chunk, row.cell(column)?)?)?)?, ranks)
             }
-            Self::Number { column, mark, descending } => {
+            Self::Number { column, form } => {
                 let text = Span::new(chunk, bare(chunk, row.cell(column)?)?);
-                return Some((
-                    number::short_key(text, mark, descending, room.first_chunk_mut()?, vectors)?,
-                    0,
-                ));
+                return Some((form.write(text, room.first_chunk_mut()?, vectors)?, 0));
             }
             Self::Value { column, ref encoder, known, ref filter } if WITH_VALUES => {
                 let text = short_value(chunk, row.cell(column)?, vectors)?;

@@ -1,0 +1,236 @@
+//! Keys that take their column's type.
+//!
+//! A value that fits gets the key of that type, and then its *spelling*, which keeps `007` and `7`
+//! apart. For the usual numbers, dates and addresses that is one byte, since the value tells the
+//! rest. Any other spelling is the text itself. It never depends on the sample, so a sorted file
+//! passes `check`. A value that does not fit, or is missing, gets one byte and then its text.
+
+use super::alpha::AlphaKey;
+use super::amount::{AmountKey, Quantity};
+use super::column_type::{ColumnType, is_number_but_for_a_byte, is_unread_date};
+use super::date::DateKey;
+use super::decimal::Decimal;
+use super::definition::TextStyle;
+use super::duration::Duration;
+use super::encoder::{AnyType, Encoder, Typing};
+use super::ip::{self, IpKey};
+use super::key_type::{Encoded, invert};
+use super::missing::Missing;
+use super::number::{self, NumberKey, ShortNumber};
+use super::options::ValueOptions;
+use super::size::Size;
+use super::text::{self, short::SHORT};
+use crate::cpu::Portable;
+use crate::error::{Error, Result};
+use crate::format::Value;
+use crate::memory::{Buffer, Span};
+use crate::time::TimeFacts;
+
+/// Starts the key of a value that does not fit: after those that do, and before missing ones.
+const MISFIT: u8 = 0xfe;
+
+/// The spelling after which the whole text follows.
+const BY_TEXT: u8 = 0;
+/// That of an IPv4 address with no prefix and no port.
+const BARE_ADDRESS: u8 = 1;
+
+/// How the usual dates begin, with a zero for each digit.
+const DAY_SHAPES: [&[u8; 10]; 5] =
+    [b"0000-00-00", b"00/00/0000", b"00.00.0000", b"00-00-0000", b"0000/00/00"];
+
+/// The length of a date's key before its spelling.
+pub const DATE_KEY_LEN: usize = 9;
+
+/// What follows the key of a value that fits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spelling {
+    /// Equal values are equal, however they are written.
+    Ignored,
+    Compact,
+    /// The text, so that it can be read back from the key.
+    Whole,
+}
+
+/// Whether `key`, of a type with missing values, is that of a value of the type.
+#[inline(always)]
+pub fn is_of_its_type(key: &[u8]) -> bool {
+    matches!(key, [1..MISFIT, ..])
+}
+
+impl Encoder {
+    /// Whether it has no type yet, and compares text until [`Self::with_type`] gives it one.
+    pub fn awaits_type(&self) -> bool {
+        matches!(self.typing, Typing::Awaited { .. })
+    }
+
+    pub fn with_type(
+        &self,
+        column: &ColumnType,
+        mut spelling: Spelling,
+        options: &ValueOptions,
+    ) -> Result<Self> {
+        let missing_first = self.typing == Typing::Awaited { missing_first: true };
+        let mut missing = Some(Missing::new(&options.missing, missing_first));
+        let mark = options.decimal.unwrap_or(Decimal::Point);
+        let key_type = match column {
+            ColumnType::Text if missing_first => {
+                return Err(Error::usage(Missing::NOT_IN_TYPE).note(Missing::TYPES));
+            }
+            ColumnType::Text if options.locale.is_none() => {
+                return Ok(Self { typing: Typing::FoundText, ..self.clone() });
+            }
+            ColumnType::Text => {
+                (missing, spelling) = (None, Spelling::Whole);
+                AnyType::Alpha(AlphaKey::new(TextStyle::default(), options.locale.as_deref())?)
+            }
+            ColumnType::Address => AnyType::Ip(IpKey),
+            ColumnType::Number => AnyType::Number(NumberKey(mark)),
+            ColumnType::Date(times) => {
+                // Where a zone skips a day, two dates are one instant.
+                if spelling == Spelling::Compact && options.zone.is_some() {
+                    spelling = Spelling::Whole;
+                }
+                let date_format = times.pattern().map(|pattern| pattern.text().into());
+                AnyType::Date(DateKey::new(&ValueOptions { date_format, ..options.clone() }, None)?)
+            }
+            ColumnType::AmbiguousDate => AnyType::Date(DateKey::new(options, None)?),
+            ColumnType::Duration => AnyType::Duration(AmountKey::new(mark)),
+            ColumnType::Size => AnyType::Size(AmountKey::new(mark)),
+        };
+        Ok(Self { key_type, descending: self.descending, missing, typing: Typing::Found(spelling) })
+    }
+
+    /// What the key compares, if it has taken its column's type.
+    pub fn found_type(&self) -> Option<&'static str> {
+        let name = match self.key_type {
+            AnyType::Ip(_) => "IP addresses",
+            AnyType::Number(_) => "numbers",
+            AnyType::Date(_) => "dates",
+            AnyType::Duration(_) => "durations",
+            AnyType::Size(_) => "sizes",
+            _ => "text",
+        };
+        matches!(self.typing, Typing::Found(_) | Typing::FoundText).then_some(name)
+    }
+
+    pub(super) fn encode_found(
+        &self,
+        value: Value,
+        spelling: Spelling,
+        key: &mut Buffer,
+    ) -> Encoded {
+        if let (&AnyType::Number(NumberKey(mark)), Spelling::Compact) = (&self.key_type, spelling)
+            && number::mark_of(value, mark) == mark
+            && !self.is_missing_mark(value.text.bytes())
+            && let form = (ShortNumber { mark, descending: self.descending, is_spelled: true })
+            && let Some(len) = form.write(value.text, key.fixed_room(), Portable)
+        {
+            key.advance(len);
+            return Ok(TimeFacts::NONE);
+        }
+        self.encode_with_text(value, spelling, key)
+    }
+
+    #[inline(never)]
+    fn encode_with_text(&self, value: Value, spelling: Spelling, key: &mut Buffer) -> Encoded {
+        let (text, start) = (value.text, key.len());
+        let encoded = self.encode_typed(value, key);
+        if encoded.is_err() {
+            if self.needs_flag(text.bytes()) {
+                return encoded;
+            }
+            key.truncate(start);
+            key.push(MISFIT);
+            text::write_exact(text, key);
+            if self.descending {
+                invert(&mut key[start + 1..]);
+            }
+            return Ok(TimeFacts::NONE);
+        }
+        match spelling {
+            Spelling::Ignored => {}
+            Spelling::Compact if is_of_its_type(&key[start..]) => {
+                let (byte, rest) = match self.key_type {
+                    AnyType::Date(_) => date_spelling(text),
+                    AnyType::Ip(_) if ip::is_bare(text.bytes()) => (BARE_ADDRESS, None),
+                    _ => (BY_TEXT, Some(text)),
+                };
+                key.push(byte);
+                if let Some(rest) = rest {
+                    text::write_exact(rest, key);
+                }
+            }
+            Spelling::Compact | Spelling::Whole => text::write_exact(text, key),
+        }
+        encoded
+    }
+
+    /// Whether a `value` that does not fit would under some flag. Then it is invalid, since all
+    /// the other values may have been misread.
+    pub fn needs_flag(&self, value: &[u8]) -> bool {
+        match &self.key_type {
+            AnyType::Number(_) => {
+                (number::is_any_number(value) && !ip::is_address(value))
+                    || is_number_but_for_a_byte(value)
+            }
+            AnyType::Size(_) => Size::fits(value),
+            AnyType::Duration(_) => Duration::fits(value),
+            AnyType::Date(DateKey { settings, .. }) => {
+                is_unread_date(value, settings) || ColumnType::AmbiguousDate.fits(value)
+            }
+            // It refuses only bytes that need an encoding.
+            AnyType::Alpha(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the key holds the value's text, where [`Self::text_start`] finds it.
+    pub fn holds_text(&self) -> bool {
+        let is_measurable =
+            matches!(self.key_type, AnyType::Number(_) | AnyType::Date(_) | AnyType::Ip(_));
+        self.is_byte_order()
+            || (is_measurable && self.typing == Typing::Found(Spelling::Whole) && !self.descending)
+    }
+
+    /// Where the key of the value's text starts in `key`.
+    pub fn text_start(&self, key: &[u8]) -> usize {
+        match self.key_type {
+            AnyType::Text(_) => 0,
+            _ if !is_of_its_type(key) => 1,
+            AnyType::Number(_) => number::key_len(key),
+            AnyType::Ip(_) => ip::key_len(key),
+            _ => DATE_KEY_LEN,
+        }
+    }
+}
+
+/// The first byte of a date's spelling, and the text that follows it. The instant and the text
+/// after the day tell the day's digits.
+#[inline(always)]
+fn date_spelling(text: Span) -> (u8, Option<Span>) {
+    let shape = text.load::<16>().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+    let Some(form) = DAY_SHAPES.iter().position(|day| shape.starts_with(*day)) else {
+        return (BY_TEXT, Some(text));
+    };
+    match text.len() {
+        ..10 => (BY_TEXT, Some(text)),
+        10 => (2 * form as u8 + 1, None),
+        len => (2 * form as u8 + 2, Some(text.part(10..len))),
+    }
+}
+
+/// The fast twin of the spelling that `encode_with_text` gives a date. Returns its length.
+#[inline(always)]
+pub(super) fn write_date_spelling(
+    text: Span,
+    spelling: Spelling,
+    out: &mut [u8; 1 + SHORT],
+) -> Option<usize> {
+    if spelling == Spelling::Whole {
+        return text::short::short_key(text, false, out.first_chunk_mut()?);
+    }
+    let (byte, rest) = date_spelling(text);
+    out[0] = byte;
+    let Some(rest) = rest else { return Some(1) };
+    Some(1 + text::short::short_key(rest, false, out.last_chunk_mut()?)?)
+}
