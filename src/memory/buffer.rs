@@ -1,16 +1,18 @@
-//! Byte buffers made for copying short records.
+//! Byte buffers made for copying short records, and their reuse.
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::io;
 use std::ops::{Deref, DerefMut};
+use std::sync::Mutex;
 
 use memmap2::MmapMut;
 
 use super::{HUGE_PAGE, KIB, Span};
+use crate::parallel::lock;
 
 /// A growable byte buffer on pages of its own.
 ///
-/// Unlike a `Vec`'s, its spare room can be written safely and costs nothing until it is, and
+/// Unlike a `Vec`'s, its spare capacity can be written safely and costs nothing until it is, and
 /// dropping it lowers the resident size at once, which the memory promise relies on.
 pub struct Buffer {
     pages: MmapMut,
@@ -33,7 +35,7 @@ impl Buffer {
         Ok(Self { pages, len: 0 })
     }
 
-    /// Fails as a `Vec` does.
+    /// Aborts the process if there is no memory, as a `Vec` does.
     fn or_abort(capacity: usize, huge_pages: bool) -> Self {
         let layout = Layout::array::<u8>(capacity).unwrap_or(Layout::new::<u8>());
         Self::slab(capacity, huge_pages).unwrap_or_else(|_| handle_alloc_error(layout))
@@ -49,7 +51,7 @@ impl Buffer {
         self.len
     }
 
-    /// The spare room, at least `bytes` of it. Follow with [`Self::advance`].
+    /// The spare capacity, at least `bytes` of it. Follow with [`Self::advance`].
     #[inline(always)]
     pub fn room(&mut self, bytes: usize) -> &mut [u8] {
         if self.capacity() - self.len < bytes {
@@ -130,7 +132,7 @@ impl Buffer {
         self.extend(bytes);
     }
 
-    /// The next `N` bytes of spare room, if it has them. Hot loops write through this, since a
+    /// The next `N` bytes of spare capacity, if it has them. Hot loops write through this, since a
     /// fixed size spares them every other bounds check. Follow with [`Self::advance`].
     #[inline(always)]
     pub fn spare_array<const N: usize>(&mut self) -> Option<&mut [u8; N]> {
@@ -149,7 +151,7 @@ impl Buffer {
         }
     }
 
-    /// The contents and the spare room, so that spans near the end need no exact copy.
+    /// The contents and the spare capacity, so that spans near the end need no exact copy.
     #[inline(always)]
     pub fn padded(&self) -> &[u8] {
         &self.pages
@@ -175,6 +177,35 @@ impl DerefMut for Buffer {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [u8] {
         &mut self.pages[..self.len]
+    }
+}
+
+/// Used buffers waiting for their next use, since fresh pages cost more than anything done with them.
+pub struct Recycler {
+    spare: Mutex<Vec<Buffer>>,
+    largest: usize,
+}
+
+impl Recycler {
+    /// Buffers that have grown past `largest` are not kept.
+    pub fn new(largest: usize) -> Self {
+        Self { spare: Mutex::default(), largest }
+    }
+
+    pub fn take(&self) -> Option<Buffer> {
+        lock(&self.spare).pop()
+    }
+
+    pub fn give(&self, mut buffer: Buffer) {
+        if buffer.capacity() <= self.largest {
+            buffer.clear();
+            lock(&self.spare).push(buffer);
+        }
+    }
+
+    /// Frees all but `count` of the spare buffers.
+    pub fn keep(&self, count: usize) {
+        lock(&self.spare).truncate(count);
     }
 }
 

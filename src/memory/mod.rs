@@ -1,15 +1,17 @@
-//! Memory: how much a job may use, and the buffers that it uses it in.
+//! How much memory a job may use, and the buffers that hold it.
+//!
+//! A [`Plan`] turns `--memory` into sizes. The [`Budget`] adds what has been set aside since: whatever
+//! grows with the input holds a [`Reservation`], which leaves less for records. Bytes live in a
+//! [`Buffer`], a [`Span`] is a view into one that is quick to copy, and a [`Recycler`] keeps used ones.
 
 mod budget;
 mod buffer;
 mod machine;
-mod recycler;
 mod span;
 
 pub use budget::{Budget, Plan, Reservation, Spare};
-pub use buffer::Buffer;
+pub use buffer::{Buffer, Recycler};
 pub use machine::{default_budget, parse_memory};
-pub use recycler::Recycler;
 pub use span::{Span, array_at, copy_short};
 
 pub const KIB: usize = 1 << 10;

@@ -4,11 +4,9 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-const MAX_LINKS: usize = 40;
+use super::folder_of;
 
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
-}
+const MAX_LINKS: usize = 40;
 
 /// Follows symbolic links to the path that would be written, which need not exist. Stops at the
 /// name of a descriptor.

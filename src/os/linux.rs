@@ -1,4 +1,4 @@
-//! Linux alone.
+//! The system calls that only Linux has.
 
 use std::fs::File;
 use std::io;

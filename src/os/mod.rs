@@ -4,7 +4,6 @@
 //! `windows` where that system can do better. This file chooses among them. An [`Identity`] tells
 //! whether two names lead to one file, and a [`Descriptor`] is what a path such as `/dev/fd/5` means.
 
-mod cgroup;
 mod descriptor;
 mod limits;
 #[cfg(target_os = "linux")]
@@ -18,7 +17,7 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use descriptor::{Descriptor, folder_of, follow_links};
+pub use descriptor::{Descriptor, follow_links};
 pub use limits::{budget_ceiling, memory_limit};
 #[cfg(target_os = "linux")]
 pub use linux::{
@@ -26,7 +25,7 @@ pub use linux::{
 };
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable::copy_attributes;
-pub use portable::{Identity, is_same_file};
+pub use portable::{Identity, folder_of, is_same_file};
 #[cfg(not(unix))]
 pub use portable::{
     address_space_limit, close, copy_access, create_private, data_limit, descriptor_limit,

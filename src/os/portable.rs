@@ -1,4 +1,4 @@
-//! The fallbacks. They are compiled everywhere, so that they cannot rot.
+//! What needs only `std`. The fallbacks are compiled on every system, so that they keep compiling.
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -22,6 +22,10 @@ pub struct Identity {
 pub fn is_same_file(one: Option<Identity>, other: Option<Identity>) -> bool {
     let (Some(one), Some(other)) = (one, other) else { return false };
     one.inode == other.inode && (one.device == other.device || one.device == 0 || other.device == 0)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
 }
 
 pub fn create_nameless(_folder: &Path) -> Option<File> {

@@ -13,7 +13,7 @@ use super::folder_of;
 /// The kernel's limit for a value, and for the list of names.
 const MAX_ATTRIBUTE_LEN: usize = 64 << 10;
 const ACCESS_LISTS: [&CStr; 2] = [c"system.posix_acl_access", c"system.posix_acl_default"];
-/// These vouch for the old bytes.
+/// Capabilities and signatures, which hold only for the old content.
 const NOT_COPIED: [&CStr; 3] = [c"security.capability", c"security.ima", c"security.evm"];
 
 /// Why no file can be renamed to `target`, as far as that can be known without trying.

@@ -102,7 +102,7 @@ pub fn is_read_only(path: &Path) -> bool {
     rustix::fs::access(path, Access::WRITE_OK) == Err(Errno::ACCESS)
 }
 
-/// As far as this user may: a file that cannot be given away is still a good file.
+/// Only root may give a file away, so a failure is ignored.
 fn copy_owner(from: &Metadata, to: &File) {
     let group = Some(from.gid());
     let _ = fchown(to, Some(from.uid()), group).or_else(|_| fchown(to, None, group));

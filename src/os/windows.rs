@@ -31,22 +31,22 @@ pub fn identity_of(file: &File) -> Option<Identity> {
 }
 
 fn long_identity(file: &File) -> Option<Identity> {
-    let mut facts = FILE_ID_INFO::default();
-    let (target, len) = ((&raw mut facts).cast(), size_of::<FILE_ID_INFO>() as u32);
-    // SAFETY: the handle is open, and the call writes only to `facts`, whose length it is told.
+    let mut info = FILE_ID_INFO::default();
+    let (target, len) = ((&raw mut info).cast(), size_of::<FILE_ID_INFO>() as u32);
+    // SAFETY: the handle is open, and the call writes only to `info`, whose length it is told.
     let done =
         unsafe { GetFileInformationByHandleEx(file.as_raw_handle(), FileIdInfo, target, len) };
-    let inode = u128::from_le_bytes(facts.FileId.Identifier);
-    (done != 0).then_some(Identity { device: facts.VolumeSerialNumber, inode })
+    let inode = u128::from_le_bytes(info.FileId.Identifier);
+    (done != 0).then_some(Identity { device: info.VolumeSerialNumber, inode })
 }
 
-/// All that FAT has. On ReFS it is not unique.
+/// The 64-bit file number, which is all that FAT has. On ReFS it is not unique.
 fn short_identity(file: &File) -> Option<Identity> {
-    let mut facts = BY_HANDLE_FILE_INFORMATION::default();
-    // SAFETY: the handle is open, and the call writes only to `facts`.
-    let done = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut facts) };
-    let inode = u128::from(facts.nFileIndexHigh) << 32 | u128::from(facts.nFileIndexLow);
-    (done != 0).then_some(Identity { device: facts.dwVolumeSerialNumber.into(), inode })
+    let mut info = BY_HANDLE_FILE_INFORMATION::default();
+    // SAFETY: the handle is open, and the call writes only to `info`.
+    let done = unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut info) };
+    let inode = u128::from(info.nFileIndexHigh) << 32 | u128::from(info.nFileIndexLow);
+    (done != 0).then_some(Identity { device: info.dwVolumeSerialNumber.into(), inode })
 }
 
 /// Devices and pipes have no metadata, but their full names tell: `NUL` is `\\.\NUL`.

@@ -7,8 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
 use libdeflater::Decompressor;
 
-use super::damage::damaged;
-use super::lookahead::Lookahead;
+use super::stream::{Lookahead, damaged};
 use crate::memory::{Budget, KIB};
 use crate::parallel::{self, lock};
 

@@ -7,8 +7,7 @@ use flate2::GzHeader;
 use flate2::bufread::GzDecoder;
 
 use super::bgzf::{self, BlockReader, Workers};
-use super::damage::{damaged, from_decoder};
-use super::lookahead::{Lookahead, READ_BUFFER};
+use super::stream::{Lookahead, READ_BUFFER, damaged, from_decoder};
 use crate::error::Error;
 use crate::memory::{Budget, KIB, Reservation};
 

@@ -1,11 +1,12 @@
 //! Unwrapping a stream down to text, whatever its first bytes say that it is.
+//!
+//! `signature` tells what the outermost layer is, and [`Decoders`] wraps the reader in its decoder, until
+//! text is left. Each decoder reserves its memory from the budget.
 
 mod bgzf;
-mod bzip2;
-mod damage;
 mod gzip;
-mod lookahead;
 mod signature;
+mod stream;
 mod utf16;
 mod xz;
 mod zstd;
@@ -13,18 +14,19 @@ mod zstd;
 use std::io::{self, Cursor, Read};
 use std::sync::Arc;
 
+use bzip2::bufread::MultiBzDecoder;
+
 use self::bgzf::Workers;
-use self::bzip2::Bzip2Reader;
 use self::gzip::GzipReader;
-use self::lookahead::Lookahead;
 pub use self::signature::is_text;
 use self::signature::{Content, SIGNATURE_BYTES, UNPACK, recognise};
+use self::stream::{Lookahead, from_decoder};
 use self::utf16::Utf16Reader;
 use self::xz::XzReader;
 use self::zstd::ZstdReader;
 use super::{Encoding, Reader};
 use crate::error::Error;
-use crate::memory::Budget;
+use crate::memory::{Budget, MIB, Reservation};
 
 const MAX_LAYERS: usize = 4;
 pub const UTF_16: &str = "UTF-16";
@@ -119,7 +121,7 @@ pub fn serial_decoder_memory(stream: impl Read) -> Option<usize> {
     let head = read_head(stream).ok()?;
     match recognise(&head) {
         Content::Gzip if bgzf::block_len(&head).is_none() => Some(gzip::MEMORY),
-        Content::Bzip2 => Some(bzip2::MEMORY),
+        Content::Bzip2 => Some(BZIP2_MEMORY),
         _ => None,
     }
 }
@@ -138,5 +140,27 @@ impl<R: Read> Read for Filling<R> {
             }
         }
         Ok(filled)
+    }
+}
+
+/// Four bytes for each of the 900,000 in the largest block, the tables and the read buffer.
+const BZIP2_MEMORY: usize = 4 * MIB;
+
+struct Bzip2Reader<'a> {
+    decoder: MultiBzDecoder<Lookahead<'a>>,
+    _memory: Reservation,
+}
+
+impl<'a> Bzip2Reader<'a> {
+    fn new(compressed: Lookahead<'a>, budget: &Budget) -> io::Result<Self> {
+        let mut memory = budget.reserve("the bzip2 decoder");
+        memory.grow_to(BZIP2_MEMORY).map_err(io::Error::other)?;
+        Ok(Self { decoder: MultiBzDecoder::new(compressed), _memory: memory })
+    }
+}
+
+impl Read for Bzip2Reader<'_> {
+    fn read(&mut self, target: &mut [u8]) -> io::Result<usize> {
+        self.decoder.read(target).map_err(|error| from_decoder("bzip2", error))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
-use super::lookahead::READ_BUFFER;
+use super::stream::READ_BUFFER;
 use crate::error::Error;
 
 pub struct Utf16Reader<R> {

@@ -4,8 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use liblzma::stream::{Action, CONCATENATED, Error as XzError, Status, Stream};
 
-use super::damage::damaged;
-use super::lookahead::{Lookahead, READ_BUFFER};
+use super::stream::{Lookahead, READ_BUFFER, damaged};
 use crate::memory::{Budget, KIB, Reservation};
 
 const LIMIT_STEP: usize = 256 * KIB;

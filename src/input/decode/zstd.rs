@@ -4,8 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use zstd::zstd_safe::{self, DCtx, DParameter, InBuffer, OutBuffer, zstd_sys::ZSTD_ErrorCode};
 
-use super::damage::damaged;
-use super::lookahead::{Lookahead, READ_BUFFER};
+use super::stream::{Lookahead, READ_BUFFER, damaged};
 use crate::memory::{Budget, Reservation};
 
 /// The largest window that the library takes on every platform, and on 64-bit ones.

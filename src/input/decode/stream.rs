@@ -1,14 +1,16 @@
-//! A buffered reader that, unlike std's, can be asked for so many bytes at once.
+//! The stream under a decoder: reading ahead in it, and the error if it is damaged.
 
+use std::fmt::Display;
 use std::io::{self, BufRead, Read};
 
+use crate::error::Error;
 use crate::input::Reader;
 use crate::memory::KIB;
 
-/// It holds the largest BGZF block.
+/// Large enough for any BGZF block.
 pub const READ_BUFFER: usize = 64 * KIB;
 
-/// The default one is empty.
+/// A buffered reader that, unlike std's, can be asked for so many bytes at once. The default one is empty.
 #[derive(Default)]
 pub struct Lookahead<'a> {
     /// `None` after the end.
@@ -55,5 +57,18 @@ impl Read for Lookahead<'_> {
         let read = self.fill_buf()?.read(target)?;
         self.consume(read);
         Ok(read)
+    }
+}
+
+pub fn damaged(format: &str, detail: impl Display) -> io::Error {
+    let error = Error::bad_input(format!("the {format} stream is cut off or corrupt: {detail}"));
+    io::Error::other(error.note("fetch or make the file again"))
+}
+
+/// Failures of the reader underneath arrive as our own errors; the rest are the decoder's.
+pub fn from_decoder(format: &str, error: io::Error) -> io::Error {
+    match error.downcast::<Error>() {
+        Ok(ours) => io::Error::other(ours),
+        Err(theirs) => damaged(format, theirs),
     }
 }
