@@ -180,6 +180,15 @@ fn many_keys_on_one_long_cell() {
 }
 
 #[test]
+fn counted_values_that_swell_as_text() {
+    let shape =
+        Shape::new(64).input("a,b\n", 3, |n| lazy!("{n}{},1", repeated("\x1b", 8 * MIB - 9)));
+    for flags in ["-k a -k a -k a", "-k a -k a -k a --top 5", "-k a:desc --top 5", "--top 5"] {
+        shape.fits(&format!("count {flags}"));
+    }
+}
+
+#[test]
 fn huge_cells_that_swell_as_keys() {
     // U+FDFA decomposes into 18 characters for a collator, and U+0390 folds into three.
     let shape =

@@ -107,7 +107,12 @@ SETS = {
         UNIQUE,
         DEDUPE,
         Workload("window", JAVA_LOG, f"sort -k time:date --since {WINDOW_DAY} --until 2023-06-15", "cut -c-23"),
-        Workload("seek", LONG_LOG, "merge -k time:date --since '2024-03-07 14:00' --until '2024-03-07 14:10'", "cat"),
+        Workload(
+            "seek",
+            LONG_LOG,
+            "merge -k time:date --assume-sorted --since '2024-03-07 14:00' --until '2024-03-07 14:10'",
+            "cat",
+        ),
         Workload("merge", SORTED_LINES, "merge", "cat", copies=2),
         Workload("check", SORTED_LINES, "check", "cat"),
     ],

@@ -24,7 +24,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use args::{Command, GenerateArgs, InspectArgs, RunArgs, TaskArgs, WriteArgs};
+use args::{Command, GenerateArgs, InspectArgs, MergeArgs, RunArgs, TaskArgs, WriteArgs};
 use caller::Caller;
 use crash::Stamps;
 use messages::Failure;
@@ -54,9 +54,16 @@ fn run_command(command: Command) -> Result<(), Failure> {
         Command::Sort(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
             tiersort::sort(&args.order()?, inputs, output, options)
         }),
-        Command::Merge(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
-            tiersort::merge(&args.order()?, inputs, output, options)
-        }),
+        Command::Merge(MergeArgs { sort: args, assume_sorted }) => {
+            run_writing(&args.run, &args.write, |inputs, output, options| {
+                tiersort::merge(
+                    &args.order()?.assume_sorted(assume_sorted),
+                    inputs,
+                    output,
+                    options,
+                )
+            })
+        }
         Command::Count(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
             tiersort::count(&args.order()?, inputs, output, options)
         }),

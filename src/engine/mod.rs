@@ -19,7 +19,7 @@ mod writer;
 
 pub use check::check;
 pub use copy::copy;
-pub use count::{count, count_top};
+pub use count::{CountFormat, Lines, count, count_top};
 pub use dedupe::{Keep, dedupe};
 pub use feed::{Accounting, Feed, Footers, MaxRejects};
 pub use merge::inputs::merge;

@@ -7,7 +7,7 @@
 use foldhash::HashMap;
 
 use crate::memory::{Buffer, KIB, MIB};
-use crate::record::{Item, Tiering};
+use crate::record::{Item, Tiering, first_key};
 
 /// The part of a key that tells its tier: the first of the order's keys.
 #[derive(Clone, Copy)]
@@ -25,13 +25,10 @@ impl TierKey {
 
     #[inline]
     pub fn of(self, key: &[u8]) -> &[u8] {
-        let len = match self {
-            Self::Listed(tiering) => tiering.key_len(),
-            Self::Unlisted => {
-                u32::from_be_bytes(*key.last_chunk().expect("the key ends in a length")) as usize
-            }
-        };
-        &key[..len]
+        match self {
+            Self::Listed(tiering) => &key[..tiering.key_len()],
+            Self::Unlisted => first_key(key),
+        }
     }
 }
 

@@ -114,8 +114,9 @@ impl<'a> RecordWriter<'a> {
         parts.iter().try_for_each(|&part| self.write_span(part.into()))
     }
 
-    /// Writes bytes that go below all the records.
-    pub fn write_footer(&mut self, bytes: &[u8]) -> Result<()> {
+    /// Writes bytes that start no record, such as a footer.
+    #[inline]
+    pub fn write_text(&mut self, bytes: &[u8]) -> Result<()> {
         self.write_span(bytes.into())
     }
 

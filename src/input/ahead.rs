@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
 
 use super::decode::{self, Decoders, Filling};
-use super::file::{FileReader, Stamp};
+use super::file::{FileReader, FileVersion};
 use super::opener::{Meter, Opener};
 use super::{Input, Kind, Reader};
 use crate::error::path_name;
@@ -40,7 +40,7 @@ pub struct ReadAhead {
 struct Candidate {
     number: usize,
     path: PathBuf,
-    stamp: Stamp,
+    version: FileVersion,
     decoder_memory: usize,
 }
 
@@ -143,11 +143,16 @@ impl Candidate {
         let path = input.as_path().filter(|path| Descriptor::behind(path).is_none())?;
         let metadata = input.metadata().filter(|metadata| metadata.len() > least_len as u64)?;
         let decoder_memory = decode::serial_decoder_memory(File::open(path).ok()?)?;
-        Some(Self { number, path: path.into(), stamp: Stamp::new(&metadata), decoder_memory })
+        Some(Self {
+            number,
+            path: path.into(),
+            version: FileVersion::new(&metadata),
+            decoder_memory,
+        })
     }
 
     fn is_unchanged(&self) -> bool {
-        self.path.metadata().is_ok_and(|now| Stamp::new(&now) == self.stamp)
+        self.path.metadata().is_ok_and(|now| FileVersion::new(&now) == self.version)
     }
 
     /// Decodes up to `block_count` blocks of the outermost layer. It never waits for the reader.

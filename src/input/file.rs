@@ -24,13 +24,13 @@ fn truncated() -> Error {
 
 /// Which file it is, how long, and when it was last changed.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Stamp {
+pub struct FileVersion {
     identity: Option<os::Identity>,
     len: u64,
     modified: Option<SystemTime>,
 }
 
-impl Stamp {
+impl FileVersion {
     pub fn new(metadata: &Metadata) -> Self {
         let modified = metadata.modified().ok();
         Self { identity: os::identity(metadata), len: metadata.len(), modified }
@@ -42,7 +42,7 @@ pub struct Mapping {
     map: Mmap,
     path: PathBuf,
     fingerprint: Fingerprint,
-    stamp: Stamp,
+    version: FileVersion,
     released: AtomicUsize,
     /// How many chunks have to stay resident, and how far to release once none does.
     pins: AtomicUsize,
@@ -68,7 +68,7 @@ impl Mapping {
             map,
             path: path.into(),
             fingerprint,
-            stamp: Stamp::new(metadata),
+            version: FileVersion::new(metadata),
             released: AtomicUsize::new(0),
             pins: AtomicUsize::new(0),
             held_end: AtomicUsize::new(0),
@@ -111,9 +111,9 @@ impl Mapping {
     /// length alone fails too.
     pub fn check_unchanged(&self) -> Result<(), Error> {
         let is_edited = self.path.metadata().is_ok_and(|now| {
-            os::identity(&now) == self.stamp.identity
-                && now.len() == self.stamp.len
-                && Stamp::new(&now) != self.stamp
+            os::identity(&now) == self.version.identity
+                && now.len() == self.version.len
+                && FileVersion::new(&now) != self.version
         });
         let checked = if is_edited { Err(truncated()) } else { self.check_not_truncated() };
         checked.map_err(|error| error.in_file(&path_name(&self.path)))
@@ -123,7 +123,7 @@ impl Mapping {
     /// no signal within the last page, or once the file has grown again.
     pub fn check_not_truncated(&self) -> Result<(), Error> {
         if let Ok(now) = self.path.metadata()
-            && os::identity(&now) == self.stamp.identity
+            && os::identity(&now) == self.version.identity
             && now.len() < self.map.len() as u64
         {
             return Err(truncated());
@@ -147,7 +147,7 @@ struct Regular {
     /// `None` for files under /proc and /sys, which state lengths that they do not have.
     fingerprint: Option<Fingerprint>,
     /// As of the last check.
-    stamp: Stamp,
+    version: FileVersion,
 }
 
 impl FileReader {
@@ -156,7 +156,7 @@ impl FileReader {
         let regular = file.metadata().ok().filter(Metadata::is_file).map(|metadata| Regular {
             length: metadata.len(),
             fingerprint: Fingerprint::of_file(&file, metadata.len()),
-            stamp: Stamp::new(&metadata),
+            version: FileVersion::new(&metadata),
         });
         Self { file: Arc::new(file), regular }
     }
@@ -170,11 +170,11 @@ impl FileReader {
     fn was_truncated(&mut self, at_end: bool) -> io::Result<bool> {
         let Some(opened) = &mut self.regular else { return Ok(false) };
         let now = self.file.metadata()?;
-        // Clocks are coarse, so the end is checked whatever the stamp says.
-        if Stamp::new(&now) == opened.stamp && !at_end {
+        // Clocks are coarse, so the end is checked whatever the version says.
+        if FileVersion::new(&now) == opened.version && !at_end {
             return Ok(false);
         }
-        opened.stamp = Stamp::new(&now);
+        opened.version = FileVersion::new(&now);
         if now.len() < opened.length
             || (opened.length > 0 && now.len() < self.file.stream_position()?)
         {

@@ -23,6 +23,7 @@ pub use cut::{Boundaries, Cut, FOOTER_REACH};
 #[cfg(any(test, feature = "testing"))]
 pub use decode::is_text;
 pub use encoding::{Encoding, NAME_THE_ENCODING, has_stray_bytes, line_of_utf_16};
+pub use file::FileVersion;
 pub use line_ends::LineEnds;
 pub use opener::Opener;
 pub use plain_file::{PlainFile, UnreadLines};

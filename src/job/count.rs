@@ -2,7 +2,7 @@
 
 use super::{Job, refuse};
 use crate::doubt::Doubt;
-use crate::engine::{self, Footers, Selection};
+use crate::engine::{self, CountFormat, Footers, Lines, Selection};
 use crate::error::Result;
 use crate::output::Output;
 use crate::report::Report;
@@ -31,6 +31,10 @@ impl Job<'_, '_> {
         let limit = [self.options.limit, order.top].into_iter().flatten().min();
         self.selection = Selection { limit, ..Selection::default() };
         let strategy = if order.top.is_some() { engine::count_top } else { engine::count };
-        self.write(table, output, &strategy)
+        let format = if output.is_named_csv() { CountFormat::Csv } else { CountFormat::Tabs };
+        let columns = table.counted.clone();
+        self.write(table, output, &|engine, feed, records| {
+            strategy(engine, feed, &mut Lines::new(records, &columns, format))
+        })
     }
 }

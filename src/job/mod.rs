@@ -107,6 +107,7 @@ impl<'a, 'o> Job<'a, 'o> {
                 (options.part_size.is_some(), "--rows or --bytes"),
                 (order.labels.is_some(), "--relabel"),
                 (order.with_filename, "--with-filename"),
+                (order.assume_sorted, "--assume-sorted"),
                 (order.chooses(), "--since, --until or --only"),
             ],
             "drop it",
@@ -151,6 +152,9 @@ impl<'a, 'o> Job<'a, 'o> {
         if order.top.is_some() {
             return Err(Error::usage("--top goes with count")
                 .note("to keep the first records, use --limit"));
+        }
+        if order.assume_sorted && !emit.is_sorted {
+            return Err(Error::usage("--assume-sorted goes with merge").note("drop it"));
         }
         let Options { hooks, shard, keyed, .. } = self.options;
         let table = Table::new(
@@ -200,7 +204,7 @@ impl<'a, 'o> Job<'a, 'o> {
             if records.has_counted {
                 feed.accounting.report.written = records.written;
             }
-            feed.accounting.footers.write(|bytes| records.write_footer(bytes))?;
+            feed.accounting.footers.write(|bytes| records.write_text(bytes))?;
             records.finish()
         })
     }
@@ -219,7 +223,7 @@ impl<'a, 'o> Job<'a, 'o> {
         let total = inputs.iter().map(|input| input.metadata().map(|file| file.len())).sum();
         monitor.begin(Phase::Reading, total);
 
-        let temp_dir = options.temp_dir.clone().unwrap_or_else(std::env::temp_dir);
+        let temp_dir = options.temp_dir.clone().unwrap_or_else(crate::os::temp_dir);
         let spill = SpillArea::new(temp_dir, options.hooks.spill_quota);
         let engine = Engine { budget: opener.budget.clone(), monitor, spill, selection };
         let footers =

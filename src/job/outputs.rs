@@ -8,7 +8,8 @@ use super::{Job, Strategy};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::options::Options;
-use crate::output::{Compression, Compressors, Output, Sink, Stream};
+use crate::os::is_same_file;
+use crate::output::{Compression, Compressors, Output, ReplacedInput, Sink, Stream};
 use crate::record::Task;
 use crate::report::Report;
 
@@ -19,8 +20,14 @@ impl Job<'_, '_> {
         output: Output,
         strategy: Strategy,
     ) -> Result<Report> {
-        let sink = self.open_output(output)?;
-        self.deliver(task, Box::new(Stream::new(sink)), strategy)
+        let written = output.identity();
+        let is_input = || self.inputs.iter().any(|input| is_same_file(input.identity(), written));
+        let replaced = output.as_path().filter(|_| is_input()).and_then(ReplacedInput::new);
+        let sink = self.open_output(output)?.replacing(replaced.clone());
+        self.deliver(task, Box::new(Stream::new(sink)), &|engine, feed, records| {
+            feed.accounting.replaced_input.clone_from(&replaced);
+            strategy(engine, feed, records)
+        })
     }
 
     /// Checks all the job's paths, and opens where its records go.

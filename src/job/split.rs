@@ -6,7 +6,7 @@ use super::{Job, ordering_flags, refuse};
 use crate::doubt::Doubt;
 use crate::engine::{self, Footers};
 use crate::error::{Error, Result};
-use crate::output::{Files, Folder, Output, PartSize};
+use crate::output::{Files, Folder, MAX_FILES, Output, PartSize};
 use crate::record::Task;
 use crate::report::Report;
 use crate::table::{Emit, Order, Payload, Purpose};
@@ -29,6 +29,7 @@ impl Job<'_, '_> {
             payload: Payload::NamedRecord,
             first_key_len: true,
             is_split: true,
+            limits_values: self.options.limit.is_none_or(|limit| limit > MAX_FILES as u64),
             ..Emit::records(order)
         };
         let table = self.table(order, emit)?;
@@ -51,7 +52,10 @@ impl Job<'_, '_> {
             self.doubts.allow(Doubt::TotalRow);
         }
         let purpose = if keeps_order { Purpose::Cut } else { Purpose::Arrange };
-        let table = self.table(order, Emit { is_split: true, purpose, ..Emit::records(order) })?;
+        let table = self.table(
+            order,
+            Emit { is_split: true, purpose, reorders: !keeps_order, ..Emit::records(order) },
+        )?;
         let folder = self.folder(path, Files::Parts(size))?;
         self.deliver(table, folder, if keeps_order { &engine::copy } else { &engine::arrange })
     }

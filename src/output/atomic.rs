@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, path_name};
+use crate::input::FileVersion;
 use crate::monitor::{Monitor, sync_folder};
 use crate::os::{self, folder_of};
 
@@ -62,13 +63,40 @@ fn check_replaceable(target: &Path) -> io::Result<()> {
     if target.to_string_lossy().ends_with(std::path::is_separator) {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    let Some(obstacle) = os::obstacle_to_rename(target) else { return Ok(()) };
+    // A rename asks only the folder, so it would replace a file that was protected on purpose.
+    let read_only = os::is_read_only(target).then_some("it is read-only");
+    let Some(obstacle) = os::obstacle_to_rename(target).or(read_only) else { return Ok(()) };
     let error = Error::new(ErrorKind::System, format!("cannot be replaced: {obstacle}"));
     Err(io::Error::other(error.note("write to another file")))
 }
 
+/// An input that the output is to replace, as it was before the job read any of it.
+#[derive(Clone)]
+pub struct ReplacedInput {
+    path: PathBuf,
+    version: FileVersion,
+}
+
+impl ReplacedInput {
+    pub fn new(path: &Path) -> Option<Self> {
+        Some(Self { path: path.into(), version: FileVersion::new(&path.metadata().ok()?) })
+    }
+
+    /// Fails if the file may now have records that the output lacks.
+    pub fn check_unchanged(&self) -> Result<(), Error> {
+        if Self::new(&self.path).is_none_or(|now| now.version == self.version) {
+            return Ok(());
+        }
+        let cause = "this input grew or changed during the run, so it is not replaced";
+        Err(Error::new(ErrorKind::System, cause)
+            .in_file(&path_name(&self.path))
+            .note("write to another file, or run again when nothing is writing to it"))
+    }
+}
+
 pub struct AtomicFile {
     pub file: Arc<File>,
+    pub replaced_input: Option<ReplacedInput>,
     target: PathBuf,
     /// `None` while the file has no name at all.
     staged: Option<Staged>,
@@ -86,21 +114,34 @@ impl AtomicFile {
         let (staged, file) = match nameless {
             Some(file) => (None, file),
             None => {
-                let (staged, file) =
-                    Staged::create(&target, monitor, |path| File::create_new(path))?;
+                // Until it has the old file's permissions, nobody else may open it.
+                let create = |path: &Path| match target.exists() {
+                    true => os::create_private(path),
+                    false => File::create_new(path),
+                };
+                let (staged, file) = Staged::create(&target, monitor, create)?;
                 (Some(staged), file)
             }
         };
         if let Ok(old) = target.metadata() {
             os::copy_access(&target, &old, &file)?;
         }
-        Ok(Self { file: Arc::new(file), target, staged, monitor: monitor.clone() })
+        Ok(Self {
+            file: Arc::new(file),
+            replaced_input: None,
+            target,
+            staged,
+            monitor: monitor.clone(),
+        })
     }
 
     pub fn commit(self) -> io::Result<()> {
         os::sync(&self.file)?;
         // A nameless file must stay open to be named, so a copy stands in to hear of failures.
         os::close(self.file.try_clone()?)?;
+        if let Some(input) = &self.replaced_input {
+            input.check_unchanged().map_err(io::Error::other)?;
+        }
         let name = |path: &Path| os::give_name(&self.file, path);
         let staged = match self.staged {
             Some(staged) => staged,

@@ -13,10 +13,10 @@ use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-pub use atomic::true_path;
+pub use atomic::{ReplacedInput, true_path};
 pub use blocks::BlockWriter;
 pub use compress::{Compression, Compressors};
-pub use folder::{Files, Folder, PartCutter, PartSize};
+pub use folder::{Files, Folder, MAX_FILES, PartCutter, PartSize, too_many_files};
 pub use keyed::Keyed;
 pub use name::binary_table;
 pub use sink::Sink;
@@ -70,6 +70,10 @@ impl<'a> Output<'a> {
     /// A file of the job's beside the records, where `-` stands for standard output.
     pub(crate) fn path_or_stdout(path: &Path) -> Self {
         if path == "-" { Self::stdout() } else { Self::path(path) }
+    }
+
+    pub(crate) fn is_named_csv(&self) -> bool {
+        self.as_path().and_then(name::extension).is_some_and(|end| end.eq_ignore_ascii_case("csv"))
     }
 
     pub(crate) fn is_writer(&self) -> bool {

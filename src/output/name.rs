@@ -1,5 +1,6 @@
 //! What the name of an output file promises, and what is already stored under it.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -21,13 +22,18 @@ const BINARY_TABLES: [(&[u8], &str); 6] = [
     (b"BCF\x02", "a BCF file"),
 ];
 
-/// The extension of `path`, or the one before its `.gz`, if that is of a format that is never written.
-pub fn foreign_extension(path: &Path) -> Option<&'static str> {
+/// The extension of `path`, or the one before its `.gz`.
+pub fn extension(path: &Path) -> Option<&OsStr> {
     let name = match Compression::implied_by(path) {
         Some(_) => Path::new(path.file_stem()?),
         None => path,
     };
-    let extension = name.extension()?;
+    name.extension()
+}
+
+/// Its [`extension`], if that is of a format that is never written.
+pub fn foreign_extension(path: &Path) -> Option<&'static str> {
+    let extension = extension(path)?;
     FOREIGN_EXTENSIONS.into_iter().find(|foreign| extension.eq_ignore_ascii_case(foreign))
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::atomic::AtomicFile;
+use super::atomic::{AtomicFile, ReplacedInput};
 use super::blocks::BlockWriter;
 use super::compress::{CompressedStream, Compressors};
 use super::{Kind, Output};
@@ -61,6 +61,14 @@ impl<'a> Sink<'a> {
         let (writer, ending) = opened;
         let compressed = compressors.map(CompressedStream::new);
         Self { name, writer, compressed, ending, outlives_reader: false, reader_left: false }
+    }
+
+    /// Makes the commit fail if `input` has changed by then.
+    pub fn replacing(mut self, input: Option<ReplacedInput>) -> Self {
+        if let Ending::Commit(file) = &mut self.ending {
+            file.replaced_input = input;
+        }
+        self
     }
 
     /// Makes a closed pipe no failure: the rest of the output is dropped, and the job goes on.

@@ -23,7 +23,7 @@ pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{MAX_REFERENCED_LEN, REFERENCE_LEN, Referrer, referenced};
 pub use tier_buffers::{TierBuffers, append_range, ranges};
-pub use tiers::{RankEncoder, Tiering};
+pub use tiers::{RankEncoder, Tiering, first_key};
 
 use crate::error::{Error, Result};
 use crate::input::{Boundaries, LineEnds, Source};
@@ -40,14 +40,6 @@ pub trait Task: Send {
 
     /// The labels of those tiers.
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>>;
-
-    /// For `count`: appends the values of the records with `key`, the first of which had `payload`.
-    fn write_values(&self, _key: &[u8], payload: &[u8], out: &mut Buffer) {
-        out.extend(payload);
-    }
-
-    /// For `count`: appends the values of the listed tier at `rank`, which had no records.
-    fn write_empty_tier(&self, _rank: usize, _out: &mut Buffer) {}
 
     /// Which bytes end the lines of a file that starts with `head`, or `is_complete` with it.
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds;
@@ -98,7 +90,7 @@ pub trait Scanner: Boundaries + Send + Sync {
         ChunkError::new(0..bytes.len(), error)
     }
 
-    /// Present if the file is in order, and only a range of its first keys is wanted.
+    /// Present if the file is said to be in order, and only a range of its first keys is wanted.
     fn window(&self) -> Option<&dyn Window> {
         None
     }
@@ -122,10 +114,21 @@ pub trait Window {
     /// Adds an item of the first key alone, with its origin, for each of the whole `records` that
     /// has a value there. Nothing is held against the others.
     fn scan_first_keys(&self, records: &[u8], list: &mut Items);
+}
 
-    /// Whether the lines in `bytes`, from anywhere in the file, show where records start. Where
-    /// there are quotes, a line may be part of a cell.
-    fn shows_records(&self, bytes: &[u8]) -> bool;
+/// What `count` shows of its keys. It is asked only once the task has finished.
+pub trait KeyColumns: Sync {
+    fn names(&self) -> Vec<&[u8]>;
+
+    /// Gives `take` each value of the records with `key`, the first of which had `payload`. For a
+    /// listed tier with no records, `key` is its rank alone.
+    fn values(
+        &self,
+        key: &[u8],
+        payload: &[u8],
+        scratch: &mut Buffer,
+        take: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()>;
 }
 
 /// The titles, comments and header that stay on top.

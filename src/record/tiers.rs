@@ -40,3 +40,9 @@ impl Tiering {
         key[..self.key_len()].iter().fold(0, |rank, &byte| rank << 8 | usize::from(byte))
     }
 }
+
+/// The first of the keys in `key`, which has to end in that one's length, as a big-endian `u32`.
+#[inline]
+pub fn first_key(key: &[u8]) -> &[u8] {
+    &key[..u32::from_be_bytes(*key.last_chunk().expect("the key ends in a length")) as usize]
+}

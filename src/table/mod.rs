@@ -3,6 +3,7 @@
 //! The first file settles the format, the columns and the decimal marks for all. Each file's
 //! preamble is then found in that format, and its columns have to agree with the first's.
 
+mod count;
 mod detect;
 mod directives;
 mod doubts;
@@ -26,6 +27,7 @@ mod window;
 
 use std::sync::Arc;
 
+use count::CountedKeys;
 pub use detect::Layout;
 pub use inspect::Description;
 use keys::Keys;
@@ -39,7 +41,6 @@ pub use scan::TableScanner;
 use crate::cpu::Cpu;
 use crate::error::Result;
 use crate::input::{LineEnds, Opener, Source};
-use crate::memory::Buffer;
 use crate::record::{Doubts, Preamble, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
 
@@ -50,8 +51,7 @@ pub struct Table {
     cpu: Cpu,
     /// Whether other processes read the rest of the input.
     is_shard: bool,
-    /// Whether the values that `count` shows are made from the keys.
-    keys_tell_values: bool,
+    pub counted: CountedKeys,
 }
 
 impl Table {
@@ -66,10 +66,18 @@ impl Table {
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
-        let keys_tell_values = emit.payload == Payload::Values
-            && !cpu.plain
-            && scan::keys_tell_values(keys.ordering_encoders());
-        Ok(Self { keys, planner, doubts: doubts.clone(), cpu, is_shard, keys_tell_values })
+        Ok(Self {
+            keys,
+            planner,
+            doubts: doubts.clone(),
+            cpu,
+            is_shard,
+            counted: CountedKeys::default(),
+        })
+    }
+
+    fn keys_tell_values(&self) -> bool {
+        !self.cpu.plain && count::keys_tell_values(self.planner.ordering_encoders())
     }
 
     /// Raises a doubt if a flag could have no effect.
@@ -87,30 +95,13 @@ impl Task for Table {
         self.keys.tier_labels()
     }
 
-    fn write_values(&self, key: &[u8], payload: &[u8], out: &mut Buffer) {
-        if self.keys_tell_values {
-            scan::write_values_of_key(self.keys.ordering_encoders(), key, out);
-        } else {
-            out.extend(payload);
-        }
-    }
-
-    fn write_empty_tier(&self, rank: usize, out: &mut Buffer) {
-        out.push(b'\t');
-        scan::write_tier_value(&self.keys.encoders[0], rank, out);
-        for _ in 1..self.keys.ordering {
-            out.push(b'\t');
-        }
-        out.push(b'\n');
-    }
-
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
         sample::line_ends(&self.keys.order, head, is_complete)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         let mut plan = self.planner.plan(source)?;
-        if self.keys_tell_values {
+        if plan.emit.payload == Payload::Values && self.keys_tell_values() {
             plan.emit.payload = Payload::Nothing;
         }
         Ok(Arc::new(TableScanner::new(plan, self.cpu)))
@@ -125,6 +116,8 @@ impl Task for Table {
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {
+        let (names, encoders) = (self.planner.key_names(), self.planner.ordering_encoders());
+        self.counted.settle(names, encoders, self.keys_tell_values());
         if self.is_shard {
             report.facts = self.doubts.facts();
         }

@@ -34,6 +34,7 @@ pub struct Order {
     pub(crate) with_filename: bool,
     pub(crate) since: Option<String>,
     pub(crate) until: Option<String>,
+    pub(crate) assume_sorted: bool,
     pub(crate) only: Vec<Key>,
     pub(crate) unique: bool,
     pub(crate) limit_per_tier: Option<u64>,
@@ -65,6 +66,7 @@ impl Order {
             with_filename: false,
             since: None,
             until: None,
+            assume_sorted: false,
             only: Vec::new(),
             unique: false,
             limit_per_tier: None,
@@ -199,7 +201,7 @@ impl Order {
     /// Keeps only the records from this time on, by the first date key or else the column `time`.
     ///
     /// It is read as a cell would be, with [`Self::zone`] and [`Self::year`]. A record with no time
-    /// is left out. If that key is the first, [`merge`](crate::merge) reads only the window.
+    /// is left out.
     /// Flag: `--since`.
     pub fn since(self, time: impl Into<String>) -> Self {
         Self { since: Some(time.into()), ..self }
@@ -216,6 +218,12 @@ impl Order {
     pub fn only(mut self, tiers: Key) -> Self {
         self.only.push(tiers);
         self
+    }
+
+    /// `--assume-sorted`, for [`merge`](crate::merge): vouches that each input is in order, and that
+    /// no cell spans lines. If the window's key is the first, only the window is then read.
+    pub fn assume_sorted(self, assume_sorted: bool) -> Self {
+        Self { assume_sorted, ..self }
     }
 
     pub(crate) fn chooses(&self) -> bool {

@@ -36,6 +36,10 @@ pub struct Emit {
     pub is_sort: bool,
     /// Whether the records go to several files.
     pub is_split: bool,
+    /// Whether each value of the first key gets a file, so that there may not be too many.
+    pub limits_values: bool,
+    /// Whether the records may leave in another order than they came in.
+    pub reorders: bool,
     /// Whether the keys themselves are written, so that none may be empty.
     pub shows_keys: bool,
     /// Whether only one of the records with equal keys is written.
@@ -48,6 +52,7 @@ impl Emit {
         Self {
             first_key_len: order.limit_per_tier.is_some(),
             drops_repeats: order.unique,
+            reorders: true,
             ..Self::default()
         }
     }
@@ -66,7 +71,7 @@ pub enum Payload {
     #[default]
     Record,
     Nothing,
-    /// The keys' values, each after a tab and escaped to stay on one line, and a line feed.
+    /// The keys' values, each behind its length as a little-endian `u32`.
     Values,
     /// The length of the first key's value as a little-endian `u16`, that much of the value, and
     /// the record. Where the first key lists tiers, it is the record alone.

@@ -8,10 +8,11 @@ use super::doubts::{self, Checks, LastRows, MidnightWatch, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
-use super::preamble::KeptPreamble;
+use super::preamble::{KeptPreamble, without_sam_order};
 use super::sample::{Purpose, Sample};
 use super::seen_columns::SeenColumns;
 use super::settle::settled_encoders;
+use super::source::KeySource;
 use super::widths::Widths;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
@@ -261,10 +262,30 @@ impl Planner {
         self.encoders.as_deref().unwrap_or(&self.keys.encoders)
     }
 
+    pub fn ordering_encoders(&self) -> &[Encoder] {
+        &self.encoders()[..self.keys.ordering]
+    }
+
+    /// The columns of the keys that order, with the header's name for one that is given by number.
+    pub fn key_names(&self) -> Vec<Vec<u8>> {
+        let header = self.first.as_ref().and_then(|(first, _)| first.header.as_ref());
+        let name = |key: usize| match (self.keys.numbered_source(key), header) {
+            (Some(KeySource::Record), _) => b"record",
+            (Some(KeySource::Cell(column)), Some(header)) => header.get(column),
+            _ => self.keys.columns[key].name.as_bytes(),
+        };
+        (0..self.keys.ordering).map(|key| name(key).to_vec()).collect()
+    }
+
     pub fn preamble(&self) -> Option<Preamble> {
         let (first, kept) = self.first.as_ref()?;
         let mut preamble =
             Preamble { extension: first.syntax.extension(), ..kept.preamble.clone() };
+        if self.emit.reorders
+            && let Some(bytes) = without_sam_order(&preamble.bytes)
+        {
+            preamble.bytes = bytes.into();
+        }
         let directives = self.directives.lines();
         if !directives.is_empty() {
             let missing_end = std::mem::take(&mut preamble.missing_end);
@@ -287,6 +308,7 @@ impl Planner {
                 self.seen.check(&self.keys, first)?;
             }
         }
+        self.seen.check_file_count()?;
         let is_log = self.first.as_ref().is_some_and(|(first, _)| first.syntax.is_log());
         self.checks.in_all_files(&self.keys, is_log, is_shard, &self.seen, report)
     }

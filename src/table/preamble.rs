@@ -81,6 +81,20 @@ fn definition(line: &[u8]) -> Option<&[u8]> {
     Some(&line[..remarks.unwrap_or(line.len())])
 }
 
+/// The header of a SAM file that no longer claims an order, which other tools would trust. `None`
+/// for any other preamble.
+pub fn without_sam_order(preamble: &[u8]) -> Option<Vec<u8>> {
+    let rest = preamble.strip_prefix(b"@HD\t")?;
+    let (line, rest) = rest.split_at(memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len()));
+    let fields = line.split(|&byte| byte == b'\t').filter_map(|field| match field {
+        [b'S', b'O', b':', ..] => Some(&b"SO:unknown"[..]),
+        // The grouping and the sub-sorting go with the order.
+        [b'G', b'O', b':', ..] | [b'S', b'S', b':', ..] => None,
+        _ => Some(field),
+    });
+    Some([b"@HD\t", &Vec::from_iter(fields).join(&b'\t')[..], rest].concat())
+}
+
 /// The parts of `text` with `prefix` before each of its lines.
 pub fn prefixed<'a>(
     text: &'a [u8],

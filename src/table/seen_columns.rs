@@ -1,6 +1,11 @@
 //! What has occurred in the keys' columns. Above all, a typo must not make all keys equal.
 
+use std::hash::BuildHasher;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use foldhash::HashSet;
+use foldhash::quality::FixedState;
 
 use super::detect::FirstFile;
 use super::keys::Keys;
@@ -8,6 +13,8 @@ use super::sample::missing_column;
 use super::source::{KeySource, Record};
 use crate::error::Result;
 use crate::format::Cells;
+use crate::output::{MAX_FILES, too_many_files};
+use crate::parallel::lock;
 
 /// The scans of all files share one.
 pub struct SeenColumns {
@@ -16,6 +23,8 @@ pub struct SeenColumns {
     any_record: AtomicBool,
     /// For the keys of `--only`: whether a record has had a listed value.
     listed: Vec<AtomicBool>,
+    /// For `split`: the hashes of the first key's values, until there are too many.
+    first_keys: Mutex<HashSet<u64>>,
     /// How many records had only empty keys, where repeats are dropped.
     pub empty_keys: AtomicU64,
 }
@@ -27,8 +36,22 @@ impl SeenColumns {
             by_key: unseen(),
             any_record: AtomicBool::new(false),
             listed: unseen(),
+            first_keys: Mutex::default(),
             empty_keys: AtomicU64::new(0),
         }
+    }
+
+    pub fn note_first_keys<'k>(&self, keys: impl Iterator<Item = &'k [u8]>) {
+        let hashes: HashSet<_> = keys.map(|key| FixedState::default().hash_one(key)).collect();
+        let all = &mut *lock(&self.first_keys);
+        if all.len() <= MAX_FILES {
+            all.extend(hashes);
+        }
+    }
+
+    /// This spares a split the making of very many files, only to remove them.
+    pub fn check_file_count(&self) -> Result<()> {
+        if lock(&self.first_keys).len() > MAX_FILES { Err(too_many_files()) } else { Ok(()) }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Folders as input and parts as output, where the command and the file system come in.
 
-use crate::common::{Ran, bash};
+use crate::common::{Ran, bash, tiersort};
 
 const FOLDER: &str =
     r"mkdir -p in/sub; printf 'k\nb\n' > in/1.csv; printf 'k\na\n' > in/sub/2.csv;";
@@ -101,6 +101,61 @@ fn the_flags_of_inspect_stand_for_all_that_it_was_given() {
         "{table}; {flags} > f; eval tiersort sort {keys} \"$(cat f)\" t && ! grep allow f"
     ))
     .gives("n,at\n7,a=1|04|2024\n-,a=2|03|2024\n");
+}
+
+#[test]
+fn an_input_that_changes_during_the_run_is_not_replaced() {
+    for (change, left) in [("echo 3 >> f", "2\n1\n3\n"), ("mv f f.1; echo 4 > f", "4\n")] {
+        let run = "tiersort sort --rejects r --format lines f pipe -o f";
+        // The pipe takes more than it can hold only once the run has read the file before it.
+        let meanwhile = format!("(seq 500000; {change}) > pipe");
+        bash(&format!(r"printf '2\n1\n' > f; mkfifo pipe; {meanwhile} & {run}; echo $?; cat [fr]"))
+            .gives(&format!("4\n{left}"))
+            .says(&["grew or changed"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_read_only_file_is_not_replaced() {
+    let prepare = r#"chmod 777 .; cp "$(type -P tiersort)" .; echo old > o; chmod 444 o
+        [ $UID = 0 ] && user='setpriv --reuid 65534'"#;
+    for flag in ["-o", "--rejects", "--stats-file"] {
+        bash(&format!("{prepare}; echo a | $user ./tiersort sort {flag} o; echo $?; cat o"))
+            .gives("4\nold\n")
+            .says(&["read-only"]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn temporary_files_are_private() {
+    let modes = r"find /proc/$!/fd -lname '*/spill/*' -exec stat -Lc %a {} + | uniq";
+    let run = "TMPDIR=spill tiersort sort -m 16MiB --format lines pipe > /dev/null";
+    bash(&format!(
+        "mkdir spill; mkfifo pipe; {run} & (seq 3000000; {modes} >&3) 3>&1 > pipe; wait"
+    ))
+    .gives("600\n");
+}
+
+#[test]
+fn too_many_files_are_refused_before_one_is_made() {
+    // No file could take its header.
+    let split =
+        "(echo id; seq 100001) > t; seq 100001 > ids; ulimit -f 0; tiersort split --into o t";
+    bash(&format!("{split} -k id")).fails(3, &["100,000 values"]);
+    bash(&format!("{split} -k id=@ids")).fails(2, &["100,000 tiers"]);
+    bash("(echo id; seq 100001) | tiersort split -k id --limit 1 --into o; ls o").gives("1.csv\n");
+}
+
+#[test]
+fn only_a_sam_file_that_keeps_its_order_still_claims_it() {
+    let records = "b\t0\tc\t1\t9\t1M\t*\t0\t0\tA\tI\n";
+    let sam = format!("@HD\tSO:coordinate\tVN:1.6\tSS:coordinate:x\n@CO\tSO:x\n{records}");
+    let unknown = format!("@HD\tSO:unknown\tVN:1.6\n@CO\tSO:x\n{records}");
+    for (command, expected) in [("sort", &unknown), ("merge", &unknown), ("dedupe", &sam)] {
+        tiersort(&format!("{command} -k QNAME"), &sam).gives(expected);
+    }
 }
 
 #[test]

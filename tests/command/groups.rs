@@ -123,3 +123,23 @@ fn merge_goes_on_when_windows_grow_in_mid_stream() {
     let sort = format!("tiersort sort -k k:num {limit} sorted");
     shell.run(&format!("{merge} {limit} | cmp - <({sort})")).gives("");
 }
+
+#[test]
+fn count_writes_control_characters_as_text() {
+    for key in ["-k v", "-k v:desc", "-k v --top 1"] {
+        bash(&format!(
+            r#"echo '{{"v":"\u0000\u0007\u007f\u009b£\"\t\\"}}' | tiersort count {key}"#
+        ))
+        .gives("1\t\\x00\\x07\\x7f\\xc2\\x9b£\"\\t\\\\\n");
+    }
+}
+
+#[test]
+fn count_writes_csv_under_such_a_name() {
+    let table = r#"printf 'n,=v\n1,-\n1,-1e-3\n1,+1+1\n1,@a\n1,"=\\""\n\33"\n1,-inf\n' > t"#;
+    let rows = "1,1,'+1+1\n1,1,'-\n1,1,-1e-3\n1,1,'-inf\n1,1,\"'=\\\"\"\n\\x1b\"\n1,1,'@a\n";
+    bash(&format!("{table}; tiersort count -k n:num -k 2:nocase t -o c.CSV.gz; zcat c.CSV.gz"))
+        .gives(&format!("count,n,'=v\n{rows}"));
+    bash(&format!("{table}; tiersort count -k n=0,1 --top 2 t -o c.csv; cat c.csv"))
+        .gives("count,n\n6,1\n0,0\n");
+}

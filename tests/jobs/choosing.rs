@@ -197,7 +197,7 @@ fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
                 all.retain(|record| record.level != 1);
             }
             4 => {
-                order = order.since(time(1));
+                order = order.since(time(1)).assume_sorted(round % 2 == 0);
                 all.retain(|record| record.second >= Some(1));
             }
             _ => limit = 7,
@@ -268,9 +268,10 @@ fn seeking_equals_the_full_scan() {
         });
         let file = shape.file(&records);
         for start in [0, rng.u32(..3000), rng.u32(..3000), 2990, 3100] {
-            let window = start..start + pick(&mut rng, &[0, 1, 20]);
+            let window = start..start + pick(&mut rng, &[1, 20]);
             let is_in = |record: &&Record| record.second.is_some_and(|at| window.contains(&at));
             let order = order(&[key]).since(time(window.start)).until(time(window.end));
+            let order = order.assume_sorted(shape != Shape::QuotedCsv);
             let options = tiny(2, 1 << rng.usize(9..14), 1 << 20);
             let (out, read) = merge_file(&order, &file, &options).unwrap();
             assert_eq!(out, shape.file(records.iter().filter(is_in)), "{shape:?} {key} {window:?}");
@@ -285,7 +286,7 @@ fn a_seek_reports_disorder_and_invalid_records_at_their_lines() {
     let file = |change: &dyn Fn(u32) -> String| {
         Shape::Csv.header().to_owned() + &(0..40_000).map(change).collect::<String>()
     };
-    let order = order(&["time:date"]).since(time(30_000)).until(time(30_010));
+    let order = order(&["time:date"]).since(time(30_000)).until(time(30_010)).assume_sorted(true);
     let failure = |file: String| {
         let error = merge_file(&order, &file, &Options::new()).unwrap_err();
         (error.kind(), error.line().unwrap())
@@ -300,6 +301,22 @@ fn a_seek_reports_disorder_and_invalid_records_at_their_lines() {
     // What is skipped is not held against the file.
     let (out, _) = merge_file(&order, &with(29_000, "soon,INFO,n\n"), &Options::new()).unwrap();
     assert_eq!(out.lines().count(), 11);
+}
+
+#[test]
+fn a_window_alone_lets_a_merge_skip_nothing() {
+    let rows = |seconds: std::ops::Range<u32>| -> String {
+        seconds.map(|second| format!("{},INFO,n\n", time(second))).collect()
+    };
+    let header = Shape::Csv.header();
+    let order = order(&["time:date"]).since(time(10_000)).until(time(10_010));
+    let joined = format!("{header}{}{}", rows(20_000..40_000), rows(0..20_000));
+    let error = merge_file(&order, &joined, &Options::new()).unwrap_err();
+    assert_eq!((error.kind(), error.line()), (ErrorKind::OutOfOrder, Some(20_002)));
+    let (before, cell, after) = (rows(0..2000), rows(2001..30_000), rows(30_000..32_000));
+    let quoting = format!("{header}{before}{},INFO,\"\n{cell}\"\n{after}", time(2000));
+    let merged = merge_file(&order, &quoting, &Options::new()).unwrap();
+    assert_eq!(merged, (header.into(), quoting.len()));
 }
 
 #[test]

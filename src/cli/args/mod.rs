@@ -43,7 +43,7 @@ pub enum Command {
     Check(CheckArgs),
     /// Merge sorted files into one, in a single pass
     #[command(after_help = help::short(help::MERGE), after_long_help = help::long(help::MERGE))]
-    Merge(SortArgs),
+    Merge(MergeArgs),
     /// Write one file for each tier or value, or parts of one size
     #[command(after_help = help::short(help::SPLIT), after_long_help = help::long(help::SPLIT))]
     Split(SplitArgs),
@@ -113,6 +113,18 @@ pub struct SortArgs {
     pub write: WriteArgs,
     #[command(flatten)]
     pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    #[command(flatten)]
+    pub sort: SortArgs,
+    /// Read only the window of --since and --until, and trust the rest
+    ///
+    /// You vouch that each file is in order, and that no cell spans lines. If that is not so,
+    /// records may be missed.
+    #[arg(long, help_heading = INPUT)]
+    pub assume_sorted: bool,
 }
 
 #[derive(Args)]

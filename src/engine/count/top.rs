@@ -4,13 +4,12 @@
 //! sort of its own: candidates gather in one buffer, which is cut down to the limit when it fills,
 //! and spilled as a run if that leaves too much.
 
-use std::io::Write;
-
+use crate::engine::Engine;
 use crate::engine::merge::runs::Runs;
+use crate::engine::sort::consumer::Consumer;
 use crate::engine::sort::radix::Radix;
-use crate::engine::{Engine, RecordWriter};
 use crate::error::Result;
-use crate::memory::{Buffer, KIB, MIB};
+use crate::memory::{KIB, MIB};
 use crate::record::{Item, Items};
 
 /// The candidates, the copy of those that stay, and the sort's entries, as a multiple of the first.
@@ -19,9 +18,9 @@ const MAX_CAPACITY: usize = 256 * MIB;
 
 pub struct MostFrequent<'a> {
     limit: usize,
-    /// Lines under keys that sort by descending count, and then by what breaks ties.
+    /// Their keys start with the inverted count, so that the most frequent sort first.
     candidates: Items,
-    /// The count and the tie-breaker that a later key has to beat, once there are enough candidates.
+    /// The count and the key that a later key has to beat, once there are enough candidates.
     cutoff: Option<(u64, Vec<u8>)>,
     /// The size at which the candidates are next cut down, and the most that it may be.
     trim_at: usize,
@@ -49,25 +48,17 @@ impl<'a> MostFrequent<'a> {
         }
     }
 
-    /// Equal counts go in the order of `tie`, and then in that of their arrival. `write_values`
-    /// appends the rest of the line.
+    /// Equal counts go in the order of their keys.
     #[inline]
-    pub fn add(
-        &mut self,
-        count: u64,
-        tie: &[u8],
-        write_values: impl FnOnce(&mut Buffer),
-    ) -> Result<()> {
-        if self.cutoff.as_ref().is_some_and(|(last, last_tie)| (!count, tie) >= (!last, last_tie)) {
+    pub fn add(&mut self, count: u64, key: &[u8], payload: &[u8]) -> Result<()> {
+        if self.cutoff.as_ref().is_some_and(|(last, last_key)| (!count, key) >= (!last, last_key)) {
             return Ok(());
         }
         let body = self.candidates.begin();
-        let line = &mut self.candidates.bytes;
-        line.extend(&(!count).to_be_bytes());
-        line.extend(tie);
-        let key_len = line.len() - body;
-        line.extend(decimal(count, &mut [0; 20]));
-        write_values(line);
+        for part in [&(!count).to_be_bytes(), key, payload] {
+            self.candidates.bytes.extend(part);
+        }
+        let key_len = size_of::<u64>() + key.len();
         self.candidates.finish(body, key_len, key_len);
         if self.candidates.bytes.len() >= self.trim_at {
             self.trim()?;
@@ -109,24 +100,17 @@ impl<'a> MostFrequent<'a> {
         Ok(())
     }
 
-    pub fn write_to(mut self, records: &mut RecordWriter) -> Result<()> {
+    pub fn write_to(mut self, lines: &mut dyn Consumer) -> Result<()> {
         if self.runs.is_empty() {
             for item in best(&self.candidates, self.limit, &mut self.radix) {
-                records.write_one(&[item.payload().bytes()])?;
+                lines.consume(item.whole().bytes())?;
             }
             return Ok(());
         }
         self.spill()?;
         self.runs.reduce()?;
-        self.runs.write_to(records)
+        self.runs.write_to(lines)
     }
-}
-
-pub fn decimal(number: u64, digits: &mut [u8; 20]) -> &[u8] {
-    let mut unused = &mut digits[..];
-    write!(unused, "{number}").expect("a u64 has at most 20 digits");
-    let unused = unused.len();
-    &digits[..digits.len() - unused]
 }
 
 /// The first `limit` of the `candidates`, in order.

@@ -3,7 +3,7 @@
 use super::file::{FileInfo, Position, ScannedChunk};
 use super::footers::Footers;
 use crate::error::{Error, ErrorKind, Result};
-use crate::output::Sink;
+use crate::output::{ReplacedInput, Sink};
 use crate::record::{ChunkError, Doubts, Sign, Task, Tiering};
 use crate::report::{Report, TierCounts};
 
@@ -12,6 +12,8 @@ const SEE_FIRST_REJECT: &str = "nothing was written; run without --rejects to se
 pub struct Accounting<'a> {
     pub report: Report,
     pub footers: Footers,
+    /// The rejects are not committed either if this has changed.
+    pub replaced_input: Option<ReplacedInput>,
     /// How many records each tier of the first key has had.
     by_rank: Vec<u64>,
     rejects: Option<Sink<'a>>,
@@ -28,7 +30,15 @@ impl<'a> Accounting<'a> {
         footers: Footers,
     ) -> Self {
         let by_rank = vec![0; tiering.map_or(0, |tiering| tiering.count)];
-        Self { report: Report::default(), footers, by_rank, rejects, max_rejects, doubts }
+        Self {
+            report: Report::default(),
+            footers,
+            replaced_input: None,
+            by_rank,
+            rejects,
+            max_rejects,
+            doubts,
+        }
     }
 
     pub fn is_rejecting(&self) -> bool {
@@ -120,6 +130,7 @@ impl<'a> Accounting<'a> {
         if self.report.rejected > 0 && self.report.records == 0 {
             return Err(Error::bad_input("no record is valid").note(SEE_FIRST_REJECT));
         }
+        self.replaced_input.iter().try_for_each(ReplacedInput::check_unchanged)?;
         if let Some(sink) = self.rejects.take() {
             sink.finish().map_err(never_quiet)?;
         }

@@ -116,11 +116,7 @@ impl<'a> Groups<'a> {
         self.sorter.write_to(consumer)
     }
 
-    /// Whether [`Self::for_each_total`] gives the keys in order.
-    pub fn is_ordered(&self) -> bool {
-        self.table.is_none()
-    }
-
+    /// Makes [`Self::for_each_total`] give the keys in order.
     pub fn ordered(mut self) -> Result<Self> {
         self.flush().map(|()| self)
     }

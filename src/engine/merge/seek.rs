@@ -1,4 +1,4 @@
-//! Reading only a window of a sorted input: jumping to its start, and stopping at its end.
+//! Under `--assume-sorted`: jumping to the start of a window, and stopping at its end.
 //!
 //! This looks at first keys alone, and only to decide what is scanned. The scan leaves out
 //! whatever else is not in the window.
@@ -60,7 +60,7 @@ impl Seek {
                 let cut = input.cut(1)?;
                 if let Cut::Chunk(chunk) = &cut {
                     let verified = self.verify(window, chunk);
-                    verified.map_err(|fault| blame(input, fault, chunk, position))?;
+                    verified.map_err(|fault| locate(input, fault, chunk, position))?;
                 }
                 return Ok(Some(cut));
             }
@@ -76,7 +76,7 @@ impl Seek {
             other => return Ok(Some(other)),
         };
         let verified = self.verify(window, &chunk);
-        verified.map_err(|fault| blame(input, fault, &chunk, position))?;
+        verified.map_err(|fault| locate(input, fault, &chunk, position))?;
         let list = &self.keys;
         let before = list.count_while(|key| key < window.keys().start().as_slice());
         let through = list.count_while(|key| key <= window.keys().end().as_slice()).max(before);
@@ -111,7 +111,7 @@ impl Seek {
         self.stage = Stage::Ended;
         match self.expected.take() {
             Some((file, probe, lines)) if probe.offset > end => {
-                Err(blame_probe(input, &file, &probe, out_of_order(0), lines))
+                Err(locate_in_probe(input, &file, &probe, out_of_order(0), lines))
             }
             _ => Ok(()),
         }
@@ -131,12 +131,12 @@ impl Seek {
         let head = head[..len.unwrap_or(0)].to_vec();
         let mut list = FirstKeys::of(window, &head);
         let verified = self.sequence.clone().extend(list.range());
-        verified.map_err(|fault| blame(input, fault, &head, position))?;
+        verified.map_err(|fault| locate(input, fault, &head, position))?;
 
         let Some(file) = input.source.plain_file()? else { return Ok(()) };
         let Some(mut low) = list.into_probe(file.rest.start, &head) else { return Ok(()) };
         self.offset = file.rest.start;
-        if low.last_key >= *window.keys().start() || !window.shows_records(&head) {
+        if low.last_key >= *window.keys().start() {
             return Ok(());
         }
         let lines = position.lines;
@@ -145,17 +145,13 @@ impl Seek {
             let middle = low.offset.midpoint(high);
             let mut block = vec![0; PROBE];
             file.read(&mut block, middle)?;
-            if !window.shows_records(&block) {
-                self.expected = None;
-                return Ok(());
-            }
             let Some(probe) = read_probe(input, window, &block, middle, &file, lines)? else {
                 high = middle;
                 continue;
             };
             for (earlier, later) in [(&low, Some(&probe)), (&probe, above.as_ref())] {
                 if let Some(later) = later.filter(|later| later.first_key < earlier.last_key) {
-                    return Err(blame_probe(input, &file, later, out_of_order(0), lines));
+                    return Err(locate_in_probe(input, &file, later, out_of_order(0), lines));
                 }
             }
             if probe.first_key < *window.keys().start() {
@@ -191,16 +187,16 @@ fn read_probe(
     let mut list = FirstKeys::of(window, records);
     let verified = Sequence::default().extend(list.range());
     let Some(probe) = list.into_probe(offset + start as u64, records) else { return Ok(None) };
-    verified.map_err(|fault| blame_probe(input, file, &probe, fault, lines))?;
+    verified.map_err(|fault| locate_in_probe(input, file, &probe, fault, lines))?;
     Ok(Some(probe))
 }
 
-fn blame(input: &OpenInput, fault: ChunkError, bytes: &[u8], position: &Position) -> Error {
+fn locate(input: &OpenInput, fault: ChunkError, bytes: &[u8], position: &Position) -> Error {
     input.file.locate(fault.text, bytes, position).blame(fault.error)
 }
 
 /// So many `lines` of records are above the rest of `file`.
-fn blame_probe(
+fn locate_in_probe(
     input: &OpenInput,
     file: &PlainFile,
     probe: &Probe,
@@ -208,7 +204,7 @@ fn blame_probe(
     lines: u64,
 ) -> Error {
     let unread = Some(file.lines_before(probe.offset, input.file.origin.line_ends));
-    blame(input, fault, &probe.bytes, &Position { lines, unread, ..Position::default() })
+    locate(input, fault, &probe.bytes, &Position { lines, unread, ..Position::default() })
 }
 
 /// The first keys of those records that have one.

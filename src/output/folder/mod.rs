@@ -20,8 +20,8 @@ use crate::report::TierLabels;
 
 /// Past this many files, one sync of the file system is cheaper than one of each.
 const MANY_FILES: usize = 256;
-/// More distinct values than this are most likely a mistaken key.
-const MAX_UNLISTED: usize = 100_000;
+/// More values or tiers than this are most likely a mistaken key.
+pub const MAX_FILES: usize = 100_000;
 /// As in Spark's parts.
 const PART_DIGITS: usize = 5;
 
@@ -56,6 +56,10 @@ impl Folder {
         compressors: Option<Arc<Compressors>>,
         monitor: &Monitor,
     ) -> Result<Self> {
+        if matches!(&files, Files::Listed(tiers) if tiers.len() > MAX_FILES) {
+            return Err(Error::usage("the first key lists more than 100,000 tiers, each a file")
+                .note("list fewer; to put the records in their order, use tiersort sort"));
+        }
         let name = path_name(path);
         let failed = |error| Error::io("create", &name, error);
         let target = atomic::true_path(path);
@@ -167,6 +171,11 @@ impl Folder {
     }
 }
 
+pub fn too_many_files() -> Error {
+    Error::bad_input("the first key has more than 100,000 values, each a file")
+        .note("split by a key with fewer; tiersort count shows how many a key has")
+}
+
 fn name_taken(value: &[u8]) -> Error {
     Error::bad_input(format!("the file for {} has the name of another value's", quoted(value)))
         .note("this file system may ignore letter case or Unicode composition in names")
@@ -204,12 +213,8 @@ impl Destination for Folder {
     }
 
     fn start_tier(&mut self, value: &[u8]) -> Result<()> {
-        if self.started == MAX_UNLISTED {
-            return Err(Error::bad_input(
-                "the first key has more than 100,000 values, each a file",
-            )
-            .in_file(&self.name)
-            .note("split by a key with fewer; tiersort count shows how many a key has"));
+        if self.started == MAX_FILES {
+            return Err(too_many_files());
         }
         let mut file_name = names::of_value(value, &self.extension());
         if value.len() == names::MAX_VALUE_LEN && self.staged.path.join(&file_name).exists() {
@@ -280,6 +285,6 @@ mod tests {
 
     #[test]
     fn the_file_past_the_limit_is_refused() {
-        assert!(refusal(MAX_UNLISTED - 1, b"DE").contains("100,000"));
+        assert!(refusal(MAX_FILES - 1, b"DE").contains("100,000"));
     }
 }

@@ -33,7 +33,7 @@ impl Table {
             doubts: doubts.clone(),
             cpu: self.cpu,
             is_shard: false,
-            keys_tell_values: false,
+            counted: self.counted.clone(),
         }
     }
 

@@ -20,12 +20,6 @@ impl Window for TableScanner {
             scan(&self.plan, format, self.wanted(), records, list)
         })
     }
-
-    fn shows_records(&self, bytes: &[u8]) -> bool {
-        let Some(dialect) = self.plan.syntax.dialect() else { return true };
-        let marks = [dialect.quoting.then_some(dialect.quote), dialect.escape];
-        !marks.into_iter().flatten().any(|mark| bytes.contains(&mark))
-    }
 }
 
 /// Adds to `list` the first key of each record that has a time there.

@@ -21,5 +21,4 @@ mod scanner;
 mod separated;
 mod short_item;
 
-pub use payload::{keys_tell_values, write_tier_value, write_values_of_key};
 pub use scanner::TableScanner;

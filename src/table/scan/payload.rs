@@ -4,7 +4,8 @@ use super::key_writer::KeyWriter;
 use crate::format::{Cells, Value};
 use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
-use crate::record::{Items, REFERENCE_LEN, Referrer, Target, Tiering};
+use crate::record::{Items, REFERENCE_LEN, Referrer, Target};
+use crate::table::count::tier_value;
 use crate::table::plan::{FilePlan, Payload};
 use crate::table::preamble::prefixed;
 use crate::table::source::{KeySource, Record};
@@ -106,9 +107,8 @@ pub fn most_bytes(plan: &FilePlan, record: &Record<impl Cells>) -> usize {
     match plan.emit.payload {
         Payload::Record | Payload::NamedRecord => prefixed_len(plan, record.text()),
         Payload::Values => {
-            let cells = plan.sources.iter().filter_map(|&source| record.find(source));
-            let bytes = cells.flat_map(|cell| &record.bytes[cell]);
-            bytes.map(|&byte| 1 + usize::from(escape(byte).is_some())).sum()
+            let len = |&source| record.value(source, &mut Vec::new()).text.len();
+            plan.sources.iter().map(len).sum()
         }
         Payload::Nothing => 0,
     }
@@ -159,18 +159,18 @@ fn write_values(
     out: &mut Buffer,
 ) {
     for (key, encoder) in plan.encoders[..plan.keys.ordering].iter().enumerate() {
-        out.push(b'\t');
+        let start = out.len();
+        out.extend(&[0; 4]);
         match encoder.tiers().map(|tiers| keys.rank(key, tiers, record)) {
-            Some(Ok(rank)) => write_tier_value(encoder, rank, out),
+            Some(Ok(rank)) => out.extend(tier_value(encoder, rank)),
             _ if encoder.is_bucket() => {
                 write_bucket(encoder, record.value(plan.sources[key], &mut keys.scratch), out)
             }
-            _ => {
-                write_escaped(record.value(plan.sources[key], &mut keys.scratch).text.bytes(), out)
-            }
+            _ => out.extend(record.value(plan.sources[key], &mut keys.scratch).text.bytes()),
         }
+        let len = (out.len() - start - 4) as u32;
+        out[start..][..4].copy_from_slice(&len.to_le_bytes());
     }
-    out.push(b'\n');
 }
 
 /// Appends the name of the bucket that holds `value`.
@@ -185,59 +185,5 @@ fn write_bucket(encoder: &Encoder, value: Value, out: &mut Buffer) {
     out.truncate(start);
     if is_read {
         encoder.write_bucket(&key, out);
-    }
-}
-
-/// Whether [`write_values_of_key`] can stand in for a payload of values. That leaves the scan on
-/// its fast path, and makes each line once.
-pub fn keys_tell_values(encoders: &[Encoder]) -> bool {
-    encoders
-        .iter()
-        .all(|encoder| encoder.tiers().is_some() || encoder.is_byte_order() || encoder.is_bucket())
-}
-
-/// Appends what [`write_values`] does for a record with `key`.
-pub fn write_values_of_key(encoders: &[Encoder], mut key: &[u8], out: &mut Buffer) {
-    for encoder in encoders {
-        out.push(b'\t');
-        let len = match encoder.tiers() {
-            Some(tiers) => {
-                let tiering = Tiering { count: tiers.count(), decides: false };
-                write_tier_value(encoder, tiering.rank(key), out);
-                tiering.key_len()
-            }
-            None => encoder
-                .write_bucket(key, out)
-                .unwrap_or_else(|| text::unescape(key, |piece| write_escaped(piece, out))),
-        };
-        key = &key[len..];
-    }
-    out.push(b'\n');
-}
-
-/// Appends what `count` shows for the listed tier at `rank`.
-pub fn write_tier_value(encoder: &Encoder, rank: usize, out: &mut Buffer) {
-    let first_value =
-        encoder.tiers().and_then(|tiers| tiers.first_value(encoder.rank(tiers, rank)));
-    write_escaped(first_value.unwrap_or(b"*"), out);
-}
-
-fn write_escaped(mut value: &[u8], out: &mut Buffer) {
-    while let Some(at) = value.iter().position(|&byte| escape(byte).is_some()) {
-        out.extend(&value[..at]);
-        out.extend(escape(value[at]).unwrap_or_default());
-        value = &value[at + 1..];
-    }
-    out.extend(value);
-}
-
-#[inline(always)]
-fn escape(byte: u8) -> Option<&'static [u8]> {
-    match byte {
-        b'\t' => Some(br"\t"),
-        b'\n' => Some(br"\n"),
-        b'\r' => Some(br"\r"),
-        b'\\' => Some(br"\\"),
-        _ => None,
     }
 }

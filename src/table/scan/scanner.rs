@@ -10,7 +10,7 @@ use crate::cpu::Cpu;
 use crate::error::{Error, Result};
 use crate::format::{Format, Wanted, with_format};
 use crate::input::line_of_utf_16;
-use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window};
+use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window, first_key};
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
 
@@ -103,6 +103,15 @@ impl Scanner for TableScanner {
         {
             self.count_empty_keys(list, (output.counts.records - output.counts.left_out) as usize);
         }
+        if let Target::Items(list) = &output.target
+            && plan.emit.limits_values
+            && plan.emit.first_key_len
+        {
+            let added = (output.counts.records - output.counts.left_out) as usize;
+            let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
+            let keys = list.starts[list.starts.len() - added..].iter().map(key);
+            plan.seen.note_first_keys(keys.map(first_key));
+        }
         if banner_len > 0 {
             banner::join(plan, chunk, banner_len, output);
         }
@@ -134,10 +143,10 @@ impl Scanner for TableScanner {
     }
 }
 
-/// The first keys of the window's records, if the file is in order by the window's column. A
+/// The first keys of the window's records, if the user vouches for that column's order. A
 /// footer would be past them, so a file that may have one is read whole.
 fn sought(plan: &FilePlan) -> Option<RangeInclusive<Vec<u8>>> {
     let first = &plan.encoders[0];
-    let may_seek = plan.emit.is_sorted && first.is_date() && plan.footer_start.is_none();
+    let may_seek = plan.keys.order.assume_sorted && first.is_date() && plan.footer_start.is_none();
     Some(plan.keys.window.as_ref().filter(|_| may_seek)?.keys(first))
 }
