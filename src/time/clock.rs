@@ -46,6 +46,9 @@ impl Clock {
         cursor.one_of(&[separator])?;
         let minute = cursor.digits();
         let second = cursor.attempt(|cursor| cursor.one_of(&[separator]).and(cursor.number(1..=2)));
+        if goes_on_as_address(cursor.0) {
+            return None;
+        }
         let numbers = |second| [value_of(hour) as i32, value_of(minute) as i32, second];
         let clock = match (minute.len(), second) {
             // `10.1.2.3` is an address.
@@ -111,6 +114,13 @@ impl Clock {
             (is_end && date.date != DatePart::Absent).then_some(end)
         })
     }
+}
+
+/// Whether `rest` has two more groups of a hardware address, such as `:3f:40`.
+#[inline(always)]
+pub fn goes_on_as_address(rest: &[u8]) -> bool {
+    let is_group = |group: &[u8]| group[0] == b':' && group[1..].iter().all(u8::is_ascii_hexdigit);
+    rest.first() == Some(&b':') && rest.get(..6).is_some_and(|next| next.chunks(3).all(is_group))
 }
 
 /// Reads on from the end of the seconds, and gives nanoseconds.

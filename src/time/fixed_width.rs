@@ -43,6 +43,9 @@ pub fn in_log(grammar: &Grammar, style: Style, text: &[u8]) -> Option<Found> {
     };
     let (&clock, rest) = rest.split_first_chunk()?;
     let [hour, minute, second] = clock_numbers(clock)?;
+    if clock::goes_on_as_address(rest) {
+        return None;
+    }
     let suffixes = grammar.suffixes;
     let mut cursor = Cursor(rest);
     let nanosecond = clock::fraction(&mut cursor, suffixes);

@@ -15,12 +15,12 @@ const EPOCH_REACH: i32 = 366;
 pub struct Spelling {
     /// `None` for `--date-format`.
     pub style: Option<Style>,
-    detail: Detail,
-    /// With the words that follow this log's times.
+    pub detail: Detail,
+    /// The grammar that takes the suffixes of this log's times.
     own: Grammar,
-    /// With any that may follow a time.
+    /// The grammar that takes any suffix.
     any: Grammar,
-    /// With the order that this log has settled.
+    /// These have the order of day and month that this log has settled.
     pub settings: Arc<TimeSettings>,
     first: Option<ParsedTime>,
 }
@@ -56,7 +56,7 @@ impl Spelling {
         };
         let meridiem = 2 * found.iter().filter(has_meridiem).count() > found.len();
         let with_offsets = found.iter().filter(|(_, found)| found.has_offset()).count();
-        // So it does if some are plainly zones.
+        // An offset also does if some lines have one that can be nothing else.
         let is_plain = |(text, found): &(&[u8], Found)| {
             matches!(
                 text[..found.len],
@@ -141,6 +141,12 @@ impl Spelling {
         let found = standard.filter(|found| found.time.is_some()).or(by_pattern).or(standard)?;
         let can_be_ordered = (found.detail == Detail::Clock) == (self.detail == Detail::Clock);
         Some(Found { time: found.time.filter(|_| can_be_ordered), ..found })
+    }
+
+    /// The date and time of day that `text` starts with, with or without a year.
+    pub fn read_dated(&self, text: &[u8]) -> Option<Found> {
+        let (_, found) = self.any.longest(Style::WITH_CLOCK, text)?;
+        (found.detail != Detail::Clock && found.time.is_some()).then_some(found)
     }
 
     /// The time that is the whole `value` of a field.

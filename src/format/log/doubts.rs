@@ -1,13 +1,94 @@
-//! The signs, in a log's records, that it is being misread.
+//! The checks that a log is not being misread: of its sample, and of each record.
 
-use super::file::{self, Log};
+use super::file::{self, Log, MAX_LINES};
 use super::place::{Place, TimeCell};
-use super::search;
+use super::sample::{self, is_most, is_nearly_all};
 use super::time_source::TimeSource;
-use super::words::{first_word, is_indented, starts};
+use super::tokens::{first_word, is_indented, starts};
 use crate::doubt::Doubt;
-use crate::error::{Error, quoted};
-use crate::time::{self, Style};
+use crate::error::{Error, listed, quoted};
+use crate::time::{self, Detail, Style, TimeSettings};
+
+const OTHER_LOG_REMEDY: &str =
+    r"if each line with a time is a record, add --record-start '\d:\d\d:\d\d'";
+/// So many lines in a row with times of their own are another log, as after `cat`. Fewer are needed
+/// if those times start their lines.
+const OTHER_LOG_LINES: usize = 5;
+const OTHER_LOG_LINES_AT_START: usize = 2;
+/// A line above the first record is a record too, and no banner, with so many words after its time.
+const MESSAGE_WORDS: usize = 2;
+
+/// A line of the sample, and where it starts.
+type SampleLine<'a> = (usize, &'a [u8]);
+
+/// Each check gives the start of the line to show, and the error.
+impl Log {
+    /// Over a tenth of the unindented lines start no record, but have a time somewhere.
+    pub fn swallowed_times<'a>(
+        &self,
+        lines: impl Iterator<Item = SampleLine<'a>>,
+    ) -> Option<(usize, Error)> {
+        let place = self.time.as_ref().filter(|_| self.record_start.is_none())?.place();
+        let (mut all, mut swallowed, mut is_banner) = (0, Vec::new(), true);
+        for (start, line) in lines.filter(|(_, line)| !is_indented(line)).take(MAX_LINES) {
+            all += 1;
+            if self.is_head(line) {
+                is_banner = false;
+                continue;
+            }
+            // A member of an object that spans lines may be a time.
+            if self.is_of_objects && line.trim_ascii_start().starts_with(b"\"") {
+                continue;
+            }
+            let own = || Some(place.find_anywhere(line).filter(|it| it.time.is_some())?.text);
+            let Some(time) = sample::first_dated(line).map(|hit| hit.text()).or_else(own) else {
+                continue;
+            };
+            let words = line[time.end..].split(u8::is_ascii_whitespace);
+            let has_message = words.filter(|word| word.iter().any(u8::is_ascii_alphabetic)).count()
+                >= MESSAGE_WORDS;
+            if !is_banner || (has_message && !b"#-=*/".contains(&line[0])) {
+                swallowed.push((start, &line[time]));
+            }
+        }
+        let &(start, time) =
+            swallowed.first().filter(|_| !is_nearly_all(all - swallowed.len(), all))?;
+        let cause = format!(
+            "this line would start no record, since its time {} is not where or as others have theirs",
+            quoted(time)
+        );
+        Some((start, Error::bad_input(cause).note(OTHER_LOG_REMEDY)))
+    }
+
+    /// No field has a known name, and their values do not single one out as the time.
+    pub fn unclear_time_field(&self) -> Option<Error> {
+        let Some(TimeSource::Field(field)) = &self.time else { return None };
+        let first = field.choices.first()?;
+        let names = listed(field.choices.iter(), field.choices.len(), 40);
+        let cause = format!("no field is plainly the records' time; there are times in {names}");
+        let key = format!("{first}:date");
+        Some(Error::bad_input(cause).note(format!("name the field, as in -k {}", quoted(&key))))
+    }
+
+    /// The time is a date alone, though most lines have a time of day somewhere else.
+    pub fn date_apart_from_clock<'a>(
+        &self,
+        lines: impl Iterator<Item = SampleLine<'a>>,
+    ) -> Option<(usize, Error)> {
+        self.time.as_ref().filter(|time| time.place().spelling.detail == Detail::Day)?;
+        let grammar = TimeSettings::default().grammar_for_lines();
+        let heads: Vec<_> = lines.take(MAX_LINES).filter(|(_, line)| self.is_head(line)).collect();
+        let clock = |&(start, line): &SampleLine<'a>| {
+            Some((start, &line[sample::first(line, &grammar, &[Style::TimeOfDay])?.text()]))
+        };
+        let clocks: Vec<_> = heads.iter().filter_map(clock).collect();
+        let &(start, clock) = clocks.first().filter(|_| is_most(clocks.len(), heads.len()))?;
+        let cause = format!("this line's time is a date alone, which leaves out {}", quoted(clock));
+        let remedy =
+            r"order each day by --extract '(?<clock>\d\d:\d\d[:.\d]*)' -k time:day -k clock:text";
+        Some((start, Error::bad_input(cause).note(remedy)))
+    }
+}
 
 /// Watches the records of one reader, and gives each kind of doubt once.
 pub struct Watch {
@@ -51,7 +132,7 @@ impl Watch {
         });
     }
 
-    /// Its records would all come last, in a timeline that looks whole.
+    /// The records of a file without times would all come last, in a timeline that looks whole.
     pub fn no_times(&mut self, log: &Log) {
         self.raise(Doubt::AmbiguousFormat, || {
             let (cause, remedy) = file::no_times(log.date_format.as_deref());
@@ -59,7 +140,7 @@ impl Watch {
         });
     }
 
-    /// A pattern may leave out the end of a time.
+    /// Checks that `--date-format` has not left out the end of a time.
     #[inline(always)]
     pub fn time(&mut self, line: &[u8], cell: &TimeCell) {
         if self.uses_pattern
@@ -85,20 +166,19 @@ impl Watch {
         if is_indented(line) || self.given.contains(&Doubt::AmbiguousFormat) {
             return;
         }
-        let Some(sighting) = search::first_dated(line) else { return };
-        // Several lines in a row with times of their own look like another log, as after `cat`.
-        let key = (sighting.style, sighting.start.word);
+        let Some(hit) = sample::first_dated(line) else { return };
+        let key = (hit.style, hit.start.word);
         let len = 1 + earlier.filter(|run| run.0 == key).map_or(0, |run| run.1);
         self.run = Some((key, len));
-        if len >= if sighting.start.word == 0 { 2 } else { 5 }
-            || has_other_source(place, head, line)
-        {
+        let enough = if hit.start.word == 0 { OTHER_LOG_LINES_AT_START } else { OTHER_LOG_LINES };
+        if len >= enough || has_other_source(place, head, line) {
             self.raise(Doubt::AmbiguousFormat, || {
-                let time = quoted(&line[sighting.text()]);
+                let time = quoted(&line[hit.text()]);
                 Error::bad_input(format!(
                     "this record holds lines with times in another format or place, such as {time}"
                 ))
-                .note(r"give each program's log as a file of its own, or add --record-start '\d:\d\d:\d\d'")
+                .note("give each program's log as a file of its own")
+                .note(OTHER_LOG_REMEDY)
             });
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::members::{self, opens_object};
 use super::pairs::{self, pairs};
+use super::sample::is_most;
 use crate::cpu::Cpu;
 use crate::format::Value;
 use crate::format::jsonl::{self, Finder};
@@ -179,6 +180,12 @@ impl<'a> Listing<'a> {
         Self { line, fields, start, object }
     }
 
+    /// The place of the first value with this name, in any letter case.
+    pub fn get(&self, wanted: &str) -> Option<Range<usize>> {
+        let (_, value) = self.fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?;
+        Some(value.clone())
+    }
+
     /// Whether the line has an object, or starts with a pair.
     pub fn is_all_fields(&self) -> bool {
         self.start == Some(0) || !self.object.is_empty()
@@ -193,12 +200,9 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// The first field whose values mostly pass `test`, with how many do. One that is far rarer than
-/// another such field is passed over.
-pub fn first_that(
-    listings: &[Listing],
-    test: impl Fn(&str, &[u8]) -> bool,
-) -> Option<(String, usize)> {
+/// The fields whose values mostly pass `test`, in the order of their first lines, each with how
+/// many values do.
+pub fn all_that(listings: &[Listing], test: impl Fn(&str, &[u8]) -> bool) -> Vec<(String, usize)> {
     let mut places = foldhash::HashMap::default();
     let mut tallies: Vec<(&str, usize, usize)> = Vec::new();
     for Listing { line, fields, .. } in listings {
@@ -211,10 +215,18 @@ pub fn first_that(
             tallies[place].2 += usize::from(test(name, &line[value.clone()]));
         }
     }
-    tallies.retain(|&(_, all, passing)| 2 * passing > all);
-    let most = tallies.iter().map(|&(.., passing)| passing).max()?;
-    let (name, _, passing) = tallies.into_iter().find(|&(.., passing)| 2 * passing >= most)?;
-    Some((name.into(), passing))
+    tallies.retain(|&(_, all, passing)| is_most(passing, all));
+    tallies.into_iter().map(|(name, _, passing)| (name.into(), passing)).collect()
+}
+
+/// The first of [`all_that`] that is at least half as common as any other.
+pub fn first_that(
+    listings: &[Listing],
+    test: impl Fn(&str, &[u8]) -> bool,
+) -> Option<(String, usize)> {
+    let all = all_that(listings, test);
+    let most = all.iter().map(|&(_, count)| count).max()?;
+    all.into_iter().find(|&(_, count)| !is_most(most - count, most))
 }
 
 /// The names of a line's fields, for messages.

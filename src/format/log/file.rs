@@ -9,17 +9,18 @@ use super::fields::{self, Fields};
 use super::level_source::LevelSource;
 use super::levels::{FIELDS, Levels};
 use super::members::{leaves_object_open, opens_object};
-use super::search;
+use super::sample;
 use super::time_source::TimeSource;
-use super::words::is_indented;
+use super::tokens::{is_indented, priority};
 use crate::cpu::Cpu;
 use crate::error::quoted;
 use crate::format::text::{are_alike, trim};
 use crate::format::{Column, Pattern};
 use crate::time::TimeSettings;
 
-/// Of a sample's lines, so many are enough to settle a file's times, and so many records its levels.
-const MAX_LINES: usize = 2000;
+/// So many of a sample's lines settle a file's times.
+pub(super) const MAX_LINES: usize = 2000;
+/// So many records settle its levels.
 const MAX_RECORDS: usize = 200;
 
 #[derive(Clone)]
@@ -86,9 +87,15 @@ impl Log {
         Some(self.time.as_ref()?.find(line)?.text)
     }
 
-    /// Whether `line` starts a record by what it has: a time in its place, or an object's brace.
+    /// Whether `line` starts a record by what it has: a time in its place, `<PRI>`, or an object's brace.
     pub fn is_head(&self, line: &[u8]) -> bool {
-        (self.is_of_objects && opens_object(line)) || self.time_in(line).is_some()
+        self.is_marked_head(line) || self.time_in(line).is_some()
+    }
+
+    /// Whether `line` starts a record with or without a time.
+    #[inline]
+    pub(super) fn is_marked_head(&self, line: &[u8]) -> bool {
+        (self.is_of_objects && opens_object(line)) || priority(line).is_some()
     }
 
     /// Whether each line is a record.
@@ -96,12 +103,12 @@ impl Log {
         self.record_start.is_none() && self.time.is_none() && !self.is_of_objects
     }
 
-    /// Whether it takes its levels from a field of names, though it may have a field `level`.
+    /// Whether its levels come from a field of names, rather than from the field `level`.
     pub fn prefers_named_levels(&self) -> bool {
         !self.level.names.is_empty() && !self.level.names.iter().any(|name| name == FIELDS[0])
     }
 
-    /// The settings that its times have given their order of day and month.
+    /// The settings for its times, with the order of day and month that the sample has settled.
     pub fn time_settings(&self) -> Option<&TimeSettings> {
         Some(&self.time.as_ref()?.place().spelling.settings)
     }
@@ -109,7 +116,7 @@ impl Log {
 
 /// In a file that starts with objects, makes each one a line, however many it has.
 fn join_objects(lines: Vec<&[u8]>) -> Vec<Cow<'_, [u8]>> {
-    let first = lines.iter().find(|line| opens_object(line) || search::first_dated(line).is_some());
+    let first = lines.iter().find(|line| opens_object(line) || sample::first_dated(line).is_some());
     let starts_with_objects = first.is_some_and(|line| opens_object(line));
     let mut joined: Vec<Cow<[u8]>> = Vec::new();
     let mut is_open = false;

@@ -4,17 +4,20 @@ use std::ops::Range;
 
 use super::fields::{self, Field, Fields, Listing};
 use super::level_words::{
-    ShortNames, android_letter, choose, is_glog, level_words, priority, without_steps,
+    ShortNames, android_letter, choose, coded_severity, is_glog, level_words,
 };
-use super::levels::{FIELDS, Levels, OTHER_FIELDS, PRIORITY, Reach, SEVERITIES};
+use super::levels::{FIELDS, Levels, OTHER_FIELDS, PRIORITY, Reach, SEVERITIES, without_steps};
+use super::sample::is_most;
+use super::tokens::priority;
 use crate::format::text::trim;
 
 /// A record's level, as it stands in its line.
 #[derive(Clone)]
 pub struct LevelCell {
     pub field: Field,
-    /// The name that one of syslog's numbers stands for.
+    /// The level's name, where the line has a number or nothing in its place.
     pub severity: Option<&'static str>,
+    /// See [`Level::is_buried`](super::levels::Level::is_buried).
     pub is_buried: bool,
 }
 
@@ -22,16 +25,18 @@ pub struct LevelSource {
     /// The names that any key knows.
     levels: Levels,
     short_names: ShortNames,
-    /// The fields that hold it. The first that a record has counts.
+    /// The fields that hold the level. The first that a record has counts.
     pub names: Vec<String>,
     /// Whether a field wins over a word before the line's fields. In `INFO set level=debug` the
     /// pair is part of the message.
     fields_lead: bool,
     /// Whether a record that lacks the field may have its level among or after its fields.
     text_counts: bool,
-    /// Whether it is the letter after the time, as in Android.
+    /// Whether the records are Serilog's compact events, which leave out the level `info`.
+    is_compact: bool,
+    /// Whether the level is the letter after the time, as in Android.
     follows_time: bool,
-    /// Whether it is a part of something else, so that no label can take its place.
+    /// Whether the level is a part of something else, so that no label can take its place.
     pub is_embedded: bool,
 }
 
@@ -47,7 +52,8 @@ impl LevelSource {
             names: Vec::new(),
             fields_lead: false,
             text_counts: true,
-            follows_time: 2 * heads.iter().filter(has_letter).count() > heads.len(),
+            is_compact: false,
+            follows_time: is_most(heads.iter().filter(has_letter).count(), heads.len()),
             is_embedded: false,
         };
         source.is_embedded = heads.iter().any(|(line, time)| {
@@ -78,17 +84,27 @@ impl LevelSource {
                 }
             }
         }
+        let with = |names: &[&str]| {
+            let has = |it: &&Listing| names.iter().any(|name| it.get(name).is_some());
+            listings.iter().filter(has).count()
+        };
+        if is_most(with(&["@t"]), heads.len()) && !is_most(with(&FIELDS), heads.len()) {
+            (self.is_compact, self.is_embedded, self.fields_lead) = (true, true, true);
+            self.names = vec!["@l".into()];
+            return;
+        }
         // In lines of prose, a pair such as `status=error` holds the level only if most have it.
-        let is_prose = 2 * listings.iter().filter(|it| it.is_all_fields()).count() < listings.len();
+        let is_prose =
+            is_most(listings.iter().filter(|it| !it.is_all_fields()).count(), listings.len());
         let to_beat =
             (before_fields + among_fields).max(if is_prose { heads.len() / 2 } else { 0 });
         let count = self.choose_fields(&listings, to_beat);
         let starts = || listings.iter().filter_map(|listing| listing.start);
         self.fields_lead = count > before_fields;
-        let has_few_fields = 2 * starts().count() < heads.len();
+        let has_few_fields = is_most(heads.len() - starts().count(), heads.len());
         self.text_counts = !self.fields_lead || count <= among_fields || has_few_fields;
         // Later lines may have the field.
-        if count == 0 && 2 * starts().filter(|&start| start == 0).count() > heads.len() {
+        if count == 0 && is_most(starts().filter(|&start| start == 0).count(), heads.len()) {
             self.names = FIELDS.iter().chain(&OTHER_FIELDS[..1]).map(|&name| name.into()).collect();
             self.fields_lead = true;
         }
@@ -108,9 +124,9 @@ impl LevelSource {
         let (mut named, mut numbered) = (Vec::new(), Vec::new());
         for known in FIELDS {
             let values = values(&|name| name.eq_ignore_ascii_case(known));
-            // Whoever lists no names may want the numbers.
+            // A key that lists no names of levels may be meant for the numbers.
             if self.levels.lists_names
-                && 2 * values.iter().filter(is_bare_number).count() > values.len()
+                && is_most(values.iter().filter(is_bare_number).count(), values.len())
             {
                 numbered.push((known.to_string(), values.len()));
             } else if !values.is_empty() {
@@ -171,6 +187,9 @@ impl LevelSource {
         if field.is_some() && self.fields_lead {
             return in_field();
         }
+        if self.is_compact {
+            return Some(self.by_severity(Field::pair(0..0), "info"));
+        }
         let is_limited = field.is_some() || !self.text_counts;
         let end = fields.start.filter(|_| is_limited).unwrap_or(line.len());
         self.in_text(line, time, end).or_else(in_field)
@@ -210,14 +229,18 @@ impl LevelSource {
         let before = level_words(&self.levels, line, 0..time.start.min(end));
         let words = before.chain(level_words(&self.levels, line, time.end.min(end)..end));
         let priority = priority(line);
-        match choose(line, words.filter(|word| priority.is_none() || word.is_label(line))) {
-            Some(word) => Some(LevelCell {
-                field: Field::pair(word.name),
-                severity: None,
-                is_buried: word.level.is_buried,
-            }),
-            None => priority.map(|(len, name)| self.by_severity(Field::pair(0..len), name)),
+        let word = choose(line, words.filter(|word| priority.is_none() || word.is_label(line)));
+        let before_word = &line[..word.as_ref().map_or(end, |word| word.name.start)];
+        if let Some(at) = coded_severity(before_word).filter(|_| priority.is_none()) {
+            let name = SEVERITIES[usize::from(line[at] - b'0')];
+            return Some(self.by_severity(Field::pair(at..at + 1), name));
         }
+        let Some(word) = word else {
+            let (len, severity) = priority?;
+            return Some(self.by_severity(Field::pair(0..len), SEVERITIES[severity]));
+        };
+        let field = Field::pair(word.name);
+        Some(LevelCell { field, severity: None, is_buried: word.level.is_buried })
     }
 
     fn by_severity(&self, field: Field, name: &'static str) -> LevelCell {

@@ -1,9 +1,9 @@
-//! A level in the text of a line: a word, a label, glog's or Android's letter, or syslog's `<PRI>`.
+//! A level in the text of a line: a word, a label, glog's or Android's letter, or Cisco's digit.
 
 use std::ops::Range;
 
-use super::levels::{FIELDS, Level, Levels, Reach, SEVERITIES};
-use super::words::{ESCAPE, byte_set, skip_colours};
+use super::levels::{FIELDS, Level, Levels, Reach, without_steps};
+use super::tokens::{ESCAPE, byte_set, skip_colours};
 
 const ENDS_A_WORD: [bool; 256] = byte_set(b" \t[](){}<>:|,;\"\x1b");
 
@@ -120,15 +120,6 @@ fn leads_a_level(lead: &[u8], rest: &[u8]) -> bool {
     }
 }
 
-/// `name` without the steps that slog adds to it, as in `ERROR+4`.
-pub fn without_steps(name: &[u8]) -> &[u8] {
-    match name {
-        [stem @ .., b'+' | b'-', b'0'..=b'9']
-        | [stem @ .., b'+' | b'-', b'0'..=b'9', b'0'..=b'9'] => stem,
-        _ => name,
-    }
-}
-
 /// Whether `text` starts as a line of glog does: `E0305 10:00`.
 #[inline]
 pub fn is_glog(text: &[u8]) -> bool {
@@ -150,13 +141,14 @@ pub fn android_letter(line: &[u8], time_end: usize) -> Option<usize> {
     matches!((numbers, after), (0, b'/') | (2..=3, b' ')).then_some(line.len() - rest.len())
 }
 
-/// The length of the `<PRI>` that `line` starts with, and the name of its severity.
-#[inline]
-pub fn priority(line: &[u8]) -> Option<(usize, &'static str)> {
-    let rest = line.strip_prefix(b"<")?;
-    let digits = rest.iter().take(4).position(|&byte| byte == b'>')?;
-    let number = str::from_utf8(&rest[..digits]).ok()?.parse::<usize>().ok()?;
-    (number < 192).then_some((digits + 2, SEVERITIES[number % 8]))
+/// The place of the severity in a message's code as Cisco writes it: `%LINK-3-UPDOWN:`.
+pub fn coded_severity(line: &[u8]) -> Option<usize> {
+    let start = memchr::memchr(b'%', line)?;
+    let is_in_code = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let end = start + 1 + line[start + 1..].iter().take_while(is_in_code).count();
+    let dash = start + memchr::memrchr(b'-', &line[start..end])?;
+    let is_code = matches!(line[start..dash], [_, b'A'..=b'Z', .., b'-', b'0'..=b'7']);
+    (is_code && line[end..].trim_ascii_start().starts_with(b":")).then(|| dash - 1)
 }
 
 /// The fast path: a short name in capitals right after the time, found with no branch on which it is.
@@ -210,7 +202,7 @@ mod tests {
 
     #[test]
     fn the_first_word_that_is_a_level() {
-        let levels = Levels::new("LOG,Élevé,E".split(',').map(str::as_bytes));
+        let levels = Levels::new("LOG,Élevé,E".split(',').map(str::as_bytes), true);
         for (line, expected) in [
             ("[main pool] INFO an error", Some("INFO")),
             ("[core:error] x", Some("error")),
@@ -227,7 +219,7 @@ mod tests {
 
     #[test]
     fn some_names_count_only_as_labels() {
-        let levels = Levels::new([].into_iter());
+        let levels = Levels::new([].into_iter(), true);
         for (line, expected) in [
             ("fail: it broke", Some("fail")),
             ("\x1b[31mfail\x1b[0m: it broke", Some("fail")),
@@ -237,6 +229,7 @@ mod tests {
             ("info test FAIL", Some("info")),
             ("(all is fine) we fail", None),
             ("DEBUG-4 x", Some("DEBUG")),
+            ("ERROR2 x", Some("ERROR")),
             ("x warning/Api: error", Some("warning")),
             ("error/api.go:12 INFO", Some("INFO")),
             ("kubelet: W0305 10:00:02.1 no error", Some("W")),
@@ -247,7 +240,7 @@ mod tests {
 
     #[test]
     fn the_fast_path_agrees() {
-        let levels = Levels::new([&b"fatal"[..], b"AUDIT"].into_iter());
+        let levels = Levels::new([&b"fatal"[..], b"AUDIT"].into_iter(), true);
         let short = ShortNames::new(&levels);
         let names =
             ["FATAL", "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "NOTICE", "ERR"];

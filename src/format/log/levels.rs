@@ -33,16 +33,15 @@ pub const OTHER_FIELDS: [&str; 6] = ["@l", "s", "levelname", "level_name", "logl
 /// A longer word is no level.
 const MAX_LEN: usize = 32;
 
-/// Where a name counts. Each takes in those before it.
+/// Where a name counts as a level: only in a field, also as a label, or as any word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
-    /// A letter or a number is a level only in a level's own place.
     Field,
     Label,
     Word,
 }
 
-/// What a name means.
+/// What the name of a level means to one key.
 #[derive(Clone, Debug)]
 pub struct Level {
     /// The tier that it takes, if it is not listed itself.
@@ -60,13 +59,12 @@ pub struct Levels {
     lengths: [u64; 256],
     /// Whether some tier is a usual name of a level.
     pub lists_names: bool,
-    /// Whether any name takes another's tier.
-    pub has_synonyms: bool,
 }
 
 impl Levels {
-    /// `listed` has the values of the key's tiers, in their order.
-    pub fn new<'a>(listed: impl Iterator<Item = &'a [u8]>) -> Self {
+    /// `listed` has the values of the key's tiers, in their order. With `error_takes_fatal`, a fatal
+    /// level that is not listed goes with the tier of errors.
+    pub fn new<'a>(listed: impl Iterator<Item = &'a [u8]>, error_takes_fatal: bool) -> Self {
         let listed: Vec<_> = listed.filter(|name| (1..=MAX_LEN).contains(&name.len())).collect();
         let mut names = HashMap::default();
         for name in &listed {
@@ -79,14 +77,16 @@ impl Levels {
         };
         let most_severe = NAMES.iter().position(|(usual, _)| first_listed(usual).is_some());
         for (rank, (usual, labels)) in NAMES.into_iter().enumerate() {
-            let is_buried = most_severe.is_some_and(|most_severe| rank < most_severe);
+            let errors = || first_listed(NAMES[1].0).filter(|_| rank == 0 && error_takes_fatal);
+            let tier = first_listed(usual).or_else(errors);
+            let is_buried = tier.is_none() && most_severe.is_some_and(|listed| rank < listed);
             for name in usual {
-                let level = Level { synonym: first_listed(usual), is_buried, reach: Reach::Word };
+                let level = Level { synonym: tier.clone(), is_buried, reach: Reach::Word };
                 let level = names.entry(name.as_bytes().to_vec()).or_insert(level);
                 level.reach = if name.len() > 2 { Reach::Word } else { Reach::Field };
             }
             // A tier such as `fail` may mean just that, so it takes no usual name.
-            let synonym = first_listed(usual).or_else(|| first_listed(labels));
+            let synonym = first_listed(usual).or_else(|| first_listed(labels)).or(tier);
             let is_buried = is_buried && synonym.is_none();
             for name in labels {
                 let level = Level { synonym: synonym.clone(), is_buried, reach: Reach::Label };
@@ -98,7 +98,7 @@ impl Levels {
 
     /// For finding the one level of a line that several keys share. It knows no synonyms.
     pub fn union(keys: &[Self]) -> Self {
-        let mut names = Self::new([].into_iter()).names;
+        let mut names = Self::new([].into_iter(), true).names;
         for (name, level) in keys.iter().flat_map(|key| &key.names) {
             let all = names.entry(name.clone()).or_insert(Level { synonym: None, ..*level });
             all.is_buried |= level.is_buried;
@@ -115,8 +115,17 @@ impl Levels {
             lengths[usize::from(name[0])] |= bits;
             lengths[usize::from(name[0].to_ascii_uppercase())] |= bits;
         }
-        let has_synonyms = names.values().any(|level| level.synonym.is_some());
-        Self { names, lengths, lists_names, has_synonyms }
+        Self { names, lengths, lists_names }
+    }
+
+    /// The listed tier that `name` belongs to, where it is not that tier's own spelling.
+    #[inline]
+    pub fn synonym<'a>(&'a self, name: &'a [u8]) -> Option<&'a [u8]> {
+        if let Some(level) = self.get(name) {
+            return level.synonym.as_deref();
+        }
+        let stem = without_steps(name);
+        Some(self.get(stem)?.synonym.as_deref().unwrap_or(stem))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&[u8], &Level)> {
@@ -140,6 +149,16 @@ impl Levels {
     }
 }
 
+/// `name` without the steps that slog and OpenTelemetry add to it, as in `ERROR+4` and `ERROR2`.
+pub fn without_steps(name: &[u8]) -> &[u8] {
+    match name {
+        [stem @ .., b'+' | b'-', b'0'..=b'9']
+        | [stem @ .., b'+' | b'-', b'0'..=b'9', b'0'..=b'9'] => stem,
+        [stem @ .., b'1'..=b'5'] if is_level_name(stem) => stem,
+        _ => name,
+    }
+}
+
 /// Whether `word` is a usual name of a level, as a letter or a number is not.
 pub fn is_level_name(word: &[u8]) -> bool {
     let mut names = NAMES.iter().flat_map(|(usual, _)| *usual);
@@ -151,7 +170,7 @@ mod tests {
     use super::*;
 
     fn levels(listed: &str) -> Levels {
-        Levels::new(listed.split(',').map(str::as_bytes))
+        Levels::new(listed.split(',').map(str::as_bytes), false)
     }
 
     #[test]
@@ -164,6 +183,15 @@ mod tests {
         let buried = ["FATAL", "F", "error", "notice", "debug"]
             .map(|name| levels.get(name.as_bytes()).unwrap().is_buried);
         assert_eq!(buried, [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn error_takes_fatal_unless_that_is_listed() {
+        for (listed, tier) in [("warn,error", "error"), ("error,crit", "crit")] {
+            let levels = Levels::new(listed.split(',').map(str::as_bytes), true);
+            assert_eq!(levels.synonym(b"FATAL"), Some(tier.as_bytes()));
+            assert_eq!(levels.synonym(b"ERROR2"), Some(&b"error"[..]));
+        }
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! A log as it is written: the columns `time` and `level`, its own fields, and traces kept whole.
 //!
-//! What is particular to a file is settled once, from its sample, in `time_source` and
-//! `level_source`. A reader then looks in that place.
+//! A [`Log`] is settled once for each file, from its sample. Its `TimeSource` says where lines have
+//! their time: at a `Place` in their text, or in a `TimeField`. Its `LevelSource` says the same of
+//! the level. The `Reader` then looks only there. A line that has a time starts a record, and any
+//! other joins the record above it. `doubts` has the checks that this rule suits the file.
 
 mod doubts;
 mod fields;
@@ -13,10 +15,10 @@ mod members;
 mod pairs;
 mod place;
 mod reader;
-mod search;
+mod sample;
 mod time_field;
 mod time_source;
-mod words;
+mod tokens;
 
 pub use file::{Log, has_fields, is_level, is_time, no_times};
 pub use levels::{Levels, is_level_name};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::words::{ESCAPE, byte_set, skip_colours};
+use super::tokens::{ESCAPE, byte_set, priority, skip_colours};
 
 pub struct Pair {
     pub name: Range<usize>,
@@ -14,7 +14,7 @@ const ENDS_A_NAME: [bool; 256] = byte_set(b" \t=\"[](){},;|\x1b");
 
 /// The pairs of a line. What stands in double quotes is text, and has none.
 pub fn pairs(line: &[u8]) -> impl Iterator<Item = Pair> {
-    let mut at = 0;
+    let mut at = priority(line).map_or(0, |(len, _)| len);
     std::iter::from_fn(move || {
         while at < line.len() {
             let len = line[at..].iter().position(|&byte| ENDS_A_NAME[usize::from(byte)])?;

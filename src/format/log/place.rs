@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
-use super::words::{ESCAPE, LINE_START, REACH, Start, is_indented, starts};
+use super::tokens::{ESCAPE, LINE_START, REACH, Start, is_indented, priority, starts};
 use crate::time::{Found, ParsedTime, Spelling};
 
 /// So many plain words may stand before a time in another spelling than the file's own.
@@ -26,10 +26,11 @@ impl TimeCell {
 #[derive(Clone, Debug)]
 pub struct Place {
     pub spelling: Arc<Spelling>,
-    /// The word at which most times stand. There a time may have any spelling.
+    /// The word at which most times stand. A time there may have any spelling.
     pub word: usize,
-    /// Those at which one in the file's own spelling may stand.
+    /// The words at which a time in the file's own spelling may stand.
     pub words: RangeInclusive<usize>,
+    /// The byte before most times.
     pub opener: u8,
     pub may_be_indented: bool,
     /// Whether the file's first time cannot be read. Any such time then starts a record.
@@ -64,7 +65,7 @@ impl Place {
         line.get(at)?.is_ascii_alphanumeric().then_some(at)
     }
 
-    /// It counts the words. With `plain` it takes no fast path for the time either.
+    /// Finds the place by counting words. With `plain`, no fast path reads the time either.
     pub fn find_plain(&self, line: &[u8], plain: bool) -> Option<TimeCell> {
         if !self.may_be_indented && is_indented(line) {
             return None;
@@ -80,7 +81,20 @@ impl Place {
                 break;
             }
         }
-        self.find_other(line).filter(|cell| cell.time.is_some() || self.starts_unread)
+        (self.find_other(line).filter(|cell| cell.time.is_some() || self.starts_unread))
+            .or_else(|| self.after_priority(line))
+    }
+
+    /// The first time of a line that starts with `<PRI>`, since each sender has a header of its own.
+    pub fn after_priority(&self, line: &[u8]) -> Option<TimeCell> {
+        let (len, _) = priority(line)?;
+        // RFC 5424 writes a dash where the sender knows no time.
+        let spelling = Some(&self.spelling).filter(|_| !line[len..].starts_with(b"1 - "))?;
+        first(line, |text| {
+            (spelling.read(text, true))
+                .or_else(|| spelling.read_other(text))
+                .or_else(|| spelling.read_dated(text))
+        })
     }
 
     /// A time at the usual word, however it is spelled. It may be unreadable.
@@ -108,12 +122,14 @@ impl Place {
 
     /// For a line that `--record-start` has made a record: its first time, wherever that is.
     pub fn find_anywhere(&self, line: &[u8]) -> Option<TimeCell> {
-        let by = |read: &dyn Fn(&[u8]) -> Option<Found>| {
-            starts(line).find_map(|start| Some(TimeCell::new(start.at, read(&line[start.at..])?)))
-        };
-        by(&|text| self.spelling.read(text, true))
-            .or_else(|| by(&|text| self.spelling.read_other(text)))
+        (first(line, |text| self.spelling.read(text, true)))
+            .or_else(|| first(line, |text| self.spelling.read_other(text)))
+            .or_else(|| first(line, |text| self.spelling.read_dated(text)))
     }
+}
+
+fn first(line: &[u8], read: impl Fn(&[u8]) -> Option<Found>) -> Option<TimeCell> {
+    starts(line).find_map(|start| Some(TimeCell::new(start.at, read(&line[start.at..])?)))
 }
 
 #[cfg(test)]

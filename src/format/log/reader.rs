@@ -6,7 +6,6 @@ use super::doubts;
 use super::fields::Fields;
 use super::file::{Log, is_level, is_time};
 use super::level_source::LevelCell;
-use super::members::opens_object;
 use super::place::{Place, TimeCell};
 use super::time_source::TimeSource;
 use crate::doubt::Doubt;
@@ -64,7 +63,7 @@ impl<'a> Reader<'a> {
     pub fn new(log: &'a Log, wanted: Wanted<'a>) -> Self {
         let mut names: Vec<&[u8]> = Vec::new();
         if let Some(TimeSource::Field(field)) = &log.time {
-            names.extend(field.names.iter().map(|name| name.as_bytes()));
+            names.extend(field.searched());
         }
         let mut level_names = None;
         if wanted.columns.iter().any(is_level) {
@@ -142,7 +141,7 @@ impl<'a> Reader<'a> {
         next.time.is_some()
     }
 
-    /// Where the next line starts that has a time, or opens an object in a log of those.
+    /// Where the next line starts that [`Log::is_head`] takes.
     #[inline(always)]
     fn end_by_time(&mut self, bytes: &[u8]) -> usize {
         let head = self.head().line;
@@ -150,7 +149,7 @@ impl<'a> Reader<'a> {
         while end < bytes.len() {
             let has_time = self.read_ahead(bytes, end);
             let next = self.heads[usize::from(!self.turn)].line;
-            if has_time || (self.log.is_of_objects && opens_object(&bytes[next.text()])) {
+            if has_time || self.log.is_marked_head(&bytes[next.text()]) {
                 self.ahead = Some(bytes);
                 break;
             }
@@ -212,12 +211,11 @@ impl<'a> Reader<'a> {
             Some(LevelCell { severity: Some(name), .. }) => Value::text(name.as_bytes()),
             Some(cell) => cell.field.value(line, scratch),
         };
-        let levels = self.log.level_keys.get(number).filter(|levels| levels.has_synonyms);
-        let level = levels.and_then(|levels| levels.get(value.text.bytes()));
-        level.and_then(|level| level.synonym.as_deref()).map_or(value, Value::text)
+        let levels = self.log.level_keys.get(number);
+        levels.and_then(|levels| levels.synonym(value.text.bytes())).map_or(value, Value::text)
     }
 
-    /// As in `time=35ms`.
+    /// Whether the record has a `time` that is a plain field, as `time=35ms` is.
     fn has_time_field(&self) -> bool {
         let mut columns = self.wanted.columns.iter().enumerate();
         columns.any(|(number, column)| is_time(column) && self.cell(number).is_some())
@@ -308,7 +306,7 @@ impl Cells for Reader<'_> {
             }
             (Source::Time, Some(cell)) => {
                 let field = match &self.log.time {
-                    Some(TimeSource::Field(field)) => {
+                    Some(TimeSource::Field(field)) if field.parts.is_empty() => {
                         self.head().fields.first_of(0..field.names.len())
                     }
                     _ => None,

@@ -6,14 +6,22 @@ use super::fields::{Fields, Listing};
 use super::levels::is_level_name;
 use super::pairs::pairs;
 use super::place::{Place, TimeCell};
-use super::search::{self, Sighting};
-use super::time_field::{SeenField, TimeField};
-use super::words::{LINE_START, first_word, is_indented, skip_colours, starts};
+use super::sample::{self, Match, is_most, is_nearly_all};
+use super::time_field::{Forms, SeenField, TimeField};
+use super::tokens::{LINE_START, first_word, is_indented, skip_colours, starts};
 use crate::cpu::Cpu;
 use crate::time::{Detail, Grammar, Spelling, Style, TimeSettings};
 
 /// More lines with a time would not change the outcome.
 const ENOUGH: usize = 300;
+/// A file has no traces if at most one line in so many lacks a time. It has no times of its own if
+/// at most one in so many has one.
+const HARDLY_ANY: usize = 50;
+/// So many times at one word show that the others are behind a longer prefix, and not in a trace.
+const MIN_FOR_PREFIXES: usize = 20;
+/// How many times in other places one is worth, if it starts its line, or if that is not indented.
+const SCORE_AT_START: usize = 8;
+const SCORE_UNINDENTED: usize = 64;
 
 #[derive(Clone, Debug)]
 pub enum TimeSource {
@@ -22,7 +30,7 @@ pub enum TimeSource {
 }
 
 /// A line, and a time in its text.
-type Seen<'a> = (&'a [u8], Sighting);
+type Seen<'a> = (&'a [u8], Match);
 
 /// The times in the sample.
 #[derive(Default)]
@@ -42,39 +50,26 @@ struct Survey<'a> {
 impl TimeSource {
     /// `lines` are not blank, and have no line ends.
     pub fn settle(lines: &[&[u8]], settings: &TimeSettings) -> Option<Self> {
-        let source = Self::survey(lines, settings, true)?;
+        let mut forms = Forms { epochs: true, clocks: true };
+        let mut source = Survey::of(lines, settings, forms).source(lines, settings, forms)?;
         let is_epoch = source.place().spelling.style == Some(Style::Epoch);
         if is_epoch && !source.is_throughout(lines) {
-            return Self::survey(lines, settings, false);
+            forms.epochs = false;
+            source = Survey::of(lines, settings, forms).source(lines, settings, forms)?;
         }
-        Some(source)
-    }
-
-    fn survey(lines: &[&[u8]], settings: &TimeSettings, with_epochs: bool) -> Option<Self> {
-        let survey = Survey::of(lines, settings, with_epochs);
-        let lines = &lines[..survey.listings.len()];
-        let is_own = |source: &Self| !source.is_only_in_messages(lines);
-        let field = |seen: &[SeenField]| TimeField::settle(seen, lines, settings).map(Self::Field);
-        let text = |seen: &[Seen]| survey.place(seen, lines, settings).map(Self::Text);
-        let best = survey.best();
-        if survey.in_fields.len() > best.len() {
-            let is_object = survey.in_fields[0].line.starts_with(b"{");
-            return field(&survey.in_fields).filter(|source| is_object || is_own(source));
+        if source.place().spelling.has_dates() {
+            return Some(source);
         }
-        let is_in_field = |(line, sighting): &&Seen| {
-            let listing = Listing::of(line);
-            listing.start <= Some(sighting.start.at) && listing.holds(&sighting.text())
+        // A time of day alone yields to a date that nearly all of its lines have.
+        let timed = lines.iter().copied().filter(|line| source.find(line).is_some());
+        let timed: Vec<_> = timed.take(ENOUGH).collect();
+        let forms = Forms { epochs: true, clocks: false };
+        let dated = Survey::of(&timed, settings, forms).dated_source(&timed, settings, forms);
+        let is_in_all = |dated: &Self| {
+            let count = timed.iter().filter(|line| dated.find(line).is_some()).count();
+            is_nearly_all(count, timed.len())
         };
-        let are_in_fields =
-            best.is_empty() || 2 * best.iter().filter(is_in_field).count() > best.len();
-        let by_value = || field(&SeenField::by_value(&survey.listings, settings, with_epochs));
-        // Dates that might be ids have to start most lines, and few lines may have a better time.
-        let bare_dates = survey.bare_dates.len();
-        if 2 * bare_dates > unindented(lines) && 2 * best.len() < bare_dates {
-            return text(&survey.bare_dates);
-        }
-        (are_in_fields.then(by_value).flatten().filter(is_own))
-            .or_else(|| text(&best).filter(is_own))
+        Some(dated.filter(is_in_all).unwrap_or(source))
     }
 
     pub fn place(&self) -> &Place {
@@ -88,8 +83,7 @@ impl TimeSource {
         match self {
             Self::Text(place) => place.find(line),
             Self::Field(field) => {
-                let names = field.names.iter().map(|name| name.as_bytes()).collect();
-                field.find(line, &mut Fields::new(names, Cpu::default()))
+                field.find(line, &mut Fields::new(field.searched().collect(), Cpu::default()))
             }
         }
     }
@@ -113,7 +107,7 @@ impl TimeSource {
         };
         times.clone().all(is_first_word)
             || self.find(lines[0]).is_some()
-            || 2 * times.count() > unindented(lines)
+            || is_most(times.count(), unindented(lines))
     }
 
     /// Whether these are a few times that messages mention, in a file whose records have none.
@@ -125,8 +119,8 @@ impl TimeSource {
             lines.iter().partition(|line| self.find(line).is_some());
         let beginning = timed.first().map_or(Beginning::Other, |line| Beginning::of(line));
         let is_alike = |line: &&&[u8]| !is_indented(line) && Beginning::of(line) == beginning;
-        // Any line of a trace begins in some other way.
-        let allowance = if beginning == Beginning::Other { 50 } else { 1 };
+        // Lines that begin in no special way may be a long trace.
+        let allowance = if beginning == Beginning::Other { HARDLY_ANY } else { 1 };
         untimed.iter().filter(is_alike).count() > allowance * timed.len()
     }
 }
@@ -136,11 +130,11 @@ fn unindented(lines: &[&[u8]]) -> usize {
 }
 
 impl<'a> Survey<'a> {
-    fn of(lines: &[&'a [u8]], settings: &TimeSettings, with_epochs: bool) -> Self {
+    fn of(lines: &[&'a [u8]], settings: &TimeSettings, forms: Forms) -> Self {
         let mut survey = Self::default();
         let grammar = settings.grammar_for_lines();
         for line in lines {
-            survey.add(line, settings, &grammar, with_epochs);
+            survey.add(line, settings, &grammar, forms);
             let counts = [&survey.by_pattern, &survey.with_clock, &survey.epochs].map(Vec::len);
             survey.lines += usize::from(counts != [0; 3]);
             if survey.in_fields.len() >= ENOUGH || counts.iter().any(|&count| count >= ENOUGH) {
@@ -150,51 +144,100 @@ impl<'a> Survey<'a> {
         survey
     }
 
-    fn add(
-        &mut self,
-        line: &'a [u8],
-        settings: &TimeSettings,
-        grammar: &Grammar,
-        with_epochs: bool,
-    ) {
-        let with_clock = search::first(line, grammar, Style::WITH_CLOCK);
-        let by_pattern = search::by_pattern(line, settings, with_clock);
+    fn add(&mut self, line: &'a [u8], settings: &TimeSettings, grammar: &Grammar, forms: Forms) {
+        let with_clock = sample::first(line, grammar, Style::WITH_CLOCK);
+        let by_pattern = sample::by_pattern(line, settings, with_clock);
+        let counts = |hit: &Match| forms.clocks || hit.found.detail != Detail::Clock;
+        let (with_clock, by_pattern) = (with_clock.filter(counts), by_pattern.filter(counts));
         let listing = Listing::of(line);
-        let field = SeenField::known(&listing, settings, with_epochs).zip(listing.start);
+        let field = SeenField::known(&listing, settings, forms).zip(listing.start);
         self.listings.push(listing);
         if let Some((field, fields_start)) = field {
             let text = &field.text;
             // A time before the fields is the line's own, and `time=` may hold only a part of one.
-            let overrules = |first: Sighting| {
+            let overrules = |first: Match| {
                 let first = first.text();
                 let overlaps = first.start < text.end && text.start < first.end;
                 let sticks_out = first.start < text.start || text.end < first.end;
                 first.start < fields_start || (overlaps && sticks_out)
             };
-            if !by_pattern.or(with_clock).is_some_and(overrules) {
+            let in_text = with_clock.filter(|hit| field.parts == 0 || hit.start.at < fields_start);
+            if !by_pattern.or(in_text).is_some_and(overrules) {
                 return self.in_fields.push(field);
             }
         }
-        let first = |style| search::first(line, grammar, &[style]);
-        for (sighting, list) in [
+        let first = |style| sample::first(line, grammar, &[style]);
+        for (hit, list) in [
             (by_pattern, &mut self.by_pattern),
             (with_clock, &mut self.with_clock),
             (first(Style::DateAlone), &mut self.dates),
-            (first(Style::Epoch).filter(|_| with_epochs), &mut self.epochs),
+            (first(Style::Epoch).filter(|_| forms.epochs), &mut self.epochs),
             (first(Style::BareDate).filter(|date| date.start.at == 0), &mut self.bare_dates),
         ] {
-            list.extend(sighting.map(|sighting| (line, sighting)));
+            list.extend(hit.map(|hit| (line, hit)));
         }
     }
 
-    /// The times in the text of the lines that are most likely theirs. They are all in one place.
+    /// A field of a known name comes first, then any field that is a time, and then the text.
+    fn source(&self, lines: &[&[u8]], settings: &TimeSettings, forms: Forms) -> Option<TimeSource> {
+        let lines = &lines[..self.listings.len()];
+        let is_own = |source: &TimeSource| !source.is_only_in_messages(lines);
+        let text = |seen: &[Seen]| self.place(seen, lines, settings).map(TimeSource::Text);
+        let best = self.best();
+        if self.in_fields.len() > best.len() {
+            let is_object = self.in_fields[0].line.starts_with(b"{");
+            let field = TimeField::settle(&self.in_fields, lines, settings);
+            return field.map(TimeSource::Field).filter(|source| is_object || is_own(source));
+        }
+        // Dates that might be ids have to start most lines, and few lines may have a better time.
+        let bare_dates = self.bare_dates.len();
+        if is_most(bare_dates, unindented(lines)) && 2 * best.len() < bare_dates {
+            return text(&self.bare_dates);
+        }
+        let is_in_field = |(line, hit): &&Seen| {
+            let listing = Listing::of(line);
+            listing.start <= Some(hit.start.at) && listing.holds(&hit.text())
+        };
+        let are_in_fields =
+            best.is_empty() || is_most(best.iter().filter(is_in_field).count(), best.len());
+        let by_value = || {
+            let among = |forms| TimeField::by_value(&self.listings, lines, settings, forms);
+            among(Forms { clocks: false, ..forms }).or_else(|| among(forms))
+        };
+        (are_in_fields.then(by_value).flatten().map(TimeSource::Field).filter(is_own))
+            .or_else(|| text(&best).filter(is_own))
+    }
+
+    /// Like [`Self::source`], but of the text it takes only a line's first word.
+    fn dated_source(
+        &self,
+        lines: &[&[u8]],
+        settings: &TimeSettings,
+        forms: Forms,
+    ) -> Option<TimeSource> {
+        let mut lists = [&self.epochs, &self.dates, &self.bare_dates].into_iter();
+        let leads =
+            |(line, hit): &Seen| hit.start.word == 0 && !line[..hit.start.at].contains(&b'=');
+        let in_first_word = lists.find_map(|seen| {
+            let seen: Vec<_> = seen.iter().copied().filter(leads).collect();
+            self.place(&seen, lines, settings).filter(|_| is_most(seen.len(), lines.len()))
+        });
+        let in_field = || {
+            (TimeField::settle(&self.in_fields, lines, settings))
+                .or_else(|| TimeField::by_value(&self.listings, lines, settings, forms))
+        };
+        in_first_word.map(TimeSource::Text).or_else(|| in_field().map(TimeSource::Field))
+    }
+
+    /// The times in the lines' text that are most likely the records' own. They are in one place.
     fn best(&self) -> Vec<Seen<'a>> {
         let mut best = most_common(&self.with_clock);
         // A number or a bare date is the time only where many of its lines have nothing better.
         let has_clock: HashSet<_> = self.with_clock.iter().map(|(line, _)| *line).collect();
         for weak in [&self.dates, &self.epochs].map(|seen| most_common(seen)) {
             let without_clock = weak.iter().filter(|(line, _)| !has_clock.contains(line)).count();
-            if 10 * without_clock > weak.len() && weight(&weak) > weight(&best) {
+            if !is_nearly_all(weak.len() - without_clock, weak.len()) && score(&weak) > score(&best)
+            {
                 best = weak;
             }
         }
@@ -209,41 +252,42 @@ impl<'a> Survey<'a> {
         lines: &[&[u8]],
         settings: &TimeSettings,
     ) -> Option<Place> {
-        let seen = groups(at_place, |(_, sighting)| sighting.style).max_by_key(Vec::len)?;
-        let (line, Sighting { style, start, found }) = seen[0];
+        let seen = groups(at_place, |(_, hit)| hit.style).max_by_key(Vec::len)?;
+        let (line, Match { style, start, found }) = seen[0];
         let lists =
             [&self.by_pattern, &self.with_clock, &self.dates, &self.epochs, &self.bare_dates];
-        let at_word = lists.into_iter().flatten().filter(|(other, sighting)| {
+        let at_word = lists.into_iter().flatten().filter(|(other, hit)| {
             // A date alone may be only the start of a time.
-            let is_whole = sighting.found.detail != Detail::Day || found.detail == Detail::Day;
-            is_whole && sighting.start.word == start.word && is_indented(other) == is_indented(line)
+            let is_whole = hit.found.detail != Detail::Day || found.detail == Detail::Day;
+            is_whole && hit.start.word == start.word && is_indented(other) == is_indented(line)
         });
-        let text = |(line, sighting): &Seen<'a>| &line[sighting.text()];
+        let text = |(line, hit): &Seen<'a>| &line[hit.text()];
         let own: Vec<_> = seen.iter().map(text).collect();
         let spelling =
             Spelling::settle(style, &own, &at_word.map(text).collect::<Vec<_>>(), settings);
         let mut alike: Vec<_> = lists.into_iter().flatten().collect();
-        alike.retain(|(other, sighting)| {
-            let is_alike = sighting.style == style && sighting.start.opener == start.opener;
+        alike.retain(|(other, hit)| {
+            let is_alike = hit.style == style && hit.start.opener == start.opener;
             is_alike && is_indented(other) == is_indented(line)
         });
-        // Where every line is a record, more words before the time are no sign of a trace.
-        let has_no_traces = 50 * alike.len() >= 49 * self.lines.max(1);
+        // Where every line is a record, a time may stand at any word.
+        let has_no_traces = HARDLY_ANY * alike.len() >= (HARDLY_ANY - 1) * self.lines.max(1);
         let is_marked = start.opener != b' ' && start.word > 0;
         let mut words = start.word..=start.word;
-        if has_no_traces && (is_marked || (alike.len() > seen.len() && seen.len() >= 20)) {
+        if has_no_traces
+            && (is_marked || (alike.len() > seen.len() && seen.len() >= MIN_FOR_PREFIXES))
+        {
             words = Place::ANY_WORD;
         }
-        // Nor are they in a line that starts as the records do.
+        // A line with the first word of a record is one, at whichever word it has its time.
         let first_words: HashSet<_> = seen.iter().map(|(line, _)| first_word(line)).collect();
-        for (_, sighting) in alike.iter().filter(|(line, _)| first_words.contains(first_word(line)))
-        {
-            let word = sighting.start.word;
+        for (_, hit) in alike.iter().filter(|(line, _)| first_words.contains(first_word(line))) {
+            let word = hit.start.word;
             words = word.min(*words.start())..=word.max(*words.end());
         }
         // A level or a number before the time may be padded on the left.
-        let is_padded = |(other, sighting): &Seen| {
-            (sighting.style, sighting.start.word) == (style, start.word)
+        let is_padded = |(other, hit): &Seen| {
+            (hit.style, hit.start.word) == (style, start.word)
                 && is_indented(other)
                 && Beginning::of(other) == Beginning::of(line)
         };
@@ -267,7 +311,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// The groups of `seen` that have one `key`, from the one that came last.
+/// `seen` in groups of one `key` each, last first, so that `max_by_key` prefers the earliest.
 fn groups<'a, K: PartialEq>(
     seen: &[Seen<'a>],
     key: impl Fn(&Seen) -> K,
@@ -282,21 +326,22 @@ fn groups<'a, K: PartialEq>(
     groups.into_iter().rev()
 }
 
-/// The weightiest group of times that are equally full and in one place. Of equals, the first.
+/// The group of equally full times in one place that has the best score.
 fn most_common<'a>(seen: &[Seen<'a>]) -> Vec<Seen<'a>> {
-    let place = |(line, sighting): &Seen| {
-        (sighting.found.detail, sighting.start.word, sighting.start.opener, is_indented(line))
+    let place = |(line, hit): &Seen| {
+        (hit.found.detail, hit.start.word, hit.start.opener, is_indented(line))
     };
-    groups(seen, place).max_by_key(|group| weight(group)).unwrap_or_default()
+    groups(seen, place).max_by_key(|group| score(group)).unwrap_or_default()
 }
 
 /// A record may have several lines of trace with times in them. Those are seldom at the start of a
 /// line, and often set in.
-fn weight(group: &[Seen]) -> usize {
-    let Some((line, sighting)) = group.first() else { return 0 };
-    let at_start = sighting.start.opener == LINE_START || sighting.start.word == 0;
-    let for_start = if at_start && sighting.style != Some(Style::TimeOfDay) { 8 } else { 1 };
-    let for_margin = if is_indented(line) { 1 } else { 64 };
+fn score(group: &[Seen]) -> usize {
+    let Some((line, hit)) = group.first() else { return 0 };
+    let at_start = hit.start.opener == LINE_START || hit.start.word == 0;
+    let for_start =
+        if at_start && hit.style != Some(Style::TimeOfDay) { SCORE_AT_START } else { 1 };
+    let for_margin = if is_indented(line) { 1 } else { SCORE_UNINDENTED };
     group.len() * for_start * for_margin
 }
 

@@ -1,6 +1,6 @@
-//! The words of a line, as a log has them: with brackets, padding and colour codes.
+//! The tokens of a log's line: words, brackets, colour codes and syslog's `<PRI>`.
 
-/// It starts a colour code, such as `ESC[31m`, which a log keeps if it was written for a terminal.
+/// This byte starts a colour code, such as `ESC[31m`, which a log keeps if it was written for a terminal.
 pub const ESCAPE: u8 = 0x1b;
 
 /// A time starts within so many bytes of its line.
@@ -46,12 +46,31 @@ pub fn starts(line: &[u8]) -> impl Iterator<Item = Start> {
                 _ => {}
             }
             let opener = std::mem::replace(&mut previous, byte);
-            if IS_OPENER[usize::from(opener)] {
+            if IS_OPENER[usize::from(opener)] && !(opener == b':' && is_in_address(line, at - 1)) {
                 return Some(Start { at: at - 1, word, opener });
             }
         }
         None
     })
+}
+
+/// Whether `at`, after a colon, is inside a run such as `00:1b:10:20:30:40` or `fe80::10:20`.
+fn is_in_address(line: &[u8], at: usize) -> bool {
+    let before = line[..at - 1].rsplit(|byte| !byte.is_ascii_alphanumeric()).next();
+    let is_group = |group: &[u8]| match group {
+        [] => matches!(line[..at], [.., b'0'..=b'9' | b'a'..=b'f', b':', b':']),
+        _ => group.iter().all(u8::is_ascii_hexdigit),
+    };
+    matches!(line[at..], [_, b':', ..] | [_, _, b':', ..]) && before.is_some_and(is_group)
+}
+
+/// The length of the `<PRI>` that `line` starts with, and its severity from 0 to 7.
+#[inline]
+pub fn priority(line: &[u8]) -> Option<(usize, usize)> {
+    let rest = line.strip_prefix(b"<")?;
+    let digits = rest.iter().take(4).position(|&byte| byte == b'>')?;
+    let number = str::from_utf8(&rest[..digits]).ok()?.parse::<usize>().ok()?;
+    (number < 192).then_some((digits + 2, number % 8))
 }
 
 const IS_OPENER: [bool; 256] = byte_set(b"\n [](){}<>\"'=|:,;#@*+");
