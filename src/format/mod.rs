@@ -1,15 +1,19 @@
 //! Where records and cells begin and end. Nothing here does I/O or knows about keys.
 //!
-//! Each format implements [`RecordFormat`], and [`Syntax`] holds any one of them.
+//! A [`Format`] is only a name. A [`RecordFormat`] is a format with all that one file settles, such
+//! as its separator, and [`Syntax`] holds any one of those. Each makes a [`RecordReader`] that steps
+//! through a chunk of the file. Between steps the reader is the [`Cells`] of the record that it has
+//! just read, from which a key takes its [`Value`].
 
 mod bits;
 mod column;
 pub mod csv;
 pub mod jsonl;
+mod kind;
 pub mod line;
-mod lines;
 pub mod log;
 mod pattern;
+mod raw_lines;
 mod syntax;
 pub mod text;
 mod value;
@@ -19,10 +23,11 @@ use std::fmt::Display;
 use std::ops::Range;
 
 pub use column::Column;
-pub use lines::Lines;
+pub use kind::Format;
 pub use pattern::{Captures, Pattern};
+pub use raw_lines::Lines;
+pub use syntax::Syntax;
 pub(crate) use syntax::with_format;
-pub use syntax::{Format, Syntax};
 pub use value::trimmed;
 pub use value::{Value, ValueKind};
 pub use words::{Words, words};

@@ -2,7 +2,7 @@
 //!
 //! It declines anything else, valid or not. What it takes it has validated in full.
 
-use super::names::NameFilter;
+use super::path_steps::NameFilter;
 use super::quotes::Quotes;
 use super::strings::code_unit;
 use super::walker::{Name, Walker};

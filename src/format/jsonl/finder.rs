@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::fast_walker::{Declined, FastWalker};
-use super::names::{FitCache, NameFilter, ascii_fit};
+use super::path_steps::{FitCache, NameFilter, ascii_fit};
 use super::plain::{MAX_STEPS, PlainWalker, Unreadable};
 use super::quotes::Quotes;
 use super::strings::{string_value, without_surrogates};

@@ -6,7 +6,7 @@
 mod fast_walker;
 mod finder;
 mod listing;
-mod names;
+mod path_steps;
 mod plain;
 mod quotes;
 mod reader;
