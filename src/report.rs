@@ -34,8 +34,8 @@ pub struct Report {
     /// With [`Options::shard`](crate::Options::shard): key columns that no record here had. That
     /// is an error only if no other shard has them either.
     pub absent_columns: Vec<String>,
-    /// Of a shard: what held in it that is an error or a doubt only beside another shard's facts.
-    pub(crate) facts: Vec<usize>,
+    /// Of a shard: the properties of its times, which may conflict with another shard's.
+    pub(crate) facts: Vec<String>,
     pub(crate) elapsed: Duration,
 }
 
@@ -59,7 +59,7 @@ impl Report {
             write_list("absent_columns", names, out)?;
         }
         if !self.facts.is_empty() {
-            write_list("facts", self.facts.iter().map(usize::to_string), out)?;
+            write_list("facts", self.facts.iter().map(|name| json_string(name)), out)?;
         }
         write!(out, r#","written":{}"#, self.written)?;
         for (name, level) in [("notes", Level::Note), ("warnings", Level::Warning)] {

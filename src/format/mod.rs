@@ -10,6 +10,7 @@ mod column;
 pub mod csv;
 pub mod jsonl;
 mod kind;
+mod levels;
 pub mod line;
 pub mod log;
 mod pattern;

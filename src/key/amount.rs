@@ -8,7 +8,7 @@ use super::number::{self, Number, in_ascii};
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// No amount is longer, so a huge cell is refused without being decoded.
 const MAX_LEN: usize = 256;
@@ -53,7 +53,7 @@ impl<Q: Quantity> KeyType for AmountKey<Q> {
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         let count = Q::parse(value.text.bytes(), number::mark_of(value, self.mark));
         write_count(count.ok_or(KeyError::Malformed)?, key);
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 
     fn key_len_at_most(&self, _: &[u8]) -> usize {

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::definition::Unit;
 use crate::memory::Buffer;
-use crate::time::{Instant, LEAP_YEAR_START, TimeFacts};
+use crate::time::{Instant, LEAP_YEAR_START, TimeShape};
 
 pub const KEY_LEN: usize = 6;
 /// Makes the seconds of every year that can be read positive.
@@ -64,9 +64,9 @@ impl Bucket {
 
     /// The key of the bucket that holds `instant`, in the high bytes.
     #[inline(never)]
-    pub fn key_of(&self, instant: Instant, facts: TimeFacts) -> u128 {
+    pub fn key_of(&self, instant: Instant, shape: TimeShape) -> u128 {
         let seconds = instant.as_secs() - i64::from(instant.subsec_nanos() < 0);
-        let left_out = left_out(facts);
+        let left_out = left_out(shape);
         let Period { start, offset } = self.period(seconds, left_out);
         let local = seconds + offset;
         let cut = |length: i64| start.max(seconds - local.rem_euclid(length));
@@ -162,10 +162,10 @@ fn period_plain(zone: &TimeZone, seconds: i64) -> Period {
 }
 
 #[inline(always)]
-fn left_out(facts: TimeFacts) -> u8 {
-    if facts.0 & TimeFacts::NO_DATE.0 != 0 {
+fn left_out(shape: TimeShape) -> u8 {
+    if shape.has(TimeShape::NO_DATE) {
         NO_DATE
-    } else if facts.0 & TimeFacts::NO_YEAR.0 != 0 {
+    } else if shape.has(TimeShape::NO_YEAR) {
         NO_YEAR
     } else {
         WHOLE

@@ -158,7 +158,7 @@ pub(super) fn is_unread_date(value: &[u8], times: &TimeSettings) -> bool {
     let is_date = |pieces: &[&[u8]]| {
         let text = pieces.concat();
         (times.settled().is_none() && unsettled.awaits_order(&text))
-            || unsettled.read_lone(&text).is_some()
+            || unsettled.parse_lone(&text).is_some()
     };
     let is_swapped = || {
         matches!(value, [_, _, _, _, b'-' | b'/' | b'.', b'1'..=b'3', _, _, b'0' | b'1', _, ..])

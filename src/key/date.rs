@@ -10,7 +10,7 @@ use super::options::ValueOptions;
 use crate::error::{Error, Result};
 use crate::format::{Value, ValueKind};
 use crate::memory::{Buffer, Span};
-use crate::time::{self, Instant, ParsedTime, TimeFacts, TimeSettings};
+use crate::time::{self, Instant, ParsedTime, TimeSettings, TimeShape};
 
 const KEY_LEN: usize = 9;
 
@@ -24,7 +24,12 @@ pub struct DateKey {
 impl DateKey {
     pub fn new(options: &ValueOptions, unit: Option<Unit>) -> Result<Self> {
         let ValueOptions { date_format, zone, year, .. } = options;
-        let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
+        let mut settings =
+            TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
+        settings.is_by_day = matches!(unit, Some(Unit::Day | Unit::Month | Unit::Year));
+        if settings.is_by_day {
+            settings.take_as_written();
+        }
         let bucket = unit.map(|unit| Arc::new(Bucket::new(unit, settings.zone())));
         Ok(Self { settings, bucket })
     }
@@ -40,7 +45,7 @@ impl DateKey {
         value: Value,
         descending: bool,
         room: &mut [u8; 16],
-    ) -> Option<(usize, TimeFacts)> {
+    ) -> Option<(usize, TimeShape)> {
         match value.kind {
             ValueKind::Time(time) => self.write_time(time, descending, room),
             ValueKind::Text | ValueKind::JsonNumber => {
@@ -56,7 +61,7 @@ impl DateKey {
         text: Span,
         descending: bool,
         room: &mut [u8; 16],
-    ) -> Option<(usize, TimeFacts)> {
+    ) -> Option<(usize, TimeShape)> {
         self.write_time(self.settings.parse_fast(text)?, descending, room)
     }
 
@@ -66,18 +71,18 @@ impl DateKey {
         time: ParsedTime,
         descending: bool,
         room: &mut [u8; 16],
-    ) -> Option<(usize, TimeFacts)> {
-        let (instant, facts) = self.settings.instant(time)?;
-        let (key, len) = self.key(instant, facts);
+    ) -> Option<(usize, TimeShape)> {
+        let (instant, shape) = self.settings.instant(time)?;
+        let (key, len) = self.key(instant, shape);
         *room = if descending { !key } else { key }.to_be_bytes();
-        Some((len, facts))
+        Some((len, shape))
     }
 
     /// The key, in the high bytes, and its length.
     #[inline(always)]
-    pub fn key(&self, instant: Instant, facts: TimeFacts) -> (u128, usize) {
+    pub fn key(&self, instant: Instant, shape: TimeShape) -> (u128, usize) {
         match &self.bucket {
-            Some(bucket) => (bucket.key_of(instant, facts), bucket::KEY_LEN),
+            Some(bucket) => (bucket.key_of(instant, shape), bucket::KEY_LEN),
             None => (key_of(instant), KEY_LEN),
         }
     }
@@ -98,10 +103,10 @@ impl KeyType for DateKey {
             ValueKind::Time(time) => self.settings.instant(time),
             ValueKind::Text | ValueKind::JsonNumber => self.settings.read(value.text.bytes()),
         };
-        let (instant, facts) = read.ok_or(KeyError::Malformed)?;
-        let (bytes, len) = self.key(instant, facts);
+        let (instant, shape) = read.ok_or(KeyError::Malformed)?;
+        let (bytes, len) = self.key(instant, shape);
         key.extend_first(bytes.to_be_bytes(), len);
-        Ok(facts)
+        Ok(shape)
     }
 
     fn key_len_at_most(&self, _: &[u8]) -> usize {

@@ -25,7 +25,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::Value;
 use crate::input::{NAME_THE_ENCODING, Opener, has_stray_bytes};
 use crate::memory::Buffer;
-use crate::time::{Instant, TimeFacts, TimeSettings};
+use crate::time::{Instant, TimeSettings, TimeShape};
 
 #[derive(Clone)]
 pub struct Encoder {
@@ -143,7 +143,7 @@ impl Encoder {
         {
             key.truncate(start);
             missing.encode(key);
-            return Ok(TimeFacts::NONE);
+            return Ok(TimeShape::NONE);
         }
         encoded
     }
@@ -271,9 +271,9 @@ impl Encoder {
     }
 
     /// The bytes that a date key gives to a time. Other types give none.
-    pub fn time_key(&self, instant: Instant, facts: TimeFacts) -> Vec<u8> {
+    pub fn time_key(&self, instant: Instant, shape: TimeShape) -> Vec<u8> {
         let AnyType::Date(key_type) = &self.key_type else { return Vec::new() };
-        let (key, len) = key_type.key(instant, facts);
+        let (key, len) = key_type.key(instant, shape);
         (if self.descending { !key } else { key }).to_be_bytes()[..len].to_vec()
     }
 

@@ -24,7 +24,7 @@ use crate::cpu::Portable;
 use crate::error::{Error, Result};
 use crate::format::Value;
 use crate::memory::{Buffer, Span};
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// Starts the key of a value that does not fit: after those that do, and before missing ones.
 const MISFIT: u8 = 0xfe;
@@ -126,7 +126,7 @@ impl Encoder {
             && let Some(len) = form.write(value.text, key.fixed_room(), Portable)
         {
             key.advance(len);
-            return Ok(TimeFacts::NONE);
+            return Ok(TimeShape::NONE);
         }
         self.encode_with_text(value, spelling, key)
     }
@@ -145,7 +145,7 @@ impl Encoder {
             if self.descending {
                 invert(&mut key[start + 1..]);
             }
-            return Ok(TimeFacts::NONE);
+            return Ok(TimeShape::NONE);
         }
         match spelling {
             Spelling::Ignored => {}

@@ -6,7 +6,7 @@ use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 #[derive(Clone)]
 pub struct IpKey;
@@ -32,7 +32,7 @@ impl KeyType for IpKey {
         if let Some(port) = address.port {
             key.extend(&port.to_be_bytes());
         }
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 
     fn key_len_at_most(&self, value: &[u8]) -> usize {

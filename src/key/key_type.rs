@@ -4,7 +4,7 @@ use super::decimal::Decimal;
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// Why a value does not fit its key.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,7 @@ pub enum LookupError {
 }
 
 /// What a date's text said of its zone and year, which is nothing for any other type.
-pub type Encoded = Result<TimeFacts, KeyError>;
+pub type Encoded = Result<TimeShape, KeyError>;
 
 /// One way to order values. Only the `Encoder` calls it, from any thread, and sees to missing
 /// values itself.
@@ -39,9 +39,9 @@ pub trait KeyType {
     #[inline(always)]
     fn encode_descending(&self, value: Value, key: &mut Buffer) -> Encoded {
         let start = key.len();
-        let facts = self.encode(value, key)?;
+        let shape = self.encode(value, key)?;
         invert(&mut key[start..]);
-        Ok(facts)
+        Ok(shape)
     }
 
     /// The most bytes that [`Self::encode`] appends, and not many more for ordinary values. It is

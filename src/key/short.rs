@@ -11,7 +11,7 @@ use super::text::{TextKey, short as text};
 use crate::format::{Value, ValueKind};
 use crate::input::Encoding;
 use crate::memory::{Buffer, Span};
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 pub const SHORT_KEY_ROOM: usize = 256;
 
@@ -76,17 +76,17 @@ impl ShortEncoder<'_> {
         &self,
         value: Value,
         room: &mut [u8; SHORT_KEY_ROOM],
-    ) -> Option<(usize, TimeFacts)> {
+    ) -> Option<(usize, TimeShape)> {
         let text = value.text;
         let in_direction = |len: usize, room: &mut [u8]| {
             if self.descending {
                 invert(&mut room[..len]);
             }
-            (len, TimeFacts::NONE)
+            (len, TimeShape::NONE)
         };
         let written = match self.form {
             Form::Bytes => text::short_key(text, self.descending, room.first_chunk_mut()?)
-                .map(|len| (len, TimeFacts::NONE)),
+                .map(|len| (len, TimeShape::NONE)),
             Form::Text(style) => text::write(text, style, room).map(|len| in_direction(len, room)),
             Form::SingleBytes(ref characters) => {
                 text::folded_single_byte_key(text, characters, room)
@@ -94,9 +94,9 @@ impl ShortEncoder<'_> {
             }
             Form::Date(key, spelling) => {
                 match key.write(value, self.descending, room.first_chunk_mut()?) {
-                    Some((len, facts)) if spelling != Spelling::Ignored => {
+                    Some((len, shape)) if spelling != Spelling::Ignored => {
                         write_date_spelling(text, spelling, room.get_mut(len..)?.first_chunk_mut()?)
-                            .map(|more| (len + more, facts))
+                            .map(|more| (len + more, shape))
                     }
                     written => written,
                 }
@@ -115,7 +115,7 @@ impl ShortEncoder<'_> {
         text: Span,
         kind: ValueKind,
         room: &mut [u8; SHORT_KEY_ROOM],
-    ) -> Option<(usize, TimeFacts)> {
+    ) -> Option<(usize, TimeShape)> {
         thread_local! {
             // A buffer is a mapping, too dear to make for each chunk.
             static KEY: RefCell<Buffer> = RefCell::default();
@@ -125,9 +125,9 @@ impl ShortEncoder<'_> {
         }
         KEY.with_borrow_mut(|key| {
             key.clear();
-            let facts = self.encoder.encode(Value { text, kind }, key).ok()?;
+            let shape = self.encoder.encode(Value { text, kind }, key).ok()?;
             room.get_mut(..key.len())?.copy_from_slice(key);
-            Some((key.len(), facts))
+            Some((key.len(), shape))
         })
     }
 }

@@ -8,7 +8,7 @@ use super::text::encoding::{natural_overhead, write_natural, write_number};
 use crate::error::Error;
 use crate::format::Value;
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 const PRE_RELEASE: u8 = 1;
 const RELEASE: u8 = 2;
@@ -35,7 +35,7 @@ impl KeyType for VersionKey {
         key.truncate(end);
         let Some(pre_release) = version.pre_release else {
             key.push(RELEASE);
-            return Ok(TimeFacts::NONE);
+            return Ok(TimeShape::NONE);
         };
         key.push(PRE_RELEASE);
         for identifier in parts(pre_release) {
@@ -44,7 +44,7 @@ impl KeyType for VersionKey {
             key.push(END);
         }
         key.push(END);
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 
     fn key_len_at_most(&self, value: &[u8]) -> usize {

@@ -38,7 +38,7 @@ impl Location {
         error.showing(&self.text).at(&self.file, self.line())
     }
 
-    fn position(&self) -> (usize, u64) {
+    pub fn position(&self) -> (usize, u64) {
         (self.file_number, self.line)
     }
 }
@@ -56,7 +56,6 @@ pub struct Doubts {
 struct Found {
     /// A doubt about the call, and not a line, has no position.
     messages: BTreeMap<Doubt, (Option<(usize, u64)>, Message)>,
-    facts: BTreeMap<usize, Location>,
 }
 
 impl Doubts {
@@ -121,24 +120,6 @@ impl Doubts {
             messages.insert(doubt, (position, Message { level, ..why.to_message() }));
         }
         Ok(())
-    }
-
-    /// Keeps the first line at which something held that is no doubt by itself. The task numbers
-    /// its facts, and weighs them when it finishes.
-    pub fn note_fact(&self, fact: usize, file_number: usize, locate: impl FnOnce() -> Location) {
-        let facts = &mut lock(&self.found).facts;
-        if facts.get(&fact).is_none_or(|earlier| file_number < earlier.file_number) {
-            facts.insert(fact, locate());
-        }
-    }
-
-    /// The facts that have been noted.
-    pub fn facts(&self) -> Vec<usize> {
-        lock(&self.found).facts.keys().copied().collect()
-    }
-
-    pub fn fact(&self, fact: usize) -> Option<Location> {
-        lock(&self.found).facts.get(&fact).cloned()
     }
 
     /// The warnings and notes, in input order.

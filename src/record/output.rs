@@ -35,22 +35,24 @@ pub enum Sign {
         start: usize,
         weigh: Box<Weigh>,
     },
-    /// See [`Doubts::note_fact`](super::Doubts::note_fact).
-    Fact {
-        fact: usize,
-        start: usize,
-    },
 }
 
 /// It is given a way to find its record's line, which takes a count of the lines above.
 type Weigh = dyn FnOnce(&dyn Fn() -> Location) -> Result<()> + Send;
 
 impl Sign {
+    pub fn in_turn(
+        start: usize,
+        check: impl FnOnce(&dyn Fn() -> Location) -> Result<()> + Send + 'static,
+    ) -> Self {
+        Self::InTurn { start, weigh: Box::new(check) }
+    }
+
     /// Where its record starts in the chunk.
     pub fn start(&self) -> usize {
         match self {
             Self::Doubt(.., why) => why.text.start,
-            Self::InTurn { start, .. } | Self::Fact { start, .. } => *start,
+            Self::InTurn { start, .. } => *start,
         }
     }
 
@@ -173,7 +175,7 @@ impl<'a> ScanOutput<'a> {
         start: usize,
         weigh: impl FnOnce(&dyn Fn() -> Location) -> Result<()> + Send + 'static,
     ) {
-        self.signs.push(Sign::InTurn { start, weigh: Box::new(weigh) });
+        self.signs.push(Sign::in_turn(start, weigh));
     }
 
     /// Sets an invalid record aside, or fails with `why`, which is only worked out then.

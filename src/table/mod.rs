@@ -19,6 +19,7 @@ mod rows;
 mod sample;
 mod scan;
 mod seen_columns;
+mod seen_times;
 mod settle;
 mod source;
 mod validate;
@@ -47,7 +48,6 @@ use crate::report::{Report, TierLabels};
 pub struct Table {
     keys: Arc<Keys>,
     planner: Planner,
-    doubts: Doubts,
     cpu: Cpu,
     /// Whether other processes read the rest of the input.
     is_shard: bool,
@@ -66,14 +66,7 @@ impl Table {
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
-        Ok(Self {
-            keys,
-            planner,
-            doubts: doubts.clone(),
-            cpu,
-            is_shard,
-            counted: CountedKeys::default(),
-        })
+        Ok(Self { keys, planner, cpu, is_shard, counted: CountedKeys::default() })
     }
 
     fn keys_tell_values(&self) -> bool {
@@ -118,9 +111,6 @@ impl Task for Table {
     fn finish(&mut self, report: &mut Report) -> Result<()> {
         let (names, encoders) = (self.planner.key_names(), self.planner.ordering_encoders());
         self.counted.settle(names, encoders, self.keys_tell_values());
-        if self.is_shard {
-            report.facts = self.doubts.facts();
-        }
         self.planner.finish(self.is_shard, report)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use super::directives::Directives;
-use super::doubts::{FooterUse, LastRows, MidnightWatch, RowChecks};
+use super::doubts::{FooterUse, LastRows, RowChecks};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::order::Order;
@@ -106,8 +106,8 @@ pub struct FilePlan {
     pub widths: Widths,
     pub checks: RowChecks,
     pub last_rows: Option<LastRows>,
-    /// Each chunk starts with a clone.
-    pub midnight: Option<MidnightWatch>,
+    /// The column of times without dates, which must not pass midnight.
+    pub clock_column: Option<usize>,
     pub footer_start: Option<Pattern>,
     pub emit: Emit,
     /// About how long a record is.

@@ -53,7 +53,7 @@ impl Planner {
         Self {
             checks: Checks::new(&keys, first_ordering, emit.is_sort, doubts),
             directives: Gathered::new(budget),
-            seen: Arc::new(SeenColumns::new(keys.len())),
+            seen: Arc::new(SeenColumns::new(&keys, doubts)),
             keys,
             emit,
             budget: budget.clone(),
@@ -93,10 +93,10 @@ impl Planner {
         if self.encoders.is_none() && detection.layout.has_records() {
             self.encoders = Some(settled_encoders(sample, &detection.layout));
         }
-        let encoders = self.encoders.as_deref().unwrap_or(&keys.encoders);
-        self.checks.in_sample(sample, &detection, encoders)?;
+        let encoders = self.encoders_for(sample, &detection.layout);
+        self.checks.in_sample(sample, &detection, &encoders)?;
         let seen = look(sample, &detection.layout, self.encoders());
-        Ok((self.file_plan(sample, detection.layout, prefix)?, seen))
+        Ok((self.file_plan(sample, detection.layout, encoders, prefix)?, seen))
     }
 
     /// With no key, each file without a header goes by its own shape.
@@ -199,6 +199,7 @@ impl Planner {
         &self,
         sample: &Sample,
         layout: Layout,
+        encoders: Vec<Encoder>,
         prefix: Option<Vec<u8>>,
     ) -> Result<FilePlan> {
         let order = &self.keys.order;
@@ -213,17 +214,18 @@ impl Planner {
         let log_remedy = detect::log_remedy(&self.keys, &layout.syntax).filter(|_| is_later);
         Ok(FilePlan {
             keys: self.keys.clone(),
-            encoders: self.encoders().to_vec(),
             window_keys: self.keys.window.as_ref().map_or(0..=u128::MAX, |window| {
-                window.keys_as_numbers(&self.encoders()[self.keys.len() - 1])
+                window.keys_as_numbers(&encoders[encoders.len() - 1])
             }),
+            encoders,
             seen: self.seen.clone(),
             encoding: sample.origin.encoding,
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),
             widths: Widths::new(sample, &layout, &self.doubts),
             checks: RowChecks::new(sample, &layout, &self.doubts),
-            midnight: MidnightWatch::new(sample, &layout, &self.doubts),
+            clock_column: MidnightWatch::column(sample, &layout)
+                .filter(|_| self.doubts.wants(Doubt::Midnight)),
             last_rows: LastRows::new(sample, &layout, self.emit.footer_use(), &self.doubts),
             footer_start: sample.settings.footer_start.clone(),
             emit: self.emit,
@@ -234,11 +236,7 @@ impl Planner {
             directives: self.directives(sample, &layout),
             prefix,
             max_item: self.budget.plan.record / 2 * 7,
-            remedy: sample
-                .goes_by_shape()
-                .then_some(AS_LINES)
-                .or(log_remedy)
-                .or_else(|| doubts::level_remedy(sample, &layout)),
+            remedy: sample.goes_by_shape().then_some(AS_LINES).or(log_remedy),
             sources: layout.sources,
             syntax: layout.syntax,
         })
@@ -256,6 +254,24 @@ impl Planner {
             Emit { shows_keys: true, .. } if sample.origin.number > 0 => Directives::Refused,
             _ => Directives::Gathered(self.directives.clone()),
         })
+    }
+
+    /// The encoders, with what the window and this file's format say of times.
+    fn encoders_for(&self, sample: &Sample, layout: &Layout) -> Vec<Encoder> {
+        let mut encoders = self.encoders().to_vec();
+        if self.keys.window.as_ref().is_some_and(|window| window.is_as_written)
+            && let Some(times) = encoders.last_mut().and_then(Encoder::times_mut)
+        {
+            times.take_as_written();
+        }
+        detect::assume_utc(sample, layout, &mut encoders);
+        if self.keys.window.is_some()
+            && doubts::first_offset(sample, layout, &encoders, 0).is_some()
+            && let Some(times) = encoders[0].times_mut()
+        {
+            times.has_offsets = true;
+        }
+        encoders
     }
 
     fn encoders(&self) -> &[Encoder] {
@@ -303,6 +319,7 @@ impl Planner {
         if let Some((first, _)) = &self.first {
             if is_shard {
                 let absent = self.seen.absent(&self.keys, first);
+                report.facts = self.seen.times.names();
                 report.absent_columns.extend(absent.into_iter().map(String::from));
             } else {
                 self.seen.check(&self.keys, first)?;
@@ -310,6 +327,7 @@ impl Planner {
         }
         self.seen.check_file_count()?;
         let is_log = self.first.as_ref().is_some_and(|(first, _)| first.syntax.is_log());
-        self.checks.in_all_files(&self.keys, is_log, is_shard, &self.seen, report)
+        self.seen.times.check(&self.keys, is_log, is_shard)?;
+        self.checks.in_all_files(&self.keys, is_shard, &self.seen, report)
     }
 }

@@ -10,14 +10,17 @@ use foldhash::quality::FixedState;
 use super::detect::FirstFile;
 use super::keys::Keys;
 use super::sample::missing_column;
+use super::seen_times::SeenTimes;
 use super::source::{KeySource, Record};
 use crate::error::Result;
 use crate::format::Cells;
 use crate::output::{MAX_FILES, too_many_files};
 use crate::parallel::lock;
+use crate::record::Doubts;
 
 /// The scans of all files share one.
 pub struct SeenColumns {
+    pub times: SeenTimes,
     by_key: Vec<AtomicBool>,
     /// Whether any record, valid or not, has had cells to look at.
     any_record: AtomicBool,
@@ -30,9 +33,10 @@ pub struct SeenColumns {
 }
 
 impl SeenColumns {
-    pub fn new(keys: usize) -> Self {
-        let unseen = || (0..keys).map(|_| AtomicBool::new(false)).collect();
+    pub fn new(keys: &Keys, doubts: &Doubts) -> Self {
+        let unseen = || (0..keys.len()).map(|_| AtomicBool::new(false)).collect();
         Self {
+            times: SeenTimes::new(keys, doubts),
             by_key: unseen(),
             any_record: AtomicBool::new(false),
             listed: unseen(),

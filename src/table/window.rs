@@ -7,14 +7,33 @@ use jiff::{SignedDuration, Timestamp};
 use super::order::Order;
 use crate::error::{Error, Result, quoted};
 use crate::key::{Encoder, ValueOptions};
-use crate::time::{Instant, TimeFacts, TimeSettings};
+use crate::time::{Instant, TimeSettings, TimeShape};
 
 const EXAMPLE: &str = "write it as a cell would be, such as 2024-03-05 or '2024-03-05 14:02'";
+
+/// No offset moves a time by this much.
+const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(26);
 
 pub struct TimeWindow {
     times: Range<Instant>,
     /// Of either end: what they say of years and dates is the same.
-    facts: TimeFacts,
+    shape: TimeShape,
+    /// Whether it has no offset and no zone, and so goes by each time as it is written.
+    pub is_as_written: bool,
+    /// Whether an end has a time of day.
+    pub cuts_a_day: bool,
+    /// Whether an end is at a time that the clocks of `--zone` show twice.
+    pub ends_in_repeated_hour: bool,
+}
+
+/// `--since` or `--until`.
+#[derive(Clone, Copy)]
+struct End {
+    instant: Instant,
+    shape: TimeShape,
+    offset_minutes: Option<i16>,
+    is_midnight: bool,
+    is_repeated: bool,
 }
 
 impl TimeWindow {
@@ -24,15 +43,22 @@ impl TimeWindow {
             text.as_deref().map(|text| read(text, flag, &order.values)).transpose()
         };
         let (since, until) = (end(&order.since, "--since")?, end(&order.until, "--until")?);
-        let Some((_, facts)) = since.or(until) else { return Ok(None) };
-        if until.is_some_and(|(_, other)| left_out(other) != left_out(facts)) {
+        let Some(End { shape, .. }) = since.or(until) else { return Ok(None) };
+        if until.is_some_and(|other| left_out(other.shape) != left_out(shape)) {
             return Err(Error::usage("only one of --since and --until has a date or a year")
                 .note("write both in the same way"));
         }
-        // An offset moves no time by this much.
-        let margin = SignedDuration::from_hours(100);
-        let start = since.map_or(Timestamp::MIN.as_duration() - margin, |(start, _)| start);
-        let end = until.map_or(Timestamp::MAX.as_duration() + margin, |(end, _)| end);
+        let ends = || since.iter().chain(&until);
+        let offset = ends().find_map(|end| end.offset_minutes);
+        let has_zone = order.values.zone.is_some();
+        // An end that has no offset takes that of the other.
+        let instant = |end: End| match offset.filter(|_| !has_zone && end.offset_minutes.is_none())
+        {
+            Some(minutes) => end.instant - SignedDuration::from_mins(minutes.into()),
+            None => end.instant,
+        };
+        let start = since.map_or(Timestamp::MIN.as_duration() - 4 * MAX_OFFSET, instant);
+        let end = until.map_or(Timestamp::MAX.as_duration() + 4 * MAX_OFFSET, instant);
         if end < start {
             return Err(Error::usage("the window ends before it starts")
                 .note("--since is the earlier time, and --until the later"));
@@ -41,13 +67,25 @@ impl TimeWindow {
             return Err(Error::usage("the window is empty, since --until is not part of it")
                 .note("to take in a whole day, give --until the day after"));
         }
-        Ok(Some(Self { times: start..end, facts }))
+        Ok(Some(Self {
+            times: start..end,
+            shape,
+            is_as_written: !has_zone && offset.is_none(),
+            cuts_a_day: ends().any(|end| !end.is_midnight),
+            ends_in_repeated_hour: ends().any(|end| end.is_repeated),
+        }))
     }
 
-    /// The keys that a date key gives to the times in the window, from the first to the last.
+    /// The keys that a date key gives to the times in the window, from the first to the last. If only
+    /// one of the two goes by times as written, and those have offsets, the range has to be wider.
     pub fn keys(&self, encoder: &Encoder) -> RangeInclusive<Vec<u8>> {
-        let last = self.times.end - SignedDuration::from_nanos(1);
-        let [start, end] = [self.times.start, last].map(|time| encoder.time_key(time, self.facts));
+        let differs =
+            |it: &TimeSettings| it.has_offsets && it.is_as_written() != self.is_as_written;
+        let margin =
+            if encoder.times().is_some_and(differs) { MAX_OFFSET } else { SignedDuration::ZERO };
+        let last = self.times.end + margin - SignedDuration::from_nanos(1);
+        let [start, end] =
+            [self.times.start - margin, last].map(|time| encoder.time_key(time, self.shape));
         if encoder.is_descending() { end..=start } else { start..=end }
     }
 
@@ -58,9 +96,9 @@ impl TimeWindow {
         number(keys.start())..=number(keys.end())
     }
 
-    /// Fails unless a time with these `facts` can be compared with the window's ends.
-    pub fn check_comparable(&self, facts: TimeFacts) -> Result<()> {
-        let (cause, remedy) = match (left_out(facts), left_out(self.facts)) {
+    /// Fails unless a time with this `shape` can be compared with the window's ends.
+    pub fn check_comparable(&self, shape: TimeShape) -> Result<()> {
+        let (cause, remedy) = match (left_out(shape), left_out(self.shape)) {
             (own, window) if own == window => return Ok(()),
             (Some("year"), None) => (
                 "this time has no year, unlike the window".into(),
@@ -68,7 +106,7 @@ impl TimeWindow {
             ),
             (Some(part @ "date"), _) => (
                 format!("this time has no {part}, unlike the window"),
-                "give times of day alone, as in --date-format %T --since 14:02:00",
+                "give times of day alone, as in --since 14:02:00",
             ),
             (_, part) => {
                 (format!("the window has no {}, unlike this time", part.unwrap_or("date")), EXAMPLE)
@@ -78,17 +116,24 @@ impl TimeWindow {
     }
 }
 
-fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<(Instant, TimeFacts)> {
+fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<End> {
     let ValueOptions { date_format, zone, year, .. } = values;
     let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
     let unreadable = || {
         Error::usage(format!("{} {} cannot be read as a time", flag, quoted(text))).note(EXAMPLE)
     };
-    settings.read_lone(text.trim().as_bytes()).ok_or_else(unreadable)
+    let bare = text.trim().as_bytes();
+    let time = settings.parse_lone(bare).or(settings.parse_clock(bare)).ok_or_else(unreadable)?;
+    let (instant, shape) = settings.instant(time).ok_or_else(unreadable)?;
+    let zone = settings.zone();
+    let is_repeated = Timestamp::from_duration(instant)
+        .is_ok_and(|at| zone.to_ambiguous_timestamp(zone.to_datetime(at)).is_ambiguous());
+    let (offset_minutes, is_midnight) = (settings.offset_of(time), time.is_midnight());
+    Ok(End { instant, shape, offset_minutes, is_midnight, is_repeated })
 }
 
 /// What a time lacks that would place it among all others.
-fn left_out(facts: TimeFacts) -> Option<&'static str> {
-    let parts = [(TimeFacts::NO_DATE, "date"), (TimeFacts::NO_YEAR, "year")];
-    parts.into_iter().find(|(fact, _)| facts.0 & fact.0 != 0).map(|(_, part)| part)
+fn left_out(shape: TimeShape) -> Option<&'static str> {
+    let parts = [(TimeShape::NO_DATE, "date"), (TimeShape::NO_YEAR, "year")];
+    parts.into_iter().find(|&(lack, _)| shape.has(lack)).map(|(_, part)| part)
 }

@@ -30,7 +30,9 @@ impl Date {
 pub fn year_first(cursor: &mut Cursor, is_cell: bool) -> Option<Date> {
     cursor.skip_weekday();
     let year = cursor.number(4..=4)?;
-    let separator = cursor.0.first().copied().filter(|byte| b"-/._ ".contains(byte));
+    // Colons part a date only as in `2024:03:05-10:00:00`.
+    let has_colons = matches!(cursor.0, [b':', _, _, b':', _, _, b'-' | b' ', _, _, b':', ..]);
+    let separator = cursor.0.first().copied().filter(|byte| b"-/._ ".contains(byte) || has_colons);
     cursor.skip(separator.as_slice());
     if let Some(month) = cursor.attempt(Cursor::month) {
         return Some(Date::new(Some(year), month, cursor.number(1..=2)?));

@@ -6,62 +6,57 @@ use super::cursor::Cursor;
 use super::parsed::{
     ClockPart, DAY, DatePart, LEAP_YEAR, LEAP_YEAR_START, ParsedTime, days_since_1970,
 };
+use super::shape::TimeShape;
 use super::zone::{self, Zone};
 use crate::error::{Error, Result, quoted};
 
 /// Time since 1970 in UTC. jiff's `Timestamp` stops a day short of the common `9999-12-31`.
 pub type Instant = jiff::SignedDuration;
 
-/// What the text of one time, or of any of several, said of its zone and year. Mixing some of these
-/// can give a wrong order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TimeFacts(pub u8);
-
-impl TimeFacts {
-    pub const NONE: Self = Self(0);
-    /// It has an offset, or is an epoch.
-    pub const OFFSET: Self = Self(1);
-    /// It has a time of day and no offset, and no zone was given.
-    pub const NO_OFFSET: Self = Self(2);
-    pub const YEAR: Self = Self(4);
-    /// It has no year, and none was given.
-    pub const NO_YEAR: Self = Self(8);
-    /// These two come only with `NO_YEAR`.
-    pub const JANUARY: Self = Self(16);
-    pub const DECEMBER: Self = Self(32);
-    /// It is a time of day or a weekday alone, which no year can place among dates.
-    pub const NO_DATE: Self = Self(64);
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Given {
     pub zone: Option<Arc<Zone>>,
     pub year: Option<Arc<Year>>,
+    /// Whether offsets are ignored, so that each time counts as its own clock showed it.
+    pub is_as_written: bool,
 }
 
 impl Given {
     pub fn new(zone: Option<&str>, year: Option<&str>) -> Result<Self> {
         let zone = zone.map(Zone::new).transpose()?.map(Arc::new);
-        Ok(Self { zone, year: year.map(Year::new).transpose()?.map(Arc::new) })
+        Ok(Self {
+            zone,
+            year: year.map(Year::new).transpose()?.map(Arc::new),
+            is_as_written: false,
+        })
     }
 
     /// Fails only for 29 February, where `--year` has none.
     #[inline(always)]
-    pub fn instant(&self, time: ParsedTime) -> Option<(Instant, TimeFacts)> {
-        let (day, date_facts) = match (time.date, &self.year) {
-            (DatePart::Full, _) => (time.day, TimeFacts::YEAR),
-            (DatePart::WithoutYear, Some(year)) => (year.place(time.day)?, TimeFacts::YEAR),
-            (DatePart::WithoutYear, None) => (time.day, facts_without_year(time.day)),
-            (DatePart::Absent, _) => (time.day, TimeFacts::NO_DATE),
+    pub fn instant(&self, time: ParsedTime) -> Option<(Instant, TimeShape)> {
+        let (day, of_date) = match (time.date, &self.year) {
+            (DatePart::Full, _) => (time.day, TimeShape::YEAR),
+            (DatePart::WithoutYear, Some(year)) => {
+                let month = if year.names_month { TimeShape::NONE } else { month_of(time.day) };
+                (year.place(time.day)?, TimeShape::YEAR | month)
+            }
+            (DatePart::WithoutYear, None) => (time.day, TimeShape::NO_YEAR | month_of(time.day)),
+            (DatePart::Absent, _) => (time.day, TimeShape::NO_DATE),
         };
-        let (offset, clock_facts) = match (time.clock, &self.zone) {
-            (ClockPart::WithOffset, _) => (0, TimeFacts::OFFSET),
-            (ClockPart::Local, None) => (0, TimeFacts::NO_OFFSET),
-            (ClockPart::Absent, None) => (0, TimeFacts::NONE),
-            (_, Some(zone)) => (zone.offset(self.on_the_clocks(time)), TimeFacts::NONE),
+        let (offset, of_clock) = match (time.clock, &self.zone) {
+            (ClockPart::WithOffset, _) => {
+                let undone = if self.is_as_written { time.offset_minutes } else { 0 };
+                (-60 * i32::from(undone), TimeShape::OFFSET)
+            }
+            (ClockPart::Local, None) => (0, TimeShape::NO_OFFSET),
+            (ClockPart::Absent, None) => (0, TimeShape::NONE),
+            (ClockPart::Local, Some(zone)) => zone.offset(self.on_the_clocks(time)),
+            (ClockPart::Absent, Some(zone)) => {
+                (zone.offset(self.on_the_clocks(time)).0, TimeShape::NONE)
+            }
         };
         let seconds = i64::from(day) * i64::from(DAY) + i64::from(time.second - offset);
-        Some((Instant::new(seconds, time.nanosecond), TimeFacts(date_facts.0 | clock_facts.0)))
+        Some((Instant::new(seconds, time.nanosecond), of_date | of_clock))
     }
 
     /// The offset that a zone's IANA name or abbreviation stands for after `time`.
@@ -85,14 +80,14 @@ impl Given {
     }
 }
 
+/// The month of a `day` in `LEAP_YEAR`.
 #[inline]
-fn facts_without_year(day: i32) -> TimeFacts {
-    let month = match day - LEAP_YEAR_START {
-        ..31 => TimeFacts::JANUARY,
-        335.. => TimeFacts::DECEMBER,
-        _ => TimeFacts::NONE,
-    };
-    TimeFacts(TimeFacts::NO_YEAR.0 | month.0)
+fn month_of(day: i32) -> TimeShape {
+    const STARTS: [i32; 13] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366];
+    let day = (day - LEAP_YEAR_START).clamp(0, 365);
+    // No month has 32 days, so this is the month or the one before it.
+    let month = day as usize / 32 + 1;
+    TimeShape::month(month as u8 + u8::from(day >= STARTS[month]))
 }
 
 /// The twelve months in which dates without a year fall.
@@ -100,6 +95,8 @@ fn facts_without_year(day: i32) -> TimeFacts {
 pub struct Year {
     pub year: i32,
     pub first_month: i32,
+    /// Whether the user gave `first_month`.
+    names_month: bool,
     /// For each day of a leap year, the day since 1970 that it stands for.
     days: Vec<Option<i32>>,
 }
@@ -116,7 +113,7 @@ impl Year {
                 days.push(days_since_1970(year + i32::from(month < first_month), month, day));
             }
         }
-        Ok(Self { year, first_month, days })
+        Ok(Self { year, first_month, names_month: text.contains('-'), days })
     }
 
     /// Moves a day of `LEAP_YEAR` into the twelve months. They may lack 29 February.

@@ -1,8 +1,9 @@
 //! Reading dates and times, in a cell or in a line of a log, with one grammar.
 //!
-//! The [`Grammar`] gives a [`ParsedTime`], which says only what the text did. A cell has to be all
-//! time, and a log's [`Spelling`] reads one from the front of some text. [`TimeSettings`] then adds
-//! the zone and the year, and gives an [`Instant`].
+//! The [`Grammar`] reads a [`ParsedTime`] from the front of some text. That says only what the text
+//! did. [`TimeSettings`] reads a whole cell so, and adds what `--zone` and `--year` give, to get an
+//! [`Instant`] and a [`TimeShape`], which records what the text left open. A log's [`Spelling`] is
+//! the style that its times have, so that a line is read without trying all the others.
 
 mod cell;
 mod clock;
@@ -19,15 +20,17 @@ mod parsed;
 mod pattern;
 mod pattern_layout;
 mod settings;
+mod shape;
 mod spelling;
 mod zone;
 
 pub use cut_short::continuation;
-pub use given::{Instant, TimeFacts};
+pub use given::Instant;
 pub use grammar::{Found, Grammar, Style};
 pub use hint::how_to_read;
 pub use parsed::{DAY, Detail, LEAP_YEAR_START, ParsedTime};
 pub use settings::TimeSettings;
+pub use shape::TimeShape;
 pub use spelling::Spelling;
 
 #[cfg(any(test, feature = "testing"))]

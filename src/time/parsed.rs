@@ -9,7 +9,7 @@ pub const LEAP_YEAR: i32 = 2000;
 /// The first day of `LEAP_YEAR`.
 pub const LEAP_YEAR_START: i32 = 10_957;
 
-/// It has no padding, so that it moves as two whole words.
+/// The fields leave no padding, so that the whole moves as two machine words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ParsedTime {
     /// Since 1970.
@@ -17,13 +17,14 @@ pub struct ParsedTime {
     /// Since the day's midnight, less the offset if there is one.
     pub(super) second: i32,
     pub(super) nanosecond: i32,
+    /// The offset that the text gave, in minutes east of UTC.
+    pub(super) offset_minutes: i16,
     pub(super) date: DatePart,
     pub(super) clock: ClockPart,
 }
 
 /// How much of a date the text had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u16)]
 pub enum DatePart {
     Full,
     WithoutYear,
@@ -32,7 +33,6 @@ pub enum DatePart {
 
 /// How much of a time of day the text had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u16)]
 pub enum ClockPart {
     WithOffset,
     Local,
@@ -55,7 +55,7 @@ impl ParsedTime {
     pub(super) const NO_DATE: Self = Self::midnight(LEAP_YEAR_START, DatePart::Absent);
 
     pub(super) const fn midnight(day: i32, date: DatePart) -> Self {
-        Self { day, second: 0, nanosecond: 0, date, clock: ClockPart::Absent }
+        Self { day, second: 0, nanosecond: 0, offset_minutes: 0, date, clock: ClockPart::Absent }
     }
 
     /// The start of a day, if the calendar has it. The year is not negative.
@@ -73,7 +73,12 @@ impl ParsedTime {
     pub(super) fn from_epoch(seconds: i64, nanosecond: i32) -> Self {
         let day = seconds.div_euclid(DAY.into()) as i32;
         let second = seconds.rem_euclid(DAY.into()) as i32;
-        Self { day, second, nanosecond, date: DatePart::Full, clock: ClockPart::WithOffset }
+        Self {
+            second,
+            nanosecond,
+            clock: ClockPart::WithOffset,
+            ..Self::midnight(day, DatePart::Full)
+        }
     }
 
     /// The same day at a time, if a clock has it. A leap second counts as second 59.
@@ -100,6 +105,10 @@ impl ParsedTime {
         }
     }
 
+    pub fn is_midnight(self) -> bool {
+        (self.second, self.nanosecond) == (0, 0)
+    }
+
     /// For a time with no date: the seconds since midnight, or with a weekday since the week began.
     pub fn undated_seconds(self) -> Option<i32> {
         (self.date == DatePart::Absent).then(|| (self.day - LEAP_YEAR_START) * DAY + self.second)
@@ -109,9 +118,12 @@ impl ParsedTime {
     #[inline(always)]
     pub(super) fn with_offset(self, offset: Option<i32>) -> Self {
         match offset {
-            Some(offset) => {
-                Self { second: self.second - offset, clock: ClockPart::WithOffset, ..self }
-            }
+            Some(offset) => Self {
+                second: self.second - offset,
+                offset_minutes: (offset / 60) as i16,
+                clock: ClockPart::WithOffset,
+                ..self
+            },
             None => self,
         }
     }

@@ -6,11 +6,13 @@ use jiff::tz::TimeZone;
 
 use super::clock::Suffixes;
 use super::day_order::DayOrder;
-use super::given::{Given, Instant, TimeFacts};
+use super::given::{Given, Instant};
 use super::grammar::{Found, Grammar, Style};
-use super::parsed::ParsedTime;
+use super::parsed::{ClockPart, ParsedTime};
 use super::pattern::Pattern;
 use super::pattern_layout::Layout;
+use super::shape::TimeShape;
+use super::zone::Zone;
 use super::{cell, epoch, fixed_width, hint};
 use crate::error::{Result, quoted};
 use crate::memory::Span;
@@ -24,12 +26,23 @@ pub struct TimeSettings {
     settled: Option<String>,
     /// The fast path of either pattern.
     pub(super) layout: Option<Arc<Layout>>,
+    /// Whether the key keeps no more of a time than its day.
+    pub is_by_day: bool,
+    /// Whether the file's first time has an offset. It is known only where a window needs it.
+    pub has_offsets: bool,
 }
 
 impl Default for TimeSettings {
     fn default() -> Self {
         let grammar = Grammar::for_cells(Given::default());
-        Self { grammar, pattern: None, settled: None, layout: None }
+        Self {
+            grammar,
+            pattern: None,
+            settled: None,
+            layout: None,
+            is_by_day: false,
+            has_offsets: false,
+        }
     }
 }
 
@@ -39,10 +52,37 @@ impl TimeSettings {
         let pattern = pattern.map(|pattern| Pattern::new(pattern, given.clone())).transpose()?;
         let layout = pattern.as_ref().and_then(|pattern| Layout::new(pattern.text())).map(Arc::new);
         let grammar = Grammar::for_cells(given);
-        Ok(Self { grammar, pattern: pattern.map(Arc::new), settled: None, layout })
+        Ok(Self {
+            grammar,
+            pattern: pattern.map(Arc::new),
+            settled: None,
+            layout,
+            is_by_day: false,
+            has_offsets: false,
+        })
     }
 
-    /// That of `--date-format`.
+    /// From now on, each time counts as its own clock showed it, unless there is a `--zone`.
+    pub fn take_as_written(&mut self) {
+        self.grammar.given.is_as_written = self.grammar.given.zone.is_none();
+    }
+
+    pub fn is_as_written(&self) -> bool {
+        self.grammar.given.is_as_written
+    }
+
+    /// For a format whose times are in UTC without saying so.
+    pub fn assume_utc(&mut self) {
+        self.grammar.given.zone = Some(Arc::new(Zone::AlwaysUtc));
+    }
+
+    /// The offset that `time` has by its text or its format, in minutes east of UTC.
+    pub fn offset_of(&self, time: ParsedTime) -> Option<i16> {
+        let is_utc = matches!(self.grammar.given.zone.as_deref(), Some(Zone::AlwaysUtc));
+        (time.clock == ClockPart::WithOffset || is_utc).then_some(time.offset_minutes)
+    }
+
+    /// The pattern of `--date-format`.
     pub fn pattern(&self) -> Option<&Arc<Pattern>> {
         self.pattern.as_ref()
     }
@@ -98,18 +138,23 @@ impl TimeSettings {
 
     /// `parse`, then `instant`.
     #[inline]
-    pub fn read(&self, text: &[u8]) -> Option<(Instant, TimeFacts)> {
+    pub fn read(&self, text: &[u8]) -> Option<(Instant, TimeShape)> {
         self.instant(self.parse(text)?)
     }
 
-    /// Like [`Self::read`], for a value that the user has typed: it may settle its own order.
-    pub fn read_lone(&self, text: &[u8]) -> Option<(Instant, TimeFacts)> {
-        self.read(text).or_else(|| {
+    /// Like [`Self::parse`], for a value that the user has typed. It may settle its own order.
+    pub fn parse_lone(&self, text: &[u8]) -> Option<ParsedTime> {
+        self.parse(text).or_else(|| {
             let grammar = Grammar::for_cells(self.grammar.given.clone());
             let mut own = Self { grammar, ..Self::default() };
             own.settle([text].into_iter());
-            own.read(text)
+            own.parse(text)
         })
+    }
+
+    /// Reads a time of day alone.
+    pub fn parse_clock(&self, text: &[u8]) -> Option<ParsedTime> {
+        self.grammar.read(Style::TimeOfDay, text).filter(|found| found.len == text.len())?.time
     }
 
     /// Like [`Self::parse`], but it declines what no fast path takes.
@@ -150,7 +195,7 @@ impl TimeSettings {
 
     /// Fails only for 29 February, where `--year` has none.
     #[inline(always)]
-    pub fn instant(&self, time: ParsedTime) -> Option<(Instant, TimeFacts)> {
+    pub fn instant(&self, time: ParsedTime) -> Option<(Instant, TimeShape)> {
         self.grammar.given.instant(time)
     }
 
@@ -225,14 +270,15 @@ mod tests {
     }
 
     #[test]
-    fn facts_say_what_was_left_out() {
-        use TimeFacts as F;
-        let facts = |text: &str| TimeSettings::default().read(text.as_bytes()).unwrap().1.0;
-        assert_eq!(facts("2024-03-05"), F::YEAR.0);
-        assert_eq!(facts("1709632800"), F::YEAR.0 | F::OFFSET.0);
-        assert_eq!(facts("Jan 31 23:00:00"), F::NO_YEAR.0 | F::JANUARY.0 | F::NO_OFFSET.0);
-        assert_eq!(facts("Nov 30 23:00:00"), F::NO_YEAR.0 | F::NO_OFFSET.0);
-        assert_eq!(facts("Dec  1 00:00:00Z"), F::NO_YEAR.0 | F::DECEMBER.0 | F::OFFSET.0);
+    fn a_shape_says_what_was_left_out() {
+        let shape = |text: &str| TimeSettings::default().read(text.as_bytes()).unwrap().1;
+        assert_eq!(shape("2024-03-05").to_string(), "year");
+        assert_eq!(shape("1709632800").to_string(), "offset year");
+        assert_eq!(shape("Dec  1 00:00:00Z").to_string(), "offset no-year december");
+        for day in jiff::civil::date(2024, 1, 1).series(jiff::Span::new().days(1)).take(366) {
+            let expected = day.strftime("no-offset no-year %B").to_string().to_lowercase();
+            assert_eq!(shape(&day.strftime("%b %e 23:00").to_string()).to_string(), expected);
+        }
     }
 
     fn with(pattern: &str, text: &str) -> Option<Instant> {

@@ -4,6 +4,7 @@ use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Timestamp};
 
 use super::cursor::Cursor;
+use super::shape::TimeShape;
 use crate::error::{Error, Result, nearest, quoted};
 
 /// The table of changes covers the local times from 1970 to 2100.
@@ -49,6 +50,8 @@ pub enum Zone {
     /// In seconds east of UTC.
     Fixed(i32),
     Named(NamedZone),
+    /// The format prescribes UTC, which is as good as an offset in each time.
+    AlwaysUtc,
 }
 
 #[derive(Debug)]
@@ -89,12 +92,14 @@ impl Zone {
     /// The offset at `local`, which counts seconds since 1970 on the zone's clocks. An hour that is
     /// repeated or skipped has the offset from before the change.
     #[inline]
-    pub fn offset(&self, local: i64) -> i32 {
-        match self {
-            Self::Fixed(offset) => *offset,
+    pub fn offset(&self, local: i64) -> (i32, TimeShape) {
+        let (offset, is_repeated) = match self {
+            Self::AlwaysUtc => return (0, TimeShape::OFFSET),
+            Self::Fixed(offset) => (*offset, false),
             Self::Named(zone) if (0..TABLE_END).contains(&local) => zone.offset_fast(local),
             Self::Named(zone) => offset_by_rules(&zone.rules, local),
-        }
+        };
+        (offset, if is_repeated { TimeShape::REPEATED_HOUR } else { TimeShape::NONE })
     }
 
     pub fn rules(&self) -> TimeZone {
@@ -104,6 +109,7 @@ impl Zone {
                 Offset::from_seconds(*offset).map_or(TimeZone::UTC, TimeZone::fixed)
             }
             Self::Named(zone) => zone.rules.clone(),
+            Self::AlwaysUtc => TimeZone::UTC,
         }
     }
 
@@ -123,7 +129,7 @@ pub fn named_offset(name: &[u8], local: i64) -> Option<i32> {
         return Some(60 * minutes);
     }
     let rules = TimeZoneDatabase::bundled().get(str::from_utf8(name).ok()?).ok()?;
-    (!rules.is_unknown()).then(|| offset_by_rules(&rules, local))
+    (!rules.is_unknown()).then(|| offset_by_rules(&rules, local).0)
 }
 
 impl NamedZone {
@@ -158,20 +164,23 @@ impl NamedZone {
     }
 
     #[inline]
-    fn offset_fast(&self, local: i64) -> i32 {
-        self.offsets[self.changes.partition_point(|&change| change <= local)]
+    fn offset_fast(&self, local: i64) -> (i32, bool) {
+        let at = self.changes.partition_point(|&change| change <= local);
+        let repeats =
+            |&next: &i64| next - local <= (self.offsets[at] - self.offsets[at + 1]).into();
+        (self.offsets[at], self.changes.get(at).is_some_and(repeats))
     }
 }
 
+/// The offset at `local`, and whether the clocks show that time twice.
 #[inline(never)]
-fn offset_by_rules(rules: &TimeZone, local: i64) -> i32 {
+fn offset_by_rules(rules: &TimeZone, local: i64) -> (i32, bool) {
     let start = jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0);
     let local = start.saturating_add(SignedDuration::from_secs(local));
     match rules.to_ambiguous_timestamp(local).offset() {
-        AmbiguousOffset::Unambiguous { offset } => offset.seconds(),
-        AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => {
-            before.seconds()
-        }
+        AmbiguousOffset::Unambiguous { offset } => (offset.seconds(), false),
+        AmbiguousOffset::Gap { before, .. } => (before.seconds(), false),
+        AmbiguousOffset::Fold { before, .. } => (before.seconds(), true),
     }
 }
 
@@ -217,7 +226,7 @@ mod tests {
     #[test]
     fn offsets_and_mistakes() {
         for (name, offset) in [("+05:30", 19_800), ("-0800", -28_800), ("UTC+2", 7200), ("Z", 0)] {
-            assert_eq!(Zone::new(name).unwrap().offset(0), offset);
+            assert_eq!(Zone::new(name).unwrap().offset(0).0, offset);
         }
         for name in ["", "Europe/Pariss", "+99", "local", "Etc/Unknown"] {
             assert!(Zone::new(name).is_err(), "{name}");

@@ -84,7 +84,6 @@ impl<'a> Accounting<'a> {
     }
 
     fn weigh(&self, sign: Sign, file: &FileInfo, chunk: &[u8], at: &Position) -> Result<()> {
-        let file_number = file.origin.number;
         match sign {
             Sign::Doubt(level, doubt, ChunkError { text, error }) => {
                 if self.doubts.wants(doubt) {
@@ -97,9 +96,6 @@ impl<'a> Accounting<'a> {
                 }
             }
             Sign::InTurn { start, weigh } => weigh(&|| file.locate(start..start, chunk, at))?,
-            Sign::Fact { fact, start } => {
-                self.doubts.note_fact(fact, file_number, || file.locate(start..start, chunk, at));
-            }
         }
         Ok(())
     }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Finder, paths, unescape};
 use crate::error::Error;
 use crate::format::csv::between_quotes;
+use crate::format::levels::Levels;
 use crate::format::line::Line;
 use crate::format::text::trim;
 use crate::format::trimmed;
@@ -16,8 +18,11 @@ use crate::input::Encoding;
 use crate::memory::Span;
 use crate::record::ChunkError;
 
-#[derive(Clone, Copy)]
-pub struct JsonLines;
+#[derive(Clone, Default)]
+pub struct JsonLines {
+    /// The columns whose tiers are levels, which match by meaning.
+    pub levels: Arc<[(usize, Levels)]>,
+}
 
 impl RecordFormat for JsonLines {
     fn format(&self) -> Format {
@@ -34,7 +39,7 @@ impl RecordFormat for JsonLines {
 
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
         let paths = wanted.columns.iter().map(|column| column.name.as_bytes());
-        Reader { finder: Finder::new(paths, wanted.cpu), wanted, start: 0 }
+        Reader { finder: Finder::new(paths, wanted.cpu), wanted, levels: &self.levels, start: 0 }
     }
 
     fn label(&self, text: &str) -> Option<Label> {
@@ -56,6 +61,7 @@ impl fmt::Display for JsonLines {
 struct Reader<'a> {
     finder: Finder<'a>,
     wanted: Wanted<'a>,
+    levels: &'a [(usize, Levels)],
     /// Where the line starts.
     start: usize,
 }
@@ -100,7 +106,11 @@ impl Cells for Reader<'_> {
 
     #[inline]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
-        value_of(Span::new(bytes, self.cell(column).unwrap_or_default()), scratch)
+        let value = value_of(Span::new(bytes, self.cell(column).unwrap_or_default()), scratch);
+        match self.levels.iter().find(|(own, _)| *own == column) {
+            Some((_, levels)) => levels.synonym(value.text.bytes()).map_or(value, Value::text),
+            None => value,
+        }
     }
 
     /// Escapes come out as UTF-8, so they are undone last.

@@ -29,25 +29,32 @@ impl Log {
         lines: impl Iterator<Item = SampleLine<'a>>,
     ) -> Option<(usize, Error)> {
         let place = self.time.as_ref().filter(|_| self.record_start.is_none())?.place();
-        let (mut all, mut swallowed, mut is_banner) = (0, Vec::new(), true);
+        let (mut all, mut swallowed) = (0, Vec::new());
+        // How many words follow the time of a line that is taken for a record.
+        let mut least_words = None;
+        let words = |text: &[u8]| {
+            let words = text.split(u8::is_ascii_whitespace);
+            words.filter(|word| word.iter().any(u8::is_ascii_alphanumeric)).count()
+        };
         for (start, line) in lines.filter(|(_, line)| !is_indented(line)).take(MAX_LINES) {
             all += 1;
             if self.is_head(line) {
-                is_banner = false;
+                // Where records have a message, a time that ends its line is part of a trace.
+                let message = &line[self.time_in(line).map_or(0, |time| time.end)..];
+                least_words = Some(words(message).min(1));
                 continue;
             }
-            // A member of an object that spans lines may be a time.
-            if self.is_of_objects && line.trim_ascii_start().starts_with(b"\"") {
+            // Members of an object may be times, and a time that cannot be read is another doubt.
+            let is_member = self.is_of_objects && line.trim_ascii_start().starts_with(b"\"");
+            if is_member || place.find_other(line).is_some() {
                 continue;
             }
             let own = || Some(place.find_anywhere(line).filter(|it| it.time.is_some())?.text);
             let Some(time) = sample::first_dated(line).map(|hit| hit.text()).or_else(own) else {
                 continue;
             };
-            let words = line[time.end..].split(u8::is_ascii_whitespace);
-            let has_message = words.filter(|word| word.iter().any(u8::is_ascii_alphabetic)).count()
-                >= MESSAGE_WORDS;
-            if !is_banner || (has_message && !b"#-=*/".contains(&line[0])) {
+            let is_comment = least_words.is_none() && b"#-=*/".contains(&line[0]);
+            if !is_comment && words(&line[time.end..]) >= least_words.unwrap_or(MESSAGE_WORDS) {
                 swallowed.push((start, &line[time]));
             }
         }

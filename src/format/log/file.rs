@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use super::fields::{self, Fields};
 use super::level_source::LevelSource;
-use super::levels::{FIELDS, Levels};
 use super::members::{leaves_object_open, opens_object};
 use super::sample;
 use super::time_source::TimeSource;
 use super::tokens::{is_indented, priority};
 use crate::cpu::Cpu;
 use crate::error::quoted;
+use crate::format::levels::{FIELDS, Levels};
 use crate::format::text::{are_alike, trim};
 use crate::format::{Column, Pattern};
 use crate::time::TimeSettings;

@@ -6,9 +6,11 @@ use super::fields::{self, Field, Fields, Listing};
 use super::level_words::{
     ShortNames, android_letter, choose, coded_severity, is_glog, level_words,
 };
-use super::levels::{FIELDS, Levels, OTHER_FIELDS, PRIORITY, Reach, SEVERITIES, without_steps};
 use super::sample::is_most;
 use super::tokens::priority;
+use crate::format::levels::{
+    FIELDS, Levels, OTHER_FIELDS, PRIORITY, Reach, SEVERITIES, without_steps,
+};
 use crate::format::text::trim;
 
 /// A record's level, as it stands in its line.
@@ -17,7 +19,7 @@ pub struct LevelCell {
     pub field: Field,
     /// The level's name, where the line has a number or nothing in its place.
     pub severity: Option<&'static str>,
-    /// See [`Level::is_buried`](super::levels::Level::is_buried).
+    /// See [`Level::is_buried`](crate::format::levels::Level::is_buried).
     pub is_buried: bool,
 }
 

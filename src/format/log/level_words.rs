@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::levels::{FIELDS, Level, Levels, Reach, without_steps};
 use super::tokens::{ESCAPE, byte_set, skip_colours};
+use crate::format::levels::{FIELDS, Level, Levels, Reach, without_steps};
 
 const ENDS_A_WORD: [bool; 256] = byte_set(b" \t[](){}<>:|,;\"\x1b");
 

@@ -10,7 +10,6 @@ mod fields;
 mod file;
 mod level_source;
 mod level_words;
-mod levels;
 mod members;
 mod pairs;
 mod place;
@@ -20,8 +19,8 @@ mod time_field;
 mod time_source;
 mod tokens;
 
+pub use super::levels::{Levels, is_level_name};
 pub use file::{Log, has_fields, is_level, is_time, no_times};
-pub use levels::{Levels, is_level_name};
 use reader::Reader;
 
 use super::line::Line;

@@ -11,7 +11,7 @@ use super::tokens::{is_indented, starts};
 use crate::time::{Detail, Spelling, Style, TimeSettings};
 
 /// The fields that hold a time, from the most trusted. `t.$date` is how extended JSON writes a
-/// date, and the last two are CEF's and LEEF's.
+/// date.
 const FIELDS: [&str; 15] = [
     "@t",
     "time",
@@ -26,9 +26,12 @@ const FIELDS: [&str; 15] = [
     "event_time",
     "datetime",
     "asctime",
-    "rt",
-    "devTime",
+    SPACED[0],
+    SPACED[1],
 ];
+
+/// The fields of CEF and LEEF, whose values have spaces and no quotes.
+const SPACED: [&str; 2] = ["rt", "devTime"];
 
 /// The fields that complete a time of day.
 const PARTS: [&str; 2] = ["date", "tz"];
@@ -53,6 +56,8 @@ pub struct TimeField {
     pub place: Place,
     /// Whether the sample has values that a date key would not read by itself.
     reads_values: bool,
+    /// Whether a field is one of [`SPACED`].
+    is_spaced: bool,
     /// Whether an object that is indented may be a part of another.
     may_be_nested: bool,
 }
@@ -82,7 +87,14 @@ impl<'a> SeenField<'a> {
             is_time && (forms.epochs || grammar.read(Style::Epoch, value).is_none())
         };
         let mut fields = FIELDS.iter().filter_map(|name| Self::named(listing, name));
-        fields.find_map(|field| {
+        fields.find_map(|mut field| {
+            let rest = &field.line[field.text.start..];
+            if SPACED.contains(&&*field.name)
+                && let Some((_, found)) = grammar.longest(Style::WITH_CLOCK, rest)
+            {
+                field.value = rest[..found.len].into();
+                field.text.end = field.text.start + found.len;
+            }
             let found = grammar.longest(Style::WITH_CLOCK, &field.value);
             let is_clock = found.is_some_and(|(_, found)| found.detail == Detail::Clock);
             let joined = is_clock.then(|| field.with_parts(listing)).flatten().filter(is_time);
@@ -178,6 +190,7 @@ impl TimeField {
             starts_unread: false,
         };
         Some(Self {
+            is_spaced: names.iter().any(|name| SPACED.contains(&&**name)),
             names,
             parts: &PARTS[..seen.iter().map(|field| field.parts).max()?],
             choices: Vec::new(),
@@ -216,6 +229,11 @@ impl TimeField {
     #[inline]
     pub fn found(&self, text: &[u8], fields: &Fields) -> Option<TimeCell> {
         let place = fields.first_of(0..self.names.len())?.inner(text);
+        if self.is_spaced
+            && let Some(found) = self.place.spelling.read_dated(&text[place.start..])
+        {
+            return Some(TimeCell::new(place.start, found));
+        }
         let read = |value: &[u8]| self.place.spelling.read_field(value);
         let parts = &fields.found[self.names.len()..][..self.parts.len()];
         let part = |number: usize| parts.get(number)?.as_ref().map(|it: &Field| it.inner(text));

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::fields::{Fields, Listing};
-use super::levels::is_level_name;
 use super::pairs::pairs;
 use super::place::{Place, TimeCell};
 use super::sample::{self, Match, is_most, is_nearly_all};
 use super::time_field::{Forms, SeenField, TimeField};
 use super::tokens::{LINE_START, first_word, is_indented, skip_colours, starts};
 use crate::cpu::Cpu;
+use crate::format::levels::is_level_name;
 use crate::time::{Detail, Grammar, Spelling, Style, TimeSettings};
 
 /// More lines with a time would not change the outcome.

@@ -41,6 +41,13 @@ pub fn starts(line: &[u8]) -> impl Iterator<Item = Start> {
                     previous = b' ';
                     continue;
                 }
+                // Routers put these before a month, to say how far their clock can be trusted.
+                b'*' | b'.' | b'%'
+                    if matches!(previous, b' ' | b'>' | LINE_START)
+                        && line.get(at).is_some_and(u8::is_ascii_uppercase) =>
+                {
+                    continue;
+                }
                 b'[' | b'(' | b'{' => depth += 1,
                 b']' | b')' | b'}' => depth = depth.saturating_sub(1),
                 _ => {}

@@ -18,7 +18,7 @@ use crate::error::{Error, Result, quoted};
 use crate::format::Value;
 use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, KIB};
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// The collator needs many times its text in memory of its own, so it gets this much of a value.
 /// The rest breaks ties as plain text.
@@ -76,7 +76,7 @@ impl KeyType for AlphaKey {
         if !rest.is_empty() {
             self.rest.encode(Value::text(rest), key)?;
         }
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 
     fn key_len_at_most(&self, value: &[u8]) -> usize {

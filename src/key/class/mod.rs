@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// The usual levels, from the highest.
 pub const LEVELS: [&str; 3] = ["upper", "middle", "lower"];
@@ -69,7 +69,7 @@ impl KeyType for ClassKey {
         if words.peek().is_none() {
             return Err(KeyError::Malformed);
         }
-        let mut outcome = Ok(TimeFacts::NONE);
+        let mut outcome = Ok(TimeShape::NONE);
         let levels = words.map_while(|word| match self.levels.find_listed(word) {
             Ok(level) => Some(level as u32),
             Err(error) => {

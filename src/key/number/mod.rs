@@ -1,5 +1,6 @@
 //! Exact decimal numbers, as people write them.
 
+mod currency;
 mod encoding;
 mod parse;
 mod short;
@@ -19,7 +20,7 @@ use crate::cpu::Portable;
 use crate::error::Error;
 use crate::format::{Value, ValueKind};
 use crate::memory::Buffer;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 #[derive(Clone)]
 pub(super) struct NumberKey(pub Decimal);
@@ -30,10 +31,10 @@ impl NumberKey {
         let mark = mark_of(value, self.0);
         if let Some(len) = short_key(value.text, mark, descending, key.fixed_room(), Portable) {
             key.advance(len);
-        } else if !encode(value.text.bytes(), mark, descending, key) {
+        } else if !as_amount(value.text.bytes(), |text| encode(text, mark, descending, key)) {
             return Err(KeyError::Malformed);
         }
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 }
 
@@ -53,16 +54,16 @@ impl KeyType for NumberKey {
     }
 
     fn accepts(&self, value: &[u8]) -> bool {
-        is_number(value, self.0)
+        is_amount(value, self.0)
     }
 
     /// The mark is settled later, from these values.
     fn recognises(&self, value: &[u8]) -> bool {
-        is_any_number(value)
+        Decimal::either(|mark| is_amount(value, mark))
     }
 
     fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
-        Decimal::shown_by(value)
+        Decimal::only(|mark| is_amount(value, mark))
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
@@ -74,7 +75,7 @@ impl KeyType for NumberKey {
 
     fn may_be_of_other_type(&self, value: &[u8]) -> bool {
         // `192.168.100.200` passes for groups of three.
-        !is_number(value, self.0.other()) || ip::is_address(value)
+        !is_amount(value, self.0.other()) || ip::is_address(value)
     }
 }
 
@@ -92,6 +93,17 @@ pub(super) fn mark_of(value: Value, usual: Decimal) -> Decimal {
         ValueKind::JsonNumber => Decimal::Point,
         ValueKind::Text | ValueKind::Time(_) => usual,
     }
+}
+
+/// Gives `read` the `value`, and if that fails, the value without its currency.
+#[inline(never)]
+fn as_amount(value: &[u8], mut read: impl FnMut(&[u8]) -> bool) -> bool {
+    read(value) || currency::bare_amount(value).is_some_and(|bare| read(&bare))
+}
+
+/// Whether `:num` takes `value`. It takes more than [`is_number`], which has to tell numbers from text.
+fn is_amount(value: &[u8], mark: Decimal) -> bool {
+    as_amount(value, |text| is_number(text, mark))
 }
 
 pub fn is_number(value: &[u8], mark: Decimal) -> bool {

@@ -14,7 +14,7 @@ use crate::format::Value;
 use crate::format::text::fold_each;
 use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, KIB, Span};
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// How much folded text is held at a time.
 const PIECE: usize = 4 * KIB;
@@ -31,7 +31,7 @@ impl KeyType for TextKey {
             }
             encode_plain(value.text.bytes(), self.0, key);
         }
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 
     fn key_len_at_most(&self, value: &[u8]) -> usize {

@@ -14,7 +14,7 @@ use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::Buffer;
 use crate::record::RankEncoder;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 #[derive(Clone)]
 pub struct TiersKey(Arc<Tiers>);
@@ -33,7 +33,7 @@ impl TiersKey {
         let tier = tiers.find(value.text.bytes()).map_err(KeyError::Tier)?;
         let (bytes, len) = RankEncoder::new(tiers.count()).key(rank(tiers, tier, descending));
         key.extend_first(bytes, len);
-        Ok(TimeFacts::NONE)
+        Ok(TimeShape::NONE)
     }
 }
 

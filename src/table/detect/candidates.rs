@@ -16,7 +16,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     let words = || layout(Syntax::Words(Words { record_start: settings.record_start.clone() }));
     let is_free = |separator: &u8| ![order.quote, order.escape].contains(&Some(*separator));
     match (settings.format, sample.given_separator()) {
-        (Some(Format::Jsonl), _) => vec![layout(Syntax::Jsonl(JsonLines))],
+        (Some(Format::Jsonl), _) => vec![layout(log::json_lines(sample.keys))],
         (Some(Format::Words), _) => vec![words()],
         (Some(Format::Lines), _) => vec![layout(Syntax::Lines(Lines))],
         (Some(Format::Log), _) => vec![log::lay_out(sample)],
@@ -30,7 +30,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
             let mut layouts = Vec::new();
             let is_plain = order.escape.is_none();
             if is_plain && settings.header != Some(true) && looks_like_json(sample) {
-                layouts.push(layout(Syntax::Jsonl(JsonLines)));
+                layouts.push(layout(log::json_lines(sample.keys)));
             }
             layouts.extend(b",;|".iter().copied().filter(is_free).map(csv));
             layouts.extend(tabs(sample));
@@ -79,7 +79,7 @@ fn tabs(sample: &Sample) -> Vec<Layout> {
 
 /// Broken or pretty-printed JSON counts too, so that it gets an error and not a misreading.
 pub fn looks_like_json(sample: &Sample) -> bool {
-    let syntax = Syntax::Jsonl(JsonLines);
+    let syntax = Syntax::Jsonl(JsonLines::default());
     let mut rows = sample.records(&syntax, sample.comments_end).peekable();
     let Some(first) = rows.peek() else { return false };
     let mut signs = first.text().iter().filter(|byte| !byte.is_ascii_whitespace());

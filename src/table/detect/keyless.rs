@@ -32,7 +32,7 @@ pub fn by_shape(sample: &Sample) -> Result<Option<Layout>, LayoutError> {
         return Ok(None);
     }
     if looks_like_json(sample) {
-        let objects = || lay_out(sample, Syntax::Jsonl(JsonLines), Some(false));
+        let objects = || lay_out(sample, Syntax::Jsonl(JsonLines::default()), Some(false));
         return Ok(purpose.names_the_format().then(objects));
     }
     let table = table(sample);

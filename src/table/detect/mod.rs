@@ -20,7 +20,7 @@ pub use first_line::check_by_name;
 pub use header::lay_out;
 pub use keyless::by_shape;
 pub use layout::{Header, Layout, LayoutError};
-pub use log::{join_date_and_time, log_remedy};
+pub use log::{assume_utc, join_date_and_time, lines as log_lines, log_remedy};
 pub use quoted_cells::has_stray_quotes;
 pub use rank::{Detection, Shape};
 pub use shape::pads_with_tabs;

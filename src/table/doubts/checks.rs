@@ -25,6 +25,7 @@ pub struct Checks {
     is_sort: bool,
     /// The line ends of the first file that has records.
     ends: Option<LineEnds>,
+    offsets: times::FirstOffsets,
     /// One for each text key that orders records.
     text_dates: Vec<TextDates>,
     /// By key, a doubt that holds only if no record turns out to be in a listed tier.
@@ -39,6 +40,7 @@ impl Checks {
             doubts: doubts.clone(),
             is_sort,
             ends: None,
+            offsets: times::FirstOffsets::default(),
             text_dates,
             unmatched_tiers: BTreeMap::new(),
         }
@@ -72,7 +74,8 @@ impl Checks {
         look_for(RepeatedHeader, &mut || header::later_header(sample, layout));
         look_for(ShiftedWords, &mut || words::row_names(sample, layout));
         look_for(PartialDate, &mut || times::partial_date(sample, layout, encoders));
-        look_for(UnlistedLevel, &mut || tiers::unlisted_synonym(sample, layout));
+        look_for(AmbiguousFormat, &mut || times::unclear_log(sample, layout));
+        look_for(MixedZones, &mut || self.offsets.differ(sample, layout, encoders));
         look_for(DatesAsText, &mut || {
             text_dates.iter_mut().find_map(|key| key.check(sample, layout))
         });
@@ -96,12 +99,10 @@ impl Checks {
     pub fn in_all_files(
         &mut self,
         keys: &Keys,
-        is_log: bool,
         is_shard: bool,
         seen: &SeenColumns,
         report: &Report,
     ) -> Result<()> {
-        times::check_times(keys, is_log, &self.doubts)?;
         let first_key = &keys.encoders[0];
         let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
         let chosen = report.written;

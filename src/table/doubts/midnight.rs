@@ -1,14 +1,14 @@
 //! A log whose times have no date, and go back by hours: it has run into another day.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::{Cells, Value, ValueKind};
-use crate::record::{Doubts, ScanOutput};
+use crate::record::{ScanOutput, allowable};
 use crate::table::detect::Layout;
 use crate::table::sample::Sample;
+use crate::table::seen_columns::SeenColumns;
 use crate::table::source::KeySource;
 use crate::time::DAY;
 
@@ -16,27 +16,24 @@ const MAX_RECORDS: usize = 20;
 /// In seconds. Threads that write out of turn, and the end of summer time, go back by less.
 const LONG_STEP: i32 = 6 * 3600;
 
-/// Follows the times of one file. Each chunk starts with a clone.
-#[derive(Clone)]
-pub struct MidnightWatch {
+/// Follows the times of one chunk.
+pub struct MidnightWatch<'a> {
     column: usize,
     /// The chunk's latest record that has a time: where it starts, and the time in seconds.
     latest: Option<(usize, i32)>,
-    /// The last time in the chunks that have had their turn.
-    before_chunk: Arc<AtomicI32>,
-    doubts: Doubts,
+    seen: &'a Arc<SeenColumns>,
 }
 
-impl MidnightWatch {
-    /// For a log with a key of times without dates, whose first records follow the clock. In a
-    /// shuffled one, a step back means nothing.
-    pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Option<Self> {
-        if !layout.syntax.is_log() {
-            return None;
-        }
-        let source = layout.sources.iter().find(|&&key| follows_the_clock(sample, layout, key))?;
-        let column = source.column()?;
-        Some(Self { column, latest: None, before_chunk: Arc::default(), doubts: doubts.clone() })
+impl<'a> MidnightWatch<'a> {
+    /// The column to watch: that of a log's times without dates, if its first records follow the
+    /// clock. In a shuffled log, a step back means nothing.
+    pub fn column(sample: &Sample, layout: &Layout) -> Option<usize> {
+        let mut sources = layout.sources.iter().filter(|_| layout.syntax.is_log());
+        sources.find(|&&key| follows_the_clock(sample, layout, key))?.column()
+    }
+
+    pub fn new(column: usize, seen: &'a Arc<SeenColumns>) -> Self {
+        Self { column, latest: None, seen }
     }
 
     /// Takes the record at `start` in `chunk`.
@@ -50,12 +47,15 @@ impl MidnightWatch {
             Some((_, before)) if before > limit => out.doubt(Doubt::Midnight, start..start, why),
             Some(_) => {}
             None => {
-                let Self { before_chunk, doubts, .. } = self.clone();
+                let seen = self.seen.clone();
                 out.in_turn(start, move |locate| {
-                    if before_chunk.load(Relaxed) <= limit {
-                        return Ok(());
+                    let at = locate();
+                    match seen.times.replace_clock(at.file_number, time) {
+                        Some(before) if before > limit => {
+                            Err(allowable(Doubt::Midnight, at.blame(why())))
+                        }
+                        _ => Ok(()),
                     }
-                    doubts.raise(Doubt::Midnight, Some(&locate()), why())
                 });
             }
         }
@@ -64,8 +64,9 @@ impl MidnightWatch {
     /// Leaves the last time for the next chunk to be compared with.
     pub fn finish(self, out: &mut ScanOutput) {
         let Some((start, time)) = self.latest else { return };
-        out.in_turn(start, move |_| {
-            self.before_chunk.store(time, Relaxed);
+        let seen = self.seen.clone();
+        out.in_turn(start, move |locate| {
+            seen.times.replace_clock(locate().file_number, time);
             Ok(())
         });
     }
@@ -89,5 +90,5 @@ fn undated_seconds(value: Value) -> Option<i32> {
 
 fn why() -> Error {
     Error::bad_input("the log seems to pass midnight here, but its times have no date")
-        .note("its days count as one; to keep them apart, cut the file here, and sort each part")
+        .note("as it stands, its days count as one; to keep them apart, cut the file here")
 }

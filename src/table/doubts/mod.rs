@@ -24,5 +24,4 @@ pub use header::take_in_rule;
 pub use last_rows::{FooterUse, LastRows, is_like_a_footer};
 pub use midnight::MidnightWatch;
 pub use rows::RowChecks;
-pub use tiers::level_remedy;
-pub use times::time_fact;
+pub use times::first_offset;

@@ -1,26 +1,37 @@
-//! Doubts about date keys.
+//! The doubts about times that a file's sample can show.
+
+use std::collections::BTreeMap;
 
 use super::finding::Finding;
-use crate::doubt::Doubt;
-use crate::error::{Error, Result, quoted};
+use crate::error::quoted;
+use crate::format::{Syntax, Value, ValueKind, log};
 use crate::key::Encoder;
-use crate::record::{Doubts, Location};
-use crate::table::detect::Layout;
+use crate::table::detect::{Layout, log_lines};
 use crate::table::keys::Keys;
 use crate::table::sample::Sample;
 use crate::table::source::KeySource;
-use crate::time::TimeFacts;
 
 const MAX_RECORDS: usize = 20;
 
-/// In most records, a date key stops short of a time or a fraction that no other key covers.
+/// In most records, a date key stops short of a part of its time that would matter. A table's column
+/// of dates is whole, though a time of day be in the next.
 pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Option<Finding> {
-    if layout.syntax.names_its_cells() {
-        return None;
+    let window = |key| sample.keys.window.as_ref().filter(|_| key + 1 == encoders.len());
+    let needs_clock = |&key: &usize| match window(key) {
+        Some(window) => window.cuts_a_day,
+        None => encoders[key].times().is_some_and(|times| !times.is_by_day),
+    };
+    if let Syntax::Log(log) = &layout.syntax {
+        time_keys(sample).find(needs_clock)?;
+        let (start, why) = log.date_apart_from_clock(log_lines(sample))?;
+        return Some(Finding { start, why });
     }
-    for (key, encoder) in encoders.iter().enumerate().filter(|(_, encoder)| encoder.is_date()) {
+    for key in
+        (0..encoders.len()).filter(|key| !layout.syntax.names_its_cells() && needs_clock(key))
+    {
         let Some(KeySource::Cell(column)) = layout.sources.get(key).copied() else { continue };
-        if layout.sources.contains(&KeySource::Cell(column + 1)) {
+        let (encoder, is_window) = (&encoders[key], window(key).is_some());
+        if !is_window && layout.sources.contains(&KeySource::Cell(column + 1)) {
             continue;
         }
         let mut records = 0;
@@ -33,10 +44,12 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
                 found.push((row.span.start, &following[rest]));
             }
         }
+        found.retain(|(_, rest)| is_window || layout.syntax.is_words() || !rest.contains(&b':'));
         if let Some(&(start, rest)) = found.first().filter(|_| 2 * found.len() > records) {
             let name = &sample.keys.columns[key];
             let cause = format!("the date in {name} stops short of the {} after it", quoted(rest));
             let remedy = match &layout.header {
+                _ if is_window => "give the window whole days, or make the two cells one".into(),
                 Some(header) => {
                     format!("add {} as the next key", quoted(header.names.get(column + 1)))
                 }
@@ -50,61 +63,59 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
     None
 }
 
-/// The number under which a job notes that one `fact` held for a time of `key`.
-pub fn time_fact(key: usize, fact: TimeFacts) -> usize {
-    key << 8 | usize::from(fact.0)
+/// The sample of a log leaves it unclear which field is the time, or which lines are records.
+pub fn unclear_log(sample: &Sample, layout: &Layout) -> Option<Finding> {
+    let Syntax::Log(log) = &layout.syntax else { return None };
+    let in_field = log.unclear_time_field().filter(|_| time_keys(sample).next().is_some());
+    let (start, why) = (in_field.map(|why| (layout.records_start, why)))
+        .or_else(|| log.swallowed_times(log_lines(sample)))?;
+    Some(Finding { start, why })
 }
 
-/// Weighs what all the times of each date key have shown of their zones, years and days. The
-/// cells of one table may well mix offsets with UTC, but a log that does has two writers.
-pub fn check_times(keys: &Keys, is_log: bool, doubts: &Doubts) -> Result<()> {
-    for key in (0..keys.len()).filter(|&key| keys.encoders[key].is_date()) {
-        let first = |fact| doubts.fact(time_fact(key, fact));
-        let undated = first(TimeFacts::NO_DATE);
-        let yearless = first(TimeFacts::NO_YEAR);
-        let with_year = first(TimeFacts::YEAR);
-        if let Some(undated) = &undated
-            && let Some(dated) = with_year.as_ref().or(yearless.as_ref())
-        {
+/// The keys on the column `time`.
+fn time_keys(sample: &Sample) -> impl Iterator<Item = usize> {
+    let Keys { columns, fixed_sources, .. } = sample.keys;
+    (0..columns.len()).filter(|&key| fixed_sources[key].is_none() && log::is_time(&columns[key]))
+}
+
+/// The first time of a date `key` in the sample: where its record starts, and its offset, if it has one.
+pub fn first_offset(
+    sample: &Sample,
+    layout: &Layout,
+    encoders: &[Encoder],
+    key: usize,
+) -> Option<(usize, i16)> {
+    let (times, &source) = (encoders[key].times()?, layout.sources.get(key)?);
+    let time = |value: Value| match value.kind {
+        ValueKind::Time(time) => Some(time),
+        ValueKind::Text | ValueKind::JsonNumber => times.parse(value.text.bytes()),
+    };
+    let mut rows = layout.records(sample);
+    let (start, time) =
+        rows.find_map(|row| Some((row.span.start, row.with_value(source, time)??)))?;
+    Some((start, times.offset_of(time)?))
+}
+
+/// For each key that goes by times as they are written: the first file's offset, and its name.
+#[derive(Default)]
+pub struct FirstOffsets(BTreeMap<usize, (i16, String)>);
+
+impl FirstOffsets {
+    /// This file's first time has another offset than the first file's.
+    pub fn differ(
+        &mut self,
+        sample: &Sample,
+        layout: &Layout,
+        encoders: &[Encoder],
+    ) -> Option<Finding> {
+        (0..encoders.len()).find_map(|key| {
+            encoders[key].times().filter(|times| times.is_as_written())?;
+            let (start, offset) = first_offset(sample, layout, encoders, key)?;
+            let (first, name) = self.0.entry(key).or_insert((offset, sample.origin.name.clone()));
+            let cause = format!("this time has another offset than the first in {name}");
             let remedy =
-                "a time of day cannot be ordered among dates; sort these records by themselves";
-            return Err(lacking("date", undated, dated).note(remedy));
-        }
-        if let Some(yearless) = &yearless
-            && let Some(with_year) = &with_year
-        {
-            return Err(lacking("year", yearless, with_year).note(YEAR_REMEDY));
-        }
-        if let Some((january, _)) = first(TimeFacts::JANUARY).zip(first(TimeFacts::DECEMBER)) {
-            doubts.raise(Doubt::YearEnd, Some(&january), year_end())?;
-        }
-        if let Some((local, other)) = first(TimeFacts::NO_OFFSET).zip(first(TimeFacts::OFFSET))
-            && (is_log || local.file_number != other.file_number)
-        {
-            doubts.raise(Doubt::MixedZones, Some(&local), mixed_zones(&other))?;
-        }
+                "say whose days and hours you mean, as in --zone Europe/Paris or --zone UTC";
+            (offset != *first).then(|| Finding::new(start, cause, remedy))
+        })
     }
-    Ok(())
-}
-
-const YEAR_REMEDY: &str = "give the month in which the log begins, as in --year 2024-12";
-
-/// The error for the time `at`, which has no `part` although `other` has.
-fn lacking(part: &str, at: &Location, other: &Location) -> Error {
-    let cause = format!("this time has no {part}, unlike that at {}:{}", other.file, other.line());
-    at.blame(Error::bad_input(cause))
-}
-
-fn year_end() -> Error {
-    Error::bad_input("times without a year were sorted from January to December, and both occur")
-        .note(YEAR_REMEDY)
-}
-
-fn mixed_zones(other: &Location) -> Error {
-    Error::bad_input(format!(
-        "this time has no offset and was taken for UTC, but that at {}:{} has one",
-        other.file,
-        other.line()
-    ))
-    .note("give its time zone, as in --zone Europe/Paris or --zone UTC")
 }

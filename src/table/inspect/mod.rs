@@ -30,7 +30,6 @@ impl Table {
         Self {
             keys: self.keys.clone(),
             planner,
-            doubts: doubts.clone(),
             cpu: self.cpu,
             is_shard: false,
             counted: self.counted.clone(),

@@ -6,13 +6,13 @@ use crate::format::Cells;
 use crate::record::Sign;
 use crate::table::plan::FilePlan;
 use crate::table::source::Record;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// One thread's state for one chunk.
 pub struct Chooser<'a> {
     plan: &'a FilePlan,
     /// Those of the last time that was found comparable with the window.
-    comparable: Option<TimeFacts>,
+    comparable: Option<TimeShape>,
 }
 
 pub enum Refusal {
@@ -46,11 +46,11 @@ impl<'a> Chooser<'a> {
             }
         }
         let Some(window) = keys.window.as_ref().filter(|_| is_listed) else { return Ok(is_listed) };
-        let (time, facts) = writer.time(keys.len() - 1, record, signs).map_err(Refusal::Invalid)?;
+        let (time, shape) = writer.time(keys.len() - 1, record, signs).map_err(Refusal::Invalid)?;
         let Some(time) = time else { return Ok(false) };
-        if self.comparable != Some(facts) {
-            window.check_comparable(facts).map_err(Refusal::Incomparable)?;
-            self.comparable = Some(facts);
+        if self.comparable != Some(shape) {
+            window.check_comparable(shape).map_err(Refusal::Incomparable)?;
+            self.comparable = Some(shape);
         }
         Ok(self.plan.window_keys.contains(&time))
     }

@@ -12,7 +12,7 @@ use crate::memory::Span;
 use crate::record::RankEncoder;
 use crate::table::plan::FilePlan;
 use crate::table::ranks::{PackedCell, RankCache, RankIndex};
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 pub enum FastKey<'a> {
     Cached {
@@ -29,11 +29,11 @@ pub enum FastKey<'a> {
         column: usize,
         form: ShortNumber,
     },
-    /// Any other type. Only the plain path notes a fact about times, which is then `known`.
+    /// Any other type. Only the plain path notes a new shape of time, which is then `known`.
     Value {
         column: usize,
         encoder: ShortEncoder<'a>,
-        known: TimeFacts,
+        known: TimeShape,
         filter: RowFilter<'a>,
     },
     None,
@@ -56,7 +56,7 @@ impl<'a> FastKey<'a> {
             None => Self::Value {
                 column,
                 encoder: encoder.short_in(plan.encoding, dialect.is_none()),
-                known: TimeFacts::NONE,
+                known: TimeShape::NONE,
                 filter: RowFilter::new(plan),
             },
         }
@@ -95,8 +95,8 @@ impl<'a> FastKey<'a> {
             }
             Self::Value { column, ref encoder, known, ref filter } if WITH_VALUES => {
                 let text = short_value(chunk, row.cell(column)?, vectors)?;
-                let (len, facts) = encoder.write(Value::text(Span::new(chunk, text)), room)?;
-                return (facts.0 & !known.0 == 0 && filter.admits(chunk, row)).then_some((len, 0));
+                let (len, shape) = encoder.write(Value::text(Span::new(chunk, text)), room)?;
+                return (known.has(shape) && filter.admits(chunk, row)).then_some((len, 0));
             }
             Self::Value { .. } | Self::None => return None,
         };
@@ -124,8 +124,8 @@ impl<'a> FastKey<'a> {
                 Some(write_rank(self.cached_rank(chunk, cells)?, ranks, room))
             }
             Self::Value { column, ref encoder, known, .. } => {
-                let (len, facts) = encoder.write(cells.value(chunk, column, scratch), room)?;
-                (facts.0 & !known.0 == 0).then_some((len, 0))
+                let (len, shape) = encoder.write(cells.value(chunk, column, scratch), room)?;
+                known.has(shape).then_some((len, 0))
             }
             Self::Indexed { .. } | Self::Number { .. } | Self::None => None,
         }

@@ -8,12 +8,11 @@ use crate::format::{Cells, Value};
 use crate::key::{KeyError, SHORT_KEY_ROOM, Tiers};
 use crate::memory::Buffer;
 use crate::record::{RankEncoder, Sign};
-use crate::table::doubts::time_fact;
 use crate::table::keys::MAX_FAST_KEYS;
 use crate::table::plan::FilePlan;
 use crate::table::ranks::PackedCell;
 use crate::table::source::Record;
-use crate::time::TimeFacts;
+use crate::time::TimeShape;
 
 /// A value that does not fit the key with this number.
 #[derive(Clone, Copy)]
@@ -28,9 +27,9 @@ pub struct KeyWriter<'a> {
     /// One for each key.
     pub fast: Vec<FastKey<'a>>,
     /// For each key, what this chunk's times have shown so far.
-    time_facts: Vec<TimeFacts>,
+    time_shapes: Vec<TimeShape>,
     /// What the present record's times add to that, by key.
-    new_facts: Vec<(usize, TimeFacts)>,
+    new_shapes: Vec<(usize, TimeShape)>,
     /// Whether `--missing` marks may hold escapes, as `\N` does.
     pub has_raw_marks: bool,
     pub scratch: Vec<u8>,
@@ -47,8 +46,8 @@ impl<'a> KeyWriter<'a> {
         Self {
             plan,
             fast: (0..count).map(fast_key).collect(),
-            time_facts: vec![TimeFacts::NONE; count],
-            new_facts: Vec::new(),
+            time_shapes: vec![TimeShape::NONE; count],
+            new_shapes: Vec::new(),
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
             scratch: Vec::new(),
             time_room: [0; SHORT_KEY_ROOM],
@@ -116,7 +115,7 @@ impl<'a> KeyWriter<'a> {
         out: &mut Buffer,
         signs: &mut Vec<Sign>,
     ) -> Result<(), InvalidKey> {
-        self.new_facts.clear();
+        self.new_shapes.clear();
         let plan = self.plan;
         let start = out.len();
         let mut first_len = 0;
@@ -133,8 +132,8 @@ impl<'a> KeyWriter<'a> {
             }
         }
         // Not before, since the times of a record that is set aside do not count.
-        if !self.new_facts.is_empty() {
-            self.note_facts(record.span.start, signs);
+        if !self.new_shapes.is_empty() {
+            self.note_shapes(record.span.start, signs);
         }
         if plan.emit.first_key_len {
             out.extend_first((first_len as u32).to_be_bytes(), 4);
@@ -149,7 +148,7 @@ impl<'a> KeyWriter<'a> {
         key: usize,
         record: &Record<impl Cells>,
         out: &mut Buffer,
-    ) -> Result<TimeFacts, InvalidKey> {
+    ) -> Result<TimeShape, InvalidKey> {
         let (encoder, source) = (&self.plan.encoders[key], self.plan.sources[key]);
         let raw = || trim(&record.bytes[record.find(source).unwrap_or_default()]);
         let value = if self.has_raw_marks && encoder.is_missing_mark(raw()) {
@@ -157,11 +156,11 @@ impl<'a> KeyWriter<'a> {
         } else {
             record.value(source, &mut self.scratch)
         };
-        let facts = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
-        if facts != TimeFacts::NONE && facts.0 & !self.time_facts[key].0 != 0 {
-            self.new_facts.push((key, facts));
+        let shape = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
+        if shape != TimeShape::NONE && !self.time_shapes[key].has(shape) {
+            self.new_shapes.push((key, shape));
         }
-        Ok(facts)
+        Ok(shape)
     }
 
     /// The record's time under the date `key`, as its key's bytes read as a number, unless it is
@@ -172,22 +171,22 @@ impl<'a> KeyWriter<'a> {
         key: usize,
         record: &Record<impl Cells>,
         signs: &mut Vec<Sign>,
-    ) -> Result<(Option<u128>, TimeFacts), InvalidKey> {
+    ) -> Result<(Option<u128>, TimeShape), InvalidKey> {
         let room = &mut self.time_room;
         let mut written = None;
         if let FastKey::Value { encoder, known, .. } = &self.fast[key]
             && !self.has_raw_marks
         {
             let value = record.value(self.plan.sources[key], &mut self.scratch);
-            written = encoder.write(value, room).filter(|(_, facts)| facts.0 & !known.0 == 0);
+            written = encoder.write(value, room).filter(|(_, shape)| known.has(*shape));
         }
-        let (len, facts) = match written {
+        let (len, shape) = match written {
             Some(written) => written,
             None => self.time_plainly(key, record, signs)?,
         };
         let bytes = *self.time_room.first_chunk().expect("a date's key is short");
         // The key of a missing value is one byte.
-        Ok(((len > 1).then(|| u128::from_be_bytes(bytes) >> (128 - 8 * len)), facts))
+        Ok(((len > 1).then(|| u128::from_be_bytes(bytes) >> (128 - 8 * len)), shape))
     }
 
     #[inline(never)]
@@ -196,32 +195,36 @@ impl<'a> KeyWriter<'a> {
         key: usize,
         record: &Record<impl Cells>,
         signs: &mut Vec<Sign>,
-    ) -> Result<(usize, TimeFacts), InvalidKey> {
+    ) -> Result<(usize, TimeShape), InvalidKey> {
         thread_local! {
             /// Every chunk's first time comes here, and a new buffer takes two system calls.
             static KEY: RefCell<Buffer> = RefCell::default();
         }
         KEY.with_borrow_mut(|buffer| {
             buffer.clear();
-            self.new_facts.clear();
-            let facts = self.encode(key, record, buffer)?;
+            self.new_shapes.clear();
+            let shape = self.encode(key, record, buffer)?;
             self.time_room[..buffer.len()].copy_from_slice(buffer);
-            self.note_facts(record.span.start, signs);
-            Ok((buffer.len(), facts))
+            self.note_shapes(record.span.start, signs);
+            Ok((buffer.len(), shape))
         })
     }
 
     #[cold]
-    fn note_facts(&mut self, start: usize, signs: &mut Vec<Sign>) {
-        for &(key, facts) in &self.new_facts {
-            let new = facts.0 & !self.time_facts[key].0;
-            self.time_facts[key].0 |= new;
+    fn note_shapes(&mut self, start: usize, signs: &mut Vec<Sign>) {
+        for &(key, shape) in &self.new_shapes {
+            let seen = &mut self.time_shapes[key];
+            let new = shape.without(*seen);
+            *seen = *seen | new;
+            // A January counts anew once it follows a December.
+            if new.has(TimeShape::DECEMBER) {
+                *seen = seen.without(TimeShape::JANUARY);
+            }
             if let FastKey::Value { known, .. } = &mut self.fast[key] {
-                *known = self.time_facts[key];
+                *known = *seen;
             }
-            for bit in (0..u8::BITS).map(|place| 1 << place).filter(|bit| new & bit != 0) {
-                signs.push(Sign::Fact { fact: time_fact(key, TimeFacts(bit)), start });
-            }
+            let all = self.plan.seen.clone();
+            signs.push(Sign::in_turn(start, move |locate| all.times.note(key, new, locate())));
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{fast_records, fast_rows};
 use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
 use crate::format::{Next, RecordFormat, RecordReader, Wanted};
 use crate::record::ChunkError;
+use crate::table::doubts::MidnightWatch;
 
 /// Takes the records from `start` on. It is compiled once for each format, so that nothing is
 /// dispatched for each record.
@@ -20,7 +21,8 @@ pub fn scan_records(
     let (chunk, ends) = (encoder.chunk, wanted.ends);
     let mut reader = format.reader(wanted);
     let has_fast_path = fast_rows::is_possible(encoder);
-    let mut midnight = encoder.plan.midnight.clone();
+    let plan = encoder.plan;
+    let mut midnight = plan.clock_column.map(|column| MidnightWatch::new(column, &plan.seen));
     // As many for each record, since a count that varies would be mispredicted.
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
     let count_lines = |lines: Range<usize>| ends.count(&chunk[lines]);

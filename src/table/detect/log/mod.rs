@@ -1,15 +1,22 @@
 //! Telling that a file is a log.
+//!
+//! Detection first finds the best layout as a table. A `LogCandidate` is the same sample read as a
+//! log, and [`instead_of`] takes it if the table lacks the keys' columns, or its header turns out to
+//! be a line of the log.
 
 mod candidate;
 
-use candidate::{LogCandidate, has_key, lines, named_keys};
+pub use candidate::lines;
+use candidate::{LogCandidate, has_key, named_keys};
 
 use super::header;
 use super::layout::{Header, Layout};
 use crate::format::Syntax;
+use crate::format::jsonl::JsonLines;
 use crate::format::log::{self, Levels, Log};
+use crate::key::Encoder;
 use crate::table::keys::Keys;
-use crate::table::sample::Sample;
+use crate::table::sample::{Row, Sample};
 use crate::table::source::KeySource;
 use crate::time::TimeSettings;
 
@@ -66,8 +73,9 @@ pub fn log_remedy(keys: &Keys, syntax: &Syntax) -> Option<&'static str> {
 /// In a W3C log, a date key on `time` takes in the `date` before it, unless a pattern says how to
 /// read it alone.
 pub fn join_date_and_time(sample: &Sample, layout: &mut Layout) {
-    let is_w3c = sample.settings.header_mark() == Some("#Fields:");
-    let Some(Header { names, .. }) = layout.header.as_ref().filter(|_| is_w3c) else { return };
+    let Some(Header { names, .. }) = layout.header.as_ref().filter(|_| is_w3c(sample)) else {
+        return;
+    };
     for (source, encoder) in layout.sources.iter_mut().zip(&sample.keys.encoders) {
         if let KeySource::Cell(column @ 1..) = *source
             && [names.get(column - 1), names.get(column)] == [b"date", b"time"]
@@ -76,6 +84,38 @@ pub fn join_date_and_time(sample: &Sample, layout: &mut Layout) {
             *source = KeySource::TwoCells { last: column };
         }
     }
+}
+
+/// A W3C log's times are in UTC, whether it is read as a table or as a log.
+pub fn assume_utc(sample: &Sample, layout: &Layout, encoders: &mut [Encoder]) {
+    let columns = sample.keys.columns.iter().zip(&layout.sources).filter(|_| is_w3c(sample));
+    for (encoder, (column, source)) in encoders.iter_mut().zip(columns) {
+        let is_own = matches!(source, KeySource::TwoCells { .. })
+            || (layout.syntax.is_log() && log::is_time(column));
+        if let Some(times) = encoder.times_mut().filter(|_| is_own) {
+            times.assume_utc();
+        }
+    }
+}
+
+fn is_w3c(sample: &Sample) -> bool {
+    sample.settings.header_mark() == Some("#Fields:")
+}
+
+/// JSON Lines whose levels match the tiers of `keys` by meaning.
+pub fn json_lines(keys: &Keys) -> Syntax {
+    let levels = level_keys(keys).filter(|(_, levels)| levels.lists_names);
+    Syntax::Jsonl(JsonLines { levels: levels.collect() })
+}
+
+/// Each key on the column `level`, with the names that its tiers take.
+fn level_keys(keys: &Keys) -> impl Iterator<Item = (usize, Levels)> {
+    (0..keys.len()).filter(|&key| log::is_level(&keys.columns[key])).map(|key| {
+        let listed = keys.encoders[key].tiers().into_iter().flat_map(|tiers| tiers.values());
+        // A label would write the milder level over a fatal one.
+        let error_takes_fatal = key > 0 || keys.order.labels.is_none();
+        (key, Levels::new(listed, error_takes_fatal))
+    })
 }
 
 fn settle(sample: &Sample) -> Log {
@@ -87,10 +127,7 @@ fn settle(sample: &Sample) -> Log {
         values.zone.as_deref(),
         values.year.as_deref(),
     );
-    let level_keys = keys.columns.iter().zip(&keys.encoders).filter(|key| log::is_level(key.0));
-    let levels = level_keys.map(|(_, encoder)| {
-        Levels::new(encoder.tiers().into_iter().flat_map(|tiers| tiers.values()))
-    });
+    let levels = level_keys(keys).map(|(_, levels)| levels);
     let lines = lines(sample).map(|(_, line)| line);
     Log::new(
         lines,
@@ -114,11 +151,20 @@ fn layout_of(log: Log, sample: &Sample) -> Layout {
 }
 
 /// JSON Lines become a log only for a `time` or `level` that they lack, or for the names of
-/// levels that `level` gives as numbers.
+/// levels that `level` gives as numbers. A time of day is no `time`, and beside `@t` both names
+/// belong to the program's own values.
 fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
-    let is_lacking = |key: &usize| {
-        let column = &sample.keys.columns[*key];
-        (log::is_time(column) || log::is_level(column)) && !has_key(json, sample, *key)
+    let first = json.records(sample).next();
+    let is_compact =
+        || first.iter().any(|row| json.syntax.cell_names(row.line()).contains(&"@t".into()));
+    let is_lacking = |&key: &usize| {
+        let (column, encoder) = (&sample.keys.columns[key], &sample.keys.encoders[key]);
+        let is_clock = |row: &Row| {
+            let value = row.value(key);
+            encoder.is_date() && value.get(2) == Some(&b':') && !encoder.accepts(&value)
+        };
+        (log::is_time(column) || log::is_level(column))
+            && (!has_key(json, sample, key) || is_compact() || first.iter().any(is_clock))
     };
     let mut columns = sample.keys.named_columns();
     // With a name before it, a line would no longer be JSON.
