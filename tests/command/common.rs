@@ -43,6 +43,20 @@ pub fn bash(script: &str) -> Ran {
     Shell::new().run(script)
 }
 
+/// `flags` with each of the ways out that `message` offers.
+pub fn ways_out(flags: &str, message: &str) -> Vec<String> {
+    let value = r#"(?:'[^']*'|"[^"]*"|tab|,|[0-9]+|csv|tsv|words|lines|log)"#;
+    let flag = format!("--allow [a-z-]+|--(?:no-)?header\\b(?: |$|;)|(?:--[a-z-]+|-d) {value}");
+    let offer = format!(r"(?m)(?:add|use|with) ((?:(?:{flag}) ?)+)(?:in place of (\S+))?");
+    let offers = regex::Regex::new(&offer).unwrap();
+    let with_offer = |offer: regex::Captures| {
+        let kept =
+            offer.get(2).map_or(flags.into(), |replaced| flags.replace(replaced.as_str(), ""));
+        format!("{kept} {}", offer[1].trim_end_matches(';'))
+    };
+    offers.captures_iter(message).map(with_offer).collect()
+}
+
 impl Ran {
     #[track_caller]
     pub fn gives(&self, out: &str) -> &Self {

@@ -1,6 +1,26 @@
 //! Each kind of doubt: where it is raised, and the ordinary files on which it is not.
 
-use crate::common::{bash, tiersort};
+use crate::common::{bash, tiersort, ways_out};
+
+/// It stops by default, and each way out that the error offers works.
+#[track_caller]
+fn stopped(kind: &str, flags: &str, input: impl AsRef<[u8]>, words: &[&str]) {
+    let ran = tiersort(&format!("sort {flags}"), &input);
+    ran.fails(3, &[words, &[&format!("--allow {kind}")]].concat());
+    for call in ways_out(flags, &ran.err) {
+        let again = tiersort(&format!("sort {call}"), &input);
+        assert!(again.code == Some(0), "{call}: {}\nafter {}", again.err, ran.err);
+    }
+}
+
+/// It gives `out` with a warning by default, and is an error under `--strict`.
+#[track_caller]
+fn warned(kind: &str, flags: &str, input: &str, out: &str, words: &[&str]) {
+    let ran = tiersort(&format!("sort {flags}"), input);
+    assert_eq!(ran.gives(out).err.matches("tiersort: warning: ").count(), 1, "{}", ran.err);
+    ran.says(&[words, &[&format!("--allow {kind}")]].concat());
+    tiersort(&format!("sort --strict {flags}"), input).fails(3, words);
+}
 
 /// A warning by default, an error under `--strict`, and nothing under `--allow`.
 #[track_caller]
@@ -11,10 +31,8 @@ fn doubted(kind: &str, flags: &str, input: impl AsRef<[u8]>, words: &[&str]) {
     warned.says(&[&format!("--allow {kind}")]);
     warned.says(words);
     run("--strict").fails(3, words);
-    assert_eq!(run(&format!("--strict --allow {kind} {NO_NOTES}")).gives(&warned.out).err, "");
+    assert_eq!(run(&format!("--strict --allow {kind}")).gives(&warned.out).err, "");
 }
-
-const NO_NOTES: &str = "--allow numbers-as-text --allow header-as-record --allow rejects";
 
 #[track_caller]
 fn undoubted(flags: &str, input: impl AsRef<[u8]>) {
@@ -36,14 +54,15 @@ fn remedied(flags: &str, input: &str, expected: &str) {
 
 #[test]
 fn two_readings_that_fit_equally() {
-    doubted("ambiguous-format", "-k 2 --no-header", "a,z;a\nb,a;z\n", &["-d ,", "-d ';'"]);
-    doubted(
+    stopped("ambiguous-format", "-k 2 --no-header", "a,z;a\nb,a;z\n", &["-d ,", "-d ';'"]);
+    stopped(
         "ambiguous-format",
         "-k 2",
         "Al Zed,Bern\nBo Ash,Rome,x\nCy Lee,Oslo\n",
         &["words", "-d ,"],
     );
-    doubted("other-quoting", "-k n", "n,c\n'b',1\na,2\n", &["--quote"]);
+    stopped("other-quoting", "-k 2 --no-header", "'b,x',1\n'a,y',2\n", &["--quote"]);
+    undoubted("-k n", "n,c\n'b',1\na,2\n");
     undoubted("-k 1 --no-header", "a,z;a\nb,a;z\n");
     undoubted("-k 2:num", "a;1,5\nb;2,25\nc;0,9\n");
     undoubted("-k 2 --no-header", "Lee, Zo;a\nAsh, Al;b\n");
@@ -53,8 +72,8 @@ fn two_readings_that_fit_equally() {
 
 #[test]
 fn commas_that_may_be_inside_numbers() {
-    doubted("ambiguous-format", "-k 1:num", "1,500\n2,100\n1,200\n", &["--format words"]);
-    doubted("ambiguous-format", "-k 1:num", "1,5 kg\n1,25 kg\n", &["--format words"]);
+    stopped("ambiguous-format", "-k 1:num", "1,500\n2,100\n1,200\n", &["--format words"]);
+    stopped("ambiguous-format", "-k 1:num", "1,5 kg\n1,25 kg\n", &["--format words"]);
     undoubted("-k 1:num", "1,5\n1,25\n");
     undoubted("-k 1:num -k 2:num", "1,500\n2,100\n1,200\n");
 }
@@ -62,7 +81,7 @@ fn commas_that_may_be_inside_numbers() {
 #[test]
 fn records_that_pass_for_comments() {
     let colours = "#fff,white\n#000,black\n";
-    doubted("rows-above-header", "-k 2 --no-header", colours, &["in:1:"]);
+    stopped("rows-above-header", "-k 2 --no-header", colours, &["in:1:"]);
     remedied("-k 2 --no-header", &format!("{colours}red,c\n"), "#000,black\nred,c\n#fff,white\n");
     undoubted("-k 2:num", "#name,n\nb,2\na,1\n");
     undoubted("-k 2:num", "# by,me\n# on,Monday\nb,2\na,1\n");
@@ -103,18 +122,7 @@ fn a_remedy_takes_in_the_whole_header() {
 }
 
 #[test]
-fn a_remedy_takes_in_the_whole_footer_and_no_record() {
-    for footer in [
-        "Total,9,3\nAverage,3,1\n",
-        "\"Total\",9,3\n,,\nSource: Al's scans (see p. 4),,\n",
-        "Total,9,3\n\nExported,,\n",
-        "+---+---+\n",
-    ] {
-        let [first, second, third] = ["Total Energy,5,1\n", "Zed,3,1\n", "b,1,1\n"];
-        let input = ["id,n,m\n", first, third, second, footer].concat();
-        remedied("-k id", &input, &["id,n,m\n", first, second, third, footer].concat());
-    }
-    remedied("-k 2", " 5 total.c\n 3 a.c\n 8 total\n", " 3 a.c\n 5 total.c\n 8 total\n");
+fn a_remedy_names_the_footer_in_any_encoding() {
     let latin = "printf 'k,v\\nb,1\\nA,2\\nB\\xe9ta: all,\\n' > t";
     bash(&format!("{latin}; eval \"tiersort sort --strict -k k t $(tiersort sort -k k t 2>&1 | grep -ao -e '--footer-start.*')\" | cut -c1"))
         .gives("k\nA\nb\nB\n");
@@ -122,68 +130,99 @@ fn a_remedy_takes_in_the_whole_footer_and_no_record() {
 
 #[test]
 fn rows_above_the_header() {
-    doubted(
+    stopped(
         "rows-above-header",
         "-k low",
         "id,sev\n1,low\n2,high\n",
         &["in:2:", "--header-lines 2"],
     );
-    doubted("rows-above-header", "-k high", "id sev\n1 high\nx low\n", &["in:2:"]);
+    stopped("rows-above-header", "-k high", "id sev\n1 high\nx low\n", &["in:2:"]);
     undoubted("-k sev", "Findings,,,\nExported,2024,,\n,,,\nid,sev,n,m\n1,low,2,3\n");
     undoubted("-k k", "Date:,2024-03-05\nBy:,Ann\n\nk,v\nb,1\na,2\n");
     undoubted("-k k", ",Q1,Q1,Q2\nk,a,b,c\nb,1,1,1\na,2,2,2\n");
+    undoubted("-k k", "Account,12345\nCurrency,EUR\n\nk,v\nb,1\na,2\n");
     undoubted("-k CMD", "Process list\nPID CMD\n1 init\n");
 }
 
 #[test]
 fn more_header_in_the_first_record() {
-    doubted("extra-header", "-k day", "day,rain\n,mm\nb,9\na,5\n", &["in:2:", "--header-lines 2"]);
-    doubted("extra-header", "-k day", "day rain\n--- ----\nb x\na y\n", &["a line of dashes"]);
-    doubted("extra-header", "-k 2", "PID CMD\n7 sh\n9 init\n", &["in:1:", "--header-lines 1"]);
-    doubted("extra-header", "-k 1", "who when\nb 2024-03-05\na 2024-03-06\n", &["a header"]);
+    stopped("extra-header", "-k day", "day,rain\n,mm\nb,9\na,5\n", &["in:2:", "--header-lines 2"]);
+    let top = "day rain\n--- ----\n";
+    warned(
+        "extra-header",
+        "-k day:desc",
+        &format!("{top}a y\nb x\n"),
+        &format!("{top}b x\na y\n"),
+        &["in:2:"],
+    );
+    stopped("extra-header", "", "day,rain\n,mm\nb,9\na,5\nc,1\n", &["in:2:"]);
+    stopped("extra-header", "-k 2", "PID CMD\n7 sh\n9 init\n", &["in:1:", "--header-lines 1"]);
+    stopped("extra-header", "-k 1", "who when\nb 2024-03-05\na 2024-03-06\n", &["a header"]);
     undoubted("-k day", "day,rain\nc,#DIV/0!\nb,9\na,5\n");
     undoubted("-k day", "day,rain\nc,5 or so\nb,9\na,5\n");
     undoubted("-k day", "day,rain\nc,n/a\nb,9\na,5\n");
     undoubted("-k day", "day,rain,wind\nc,trace,4\nb,9,1\na,5,2\n");
-    tiersort("sort -k rain:num", "day,rain\n,mm\nb,9\na,5\n")
-        .fails(3, &["not a number", "--header-lines 2"]);
+    tiersort("sort -k rain:num", "day,rain\n,mm\nb,9\na,5\n").fails(3, &["--header-lines 2"]);
 }
 
 #[test]
-fn a_header_that_comes_again() {
-    let rows = "hi,1\nlo,2\n".repeat(20);
-    for keys in ["-k k", "-k 'k=hi,*'", "-k 1 --header"] {
-        doubted(
-            "repeated-header",
-            keys,
-            format!("k,v\n{rows}k,x\n\u{feff}k,v\r\n{rows}"),
-            &["in:43:"],
-        );
+fn a_header_that_comes_again_is_dropped() {
+    let rows = "hi,1\nlo,2\n".repeat(200);
+    let sorted = format!("k,v\n{}{}", "hi,1\n".repeat(400), "lo,2\n".repeat(400));
+    for again in ["k,v\n", "\u{feff}k,v\r\n", "\"k\",\"v\"\n"] {
+        for keys in ["-k k", "-k 'k=hi,*'", "-k v:num", "-k 1 --header", ""] {
+            warned(
+                "repeated-header",
+                keys,
+                &format!("k,v\n{rows}{again}{rows}"),
+                &sorted,
+                &["in:402:"],
+            );
+        }
     }
-    doubted("repeated-header", "-k k", "k,v\nb,1\n\"K\",\"V\"\na,2\n", &["in:3:"]);
+    tiersort("sort -k k --allow repeated-header", "k,v\nz,1\nk,v\n").gives("k,v\nk,v\nz,1\n");
+    let top = "#Version: 1.0\n#Fields: a b\n";
+    warned(
+        "repeated-header",
+        "-k a",
+        &format!("{top}2 x\n{top}1 y\n"),
+        &format!("{top}1 y\n2 x\n"),
+        &["in:4:"],
+    );
+}
+
+#[test]
+fn a_second_table_stops() {
+    let kind = "repeated-header";
+    stopped(kind, "-k k", "k\nb\nk\na\n", &["in:3:"]);
+    stopped(kind, "-k k", "k,v\nb,1\nK,V\na,2\n", &["in:3:"]);
+    stopped(kind, "-k k", "k,v\nb,x\nc,y\n\nk,v,w\nd,z,1\na,z,2\ne,z,3\n", &["in:5:"]);
+    stopped(kind, "-k k", "k,v,w\nb,x,1\nc,y,2\nk,v\nd,z\na,z\n", &["in:4:"]);
     let second = "\nx,y\n5,1\n3,9\n";
     remedied("-k k", &format!("k,v\n2,1\n1,2\n{second}"), "k,v\n1,2\n2,1\nx,y\n5,1\n3,9\n");
     let zeek = "#fields\ta\tb\n2\tx\n#close\t1\n";
-    doubted("repeated-header", "-k a", zeek.repeat(2), &["in:4:", "footer"]);
-    doubted("repeated-header", "-k a", "#Fields: a b\n1 2\n#Fields: b a\n2 1\n", &["in:3:"]);
+    stopped(kind, "-k a", zeek.repeat(2), &["in:4:", "footer"]);
+    stopped(kind, "-k a", "#Fields: a b\n1 2\n#Fields: b a\n2 1\n", &["in:3:"]);
 }
 
 #[test]
 fn a_row_of_another_width() {
     let rows = "hi,1,x\n".repeat(30);
-    doubted(
+    stopped(
         "ragged-row",
         "-k k=hi,lo",
         format!("k,n,t\n{rows}lo,2\n{rows}"),
         &["in:32:", "2 cells"],
     );
-    doubted(
+    stopped(
         "ragged-row",
         "-k k=hi,lo",
         format!("k,n,t\n{rows}lo,2,3,\n"),
         &["in:32:", "more cells"],
     );
-    doubted("ragged-row", "-k 2:num", format!("{rows}lo,2,3,x\n"), &["in:31:"]);
+    stopped("ragged-row", "-k 2:num", format!("{rows}lo,2,3,x\n"), &["in:31:"]);
+    let ran = tiersort("sort -k k --rejects /dev/stderr", format!("k,n,t\nlo,2\n{rows}"));
+    ran.gives(&format!("k,n,t\n{rows}")).says(&["lo,2\n"]);
     undoubted("-k k=hi,lo", format!("k,n,t\n{}", "hi,1,x\nlo,2\nlo\n".repeat(9)));
     undoubted("-k k=hi,lo", format!("k,n,t\n{rows}\n,\n{rows}"));
 }
@@ -191,9 +230,8 @@ fn a_row_of_another_width() {
 #[test]
 fn the_one_ragged_row_of_a_short_table() {
     let top = "id,town,age\n1,Rome,30\n2,Oslo,41\n";
-    doubted("ragged-row", "-k town", format!("{top}3,52\n4,Bern,22\n"), &["in:4:", "2 cells"]);
-    doubted("ragged-row", "-k 2 --header", format!("{top}3,Bern,22\n4,St, Ives,5\n"), &["in:5:"]);
-    doubted("total-row", "-k id", format!("{top}3,Bern,22\nMade by us\n"), &["in:5:"]);
+    stopped("ragged-row", "-k town", format!("{top}3,52\n4,Bern,22\n"), &["in:4:", "2 cells"]);
+    stopped("ragged-row", "-k 2 --header", format!("{top}3,Bern,22\n4,St, Ives,5\n"), &["in:5:"]);
     undoubted("-k town", format!("{top}3,Bern\n"));
     undoubted("-k town", format!("{top}3,Bern\n4,Graz\n5,Lyon,7\n"));
     undoubted("-k town", format!("{top}3,Bern,22\n4,Graz,7,\n"));
@@ -202,75 +240,103 @@ fn the_one_ragged_row_of_a_short_table() {
 #[test]
 fn words_away_from_their_heading() {
     let top = "name      pop  area\nRome      280  1285\n";
-    doubted(
+    stopped(
         "shifted-words",
         "-k pop",
         format!("{top}New York  880   783\n"),
         &["in:3:", "--extract"],
     );
-    doubted("shifted-words", "-k pop:num", format!("{top}Bern             52\n"), &["in:3:"]);
-    doubted("shifted-words", "-k y:num", "x y\nr1 3 9\nr2 5 1\n", &["--header -k 3"]);
-    doubted("shifted-words", "-k x", "   x y\nr1 3 4\nr2 5 6\n", &["-k 2"]);
-    doubted("shifted-words", "-k job", "name job age\nBo cook 20\nAl Zed vet 30\n", &["in:3:"]);
+    stopped("shifted-words", "-k pop:num", format!("{top}Bern             52\n"), &["in:3:"]);
+    stopped("shifted-words", "-k y:num", "x y\nr1 3 9\nr2 5 1\n", &["--header -k 3"]);
+    stopped("shifted-words", "-k x", "   x y\nr1 3 4\nr2 5 6\n", &["-k 2"]);
+    stopped("shifted-words", "-k job", "name job age\nBo cook 20\nAl Zed vet 30\n", &["in:3:"]);
     undoubted("-k name", format!("{top}New York  880   783\n"));
     undoubted("-k pop:num", format!("{top}Bern       13\n"));
     undoubted("-k RSS:num", "PID  VSZ RSS CMD\n  1 123456789 900 sh -c x\n  2   12  40 sh y\n");
     undoubted("-k level", "timestamp level text\n1 INFO all is well\n2 WARN it is not\n");
 }
 
+/// The `footer` stays below the two `rows`, which change places.
+#[track_caller]
+fn stays_last(flags: &str, top: &str, [late, early]: [&str; 2], footer: &str) {
+    let [input, out] = [[late, early], [early, late]].map(|[a, b]| [top, a, b, footer].concat());
+    warned("total-row", flags, &input, &out, &["--footer-start"]);
+    remedied(flags, &input, &out);
+}
+
 #[test]
-fn a_total_or_a_note_at_the_end() {
-    doubted(
-        "total-row",
-        "-k n:num",
-        "id,n\na,5\nb,3\nTOTAL:,8\n,\n",
-        &["in:4:", "--footer-start '^TOTAL:,'"],
-    );
-    doubted("total-row", "-k 1:num", " 5 a\n 3 b\n 8 total\n", &["--footer-start ' total$'"]);
-    doubted("total-row", "-k id", "id,n,m\na,5,1\nSource: our scans,,\n", &["'^Source: our"]);
-    doubted("total-row", "-k id", "id|n\na|5\nb|3\n(2 rows)\n", &["in:4:"]);
-    doubted("total-row", "-k id", "id n\na 5\nSource: our scans\n", &["'^Source: our"]);
+fn a_total_or_a_note_stays_last() {
+    let rows = ["b,5,1\n", "a,3,1\n"];
+    for footer in [
+        "TOTAL:,8,2\n,\n",
+        "Total,9,3\nAverage,3,1\n",
+        "\"Total\",9,3\n,,\nSource: Al's scans (see p. 4),,\n",
+        "Source: our scans,,\n",
+        "All figures are in tons,,\nEnd,,\n",
+        "(2 rows)\n",
+        "+---+---+\n",
+        ",8,\n",
+        "All of them,8,",
+    ] {
+        for flags in ["-k id", "-k n:num:desc -r", ""] {
+            stays_last(flags, "id,n,m\n", rows, footer);
+        }
+    }
+    stays_last("-k 2", "", [" 5 total.c\n", " 3 a.c\n"], " 8 total\n");
+    stays_last("-k id", "id n\n", ["b 5\n", "a 3\n"], "Source: our scans\n");
+    stays_last("-k id:num", "id;n\n", ["7;-1.000,50 €\n", "2;20,25 €\n"], ";-980,25 €\n");
+    tiersort("count -k id", "id,n\na,5\nb,3\nTotal,8\n").gives("1\ta\n1\tb\n");
+    tiersort("sort -k id --allow total-row", "id,n\na,5\nTotal,5\n").gives("id,n\nTotal,5\na,5\n");
+}
+
+#[test]
+fn the_total_of_a_long_file_exceeds_its_sample() {
+    let table = |last: &str| {
+        let rows: String = (0..20_000).map(|n| format!("{},x,{}\n", 3 * n, n % 7)).collect();
+        format!("id,who,n\n{rows}{last}\n")
+    };
+    let last_line =
+        |last| tiersort("sort -k who", table(last)).out.lines().last().map(String::from);
+    assert_eq!(last_line(",,59997").unwrap(), ",,59997");
+    // An id is larger than the sample's sum too.
+    let ids: String = (0..20_000).map(|n| format!("{},x\n", n * n * n)).collect();
+    undoubted("-k who", format!("id,who\n{ids}8000000000000,\n"));
+    undoubted("-k who", table("60000,,9"));
+}
+
+#[test]
+fn a_total_stops_where_it_may_be_a_record_or_has_no_place() {
+    stopped("total-row", "-k n", "firm,n\nShell,380\nBP,210\nTotal,200\n", &["--footer-start"]);
+    let table = "id,n\na,5\nb,3\nTotal,8\n";
+    tiersort("sort --keyed -k id", table).fails(3, &["total-row"]);
+    tiersort("split -k id --into out", table).fails(3, &["total-row", "--footer-start '^Total,'"]);
+    bash(&format!("printf '{table}' | tiersort split --rows 2 --into out; cat out/*1.csv"))
+        .gives("id,n\nTotal,8\n");
+}
+
+#[test]
+fn last_rows_that_are_records() {
     undoubted("-k 2", "state up now\nMem: a b\nSwap: c d\n");
-    doubted("total-row", "-k id", "id,n,m\na,1,2\nAll figures are in tons,,\nEnd,,\n", &["in:3:"]);
-    // Until the rule under the header stays on top, a pattern for the last would match it too.
-    doubted(
-        "extra-header",
-        "-k k",
-        "| k | v |\n+---+---+\n| b | 1 |\n| a | 2 |\n+---+---+\n",
-        &["in:2:"],
-    );
     undoubted("-k id", "id,f\n1,avg\n2,sum\n");
     undoubted("-k id", "id,firm,land\n1,BP,UK\n2,Total,France\n");
-    undoubted("-k n:num", "grade,n\ngood,5\naverage,3\n");
+    undoubted("-k id", "id,note\n1,a\n2,b\n3,\n");
     undoubted("-k n:num", "id,n\na,5\nb,3\nc,1\n,7\n");
+    undoubted("-k n:num", "id,n,m\na,0,1\nb,5,7\n,5,2\n");
     undoubted("-k 2:num", "a\t5\nb\t3\nc   1\n");
     undoubted("-k n:num", "id,n\na,5\nTotal,8\nb,3\n");
     undoubted("-k n:num", "sex,n\nTotal,5\nf,2\nTotal,8\nm,3\nTotal,9\n");
     undoubted("-k n:num", "id,n\na,5\nTotal Energy,8\n");
     undoubted("-k id", "id,t\na,\"x\nTotal,8\"\n");
-    tiersort("sort -k id:num", "id,n\n1,5\nTotal,5\n").fails(3, &["--footer-start"]);
-}
-
-#[test]
-fn statistics_and_bare_names_are_no_sign_by_themselves() {
     undoubted("-k n:num", "grade,n\ngood,9\nfair,12\npoor,3\naverage,30\n");
     undoubted("-k n:num", format!("name,n\n{}Max,1\n", "Al,1\n".repeat(300)));
-    let books = "title,year,stars\nDune,1965,4\n";
-    undoubted("-k title", format!("{books}The Lord of the Rings,,\n"));
-    doubted("total-row", "-k title", format!("{books}Stars are out of five,,\n"), &["in:3:"]);
+    undoubted("-k title", "title,year,stars\nDune,1965,4\nThe Lord of the Rings,,\n");
 }
 
 #[test]
-fn a_total_that_is_set_aside_was_not_sorted() {
-    undoubted("-k id:num --rejects bad", "id,n\n2,5\n1,3\nTotal,8\n");
-    doubted("total-row", "-k n:num --rejects bad", "id,n\na,5\nTotal,5\nmax,x\n", &["in:3:"]);
-}
-
-#[test]
-fn check_moves_no_row_and_so_doubts_none() {
-    let table = "day,rain\n,mm\nA,1\nB,2\nTotal,3\n";
-    tiersort("sort --strict -k day", table).fails(3, &["extra-header"]);
-    assert_eq!(tiersort("check --strict -k day", table).gives("").err, "");
+fn check_leaves_out_what_sort_leaves_in_place() {
+    for table in ["day,rain\n---,---\na,1\nb,2\nTotal,3\n", "day,rain\n,mm\nA,1\nB,9\nTotal,3\n"] {
+        assert_eq!(tiersort("check --strict -k day", table).gives("").err, "");
+    }
 }
 
 /// The notes that a strict call gets.
@@ -298,19 +364,6 @@ fn numbers_that_text_puts_in_another_order() {
 }
 
 #[test]
-fn a_header_among_whole_lines() {
-    for table in ["who,town\nbo,Oslo\n", "who\ttown\nbo\tOslo\n", "who;town\r\nbo;Oslo\r\n"] {
-        assert!(notes("sort", table).contains("--allow header-as-record"), "{table}");
-        for call in ["sort --header", "sort --no-header", "sort --format lines", "count"] {
-            assert_eq!(notes(call, table), "", "{call}");
-        }
-    }
-    for text in ["b,2\na,1\n", "yes, well\nno\nmaybe\n", "f(a, b) x\ng(c, d) y\n", "a,b\n"] {
-        assert_eq!(notes("sort", text), "", "{text}");
-    }
-}
-
-#[test]
 fn preambles_that_differ_get_one_note() {
     let files = "for n in 1 2 3; do printf '# run %s\\nk\\n%s\\n' $n $n > $n; done";
     let ran = bash(&format!("{files}; tiersort sort --strict -k k 1 2 3"));
@@ -323,12 +376,12 @@ fn a_log_without_dates_that_passes_midnight() {
     let log = |hours: &[u32]| -> String {
         hours.iter().map(|hour| format!("{hour:02}:30:00 INFO all is well\n")).collect()
     };
-    doubted("midnight", "-k time:date", log(&[22, 23, 0, 1]), &["in:3:", "no date"]);
+    stopped("midnight", "-k time:date", log(&[22, 23, 0, 1]), &["in:3:", "no date"]);
     let long = log(&[9]).repeat(9000) + &log(&[23, 0]);
-    doubted("midnight", "-k level -k time:date", long, &["in:9002:"]);
+    stopped("midnight", "-k level -k time:date", long, &["in:9002:"]);
     let day: Vec<_> = (0..24).collect();
-    doubted("midnight", "-k time:date", log(&day) + &log(&[0, 1]), &["in:25:"]);
-    doubted("midnight", "-k time", log(&[9, 12, 15, 17, 9, 11]), &["in:5:"]);
+    stopped("midnight", "-k time:date", log(&day) + &log(&[0, 1]), &["in:25:"]);
+    stopped("midnight", "-k time", log(&[9, 12, 15, 17, 9, 11]), &["in:5:"]);
     undoubted("-k time:date", log(&[0, 1, 2, 1, 2, 3, 4]));
     let weekdays = "Mon 22:30 up\nMon 23:30 up\nTue 00:30 up\nTue 01:30 up\n";
     undoubted("--format log -k time:date --date-format '%a %R'", weekdays);
@@ -340,15 +393,8 @@ fn a_log_without_dates_that_passes_midnight() {
 }
 
 #[test]
-fn whole_lines_that_tear_a_cell() {
-    doubted("multiline-cells", "", "k;v\nb;\"x\ny\"\na;1\n", &["in:2:", "--format csv"]);
-    undoubted("--format lines", "k;v\nb;\"x\ny\"\na;1\n");
-    undoubted("", "\"Well\nthen\", he said\nand left\n");
-}
-
-#[test]
 fn line_ends_that_do_not_fit() {
-    doubted("line-ends", "", "b\0a\0", &["-z"]);
+    stopped("line-ends", "", "b\0a\0", &["-z"]);
     undoubted("-z", "b\0a\0");
     undoubted("", "b\0\na\n");
     bash("printf 'k,v\\rb,1\\r' > a; printf 'k,v\\na,2\\n' > b; tiersort sort --strict -k k a b")
@@ -358,11 +404,13 @@ fn line_ends_that_do_not_fit() {
 #[test]
 fn tiers_that_match_nothing() {
     let kind = "unmatched-tiers";
-    doubted(kind, "-k 'k=error,*'", "k,v\nok,1\n\x1b[31mERROR\x1b[0m:,2\n", &["in:3:"]);
-    doubted(kind, "-k 'k=503,*'", "k,v\n200.0,1\n503.0,2\n", &["\"503.0\""]);
-    doubted(kind, "-k 'k=critcal,*'", "k,v\nlow,1\ncritical,2\n", &["\"critcal\""]);
-    doubted(kind, "-k '2=ERROR,*'", "10:00 web INFO a\n10:01 db INFO b\n", &["column 3"]);
-    doubted(kind, "-k 'v=high,low,*'", "k,v\nlow,1\nhigh,2\n", &["\"k\""]);
+    stopped(kind, "-k 'k=error,*'", "k,v\nok,1\n\x1b[31mERROR\x1b[0m:,2\n", &["in:3:"]);
+    stopped(kind, "-k 'k=503,*'", "k,v\n200.0,1\n503.0,2\n", &["\"503.0\""]);
+    stopped(kind, "-k 'k=critcal,*'", "k,v\nlow,1\ncritical,2\n", &["\"critcal\""]);
+    stopped(kind, "-k v --only k=5xx", "k,v\n503,1\nNA,2\n", &["\"5xx\"", "numbers"]);
+    stopped(kind, "-k 'k=bad,*'", "k,v\nINFO,1\nWARN,2\n", &["\"bad\"", "levels"]);
+    undoubted("-k 'k=error,*'", "k,v\nINFO,1\nWARN,2\n");
+    undoubted("-k 'v=high,low,*'", "k,v\nlow,x\nhigh,y\n");
     undoubted("-k 'k=500,*'", "k,v\n200,1\n501,2\n-500,3\n");
     undoubted("-k 'k=host-a1,*'", "k,v\nhost-a2,1\n");
     undoubted("-k 'k=error,*'", "k,v\n[error],1\nerror,2\n");
@@ -390,11 +438,37 @@ fn a_flag_without_effect() {
 }
 
 #[test]
-fn a_kind_is_reported_once_and_also_to_a_closed_pipe() {
+fn a_kind_is_reported_once() {
     let files = "(echo k,v; echo k,v; seq -f %g,x 200000) > a";
-    let ran = bash(&format!("{files}; cp a b; tiersort sort -k k a b | head -n1"));
-    assert_eq!(ran.gives("k,v\n").err.matches("warning").count(), 1);
+    let ran = bash(&format!("{files}; cp a b; tiersort sort -k k a b | wc -l | tr -d ' '"));
+    assert_eq!(ran.gives("400001\n").err.matches("warning").count(), 1);
     ran.says(&["a:2:"]);
+}
+
+#[test]
+fn a_definition_that_only_a_later_file_has() {
+    let job = |second: &str, call: &str| {
+        bash(&format!(
+            r#"printf '##INFO=<ID=DP,Description="a">\n#CHROM\tPOS\nc\t5\n' > a
+            printf '{second}\n#CHROM\tPOS\nc\t4\n' > b; tiersort {call} --strict -k POS a b"#
+        ))
+    };
+    job("##INFO=<ID=AF>", "sort").fails(3, &["b:1:", "different-preambles"]);
+    job("##INFO=<ID=AF>", "count").gives("1\t4\n1\t5\n");
+    assert_eq!(job(r#"##INFO=<ID=DP,Description="b">"#, "sort").code, Some(0));
+}
+
+#[test]
+fn values_in_folders_stop_a_job_that_drops_repeats() {
+    let job = |call: &str| {
+        bash(&format!(
+            "for d in 1 2; do mkdir -p h/dt=$d; printf 'k,n\\nb,2\\n' > h/dt=$d/p; done; tiersort {call} --strict h"
+        ))
+    };
+    job("dedupe").fails(3, &["folder-values"]);
+    job("sort -u -k k").fails(3, &["folder-values"]);
+    job("dedupe --allow folder-values").gives("k,n\nb,2\n");
+    job("sort -k k").gives("k,n\nb,2\nb,2\n").says(&["note"]);
 }
 
 #[test]
@@ -516,7 +590,7 @@ fn a_json_document_is_no_log() {
     {
         tiersort("sort -k time:date", document).fails(3, &["jq -c"]);
         if *document != objects {
-            doubted("ambiguous-format", "-k time:date --format log", document, &[":1:", "jq -c"]);
+            stopped("ambiguous-format", "-k time:date --format log", document, &[":1:", "jq -c"]);
         }
     }
     undoubted("-k time:date", "[2024-03-05 09:00:00] {\"a\":1}\n[2024-03-04 09:00:00] {\"a\":2}\n");

@@ -24,6 +24,7 @@ mod groups;
 #[cfg(target_os = "linux")]
 mod help;
 #[cfg(target_os = "linux")]
+mod keyless;
 mod keys;
 mod logs;
 #[cfg(target_os = "linux")]

@@ -1,8 +1,8 @@
 //! Tables written from a known truth, and read with no flag but the keys: the output is exact or
-//! the run is not silent, and the flags of `inspect` give the same bytes without a doubt.
+//! the run stops, and the flags of `inspect` give the same bytes.
 
 use fastrand::Rng;
-use tiersort::{Decimal, Doubt, Input, Level, MessageKind, Options, Order, Output, Result};
+use tiersort::{Decimal, Doubt, Input, Options, Order, Output, Result};
 
 use super::pick;
 
@@ -171,26 +171,19 @@ fn options() -> Options {
     Options::new().memory(16 << 20).threads(1)
 }
 
-fn sort(order: &Order, input: &[u8], options: &Options) -> Result<(Vec<u8>, Vec<Doubt>)> {
+fn sort(order: &Order, input: &[u8], options: &Options) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    let report =
-        tiersort::sort(order, [Input::reader("in", input)], Output::writer(&mut out), options)?;
-    let warnings = report.messages.iter().filter(|message| message.level == Level::Warning);
-    let doubts = warnings.filter_map(|warning| match warning.kind {
-        MessageKind::Doubt(doubt) => Some(doubt),
-        MessageKind::Error(_) => None,
-    });
-    Ok((out, doubts.collect()))
+    tiersort::sort(order, [Input::reader("in", input)], Output::writer(&mut out), options)?;
+    Ok(out)
 }
 
-/// `order` and the options under the flags that `inspect` prints.
-fn pinned(mut order: Order, input: &[u8]) -> (Order, Options) {
+/// `order` under the flags that `inspect` prints.
+fn pinned(mut order: Order, input: &[u8]) -> Order {
     let mut text = Vec::new();
     tiersort::inspect(&order, [Input::reader("in", input)], Output::writer(&mut text), &options())
         .unwrap();
     let text = String::from_utf8(text).unwrap();
     let mut words = text.split_once("flags:").unwrap().1.split_whitespace();
-    let mut options = options().strict(true);
     while let Some(flag) = words.next() {
         if flag == "--no-header" {
             order = order.header(false);
@@ -204,15 +197,14 @@ fn pinned(mut order: Order, input: &[u8]) -> (Order, Options) {
             }
             "--header-lines" => order = order.header_lines(value.parse().unwrap()),
             "--decimal" => order = order.decimal(value.parse::<Decimal>().unwrap()),
-            "--allow" => options = options.allow(value.parse().unwrap()),
             _ => panic!("{text}"),
         }
     }
-    (order, options)
+    order
 }
 
 #[test]
-fn a_table_is_read_exactly_or_not_silently() {
+fn a_table_is_read_exactly_or_refused() {
     let mut exact = 0;
     let seeds = std::env::var("TIERSORT_SEEDS").map_or(400, |count| count.parse().unwrap());
     for seed in 0..seeds {
@@ -224,14 +216,15 @@ fn a_table_is_read_exactly_or_not_silently() {
             "seed {seed}, {order:?}\n{}",
             String::from_utf8_lossy(&input).replace('\r', "\r\n")
         );
-        let Ok((out, doubts)) = sort(&order, &input, &options()) else { continue };
-        assert!(out == table.bytes() || !doubts.is_empty(), "silently wrong: {context}");
-        exact += u64::from(out == table.bytes());
+        let Ok(out) = sort(&order, &input, &options()) else { continue };
+        assert!(out == table.bytes(), "wrong: {context}\n{}", String::from_utf8_lossy(&out));
+        exact += 1;
 
-        let (order, options) = pinned(order, &input);
-        let again =
-            sort(&order, &input, &options).unwrap_or_else(|error| panic!("{error}: {context}"));
-        assert!(again.0 == out, "other bytes when pinned: {context}");
+        let again = sort(&pinned(order, &input), &input, &options());
+        assert!(
+            again.unwrap_or_else(|error| panic!("{error}: {context}")) == out,
+            "other bytes when pinned: {context}"
+        );
     }
     // Refusing everything would be no answer.
     assert!(2 * exact > seeds, "only {exact} of {seeds} were exact");
@@ -248,7 +241,7 @@ fn a_plain_table_raises_no_doubt() {
             format!("seed {seed}\n{}", String::from_utf8_lossy(&input).replace('\r', "\r\n"));
         let sorted = sort(&order, &input, &options().strict(true));
         assert!(
-            sorted.unwrap_or_else(|error| panic!("{error}: {context}")).0 == table.bytes(),
+            sorted.unwrap_or_else(|error| panic!("{error}: {context}")) == table.bytes(),
             "{context}"
         );
     }

@@ -9,6 +9,9 @@ use crate::table::sample::{
 };
 use crate::table::source::KeySource;
 
+/// More lines than this above a row that shows nothing are no titles.
+const FEW_TITLES: usize = 4;
+
 /// `records` takes every row from `first` on for a record. The header may be that row, or else the
 /// first below some titles.
 pub fn by_first_line(sample: &Sample, records: Layout, first: Row) -> Layout {
@@ -49,8 +52,9 @@ pub fn by_first_line(sample: &Sample, records: Layout, first: Row) -> Layout {
         (FirstLine::Unknown, _) if is_inspected => Some(below(top)),
         (FirstLine::Unknown, _) if settings.purpose.takes_first_line_as_it_comes() => None,
         (FirstLine::Unknown, _) => {
+            let titles = records.records(sample).take_while(|row| row.span != top.span).count();
             let has_titles =
-                top.span != first.span && records.profile.width_below_titles() == width;
+                (1..=FEW_TITLES).contains(&titles) && records.profile.width_below_titles() == width;
             let top = if has_titles { top } else { &first };
             let layout = Layout::new(
                 sample,

@@ -12,7 +12,7 @@ use super::rank::{Shape, choose};
 use crate::error::Error;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Syntax, words};
-use crate::table::sample::{MAX_RECORDS, Purpose, Row, Sample, is_most};
+use crate::table::sample::{MAX_RECORDS, Purpose, Row, Sample, Width, is_most, is_nearly_all};
 
 /// A log's time of day stands within this many words, and is no pair's value.
 const TIME_WORDS: usize = 3;
@@ -70,10 +70,19 @@ fn is_plainly_table(sample: &Sample, layout: &Layout) -> bool {
     };
     let rows = || sample.records(&layout.syntax, layout.start()).take(MAX_RECORDS);
     let parted: Vec<_> = rows().map(|row| parts_cells(&row)).collect();
-    // Under a header, rows may leave off their empty cells, and notes may follow them.
-    let is_ragged_table =
-        || layout.is_mostly_regular() || (layout.divides_rows() && layout.width() > Some(1));
-    (layout.is_regular() || (layout.header.is_some() && is_ragged_table()))
+    let widths = &layout.profile.widths;
+    let is_usual = |width: &Width| Some(width.cells) == layout.width();
+    let is_regular = if layout.header.is_some() {
+        // Notes may follow the rows, and under a plain header rows may leave off their empty cells.
+        let rows = widths.iter().rposition(is_usual).map_or(0, |last| last + 1);
+        let is_on_top = layout.start() == sample.after_comments() && layout.width() > Some(1);
+        (layout.is_mostly_regular()
+            && is_nearly_all(layout.profile.count(|row| is_usual(&row)), rows))
+            || (is_on_top && (layout.divides_rows() || !layout.has_records()))
+    } else {
+        layout.is_regular() && widths.first().is_some_and(is_usual)
+    };
+    is_regular
         && (has_top || parted.len() > 1)
         && (parted.first() == Some(&true)
             || is_most(parted.iter().filter(|&&is| is).count(), parted.len()))

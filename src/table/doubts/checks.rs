@@ -71,7 +71,7 @@ impl Checks {
         look_for(RowsAboveHeader, &mut || header::rows_above(sample, layout));
         look_for(RowsAboveHeader, &mut || header::commented_rows(sample, layout));
         look_for(ExtraHeader, &mut || header::extra_header(sample, layout));
-        look_for(RepeatedHeader, &mut || header::later_header(sample, layout));
+        look_for(RepeatedHeader, &mut || header::second_table(sample, layout));
         look_for(ShiftedWords, &mut || words::row_names(sample, layout));
         look_for(PartialDate, &mut || times::partial_date(sample, layout, encoders));
         look_for(AmbiguousFormat, &mut || times::unclear_log(sample, layout));

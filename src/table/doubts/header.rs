@@ -213,20 +213,30 @@ fn titles_above_table(sample: &Sample, layout: &Layout, syntax: &Syntax) -> Opti
     (is_table && stands_out && !is_punctuation(sample, &table)).then_some(first.span.start)
 }
 
-/// An early record is the header in another case, or that of a second table. The scan drops exact
-/// copies anywhere.
-pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
+/// The file has a second table: above the header, or among the first records. The scan drops exact
+/// copies of the header anywhere.
+pub fn second_table(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let header = layout.header.as_ref().filter(|header| header.names.len() > 1)?;
+    let other_header = |start| {
+        let cause = "this line looks like another header, with other names or spellings";
+        Finding::new(start, cause, "if files were joined, pass them separately")
+    };
+    let mut above = sample.records(&layout.syntax, sample.after_comments());
+    let is_above = |row: &Row| row.span.start < header.span.start;
+    if !sample.has_given_preamble()
+        && let Some(row) = above.find(|row| !is_above(row) || shares_names(header, row))
+        && above.next().is_some_and(|next| is_above(&next) && next.width() == row.width())
+    {
+        return Some(other_header(header.span.start));
+    }
     let rows = layout.first_rows(sample);
     for (at, row) in rows.iter().enumerate() {
-        if repeats(sample, layout, header, row) {
+        if !row.has_numbers() && repeats(sample, layout, header, row) {
             if Row::read(sample, &layout.syntax, row.span.start).names().are_exactly(&header.names)
             {
                 continue;
             }
-            let cause = "this row may be the header again, spelt in another way";
-            let remedy = "if files were joined, pass them separately";
-            return Some(Finding::new(row.span.start, cause, remedy));
+            return Some(other_header(row.span.start));
         }
         let is_below_a_table =
             |above: &RowKinds| above.span.end < row.span.start && above.has_numbers();
@@ -244,6 +254,12 @@ pub fn later_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
 }
 
 fn repeats(sample: &Sample, layout: &Layout, header: &Header, row: &RowKinds) -> bool {
-    let row = Row::read(sample, &layout.syntax, row.span.start);
-    are_alike(&row.value(0), header.names.get(0)) && row.names().are_like(&header.names)
+    shares_names(header, &Row::read(sample, &layout.syntax, row.span.start))
+}
+
+/// Whether `row` starts with the header's first two names.
+fn shares_names(header: &Header, row: &Row) -> bool {
+    let is_name =
+        |column| row.is_filled(column) && are_alike(&row.value(column), header.names.get(column));
+    is_name(0) && is_name(1)
 }

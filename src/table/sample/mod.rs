@@ -9,7 +9,7 @@ mod settings;
 pub use known_files::Columns;
 pub use names::{Names, missing_column};
 pub use profile::{
-    Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Profile, RowKinds, is_most, is_nearly_all,
+    Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Profile, RowKinds, Width, is_most, is_nearly_all,
 };
 pub use row::{MAX_CELLS, Row};
 pub use settings::{Purpose, line_ends};
