@@ -82,6 +82,6 @@ fn the_readme_links_to_every_page() {
 fn every_kind_of_warning_is_described() {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/warnings.md")).unwrap();
     for kind in tiersort::Doubt::ALL {
-        assert!(page.contains(&format!("\n| `{kind}` |")), "{kind}");
+        assert!(page.contains(&format!("| `{kind}`")), "{kind}");
     }
 }

@@ -247,7 +247,7 @@ impl LastRows {
         };
         let remedy = match self.footer_use {
             FooterUse::Kept => {
-                format!("to keep it last without a word, add --footer-start '{pattern}'")
+                format!("if it is a total, add --footer-start '{pattern}'")
             }
             FooterUse::Dropped => format!("to leave it out, add --footer-start '{pattern}'"),
             FooterUse::Refused => "cut it off first".into(),
