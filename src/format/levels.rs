@@ -33,6 +33,14 @@ pub const OTHER_FIELDS: [&str; 6] = ["@l", "s", "levelname", "level_name", "logl
 /// A longer word is no level.
 const MAX_LEN: usize = 32;
 
+/// How many levels are more severe than the one that `name` means.
+pub fn severity(name: &[u8]) -> Option<usize> {
+    let name = without_steps(name);
+    let has =
+        |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
+    NAMES.iter().position(|(usual, labels)| has(usual) || has(labels))
+}
+
 /// Where a name counts as a level: only in a field, also as a label, or as any word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {

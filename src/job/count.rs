@@ -4,6 +4,7 @@ use super::{Job, refuse};
 use crate::doubt::Doubt;
 use crate::engine::{self, CountFormat, Footers, Lines, Selection};
 use crate::error::Result;
+use crate::key::Key;
 use crate::output::Output;
 use crate::report::Report;
 use crate::table::{Emit, Order, Payload};
@@ -22,9 +23,9 @@ impl Job<'_, '_> {
             "drop it",
         )?;
         self.footers = Some(Footers::Ignored);
-        if order.top.is_some() {
-            // The keys' order only breaks ties.
-            self.doubts.allow(Doubt::DatesAsText);
+        if order.keys.iter().all(Key::is_text) && order.since.is_none() && order.until.is_none() {
+            // A log's lines are well counted by their first word, the day.
+            self.doubts.allow(Doubt::PartialDate);
         }
         let all_keys = Order { top: None, ..order.clone() };
         let table = self.table(&all_keys, Emit { payload: Payload::Values, ..Emit::default() })?;

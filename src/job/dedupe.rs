@@ -1,7 +1,6 @@
 //! Dropping repeats in input order.
 
 use super::{Job, ordering_flags, refuse};
-use crate::doubt::Doubt;
 use crate::engine::{self, Keep};
 use crate::error::Result;
 use crate::output::Output;
@@ -15,12 +14,10 @@ impl Job<'_, '_> {
         if self.inputs.len() == 1 {
             self.keep_input_order();
         }
-        // Equal dates are equal as text too.
-        self.doubts.allow(Doubt::DatesAsText);
         let keeps_first_line = self.inputs.len() == 1 && keep == Keep::First && !order.chooses();
         let purpose = if keeps_first_line { Purpose::KeepFirst } else { Purpose::Arrange };
         let emit = Emit { purpose, drops_repeats: keep != Keep::Duplicates, ..Emit::default() };
-        let table = self.any_table(order, emit)?;
+        let table = self.any_table(&order.grouping_by(order.keys.len()), emit)?;
         self.write(table, output, &|engine, feed, records| {
             engine::dedupe(engine, feed, records, keep)
         })

@@ -32,7 +32,7 @@ impl Job<'_, '_> {
             limits_values: self.options.limit.is_none_or(|limit| limit > MAX_FILES as u64),
             ..Emit::records(order)
         };
-        let table = self.table(order, emit)?;
+        let table = self.table(&order.grouping_by(1), emit)?;
         let folder = self.folder(path, table.tier_labels().map_or(Files::Values, Files::Listed))?;
         self.deliver(table, folder, &engine::arrange)
     }

@@ -9,6 +9,7 @@ use super::options::ValueOptions;
 use super::size::Size;
 use super::{ip, number};
 use crate::error::Result;
+use crate::format::log;
 use crate::input::has_stray_bytes;
 use crate::time::TimeSettings;
 
@@ -54,6 +55,8 @@ pub enum ColumnType {
     AmbiguousDate,
     Duration,
     Size,
+    /// The levels of a log, from fatal to trace. No column has it by its values alone.
+    Level,
 }
 
 impl ColumnType {
@@ -90,11 +93,12 @@ impl ColumnType {
         match self {
             Self::Text => true,
             Self::Address => ip::is_address(value),
-            Self::Number => number::is_any_number(value) || is_number_but_for_a_byte(value),
+            Self::Number => number::is_any_amount(value) || is_number_but_for_a_byte(value),
             Self::Date(times) => is_date(value, times),
             Self::AmbiguousDate => has_pattern(value, AMBIGUOUS_PATTERN),
             Self::Duration => Duration::fits(value),
             Self::Size => Size::fits(value),
+            Self::Level => log::severity(value).is_some(),
         }
     }
 }

@@ -13,6 +13,7 @@ use super::duration::Duration;
 use super::inferred::Spelling;
 use super::ip::IpKey;
 use super::key_type::{Encoded, KeyError, KeyType, invert};
+use super::level::LevelKey;
 use super::missing::Missing;
 use super::number::{self, NumberKey, ShortNumber};
 use super::options::ValueOptions;
@@ -62,6 +63,7 @@ pub(super) enum AnyType {
     Date(DateKey),
     Ip(IpKey),
     Version(VersionKey),
+    Level(LevelKey),
 }
 
 impl Encoder {
@@ -123,6 +125,7 @@ impl Encoder {
             AnyType::Date(key_type) => self.encode_as(key_type, value, key),
             AnyType::Ip(key_type) => self.encode_as(key_type, value, key),
             AnyType::Version(key_type) => self.encode_as(key_type, value, key),
+            AnyType::Level(key_type) => self.encode_as(key_type, value, key),
         }
     }
 
@@ -161,6 +164,7 @@ impl Encoder {
             AnyType::Date(key_type) => key_type,
             AnyType::Ip(key_type) => key_type,
             AnyType::Version(key_type) => key_type,
+            AnyType::Level(key_type) => key_type,
         }
     }
 
@@ -310,7 +314,7 @@ impl Encoder {
             | AnyType::Size(AmountKey { mark, .. })
             | AnyType::Duration(AmountKey { mark, .. }) => Some(mark),
             AnyType::Tiers(_) | AnyType::Class(_) | AnyType::Text(_) | AnyType::Alpha(_) => None,
-            AnyType::Date(_) | AnyType::Ip(_) | AnyType::Version(_) => None,
+            AnyType::Date(_) | AnyType::Ip(_) | AnyType::Version(_) | AnyType::Level(_) => None,
         }
     }
 

@@ -15,6 +15,7 @@ use super::duration::Duration;
 use super::encoder::{AnyType, Encoder, Typing};
 use super::ip::{self, IpKey};
 use super::key_type::{Encoded, invert};
+use super::level::LevelKey;
 use super::missing::Missing;
 use super::number::{self, NumberKey, ShortNumber};
 use super::options::ValueOptions;
@@ -96,6 +97,7 @@ impl Encoder {
             ColumnType::AmbiguousDate => AnyType::Date(DateKey::new(options, None)?),
             ColumnType::Duration => AnyType::Duration(AmountKey::new(mark)),
             ColumnType::Size => AnyType::Size(AmountKey::new(mark)),
+            ColumnType::Level => AnyType::Level(LevelKey),
         };
         Ok(Self { key_type, descending: self.descending, missing, typing: Typing::Found(spelling) })
     }
@@ -108,6 +110,7 @@ impl Encoder {
             AnyType::Date(_) => "dates",
             AnyType::Duration(_) => "durations",
             AnyType::Size(_) => "sizes",
+            AnyType::Level(_) => "levels",
             _ => "text",
         };
         matches!(self.typing, Typing::Found(_) | Typing::FoundText).then_some(name)
@@ -170,7 +173,7 @@ impl Encoder {
     pub fn needs_flag(&self, value: &[u8]) -> bool {
         match &self.key_type {
             AnyType::Number(_) => {
-                (number::is_any_number(value) && !ip::is_address(value))
+                (number::is_any_amount(value) && !ip::is_address(value))
                     || is_number_but_for_a_byte(value)
             }
             AnyType::Size(_) => Size::fits(value),

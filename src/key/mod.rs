@@ -26,6 +26,7 @@ mod grammar;
 mod inferred;
 mod ip;
 mod key_type;
+mod level;
 mod missing;
 pub mod number;
 mod options;

@@ -45,7 +45,9 @@ impl Encoder {
             AnyType::Text(TextKey(style)) => Form::Text(*style),
             AnyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type, spelling),
             AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
-            AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) => Form::Other,
+            AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) | AnyType::Level(_) => {
+                Form::Other
+            }
             AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
         };
         ShortEncoder { encoder: self, form, descending: self.descending, is_undecoded: false }

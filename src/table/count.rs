@@ -61,7 +61,7 @@ impl KeyColumns for CountedKeys {
 pub fn keys_tell_values(encoders: &[Encoder]) -> bool {
     encoders
         .iter()
-        .all(|encoder| encoder.tiers().is_some() || encoder.is_byte_order() || encoder.is_bucket())
+        .all(|encoder| encoder.tiers().is_some() || encoder.holds_text() || encoder.is_bucket())
 }
 
 /// Appends the value that `key` starts with, and gives how much of `key` that was.
@@ -73,9 +73,10 @@ fn write_value_of_key(encoder: &Encoder, key: &[u8], out: &mut Buffer) -> usize 
             out.extend(tier_value(encoder, tiering.rank(key)));
             tiering.key_len()
         }
-        None => encoder
-            .write_bucket(key, out)
-            .unwrap_or_else(|| text::unescape(key, |piece| out.extend(piece))),
+        None => encoder.write_bucket(key, out).unwrap_or_else(|| {
+            let start = encoder.text_start(key);
+            start + text::unescape(&key[start..], |piece| out.extend(piece))
+        }),
     }
 }
 

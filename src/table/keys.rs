@@ -20,6 +20,7 @@ pub const MAX_FAST_KEYS: usize = 8;
 /// The lists have one entry for each key. After the keys that records are ordered by come those
 /// that choose records: one for each `--only`, and last the window's. Their columns are found and
 /// read like any other.
+#[derive(Clone)]
 pub struct Keys {
     /// If records are chosen, it has all those keys.
     pub order: Order,
@@ -34,7 +35,7 @@ pub struct Keys {
     pub columns: Vec<Column>,
     /// `None` for a key whose value is in a cell: which one is for detection to find.
     pub fixed_sources: Vec<Option<KeySource>>,
-    pub rank_indexes: Vec<Option<RankIndex>>,
+    pub rank_indexes: Vec<Option<Arc<RankIndex>>>,
     /// The `--extract` patterns that some key uses.
     pub extracts: Vec<Pattern>,
     pub unused_extract: Option<Pattern>,
@@ -48,7 +49,7 @@ impl Keys {
         let budget = &opener.budget;
         let mut keys = order.keys.clone();
         if keys.is_empty() {
-            keys.push(Key::numbered(1)?);
+            keys.push(Key::numbered(1)?.text());
         }
         if order.reverse {
             keys = keys.iter().map(Key::reversed).collect();
@@ -65,7 +66,11 @@ impl Keys {
         for key in &keys {
             let encoder = Encoder::new(key, &order.values, opener)?;
             let is_fast = keys.len() <= MAX_FAST_KEYS;
-            rank_indexes.push(if is_fast { RankIndex::new(&encoder, budget) } else { None });
+            rank_indexes.push(if is_fast {
+                RankIndex::new(&encoder, budget).map(Arc::new)
+            } else {
+                None
+            });
             encoders.push(encoder);
         }
         let pattern = |text: &Option<String>, flag| {
@@ -103,6 +108,15 @@ impl Keys {
             this.order.keys.extend(keys.split_off(order.keys.len()));
         }
         Ok(this)
+    }
+
+    /// The same keys, but the window goes by the column of `key`.
+    pub fn with_window_on(&self, key: usize) -> Self {
+        let (mut keys, window) = (self.clone(), self.len() - 1);
+        keys.columns[window] = self.columns[key].clone();
+        keys.fixed_sources[window] = self.fixed_sources[key];
+        keys.order.keys[window] = self.order.keys[key].clone();
+        keys
     }
 
     /// Those of one column, and all that have no column.
@@ -221,6 +235,17 @@ impl Keys {
     pub fn named_columns(&self) -> impl Iterator<Item = &Column> {
         let is_named = |key: &usize| self.numbered_source(*key).is_none();
         (0..self.len()).filter(is_named).map(|key| &self.columns[key])
+    }
+}
+
+impl Order {
+    /// The same order, whose first `count` keys only make groups.
+    pub(crate) fn grouping_by(&self, count: usize) -> Self {
+        let mut order = self.clone();
+        for key in order.keys.iter_mut().take(count) {
+            *key = key.for_grouping();
+        }
+        order
     }
 }
 

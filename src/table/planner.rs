@@ -11,7 +11,7 @@ use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::{KeptPreamble, without_sam_order};
 use super::sample::{Purpose, Sample};
 use super::seen_columns::SeenColumns;
-use super::settle::settled_encoders;
+use super::settle::{settled_encoders, settled_window};
 use super::source::KeySource;
 use super::widths::Widths;
 use crate::doubt::Doubt;
@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
 use crate::format::{Lines, Syntax, Words};
 use crate::input::Source;
-use crate::key::Encoder;
+use crate::key::{Encoder, Spelling};
 use crate::memory::Budget;
 use crate::message::Level;
 use crate::record::{Doubts, Preamble};
@@ -77,6 +77,11 @@ impl Planner {
         source: &mut Source,
         look: impl FnOnce(&Sample, &Layout, &[Encoder]) -> T,
     ) -> Result<(FilePlan, T)> {
+        if self.first.is_none()
+            && let Some(keys) = settled_window(&self.keys, source, &self.budget)?
+        {
+            self.keys = Arc::new(keys);
+        }
         let keys = self.keys.clone();
         let mut sample = Sample::take(source, &keys, &self.budget)?;
         sample.settings.purpose = self.emit.purpose;
@@ -91,7 +96,9 @@ impl Planner {
             self.keep_preamble(sample, &detection.layout, prefix.as_deref().unwrap_or_default())?;
         }
         if self.encoders.is_none() && detection.layout.has_records() {
-            self.encoders = Some(settled_encoders(sample, &detection.layout));
+            let shows_values = self.emit.payload == Payload::Values;
+            let spelling = if shows_values { Spelling::Whole } else { Spelling::Compact };
+            self.encoders = Some(settled_encoders(sample, &detection.layout, spelling)?);
         }
         let encoders = self.encoders_for(sample, &detection.layout);
         self.checks.in_sample(sample, &detection, &encoders)?;

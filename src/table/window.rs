@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::order::Order;
 use crate::error::{Error, Result, quoted};
-use crate::key::{Encoder, ValueOptions};
+use crate::key::{DATE_KEY_LEN, Encoder, ValueOptions};
 use crate::time::{Instant, TimeSettings, TimeShape};
 
 const EXAMPLE: &str = "write it as a cell would be, such as 2024-03-05 or '2024-03-05 14:02'";
@@ -14,6 +14,7 @@ const EXAMPLE: &str = "write it as a cell would be, such as 2024-03-05 or '2024-
 /// No offset moves a time by this much.
 const MAX_OFFSET: SignedDuration = SignedDuration::from_hours(26);
 
+#[derive(Clone)]
 pub struct TimeWindow {
     times: Range<Instant>,
     /// Of either end: what they say of years and dates is the same.
@@ -86,14 +87,17 @@ impl TimeWindow {
         let last = self.times.end + margin - SignedDuration::from_nanos(1);
         let [start, end] =
             [self.times.start - margin, last].map(|time| encoder.time_key(time, self.shape));
-        if encoder.is_descending() { end..=start } else { start..=end }
+        let (least, mut most) = if encoder.is_descending() { (end, start) } else { (start, end) };
+        // A key with no type goes on with its spelling.
+        most.push(u8::MAX);
+        least..=most
     }
 
-    /// The same as numbers, which sort as the keys do: those are of one length, at most 16 bytes.
+    /// The same as numbers, which sort as the keys do: those are of one length.
     pub fn keys_as_numbers(&self, encoder: &Encoder) -> RangeInclusive<u128> {
         let number = |key: &[u8]| key.iter().fold(0, |sum, &byte| sum << 8 | u128::from(byte));
         let keys = self.keys(encoder);
-        number(keys.start())..=number(keys.end())
+        number(keys.start())..=number(&keys.end()[..DATE_KEY_LEN])
     }
 
     /// Fails unless a time with this `shape` can be compared with the window's ends.

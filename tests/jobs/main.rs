@@ -3,6 +3,7 @@
 //! As unit tests, they would have the whole library compiled a second time.
 
 mod choosing;
+mod column_types;
 mod detection;
 mod dialects;
 mod encodings;

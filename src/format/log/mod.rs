@@ -19,7 +19,7 @@ mod time_field;
 mod time_source;
 mod tokens;
 
-pub use super::levels::{Levels, is_level_name};
+pub use super::levels::{Levels, is_level_name, severity};
 pub use file::{Log, has_fields, is_level, is_time, no_times};
 use reader::Reader;
 

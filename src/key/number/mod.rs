@@ -59,7 +59,7 @@ impl KeyType for NumberKey {
 
     /// The mark is settled later, from these values.
     fn recognises(&self, value: &[u8]) -> bool {
-        Decimal::either(|mark| is_amount(value, mark))
+        is_any_amount(value)
     }
 
     fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
@@ -99,6 +99,11 @@ pub(super) fn mark_of(value: Value, usual: Decimal) -> Decimal {
 #[inline(never)]
 fn as_amount(value: &[u8], mut read: impl FnMut(&[u8]) -> bool) -> bool {
     read(value) || currency::bare_amount(value).is_some_and(|bare| read(&bare))
+}
+
+/// Under either decimal mark.
+pub(super) fn is_any_amount(value: &[u8]) -> bool {
+    Decimal::either(|mark| is_amount(value, mark))
 }
 
 /// Whether `:num` takes `value`. It takes more than [`is_number`], which has to tell numbers from text.

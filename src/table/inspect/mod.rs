@@ -41,7 +41,7 @@ impl Table {
         let describe = |sample: &Sample, layout: &Layout, encoders: &[_]| {
             let mut lines = text::describe(sample, layout);
             if shows_keys {
-                lines.extend(text::key_values(sample, layout));
+                lines.extend(text::key_values(sample, layout, encoders));
             }
             let bom = if sample.has_bom { BYTE_ORDER_MARK } else { b"" };
             let flags = flags::pin(sample, layout, encoders);

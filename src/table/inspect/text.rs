@@ -4,6 +4,7 @@ use crate::cpu::Cpu;
 use crate::error::{printable, quoted};
 use crate::format::{Column, Next, Value, Wanted};
 use crate::input::LineEnds;
+use crate::key::{Encoder, Key};
 use crate::table::detect::Layout;
 use crate::table::sample::Sample;
 use crate::table::source::KeySource;
@@ -139,12 +140,13 @@ fn shown(value: Value) -> String {
     format!("\"{}\"", printable(value.text.bytes(), 36))
 }
 
-/// Each key's value in the first records.
-pub fn key_values(sample: &Sample, layout: &Layout) -> Lines {
-    let keys = sample.keys.order.keys.iter().zip(&layout.sources);
-    let line = |(key, &source): (&crate::key::Key, _)| {
+/// Each key's values in the first records, after the type that it has taken from them.
+pub fn key_values(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Lines {
+    let keys = sample.keys.order.keys.iter().zip(encoders).zip(&layout.sources);
+    let line = |((key, encoder), &source): ((&Key, &Encoder), _)| {
+        let found = encoder.found_type().map_or(String::new(), |found| format!("{found}: "));
         let key = printable(key.to_string().as_bytes(), 60);
-        ("keys", format!("{key}  {}", first_values(sample, layout, source)))
+        ("keys", format!("{key}  {found}{}", first_values(sample, layout, source)))
     };
     keys.map(line).collect()
 }

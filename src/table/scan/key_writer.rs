@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::fast_key::FastKey;
 use crate::format::text::trim;
 use crate::format::{Cells, Value};
-use crate::key::{KeyError, SHORT_KEY_ROOM, Tiers};
+use crate::key::{DATE_KEY_LEN, KeyError, SHORT_KEY_ROOM, Tiers, is_of_its_type};
 use crate::memory::Buffer;
 use crate::record::{RankEncoder, Sign};
 use crate::table::keys::MAX_FAST_KEYS;
@@ -180,13 +180,13 @@ impl<'a> KeyWriter<'a> {
             let value = record.value(self.plan.sources[key], &mut self.scratch);
             written = encoder.write(value, room).filter(|(_, shape)| known.has(*shape));
         }
-        let (len, shape) = match written {
-            Some(written) => written,
+        let shape = match written {
+            Some((_, shape)) => shape,
             None => self.time_plainly(key, record, signs)?,
         };
         let bytes = *self.time_room.first_chunk().expect("a date's key is short");
-        // The key of a missing value is one byte.
-        Ok(((len > 1).then(|| u128::from_be_bytes(bytes) >> (128 - 8 * len)), shape))
+        let time = u128::from_be_bytes(bytes) >> (128 - 8 * DATE_KEY_LEN);
+        Ok((is_of_its_type(&bytes).then_some(time), shape))
     }
 
     #[inline(never)]
@@ -195,7 +195,7 @@ impl<'a> KeyWriter<'a> {
         key: usize,
         record: &Record<impl Cells>,
         signs: &mut Vec<Sign>,
-    ) -> Result<(usize, TimeShape), InvalidKey> {
+    ) -> Result<TimeShape, InvalidKey> {
         thread_local! {
             /// Every chunk's first time comes here, and a new buffer takes two system calls.
             static KEY: RefCell<Buffer> = RefCell::default();
@@ -204,9 +204,10 @@ impl<'a> KeyWriter<'a> {
             buffer.clear();
             self.new_shapes.clear();
             let shape = self.encode(key, record, buffer)?;
+            buffer.truncate(buffer.len().min(DATE_KEY_LEN));
             self.time_room[..buffer.len()].copy_from_slice(buffer);
             self.note_shapes(record.span.start, signs);
-            Ok((buffer.len(), shape))
+            Ok(shape)
         })
     }
 

@@ -258,7 +258,7 @@ impl TierLabels for &[&str] {
 
 /// An order under which a file's rows are held to one width. Its keys are never read.
 fn any_table() -> Result<Order> {
-    Ok(Order::new([Key::numbered(1)?, Key::numbered(2)?]))
+    Ok(Order::new([Key::numbered(1)?.text(), Key::numbered(2)?.text()]))
 }
 
 /// The line that starts `start` bytes on.

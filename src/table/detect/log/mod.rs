@@ -79,7 +79,8 @@ pub fn join_date_and_time(sample: &Sample, layout: &mut Layout) {
     for (source, encoder) in layout.sources.iter_mut().zip(&sample.keys.encoders) {
         if let KeySource::Cell(column @ 1..) = *source
             && [names.get(column - 1), names.get(column)] == [b"date", b"time"]
-            && encoder.times().is_some_and(|times| times.pattern().is_none())
+            && (encoder.is_date() || encoder.awaits_type())
+            && sample.keys.order.values.date_format.is_none()
         {
             *source = KeySource::TwoCells { last: column };
         }
