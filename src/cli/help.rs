@@ -66,9 +66,9 @@ pub fn long(examples: &str) -> String {
 
 const COMMON_KEYS: &str = "\
 Keys:
-  -k host, -k 2         text, by the column's name or number
+  -k amount, -k 2       by the column's type: numbers, dates, sizes or text
   -k 'risk=high,low,*'  tiers, first to last; * takes every other value
-  -k score:num:desc     numbers, largest first; also :date, :size, :natural...";
+  -k score:desc         largest first; also :text, :nocase, :natural, :day...";
 
 const ALL_KEYS: &str = "\
 Keys:
@@ -80,7 +80,9 @@ Keys:
   -k 'risk=a|b,*,c,'   a and b are one tier, * takes every other value, and
                        an empty item is the empty cell
   -k 1=@genome.fai     tiers from a file: one a line, up to the first tab
-  -k host              text, in byte order
+  -k amount            by the column's type: addresses, numbers, dates,
+                       durations, sizes or text; other values follow
+  -k host:text         text, in byte order
   -k host:nocase       text, ignoring letter case
   -k host:natural      text with numbers in it: chr2 < chr10
   -k name:alpha        text as in a dictionary; see --locale
@@ -92,16 +94,16 @@ Keys:
   -k peer:ip           IPv4, then IPv6
   -k tag:version       1.9 < v1.10-rc2 < 1.10
   -k grade:class       nested levels; :class=high,mid,low names your own
-  -k latency:num:desc  :desc reverses any key, and goes before any tiers
+  -k latency:desc      :desc reverses any key, and goes before any tiers
 
-  With :num, :date, :size, :duration, :ip and :version, missing values come
-  last, or first with :missing-first. They are the empty cell, NA, N/A, NaN,
-  null and any --missing MARK.";
+  In all but text and tiers, missing values come last, or first with
+  :missing-first. They are the empty cell, NA, N/A, NaN, null and any
+  --missing MARK.";
 
 pub const MAIN: &str = "\
 Examples:
   tiersort sort -k 'severity=critical,high,medium,low,*' findings.csv
-  tiersort sort -k time:date app.log access.log
+  tiersort sort -k time app.log access.log
   tiersort inspect findings.csv
   tiersort invite guests.txt
   tiersort sort -h        the common flags; --help shows them all
@@ -134,19 +136,19 @@ Examples:
 
 pub const SORT: &str = "\
 Examples:
-  tiersort sort -k 'risk=high,medium,*' -k score:num:desc findings.csv
-  tiersort sort -k time:date --with-filename access.log.gz app.log
-  tiersort sort -k id -k seen:date:desc --limit-per-tier 1 rows.csv
-  tiersort sort -k CHROM:natural -k POS:num -o calls.vcf.gz calls.vcf";
+  tiersort sort -k 'risk=high,medium,*' -k score:desc findings.csv
+  tiersort sort -k time --with-filename access.log.gz app.log
+  tiersort sort -k id -k seen:desc --limit-per-tier 1 rows.csv
+  tiersort sort -k CHROM:natural -k POS -o calls.vcf.gz calls.vcf";
 
 pub const CHECK: &str = "\
 Examples:
   tiersort check -k severity=high,low findings.csv && echo in order
-  tiersort check -k id:num --unique accounts.tsv";
+  tiersort check -k id --unique accounts.tsv";
 
 pub const MERGE: &str = "\
 Examples:
-  tiersort merge -k time:date -o all.jsonl all.jsonl today.jsonl
+  tiersort merge -k time -o all.jsonl all.jsonl today.jsonl
   tiersort merge -k severity=high,low --limit 100 scans/*.csv.gz";
 
 pub const SPLIT: &str = "\
@@ -170,7 +172,7 @@ Examples:
 pub const INSPECT: &str = "\
 Examples:
   tiersort inspect export.csv
-  tiersort inspect -k level=error,warn -k time:date app.log.gz";
+  tiersort inspect -k level=error,warn -k time app.log.gz";
 
 pub const GENERATE: &str = "\
 Examples:
