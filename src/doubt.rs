@@ -45,8 +45,6 @@ pub enum Doubt {
     ExtraCells,
     /// A setting could have no effect on any input.
     UnusedFlag,
-    /// A text key has dates or times that do not sort by time as text.
-    DatesAsText,
     /// A line of a log has a time that cannot be read, and stays with the record above.
     UnreadTime,
     /// The output's name promises a format that is not written.
@@ -55,8 +53,6 @@ pub enum Doubt {
     DifferentPreambles,
     /// Invalid records were set aside.
     Rejects,
-    /// A note: a text key has numbers, which text puts in another order.
-    NumbersAsText,
     /// Records whose keys are all empty were dropped as duplicates.
     EmptyKeys,
     /// An input folder has subfolders named `NAME=value`, whose values no record has.

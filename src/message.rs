@@ -141,12 +141,10 @@ named!(Doubt, "kind of message", {
     RepeatedHour => "repeated-hour",
     ExtraCells => "extra-cells",
     UnusedFlag => "unused-flag",
-    DatesAsText => "dates-as-text",
     UnreadTime => "unread-time",
     OutputName => "output-name",
     DifferentPreambles => "different-preambles",
     Rejects => "rejects",
-    NumbersAsText => "numbers-as-text",
     EmptyKeys => "empty-keys",
     FolderValues => "folder-values",
 });

@@ -14,7 +14,7 @@ use crate::input::has_stray_bytes;
 use crate::time::TimeSettings;
 
 /// Dates and times with one meaning, which `:date` reads only by a pattern.
-const PATTERNS: [&str; 16] = [
+const PATTERNS: [&str; 17] = [
     "%b %Y",
     "%B %Y",
     "%b-%Y",
@@ -28,6 +28,8 @@ const PATTERNS: [&str; 16] = [
     "%d %B",
     "%d-%b",
     "%Y年%m月%d日",
+    // The fourth word of an access log.
+    "[%d/%b/%Y:%H:%M:%S",
     "%I:%M %p",
     "%I:%M%p",
     "%I:%M:%S %p",

@@ -168,12 +168,6 @@ impl Key {
         Self { kind: Kind::Text(TextStyle::default()), missing_first: false, ..self.clone() }
     }
 
-    /// Whether it is text in which even digits compare one by one.
-    pub(crate) fn compares_characters(&self) -> bool {
-        self.kind == Kind::Inferred
-            || matches!(self.kind, Kind::Text(style) | Kind::Alpha(style) if !style.natural)
-    }
-
     /// The same key in the other direction. Missing values stay where they were.
     pub(crate) fn reversed(&self) -> Self {
         Self { text: None, descending: !self.descending, ..self.clone() }

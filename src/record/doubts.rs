@@ -139,9 +139,8 @@ pub fn allowable(doubt: Doubt, why: Error) -> Error {
 pub fn usual_level(doubt: Doubt) -> Level {
     use Doubt::*;
     match doubt {
-        UnusedFlag | DatesAsText => Level::Warning,
+        UnusedFlag => Level::Warning,
         Rejects | UnlistedLevel | EmptyKeys | DifferentPreambles | FolderValues => Level::Note,
-        NumbersAsText => Level::Note,
         _ => Level::Error,
     }
 }

@@ -48,10 +48,8 @@ impl Planner {
                 emit.payload = Payload::Record;
             }
         }
-        // The first key of a split only names the files.
-        let first_ordering = usize::from(emit.payload == Payload::NamedRecord);
         Self {
-            checks: Checks::new(&keys, first_ordering, emit.is_sort, doubts),
+            checks: Checks::new(doubts),
             directives: Gathered::new(budget),
             seen: Arc::new(SeenColumns::new(&keys, doubts)),
             keys,

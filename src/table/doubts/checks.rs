@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::finding::Finding;
-use super::text_keys::{self, TextDates};
 use super::{formats, header, tiers, times, words};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
@@ -21,27 +20,19 @@ use crate::table::seen_columns::SeenColumns;
 /// What the samples of a job's files have shown so far.
 pub struct Checks {
     doubts: Doubts,
-    /// Whether the job is a plain sort, which alone gets notes about its order.
-    is_sort: bool,
     /// The line ends of the first file that has records.
     ends: Option<LineEnds>,
     offsets: times::FirstOffsets,
-    /// One for each text key that orders records.
-    text_dates: Vec<TextDates>,
     /// By key, a doubt that holds only if no record turns out to be in a listed tier.
     unmatched_tiers: BTreeMap<usize, (Location, Error)>,
 }
 
 impl Checks {
-    /// The keys before `first_ordering` only name files.
-    pub fn new(keys: &Keys, first_ordering: usize, is_sort: bool, doubts: &Doubts) -> Self {
-        let text_dates = text_keys::from(keys, first_ordering).map(TextDates::new).collect();
+    pub fn new(doubts: &Doubts) -> Self {
         Self {
             doubts: doubts.clone(),
-            is_sort,
             ends: None,
             offsets: times::FirstOffsets::default(),
-            text_dates,
             unmatched_tiers: BTreeMap::new(),
         }
     }
@@ -54,7 +45,7 @@ impl Checks {
         encoders: &[Encoder],
     ) -> Result<()> {
         use Doubt::*;
-        let Self { doubts, is_sort, ends, text_dates, .. } = self;
+        let Self { doubts, ends, .. } = self;
         let layout = &detection.layout;
         let first_ends = layout.has_records().then(|| *ends.get_or_insert(sample.ends));
         let mut findings = Vec::new();
@@ -76,12 +67,6 @@ impl Checks {
         look_for(PartialDate, &mut || times::partial_date(sample, layout, encoders));
         look_for(AmbiguousFormat, &mut || times::unclear_log(sample, layout));
         look_for(MixedZones, &mut || self.offsets.differ(sample, layout, encoders));
-        look_for(DatesAsText, &mut || {
-            text_dates.iter_mut().find_map(|key| key.check(sample, layout))
-        });
-        if *is_sort {
-            look_for(NumbersAsText, &mut || text_keys::numbers(sample, layout));
-        }
         findings.sort_by_key(|(_, finding)| finding.start);
         for (doubt, Finding { start, why }) in findings {
             doubts.raise(doubt, Some(&sample.locate(start)), why)?;

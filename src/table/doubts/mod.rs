@@ -13,7 +13,6 @@ mod last_rows;
 mod midnight;
 mod rows;
 mod sums;
-mod text_keys;
 mod tiers;
 mod times;
 mod words;
