@@ -4,6 +4,7 @@ use super::layout::{Layout, LayoutError};
 use crate::error::Error;
 use crate::format::Syntax;
 use crate::format::csv::Dialect;
+use crate::key::ColumnType;
 use crate::table::sample::{
     Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Purpose, Row, Sample, is_most,
 };
@@ -161,10 +162,13 @@ impl FirstLine {
             return Self::Unknown;
         }
         let values: Vec<_> = below.iter().map(|row| row.value(column)).collect();
-        let count = |kind| values.iter().filter(|value| Kind::of(sample, value) == kind).count();
-        if count(Kind::Number) <= count(Kind::Word) + count(Kind::Mixed) {
+        let is_value =
+            |value: &Vec<u8>| !matches!(Kind::of(sample, value), Kind::Empty | Kind::Missing);
+        let column_type =
+            ColumnType::of(&values, &sample.keys.order.values).unwrap_or(ColumnType::Text);
+        if matches!(column_type, ColumnType::Text) || !values.iter().any(is_value) {
             Self::Unknown
-        } else if kind == Kind::Number {
+        } else if column_type.fits(&value) {
             Self::Record
         } else if kind == Kind::Word && !values.contains(&value) {
             Self::Header
