@@ -53,7 +53,7 @@ pub enum Doubt {
     DifferentPreambles,
     /// Invalid records were set aside.
     Rejects,
-    /// Records whose keys are all empty were dropped as duplicates.
+    /// It is never reported. Allowing it makes records whose keys are all empty repeats.
     EmptyKeys,
     /// An input folder has subfolders named `NAME=value`, whose values no record has.
     FolderValues,

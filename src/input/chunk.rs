@@ -10,6 +10,8 @@ use crate::memory::{Buffer, Recycler};
 pub struct Chunk {
     /// Its place among the chunks of the job.
     pub number: u64,
+    /// How many bytes the chunks before it have taken from its file.
+    pub offset: u64,
     pub(super) bytes: Backing,
     pub(super) range: Range<usize>,
 }
@@ -65,6 +67,7 @@ impl Chunk {
 
     /// Leaves out all but `part` of it.
     pub fn narrow(&mut self, part: Range<usize>) {
+        self.offset += part.start as u64;
         self.range = self.range.start + part.start..self.range.start + part.end;
     }
 

@@ -54,6 +54,8 @@ pub struct Source<'a> {
     bytes: Bytes<'a>,
     /// Where the bytes not yet taken begin.
     start: usize,
+    /// How many bytes have gone into chunks.
+    taken: u64,
     pub(super) is_in_footer: bool,
     /// That of the rows that are a footer by their place, once the end is in sight.
     pub(super) last_rows_len: Option<usize>,
@@ -91,6 +93,7 @@ impl<'a> Source<'a> {
             line: 1,
             bytes,
             start: 0,
+            taken: 0,
             is_in_footer: false,
             last_rows_len: None,
             is_end_assumed: false,
@@ -239,13 +242,15 @@ impl<'a> Source<'a> {
 
     pub(super) fn take(&mut self, len: usize) -> Chunk {
         let number = self.opener.chunks_taken.fetch_add(1, Relaxed);
+        let offset = self.taken;
+        self.taken += len as u64;
         let range = self.start..self.start + len;
         self.start = range.end;
         let buffer = match &mut self.bytes {
             Bytes::Streamed { buffer, .. } => buffer,
             Bytes::Mapped(mapping) => {
                 self.opener.meter.add(len);
-                return Chunk { number, bytes: Backing::Mapped(mapping.clone()), range };
+                return Chunk { number, offset, bytes: Backing::Mapped(mapping.clone()), range };
             }
         };
         // Copy whichever is shorter: the chunk, or what follows it.
@@ -253,10 +258,15 @@ impl<'a> Source<'a> {
         let recycler = self.opener.buffers.clone();
         if buffer.len() - range.end > len {
             other.extend(&buffer[range]);
-            return Chunk { number, bytes: Backing::Read(other, recycler), range: 0..len };
+            return Chunk { number, offset, bytes: Backing::Read(other, recycler), range: 0..len };
         }
         other.extend(&buffer[range.end..]);
         self.start = 0;
-        Chunk { number, bytes: Backing::Read(std::mem::replace(buffer, other), recycler), range }
+        Chunk {
+            number,
+            offset,
+            bytes: Backing::Read(std::mem::replace(buffer, other), recycler),
+            range,
+        }
     }
 }

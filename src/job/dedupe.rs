@@ -16,7 +16,8 @@ impl Job<'_, '_> {
         }
         let keeps_first_line = self.inputs.len() == 1 && keep == Keep::First && !order.chooses();
         let purpose = if keeps_first_line { Purpose::KeepFirst } else { Purpose::Arrange };
-        let emit = Emit { purpose, drops_repeats: keep != Keep::Duplicates, ..Emit::default() };
+        let drops_repeats = keep != Keep::Duplicates;
+        let emit = Emit { purpose, drops_repeats, keeps_empty_keys: true, ..Emit::default() };
         let table = self.any_table(&order.grouping_by(order.keys.len()), emit)?;
         self.write(table, output, &|engine, feed, records| {
             engine::dedupe(engine, feed, records, keep)

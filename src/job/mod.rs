@@ -157,9 +157,11 @@ impl<'a, 'o> Job<'a, 'o> {
             return Err(Error::usage("--assume-sorted goes with merge").note("drop it"));
         }
         let Options { hooks, shard, keyed, .. } = self.options;
+        let keeps_empty_keys =
+            (emit.keeps_empty_keys || order.unique) && !self.doubts.allows(Doubt::EmptyKeys);
         let table = Table::new(
             order,
-            Emit { shows_keys: *keyed, ..emit },
+            Emit { shows_keys: *keyed, keeps_empty_keys, ..emit },
             &self.tier_file_opener(),
             &self.doubts,
             hooks.cpu,

@@ -196,6 +196,11 @@ impl Encoder {
         self.missing.as_ref().is_some_and(|missing| missing.is_given_mark(raw))
     }
 
+    /// Whether `value` is missing for a type that the user wrote.
+    pub fn is_missing_as_written(&self, value: &[u8]) -> bool {
+        self.typing == Typing::Written && self.missing.as_ref().is_some_and(|it| it.includes(value))
+    }
+
     /// The message for a refused `value`. `column` says where it stands, as in `in column "cost"`.
     pub fn explain(&self, error: KeyError, value: &[u8], column: &str) -> Error {
         let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };

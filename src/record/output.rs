@@ -19,6 +19,8 @@ pub enum Target<'a> {
 pub struct ScanOutput<'a> {
     pub target: Target<'a>,
     pub counts: ScanCounts,
+    /// Where the chunk starts in its file, counted from the first record.
+    pub offset: u64,
     /// For the scanner to note positions in. It is kept from chunk to chunk.
     pub scratch: &'a mut Vec<u32>,
     /// The invalid records, if they are set aside rather than fatal.
@@ -139,7 +141,14 @@ pub struct InvalidRecord<'a> {
 impl<'a> ScanOutput<'a> {
     pub fn new(target: Target<'a>, scratch: &'a mut Vec<u32>, is_rejecting: bool) -> Self {
         let rejects = is_rejecting.then(Vec::new);
-        Self { target, counts: ScanCounts::default(), scratch, rejects, signs: Vec::new() }
+        Self {
+            target,
+            counts: ScanCounts::default(),
+            offset: 0,
+            scratch,
+            rejects,
+            signs: Vec::new(),
+        }
     }
 
     pub fn has_doubt(&self, doubt: Doubt) -> bool {

@@ -7,6 +7,7 @@ use super::ranks::RankIndex;
 use super::source::KeySource;
 use super::window::TimeWindow;
 use crate::error::{Error, Result};
+use crate::format::text::trim;
 use crate::format::{Column, Format, Pattern, Value};
 use crate::input::Opener;
 use crate::key::{Encoder, Key};
@@ -137,6 +138,20 @@ impl Keys {
             encoder.encode(Value::text(&b""[..]), &mut key).ok()?;
         }
         Some(key.to_vec())
+    }
+
+    /// Whether `value` identifies nothing under `key`, so that it makes no record a repeat. A whole
+    /// record always does, and so does a listed tier.
+    pub fn is_empty_value(&self, key: usize, value: &[u8]) -> bool {
+        let encoder = &self.encoders[key];
+        let marks = &self.order.values.missing;
+        let is_empty = value.is_empty()
+            || value.eq_ignore_ascii_case(b"N/A")
+            || marks.iter().any(|mark| trim(mark.as_bytes()) == value)
+            || encoder.is_missing_as_written(value);
+        is_empty
+            && self.fixed_sources[key] != Some(KeySource::Record)
+            && !(encoder.tiers().is_some() && encoder.recognises(value))
     }
 
     /// Whether no key is given, and no condition names a column.

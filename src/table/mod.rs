@@ -75,7 +75,7 @@ impl Table {
 
     /// Raises a doubt if a flag could have no effect.
     pub fn check_flags(&self, doubts: &Doubts) -> Result<()> {
-        doubts::check_flags(&self.keys, doubts)
+        doubts::check_flags(&self.keys, self.planner.emit, doubts)
     }
 }
 

@@ -44,6 +44,9 @@ pub struct Emit {
     pub shows_keys: bool,
     /// Whether only one of the records with equal keys is written.
     pub drops_repeats: bool,
+    /// Whether a record whose keys are all empty is no repeat. Its place in the input then follows
+    /// its keys, so that the engine finds no other equal to it.
+    pub keeps_empty_keys: bool,
 }
 
 impl Emit {
@@ -98,6 +101,8 @@ pub struct FilePlan {
     /// What the last key has to be, where there is a window of time.
     pub window_keys: RangeInclusive<u128>,
     pub seen: Arc<SeenColumns>,
+    /// The file's place among the inputs.
+    pub file_number: usize,
     pub syntax: Syntax,
     pub encoding: Encoding,
     pub ends: LineEnds,

@@ -29,7 +29,7 @@ const AS_LINES: &str = "to take each line as it stands, add --format lines";
 
 pub struct Planner {
     keys: Arc<Keys>,
-    emit: Emit,
+    pub emit: Emit,
     budget: Budget,
     doubts: Doubts,
     seen: Arc<SeenColumns>,
@@ -224,6 +224,7 @@ impl Planner {
             }),
             encoders,
             seen: self.seen.clone(),
+            file_number: sample.origin.number,
             encoding: sample.origin.encoding,
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),

@@ -56,12 +56,11 @@ fn a_total_is_doubted_only_if_it_is_chosen() {
 }
 
 #[test]
-fn dedupe_chooses_without_a_key_and_notes_empty_ones() {
+fn dedupe_chooses_without_a_key_and_keeps_empty_ones() {
     tiersort("dedupe --only kind=a", "kind,n\na,2\nb,1\na,1\na,2\n").gives("kind,n\na,2\na,1\n");
     let list = "name,mail\nal,\nbo,b@x\ncy,\n";
-    tiersort("dedupe -k mail --strict", list)
-        .gives("name,mail\nal,\nbo,b@x\n")
-        .says(&["note:", "empty-keys"]);
+    tiersort("dedupe -k mail --strict", list).gives(list);
+    tiersort("dedupe -k mail --allow empty-keys", list).gives("name,mail\nal,\nbo,b@x\n");
     for call in ["dedupe -k mail --duplicates", "dedupe -k name -k mail", "dedupe"] {
         assert_eq!(tiersort(call, list).err, "", "{call}");
     }

@@ -126,3 +126,28 @@ fn a_decimal_mark_parses_from_its_name() {
     }
     assert_eq!("dot".parse::<Decimal>().unwrap_err().kind(), ErrorKind::Usage);
 }
+
+#[test]
+fn a_key_with_no_type_is_typed_wherever_it_orders() {
+    let table = "day,n\n5 Mar 2024,10\n1 Apr 2024,9\nsoon,100\n5 Mar 2024,9\n";
+    tiersort("count -k day", table).gives("2\t5 Mar 2024\n1\t1 Apr 2024\n1\tsoon\n");
+    tiersort("sort -k n -k day --since 2024-03-06", table).gives("day,n\n1 Apr 2024,9\n");
+    tiersort("sort -k n --limit-per-tier 1", table)
+        .gives("day,n\n1 Apr 2024,9\n5 Mar 2024,10\nsoon,100\n");
+    tiersort("check -k n", table).fails(1, &["numbers", ":text"]);
+    assert!(tiersort("inspect -k n", table).out.contains("n  numbers: \"10\""));
+    tiersort("sort -k k --locale sv", "k\nÅsa\nZara\nbo\n").gives("k\nbo\nZara\nÅsa\n");
+    tiersort("dedupe -k k", "k\n03/04/2024\n03/04/2024\n").gives("k\n03/04/2024\n");
+    tiersort("sort -k n", b"k;n\nb;100 \x80\na;9 \x80\n").fails(3, &["--encoding"]);
+}
+
+#[test]
+fn the_time_and_level_of_a_log_need_no_type() {
+    let lines =
+        ["Mar  9 09:00:02 WARNING a\n", "Mar 10 09:00:01 WARN b\n", "Apr  1 08:00:00 INFO c\n"];
+    let log = [lines[2], lines[1], lines[0]].concat();
+    tiersort("sort -k time", &log).gives(&lines.concat());
+    tiersort("sort -k level -k time", &log).gives(&lines.concat());
+    tiersort("sort -k level", "{\"level\":\"debug\"}\n{\"level\":\"warn\"}\n")
+        .gives("{\"level\":\"warn\"}\n{\"level\":\"debug\"}\n");
+}

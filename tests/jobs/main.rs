@@ -6,6 +6,7 @@ mod choosing;
 mod column_types;
 mod detection;
 mod dialects;
+mod empty_keys;
 mod encodings;
 mod failures;
 mod fast_keys;

@@ -63,6 +63,7 @@ impl FileInfo {
         scratch: &'t mut Vec<u32>,
     ) -> Option<ScannedChunk> {
         let mut output = ScanOutput::new(target(cut.chunk()?), scratch, self.is_rejecting);
+        output.offset = cut.chunk()?.offset;
         let is_footer = matches!(cut, Cut::Footer(_));
         let (error, chunk) = match cut {
             Cut::Chunk(chunk) => (self.scanner.scan(&chunk, &mut output).err(), chunk),

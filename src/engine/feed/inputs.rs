@@ -13,6 +13,8 @@ pub struct Inputs<'a> {
     pub task: Box<dyn Task + 'a>,
     unopened: std::vec::IntoIter<Input<'a>>,
     opened: usize,
+    /// How many inputs a shard has passed over.
+    skipped: usize,
     opener: Opener,
     is_rejecting: bool,
     current: Option<OpenInput<'a>>,
@@ -34,6 +36,7 @@ impl<'a> Inputs<'a> {
             task,
             unopened: inputs.into_iter(),
             opened: 0,
+            skipped: 0,
             opener,
             is_rejecting,
             current: None,
@@ -50,6 +53,8 @@ impl<'a> Inputs<'a> {
         for input in earlier {
             if !self.task.is_settled() {
                 self.open(input)?;
+            } else {
+                self.skipped += 1;
             }
         }
         self.preamble_elsewhere = self.task.preamble().is_some();
@@ -74,7 +79,7 @@ impl<'a> Inputs<'a> {
         };
         let line_ends = |head: &[u8], is_complete| self.task.line_ends(head, is_complete);
         let mut source = Source::open_with(&self.opener, input, line_ends)?;
-        source.origin.number = self.opened;
+        source.origin.number = self.opened + self.skipped;
         self.opened += 1;
         match self.task.open(&mut source) {
             Ok(scanner) => Ok(OpenInput::new(source, scanner, self.is_rejecting)),

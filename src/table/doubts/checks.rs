@@ -1,7 +1,6 @@
 //! Which doubts are looked for in each sample, and which in all files together.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::finding::Finding;
 use super::{formats, header, tiers, times, words};
@@ -14,6 +13,7 @@ use crate::record::{Doubts, Location};
 use crate::report::Report;
 use crate::table::detect::Detection;
 use crate::table::keys::Keys;
+use crate::table::plan::Emit;
 use crate::table::sample::Sample;
 use crate::table::seen_columns::SeenColumns;
 
@@ -100,20 +100,15 @@ impl Checks {
                 self.doubts.raise_as(level, Doubt::UnmatchedTiers, Some(&location), why)?;
             }
         }
-        if let count @ 2.. = seen.empty_keys.load(Relaxed) {
-            let cause =
-                format!("{count} records have only empty keys, and count as repeats of each other");
-            let why = Error::bad_input(cause).note("to tell them apart, add another key");
-            self.doubts.raise(Doubt::EmptyKeys, None, why)?;
-        }
         Ok(())
     }
 }
 
 /// Raises a doubt if a flag could have no effect on any input.
-pub fn check_flags(keys: &Keys, doubts: &Doubts) -> Result<()> {
+pub fn check_flags(keys: &Keys, emit: Emit, doubts: &Doubts) -> Result<()> {
     let order = &keys.order;
-    let idle = idle_flags(&order.values, &order.keys);
+    let mut idle = idle_flags(&order.values, &order.keys);
+    idle.retain(|&flag| flag != "--missing" || !emit.keeps_empty_keys);
     let why = if let Some(&first) = idle.first() {
         let key_type = match first {
             "--decimal" | "--missing" => "num",

@@ -46,6 +46,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         Self {
             plan,
             chunk,
+            keys: KeyWriter::new(plan, output.offset, plain),
             usual_widths: plan.widths.usual(),
             payloads: if plain {
                 Payloads::default()
@@ -53,7 +54,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
                 Payloads::new(plan, chunk, &mut output.target)
             },
             output,
-            keys: KeyWriter::new(plan, plain),
+
             has_unseen_columns: true,
             longest_unmeasured: UNMEASURED / copies,
             chooser: Chooser::new(plan),

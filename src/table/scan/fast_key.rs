@@ -57,7 +57,7 @@ impl<'a> FastKey<'a> {
                 column,
                 encoder: encoder.short_in(plan.encoding, dialect.is_none()),
                 known: TimeShape::NONE,
-                filter: RowFilter::new(plan),
+                filter: RowFilter::new(plan, key),
             },
         }
     }
@@ -94,9 +94,10 @@ impl<'a> FastKey<'a> {
                 return Some((form.write(text, room.first_chunk_mut()?, vectors)?, 0));
             }
             Self::Value { column, ref encoder, known, ref filter } if WITH_VALUES => {
-                let text = short_value(chunk, row.cell(column)?, vectors)?;
-                let (len, shape) = encoder.write(Value::text(Span::new(chunk, text)), room)?;
-                return (known.has(shape) && filter.admits(chunk, row)).then_some((len, 0));
+                let text = Span::new(chunk, short_value(chunk, row.cell(column)?, vectors)?);
+                let (len, shape) = encoder.write(Value::text(text), room)?;
+                let is_usual = filter.admits(chunk, row) && filter.admits_value(text);
+                return (known.has(shape) && is_usual).then_some((len, 0));
             }
             Self::Value { .. } | Self::None => return None,
         };
@@ -123,9 +124,10 @@ impl<'a> FastKey<'a> {
             Self::Cached { ranks, .. } => {
                 Some(write_rank(self.cached_rank(chunk, cells)?, ranks, room))
             }
-            Self::Value { column, ref encoder, known, .. } => {
-                let (len, shape) = encoder.write(cells.value(chunk, column, scratch), room)?;
-                known.has(shape).then_some((len, 0))
+            Self::Value { column, ref encoder, known, ref filter } => {
+                let value = cells.value(chunk, column, scratch);
+                let (len, shape) = encoder.write(value, room)?;
+                (known.has(shape) && filter.admits_value(value.text)).then_some((len, 0))
             }
             Self::Indexed { .. } | Self::Number { .. } | Self::None => None,
         }

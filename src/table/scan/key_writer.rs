@@ -24,6 +24,8 @@ pub struct InvalidKey {
 /// One thread's state for one chunk.
 pub struct KeyWriter<'a> {
     plan: &'a FilePlan,
+    /// That of the chunk in its file.
+    offset: u64,
     /// One for each key.
     pub fast: Vec<FastKey<'a>>,
     /// For each key, what this chunk's times have shown so far.
@@ -38,13 +40,14 @@ pub struct KeyWriter<'a> {
 }
 
 impl<'a> KeyWriter<'a> {
-    pub fn new(plan: &'a FilePlan, plain: bool) -> Self {
+    pub fn new(plan: &'a FilePlan, offset: u64, plain: bool) -> Self {
         let count = plan.keys.len();
         let is_fast = !plain && count <= MAX_FAST_KEYS;
         let fast_key = |key| if is_fast { FastKey::new(key, plan) } else { FastKey::None };
         let order = &plan.keys.order;
         Self {
             plan,
+            offset,
             fast: (0..count).map(fast_key).collect(),
             time_shapes: vec![TimeShape::NONE; count],
             new_shapes: Vec::new(),
@@ -96,9 +99,10 @@ impl<'a> KeyWriter<'a> {
             Err(error) => return Err(InvalidKey { key, error: KeyError::Tier(error) }),
         };
         let rank = self.plan.encoders[key].rank(tiers, tier);
-        // The fast path would not notice a blank row, nor a header that comes again.
+        // The fast path would not notice a blank row, an empty key, or a header that comes again.
         if let Some((cache, cell)) = cached
             && !value.is_empty()
+            && !(self.plan.emit.keeps_empty_keys && self.plan.keys.is_empty_value(key, value))
             && !self.plan.checks.is_heading(key, value)
         {
             cache.insert(cell, rank);
@@ -135,10 +139,24 @@ impl<'a> KeyWriter<'a> {
         if !self.new_shapes.is_empty() {
             self.note_shapes(record.span.start, signs);
         }
+        if plan.emit.keeps_empty_keys && self.has_only_empty_keys(record) {
+            out.extend(&(1 + plan.file_number as u32).to_be_bytes());
+            out.extend(&(self.offset + record.span.start as u64).to_be_bytes());
+        }
         if plan.emit.first_key_len {
             out.extend_first((first_len as u32).to_be_bytes(), 4);
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn has_only_empty_keys(&mut self, record: &Record<impl Cells>) -> bool {
+        let FilePlan { keys, sources, .. } = self.plan;
+        (0..keys.ordering).all(|key| {
+            let raw = || trim(&record.bytes[record.find(sources[key]).unwrap_or_default()]);
+            keys.is_empty_value(key, record.value(sources[key], &mut self.scratch).text.bytes())
+                || (self.has_raw_marks && keys.is_empty_value(key, raw()))
+        })
     }
 
     /// Appends one key that lists no tiers.
