@@ -12,7 +12,8 @@ use crate::format::{Value, ValueKind};
 use crate::memory::{Buffer, Span};
 use crate::time::{self, Instant, ParsedTime, TimeSettings, TimeShape};
 
-const KEY_LEN: usize = 9;
+/// Of a time that is not cut down to a unit.
+pub const DATE_KEY_LEN: usize = 9;
 
 #[derive(Clone)]
 pub struct DateKey {
@@ -38,19 +39,17 @@ impl DateKey {
         time::continuation(self.settings.parse(value)?, value, following)
     }
 
-    /// Writes the key of `value` to `room`, and gives its length.
+    /// Writes the key of `value` to `out`, and gives its length.
     #[inline(always)]
     pub fn write(
         &self,
         value: Value,
         descending: bool,
-        room: &mut [u8; 16],
+        out: &mut [u8; 16],
     ) -> Option<(usize, TimeShape)> {
         match value.kind {
-            ValueKind::Time(time) => self.write_time(time, descending, room),
-            ValueKind::Text | ValueKind::JsonNumber => {
-                self.write_text(value.text, descending, room)
-            }
+            ValueKind::Time(time) => self.write_time(time, descending, out),
+            ValueKind::Text | ValueKind::JsonNumber => self.write_text(value.text, descending, out),
         }
     }
 
@@ -60,9 +59,9 @@ impl DateKey {
         &self,
         text: Span,
         descending: bool,
-        room: &mut [u8; 16],
+        out: &mut [u8; 16],
     ) -> Option<(usize, TimeShape)> {
-        self.write_time(self.settings.parse_fast(text)?, descending, room)
+        self.write_time(self.settings.parse_fast(text)?, descending, out)
     }
 
     #[inline(always)]
@@ -70,11 +69,11 @@ impl DateKey {
         &self,
         time: ParsedTime,
         descending: bool,
-        room: &mut [u8; 16],
+        out: &mut [u8; 16],
     ) -> Option<(usize, TimeShape)> {
         let (instant, shape) = self.settings.instant(time)?;
         let (key, len) = self.key(instant, shape);
-        *room = if descending { !key } else { key }.to_be_bytes();
+        *out = if descending { !key } else { key }.to_be_bytes();
         Some((len, shape))
     }
 
@@ -83,7 +82,7 @@ impl DateKey {
     pub fn key(&self, instant: Instant, shape: TimeShape) -> (u128, usize) {
         match &self.bucket {
             Some(bucket) => (bucket.key_of(instant, shape), bucket::KEY_LEN),
-            None => (key_of(instant), KEY_LEN),
+            None => (key_of(instant), DATE_KEY_LEN),
         }
     }
 }
@@ -110,7 +109,7 @@ impl KeyType for DateKey {
     }
 
     fn key_len_at_most(&self, _: &[u8]) -> usize {
-        KEY_LEN
+        DATE_KEY_LEN
     }
 
     fn accepts(&self, value: &[u8]) -> bool {

@@ -8,7 +8,7 @@
 use super::alpha::AlphaKey;
 use super::amount::{AmountKey, Quantity};
 use super::column_type::{ColumnType, is_number_but_for_a_byte, is_unread_date};
-use super::date::DateKey;
+use super::date::{DATE_KEY_LEN, DateKey};
 use super::decimal::Decimal;
 use super::definition::TextStyle;
 use super::duration::Duration;
@@ -39,9 +39,6 @@ const BARE_ADDRESS: u8 = 1;
 const DAY_SHAPES: [&[u8; 10]; 5] =
     [b"0000-00-00", b"00/00/0000", b"00.00.0000", b"00-00-0000", b"0000/00/00"];
 
-/// The length of a date's key before its spelling.
-pub const DATE_KEY_LEN: usize = 9;
-
 /// What follows the key of a value that fits.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Spelling {
@@ -59,7 +56,7 @@ pub fn is_of_its_type(key: &[u8]) -> bool {
 }
 
 impl Encoder {
-    /// Whether it has no type yet, and compares text until [`Self::with_type`] gives it one.
+    /// Whether the key has no type yet, and compares text until [`Self::with_type`] gives it one.
     pub fn awaits_type(&self) -> bool {
         matches!(self.typing, Typing::Awaited { .. })
     }

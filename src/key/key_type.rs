@@ -1,4 +1,4 @@
-//! The seam between an `Encoder` and the key types.
+//! What an `Encoder` needs of a key type, and the errors that a value can give.
 
 use super::decimal::Decimal;
 use crate::error::Error;
@@ -65,7 +65,8 @@ pub trait KeyType {
     /// `subject`, such as `"12K" in column "used"`.
     fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error;
 
-    /// Whether to name another type that a refused `value` fits. Not if it is more likely a slip.
+    /// Whether the message for a refused `value` should suggest another type that it fits. It should
+    /// not where the value is more likely a mistyped one of this type.
     fn may_be_of_other_type(&self, _value: &[u8]) -> bool {
         false
     }

@@ -42,10 +42,11 @@ mod tiers;
 mod version;
 
 pub use column_type::ColumnType;
+pub use date::DATE_KEY_LEN;
 pub use decimal::Decimal;
 pub use definition::Key;
 pub use encoder::Encoder;
-pub use inferred::{DATE_KEY_LEN, Spelling, is_of_its_type};
+pub use inferred::{Spelling, is_of_its_type};
 pub use key_type::KeyError;
 pub use options::{ValueOptions, idle_flags};
 pub use short::{SHORT_KEY_ROOM, ShortEncoder};

@@ -1,4 +1,4 @@
-//! The fast path for any type: a short key, written straight into a room of fixed size.
+//! The fast path for any type: a short key, written straight into an array of fixed size.
 
 use std::cell::RefCell;
 
@@ -77,27 +77,27 @@ impl ShortEncoder<'_> {
     pub fn write(
         &self,
         value: Value,
-        room: &mut [u8; SHORT_KEY_ROOM],
+        out: &mut [u8; SHORT_KEY_ROOM],
     ) -> Option<(usize, TimeShape)> {
         let text = value.text;
-        let in_direction = |len: usize, room: &mut [u8]| {
+        let in_direction = |len: usize, out: &mut [u8]| {
             if self.descending {
-                invert(&mut room[..len]);
+                invert(&mut out[..len]);
             }
             (len, TimeShape::NONE)
         };
         let written = match self.form {
-            Form::Bytes => text::short_key(text, self.descending, room.first_chunk_mut()?)
+            Form::Bytes => text::short_key(text, self.descending, out.first_chunk_mut()?)
                 .map(|len| (len, TimeShape::NONE)),
-            Form::Text(style) => text::write(text, style, room).map(|len| in_direction(len, room)),
+            Form::Text(style) => text::write(text, style, out).map(|len| in_direction(len, out)),
             Form::SingleBytes(ref characters) => {
-                text::folded_single_byte_key(text, characters, room)
-                    .map(|len| in_direction(len, room))
+                text::folded_single_byte_key(text, characters, out)
+                    .map(|len| in_direction(len, out))
             }
             Form::Date(key, spelling) => {
-                match key.write(value, self.descending, room.first_chunk_mut()?) {
+                match key.write(value, self.descending, out.first_chunk_mut()?) {
                     Some((len, shape)) if spelling != Spelling::Ignored => {
-                        write_date_spelling(text, spelling, room.get_mut(len..)?.first_chunk_mut()?)
+                        write_date_spelling(text, spelling, out.get_mut(len..)?.first_chunk_mut()?)
                             .map(|more| (len + more, shape))
                     }
                     written => written,
@@ -107,7 +107,7 @@ impl ShortEncoder<'_> {
         };
         match written {
             Some(_) => written,
-            None => self.write_by_encoder(text, value.kind, room),
+            None => self.write_by_encoder(text, value.kind, out),
         }
     }
 
@@ -116,7 +116,7 @@ impl ShortEncoder<'_> {
         &self,
         text: Span,
         kind: ValueKind,
-        room: &mut [u8; SHORT_KEY_ROOM],
+        out: &mut [u8; SHORT_KEY_ROOM],
     ) -> Option<(usize, TimeShape)> {
         thread_local! {
             // A buffer is a mapping, too dear to make for each chunk.
@@ -128,7 +128,7 @@ impl ShortEncoder<'_> {
         KEY.with_borrow_mut(|key| {
             key.clear();
             let shape = self.encoder.encode(Value { text, kind }, key).ok()?;
-            room.get_mut(..key.len())?.copy_from_slice(key);
+            out.get_mut(..key.len())?.copy_from_slice(key);
             Some((key.len(), shape))
         })
     }

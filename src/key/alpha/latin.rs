@@ -45,8 +45,8 @@ impl Few {
 
     /// Gives where they end.
     #[inline(always)]
-    fn write(self, room: &mut [u8], at: usize) -> usize {
-        room[at..at + 8].copy_from_slice(&self.0);
+    fn write(self, out: &mut [u8], at: usize) -> usize {
+        out[at..at + 8].copy_from_slice(&self.0);
         at + self.len()
     }
 }
@@ -135,11 +135,11 @@ impl LatinTable {
         }
         // Out go those whose weights depend on their neighbours: digits that count as numbers, the
         // dot of "l·l", and all where accents compare backwards, as in Canadian French.
-        let mut room = [0; ROOM];
+        let mut out = [0; ROOM];
         let mut checked = table.weights.clone();
         for (weights, c) in checked.iter_mut().zip(characters()) {
             let text = format!("{c}{c}l{c}aÉ{c}");
-            let key = table.write(&text, &mut room).map(|len| &room[..len]);
+            let key = table.write(&text, &mut out).map(|len| &out[..len]);
             if key != Some(&key_of(&text)) {
                 *weights = Weights::default();
             }
@@ -149,14 +149,14 @@ impl LatinTable {
 
     /// Writes the key of `text`, and gives its length.
     #[inline]
-    pub fn write(&self, text: &str, room: &mut [u8; ROOM]) -> Option<usize> {
+    pub fn write(&self, text: &str, out: &mut [u8; ROOM]) -> Option<usize> {
         if text.len() > MAX_LEN {
             return None;
         }
-        let (letters, later) = room.split_at_mut(LEVEL_ROOM);
+        let (letters, later) = out.split_at_mut(LEVEL_ROOM);
         let (accents, cases) = later.split_at_mut(LEVEL_ROOM);
-        let mut accents = Level { room: accents, len: 0, run: 0, longest_run: LONGEST_RUNS[0] };
-        let mut cases = Level { room: cases, len: 0, run: 0, longest_run: LONGEST_RUNS[1] };
+        let mut accents = Level { out: accents, len: 0, run: 0, longest_run: LONGEST_RUNS[0] };
+        let mut cases = Level { out: cases, len: 0, run: 0, longest_run: LONGEST_RUNS[1] };
         let mut len = 0;
         for c in text.chars() {
             let weights = self.weights.get(c as usize)?;
@@ -173,8 +173,8 @@ impl LatinTable {
         }
         let level_lens = [accents.finish(), cases.finish()];
         for (level, level_len) in (1..=self.levels).zip(level_lens) {
-            room[len] = SEPARATOR;
-            room.copy_within(level * LEVEL_ROOM..level * LEVEL_ROOM + level_len, len + 1);
+            out[len] = SEPARATOR;
+            out.copy_within(level * LEVEL_ROOM..level * LEVEL_ROOM + level_len, len + 1);
             len += 1 + level_len;
         }
         Some(len)
@@ -183,7 +183,7 @@ impl LatinTable {
 
 /// The second or the third level, being written.
 struct Level<'a> {
-    room: &'a mut [u8],
+    out: &'a mut [u8],
     len: usize,
     /// How many usual weights have yet to be written.
     run: usize,
@@ -197,7 +197,7 @@ impl Level<'_> {
             self.run += usize::from(marks.usual_before);
             let first = run_before_mark(self.longest_run);
             self.end_run(|more| first.wrapping_sub(more));
-            self.len = marks.unusual.write(self.room, self.len);
+            self.len = marks.unusual.write(self.out, self.len);
         }
         self.run += usize::from(marks.usual_after);
     }
@@ -206,11 +206,11 @@ impl Level<'_> {
     #[inline(always)]
     fn end_run(&mut self, byte_for: impl Fn(u8) -> u8) {
         while self.run > self.longest_run.into() {
-            self.room[self.len] = RUN_AT_END + self.longest_run - 1;
+            self.out[self.len] = RUN_AT_END + self.longest_run - 1;
             self.len += 1;
             self.run -= usize::from(self.longest_run);
         }
-        self.room[self.len] = byte_for((self.run as u8).wrapping_sub(1));
+        self.out[self.len] = byte_for((self.run as u8).wrapping_sub(1));
         self.len += usize::from(self.run > 0);
         self.run = 0;
     }

@@ -186,11 +186,11 @@ mod tests {
 
     /// Says whether the table took `text`.
     fn compare_twins(key: &AlphaKey, text: &str) -> bool {
-        let mut room = [0; latin::ROOM];
-        let Some(len) = key.latin.as_ref().unwrap().write(text, &mut room) else { return false };
+        let mut out = [0; latin::ROOM];
+        let Some(len) = key.latin.as_ref().unwrap().write(text, &mut out) else { return false };
         let mut expected = Vec::new();
         let Ok(()) = key.collator.write_sort_key_to(text, &mut expected);
-        assert_eq!(room[..len], expected, "{text:?}");
+        assert_eq!(out[..len], expected, "{text:?}");
         true
     }
 

@@ -21,25 +21,25 @@ pub struct ShortNumber {
 }
 
 impl ShortNumber {
-    /// Writes the key of `text` to `room`, and gives its length. It never takes what is not a
+    /// Writes the key of `text` to `out`, and gives its length. It never takes what is not a
     /// number.
     #[inline(always)]
-    pub fn write(self, text: Span, room: &mut [u8; 16], vectors: impl Vectors) -> Option<usize> {
+    pub fn write(self, text: Span, out: &mut [u8; 16], vectors: impl Vectors) -> Option<usize> {
         let Self { mark, descending, is_spelled } = self;
         let (bytes, len) = (text.within(), text.len());
         let as_integer = match vectors.digit_pairer() {
-            Some(pair_digits) => vector::integer(bytes, len, descending, room, pair_digits),
-            None => integer(text.load(), len, descending, room),
+            Some(pair_digits) => vector::integer(bytes, len, descending, out, pair_digits),
+            None => integer(text.load(), len, descending, out),
         };
         let (key_len, spelling) = match as_integer {
             Some(key_len) => (key_len, len as u8),
             None => {
-                let key_len = vector::decimal(bytes, len, mark, descending, room, vectors)
-                    .or_else(|| decimal(text.bytes(), mark, descending, room))?;
+                let key_len = vector::decimal(bytes, len, mark, descending, out, vectors)
+                    .or_else(|| decimal(text.bytes(), mark, descending, out))?;
                 (key_len, if is_spelled { spelling(text.bytes(), mark)? } else { 0 })
             }
         };
-        room[key_len % 16] = spelling;
+        out[key_len % 16] = spelling;
         Some(key_len + usize::from(is_spelled))
     }
 }
@@ -50,10 +50,10 @@ pub fn short_key(
     text: Span,
     mark: Decimal,
     descending: bool,
-    room: &mut [u8; 16],
+    out: &mut [u8; 16],
     vectors: impl Vectors,
 ) -> Option<usize> {
-    ShortNumber { mark, descending, is_spelled: false }.write(text, room, vectors)
+    ShortNumber { mark, descending, is_spelled: false }.write(text, out, vectors)
 }
 
 /// Of text that [`decimal`] takes. The value tells the digits, and the length tells how many zeros
@@ -74,7 +74,7 @@ fn spelling(text: &[u8], mark: Decimal) -> Option<u8> {
 
 /// Takes one to eight digits with no leading zero: the first `len` of `bytes`.
 #[inline(always)]
-fn integer(bytes: [u8; 8], len: usize, descending: bool, room: &mut [u8; 16]) -> Option<usize> {
+fn integer(bytes: [u8; 8], len: usize, descending: bool, out: &mut [u8; 16]) -> Option<usize> {
     const EACH: u64 = 0x0101_0101_0101_0101;
     if !(1..=8).contains(&len) {
         return None;
@@ -89,7 +89,7 @@ fn integer(bytes: [u8; 8], len: usize, descending: bool, room: &mut [u8; 16]) ->
     let last_pair = (pairs | 1).ilog2() / 8;
     let more_follow = EACH & ((1 << (8 * last_pair)) - 1);
     let key = (2 * pairs + more_follow) << 8 | (u64::from(EXPONENT_0) + len as u64);
-    room[..8].copy_from_slice(&(if descending { !key } else { key }).to_le_bytes());
+    out[..8].copy_from_slice(&(if descending { !key } else { key }).to_le_bytes());
     Some(last_pair as usize + 2)
 }
 

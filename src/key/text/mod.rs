@@ -65,7 +65,7 @@ pub(super) fn not_text(subject: &str) -> Error {
 
 #[inline(never)]
 fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
-    // Growing would hold a huge key twice, and room costs nothing until it is used. Folded text may
+    // Growing would hold a huge key twice, and capacity costs nothing until it is used. Folded text may
     // be three times as long, and its record follows.
     key.room(if style.nocase { 4 * text.len() + PIECE } else { text.len() });
     in_pieces(text, style, |piece| {

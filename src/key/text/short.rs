@@ -5,7 +5,7 @@ use crate::format::text::{FOLD_BUFFER_LEN, fold_fast};
 use crate::key::definition::TextStyle;
 use crate::memory::{Buffer, Span};
 
-/// The room that [`short_key`] needs. It takes text that is shorter than this.
+/// How many bytes [`short_key`] may write. It takes only shorter text.
 pub const SHORT: usize = 64;
 
 /// Appends the key of `text`, or returns false and appends nothing.
@@ -16,20 +16,20 @@ pub fn encode(text: Span, style: TextStyle, key: &mut Buffer) -> bool {
     len.is_some()
 }
 
-/// Writes the key of `text` to `room`, and gives its length.
+/// Writes the key of `text` to `out`, and gives its length.
 #[inline(always)]
-pub fn write(text: Span, style: TextStyle, room: &mut [u8; 256]) -> Option<usize> {
+pub fn write(text: Span, style: TextStyle, out: &mut [u8; 256]) -> Option<usize> {
     match (style.nocase, style.natural) {
-        (false, false) => short_key(text, false, room.first_chunk_mut()?),
-        (false, true) => natural_key(text.bytes(), room),
-        (true, false) => folded_utf8_key(text, room),
-        (true, true) => folded_natural_key(text, room),
+        (false, false) => short_key(text, false, out.first_chunk_mut()?),
+        (false, true) => natural_key(text.bytes(), out),
+        (true, false) => folded_utf8_key(text, out),
+        (true, true) => folded_natural_key(text, out),
     }
 }
 
-/// Writes the key of `text` in byte order to `room`, and gives its length.
+/// Writes the key of `text` in byte order to `out`, and gives its length.
 #[inline(always)]
-pub fn short_key(text: Span, descending: bool, room: &mut [u8; SHORT]) -> Option<usize> {
+pub fn short_key(text: Span, descending: bool, out: &mut [u8; SHORT]) -> Option<usize> {
     let bytes = text.within::<SHORT>()?;
     // Looking past the text's end too spares a branch on its length.
     let least = bytes.iter().fold(u8::MAX, |least, &byte| least.min(byte));
@@ -37,8 +37,8 @@ pub fn short_key(text: Span, descending: bool, room: &mut [u8; SHORT]) -> Option
         return None;
     }
     let flip = if descending { 0xff } else { 0 };
-    *room = bytes.map(|byte| byte ^ flip);
-    room[text.len()] = flip;
+    *out = bytes.map(|byte| byte ^ flip);
+    out[text.len()] = flip;
     Some(text.len() + 1)
 }
 
@@ -47,37 +47,37 @@ pub fn short_key(text: Span, descending: bool, room: &mut [u8; SHORT]) -> Option
 fn folded_key(
     text: Span,
     single_bytes: Option<&[char; 256]>,
-    room: &mut [u8; FOLD_BUFFER_LEN],
+    out: &mut [u8; FOLD_BUFFER_LEN],
 ) -> Option<usize> {
-    let len = fold_fast(text, single_bytes, room)?;
-    *room.get_mut(len)? = 0;
+    let len = fold_fast(text, single_bytes, out)?;
+    *out.get_mut(len)? = 0;
     Some(len + 1)
 }
 
 #[inline]
-fn folded_utf8_key(text: Span, room: &mut [u8; FOLD_BUFFER_LEN]) -> Option<usize> {
-    folded_key(text, None, room)
+fn folded_utf8_key(text: Span, out: &mut [u8; FOLD_BUFFER_LEN]) -> Option<usize> {
+    folded_key(text, None, out)
 }
 
 #[inline(never)]
 pub fn folded_single_byte_key(
     text: Span,
     characters: &[char; 256],
-    room: &mut [u8; FOLD_BUFFER_LEN],
+    out: &mut [u8; FOLD_BUFFER_LEN],
 ) -> Option<usize> {
-    folded_key(text, Some(characters), room)
+    folded_key(text, Some(characters), out)
 }
 
 #[inline(never)]
-fn folded_natural_key(text: Span, room: &mut [u8; 256]) -> Option<usize> {
+fn folded_natural_key(text: Span, out: &mut [u8; 256]) -> Option<usize> {
     let mut folded = [0; FOLD_BUFFER_LEN];
     let len = fold_fast(text, None, &mut folded)?;
-    natural_key(&folded[..len], room)
+    natural_key(&folded[..len], out)
 }
 
-/// Places in `room` are bytes, which spares the loop its bounds checks.
+/// Places in `out` are bytes, which spares the loop its bounds checks.
 #[inline]
-fn natural_key(text: &[u8], room: &mut [u8; 256]) -> Option<usize> {
+fn natural_key(text: &[u8], out: &mut [u8; 256]) -> Option<usize> {
     if text.len() >= SHORT {
         return None;
     }
@@ -92,19 +92,19 @@ fn natural_key(text: &[u8], room: &mut [u8; 256]) -> Option<usize> {
             number = None;
         } else {
             let digit_count = *number.get_or_insert_with(|| {
-                room[usize::from(len)] = NUMBER;
-                room[usize::from(len) + 1] = 0;
+                out[usize::from(len)] = NUMBER;
+                out[usize::from(len) + 1] = 0;
                 len += 2;
                 usize::from(len - 1)
             });
-            if byte == b'0' && room[digit_count] == 0 {
+            if byte == b'0' && out[digit_count] == 0 {
                 continue;
             }
-            room[digit_count] += 1;
+            out[digit_count] += 1;
         }
-        room[usize::from(len)] = byte;
+        out[usize::from(len)] = byte;
         len += 1;
     }
-    room[usize::from(len)] = 0;
+    out[usize::from(len)] = 0;
     Some(usize::from(len) + 1)
 }

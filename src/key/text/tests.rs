@@ -87,10 +87,10 @@ fn the_fast_paths_agree() {
                 *taken += 1;
             }
         }
-        let mut room = [0; SHORT];
-        if let Some(len) = short_key(span, true, &mut room) {
-            invert(&mut room);
-            assert_eq!(room[..len], [span.bytes(), &[0]].concat());
+        let mut out = [0; SHORT];
+        if let Some(len) = short_key(span, true, &mut out) {
+            invert(&mut out);
+            assert_eq!(out[..len], [span.bytes(), &[0]].concat());
         }
     }
     assert!(taken.iter().all(|&count| count > 1000), "{taken:?}");
