@@ -32,12 +32,12 @@ impl Widths {
         let is_by_name = has_header && sample.keys.numbered().is_none();
         let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
             && sample.settings.format.is_none();
+        // Under the wrong quotes, rows are ragged.
+        let may_be_ragged = doubts.allows(Doubt::RaggedRow) || doubts.allows(Doubt::OtherQuoting);
         Self {
             most: width.filter(|_| is_by_name).unwrap_or(usize::MAX),
             least: width.filter(|_| is_guessed_tsv).unwrap_or(0),
-            usual: width.filter(|&width| {
-                !doubts.allows(Doubt::RaggedRow) && is_expected(sample, layout, width)
-            }),
+            usual: width.filter(|&width| !may_be_ragged && is_expected(sample, layout, width)),
             has_header,
             ends: sample.ends,
         }

@@ -52,7 +52,7 @@ pub fn ways_out(flags: &str, message: &str) -> Vec<String> {
     let with_offer = |offer: regex::Captures| {
         let kept =
             offer.get(2).map_or(flags.into(), |replaced| flags.replace(replaced.as_str(), ""));
-        format!("{kept} {}", offer[1].trim_end_matches(';'))
+        format!("{kept} {}", offer[1].trim_end_matches([';', ' ']))
     };
     offers.captures_iter(message).map(with_offer).collect()
 }

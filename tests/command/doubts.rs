@@ -299,7 +299,7 @@ fn the_total_of_a_long_file_exceeds_its_sample() {
         |last| tiersort("sort -k who", table(last)).out.lines().last().map(String::from);
     assert_eq!(last_line(",,59997").unwrap(), ",,59997");
     // An id is larger than the sample's sum too.
-    let ids: String = (0..20_000).map(|n| format!("{},x\n", n * n * n)).collect();
+    let ids: String = (0..20_000u64).map(|n| format!("{},x\n", n * n * n)).collect();
     undoubted("-k who", format!("id,who\n{ids}8000000000000,\n"));
     undoubted("-k who", table("60000,,9"));
 }

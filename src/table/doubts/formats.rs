@@ -17,15 +17,20 @@ pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
         "the file was read as {}, but it could be {}, which gives another order",
         &*chosen.syntax, &*rival.syntax
     );
-    let remedy =
-        format!("say which it is, with {} or with {}", chosen.syntax.flags(), rival.syntax.flags());
+    // The other reading may leave its header open.
+    let header = if rival.error.is_some() { " --no-header" } else { "" };
+    let [chosen_flags, rival_flags] = [chosen, rival].map(|layout| layout.syntax.flags());
+    let remedy = format!("say which it is, with {chosen_flags} or with {rival_flags}{header}");
     Some(Finding::new(chosen.records_start, cause, remedy))
 }
 
 /// The sample is a regular table under another quote or an escape, which cuts it into other cells.
 pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let dialect = layout.syntax.dialect()?;
-    if !sample.has(b'\'') && !sample.has(b'\\') {
+    // Such a row is invalid whatever is allowed, and its error has the same remedy.
+    let has_wide_row = sample.keys.numbered().is_none()
+        && !layout.profile.all(|row| Some(row.filled) <= layout.width());
+    if has_wide_row || (!sample.has(b'\'') && !sample.has(b'\\')) {
         return None;
     }
     let suggestion = |row: Row| Some((row.span.start, dialect.suggest(row.text())?));
