@@ -52,8 +52,10 @@ impl Rows {
     ) -> Result<Option<TableScanner>> {
         // Any other misreading makes a row invalid to the consumer.
         let mut doubts = doubts.clone();
-        let is_about_rows =
-            |doubt: &&Doubt| matches!(doubt, Doubt::RaggedRow | Doubt::RepeatedHeader);
+        let is_about_rows = |doubt: &&Doubt| {
+            matches!(doubt, Doubt::RaggedRow | Doubt::RepeatedHeader | Doubt::OtherQuoting)
+        };
+        doubts.mute(Doubt::OtherQuoting);
         for &doubt in Doubt::ALL.iter().filter(|doubt| !is_about_rows(doubt)) {
             doubts.allow(doubt);
         }
