@@ -83,7 +83,7 @@ impl<'a, 'o> Job<'a, 'o> {
     }
 
     pub fn sort(mut self, order: &Order, output: Output) -> Result<Report> {
-        let table = self.table(order, Emit { is_sort: true, ..Emit::records(order) })?;
+        let table = self.table(order, Emit::records(order))?;
         self.write(table, output, &engine::arrange)
     }
 
@@ -91,7 +91,8 @@ impl<'a, 'o> Job<'a, 'o> {
         // Each open mapping would keep megabytes resident.
         self.opener.map = false;
         let table = self.table(order, Emit { is_sorted: true, ..Emit::records(order) })?;
-        self.write(table, output, &engine::merge)
+        let types = table.found_types.clone();
+        self.write(table, output, &engine::merge).map_err(|error| types.explain(error))
     }
 
     pub fn check(mut self, order: &Order) -> Result<Report> {
@@ -117,8 +118,9 @@ impl<'a, 'o> Job<'a, 'o> {
         let table = self
             .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
         self.guard_paths(None)?;
+        let types = table.found_types.clone();
         self.run(table, |engine, feed| {
-            engine::check(engine, feed)?;
+            engine::check(engine, feed).map_err(|error| types.explain(error))?;
             feed.accounting.report.written = 0;
             Ok(0)
         })

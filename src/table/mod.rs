@@ -38,6 +38,7 @@ use planner::Planner;
 pub use rows::Rows;
 pub use sample::{MAX_CELLS, Names, Purpose, Row, Sample, missing_column};
 pub use scan::TableScanner;
+use settle::FoundTypes;
 
 use crate::cpu::Cpu;
 use crate::error::Result;
@@ -52,6 +53,7 @@ pub struct Table {
     /// Whether other processes read the rest of the input.
     is_shard: bool,
     pub counted: CountedKeys,
+    pub found_types: FoundTypes,
 }
 
 impl Table {
@@ -66,7 +68,14 @@ impl Table {
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
-        Ok(Self { keys, planner, cpu, is_shard, counted: CountedKeys::default() })
+        Ok(Self {
+            keys,
+            planner,
+            cpu,
+            is_shard,
+            counted: CountedKeys::default(),
+            found_types: FoundTypes::default(),
+        })
     }
 
     fn keys_tell_values(&self) -> bool {
@@ -94,6 +103,9 @@ impl Task for Table {
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         let mut plan = self.planner.plan(source)?;
+        if self.planner.is_settled() {
+            self.found_types.settle(&self.keys.columns, self.planner.ordering_encoders());
+        }
         if plan.emit.payload == Payload::Values && self.keys_tell_values() {
             plan.emit.payload = Payload::Nothing;
         }

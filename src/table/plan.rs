@@ -32,8 +32,6 @@ pub struct Emit {
     pub first_key_len: bool,
     /// Whether the inputs are to be in order already.
     pub is_sorted: bool,
-    /// Whether the job is a plain sort, which alone gets notes about its order.
-    pub is_sort: bool,
     /// Whether the records go to several files.
     pub is_split: bool,
     /// Whether each value of the first key gets a file, so that there may not be too many.

@@ -1,10 +1,12 @@
 //! What the first records settle for all files: the types of keys that have none, decimal marks,
 //! and the order of day and month.
 
+use std::sync::{Arc, OnceLock};
+
 use super::detect::{self, Layout};
 use super::keys::Keys;
 use super::sample::{Row, Sample};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::format::text::trim;
 use crate::format::{Column, Format, Value, ValueKind, log};
 use crate::input::Source;
@@ -79,6 +81,27 @@ pub fn settled_window(keys: &Keys, source: &mut Source, budget: &Budget) -> Resu
         }
     }
     Ok(None)
+}
+
+/// The types that keys have taken, for the message that an input is out of order. Clones share them.
+#[derive(Clone, Default)]
+pub struct FoundTypes(Arc<OnceLock<Vec<String>>>);
+
+impl FoundTypes {
+    pub(super) fn settle(&self, columns: &[Column], encoders: &[Encoder]) {
+        let note = |(column, encoder): (&Column, &Encoder)| {
+            let found = encoder.found_type()?;
+            let other_way =
+                if found == "text" { "" } else { "; for byte order, add :text to its key" };
+            Some(format!("{column} is compared as {found}{other_way}"))
+        };
+        self.0.get_or_init(|| columns.iter().zip(encoders).filter_map(note).collect());
+    }
+
+    pub fn explain(&self, error: Error) -> Error {
+        let notes = self.0.get().filter(|_| error.kind() == ErrorKind::OutOfOrder);
+        notes.into_iter().flatten().fold(error, |error, note| error.note(note.clone()))
+    }
 }
 
 /// One key's values in the sample.

@@ -33,6 +33,7 @@ impl Table {
             cpu: self.cpu,
             is_shard: false,
             counted: self.counted.clone(),
+            found_types: Default::default(),
         }
     }
 
