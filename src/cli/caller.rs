@@ -45,9 +45,10 @@ impl Caller {
         }
     }
 
-    /// The inputs that the caller has named, if any.
-    pub fn inputs(&self) -> Option<Vec<Input<'static>>> {
-        (!self.files.is_empty()).then(|| self.files.iter().map(Input::path).collect())
+    /// Hands over the inputs that the caller has named, if any. They may be too many to copy.
+    pub fn inputs(&mut self) -> Option<Vec<Input<'static>>> {
+        let files = std::mem::take(&mut self.files);
+        (!files.is_empty()).then(|| files.into_iter().map(Input::path).collect())
     }
 
     /// Runs `job`, and puts its outputs in place only when the caller agrees. It starts a thread,
@@ -58,7 +59,6 @@ impl Caller {
         job: impl FnOnce() -> tiersort::Result<()>,
     ) -> Result<(), Failure> {
         let Some(mut pipe) = self.pipe else { return Ok(job()?) };
-        drop(self.files);
         let (agree, agreed) = mpsc::channel();
         let watched = monitor.clone();
         std::thread::spawn(move || {

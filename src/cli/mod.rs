@@ -96,7 +96,7 @@ fn generate(args: &GenerateArgs) -> Result<(), Failure> {
 fn inspect(args: &InspectArgs) -> Result<(), Failure> {
     let options = args.input.apply(Options::new())?;
     let order = args.table.order()?;
-    let caller = Caller::connect()?;
+    let mut caller = Caller::connect()?;
     let inputs = caller.inputs().unwrap_or_else(|| args.input.inputs());
     caller.supervise(&Monitor::new(), || {
         let report = tiersort::inspect(&order, inputs, Output::stdout(), &options)?;
@@ -133,7 +133,7 @@ fn run(
     job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
     let monitor = Monitor::new();
-    let caller = Caller::connect()?;
+    let mut caller = Caller::connect()?;
     let stamps = Stamps::of(args.input.files.iter().chain(&caller.files));
     crash::report_panics(&stamps);
     let handles_faults = watch_signals(&monitor, &stamps);
