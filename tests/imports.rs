@@ -176,7 +176,7 @@ fn in_circles(files: &BTreeMap<Module, Uses>) -> BTreeMap<&Module, BTreeSet<Modu
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    for folder in ["table", "key", "cli", "time", "format/log", "task"] {
+    for folder in ["table", "key", "cli", "time", "format", "task"] {
         let mut files = BTreeMap::new();
         for file in source_files(source.join(folder)) {
             let path = file.strip_prefix(&source).unwrap().with_extension("");

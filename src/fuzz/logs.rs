@@ -17,7 +17,8 @@ const KEYS: [&[&str]; 8] = [
 ];
 
 /// The start of a line, as a `strftime` pattern. None is an epoch, which yields to any other time.
-const HEADS: [&str; 8] = [
+const HEADS: [&str; 9] = [
+    "<189>7: .%b %e %Y %T: %%SYS-5-X:",
     "%F %T,%3f INFO app:",
     "web1 [%FT%T%:z] app:",
     "10.0.0.1 - - [%d/%b/%Y:%T %z] GET",
@@ -32,7 +33,7 @@ pub fn logs(data: &[u8]) {
     let Some((&choice, data)) = data.split_first() else { return };
     let choice = usize::from(choice);
     if choice >= 224 {
-        return as_messages(HEADS[choice % 8], data);
+        return as_messages(HEADS[choice % HEADS.len()], data);
     }
     let order = order_by(KEYS[choice % 8]);
     let order = match choice / 16 {
@@ -49,7 +50,7 @@ pub fn logs(data: &[u8]) {
 }
 
 /// Puts a known time before each line of `data`. Whatever the messages say, those times give the
-/// order, unless the run fails or warns.
+/// order, unless the run stops.
 fn as_messages(head: &str, data: &[u8]) {
     const MARCH_2024: i64 = 1_709_251_200;
     let mut records = Vec::new();
@@ -66,7 +67,7 @@ fn as_messages(head: &str, data: &[u8]) {
     let log = text(&records);
     records.sort_by_key(|&(time, _)| time);
     let order = order_by(&["time:date"]).format(Format::Log);
-    if let Ok((output, _, warnings)) = permutation::sort_both_ways(&order, &log) {
-        assert!(output == text(&records) || !warnings.is_empty(), "{}", log.escape_ascii());
+    if let Ok((output, ..)) = permutation::sort_both_ways(&order, &log) {
+        assert!(output == text(&records), "{}", log.escape_ascii());
     }
 }

@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use jiff::tz::AmbiguousOffset::Fold;
 use jiff::tz::TimeZoneDatabase;
 
-use crate::time::{self, Instant, Spelling, Style, TimeSettings};
+use crate::time::{self, Instant, Spelling, Style, TimeSettings, TimeShape};
 
 static ZONES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let database = TimeZoneDatabase::bundled();
@@ -102,6 +103,12 @@ fn near_a_change_of_clocks(instant: Instant) -> Option<()> {
     let local = change.offset().to_datetime(change.timestamp()).checked_add(shift).ok()?;
     let expected = zone.to_timestamp(local).ok()?.as_duration();
     let settings = TimeSettings::new(None, Some(name), None).unwrap();
-    assert_eq!(read(&settings, local.to_string().as_bytes()), Some(expected), "{name} {local}");
+    let is_repeated = matches!(zone.to_ambiguous_timestamp(local).offset(), Fold { .. });
+    let (found, shape) = settings.read(local.to_string().as_bytes()).unwrap();
+    assert_eq!(
+        (found, shape.has(TimeShape::REPEATED_HOUR)),
+        (expected, is_repeated),
+        "{name} {local}"
+    );
     Some(())
 }

@@ -79,7 +79,7 @@ fn a_time_field_must_hold_a_whole_time() {
     sorts(BY_TIME, "", &["time=9ms ts=1700000000\n", "time=1ms ts=1700000001\n"]);
     sorts(BY_TIME, "", &["date=2024-03-05 time=23:00:00\n", "date=2024-03-06 time=01:00:00\n"]);
     sorts(BY_TIME, "", &["time=2024-03-05 01:00:00 a=1\n", "time=2024-03-05 02:00:00 a=1\n"]);
-    sorts(BY_TIME, "", &["10:00:00 due time=1700000001\n", "10:00:01 due time=1700000000\n"]);
+    sorts(BY_TIME, "", &["23:00:00 time=1709679600\n", "01:00:00 time=1709686800\n"]);
 }
 
 #[test]
@@ -112,7 +112,8 @@ fn a_pattern_is_for_the_files_that_it_fits() {
 
 #[test]
 fn doubts_about_a_log() {
-    tiersort(BY_LEVEL, "10:00:00 INFO a\n10:00:01 [crit] b\n").fails(3, &[":2:", "crit"]);
+    tiersort("sort -k 'level=warn,*'", "10:00:00 INFO a\n10:00:01 [crit] b\n")
+        .says(&[":2:", "crit"]);
     let joined = "2024-03-05 09:00:00 a\n".repeat(3) + &"Mar  5 08:00:00 h b\n".repeat(2);
     tiersort(BY_TIME, joined).fails(3, &[":3:", "Mar  5 08:00:00", "--record-start"]);
     tiersort(&format!("{BY_TIME} --date-format '%d/%m/%Y %T'"), "05/03/2024 09:00:00.5 a\n")
@@ -151,7 +152,7 @@ fn a_time_at_the_place_starts_a_record_in_any_spelling() {
         "db  | [Mon Mar 25 09:00:02 2024] c\nweb | 1234567890 is no time of these days\n",
         "web | 2024-03-25T09:00:03 d\n",
     ];
-    sorts(BY_TIME, "", &records);
+    sorts(&format!("{BY_TIME} --allow ambiguous-format"), "", &records);
     let zones = "2024-03-05 09:00:00 a\n2024-03-05 09:00:00 -0500 b\n2024-03-05 10:00:00 c\n";
     tiersort(BY_TIME, zones).fails(3, &["mixed-zones"]);
     let records =
@@ -164,9 +165,8 @@ fn a_time_that_cannot_be_read_is_never_passed_over() {
     let [odd, late, early] =
         ["240305 09:00:01 b\n", "2024-03-05 09:00:02 c\n", "2024-03-05 09:00:00 a\n"];
     let log = [late, odd, early].concat();
-    tiersort("sort -k time:date", &log)
-        .gives(&[early, late, odd].concat())
-        .says(&["unread-time", "%y%m%d"]);
+    tiersort(BY_TIME, &log).fails(3, &["unread-time", "%y%m%d"]);
+    tiersort("sort -k time:date --allow unread-time", &log).gives(&[early, late, odd].concat());
     sorts(&format!("{BY_TIME} --date-format '%y%m%d %T'"), "", &[early, odd, late]);
     tiersort("sort -k time:date", [odd, late, early].concat()).fails(3, &[":1:", "%y%m%d"]);
     let sources =
@@ -204,7 +204,7 @@ fn a_field_wins_over_a_message() {
         "{\"m\":\"an error\",\"n\":1800000000,\"at\":\"2024-03-05T09:00:01Z\",\"k\":\"WARN+2\"}\n",
         "{\"m\":\"an error, due 2020-01-01 00:00:00\"}\n",
     ];
-    sorts(BY_TIME, "", &records);
+    sorts(&format!("{BY_TIME} --allow ambiguous-format"), "", &records);
     sorts(BY_LEVEL, "", &records);
     sorts(
         BY_LEVEL,

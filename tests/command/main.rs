@@ -32,3 +32,4 @@ mod messages;
 mod reading;
 mod tables;
 mod tasks;
+mod times;
