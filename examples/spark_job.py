@@ -102,7 +102,7 @@ class Shard:
     # From `--stats`, if it succeeded.
     doubts: list[str] = field(default_factory=list)
     has_records: bool = False
-    facts: set[int] = field(default_factory=set)
+    facts: set[str] = field(default_factory=set)
     absent_columns: set[str] = field(default_factory=set)
     # The first two tiers that have records. Of any two, one is listed and not `*`.
     tiers: list[int] = field(default_factory=list)
@@ -295,6 +295,8 @@ def witnesses(shards: list[Shard]) -> list[int]:
             shown += ["records", *(("column", name) for name in ever_absent - shard.absent_columns)]
         for thing in shown:
             first.setdefault(thing, index)
+        # Whether January follows December depends on the last January.
+        first.update({("last", fact): index for fact in shard.facts if fact.endswith("january")})
         for rank in shard.tiers:
             tiers.setdefault(rank, index)
     return sorted({*first.values(), *list(tiers.values())[:2]})

@@ -198,7 +198,7 @@ mod tests {
         for (listed, tier) in [("warn,error", "error"), ("error,crit", "crit")] {
             let levels = Levels::new(listed.split(',').map(str::as_bytes), true);
             assert_eq!(levels.synonym(b"FATAL"), Some(tier.as_bytes()));
-            assert_eq!(levels.synonym(b"ERROR2"), Some(&b"error"[..]));
+            assert_eq!(levels.synonym(b"ERR2"), Some(&b"error"[..]));
         }
     }
 

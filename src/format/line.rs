@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::bits::{self, spread};
-use crate::cpu::Vectors;
+use crate::cpu::{BLOCK, Vectors, spread};
 use crate::input::LineEnds;
 use crate::memory::KIB;
 
@@ -123,7 +122,7 @@ impl<'a> LineFeeds<'a> {
         let found = &mut *self.found[0];
         let (parts, rest) = chunk[start..end].as_chunks();
         let mut count = 0;
-        for (part, at) in parts.iter().zip((start as u32..).step_by(bits::BLOCK)) {
+        for (part, at) in parts.iter().zip((start as u32..).step_by(BLOCK)) {
             let line_feeds = vectors.positions(part, [b'\n']);
             let room = found[count..].first_chunk_mut().expect("there is a place for each byte");
             spread::<4>(line_feeds, room, |bits| at + bits.trailing_zeros());

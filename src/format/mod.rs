@@ -5,8 +5,6 @@
 //! through a chunk of the file. Between steps the reader is the [`Cells`] of the record that it has
 //! just read, from which a key takes its [`Value`].
 
-mod bits;
-mod column;
 pub mod csv;
 pub mod jsonl;
 mod kind;
@@ -23,14 +21,12 @@ mod words;
 use std::fmt::Display;
 use std::ops::Range;
 
-pub use column::Column;
 pub use kind::Format;
 pub use pattern::{Captures, Pattern};
 pub use raw_lines::Lines;
 pub use syntax::Syntax;
 pub(crate) use syntax::with_format;
-pub use value::trimmed;
-pub use value::{Value, ValueKind};
+pub use value::{Column, Value, ValueKind, trimmed};
 pub use words::{Words, words};
 
 use crate::cpu::Cpu;

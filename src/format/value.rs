@@ -1,8 +1,28 @@
-//! What a key sees of a cell.
+//! A column as a key names it, and what the key sees of its cells.
+
+use std::fmt;
 
 use super::text::{is_space, trim};
+use crate::error::quoted;
 use crate::memory::Span;
 use crate::time::ParsedTime;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Column {
+    pub name: String,
+    /// From 0, if the name was a number.
+    pub index: Option<usize>,
+}
+
+/// As a message names it.
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.index {
+            Some(_) => write!(f, "column {}", self.name),
+            None => write!(f, "column {}", quoted(&self.name)),
+        }
+    }
+}
 
 /// A cell without its quotes, escapes and surrounding spaces.
 #[derive(Clone, Copy)]

@@ -34,8 +34,8 @@ fn a_window_never_passes_over_a_log_without_years_in_silence() {
 #[test]
 fn a_log_without_dates_takes_a_window_without_them() {
     let log = "14:01:00 INFO a\n14:05:00 INFO b\n";
-    tiersort("sort -k time:date --since 2024-03-05", log).fails(2, &["--date-format %T"]);
-    tiersort("sort -k time:date --date-format %T --since 14:02:00", log).gives("14:05:00 INFO b\n");
+    tiersort("sort -k time:date --since 2024-03-05", log).fails(2, &["--since 14:02:00"]);
+    tiersort("sort -k time:date --since 14:02:00", log).gives("14:05:00 INFO b\n");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn only_has_its_own_tiers_beside_a_key_on_the_same_column() {
     let log = LOG.replace("FATAL", "CRITICAL");
     tiersort("count -k 'level=info,*' --only level=fatal,error --allow unlisted-level", &log)
         .gives("0\tinfo\n2\t*\n");
-    tiersort("sort -k time:date --only level=error", LOG).says(&["unlisted-level"]);
+    tiersort("sort -k time:date --only level=warn", LOG).says(&["unlisted-level"]);
     tiersort("sort -k n:num --only state=opne --strict", "state,n\n[opne],1\n")
         .fails(3, &["unmatched-tiers"]);
 }

@@ -115,7 +115,7 @@ fn doubts_about_a_log() {
     tiersort("sort -k 'level=warn,*'", "10:00:00 INFO a\n10:00:01 [crit] b\n")
         .says(&[":2:", "crit"]);
     let joined = "2024-03-05 09:00:00 a\n".repeat(3) + &"Mar  5 08:00:00 h b\n".repeat(2);
-    tiersort(BY_TIME, joined).fails(3, &[":3:", "Mar  5 08:00:00", "--record-start"]);
+    tiersort(BY_TIME, joined).fails(3, &[":4:", "Mar  5 08:00:00", "--record-start"]);
     tiersort(&format!("{BY_TIME} --date-format '%d/%m/%Y %T'"), "05/03/2024 09:00:00.5 a\n")
         .fails(3, &["stops short"]);
     bash("echo '2024-03-05 09:00:00 a' > x; echo '[1.5] b' > y; tiersort sort --strict -k time:date x y")
@@ -275,5 +275,5 @@ fn prose_settles_no_field_and_starts_no_record() {
     );
     let records =
         ["1 n1 hw up 1709632801\nIt was due at 2030-01-01 00:00:00\n", "2 n2 hw up 1709632802\n"];
-    sorts(BY_TIME, "", &records);
+    sorts(&format!("{BY_TIME} --allow ambiguous-format"), "", &records);
 }

@@ -71,7 +71,7 @@ fn months_that_may_span_a_new_year() {
     tiersort(call, &year).gives(&year);
     tiersort(call, syslog("Jul Jan")).gives(&syslog("Jan Jul"));
     stops("year-end", call, &(year + &syslog("Jan")), &["--year 2024-01"]);
-    stops("year-end", "merge -k time:date --limit 1", &syslog("Dec Jan"), &[]);
+    tiersort("check -k time:date", syslog("Dec Jan")).fails(3, &["year-end", "--year 2023-12"]);
 }
 
 #[test]

@@ -281,11 +281,10 @@ fn midnight_is_found_at_its_line_wherever_chunks_end() {
             log += pick(&mut rng, &["", "", "\tat A.b(A.java)\n"]);
             second += rng.usize(..longest_step);
         }
-        let (.., warnings) = sort_every_way(&order, &[log.clone().into()], &mut rng).unwrap();
-        assert_eq!(warnings.len(), usize::from(crossing.is_some()), "{log}");
-        if let Some(line) = crossing {
-            let expected = format!(":{line}: the log seems to pass midnight");
-            assert!(warnings[0].contains(&expected), "{}", warnings[0]);
+        let error = sort_every_way(&order, &[log.clone().into()], &mut rng).err();
+        assert_eq!(error.is_some(), crossing.is_some(), "{log}");
+        if let Some((line, error)) = crossing.zip(error) {
+            assert!(error.contains(&format!(":{line}: the log seems to pass midnight")), "{error}");
             crossings += 1;
         }
     }

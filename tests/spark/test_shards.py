@@ -12,19 +12,25 @@ from common import ACCESS_LOG, BINARY, JAVA_LOG, READINGS, SYSLOG, WithFiles, on
 
 JANUARY = b"Jan  2 10:00:02 mail smtpd[7]: connect\n"
 DECEMBER = b"Dec 30 10:00:02 mail smtpd[7]: connect\n"
+FEBRUARY_TO_DECEMBER = b"".join(
+    b"%s  2 10:00:02 mail up\n" % month for month in b"Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+)
 TOTALLED = b"k,n\na,1\nb,2\nc,3\nTotal,6\n"
 NEARLY = b"id,level\n1,[error]\n2,info\n"
 
 # Each is a call, its files, and a part of what is said once about them.
 DOUBTS = [
-    ("sort -k time:date", [SYSLOG, JANUARY, SYSLOG, DECEMBER, JANUARY + DECEMBER], "--allow year-end"),
-    ("sort -k time:date", [JAVA_LOG, JAVA_LOG, ACCESS_LOG], "--allow mixed-zones"),
     ("sort -k level=error,*", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
     ("sort -k id --only level=error", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
     ("sort -k n:num", [b"k,n\nd,4\n", TOTALLED, TOTALLED], "--allow total-row"),
     ("sort -k k --zone UTC", [b"k,n\na,1\n", b"k,n\nb,1\n"], "--allow unused-flag"),
 ]
 ERRORS = [
+    ("sort -k time:date", [SYSLOG, JANUARY, SYSLOG, DECEMBER, JANUARY + DECEMBER], "--allow year-end"),
+    ("sort -k time:date", [JANUARY, FEBRUARY_TO_DECEMBER, JANUARY], "January follows"),
+    ("sort -k time:date", [JAVA_LOG, JAVA_LOG, ACCESS_LOG], "--allow mixed-zones"),
+    ("sort -k time:day", [b"2024-03-05T10:00Z a\n"] * 3 + [b"2024-03-05T10:00+09:00 b\n"], "another offset"),
+    ("sort -k time:date --zone Europe/Paris", [JAVA_LOG, b"2024-10-27 02:30:00 INFO a\n"], "repeated-hour"),
     ("sort -k time:date", [JAVA_LOG, JAVA_LOG, SYSLOG], "has no year"),
     ("sort -k nope", [b'{"a":1}\n', b'{"b":1}\n'], "nope"),
     ("sort --format lines --extract (?<n>[0-9]+) -k n:num", [b"", b"a\n", b"b\n"], "no record"),
@@ -84,11 +90,15 @@ class Shards(WithFiles):
                 call = self.call(command, contents)
                 self.assertIn(said, self.same_as_one_machine(call, 2 if said == "Nowhere" else 3))
 
+    def test_months_are_judged_over_all_files(self):
+        ends, middle = JANUARY + DECEMBER, FEBRUARY_TO_DECEMBER
+        self.same_as_one_machine(self.call("sort -k time:date", [ends, middle]), 0)
+
     def test_only_a_few_files_are_read_again(self):
         call = self.call("sort -k time:date", [SYSLOG] * 5 + [JANUARY] * 5 + [DECEMBER] * 5)
         with mock.patch.object(spark_job, "judge", wraps=spark_job.judge) as judge:
             without_spark(call)
-        self.assertEqual(judge.call_args.args[1], [0, 5, 10])
+        self.assertEqual(judge.call_args.args[1], [0, 5, 9, 10])
 
     def test_comments_that_are_dropped_are_told_of_once(self):
         call = self.call("sort -k k", [b"# %d\nk,n\na,1\n" % number for number in range(4)])

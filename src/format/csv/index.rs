@@ -6,8 +6,7 @@
 
 use super::masks::{Escapes, Quotes};
 use super::{Dialect, Row};
-use crate::cpu::{AHEAD, Vectors, prefetch};
-use crate::format::bits::{BLOCK, spread};
+use crate::cpu::{AHEAD, BLOCK, Vectors, prefetch, spread};
 
 /// The cells of some consecutive records.
 pub struct Index {

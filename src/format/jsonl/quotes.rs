@@ -1,7 +1,6 @@
 //! Listing a line's quotes and backslashes in one pass, so that no string has to be searched.
 
-use crate::cpu::{Cpu, Kernel, Vectors};
-use crate::format::bits::{BLOCK, spread};
+use crate::cpu::{BLOCK, Cpu, Kernel, Vectors, spread};
 use crate::memory::KIB;
 
 /// The list takes up to four times the line, so a longer one is left to the plain walker.

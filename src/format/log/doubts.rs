@@ -41,7 +41,7 @@ impl Log {
             if self.is_head(line) {
                 // Where records have a message, a time that ends its line is part of a trace.
                 let message = &line[self.time_in(line).map_or(0, |time| time.end)..];
-                least_words = Some(words(message).min(1));
+                least_words = Some(usize::from(self.is_of_objects || words(message) > 0));
                 continue;
             }
             // Members of an object may be times, and a time that cannot be read is another doubt.
