@@ -41,7 +41,7 @@ pub mod text;
 mod tiers;
 mod version;
 
-pub use column_type::ColumnType;
+pub use column_type::{ColumnType, is_placeholder};
 pub use date::DATE_KEY_LEN;
 pub use decimal::Decimal;
 pub use definition::Key;

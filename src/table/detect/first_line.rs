@@ -13,61 +13,49 @@ use crate::table::source::KeySource;
 /// More lines than this above a row that shows nothing are no titles.
 const FEW_TITLES: usize = 4;
 
-/// `records` takes every row from `first` on for a record. The header may be that row, or else the
-/// first below some titles.
-pub fn by_first_line(sample: &Sample, records: Layout, first: Row) -> Layout {
-    let Layout { syntax, sources, .. } = &records;
-    let settings = &sample.settings;
-    let below =
-        |header: &Row| Layout::below(sample, syntax, header, sources.clone(), header.span.end);
+/// `records` takes every row from `first` on for a record. This gives the layout to use in its
+/// place, if that row or the first below some titles is a header, or may be one.
+pub fn by_first_line(sample: &Sample, records: &Layout, first: &Row) -> Option<Layout> {
+    let Layout { syntax, sources, .. } = records;
+    let purpose = sample.settings.purpose;
     let width = records.profile.main_width();
-    let has_cells = |row: &Row| Some(row.width()) == width;
     // A spreadsheet pads its titles to the table's width.
-    let is_full = |row: &Row| has_cells(row) && is_most(row.filled_width(), row.width());
-    let below_titles = records.records(sample).take(MAX_TITLES + 1).find(is_full);
-    let top = below_titles.as_ref().unwrap_or(&first);
-    // Text whose lines lack the separator is words, unless the flags say that it is one column.
-    let is_one_column = settings.format.is_some()
+    let is_full =
+        |row: &Row| Some(row.width()) == width && is_most(row.filled_width(), row.width());
+    let mut rows = records.records(sample).take(MAX_TITLES + 1).enumerate();
+    let full = rows.find(|(_, row)| is_full(row));
+    let (titles, top) = full.as_ref().map_or((0, first), |(titles, row)| (*titles, row));
+
+    // A line without the separator is words, unless the file is known to be one column.
+    let has_cells = top.width() > 1
+        || sample.settings.format.is_some()
         || sample.given_separator().is_some()
         || syntax.dialect().is_some_and(Dialect::is_undivided);
-    let shown = if top.width() > 1 || is_one_column {
-        FirstLine::of(sample, syntax, top, sources)
-    } else {
-        FirstLine::Unknown
-    };
-    let above =
-        sample.rows(syntax, sample.start()).take_while(|row| row.span.start < first.span.start);
-    let commented_header =
-        above.last().filter(|row| has_cells(row) && row.width() == row.names().len());
-    let is_inspected = settings.purpose == Purpose::Inspect && records.is_mostly_regular();
-    let has_value_on_top = top.span != first.span && first.recognised(sources) > 0;
-    let layout = match (shown, &commented_header) {
-        _ if has_value_on_top
-            || (top.width() < 2 && !is_one_column && first.recognised(sources) > 0) =>
-        {
-            None
-        }
+    if (titles > 0 || !has_cells) && first.recognised(sources) > 0 {
+        return None;
+    }
+    let shown =
+        if has_cells { FirstLine::of(sample, syntax, top, sources) } else { FirstLine::Unknown };
+
+    let comments = sample.rows(syntax, sample.start());
+    let last_comment = comments.take_while(|row| row.span.start < first.span.start).last();
+    let names_in_comment = last_comment.filter(|row| Some(row.names().len()) == width);
+    let shows_names = purpose == Purpose::Inspect && records.is_mostly_regular();
+    let below = |row: &Row| Layout::below(sample, syntax, row, sources.clone(), row.span.end);
+    match (shown, names_in_comment) {
         (FirstLine::Header, _) => Some(below(top)),
-        (_, Some(comment)) => is_inspected.then(|| below(comment)),
-        (FirstLine::Record, _) => None,
-        (FirstLine::Unknown, _) if is_inspected => Some(below(top)),
-        (FirstLine::Unknown, _) if settings.purpose.takes_first_line_as_it_comes() => None,
-        (FirstLine::Unknown, _) => {
-            let titles = records.records(sample).take_while(|row| row.span != top.span).count();
+        (_, Some(comment)) => shows_names.then(|| below(&comment)),
+        (FirstLine::Record, None) => None,
+        _ if shows_names => Some(below(top)),
+        _ if purpose.takes_first_line_as_it_comes() => None,
+        _ => {
             let has_titles =
                 (1..=FEW_TITLES).contains(&titles) && records.profile.width_below_titles() == width;
-            let top = if has_titles { top } else { &first };
-            let layout = Layout::new(
-                sample,
-                syntax.clone(),
-                sources.clone(),
-                if has_titles { top.span.start } else { records.records_start },
-            );
-            Some(layout.failing(top.span.start, ask(sample, has_titles.then_some(top))))
+            let start = if has_titles { top.span.start } else { first.span.start };
+            let layout = Layout::new(sample, syntax.clone(), sources.clone(), start);
+            Some(layout.failing(start, ask(sample, has_titles.then_some(top))))
         }
-    };
-    drop((below_titles, commented_header));
-    layout.unwrap_or(records)
+    }
 }
 
 /// The error for a first line that may be a header. It is given if titles stand above it.

@@ -150,7 +150,7 @@ fn by_position(
     if has_header.is_some() || !may_have_header || settings.starts_footer(first.line()) {
         return layout;
     }
-    by_first_line(sample, layout, first)
+    by_first_line(sample, &layout, &first).unwrap_or(layout)
 }
 
 /// A line that has every name.

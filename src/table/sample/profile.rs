@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::{Row, Sample};
 use crate::format::Syntax;
+use crate::key::is_placeholder;
 use crate::key::number::is_any_number;
 use crate::table::source::KeySource;
 
@@ -123,7 +124,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(sample: &Sample, value: &[u8]) -> Self {
-        const MARKS: [&str; 8] = ["NA", "N/A", "NaN", "null", "none", "nil", "unknown", r"\N"];
+        const MARKS: [&str; 4] = ["NA", "N/A", "NaN", "null"];
         let Some(first) = value.iter().find(|byte| !byte.is_ascii_punctuation()) else {
             return match value {
                 b"" => Self::Empty,
@@ -143,6 +144,7 @@ impl Kind {
         {
             Self::Mixed
         } else if matches!(value, [b'#', b'A'..=b'Z', ..])
+            || is_placeholder(value)
             || given.chain(MARKS).any(|mark| value.eq_ignore_ascii_case(mark.as_bytes()))
         {
             Self::Missing
