@@ -3,6 +3,9 @@
 //! A [`Task`] reads the preamble of each file and returns a [`Scanner`] for the rest. The scanner
 //! turns chunks into a [`ScanOutput`]: for each record, a key and the bytes to write. The engine
 //! orders those and knows nothing else of the task.
+//!
+//! A key and its payload make an [`Item`], and [`Items`] holds those of one chunk. Where a few tiers are the
+//! whole key, records go straight into [`TierBuffers`] instead.
 
 mod doubts;
 mod item;
@@ -90,7 +93,7 @@ pub trait Scanner: Boundaries + Send + Sync {
         ChunkError::new(0..bytes.len(), error)
     }
 
-    /// Present if the file is said to be in order, and only a range of its first keys is wanted.
+    /// Present if the file is to be in order, and only a range of its first keys is wanted.
     fn window(&self) -> Option<&dyn Window> {
         None
     }
@@ -106,10 +109,13 @@ pub trait Scanner: Boundaries + Send + Sync {
     }
 }
 
-/// What a merge needs to find the wanted records of a file without scanning the others.
+/// What a merge needs to check the order of the records outside its window, or to skip them.
 pub trait Window {
     /// The first keys that a wanted record can have.
     fn keys(&self) -> &RangeInclusive<Vec<u8>>;
+
+    /// Whether what is outside the window may be skipped.
+    fn may_seek(&self) -> bool;
 
     /// Adds an item of the first key alone, with its origin, for each of the whole `records` that
     /// has a value there. Nothing is held against the others.

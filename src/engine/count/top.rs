@@ -10,7 +10,7 @@ use crate::engine::sort::consumer::Consumer;
 use crate::engine::sort::radix::Radix;
 use crate::error::Result;
 use crate::memory::{KIB, MIB};
-use crate::record::{Item, Items};
+use crate::record::{Item, Items, key_header};
 
 /// The candidates, the copy of those that stay, and the sort's entries, as a multiple of the first.
 const MEMORY_FACTOR: usize = 5;
@@ -54,11 +54,21 @@ impl<'a> MostFrequent<'a> {
         if self.cutoff.as_ref().is_some_and(|(last, last_key)| (!count, key) >= (!last, last_key)) {
             return Ok(());
         }
+        let parts = [&(!count).to_be_bytes(), key, payload];
+        let key_len = size_of::<u64>() + key.len();
+        // There is no memory for another copy of a huge item, so it becomes a run by itself.
+        if key_len + payload.len() > self.capacity {
+            let (header, header_len) = key_header(key_len, payload.len());
+            return self.runs.add(|run| {
+                run.consume(&header[..header_len])?;
+                parts.iter().try_for_each(|part| run.consume(part))?;
+                Ok(header_len + key_len + payload.len())
+            });
+        }
         let body = self.candidates.begin();
-        for part in [&(!count).to_be_bytes(), key, payload] {
+        for part in parts {
             self.candidates.bytes.extend(part);
         }
-        let key_len = size_of::<u64>() + key.len();
         self.candidates.finish(body, key_len, key_len);
         if self.candidates.bytes.len() >= self.trim_at {
             self.trim()?;

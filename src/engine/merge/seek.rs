@@ -101,6 +101,14 @@ impl Seek {
         Ok(Some(Cut::Chunk(chunk)))
     }
 
+    /// For an input that is read whole: the scan gives no keys for the records outside the window,
+    /// so their order is checked here.
+    pub fn check_order(&mut self, window: &dyn Window, chunk: &[u8]) -> Result<(), ChunkError> {
+        let verified = self.verify(window, chunk);
+        self.keys.clear();
+        verified
+    }
+
     fn verify(&mut self, window: &dyn Window, chunk: &[u8]) -> Result<(), ChunkError> {
         self.keys.scan(window, chunk);
         self.sequence.extend(self.keys.range())

@@ -123,7 +123,8 @@ impl<'a> SortedInput<'a> {
     fn scan(&mut self, size: usize, group: &Group, list: &mut Items) -> Result<SourceState> {
         let plan = group.engine.budget.plan;
         let file = &self.input.file.clone();
-        let cut = match file.scanner.window() {
+        let window = file.scanner.window();
+        let cut = match window.filter(|window| window.may_seek()) {
             Some(window) => self.seek.cut(&mut self.input, window, size, &mut self.position)?,
             None => Some(self.input.cut(size)?),
         };
@@ -137,6 +138,12 @@ impl<'a> SortedInput<'a> {
         };
         if let Err(error) = self.sequence.extend(KeyRange::of(list, false)) {
             scanned.error = Some(error);
+        }
+        if let Some(window) = window.filter(|window| !window.may_seek() && !scanned.is_footer)
+            && let Err(disorder) = self.seek.check_order(window, &scanned.chunk)
+            && scanned.error.as_ref().is_none_or(|error| disorder.text.start < error.text.start)
+        {
+            scanned.error = Some(disorder);
         }
         let largest_item = std::mem::take(&mut list.outliers).largest_item;
         self.reserve_buffers(&plan, largest_item);

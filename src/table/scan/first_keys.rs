@@ -1,4 +1,4 @@
-//! What a merge has to know of a sorted file, to read only a window of time.
+//! What a merge has to know of a sorted file, to check or to skip what is outside a window.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +12,12 @@ use crate::table::source::Extractor;
 
 impl Window for TableScanner {
     fn keys(&self) -> &RangeInclusive<Vec<u8>> {
-        self.sought.as_ref().expect("only then is it a window")
+        self.window_keys.as_ref().expect("only then is it a window")
+    }
+
+    fn may_seek(&self) -> bool {
+        // A footer would be past the window.
+        self.plan.keys.order.assume_sorted && self.plan.footer_start.is_none()
     }
 
     fn scan_first_keys(&self, records: &[u8], list: &mut Items) {

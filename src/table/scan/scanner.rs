@@ -20,13 +20,13 @@ const KEY_GROWTH: usize = 16;
 pub struct TableScanner {
     pub plan: FilePlan,
     pub cpu: Cpu,
-    /// Present if a merge may pass over the records with other first keys.
-    pub(super) sought: Option<RangeInclusive<Vec<u8>>>,
+    /// Present if a merge wants only the records with these first keys.
+    pub(super) window_keys: Option<RangeInclusive<Vec<u8>>>,
 }
 
 impl TableScanner {
     pub fn new(plan: FilePlan, cpu: Cpu) -> Self {
-        Self { sought: sought(&plan), plan, cpu }
+        Self { window_keys: window_keys(&plan), plan, cpu }
     }
 
     /// Fails at a line of UTF-16, unless the flags give NUL bytes a meaning. It comes after the
@@ -64,7 +64,7 @@ impl TableScanner {
 
 impl Scanner for TableScanner {
     fn window(&self) -> Option<&dyn Window> {
-        self.sought.is_some().then_some(self)
+        self.window_keys.is_some().then_some(self)
     }
 
     fn swells_past(&self, chunk: &[u8], limit: usize) -> Option<usize> {
@@ -143,10 +143,8 @@ impl Scanner for TableScanner {
     }
 }
 
-/// The first keys of the window's records, if the user vouches for that column's order. A
-/// footer would be past them, so a file that may have one is read whole.
-fn sought(plan: &FilePlan) -> Option<RangeInclusive<Vec<u8>>> {
+/// The first keys of the window's records, if the file is to be in order by the window's column.
+fn window_keys(plan: &FilePlan) -> Option<RangeInclusive<Vec<u8>>> {
     let first = &plan.encoders[0];
-    let may_seek = plan.keys.order.assume_sorted && first.is_date() && plan.footer_start.is_none();
-    Some(plan.keys.window.as_ref().filter(|_| may_seek)?.keys(first))
+    Some(plan.keys.window.as_ref().filter(|_| plan.emit.is_sorted && first.is_date())?.keys(first))
 }
