@@ -35,7 +35,7 @@ def sort(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Sort]) -> 
     return run("sort", inputs, *directed(output, keywords))
 
 
-def merge(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Sort]) -> Report:
+def merge(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Merge]) -> Report:
     """Merges sorted inputs into one."""
     return run("merge", inputs, *directed(output, keywords))
 

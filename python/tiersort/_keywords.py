@@ -84,6 +84,10 @@ class Sort(Order, Choice, Tiers, Records, Keyed, Run):
     pass
 
 
+class Merge(Sort, total=False):
+    assume_sorted: Switch
+
+
 class Dedupe(Table, Choice, Records, Run, total=False):
     keep: Text
     duplicates: Switch
@@ -113,5 +117,5 @@ class Class(Records, Keyed, Run, total=False):
     class_: Column
 
 
-class Stream(Sort, Dedupe, Count, Invite, Class):
+class Stream(Merge, Dedupe, Count, Invite, Class):
     pass
