@@ -155,6 +155,7 @@ fn more_header_in_the_first_record() {
         &format!("{top}b x\na y\n"),
         &["in:2:"],
     );
+    stopped("extra-header", "-k cost", "day,cost\n,$\nb,9\na,5\n", &["in:2:"]);
     stopped("extra-header", "", "day,rain\n,mm\nb,9\na,5\nc,1\n", &["in:2:"]);
     stopped("extra-header", "-k 2", "PID CMD\n7 sh\n9 init\n", &["in:1:", "--header-lines 1"]);
     stopped("extra-header", "-k 1", "who when\nb 2024-03-05\na 2024-03-06\n", &["a header"]);
@@ -274,6 +275,7 @@ fn a_total_or_a_note_stays_last() {
         "Source: our scans,,\n",
         "All figures are in tons,,\nEnd,,\n",
         "(2 rows)\n",
+        "***\n",
         "+---+---+\n",
         ",8,\n",
         "All of them,8,",

@@ -24,6 +24,7 @@ fn other_text_is_lines() {
         "2024-03-05-post.md\nindex.md\n2024-01-01-post.md\n",
         "ts=2024-03-05T10:00:00Z b\n\nts=2024-03-05T09:00:00Z a\nx\n",
         "Meet at 10:00\nbring tea\n",
+        "12:30 lunch\nb\na\n",
         "{\"b\":1,\"c\":2}\n\n{\"a\":1,\"c\":2}\nbroken\n",
         "[{\"b\":1}]\n[{\"a\":1}]\n",
         "n\n10\n9\n",

@@ -5,14 +5,15 @@ use std::borrow::Cow;
 use crate::format::text::trim;
 use crate::key::decimal::Decimal;
 
-/// Replaces the signs and spaces of other scripts with their ASCII counterparts.
+/// Replaces the signs, spaces and full-width digits of other scripts with their ASCII counterparts.
 pub fn in_ascii(value: &[u8]) -> Cow<'_, [u8]> {
     if value.is_ascii() {
         return value.into();
     }
     let counterpart = |c: char| match c {
         '\u{a0}' | '\u{2009}' | '\u{202f}' => b' ',
-        '\u{2212}' => b'-',
+        '\u{2212}' | '－' => b'-',
+        '０'..='９' | '．' | '，' | '％' => (u32::from(c) - 0xfee0) as u8,
         '\u{2019}' => b'\'',
         '¢'..='¥' | '֏' | '฿' | '\u{20a0}'..='\u{20cf}' | '＄' | '￠' | '￡' | '￥' | '￦' => {
             b'$'

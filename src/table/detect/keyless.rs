@@ -120,7 +120,8 @@ fn log(sample: &Sample) -> Option<Layout> {
         clock.is_some_and(|at| is_early(at) || sample.settings.purpose.names_the_format())
     };
     let lines = sample.ends.lines(&sample.bytes[sample.comments_end..]).take(10 * MAX_RECORDS);
-    let lines: Vec<_> = lines.filter(|line| !line[0].is_ascii_whitespace()).collect();
+    let (indented, lines): (Vec<_>, Vec<_>) = lines.partition(|line| line[0].is_ascii_whitespace());
+    let has_indented_line = indented.iter().any(|line| !line.trim_ascii().is_empty());
     let timed: Vec<_> = lines.iter().map(|line| has_clock(line)).collect();
     if !timed.contains(&true) {
         return None;
@@ -129,8 +130,12 @@ fn log(sample: &Sample) -> Option<Layout> {
     let starts_record =
         |at: &usize| timed[*at] && layout.syntax.starts_record(sample.ends.text(lines[*at]));
     let records = (0..lines.len()).filter(starts_record).count();
-    let starts_with_time = starts_record(&0) && !lines[0][0].is_ascii_alphabetic();
-    let is_log = starts_with_time
-        || (records > 1 && (starts_record(&0) || LINES_A_RECORD * records >= lines.len()));
+    let is_log = match records {
+        // One record is a log only with its trace.
+        0 | 1 => {
+            starts_record(&0) && has_indented_line && matches!(lines[0][0], b'0'..=b'9' | b'[')
+        }
+        _ => starts_record(&0) || LINES_A_RECORD * records >= lines.len(),
+    };
     is_log.then_some(layout)
 }

@@ -98,7 +98,7 @@ fn is_note(text: &[u8], width: usize) -> bool {
     let words: Vec<_> = text.split(|&byte| byte == b' ').collect();
     let is_capital = |word: &[u8]| word.first().is_some_and(u8::is_ascii_uppercase);
     match words[..] {
-        [_] => false,
+        [word] => width == 1 && word.len() > 2 && word.iter().all(u8::is_ascii_punctuation),
         _ if width == 1 || memchr::memmem::find(text, b": ").is_some() => true,
         [first, _, _, .., last] => width > 2 && is_capital(first) && !is_capital(last),
         _ => false,

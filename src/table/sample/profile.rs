@@ -128,7 +128,7 @@ impl Kind {
         let Some(first) = value.iter().find(|byte| !byte.is_ascii_punctuation()) else {
             return match value {
                 b"" => Self::Empty,
-                b"%" => Self::Word,
+                _ if value.iter().any(|byte| b"%$".contains(byte)) => Self::Word,
                 _ => Self::Missing,
             };
         };
