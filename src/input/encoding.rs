@@ -142,7 +142,10 @@ pub fn line_of_utf_16(lines: &[u8], ends: LineEnds) -> Option<Range<usize>> {
         end += line.len();
         matches!(
             line,
-            [0] | [0, 1..=255, 0, ..] | [.., 0, 1..=255, 0, b'\n'] | [.., b'\r', 0, b'\n']
+            [0] | [0, 1..=255, 0, ..]
+                | [1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, 0, ..]
+                | [.., 0, 1..=255, 0, b'\n']
+                | [.., b'\r', 0, b'\n']
         )
     })?;
     Some(end - line.len()..end)

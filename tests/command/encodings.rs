@@ -51,6 +51,8 @@ fn no_mark_may_be_half_a_character() {
     tiersort("sort -k k --encoding big5", b"{\"k\":1}\n").fails(2, &["half"]);
     tiersort("sort --encoding iso-2022-jp", b"a\n").fails(2, &["ASCII"]);
     tiersort("sort --encoding klingon", b"a\n").fails(2, &["klingon"]);
+    tiersort("count --encoding shift_jis", b"\x83|b\n\x83|a\n").gives("1\tポa\n1\tポb\n");
+    tiersort("count -k 1 --no-header --encoding shift_jis", b"\x83|,1\n\x83|,2\n").gives("2\tポ\n");
     let table = b"k,n\n\"\x95\\\",1\n\"\x83|\",2\n\"\x95\\\",3\n";
     tiersort("count -k k --encoding shift_jis --strict", table).gives("1\tポ\n2\t表\n");
 }
@@ -75,5 +77,7 @@ fn lines_of_utf_16_are_refused_anywhere() {
         }
         bash(&format!("{file}; tiersort sort --format lines t -o out")).gives("");
     }
+    tiersort("sort -z", b"d\0c\0b\0a\0").gives("a\0b\0c\0d\0");
+    tiersort("invite", b"a\0 \0o\0t\0h\0e\0r\0").fails(3, &["in:1:", "UTF-16"]);
     tiersort("sort", b"b\n\0\0\0\0a\n").gives("\0\0\0\0a\nb\n");
 }

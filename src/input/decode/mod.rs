@@ -71,9 +71,7 @@ impl Decoders {
         let budget = &self.budget;
         let head = read_head(&mut reader)?;
         let content = match (recognise(&head), given.utf_16()) {
-            (Content::Text | Content::UnmarkedUtf16, Some(encoding))
-                if !head.starts_with(super::BYTE_ORDER_MARK) =>
-            {
+            (Content::Text, Some(encoding)) if !head.starts_with(super::BYTE_ORDER_MARK) => {
                 Content::Utf16(encoding)
             }
             (content, _) => content,
@@ -94,11 +92,6 @@ impl Decoders {
             Content::Bzip2 => {
                 let decoder = Bzip2Reader::new(Lookahead::new(whole), budget)?;
                 ("bzip2", Box::new(Filling(decoder)))
-            }
-            Content::UnmarkedUtf16 => {
-                let error = Error::bad_input("this is UTF-16 without a byte-order mark");
-                let remedy = "add --encoding utf-16le, or utf-16be if it starts with a NUL byte";
-                return Err(io::Error::other(error.note(remedy)));
             }
             Content::Foreign { what, remedy } => {
                 let cause = format!("this is {what}, which tiersort does not read");

@@ -15,7 +15,6 @@ pub enum Content {
     Xz,
     Bzip2,
     Utf16(&'static Encoding),
-    UnmarkedUtf16,
     Foreign { what: &'static str, remedy: &'static str },
 }
 
@@ -55,8 +54,6 @@ pub fn recognise(head: &[u8]) -> Content {
         _ if is_zlib(head) => foreign("zlib-compressed", UNPACK),
         _ if has(0, b"7z\xbc\xaf") => foreign("a 7z archive", UNPACK),
         _ if has(257, b"ustar\0") || has(257, b"ustar  \0") => foreign("a tar archive", UNPACK),
-        [1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, 0, ..]
-        | [0, 1..=255, 0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => Content::UnmarkedUtf16,
         _ => Content::Text,
     }
 }

@@ -14,7 +14,10 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     let layout = |syntax| lay_out(sample, syntax, settings.header);
     let csv = |separator| layout(Syntax::Separated(settings.csv(separator)));
     let words = || layout(Syntax::Words(Words { record_start: settings.record_start.clone() }));
-    let is_free = |separator: &u8| ![order.quote, order.escape].contains(&Some(*separator));
+    let is_free = |separator: &u8| {
+        ![order.quote, order.escape].contains(&Some(*separator))
+            && !sample.has_only_halves(*separator)
+    };
     match (settings.format, sample.given_separator()) {
         (Some(Format::Jsonl), _) => vec![layout(log::json_lines(sample.keys))],
         (Some(Format::Words), _) => vec![words()],

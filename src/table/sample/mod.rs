@@ -13,7 +13,7 @@ pub use profile::{
 };
 pub use row::{MAX_CELLS, Row};
 pub use settings::{Purpose, line_ends};
-use settings::{Settings, leaves_shape_open};
+use settings::{Settings, check_for_utf_16, leaves_shape_open};
 
 use crate::error::Result;
 use crate::format::{Format, csv};
@@ -67,7 +67,7 @@ impl<'a> Sample<'a> {
         }
         let (origin, has_bom, first_line) = (source.origin.clone(), source.has_bom, source.line);
         let (bytes, is_complete) = source.peek(end)?;
-        Ok(Self {
+        let sample = Self {
             bytes,
             ends,
             comments_end,
@@ -77,7 +77,11 @@ impl<'a> Sample<'a> {
             origin,
             has_bom,
             first_line,
-        })
+        };
+        match check_for_utf_16(&keys.order, bytes, ends) {
+            Ok(()) => Ok(sample),
+            Err(why) => Err(sample.locate(why.text.start).blame(why.error)),
+        }
     }
 
     /// Whether nothing but its shape tells what a record is.
@@ -171,7 +175,13 @@ impl<'a> Sample<'a> {
 
     /// Whether `byte` occurs at all. Asking is far cheaper than a pass over the rows.
     pub fn has(&self, byte: u8) -> bool {
-        memchr::memchr(byte, self.bytes).is_some()
+        memchr::memchr(byte, self.bytes).is_some() && !self.has_only_halves(byte)
+    }
+
+    /// Whether `byte` can be half a character, and is never a whole one here.
+    pub fn has_only_halves(&self, byte: u8) -> bool {
+        let encoding = self.origin.encoding;
+        encoding.hides(byte) && !encoding.decode(self.bytes).contains(&byte)
     }
 
     /// How many lines there are before `end`, counting one that has no line end.

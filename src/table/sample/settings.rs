@@ -1,11 +1,12 @@
 //! How one file is to be read: the user's flags, and those that the file's first lines imply.
 
 use super::known_files::{self, Columns, KnownFile};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::csv::{self, Dialect};
 use crate::format::{Format, Pattern};
-use crate::input::{Encoding, LineEnds};
+use crate::input::{Encoding, LineEnds, line_of_utf_16};
 use crate::memory::Budget;
+use crate::record::ChunkError;
 use crate::table::keys::Keys;
 use crate::table::order::Order;
 
@@ -172,4 +173,18 @@ pub fn line_ends(order: &Order, head: &[u8], is_complete: bool) -> LineEnds {
     let with_marks = |dialect: Dialect| dialect.with_marks(order.quote, order.escape);
     let dialects: Vec<_> = dialects.into_iter().map(with_marks).collect();
     csv::choose_line_ends(head, is_complete, &dialects)
+}
+
+/// Fails at the first of `lines` that is UTF-16, unless the flags give NUL bytes a meaning.
+pub fn check_for_utf_16(order: &Order, lines: &[u8], ends: LineEnds) -> Result<(), ChunkError> {
+    if order.zero_terminated || order.delimiter == Some(0) || order.format == Some(Format::Lines) {
+        return Ok(());
+    }
+    let Some(line) = line_of_utf_16(lines, ends) else { return Ok(()) };
+    let error = Error::bad_input("this line has NUL bytes, as UTF-16 does")
+        .note("if files of two encodings were joined, pass them separately")
+        .note(
+            "if all of it is UTF-16, add --encoding utf-16le, or utf-16be if it starts with a NUL",
+        );
+    Err(ChunkError::new(line, error))
 }
