@@ -23,7 +23,7 @@ const COLUMNS: [(&str, Draw); 7] = [
                 c
             }
         };
-        number(rng).chars().map(swap).collect()
+        number(rng).replace("12,34,", "1,234,").chars().map(swap).collect()
     }),
     ("date", |rng| {
         let day = pick(rng, &["2024-03-05", "2024/03/05", "2024-3-5", "5 Mar 2024", "2024-03-04"]);
