@@ -8,10 +8,9 @@ use super::source::KeySource;
 use super::window::TimeWindow;
 use crate::error::{Error, Result};
 use crate::format::text::trim;
-use crate::format::{Column, Format, Pattern, Value};
+use crate::format::{Column, Format, Pattern};
 use crate::input::Opener;
 use crate::key::{Encoder, Key};
-use crate::memory::Buffer;
 use crate::record::Tiering;
 use crate::report::TierLabels;
 
@@ -28,8 +27,6 @@ pub struct Keys {
     /// How many keys records are ordered by.
     pub ordering: usize,
     pub window: Option<TimeWindow>,
-    /// That of a record whose keys are all empty, unless it is shared with others, or is a line.
-    pub empty_key: Option<Vec<u8>>,
     /// Of how many keys one byte of a record can be part.
     pub most_on_a_byte: usize,
     pub encoders: Vec<Encoder>,
@@ -81,7 +78,6 @@ impl Keys {
             order: order.clone(),
             ordering,
             window,
-            empty_key: None,
             most_on_a_byte: 1,
             columns: keys.iter().map(|key| key.column.clone()).collect(),
             fixed_sources: vec![None; keys.len()],
@@ -104,7 +100,6 @@ impl Keys {
         }
         this.check_labels()?;
         this.most_on_a_byte = this.count_most_on_a_byte();
-        this.empty_key = this.key_of_empty_values();
         if order.chooses() {
             this.order.keys.extend(keys.split_off(order.keys.len()));
         }
@@ -127,17 +122,6 @@ impl Keys {
         names.sort_unstable();
         let on_a_cell = names.chunk_by(String::eq).map(<[_]>::len).max().unwrap_or(0);
         on_a_cell + self.ordering - names.len()
-    }
-
-    fn key_of_empty_values(&self) -> Option<Vec<u8>> {
-        let mut key = Buffer::new();
-        for (encoder, source) in self.ordering_encoders().iter().zip(&self.fixed_sources) {
-            if encoder.tiers().is_some() || *source == Some(KeySource::Record) {
-                return None;
-            }
-            encoder.encode(Value::text(&b""[..]), &mut key).ok()?;
-        }
-        Some(key.to_vec())
     }
 
     /// Whether `value` identifies nothing under `key`, so that it makes no record a repeat. A whole

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::HashSet;
 use foldhash::quality::FixedState;
@@ -28,8 +28,6 @@ pub struct SeenColumns {
     listed: Vec<AtomicBool>,
     /// For `split`: the hashes of the first key's values, until there are too many.
     first_keys: Mutex<HashSet<u64>>,
-    /// How many records had only empty keys, where repeats are dropped.
-    pub empty_keys: AtomicU64,
 }
 
 impl SeenColumns {
@@ -41,7 +39,6 @@ impl SeenColumns {
             any_record: AtomicBool::new(false),
             listed: unseen(),
             first_keys: Mutex::default(),
-            empty_keys: AtomicU64::new(0),
         }
     }
 

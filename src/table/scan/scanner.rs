@@ -1,7 +1,6 @@
 //! The scan of one chunk: choosing its loop, and what is done before and after that.
 
 use std::ops::RangeInclusive;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::encoder::RowEncoder;
 use super::records::scan_records;
@@ -10,7 +9,7 @@ use crate::cpu::Cpu;
 use crate::error::{Error, Result};
 use crate::format::{Format, Wanted, with_format};
 use crate::input::line_of_utf_16;
-use crate::record::{ChunkError, Item, Items, ScanOutput, Scanner, Target, Window, first_key};
+use crate::record::{ChunkError, Item, ScanOutput, Scanner, Target, Window, first_key};
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
 
@@ -44,15 +43,6 @@ impl TableScanner {
             .note("if files of two encodings were joined, pass them separately")
             .note("if all of it is UTF-16, add --encoding utf-16le or utf-16be");
         Err(ChunkError::new(line, error))
-    }
-
-    /// Counts the records with only empty keys, among the last `count` of `list`.
-    fn count_empty_keys(&self, list: &Items, count: usize) {
-        let Some(empty) = &self.plan.keys.empty_key else { return };
-        let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
-        let keys = list.starts[list.starts.len() - count..].iter().map(key);
-        let found = keys.filter(|key| key.first() == empty.first() && key.starts_with(empty));
-        self.plan.seen.empty_keys.fetch_add(found.count() as u64, Relaxed);
     }
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
@@ -98,11 +88,6 @@ impl Scanner for TableScanner {
                 })
             }
         };
-        if let Target::Items(list) = &output.target
-            && plan.emit.drops_repeats
-        {
-            self.count_empty_keys(list, (output.counts.records - output.counts.left_out) as usize);
-        }
         if let Target::Items(list) = &output.target
             && plan.emit.limits_values
             && plan.emit.first_key_len
