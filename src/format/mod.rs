@@ -16,7 +16,7 @@ mod raw_lines;
 mod syntax;
 pub mod text;
 mod value;
-mod words;
+mod word_cells;
 
 use std::fmt::Display;
 use std::ops::Range;
@@ -27,7 +27,7 @@ pub use raw_lines::Lines;
 pub use syntax::Syntax;
 pub(crate) use syntax::with_format;
 pub use value::{Column, Value, ValueKind, trimmed};
-pub use words::{Words, words};
+pub use word_cells::{Words, words};
 
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
@@ -164,6 +164,7 @@ impl Label {
         if text.bytes().any(|byte| separators.contains(&byte) || matches!(byte, b'\r' | b'\n')) {
             return None;
         }
-        Some(Self { bare: text.into(), quoted: csv::in_quotes(text), quote: b'"' })
+        let quoted = format!("\"{}\"", text.replace('"', "\"\""));
+        Some(Self { bare: text.into(), quoted: quoted.into(), quote: b'"' })
     }
 }

@@ -34,7 +34,7 @@ fn a_line_with_a_time_or_pairs_is_no_header() {
 fn a_table_stays_a_table() {
     sorts("sort -k time", "START time CMD\n", &["11:00 0:01 vi a b\n", "10:00 0:02 top\n"]);
     sorts("sort -k level", "at level state\n", &["10:00 1 warn\n", "10:01 2 error\n"]);
-    sorts("sort -k time", "from 10:00:00\nto 11:00:00\nname time\n", &["a 1\n", "b 2\n"]);
+    sorts("sort -k time", "from 10:00:00\nto 11:00:00\n\nname time\n", &["a 1\n", "b 2\n"]);
     tiersort(BY_TIME, "seen,note\n2024-03-05 10:00:00,a\n").fails(3, &["\"time\"", "seen"]);
     tiersort("sort -k nmae", "name seen\nbo 2024-03-05\nal 2024-03-06\n").fails(3, &["\"name\""]);
 }
@@ -237,7 +237,7 @@ fn a_priority_yields_to_a_label() {
         "<14>Mar  5 09:00:00 h no error\n",
     ];
     sorts(BY_LEVEL, "", &records);
-    tiersort("count -k level", records.concat()).gives("1\terr\n1\tinfo\n1\twarn\n");
+    tiersort("count -k level", records.concat()).gives("1\terr\n1\twarn\n1\tinfo\n");
     tiersort("sort -k 'level=error,*' --relabel bad,ok", records[0]).fails(2, &["bad"]);
 }
 

@@ -141,7 +141,7 @@ fn the_logs_of_appliances() {
                 jiff::Timestamp::from_second(1_710_000_000 + 61_000 * number as i64).unwrap();
             format!("{}\n", time.strftime(&heads[number % heads.len()]))
         };
-        tiersort("sort -k time:date --strict", [4, 1, 5, 0, 3, 2].map(line).concat())
+        tiersort("sort -k time --strict", [4, 1, 5, 0, 3, 2].map(line).concat())
             .gives(&(0..6).map(line).collect::<String>());
     }
 }

@@ -32,11 +32,6 @@ impl Dialect {
     }
 }
 
-/// `text` between the usual quotes.
-pub fn in_quotes(text: &str) -> Vec<u8> {
-    Dialect::csv(b',').in_quotes(text)
-}
-
 /// `text` with `escape` before each of `marks`, and before itself.
 fn escaped(text: &str, marks: &[u8], escape: u8) -> Vec<u8> {
     let mut cell = Vec::new();

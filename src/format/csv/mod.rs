@@ -22,14 +22,11 @@ use std::ops::Range;
 pub use cut::last_end;
 pub use dialect::Dialect;
 pub use index::{Index, Rows};
-pub use label::in_quotes;
 pub use line_ends::choose_line_ends;
-pub use plain::{BrokenQuote, read_row};
+pub use plain::{BrokenQuote, open_quote, read_row};
 pub use quotes::{between_quotes, unquoted};
 pub use reader::{Reader, RowCells};
 pub use short_value::short_value;
-
-use crate::input::LineEnds;
 
 /// One record.
 #[derive(Clone, Copy)]
@@ -60,14 +57,6 @@ pub fn declared_separator(line: &[u8]) -> Option<u8> {
 
 pub fn can_separate(byte: u8) -> bool {
     byte.is_ascii() && !b"\"\r\n".contains(&byte)
-}
-
-/// Where the quote opens that is still open at the end of `bytes`, if the row at `start` has one.
-pub fn open_quote(bytes: &[u8], start: usize, dialect: Dialect, ends: LineEnds) -> Option<usize> {
-    match read_row(bytes, start, (dialect, ends), 1, &mut Vec::new()) {
-        Err(BrokenQuote::NeverCloses(quote)) => Some(quote),
-        Err(BrokenQuote::TextAfterClose(_)) | Ok(_) => None,
-    }
 }
 
 #[cfg(any(test, feature = "testing"))]

@@ -11,6 +11,14 @@ pub enum BrokenQuote {
     TextAfterClose(usize),
 }
 
+/// Where the quote opens that is still open at the end of `bytes`, if the row at `start` has one.
+pub fn open_quote(bytes: &[u8], start: usize, dialect: Dialect, ends: LineEnds) -> Option<usize> {
+    match read_row(bytes, start, (dialect, ends), 1, &mut Vec::new()) {
+        Err(BrokenQuote::NeverCloses(quote)) => Some(quote),
+        Err(BrokenQuote::TextAfterClose(_)) | Ok(_) => None,
+    }
+}
+
 /// Reads the record at `start`. Cells past `most_cells` are lumped in with the last.
 pub fn read_row<'a>(
     bytes: &[u8],

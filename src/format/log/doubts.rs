@@ -29,6 +29,7 @@ impl Log {
         lines: impl Iterator<Item = SampleLine<'a>>,
     ) -> Option<(usize, Error)> {
         let place = self.time.as_ref().filter(|_| self.record_start.is_none())?.place();
+        let is_in_field = matches!(self.time, Some(TimeSource::Field(_)));
         let (mut all, mut swallowed) = (0, Vec::new());
         // How many words follow the time of a line that is taken for a record.
         let mut least_words = None;
@@ -41,7 +42,7 @@ impl Log {
             if self.is_head(line) {
                 // Where records have a message, a time that ends its line is part of a trace.
                 let message = &line[self.time_in(line).map_or(0, |time| time.end)..];
-                least_words = Some(usize::from(self.is_of_objects || words(message) > 0));
+                least_words = Some(usize::from(is_in_field || words(message) > 0));
                 continue;
             }
             // Members of an object may be times, and a time that cannot be read is another doubt.

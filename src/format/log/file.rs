@@ -82,6 +82,10 @@ impl Log {
         self.time.is_some()
     }
 
+    pub fn has_dates(&self) -> bool {
+        self.time.as_ref().is_some_and(|time| time.place().spelling.has_dates())
+    }
+
     /// The text of the time in `line`, if it has one where this file's lines have it.
     pub fn time_in(&self, line: &[u8]) -> Option<Range<usize>> {
         Some(self.time.as_ref()?.find(line)?.text)

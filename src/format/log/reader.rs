@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::format::csv::Dialect;
 use crate::format::line::Line;
 use crate::format::text::trim;
-use crate::format::words::words;
+use crate::format::word_cells::words;
 use crate::format::{Cells, Next, Pattern, RecordReader, Value, ValueKind, Wanted};
 use crate::memory::Span;
 use crate::record::ChunkError;

@@ -9,7 +9,8 @@ const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD
     QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND \
     TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF YER ZAR ZMW ZWG";
 /// Signs that are more than one symbol.
-const SIGNS: &str = "kr kr. zł Kč Ft lei Rs Rs. Rp RM RMB R$ US$ A$ C$ HK$ NZ$ S$ руб руб. 円 元";
+const SIGNS: &str = "kr kr. zł Kč Ft lei Rs Rs. Rp RM RMB руб руб. 円 元 \
+    R$ US$ A$ AU$ C$ CA$ HK$ MX$ NT$ NZ$ S$";
 
 /// `value` without one currency's name, and without spaces outside its digits.
 pub fn bare_amount(value: &[u8]) -> Option<Vec<u8>> {

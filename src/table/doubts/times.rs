@@ -69,6 +69,8 @@ pub fn unclear_log(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let in_field = log.unclear_time_field().filter(|_| time_keys(sample).next().is_some());
     let (start, why) = (in_field.map(|why| (layout.records_start, why)))
         .or_else(|| log.swallowed_times(log_lines(sample)))?;
+    let as_lines = "if this is no log, add --format lines";
+    let why = if sample.goes_by_shape() { why.note(as_lines) } else { why };
     Some(Finding { start, why })
 }
 

@@ -162,7 +162,9 @@ fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
         let (column, encoder) = (&sample.keys.columns[key], &sample.keys.encoders[key]);
         let is_clock = |row: &Row| {
             let value = row.value(key);
-            encoder.is_date() && value.get(2) == Some(&b':') && !encoder.accepts(&value)
+            value.get(2) == Some(&b':')
+                && ((encoder.is_date() && !encoder.accepts(&value))
+                    || (encoder.awaits_type() && settle(sample).has_dates()))
         };
         (log::is_time(column) || log::is_level(column))
             && (!has_key(json, sample, key) || is_compact() || first.iter().any(is_clock))
