@@ -241,7 +241,9 @@ impl Planner {
             consumer: None,
             directives: self.directives(sample, &layout),
             prefix,
-            max_item: self.budget.plan.record / 2 * 7,
+            // A merge holds two items at once, and `count` a third while it adds them up.
+            max_item: self.budget.plan.record / 4
+                * if self.emit.payload == Payload::Values { 9 } else { 14 },
             remedy: sample.goes_by_shape().then_some(AS_LINES).or(log_remedy),
             sources: layout.sources,
             syntax: layout.syntax,
