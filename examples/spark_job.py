@@ -218,43 +218,37 @@ def keyed_lines(job: Job, flags: list[str], files: list[str], shard: Shard) -> I
         shard.take_stats(json.loads(stats))
 
 
-def files_below(start: str, folder: str) -> Iterator[str]:
-    """The files that tiersort takes from `folder`, which may be relative to `start`."""
-    for entry in os.scandir(os.path.join(start, folder)):
-        path = os.path.join(folder, entry.name)
-        if entry.name.startswith((".", "_")):
-            continue
-        if not entry.is_dir():
-            yield path
-        elif not entry.is_symlink():
-            yield from files_below(start, path)
+def path_shown_as(start: str, name: bytes) -> str:
+    """Undoes the escapes with which tiersort shows a path, unless they are part of it."""
 
+    def original(escape: re.Match[bytes]) -> bytes:
+        if escape[1]:
+            return chr(int(escape[1], 16)).encode()
+        return escape[0].decode("unicode_escape").encode("latin-1")
 
-def natural_key(path: str) -> tuple[bytes, bytes]:
-    """Runs of digits compare as numbers. Paths that are equal so, as 01 and 1 are, go by their bytes."""
-
-    def by_length(digits: re.Match[bytes]) -> bytes:
-        number = digits[0].lstrip(b"0")
-        return b"0" + bytes([len(number)]) + number
-
-    return re.sub(rb"[0-9]+", by_length, os.fsencode(path)), os.fsencode(path)
+    if not os.path.lexists(os.path.join(start, os.fsdecode(name))):
+        name = re.sub(rb"\\u\{([0-9a-f]+)\}|\\x[0-9a-f]{2}|\\[tnr]", original, name)
+    return os.fsdecode(name)
 
 
 def find_files(job: Job) -> tuple[list[str], Shard]:
     """The job's files with each folder's in its place, and what tiersort has to say about the folders."""
     start = start_folder(job)
-    folders = [name for name in job.files if os.path.isdir(os.path.join(start, name))]
-    verdict = Shard()
-    if folders:
-        # This looks only at the start of each file, and stops at one that is not text.
-        flags = [flag for flag in job.command if flag.startswith(("--allow=", "--memory="))]
-        if {"--zero-terminated", "--delimiter=\\0"} & {*job.command}:
-            flags.append("--zero-terminated")
-        for _ in output_lines(job, ["inspect", "--format=lines", *flags, "--", *folders], verdict):
-            pass
-    files = []
+    flags = [flag for flag in job.command if flag.startswith(("--allow=", "--memory="))]
+    if {"--zero-terminated", "--delimiter=\\0"} & {*job.command}:
+        flags.append("--zero-terminated")
+    files, verdict = [], Shard()
     for name in job.files:
-        files += sorted(files_below(start, name), key=natural_key) if name in folders else [name]
+        if not os.path.isdir(os.path.join(start, name)):
+            files.append(name)
+            continue
+        # This names the files in their order, each above a paragraph, and stops at one that is not text.
+        shard = Shard()
+        listing = b"".join(output_lines(job, ["inspect", "--format=lines", *flags, "--", name], shard))
+        if shard.status != 0:
+            return job.files, shard
+        files += [path_shown_as(start, about.partition(b"\n")[0]) for about in listing.split(b"\n\n") if about]
+        verdict = verdict if verdict.said else shard
     # Folders with no files are an empty input.
     return files or [os.devnull], verdict
 
