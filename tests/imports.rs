@@ -176,7 +176,8 @@ fn in_circles(files: &BTreeMap<Module, Uses>) -> BTreeMap<&Module, BTreeSet<Modu
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    for folder in ["table", "key", "cli", "time", "format", "task"] {
+    let folders = "cli engine format input key memory os output record table task time";
+    for folder in folders.split(' ') {
         let mut files = BTreeMap::new();
         for file in source_files(source.join(folder)) {
             let path = file.strip_prefix(&source).unwrap().with_extension("");
@@ -187,7 +188,7 @@ fn no_files_import_each_other_in_a_circle() {
             }
         }
         let circles = in_circles(&files);
-        assert!(files.len() > 10 && circles.is_empty(), "{circles:?}");
+        assert!(files.len() > 3 && circles.is_empty(), "{circles:?}");
     }
 }
 

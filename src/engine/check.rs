@@ -54,7 +54,7 @@ pub struct KeyRange<'a> {
 }
 
 impl<'a> KeyRange<'a> {
-    /// Of the items that still have their origins, which it uses up. `None` if there are none.
+    /// The range of the items that have origins, which it clears. `None` if there are none.
     pub fn of(list: &'a mut Items, strict: bool) -> Option<Self> {
         let origins = list.origins.as_mut().expect("the order was to be verified").drain(..);
         let starts = &list.starts[list.starts.len() - origins.len()..];
@@ -113,7 +113,7 @@ fn verify(previous: &[u8], key: &[u8], origin: u32, strict: bool) -> Result<(), 
     }
 }
 
-/// The fault of the record that starts at `origin`.
+/// The error for the record that starts at `origin`.
 pub fn out_of_order(origin: u32) -> ChunkError {
     let cause = "out of order: this record belongs before the one above it";
     fault(cause, "put the file in order with tiersort sort", origin)

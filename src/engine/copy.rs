@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::feed::Collector;
 use super::select::Selector;
-use super::sort::consumer::Consumer;
+use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter};
 use crate::error::Result;
 use crate::input::Chunk;

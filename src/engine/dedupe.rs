@@ -5,8 +5,8 @@
 
 use super::groups::{Grouping, Groups, Position, Wanted};
 use super::sort::Sorter;
-use super::sort::consumer::Consumer;
 use super::spool::{Spool, SpoolReader};
+use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::Result;
 use crate::record::{Item, append_to_vec, items};
@@ -58,7 +58,7 @@ fn sorted_positions<'a>(
     groups: Groups,
     is_listed: impl Fn(u64) -> bool + Sync,
 ) -> Result<Sorter<'a>> {
-    // They wait, because the groups have the store until the last one is out.
+    // The positions wait in a spool, because the groups fill the store until the last is read.
     let mut positions = Spool::new(engine);
     let mut some = Vec::new();
     groups.for_each_total(|total| {
@@ -92,7 +92,7 @@ struct Replay<'r, 'w> {
 }
 
 impl Replay<'_, '_> {
-    /// Deals with the records up to the `listed` one.
+    /// Writes or drops the records up to the one at the `listed` position.
     fn pass(&mut self, listed: Position) -> Result<()> {
         while self.records.written < self.limit
             && let Some(item) = Item::header(self.waiting.unread()?)

@@ -1,8 +1,11 @@
 //! The engine: puts scanned records in order, inside the budget.
 //!
-//! [`arrange`] partitions when the key is a few tiers and sorts otherwise. [`check`], [`count`],
-//! [`dedupe`] and [`merge`] are built from the same parts. All of it runs on the current rayon pool.
+//! A *strategy* is a function such as [`arrange`], [`merge`] or [`dedupe`]. It takes records from a
+//! [`Feed`], which scans all inputs in parallel, and gives them to a [`RecordWriter`]. The [`Engine`]
+//! holds what it needs on the way: the budget, the [`SpillArea`] for what does not fit, and the
+//! [`Selection`] of records to keep. All of it runs on the current rayon pool.
 
+mod arrange;
 mod check;
 mod copy;
 mod count;
@@ -17,6 +20,7 @@ mod spool;
 mod store;
 mod writer;
 
+pub use arrange::arrange;
 pub use check::check;
 pub use copy::copy;
 pub use count::{CountFormat, Lines, count, count_top};
@@ -27,12 +31,8 @@ pub use select::{Selection, TierKey};
 pub use store::spill::SpillArea;
 pub use writer::RecordWriter;
 
-use crate::error::Result;
 use crate::memory::Budget;
 use crate::monitor::Monitor;
-
-/// With more tiers than this, appending to each would thrash the cache.
-const MAX_PARTITIONS: usize = 64;
 
 /// What every strategy works with. Clones share the budget and the spill area.
 #[derive(Clone)]
@@ -41,25 +41,4 @@ pub struct Engine {
     pub monitor: Monitor,
     pub spill: SpillArea,
     pub selection: Selection,
-}
-
-/// Reads all of `feed`, then writes it in order.
-pub fn arrange(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
-    let needs_keys = records.is_keyed() || records.cuts_parts() || engine.selection.is_active();
-    if let Some(tiering) = feed.tiering()
-        && tiering.decides
-        && tiering.count <= MAX_PARTITIONS
-        && !needs_keys
-    {
-        return partition::partition(engine, tiering.count, feed, records);
-    }
-    if let Some(grouping) = groups::Grouping::serving(&engine.selection) {
-        let groups = groups::Groups::read(engine, feed, grouping)?;
-        records.begin(feed.preamble())?;
-        return groups.write_to(records);
-    }
-    let mut sorter = sort::Sorter::new(engine);
-    sorter.read(feed)?;
-    records.begin(feed.preamble())?;
-    sorter.write_to(records)
 }

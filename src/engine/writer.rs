@@ -1,7 +1,7 @@
 //! The last step: from sorted items to the bytes that the destination takes.
 
-use super::select::{Selection, TierKey};
-use super::sort::consumer::Consumer;
+use super::Engine;
+use super::select::{Selection, Selector, TierKey};
 use crate::error::Result;
 use crate::memory::{Buffer, KIB, MIB, Span};
 use crate::output::{Destination, Keyed, PartCutter};
@@ -10,6 +10,39 @@ use crate::record::{Item, Preamble, Tiering, items};
 /// How much is gathered for one write.
 const BATCH: usize = 512 * KIB;
 
+/// Takes sorted records.
+///
+/// The bucket sorter calls [`Self::consume`] in order, from any thread but one at a time, while
+/// the pool's other threads may be waiting for it: it must not start work on that pool. An error
+/// ends the job. Nothing is called at the end.
+pub trait Consumer: Send {
+    /// Whether it takes whole items, rather than their payloads alone. The answer never changes.
+    fn takes_items(&self) -> bool {
+        true
+    }
+
+    fn consume(&mut self, sorted: &[u8]) -> Result<()>;
+}
+
+/// One sorted sequence on its way to a consumer, filtered by the job's selection.
+pub struct SortedOutput<'a> {
+    pub consumer: &'a mut dyn Consumer,
+    pub selector: Selector,
+    pub shows_progress: bool,
+}
+
+impl<'a> SortedOutput<'a> {
+    pub fn new(engine: &Engine, consumer: &'a mut dyn Consumer) -> Self {
+        Self { consumer, selector: Selector::new(engine.selection), shows_progress: false }
+    }
+
+    /// An output whose items are the measure of the job's progress.
+    pub fn with_progress(engine: &Engine, consumer: &'a mut dyn Consumer) -> Self {
+        Self { shows_progress: true, ..Self::new(engine, consumer) }
+    }
+}
+
+/// The consumer that writes the output.
 pub struct RecordWriter<'a> {
     output: RankedOutput<'a>,
     keyed: Option<Keyed>,
@@ -23,7 +56,7 @@ pub struct RecordWriter<'a> {
     pending: Buffer,
     /// How many records it has been given one by one.
     pub written: u64,
-    /// Whether that may be fewer than were chosen.
+    /// Whether the report has to take `written`, since a limit or a selection drops records.
     pub has_counted: bool,
 }
 

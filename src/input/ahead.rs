@@ -1,7 +1,7 @@
 //! Decoding the next few files on other threads, where one stream cannot be shared out.
 //!
 //! Nothing that happens ahead shows before a file's turn. If anything goes wrong, the head start is
-//! dropped, and the file is opened as usual: so errors come from the plain way alone.
+//! dropped, and the file is opened as usual: so every error comes from the usual path.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -165,9 +165,9 @@ impl Candidate {
     ) -> Option<HeadStart> {
         let plan = opener.budget.plan;
         let file = self.is_unchanged().then(|| File::open(&self.path))?.ok()?;
-        let meter = opener.meter.apart();
+        let meter = opener.meter.separate();
         let stored = meter.count(Box::new(FileReader::new(file)), &path_name(&self.path));
-        // Until its turn the decoder lives on the share, so its reservation is on a budget apart.
+        // Until its turn the decoder lives on the share, so it reserves from a separate budget.
         let (mut rest, layer) =
             Decoders::new(&Budget::new(plan)).undo_layer(stored, opener.encoding).ok()?;
         let mut text = VecDeque::new();

@@ -1,4 +1,8 @@
 //! From a path or a reader to chunks of whole records: map or read, decompress, decode, cut.
+//!
+//! An [`Input`] is what the caller names. The job's [`Opener`] makes a [`Source`] of it, whose start can be
+//! peeked at. The source is then cut into [`Chunk`]s, at the record ends that [`Boundaries`] finds. Each
+//! chunk can be scanned on any thread, and its [`Origin`] says which file it is from.
 
 mod ahead;
 mod chunk;
@@ -53,8 +57,9 @@ enum Kind<'a> {
 impl<'a> Input<'a> {
     /// A file, FIFO or device. It is opened when its turn comes.
     ///
-    /// A folder stands for all files below it, in the natural order of their paths. Names that start
-    /// with `.` or `_` are passed over, and so are links to folders.
+    /// A folder stands for all files below it, in the natural order of their paths. Each is read
+    /// once, and rotated logs come oldest first. Names that start with `.`, names that start with `_`
+    /// and have no `=`, `*._COPYING_` and links to folders are passed over.
     pub fn path(path: impl Into<PathBuf>) -> Self {
         Self(Kind::Path(path.into()))
     }

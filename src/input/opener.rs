@@ -46,13 +46,13 @@ impl Meter {
         Box::new(Metered { reader, meter: self.clone(), name: name.into() })
     }
 
-    /// One that shows as progress, but joins the total only through [`Self::take_over`].
-    pub fn apart(&self) -> Self {
+    /// A meter that shows progress, but adds to the total only through [`Self::take_over`].
+    pub fn separate(&self) -> Self {
         Self { monitor: self.monitor.clone(), total: Arc::default() }
     }
 
-    pub fn take_over(&self, apart: &Self) {
-        self.total.fetch_add(apart.total.swap(0, Relaxed), Relaxed);
+    pub fn take_over(&self, separate: &Self) {
+        self.total.fetch_add(separate.total.swap(0, Relaxed), Relaxed);
     }
 }
 

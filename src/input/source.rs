@@ -23,7 +23,7 @@ pub struct Origin {
     pub number: usize,
     /// The codecs and encodings that are undone, outermost first.
     pub layers: Vec<&'static str>,
-    /// That of the bytes which come out of the layers.
+    /// The encoding of the bytes that come out of the layers.
     pub encoding: Encoding,
     pub line_ends: LineEnds,
     mapping: Option<Arc<Mapping>>,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::memory::KIB;
 use crate::os;
 
-/// Larger blocks gain less than it costs to hold their starts back.
+/// With larger blocks, copying the bytes that are held back costs more than is gained.
 const FILE_BLOCK: u64 = 256 * KIB as u64;
 const STREAM_BLOCK: u64 = 64 * KIB as u64;
 
@@ -18,7 +18,7 @@ pub struct BlockWriter<'a> {
     claimable: Option<Arc<File>>,
     block: u64,
     held_back: Vec<u8>,
-    /// Where `held_back` belongs, and where the first byte did.
+    /// The offsets in the file of `held_back`, and of the first byte that was written.
     position: u64,
     start: u64,
 }
@@ -112,7 +112,7 @@ fn release_claims(file: &File) {
     let _ = file.metadata().and_then(|metadata| file.set_len(metadata.len()));
 }
 
-/// A job that fails in mid-stream leaves nothing, or all that it gave: a block ends in mid-record.
+/// A block ends in mid-record, so a job that fails after writing one also writes what is held back.
 impl Drop for BlockWriter<'_> {
     fn drop(&mut self) {
         if self.position > self.start && !self.held_back.is_empty() {

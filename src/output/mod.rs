@@ -1,13 +1,16 @@
 //! Where ordered records go: a stream, a file replaced all at once, or a folder of tiers.
+//!
+//! An [`Output`] is what the caller names. Opened, it is a [`Sink`], which compresses, writes in blocks
+//! and commits. The engine writes to a [`Destination`]: a [`Stream`] is one sink, and a [`Folder`] opens
+//! one for each tier or part.
 
 mod atomic;
 mod blocks;
 mod compress;
+mod file_type;
 mod folder;
 mod keyed;
-mod name;
 mod sink;
-mod stream;
 
 use std::fmt;
 use std::io::Write;
@@ -16,11 +19,10 @@ use std::path::{Path, PathBuf};
 pub use atomic::{ReplacedInput, true_path};
 pub use blocks::BlockWriter;
 pub use compress::{Compression, Compressors};
+pub use file_type::binary_table;
 pub use folder::{Files, Folder, MAX_FILES, PartCutter, PartSize, too_many_files};
 pub use keyed::Keyed;
-pub use name::binary_table;
-pub use sink::Sink;
-pub use stream::Stream;
+pub use sink::{Sink, Stream};
 
 use crate::error::{Error, Result, path_name};
 use crate::os::{self, Descriptor};
@@ -73,7 +75,9 @@ impl<'a> Output<'a> {
     }
 
     pub(crate) fn is_named_csv(&self) -> bool {
-        self.as_path().and_then(name::extension).is_some_and(|end| end.eq_ignore_ascii_case("csv"))
+        self.as_path()
+            .and_then(file_type::extension)
+            .is_some_and(|end| end.eq_ignore_ascii_case("csv"))
     }
 
     pub(crate) fn is_writer(&self) -> bool {
@@ -91,7 +95,7 @@ impl<'a> Output<'a> {
 
     /// The warning, if the name promises a format that is never written.
     pub(crate) fn false_name(&self) -> Option<Error> {
-        let format = name::foreign_extension(self.as_path()?)?;
+        let format = file_type::foreign_extension(self.as_path()?)?;
         let cause = format!("this will be no {format} file; tiersort writes text, gzip and zstd");
         Some(
             Error::bad_input(cause)

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use super::atomic::{AtomicFile, ReplacedInput};
 use super::blocks::BlockWriter;
 use super::compress::{CompressedStream, Compressors};
-use super::{Kind, Output};
+use super::{Destination, Kind, Output};
 use crate::error::{Error, ErrorKind, Result};
 use crate::monitor::Monitor;
 use crate::os::{self, Descriptor};
+use crate::record::Preamble;
 
 /// An open output. Dropped unfinished, it leaves a file as it was.
 pub struct Sink<'a> {
@@ -85,7 +86,7 @@ impl<'a> Sink<'a> {
             Some(stream) => parts.iter().try_for_each(|part| stream.write(part, &mut self.writer)),
             None => self.writer.write_parts(parts),
         };
-        self.judge(outcome)
+        self.check_written(outcome)
     }
 
     /// Lets `write` write bytes that are not records, and commits them.
@@ -101,7 +102,7 @@ impl<'a> Sink<'a> {
     pub fn finish(mut self) -> Result<u64> {
         if !self.reader_left {
             let outcome = self.write_rest();
-            self.judge(outcome)?;
+            self.check_written(outcome)?;
         }
         let written = self.writer.len();
         drop(self.writer);
@@ -116,7 +117,7 @@ impl<'a> Sink<'a> {
         self.writer.flush()
     }
 
-    fn judge(&mut self, outcome: io::Result<()>) -> Result<()> {
+    fn check_written(&mut self, outcome: io::Result<()>) -> Result<()> {
         let Err(error) = outcome else { return Ok(()) };
         self.reader_left = self.outlives_reader && os::is_closed_pipe(&error);
         if self.reader_left { Ok(()) } else { Err(failure(&self.name, error)) }
@@ -169,4 +170,34 @@ fn straight_to<'a>(file: File) -> Opened<'a> {
     os::widen_pipe(&file);
     let file = Arc::new(file);
     (BlockWriter::to_file(file.clone()), Ending::Close(file))
+}
+
+/// The destination that writes the preamble and then all records to one sink.
+pub struct Stream<'a> {
+    sink: Sink<'a>,
+    missing_end: &'static [u8],
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(sink: Sink<'a>) -> Self {
+        Self { sink, missing_end: b"" }
+    }
+}
+
+impl Destination for Stream<'_> {
+    fn begin(&mut self, preamble: Preamble) -> Result<()> {
+        self.missing_end = preamble.missing_end;
+        self.sink.write(&[&preamble.bytes])
+    }
+
+    fn write(&mut self, _rank: usize, parts: &[&[u8]]) -> Result<()> {
+        if !self.missing_end.is_empty() && parts.iter().any(|part| !part.is_empty()) {
+            self.sink.write(&[std::mem::take(&mut self.missing_end)])?;
+        }
+        self.sink.write(parts)
+    }
+
+    fn finish(self: Box<Self>) -> Result<u64> {
+        self.sink.finish()
+    }
 }

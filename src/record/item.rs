@@ -176,7 +176,7 @@ pub fn append_key(key: &[u8], payload_len: usize, out: &mut Buffer) {
     out.extend(key);
 }
 
-/// Appends all of such an item, where there are too few to be worth pages of their own.
+/// Like [`append_key`] with the payload, for lists that are too small to be worth a [`Buffer`].
 #[inline]
 pub fn append_to_vec(key: &[u8], payload: &[u8], out: &mut Vec<u8>) {
     let (header, len) = key_header(key.len(), payload.len());
@@ -185,7 +185,7 @@ pub fn append_to_vec(key: &[u8], payload: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-/// The header of such an item, padded, and its length.
+/// The header of an item whose payload follows its key, padded, and its length.
 #[inline(always)]
 pub fn key_header(key_len: usize, payload_len: usize) -> ([u8; LONG_HEADER], usize) {
     let body_len = key_len + payload_len;

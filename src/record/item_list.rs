@@ -16,7 +16,7 @@ pub struct Items {
     pub origins: Option<Vec<u32>>,
     /// Present if the engine can keep the chunk that is being scanned.
     pub referrer: Option<Referrer>,
-    /// Whether the scanner has taken that offer.
+    /// Whether the scanner writes references for this chunk.
     pub refers: bool,
     /// What goes before each record that is referred to.
     pub prefix: Vec<u8>,
@@ -86,7 +86,7 @@ impl Items {
         self.bytes.truncate(body - SHORT_HEADER);
     }
 
-    /// Takes in a short item of `size` bytes that was written straight into the spare room.
+    /// Takes in a short item of `size` bytes that was written straight into the spare capacity.
     #[inline(always)]
     pub fn advance(&mut self, size: usize) {
         self.starts.push(self.bytes.len() as u32);

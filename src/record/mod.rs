@@ -88,7 +88,7 @@ pub trait Scanner: Boundaries + Send + Sync {
         Some(chunk.len()).filter(|&len| len > limit)
     }
 
-    /// Blames `error` on the record that starts `bytes` and is too long, or on its true cause.
+    /// Places `error` at the too long record that starts `bytes`, or at the quote that made it so.
     fn explain_length(&self, bytes: &[u8], error: Error) -> ChunkError {
         ChunkError::new(0..bytes.len(), error)
     }

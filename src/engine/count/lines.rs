@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::engine::RecordWriter;
-use crate::engine::sort::consumer::Consumer;
+use crate::engine::writer::Consumer;
 use crate::error::Result;
 use crate::memory::{Buffer, MIB};
 use crate::record::{KeyColumns, Preamble, items};

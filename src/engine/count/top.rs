@@ -6,8 +6,8 @@
 
 use crate::engine::Engine;
 use crate::engine::merge::runs::Runs;
-use crate::engine::sort::consumer::Consumer;
 use crate::engine::sort::radix::Radix;
+use crate::engine::writer::Consumer;
 use crate::error::Result;
 use crate::memory::{KIB, MIB};
 use crate::record::{Item, Items, key_header};

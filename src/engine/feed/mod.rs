@@ -1,4 +1,7 @@
 //! All the inputs as one stream of chunks, scanned in parallel.
+//!
+//! [`Inputs`] opens the files and cuts their chunks. Each thread scans a chunk into its [`Collector`],
+//! and [`Accounting`] then takes the results in input order: line numbers, rejects, errors and footers.
 
 mod accounting;
 mod file;
@@ -66,13 +69,13 @@ impl<'a> Feed<'a> {
     }
 
     /// Scans on one thread per collector until the input ends, which gives `true`, or until
-    /// `has_room` for so many more bytes says no. `commit` gets what was collected, in input order,
+    /// `has_space` for so many more bytes says no. `commit` gets what was collected, in input order,
     /// and gives the first record of it that is at fault, if any.
     pub fn scan<C: Collector>(
         &mut self,
         monitor: &Monitor,
         collectors: &mut [C],
-        has_room: impl Fn(usize) -> bool + Sync,
+        has_space: impl Fn(usize) -> bool + Sync,
         mut commit: impl FnMut(C::Collected) -> Result<Option<ChunkError>> + Send,
     ) -> Result<bool> {
         let Self { inputs, accounting, position } = self;
@@ -101,13 +104,13 @@ impl<'a> Feed<'a> {
         };
         loop {
             // It will stand in the input, in the target, and as key and payload in the store.
-            if inputs.held_back_len().is_some_and(|len| !has_room(4 * len)) {
+            if inputs.held_back_len().is_some_and(|len| !has_space(4 * len)) {
                 return Ok(false);
             }
             if let Some(step) = inputs.take_held_back() {
                 account(work(&mut workers[0], step))?;
             }
-            let steps = std::iter::from_fn(|| if has_room(0) { inputs.next_step() } else { None });
+            let steps = std::iter::from_fn(|| if has_space(0) { inputs.next_step() } else { None });
             parallel::ordered(&mut workers, in_flight, steps, work, &mut account)?;
             if inputs.held_back_len().is_none() {
                 return Ok(inputs.is_exhausted());

@@ -13,8 +13,8 @@ pub use grouping::{Grouping, Position, Total};
 
 use super::feed::Collector;
 use super::sort::Sorter;
-use super::sort::consumer::Consumer;
 use super::store::Store;
+use super::writer::Consumer;
 use super::{Engine, Feed};
 use crate::error::Result;
 use crate::input::Chunk;
@@ -70,13 +70,13 @@ impl<'a> Groups<'a> {
             };
             let mut groupers: Vec<_> = (0..threads).map(grouper).collect();
             let is_wanted = || !grouping.is_optional() || table.pays();
-            let has_room = |more| {
-                store.has_room(more)
+            let has_space = |more| {
+                store.has_space(more)
                     && !table.is_full()
-                    && (table.is_on_trial(store) || is_wanted())
+                    && (table.is_too_small_to_judge(store) || is_wanted())
             };
             let commit = |records| keep(records).map(|()| None);
-            let has_ended = feed.scan(&engine.monitor, &mut groupers, has_room, commit)?;
+            let has_ended = feed.scan(&engine.monitor, &mut groupers, has_space, commit)?;
             drop(groupers);
             let goes_on = is_wanted();
             groups.table = Some(table);

@@ -1,7 +1,7 @@
-//! One thread's share of the table at a time: groups in the store's slabs, and an index of them.
+//! One shard of the table, which one thread fills at a time: groups in slabs, and an index of them.
 //!
 //! ```text
-//! entry: count 8 | position 8 | room for the item 4 | item ...      slot: tag 32 bits | address 32
+//! entry: count 8 | position 8 | capacity 4 | item ...      slot: tag 32 bits | address 32
 //! ```
 //!
 //! The index is ours, not a crate's, so that slots and entries can be fetched ahead of their turn.
@@ -17,12 +17,12 @@ const ENTRY_HEADER: usize = 20;
 /// Entries start at multiples of this, so that an address reaches all of the largest slab.
 const ALIGN: usize = 4;
 const OFFSET_BITS: u32 = 20;
-/// Half of what an address can tell, which leaves room for the chunks in flight.
+/// Half of what an address can reach. The other half is for the chunks in flight.
 const MAX_SLABS: usize = 1 << (31 - OFFSET_BITS);
 const SLOT_LEN: usize = 8;
 const MIN_SLOTS: usize = 16;
 /// Up to this size an index is kept half empty, which makes most searches one step.
-const MAX_ROOMY_SLOTS: usize = 1 << 16;
+const MAX_SPARSE_SLOTS: usize = 1 << 16;
 
 /// Bits of a group's hash. It is never 0, which marks a free slot.
 pub type Tag = u32;
@@ -73,7 +73,7 @@ impl Shard {
         }
     }
 
-    /// Adds `new` to its group, and says whether its record now stands for that.
+    /// Adds `new` to its group, and says whether its record now represents the group.
     #[inline(always)]
     pub fn add(&mut self, tag: Tag, new: Group, store: &Store) -> Result<bool> {
         let grouping = self.grouping;
@@ -88,7 +88,7 @@ impl Shard {
             self.len += 1;
             return self.append(slot, tag, new, 0, store).map(|()| true);
         };
-        let (old, room) = group_at(address);
+        let (old, capacity) = group_at(address);
         let replaces = grouping.replaces(&new, &old);
         let (count, counts_on) = (old.count + new.count, grouping.counts_past(old.count));
         let (slab, offset) = locate(address);
@@ -98,12 +98,12 @@ impl Shard {
             if counts_on {
                 entry[..8].copy_from_slice(&count.to_le_bytes());
             }
-        } else if stored_len(grouping, new.item) <= room {
-            write_entry(grouping, Group { count, ..new }, room, entry);
+        } else if stored_len(grouping, new.item) <= capacity {
+            write_entry(grouping, Group { count, ..new }, capacity, entry);
         } else {
             // A count of 0 marks it as replaced. Growing by half keeps such entries few.
             entry[..8].fill(0);
-            self.append(slot, tag, Group { count, ..new }, room + room / 2, store)?;
+            self.append(slot, tag, Group { count, ..new }, capacity + capacity / 2, store)?;
         }
         Ok(replaces)
     }
@@ -113,18 +113,19 @@ impl Shard {
         slot: usize,
         tag: Tag,
         group: Group,
-        min_room: usize,
+        min_capacity: usize,
         store: &Store,
     ) -> Result<()> {
-        let room = stored_len(self.grouping, group.item).max(min_room).next_multiple_of(ALIGN);
+        let capacity =
+            stored_len(self.grouping, group.item).max(min_capacity).next_multiple_of(ALIGN);
         // A large item is copied twice on its way to the sort.
-        let copies = if room > store.plan().chunk { 3 } else { 1 };
-        self.bytes += ENTRY_HEADER + copies * room;
-        let (slab, offset) = self.arena.append(store, ENTRY_HEADER + room, true)?;
-        write_entry(self.grouping, group, room, &mut self.arena.slabs[slab][offset..]);
+        let copies = if capacity > store.plan().chunk { 3 } else { 1 };
+        self.bytes += ENTRY_HEADER + copies * capacity;
+        let (slab, offset) = self.arena.append(store, ENTRY_HEADER + capacity, true)?;
+        write_entry(self.grouping, group, capacity, &mut self.arena.slabs[slab][offset..]);
         let address = (slab << OFFSET_BITS | (offset / ALIGN)) as u64;
         self.slots.as_chunks_mut().0[slot] = (u64::from(tag) << 32 | address).to_ne_bytes();
-        let tenths = if self.slots().len() < MAX_ROOMY_SLOTS { 5 } else { 8 };
+        let tenths = if self.slots().len() < MAX_SPARSE_SLOTS { 5 } else { 8 };
         if 10 * self.len > tenths * self.slots().len() {
             self.grow(store)?;
         }
@@ -153,11 +154,11 @@ impl Shard {
         for slab in self.arena.slabs {
             let mut offset = 0;
             while offset < slab.len() {
-                let (group, room) = read_entry(&slab[offset..]);
+                let (group, capacity) = read_entry(&slab[offset..]);
                 if group.count > 0 {
                     take(group)?;
                 }
-                offset += ENTRY_HEADER + room;
+                offset += ENTRY_HEADER + capacity;
             }
             store.recycle(slab);
         }
@@ -196,14 +197,14 @@ fn locate(address: u32) -> (usize, usize) {
     ((address >> OFFSET_BITS) as usize, (address as usize & ((1 << OFFSET_BITS) - 1)) * ALIGN)
 }
 
-/// The group, and the room that the entry has for its item.
+/// The group, and the capacity that the entry has for its item.
 #[inline(always)]
 fn read_entry(entry: &[u8]) -> (Group<'_>, usize) {
     let (count, rest) = entry.split_first_chunk().expect("entries are whole");
     let (position, rest) = rest.split_first_chunk().expect("entries are whole");
-    let (room, item) = rest.split_first_chunk().expect("entries are whole");
+    let (capacity, item) = rest.split_first_chunk().expect("entries are whole");
     let [count, position] = [*count, *position].map(u64::from_le_bytes);
-    (Group { count, position, item: Item::first(item) }, u32::from_le_bytes(*room) as usize)
+    (Group { count, position, item: Item::first(item) }, u32::from_le_bytes(*capacity) as usize)
 }
 
 #[inline(always)]
@@ -216,11 +217,11 @@ fn stored_len(grouping: Grouping, item: Item) -> usize {
 }
 
 #[inline(always)]
-fn write_entry(grouping: Grouping, group: Group, room: usize, entry: &mut [u8]) {
+fn write_entry(grouping: Grouping, group: Group, capacity: usize, entry: &mut [u8]) {
     let (header, stored) = entry.split_at_mut(ENTRY_HEADER);
     header[..8].copy_from_slice(&group.count.to_le_bytes());
     header[8..16].copy_from_slice(&group.position.to_le_bytes());
-    header[16..].copy_from_slice(&(room as u32).to_le_bytes());
+    header[16..].copy_from_slice(&(capacity as u32).to_le_bytes());
     let item = group.item;
     if grouping.keeps_payloads() {
         return stored[..item.size()].copy_from_slice(item.whole().bytes());

@@ -19,7 +19,7 @@ const MAX_SHARDS: usize = 64;
 /// How many groups are fetched from memory side by side.
 const AHEAD: usize = 32;
 const RECENT: usize = 1024;
-/// The table is not judged until it has so many groups, or so many bytes.
+/// Whether the table is worth its cost is decided only past so many groups, or so many bytes.
 const TRIAL: usize = 1 << 17;
 const TRIAL_BYTES: usize = 32 * MIB;
 
@@ -76,7 +76,7 @@ impl Table {
         self.is_full.load(Relaxed)
     }
 
-    /// Whether enough records have been repeats. A larger table is slower, and has to show more:
+    /// Whether enough records have been repeats. A larger table is slower, and needs more of them:
     /// among evenly drawn keys, this holds for up to about a million.
     pub fn pays(&self) -> bool {
         let [records, groups] = [&self.records, &self.groups].map(|count| count.load(Relaxed));
@@ -84,7 +84,7 @@ impl Table {
         records.saturating_sub(groups) as f64 >= wanted_share * records as f64
     }
 
-    pub fn is_on_trial(&self, store: &Store) -> bool {
+    pub fn is_too_small_to_judge(&self, store: &Store) -> bool {
         self.groups.load(Relaxed) < TRIAL && store.used() < TRIAL_BYTES
     }
 

@@ -12,7 +12,7 @@ use super::read_buffer::{ReadBuffer, SourceState};
 use super::runs::Runs;
 use super::sorted_input::{Group, SortedInput};
 use crate::engine::feed::Accounting;
-use crate::engine::sort::consumer::SortedOutput;
+use crate::engine::writer::SortedOutput;
 use crate::engine::{Engine, Feed, RecordWriter};
 use crate::error::Result;
 use crate::os;
@@ -49,7 +49,7 @@ pub fn merge(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Re
 /// Opens inputs until another like the costliest of them would not fit.
 fn open_group<'a>(engine: &Engine, feed: &mut Feed<'a>) -> Result<Vec<SortedInput<'a>>> {
     let budget = &engine.budget;
-    let room = budget.reservable().min(budget.plan.store);
+    let available = budget.reservable().min(budget.plan.store);
     let descriptors = os::descriptor_limit().unwrap_or(256).saturating_sub(OTHER_DESCRIPTORS);
     let mut inputs = Vec::new();
     let mut largest_cost = 0;
@@ -60,7 +60,7 @@ fn open_group<'a>(engine: &Engine, feed: &mut Feed<'a>) -> Result<Vec<SortedInpu
         inputs.push(SortedInput::new(input, inputs.len(), budget));
         largest_cost = largest_cost.max(budget.reserved().saturating_sub(reserved));
         if inputs.len() as u64 >= descriptors.min(MAX_OPEN)
-            || budget.reserved() + largest_cost > room
+            || budget.reserved() + largest_cost > available
         {
             return Ok(inputs);
         }

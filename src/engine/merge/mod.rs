@@ -15,7 +15,7 @@ use rayon::prelude::*;
 
 use super::Engine;
 use super::sort::buckets::BucketSorter;
-use super::sort::consumer::SortedOutput;
+use super::writer::SortedOutput;
 use crate::error::Result;
 use read_buffer::{ReadBuffer, SortedSource, SourceState};
 use round::Round;
@@ -25,7 +25,7 @@ const BUCKETS_PER_THREAD: usize = 8;
 
 /// Merges `sources` into `output`; ties go to the earlier source.
 ///
-/// If a source finds no room to go on, it stops, and gives what each source has read but not
+/// If a source would go over the budget, it stops, and gives what each source has read but not
 /// merged. It gives `None` when all is merged.
 fn merge_sorted(
     engine: &Engine,
@@ -49,7 +49,7 @@ fn merge_sorted(
         // Collecting first makes the error that of the earliest source.
         let refilled: Vec<_> = spent.into_par_iter().map(refill).collect();
         refilled.into_iter().collect::<Result<()>>()?;
-        if active.iter().any(|&source| buffers[source].state == SourceState::NoRoom) {
+        if active.iter().any(|&source| buffers[source].state == SourceState::OverBudget) {
             return Ok(Some(buffers));
         }
 

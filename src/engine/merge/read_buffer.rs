@@ -21,7 +21,7 @@ pub enum SourceState {
     Open,
     Ended,
     /// It has read nothing, because the sources no longer fit in memory together.
-    NoRoom,
+    OverBudget,
 }
 
 /// An item's key, source and index: this sorts as the output must.
@@ -33,7 +33,7 @@ pub struct ReadBuffer {
     pub state: SourceState,
     /// How many of the items have been merged.
     pub merged: usize,
-    /// Its starts are those of the whole items.
+    /// Its `starts` lists only the items that have been read whole.
     list: Items,
     /// Where the last of them ends.
     end: usize,
@@ -89,7 +89,7 @@ impl ReadBuffer {
         Ok(())
     }
 
-    /// Notes the whole items that the source has not.
+    /// Finds where the new whole items start, unless the source has noted that.
     fn index(&mut self) {
         let Items { bytes, starts, .. } = &mut self.list;
         let end_of = |&start: &u32| start as usize + Item::first(&bytes[start as usize..]).size();

@@ -3,8 +3,8 @@
 use super::merge_sorted;
 use super::read_buffer::{SortedSource, SourceState};
 use crate::engine::Engine;
-use crate::engine::sort::consumer::{Consumer, SortedOutput};
 use crate::engine::store::spill::{Extent, SpillWriter};
+use crate::engine::writer::{Consumer, SortedOutput};
 use crate::error::Result;
 use crate::monitor::Phase;
 use crate::record::Items;
@@ -91,7 +91,7 @@ impl<'a> Runs<'a> {
 
 fn merge_runs(engine: &Engine, mut runs: Vec<Extent>, output: &mut SortedOutput) -> Result<()> {
     let unmerged = merge_sorted(engine, &mut runs, output)?;
-    assert!(unmerged.is_none(), "a run never lacks room");
+    assert!(unmerged.is_none(), "a run is never over the budget");
     Ok(())
 }
 

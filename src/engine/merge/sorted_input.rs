@@ -67,7 +67,7 @@ pub struct SortedInput<'a> {
     position: Position,
     sequence: Sequence,
     seek: Seek,
-    /// How many times more room items have lately taken than their records.
+    /// The size of the latest items, as a multiple of their records' size.
     growth: usize,
     buffers: Reservation,
     /// Whether the budget ran out as this input was opened or read.
@@ -165,18 +165,18 @@ impl SortedSource for (&mut SortedInput<'_>, &Group<'_, '_>) {
     fn read(&mut self, wanted: usize, list: &mut Items) -> Result<SourceState> {
         let (input, group) = self;
         let budget = &group.engine.budget;
-        let lacks_room = || group.input_count > 1 && budget.is_overdrawn();
+        let is_over_budget = || group.input_count > 1 && budget.is_overdrawn();
         group.engine.monitor.check()?;
         // Any long record that it read before has been merged.
         input.reserve_buffers(&budget.plan, 0);
-        if lacks_room() {
-            return Ok(SourceState::NoRoom);
+        if is_over_budget() {
+            return Ok(SourceState::OverBudget);
         }
         let size = wanted.div_ceil(input.growth).min(budget.plan.chunk);
         let is_huge = input.is_next_huge(size, &budget.plan)?;
         let _turn = is_huge.then(|| lock(&group.huge_record));
-        let state = if is_huge && lacks_room() {
-            SourceState::NoRoom
+        let state = if is_huge && is_over_budget() {
+            SourceState::OverBudget
         } else {
             input.scan(size, group, list)?
         };

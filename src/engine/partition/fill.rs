@@ -112,7 +112,7 @@ pub fn fill(engine: &Engine, feed: &mut Feed, workers: &mut [Worker]) -> Result<
         pinned.extend(chunk);
         Ok(None)
     };
-    let has_ended = feed.scan(&engine.monitor, workers, |more| store.has_room(more), commit)?;
+    let has_ended = feed.scan(&engine.monitor, workers, |more| store.has_space(more), commit)?;
     for worker in workers.iter_mut().filter(|worker| worker.has_arena_per_tier()) {
         for (arena, buffer) in worker.arenas.iter_mut().zip(&mut worker.tiers.buffers) {
             arena.close(std::mem::take(buffer));

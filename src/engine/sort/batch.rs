@@ -3,13 +3,13 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::buckets::BucketSorter;
-use super::consumer::{Consumer, SortedOutput};
 use super::distribute::{Distributed, StoredChunk};
 use super::references::{KeptChunk, KeptChunks};
 use crate::engine::feed::Collector;
 use crate::engine::merge::runs::Runs;
 use crate::engine::select::Cutoffs;
 use crate::engine::store::{Arena, SealedArenas, Store};
+use crate::engine::writer::{Consumer, SortedOutput};
 use crate::engine::{Engine, Feed};
 use crate::error::Result;
 use crate::input::Chunk;
@@ -24,7 +24,7 @@ pub struct Batch<'a> {
     chunks: Vec<StoredChunk>,
     /// The chunks that the items refer to.
     referenced: Vec<KeptChunk>,
-    /// How many numbers have been handed out. `None` if few records will be kept, so that keeping
+    /// How many chunks have been given a number to be referred to by. `None` if few records will be kept, so that keeping
     /// their chunks would be a waste.
     numbered: Option<AtomicUsize>,
     cutoffs: Cutoffs,
@@ -34,7 +34,7 @@ pub struct Batch<'a> {
 /// What one thread keeps from chunk to chunk.
 struct Worker {
     scanned: Items,
-    /// What is left of them past the cutoffs.
+    /// The scanned items that the cutoffs admit.
     kept: Items,
     arena: Arena,
     /// For copies of whole chunks.
@@ -86,7 +86,8 @@ impl<'a> Batch<'a> {
             .iter_mut()
             .map(|worker| Filler { worker, store, cutoffs, numbered, number: 0 })
             .collect();
-        let has_room = |more| store.has_room(more) && max_size.is_none_or(|max| store.used() < max);
+        let has_space =
+            |more| store.has_space(more) && max_size.is_none_or(|max| store.used() < max);
         let commit = |(chunk, kept): (StoredChunk, Option<_>)| {
             referenced.extend(kept);
             if !chunk.is_empty() {
@@ -94,7 +95,7 @@ impl<'a> Batch<'a> {
             }
             Ok(None)
         };
-        feed.scan(&engine.monitor, &mut fillers, has_room, commit)
+        feed.scan(&engine.monitor, &mut fillers, has_space, commit)
     }
 
     /// Has `add` take the items of each source.
@@ -174,7 +175,7 @@ struct Filler<'a> {
     store: &'a Store,
     cutoffs: &'a Cutoffs,
     numbered: Option<&'a AtomicUsize>,
-    /// That of the chunk that is being scanned.
+    /// The number of the chunk that is being scanned.
     number: usize,
 }
 

@@ -3,12 +3,12 @@
 
 use rayon::prelude::*;
 
-use super::consumer::SortedOutput;
 use super::interleave::{self, interleave};
 use super::radix::{self, Radix};
 use super::references::{Portion, Records};
 use crate::cpu::prefetch;
 use crate::engine::Engine;
+use crate::engine::writer::SortedOutput;
 use crate::error::Result;
 use crate::memory::{Buffer, GIB, Plan, Recycler, copy_short};
 use crate::parallel;
@@ -38,7 +38,7 @@ struct BucketSize {
 }
 
 impl BucketSize {
-    /// On how many threads at once there is room to sort a bucket of this size.
+    /// On how many threads at once there is memory to sort a bucket of this size.
     fn max_threads(self, plan: &Plan) -> usize {
         // A copy, two results waiting their turn, and the entries.
         let scratch = 3 * self.bytes + 2 * self.referenced + radix::SCRATCH_PER_ITEM * self.items;
@@ -68,7 +68,7 @@ struct Scratch {
 /// A bucket in order.
 struct Sorted {
     ready: Buffer,
-    /// The items after those, if their records were too long to copy in one go.
+    /// The items that have yet to be written out, if their records were too long to copy in one go.
     left: Vec<u8>,
 }
 

@@ -21,8 +21,8 @@ pub struct StoredChunk {
 impl StoredChunk {
     /// `referenced` is the length of the records that the items refer to.
     pub fn new(items: &Items, referenced: usize, arena: &mut Arena, store: &Store) -> Result<Self> {
-        let (range, room) = arena.allocate(store, items.bytes.len())?;
-        room.copy_from_slice(&items.bytes);
+        let (range, target) = arena.allocate(store, items.bytes.len())?;
+        target.copy_from_slice(&items.bytes);
         store.note(items.outliers);
         // Those records count towards a bucket, since they are in it once it is sorted.
         let weight = weight(items.bytes.len(), items.starts.len());
@@ -173,7 +173,7 @@ impl Worker {
         }
         bounds.push(len);
 
-        let (range, room) = self.arena.allocate(store, len as usize)?;
+        let (range, target) = self.arena.allocate(store, len as usize)?;
         // Too wide a copy would touch cache lines for nothing.
         let scatter = match len as usize / self.buckets.len().max(1) {
             ..24 => scatter::<32>,
@@ -182,18 +182,18 @@ impl Worker {
         };
         let mut buckets = self.buckets.iter();
         for (_, chunk) in group {
-            scatter(chunk, &mut buckets, &mut unfilled, room);
+            scatter(chunk, &mut buckets, &mut unfilled, target);
         }
         Ok((range, bounds))
     }
 }
 
-/// `unfilled` has the start and end of what is left of each bucket's part of `room`.
+/// `unfilled` has the start and end of what is left of each bucket's part of `target`.
 fn scatter<const WIDTH: usize>(
     chunk: &SlabRef,
     buckets: &mut std::slice::Iter<u16>,
     unfilled: &mut [[u32; 2]; MAX_BUCKETS],
-    room: &mut [u8],
+    target: &mut [u8],
 ) {
     let bytes = chunk.padded();
     let len = chunk.len();
@@ -203,10 +203,10 @@ fn scatter<const WIDTH: usize>(
     {
         let size = ItemHeader::at(bytes, offset).size;
         let [start, end] = &mut unfilled[usize::from(bucket) % MAX_BUCKETS];
-        copy_short::<WIDTH>(bytes, offset..offset + size, room, *start as usize, *end as usize);
+        copy_short::<WIDTH>(bytes, offset..offset + size, target, *start as usize, *end as usize);
         *start += size as u32;
         // There are too many buckets for the processor to see where each is heading.
-        prefetch(room, *start as usize + WIDTH + 32);
+        prefetch(target, *start as usize + WIDTH + 32);
         offset += size;
     }
 }

@@ -1,8 +1,10 @@
 //! Ordering by keys: fill the store, sort it, and if the input goes on, spill it as a run.
+//!
+//! A [`Sorter`] fills a `Batch` of items. To sort one, `distribute` deals its items into buckets by
+//! sampled `splitters`, and `buckets` has `radix` sort each while earlier ones are being written.
 
 mod batch;
 pub mod buckets;
-pub mod consumer;
 mod distribute;
 mod interleave;
 pub mod radix;
@@ -12,12 +14,12 @@ mod splitters;
 
 use super::merge::runs::Runs;
 use super::store::Store;
+use super::writer::{Consumer, SortedOutput};
 use super::{Engine, Feed};
 use crate::error::Result;
 use crate::monitor::Phase;
 use crate::record::items;
 use batch::{Adder, Batch};
-use consumer::{Consumer, SortedOutput};
 
 /// The items of a job, in memory and in runs.
 pub struct Sorter<'a> {
@@ -42,7 +44,7 @@ impl<'a> Sorter<'a> {
         let mut compact_at = next_compaction(engine, batch, kept);
         while !batch.fill(feed, compact_at)? {
             let size = batch.size();
-            // With nothing new to drop, a huge record is waiting for the room of those kept.
+            // With nothing new to drop, a huge record is waiting for the memory of those kept.
             if compact_at.is_some() && size > kept {
                 batch.compact()?;
                 compact_at = next_compaction(engine, batch, size);
@@ -67,7 +69,7 @@ impl<'a> Sorter<'a> {
 
     /// Takes items that come from no scan.
     pub fn add(&mut self, some: &[u8]) -> Result<()> {
-        if !self.store().has_room(some.len()) {
+        if !self.store().has_space(some.len()) {
             self.spill()?;
         }
         self.add_in_parallel(vec![some], |some, _, adder| {
@@ -75,7 +77,7 @@ impl<'a> Sorter<'a> {
         })
     }
 
-    /// Has `add` take the items of each source, in no order. The caller has seen to the room.
+    /// Has `add` take the items of each source, in no order. The caller makes sure that they fit.
     pub fn add_in_parallel<S: Send>(
         &mut self,
         sources: Vec<S>,

@@ -131,7 +131,7 @@ impl Radix {
             if sorted_bits == code_bits {
                 return note_tie(run, packed_bytes);
             }
-            // The low bits of the codes have yet to count.
+            // The counting passes left out the low bits of the codes.
             entries.sort_unstable();
             for_runs(entries, agree_from(CODE_SHIFT), |tied, _| {
                 note_tie(run.start + tied.start..run.start + tied.end, packed_bytes)
@@ -172,7 +172,7 @@ struct PickBits<'a> {
 }
 
 impl Kernel for PickBits<'_> {
-    /// As from [`Packing::fit`].
+    /// How many leading bytes fit in a code, and how many bits they take.
     type Output = Option<(usize, u32)>;
 
     #[inline(always)]

@@ -93,9 +93,9 @@ impl KeptChunks {
 }
 
 pub struct Records<'a> {
-    /// By number, each one's prefix and bytes.
+    /// The prefix and the bytes of each chunk, by its number.
     chunks: Vec<[&'a [u8]; 2]>,
-    /// How many of their bytes there are for each item.
+    /// The mean length of the records, over all items.
     pub mean_len: usize,
 }
 

@@ -21,7 +21,7 @@ const WORD_BYTES: usize = 24;
 
 /// A splitter is the key and position of the first item of a bucket.
 pub struct Splitters {
-    /// Their keys, each once.
+    /// The splitters' distinct keys.
     keys: Vec<Vec<u8>>,
     /// The keys' first words of eight bytes, padded with the largest word.
     words: Box<[u64; MAX_BUCKETS]>,

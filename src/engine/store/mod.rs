@@ -1,4 +1,8 @@
 //! Where records wait in memory: slabs, filled by one thread each and then reused.
+//!
+//! The [`Store`] counts what is held against the budget. Each thread appends to an [`Arena`] of its
+//! own. Once that is sealed, a [`SlabRef`] reads its bytes and keeps their slab alive. What does not fit
+//! goes to the files of `spill`.
 
 pub mod spill;
 
@@ -74,9 +78,9 @@ impl Store {
         self.long_key_bytes.fetch_add(outliers.long_key_bytes, Relaxed);
     }
 
-    /// Whether `more` bytes fit. An empty store always has room, or nothing would move. Spare
+    /// Whether `more` bytes fit. They always fit an empty store, so that a job can go on. Spare
     /// slabs that no longer fit are freed.
-    pub fn has_room(&self, more: usize) -> bool {
+    pub fn has_space(&self, more: usize) -> bool {
         // Sorting copies an item, a selection keeps a key, and any long key may become a splitter.
         let sorting = 2 * self.largest_item() + self.long_key_bytes.load(Relaxed);
         let left = self.budget.store().checked_sub(self.used() + sorting + more);
@@ -163,7 +167,7 @@ impl Arena {
         self.slabs.is_empty()
     }
 
-    /// Room for `len` bytes, which the caller fills.
+    /// Space for `len` bytes, which the caller fills.
     pub fn allocate(&mut self, store: &Store, len: usize) -> Result<(SlabRange, &mut [u8])> {
         store.charge(len);
         let (slab, start) = self.append(store, len, store.is_large())?;
@@ -192,9 +196,14 @@ impl Arena {
     }
 
     /// Takes in what was appended to `open` since the last call, without copying it. When less than
-    /// `room` is left, the arena keeps the buffer and puts a slab in its stead. The range is good
+    /// `min_free` is left, the arena keeps the buffer and puts a slab in its stead. The range is good
     /// only once that has happened, or [`Self::close`] has been called.
-    pub fn adopt(&mut self, store: &Store, open: &mut Buffer, room: usize) -> Result<SlabRange> {
+    pub fn adopt(
+        &mut self,
+        store: &Store,
+        open: &mut Buffer,
+        min_free: usize,
+    ) -> Result<SlabRange> {
         let bytes = self.adopted as u32..open.len() as u32;
         let range = SlabRange { arena: self.id, slab: self.slabs.len() as u32, bytes };
         store.used.fetch_add(open.len() - self.adopted, Relaxed);
@@ -203,7 +212,7 @@ impl Arena {
         // The first buffer is a plain one, and so is a slab that a huge record made grow.
         let is_slab = open.capacity() == store.budget.plan.slab;
         let is_outgrown = !self.is_past_small_pages && store.is_large();
-        if spare < room || !is_slab || is_outgrown {
+        if spare < min_free || !is_slab || is_outgrown {
             // Only on huge pages is an unused end resident.
             if is_slab && !is_outgrown {
                 store.used.fetch_add(spare, Relaxed);

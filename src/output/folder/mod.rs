@@ -1,6 +1,6 @@
 //! One file per tier or part, in a folder that appears all at once.
 
-mod names;
+mod file_names;
 mod parts;
 
 use std::fs::{self, File};
@@ -106,9 +106,9 @@ impl Folder {
             let extension = self.extension();
             let file_name = match &self.files {
                 Files::Listed(tiers) => {
-                    names::of_listed(rank, tiers.len(), &tiers.label(rank), &extension)
+                    file_names::of_listed(rank, tiers.len(), &tiers.label(rank), &extension)
                 }
-                Files::Parts(_) => names::of_part(rank, PART_DIGITS, &extension),
+                Files::Parts(_) => file_names::of_part(rank, PART_DIGITS, &extension),
                 Files::Values => break,
             };
             self.start_file(&file_name, file_name.as_bytes())?;
@@ -145,7 +145,7 @@ impl Folder {
         let digits = (self.started - 1).to_string().len().max(PART_DIGITS);
         let extension = self.extension();
         let path =
-            |number, digits| self.staged.path.join(names::of_part(number, digits, &extension));
+            |number, digits| self.staged.path.join(file_names::of_part(number, digits, &extension));
         for number in 0..self.started {
             let (old, new) = (path(number, PART_DIGITS), path(number, digits));
             if old == new {
@@ -216,9 +216,9 @@ impl Destination for Folder {
         if self.started == MAX_FILES {
             return Err(too_many_files());
         }
-        let mut file_name = names::of_value(value, &self.extension());
-        if value.len() == names::MAX_VALUE_LEN && self.staged.path.join(&file_name).exists() {
-            file_name = names::of_later_value(value, self.started + 1, &self.extension());
+        let mut file_name = file_names::of_value(value, &self.extension());
+        if value.len() == file_names::MAX_VALUE_LEN && self.staged.path.join(&file_name).exists() {
+            file_name = file_names::of_later_value(value, self.started + 1, &self.extension());
         }
         self.start_file(&file_name, value)
     }
