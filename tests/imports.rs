@@ -105,7 +105,8 @@ struct Uses {
 impl Uses {
     fn of(text: &str) -> Self {
         let code = code(text);
-        let rest = USE.replace_all(&code, "");
+        // `mod merge;` does not use the function `merge` that is passed on.
+        let rest = USE.replace_all(&code, "").replace("mod ", "mod_");
         let needed = PATH.find_iter(&rest).map(|path| path.as_str().into()).collect();
         let mut uses = Self { needed, ..Self::default() };
         for found in USE.captures_iter(&code) {
