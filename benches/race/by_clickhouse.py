@@ -31,6 +31,7 @@ KEYS = {
     "tpch-text": "trimLeft(" + cell('"', 2) + ")",
     "tpch-keys": f"{cell(',', 15)}, toFloat64(splitByChar(',', line, 15)[6]) DESC",
     "lines": "line",
+    "shuffle": "rand()",
     "log-level": rank("substring(line, 25, 1)", [level[0] for level in facts.LEVELS]),
     "log-time": LOG_TIME,
     "extract": "toUInt32(toUInt32OrDefault(extract(line, 'items/([0-9]+)'), 4294967295::UInt32))",

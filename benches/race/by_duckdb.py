@@ -18,6 +18,7 @@ KEYS = {
     "tpch-text": """ltrim(split_part(line, '"', 2))""",
     "tpch-keys": "split_part(line, ',', 15), split_part(line, ',', 6)::FLOAT8 DESC",
     **dict.fromkeys(["lines", "merge"], "line"),
+    "shuffle": "random()",
     "log-level": "instr('FEWI', substr(line, 25, 1))",
     "log-time": LOG_TIME,
     "extract": r"try_cast(regexp_extract(line, 'items/(\d+)', 1) AS INT)",

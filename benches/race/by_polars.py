@@ -52,6 +52,7 @@ CHANGES: dict[str, Callable[[pl.LazyFrame], pl.LazyFrame]] = {
     "dedupe": lambda rows: rows.group_by(part=PART).agg(LINE.first()).select(LINE),
     "unique": lambda rows: rows.unique().sort(LINE),
     "window": lambda rows: rows.filter(LINE.str.starts_with(facts.WINDOW_DAY)).sort(LOG_TIME),
+    "shuffle": lambda rows: rows.select(LINE.shuffle()),
     "merge": lambda rows: rows.merge_sorted(rows, "line"),
 }
 

@@ -17,7 +17,7 @@ FAVOURITES = {
     **dict.fromkeys(["class", "class-ties", "class-deep", "count-top", "latest", "names", "alpha"], "ClickHouse"),
     **dict.fromkeys(["timeline", "extract", "per-hour", "unique"], "ClickHouse"),
     **dict.fromkeys(["count-few", "limit", "dedupe"], "xan"),
-    **dict.fromkeys(["window", "merge"], "GNU"),
+    **dict.fromkeys(["window", "merge", "shuffle"], "GNU"),
 }
 # The workloads that sort's own keys can express.
 SORT_KEYS = {
@@ -41,12 +41,14 @@ PIPELINES = {
     "window": f'grep ^{facts.WINDOW_DAY} "$1" | sort',
     "merge": 'sort -m "$1" "$1"',
     "check": 'sort -c "$1"',
+    "shuffle": 'shuf "$1"',
 }
-# xan is raced on the counts and limits of a table, which it is made for.
+# xan is raced on the counts and limits of a table, which it is made for, and on the shuffle.
 XAN_JOBS = {
     "count-few": """xan freq -p -s l_shipmode "$1" | awk -F, 'NR > 1 { print $3 "\\t" $2 }'""",
     "limit": 'xan top l_extendedprice -p -l 100 "$1"',
     "latest": 'xan top l_shipdate -L -l 1 -g l_partkey "$1" | xan sort -N -s l_partkey',
+    "shuffle": 'xan shuffle -n "$1"',
     "dedupe": 'xan dedup --u32 -s l_partkey "$1"',
 }
 

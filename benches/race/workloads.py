@@ -26,6 +26,8 @@ TWO_KEYS = f"{TIERS} -k latency:num:desc"
 LINEITEM = Piped("lineitem.csv", """tpchgen-cli csv -T lineitem --stdout -s "$(awk "BEGIN { print $SCALE * 0.4 }")" """)
 LINES = Drawn("lines.txt", field.lines, 3_000_000)
 SORTED_LINES = Piped("sorted-lines.txt", '"$T" sort "$IN"', LINES)
+# A csv reader takes each of these for one cell.
+UNQUOTED_LINES = Piped("unquoted-lines.txt", """tr '",' __ < "$IN" """, LINES)
 JAVA_LOG = Drawn("java.log", field.java_log, 1_600_000)
 # The same lines on each of ten days.
 LONG_LOG = Piped(
@@ -114,6 +116,7 @@ SETS = {
             "cat",
         ),
         Workload("merge", SORTED_LINES, "merge", "cat", copies=2),
+        Workload("shuffle", UNQUOTED_LINES, "shuffle", "sort"),
         Workload("check", SORTED_LINES, "check", "cat"),
     ],
     "groups": [
