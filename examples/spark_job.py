@@ -40,7 +40,7 @@ FORWARDED = [
 ]
 REFUSED = {
     **dict.fromkeys(
-        ["unique", "limit=", "limit-per-tier="], "it needs all records in one place; apply it to the parts"
+        ["unique", "limit=", "limit-per-tier=", "group="], "it needs all records in one place; apply it to the parts"
     ),
     **dict.fromkeys(["rejects=", "max-rejects="], "set invalid records aside first, with tiersort on each file"),
     **dict.fromkeys(["compress=", "compress-level="], "compress the parts afterwards"),
@@ -49,6 +49,7 @@ REFUSED = {
     "message-format=": "Spark writes lines of its own on standard error",
     **dict.fromkeys(["rows=", "bytes=", "into="], "give sort, with --output and --parts before the --"),
     **dict.fromkeys(["keep=", "duplicates", "top="], "dedupe and count need one machine; apply them to the parts"),
+    "seed=": "shuffle needs one machine; apply it to the files or the parts",
     "footer-start=": "a footer has no key to be shuffled by; cut the footers off first",
     "output=": "name a folder with --output, before the --",
     "help": "see tiersort help, or put --help before the --",

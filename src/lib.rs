@@ -21,7 +21,7 @@
 //! # Ok::<(), tiersort::Error>(())
 //! ```
 //!
-//! [`check`], [`merge`], [`split`], [`count`], [`dedupe`] and [`inspect`] take the same order. [`invite`] and
+//! [`check`], [`merge`], [`split`], [`count`], [`dedupe`], [`shuffle`] and [`inspect`] take the same order. [`invite`] and
 //! [`class`] are two fixed tasks on the same engine.
 //!
 //! # Files larger than memory
@@ -212,6 +212,32 @@ pub fn dedupe<'a>(
     options: &Options,
 ) -> Result<Report> {
     Job::new(inputs, options)?.dedupe(order, keep, output)
+}
+
+/// Puts whole records in a random order, with the header first.
+///
+/// Records with equal keys stay together, in input order. The order depends only on `seed` and on
+/// those keys, or with no key on the records' positions, and stays the same in later releases.
+/// With [`Options::limit`] the output is an even sample. Flag for `seed`: `--seed`.
+///
+/// ```
+/// use tiersort::{Input, Options, Order, Output};
+///
+/// let input = Input::reader("letters", "a\nb\nc\nd\n".as_bytes());
+/// let mut sample = Vec::new();
+/// let options = Options::new().limit(2);
+/// tiersort::shuffle(&Order::new([]), 0, [input], Output::writer(&mut sample), &options)?;
+/// assert_eq!(sample, b"c\nb\n");
+/// # Ok::<(), tiersort::Error>(())
+/// ```
+pub fn shuffle<'a>(
+    order: &Order,
+    seed: u64,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.shuffle(order, seed, output)
 }
 
 /// Writes, for people, how each input would be read under `order`: its format, what stays on top,

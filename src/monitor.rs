@@ -200,8 +200,8 @@ fn remove(path: &Path) {
 /// On FAT and on shares, Windows keeps a removed file's name, and so its folder, until the file is
 /// closed. Moved out first, it holds up nothing, and goes with the process.
 fn remove_files_from_outside(folder: &Path) {
-    let Ok(entries) = fs::read_dir(folder) else { return };
-    for (number, entry) in entries.flatten().enumerate() {
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten();
+    for (number, entry) in entries.filter(|entry| !entry.file_type().is_dir()).enumerate() {
         let outside = folder.with_added_extension(number.to_string());
         let _ = fs::rename(entry.path(), &outside).and_then(|()| fs::remove_file(&outside));
     }

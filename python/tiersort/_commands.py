@@ -45,6 +45,11 @@ def dedupe(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Dedupe])
     return run("dedupe", inputs, *directed(output, keywords))
 
 
+def shuffle(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Shuffle]) -> Report:
+    """Puts records in a random order, or takes an even sample."""
+    return run("shuffle", inputs, *directed(output, keywords))
+
+
 def count(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Count]) -> Report:
     """Counts the records of each distinct key."""
     return run("count", inputs, *directed(output, keywords))

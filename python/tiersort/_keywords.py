@@ -65,6 +65,7 @@ class Choice(TypedDict, total=False):
 class Tiers(TypedDict, total=False):
     unique: Switch
     limit_per_tier: Number
+    group: Number
     relabel: Text
     with_filename: Switch
 
@@ -94,6 +95,11 @@ class Dedupe(Table, Choice, Records, Run, total=False):
     with_filename: Switch
 
 
+class Shuffle(Table, Choice, Records, Run, total=False):
+    seed: Number
+    with_filename: Switch
+
+
 class Count(Order, Choice, Records, Run, total=False):
     top: Number
 
@@ -117,5 +123,5 @@ class Class(Records, Keyed, Run, total=False):
     class_: Column
 
 
-class Stream(Merge, Dedupe, Count, Invite, Class):
+class Stream(Merge, Dedupe, Shuffle, Count, Invite, Class):
     pass

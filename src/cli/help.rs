@@ -17,6 +17,7 @@ const COMMON_FLAGS: &[&str] = &[
     "limit-per-tier",
     "limit",
     "top",
+    "seed",
     "since",
     "until",
     "only",
@@ -154,6 +155,7 @@ Examples:
 pub const SPLIT: &str = "\
 Examples:
   tiersort split -k risk=high,medium,low --into by-risk findings.csv
+  tiersort split -k at:day -k region --group 2 --into days sales.csv
   tiersort split --rows 1M --header --into parts export.csv
   tiersort split -k 'level=error,*' --compress zstd --into logs app.jsonl";
 
@@ -168,6 +170,12 @@ Examples:
   tiersort dedupe urls.txt
   tiersort dedupe -k mail:nocase --keep last -o list.csv list.csv
   tiersort dedupe -k invoice --duplicates payments.csv";
+
+pub const SHUFFLE: &str = "\
+Examples:
+  tiersort shuffle --seed 7 -o shuffled.jsonl corpus.jsonl
+  tiersort shuffle --limit 1000 export.csv.gz
+  tiersort shuffle -k user events.csv";
 
 pub const INSPECT: &str = "\
 Examples:

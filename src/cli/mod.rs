@@ -70,6 +70,9 @@ fn run_command(command: Command) -> Result<(), Failure> {
         Command::Dedupe(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
             tiersort::dedupe(&args.order()?, args.keep(), inputs, output, options)
         }),
+        Command::Shuffle(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
+            tiersort::shuffle(&args.order()?, args.seed, inputs, output, options)
+        }),
         Command::Check(args) => run(&args.run, Options::new(), false, |inputs, options| {
             tiersort::check(&args.order()?, inputs, options)
         }),

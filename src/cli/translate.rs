@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use tiersort::{Input, Keep, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, InputArgs, RecordArgs, RunArgs, Share, SortArgs,
-    SplitArgs, TableArgs, TaskArgs, TierArgs, Which, WriteArgs,
+    CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, InputArgs, RecordArgs, RunArgs, Share,
+    ShuffleArgs, SortArgs, SplitArgs, TableArgs, TaskArgs, TierArgs, Which, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -77,6 +77,7 @@ impl TierArgs {
             .with_filename(self.with_filename)
             .with(self.relabel.as_deref().map(parse_labels), Order::relabel)
             .with(self.limit_per_tier, Order::limit_per_tier)
+            .with(self.group, Order::group)
     }
 }
 
@@ -116,6 +117,12 @@ impl DedupeArgs {
             None if self.duplicates => Keep::Duplicates,
             Some(Which::First) | None => Keep::First,
         }
+    }
+}
+
+impl ShuffleArgs {
+    pub fn order(&self) -> tiersort::Result<Order> {
+        Ok(self.choice.order(&self.table)?.with_filename(self.with_filename))
     }
 }
 

@@ -20,7 +20,7 @@ mod spool;
 mod store;
 mod writer;
 
-pub use arrange::arrange;
+pub use arrange::{arrange, shuffle};
 pub use check::check;
 pub use copy::copy;
 pub use count::{CountFormat, Lines, count, count_top};

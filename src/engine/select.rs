@@ -7,14 +7,14 @@
 use foldhash::HashMap;
 
 use crate::memory::{Buffer, KIB, MIB};
-use crate::record::{Item, Tiering, first_key};
+use crate::record::{Item, Tiering, group_key};
 
-/// The part of a key that tells its tier: the first of the order's keys.
+/// The part of a key that tells its tier: the first of the order's keys, or the first few.
 #[derive(Clone, Copy)]
 pub enum TierKey {
     /// The rank of a listed tier.
     Listed(Tiering),
-    /// Each distinct value is a tier. Keys end in its length, as a big-endian `u32`.
+    /// Each distinct group is a tier. Keys end in its length, as a big-endian `u32`.
     Unlisted,
 }
 
@@ -27,7 +27,7 @@ impl TierKey {
     pub fn of(self, key: &[u8]) -> &[u8] {
         match self {
             Self::Listed(tiering) => &key[..tiering.key_len()],
-            Self::Unlisted => first_key(key),
+            Self::Unlisted => group_key(key),
         }
     }
 }

@@ -5,7 +5,7 @@ use super::select::{Selection, Selector, TierKey};
 use crate::error::Result;
 use crate::memory::{Buffer, KIB, MIB, Span};
 use crate::output::{Destination, Keyed, PartCutter};
-use crate::record::{Item, Preamble, Tiering, items};
+use crate::record::{GroupName, Item, Preamble, Tiering, items};
 
 /// How much is gathered for one write.
 const BATCH: usize = 512 * KIB;
@@ -48,8 +48,10 @@ pub struct RecordWriter<'a> {
     keyed: Option<Keyed>,
     /// Present if the destination keeps tiers apart.
     tier_key: Option<TierKey>,
-    /// The first key of the present tier, where tiers are not listed.
-    unlisted_tier: Option<Buffer>,
+    /// How many names each payload starts with.
+    name_count: usize,
+    /// The keys of the present group, where there are such names.
+    group: Option<Buffer>,
     /// Present if the destination takes parts of one size, each as a rank.
     parts: Option<PartCutter>,
     is_selecting: bool,
@@ -89,20 +91,21 @@ impl RankedOutput<'_> {
 }
 
 impl<'a> RecordWriter<'a> {
-    /// For a destination that keeps tiers apart where none are listed, each payload has to start
-    /// with its tier's name, behind its length as a little-endian `u16`.
     pub fn new(
         destination: Box<dyn Destination + 'a>,
         tiering: Option<Tiering>,
         selection: &Selection,
         keyed: bool,
     ) -> Self {
+        let name_count = destination.name_count();
+        let tiering = tiering.filter(|_| name_count == 0);
         Self {
             tier_key: destination.wants_ranks().then(|| TierKey::new(tiering)),
             parts: destination.part_size().map(PartCutter::new),
             output: RankedOutput { destination, rank: 0 },
             keyed: keyed.then(Keyed::default),
-            unlisted_tier: None,
+            name_count,
+            group: None,
             is_selecting: selection.is_active(),
             pending: Buffer::new(),
             written: 0,
@@ -189,7 +192,7 @@ impl<'a> RecordWriter<'a> {
     /// Moves on to the tier of `item` if that is a new one, and gives the item's record.
     #[inline]
     fn enter_tier<'i>(&mut self, tier_key: TierKey, item: Item<'i>) -> Result<Span<'i>> {
-        let payload = item.payload();
+        let mut payload = item.payload();
         if let TierKey::Listed(tiering) = tier_key {
             let rank = tiering.rank(item.key());
             if rank != self.output.rank {
@@ -198,17 +201,26 @@ impl<'a> RecordWriter<'a> {
             }
             return Ok(payload);
         }
-        let name_end = 2 + usize::from(u16::from_le_bytes(payload.load()));
-        let tier = tier_key.of(item.key());
-        if self.unlisted_tier.as_deref() != Some(tier) {
+        let group = tier_key.of(item.key());
+        let is_new = self.group.as_deref() != Some(group);
+        if is_new {
             self.flush()?;
-            self.output.rank += usize::from(self.unlisted_tier.is_some());
-            self.output.destination.start_tier(&payload.bytes()[2..name_end])?;
-            let present = self.unlisted_tier.get_or_insert_default();
-            present.reset(MIB);
-            present.extend(tier);
+            self.output.rank += usize::from(self.group.is_some());
         }
-        Ok(payload.part(name_end..payload.len()))
+        for depth in 0..self.name_count {
+            let GroupName { key_end, value } = GroupName::take(&mut payload);
+            if is_new
+                && !self.group.as_ref().is_some_and(|last| last.starts_with(&group[..key_end]))
+            {
+                self.output.destination.start_named(depth, value)?;
+            }
+        }
+        if is_new {
+            let present = self.group.get_or_insert_default();
+            present.reset(MIB);
+            present.extend(group);
+        }
+        Ok(payload)
     }
 }
 

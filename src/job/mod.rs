@@ -6,6 +6,7 @@ mod folders;
 mod guards;
 mod inspect;
 mod outputs;
+mod shuffle;
 mod split;
 
 use std::path::{Path, PathBuf};
@@ -155,6 +156,12 @@ impl<'a, 'o> Job<'a, 'o> {
             return Err(Error::usage("--top goes with count")
                 .note("to keep the first records, use --limit"));
         }
+        if order.group.is_some() && emit.group_keys == 0 {
+            return Err(Error::usage(
+                "--group goes with --limit-per-tier, or with a split by keys",
+            )
+            .note("drop it, or add --limit-per-tier N to keep N records of each group"));
+        }
         if order.assume_sorted && !emit.is_sorted {
             return Err(Error::usage("--assume-sorted goes with merge").note("drop it"));
         }
@@ -172,8 +179,8 @@ impl<'a, 'o> Job<'a, 'o> {
         table.check_flags(&self.doubts)?;
         self.found.check_values(emit.drops_repeats, &self.doubts)?;
         self.selection.unique = order.unique;
-        self.selection.per_tier =
-            order.limit_per_tier.map(|limit| (TierKey::new(table.tiering()), limit));
+        let tier_key = TierKey::new(table.tiering().filter(|_| emit.group_keys == 1));
+        self.selection.per_tier = order.limit_per_tier.map(|limit| (tier_key, limit));
         self.found.may_have_nul = order.zero_terminated || order.delimiter == Some(0);
         self.tier_files = order
             .keys

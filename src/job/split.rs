@@ -7,7 +7,6 @@ use crate::doubt::Doubt;
 use crate::engine::{self, Footers};
 use crate::error::{Error, Result};
 use crate::output::{Files, Folder, MAX_FILES, Output, PartSize};
-use crate::record::Task;
 use crate::report::Report;
 use crate::table::{Emit, Order, Payload, Purpose};
 
@@ -27,13 +26,18 @@ impl Job<'_, '_> {
         }
         let emit = Emit {
             payload: Payload::NamedRecord,
-            first_key_len: true,
+            group_keys: order.group_keys(),
             is_split: true,
             limits_values: self.options.limit.is_none_or(|limit| limit > MAX_FILES as u64),
             ..Emit::records(order)
         };
-        let table = self.table(&order.grouping_by(1), emit)?;
-        let folder = self.folder(path, table.tier_labels().map_or(Files::Values, Files::Listed))?;
+        let table = self.table(&order.grouping_by(emit.group_keys), emit)?;
+        let labels = table.group_labels();
+        let files = match &labels[..] {
+            [Some(tiers)] => Files::Listed(tiers.clone()),
+            _ => Files::Groups(labels),
+        };
+        let folder = self.folder(path, files)?;
         self.deliver(table, folder, &engine::arrange)
     }
 

@@ -79,17 +79,17 @@ pub fn key_len(key: &[u8]) -> usize {
     port + 1 + size_of::<u16>() * usize::from(key[port])
 }
 
-struct Address<'a> {
-    ip: IpAddr,
+pub struct Address<'a> {
+    pub ip: IpAddr,
     /// All of the address, unless it is a network.
-    prefix: u8,
-    zone: &'a str,
-    port: Option<u16>,
+    pub prefix: u8,
+    pub zone: &'a str,
+    pub port: Option<u16>,
 }
 
 impl<'a> Address<'a> {
     /// `IP[%ZONE][/PREFIX]`, `IPV4:PORT` or `[IPV6[%ZONE]][:PORT]`.
-    fn parse(value: &'a [u8]) -> Option<Self> {
+    pub fn parse(value: &'a [u8]) -> Option<Self> {
         let text = str::from_utf8(value).ok()?;
         let (text, prefix) = split_off(text, '/');
         let (host, port) = split_port(text)?;

@@ -33,6 +33,7 @@ mod options;
 mod other_type;
 mod short;
 mod size;
+mod stable;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

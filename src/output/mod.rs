@@ -147,9 +147,14 @@ pub trait Destination: Send {
     /// Called once, before any record.
     fn begin(&mut self, preamble: Preamble) -> Result<()>;
 
-    /// Where the first key lists no tiers and [`Self::wants_ranks`]: called before the first write
-    /// of each rank, with the first key's value in that tier's first record.
-    fn start_tier(&mut self, _value: &[u8]) -> Result<()> {
+    /// With how many [`GroupName`](crate::record::GroupName)s each payload has to start.
+    fn name_count(&self) -> usize {
+        0
+    }
+
+    /// Called before the first write of each rank, for each of those names whose key, or an earlier
+    /// one, differs from the last rank's. `value` is that of the rank's first record.
+    fn start_named(&mut self, _depth: usize, _value: &[u8]) -> Result<()> {
         Ok(())
     }
 

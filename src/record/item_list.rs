@@ -74,6 +74,16 @@ impl Items {
         self.outliers.note(item.key_len(), item.size());
     }
 
+    /// Has each key in turn start with what `next` gives. None may be shorter than that.
+    #[inline(always)]
+    pub fn overwrite_keys<const LEN: usize>(&mut self, mut next: impl FnMut() -> [u8; LEN]) {
+        for &start in &self.starts {
+            let item = &mut self.bytes[start as usize..];
+            let header = if item.starts_with(&LONG_MARK) { LONG_HEADER } else { SHORT_HEADER };
+            item[header..][..LEN].copy_from_slice(&next());
+        }
+    }
+
     /// Returns where the body starts.
     #[inline(always)]
     pub fn begin(&mut self) -> usize {

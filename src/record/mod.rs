@@ -12,6 +12,7 @@ mod item;
 mod item_list;
 mod output;
 mod reference;
+mod shuffle;
 mod tier_buffers;
 mod tiers;
 
@@ -25,8 +26,9 @@ pub use item::{
 pub use item_list::{Items, Outliers};
 pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
 pub use reference::{MAX_REFERENCED_LEN, REFERENCE_LEN, Referrer, referenced};
+pub use shuffle::{HASH_LEN, Shuffle, ValueHasher, hash_positions};
 pub use tier_buffers::{TierBuffers, append_range, ranges};
-pub use tiers::{RankEncoder, Tiering, first_key};
+pub use tiers::{GroupName, RankEncoder, Tiering, group_key};
 
 use crate::error::{Error, Result};
 use crate::input::{Boundaries, LineEnds, Source};

@@ -1,5 +1,7 @@
 //! How a record's key tells its tier.
 
+use crate::memory::{Buffer, Span};
+
 /// The tiers that the first key lists. A tier's rank is its place in the output, from 0.
 #[derive(Clone, Copy)]
 pub struct Tiering {
@@ -41,8 +43,43 @@ impl Tiering {
     }
 }
 
-/// The first of the keys in `key`, which has to end in that one's length, as a big-endian `u32`.
+/// The keys in `key` that make its group. It has to end in their length, as a big-endian `u32`.
 #[inline]
-pub fn first_key(key: &[u8]) -> &[u8] {
+pub fn group_key(key: &[u8]) -> &[u8] {
     &key[..u32::from_be_bytes(*key.last_chunk().expect("the key ends in a length")) as usize]
+}
+
+/// What names a folder or the file of a record that is split. One for each key of its group stands
+/// before the record in its payload.
+pub struct GroupName<'a> {
+    /// Where that key ends, in the record's joined keys.
+    pub key_end: usize,
+    /// The key's value, or the rank of its listed tier as a little-endian `u32`.
+    pub value: &'a [u8],
+}
+
+impl<'a> GroupName<'a> {
+    /// Of a longer value, only so much travels with its records.
+    pub const MAX_LEN: usize = u16::MAX as usize;
+    const HEAD: usize = 6;
+
+    /// `write_value` appends at most [`Self::MAX_LEN`] bytes.
+    #[inline(always)]
+    pub fn append(key_end: u32, out: &mut Buffer, write_value: impl FnOnce(&mut Buffer)) {
+        out.extend_first(u64::from(key_end).to_le_bytes(), Self::HEAD);
+        let start = out.len();
+        write_value(out);
+        let len = (out.len() - start) as u16;
+        out[start - 2..start].copy_from_slice(&len.to_le_bytes());
+    }
+
+    /// Takes the name at the start of `payload` off it.
+    #[inline(always)]
+    pub fn take(payload: &mut Span<'a>) -> Self {
+        let [a, b, c, d, low, high] = payload.load();
+        let end = Self::HEAD + usize::from(u16::from_le_bytes([low, high]));
+        let value = &payload.bytes()[Self::HEAD..end];
+        *payload = payload.part(end..payload.len());
+        Self { key_end: u32::from_le_bytes([a, b, c, d]) as usize, value }
+    }
 }

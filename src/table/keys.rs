@@ -209,10 +209,10 @@ impl Keys {
         Some(Tiering { count: tiers.count(), decides: self.ordering == 1 })
     }
 
-    pub fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {
-        let count = self.tiering()?.count;
-        let labels = self.order.labels.clone();
-        Some(Arc::new(FirstKeyLabels { count, encoder: self.encoders[0].clone(), labels }))
+    pub fn tier_labels(&self, key: usize) -> Option<Arc<dyn TierLabels>> {
+        let count = self.encoders[key].tiers()?.count();
+        let labels = self.order.labels.clone().filter(|_| key == 0);
+        Some(Arc::new(KeyLabels { count, encoder: self.encoders[key].clone(), labels }))
     }
 
     /// The key's source, unless a header or a record has to name it.
@@ -248,13 +248,13 @@ impl Order {
     }
 }
 
-struct FirstKeyLabels {
+struct KeyLabels {
     count: usize,
     encoder: Encoder,
     labels: Option<Vec<String>>,
 }
 
-impl TierLabels for FirstKeyLabels {
+impl TierLabels for KeyLabels {
     fn len(&self) -> usize {
         self.count
     }

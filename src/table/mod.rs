@@ -82,6 +82,11 @@ impl Table {
         !self.cpu.plain && count::keys_tell_values(self.planner.ordering_encoders())
     }
 
+    /// For each key of the group, the labels of the tiers that it lists.
+    pub fn group_labels(&self) -> Vec<Option<Arc<dyn TierLabels>>> {
+        (0..self.keys.order.group_keys()).map(|key| self.keys.tier_labels(key)).collect()
+    }
+
     /// Raises a doubt if a flag could have no effect.
     pub fn check_flags(&self, doubts: &Doubts) -> Result<()> {
         doubts::check_flags(&self.keys, self.planner.emit, doubts)
@@ -94,7 +99,7 @@ impl Task for Table {
     }
 
     fn tier_labels(&self) -> Option<Arc<dyn TierLabels>> {
-        self.keys.tier_labels()
+        self.keys.tier_labels(0)
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {

@@ -38,6 +38,7 @@ pub struct Order {
     pub(crate) only: Vec<Key>,
     pub(crate) unique: bool,
     pub(crate) limit_per_tier: Option<u64>,
+    pub(crate) group: Option<usize>,
     pub(crate) top: Option<u64>,
 }
 
@@ -70,6 +71,7 @@ impl Order {
             only: Vec::new(),
             unique: false,
             limit_per_tier: None,
+            group: None,
             top: None,
         }
     }
@@ -240,6 +242,17 @@ impl Order {
     /// tiers, each distinct value is one. Flag: `--limit-per-tier`.
     pub fn limit_per_tier(self, count: u64) -> Self {
         Self { limit_per_tier: Some(count), ..self }
+    }
+
+    /// Makes the first `count` keys one group, in place of the first alone: for
+    /// [`Self::limit_per_tier`], and for [`split`](crate::split), which makes a folder for each of
+    /// them but the last. Flag: `--group`.
+    pub fn group(self, count: usize) -> Self {
+        Self { group: Some(count), ..self }
+    }
+
+    pub(crate) fn group_keys(&self) -> usize {
+        self.group.unwrap_or(1)
     }
 
     /// For [`count`](crate::count): only the `count` most frequent keys, the most frequent first.

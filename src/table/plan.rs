@@ -16,25 +16,29 @@ use crate::error::Error;
 use crate::format::{Pattern, Syntax};
 use crate::input::{Encoding, LineEnds};
 use crate::key::Encoder;
-use crate::record::{MAX_REFERENCED_LEN, ScanOutput};
+use crate::record::{MAX_REFERENCED_LEN, ScanOutput, Shuffle};
 
 /// Fetching a record from anywhere in a file costs more than moving a shorter one twice in order.
 /// Of longer ones, many would have no reference.
 const REFERENCED_LENGTHS: Range<usize> = 112..MAX_REFERENCED_LEN / 4;
+/// With keys as short as a hash, references pay sooner.
+const SHUFFLED_LENGTHS: Range<usize> = 64..REFERENCED_LENGTHS.end;
 
 /// What a job wants of each record beside its key.
 #[derive(Clone, Copy, Default)]
 pub struct Emit {
     pub payload: Payload,
     pub purpose: Purpose,
-    /// Whether a key ends in the length of its first part, as a big-endian `u32`. That changes no
-    /// order. It is left out where the first key lists tiers.
-    pub first_key_len: bool,
+    /// Present if each key starts with a hash.
+    pub shuffle: Option<Shuffle>,
+    /// How many keys make a group. Unless that is none, a key ends in their length, as a big-endian
+    /// `u32`, which changes no order. A lone key that lists tiers needs no length.
+    pub group_keys: usize,
     /// Whether the inputs are to be in order already.
     pub is_sorted: bool,
     /// Whether the records go to several files.
     pub is_split: bool,
-    /// Whether each value of the first key gets a file, so that there may not be too many.
+    /// Whether each group gets a file, so that there may not be too many.
     pub limits_values: bool,
     /// Whether the records may leave in another order than they came in.
     pub reorders: bool,
@@ -51,7 +55,7 @@ impl Emit {
     /// For a job that writes the records in `order`.
     pub fn records(order: &Order) -> Self {
         Self {
-            first_key_len: order.limit_per_tier.is_some(),
+            group_keys: if order.limit_per_tier.is_some() { order.group_keys() } else { 0 },
             drops_repeats: order.unique,
             reorders: true,
             ..Self::default()
@@ -74,8 +78,8 @@ pub enum Payload {
     Nothing,
     /// The keys' values, each behind its length as a little-endian `u32`.
     Values,
-    /// The length of the first key's value as a little-endian `u16`, that much of the value, and
-    /// the record. Where the first key lists tiers, it is the record alone.
+    /// A [`GroupName`](crate::record::GroupName) for each key of the group, and the record. Where
+    /// a lone key lists tiers, it is the record alone.
     NamedRecord,
 }
 
@@ -154,16 +158,25 @@ impl FilePlan {
             && self.encoders[0].is_byte_order()
             && self.is_plain_copy()
             && self.prefix.is_none()
-            && !self.emit.first_key_len
+            && self.emit.group_keys == 0
             && !self.emit.shows_keys
+            && self.emit.shuffle.is_none()
+    }
+
+    /// Whether every record is taken as it stands, with a blank hash for its key.
+    pub fn has_blank_keys(&self) -> bool {
+        matches!(self.emit.shuffle, Some(Shuffle::ByPosition(_)))
+            && !self.keys.order.chooses()
+            && self.prefix.is_none()
     }
 
     /// Whether it pays to order references to the records rather than copies.
     pub fn prefers_references(&self) -> bool {
+        let lengths = if self.has_blank_keys() { SHUFFLED_LENGTHS } else { REFERENCED_LENGTHS };
         self.emit.payload == Payload::Record
             && self.is_plain_copy()
             && !self.is_record_its_key()
-            && REFERENCED_LENGTHS.contains(&self.mean_len)
+            && lengths.contains(&self.mean_len)
             // What is not sorted would stay resident among the records that are.
             && self.keys.ordering == self.keys.len()
             && self.footer_start.is_none()

@@ -42,8 +42,8 @@ pub struct Planner {
 
 impl Planner {
     pub fn new(keys: Arc<Keys>, mut emit: Emit, budget: &Budget, doubts: &Doubts) -> Self {
-        if keys.tiering().is_some() {
-            emit.first_key_len = false;
+        if keys.tiering().is_some() && emit.group_keys == 1 {
+            emit.group_keys = 0;
             if emit.payload == Payload::NamedRecord {
                 emit.payload = Payload::Record;
             }
@@ -148,7 +148,7 @@ impl Planner {
         let mut detection = match (shaped, &self.first) {
             (Some(layout), _) => Detection::settled(layout),
             (None, Some((first, _))) if first.header.is_some() || self.is_settled() => {
-                Detection::settled(first.lay_out_later(sample)?)
+                self.detect_later(first, sample)?
             }
             _ => detect::detect(sample)?,
         };
@@ -163,6 +163,31 @@ impl Planner {
             return Err(LayoutError { start: 0, error });
         }
         Ok(detection)
+    }
+
+    /// A count writes no records, so any table will do whose header has the keys' names.
+    fn detect_later(
+        &self,
+        first: &FirstFile,
+        sample: &mut Sample,
+    ) -> Result<Detection, LayoutError> {
+        let error = match first.lay_out_later(sample) {
+            Ok(layout) => return Ok(Detection::settled(layout)),
+            Err(error) => error,
+        };
+        if !self.takes_other_columns() {
+            return Err(error);
+        }
+        Some(detect::detect(sample)?).filter(|own| own.layout.header.is_some()).ok_or(error)
+    }
+
+    fn takes_other_columns(&self) -> bool {
+        let is_by_name = |key| {
+            !matches!(self.keys.numbered_source(key), Some(KeySource::Cell(_) | KeySource::Record))
+        };
+        self.emit.payload == Payload::Values
+            && self.first.as_ref().is_some_and(|(first, _)| first.header.is_some())
+            && (0..self.keys.len()).all(is_by_name)
     }
 
     /// What `--with-filename` puts before each line.
@@ -182,6 +207,9 @@ impl Planner {
     /// Keeps the first preamble, and compares later ones with it.
     fn keep_preamble(&mut self, sample: &Sample, layout: &Layout, prefix: &[u8]) -> Result<()> {
         let end = layout.records_start;
+        if self.takes_other_columns() {
+            return Ok(());
+        }
         let is_settled = self.is_settled();
         let Some((first, kept)) = &mut self.first else {
             let kept = KeptPreamble::new(sample, layout, prefix, &self.budget)?;

@@ -26,8 +26,8 @@ pub struct SeenColumns {
     any_record: AtomicBool,
     /// For the keys of `--only`: whether a record has had a listed value.
     listed: Vec<AtomicBool>,
-    /// For `split`: the hashes of the first key's values, until there are too many.
-    first_keys: Mutex<HashSet<u64>>,
+    /// For `split`: the hashes of the groups, until there are too many.
+    groups: Mutex<HashSet<u64>>,
 }
 
 impl SeenColumns {
@@ -38,13 +38,13 @@ impl SeenColumns {
             by_key: unseen(),
             any_record: AtomicBool::new(false),
             listed: unseen(),
-            first_keys: Mutex::default(),
+            groups: Mutex::default(),
         }
     }
 
-    pub fn note_first_keys<'k>(&self, keys: impl Iterator<Item = &'k [u8]>) {
+    pub fn note_groups<'k>(&self, keys: impl Iterator<Item = &'k [u8]>) {
         let hashes: HashSet<_> = keys.map(|key| FixedState::default().hash_one(key)).collect();
-        let all = &mut *lock(&self.first_keys);
+        let all = &mut *lock(&self.groups);
         if all.len() <= MAX_FILES {
             all.extend(hashes);
         }
@@ -52,7 +52,7 @@ impl SeenColumns {
 
     /// This spares a split the making of very many files, only to remove them.
     pub fn check_file_count(&self) -> Result<()> {
-        if lock(&self.first_keys).len() > MAX_FILES { Err(too_many_files()) } else { Ok(()) }
+        if lock(&self.groups).len() > MAX_FILES { Err(too_many_files()) } else { Ok(()) }
     }
 
     #[inline]

@@ -13,6 +13,12 @@ impl Order {
             return Err(Error::usage(format!("there are more than {MAX_KEYS} keys"))
                 .note("give fewer, or none to order by the whole record"));
         }
+        if let Some(group) = self.group.filter(|group| !(1..=self.keys.len()).contains(group)) {
+            let cause = format!("--group {group} has to be from 1 to the number of keys");
+            return Err(
+                Error::usage(cause).note("give each a -k, as in -k day -k region --group 2")
+            );
+        }
         if self.extracts.len() > MAX_EXTRACTS {
             return Err(Error::usage(format!("--extract is given more than {MAX_EXTRACTS} times"))
                 .note("one pattern may have many named groups"));

@@ -122,6 +122,11 @@ pub struct TierArgs {
     /// They are the first N. Where that key lists tiers, the limit is for each tier.
     #[arg(long, value_name = "N")]
     pub limit_per_tier: Option<u64>,
+    /// Make the first N keys one group [default: 1]
+    ///
+    /// It goes with --limit-per-tier, and with split, which makes a folder for each of them but the last.
+    #[arg(long, value_name = "N")]
+    pub group: Option<usize>,
     /// Replace the first key's values with these labels, one for each tier
     #[arg(long, value_name = "A,B,...", allow_hyphen_values = true)]
     pub relabel: Option<String>,

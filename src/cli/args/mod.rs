@@ -53,6 +53,9 @@ pub enum Command {
     /// Drop repeated records, and keep the input's order
     #[command(after_help = help::short(help::DEDUPE), after_long_help = help::long(help::DEDUPE))]
     Dedupe(DedupeArgs),
+    /// Put records in a random order, or take a sample
+    #[command(after_help = help::SHUFFLE)]
+    Shuffle(ShuffleArgs),
     /// Show a file's format, header and columns, as detected
     #[command(after_help = help::short(help::INSPECT), after_long_help = help::long(help::INSPECT))]
     Inspect(InspectArgs),
@@ -170,6 +173,29 @@ pub struct DedupeArgs {
     /// Write instead every record whose key occurs more than once
     #[arg(long, conflicts_with = "keep", help_heading = OUTPUT)]
     pub duplicates: bool,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
+    /// Put FILE: before each line, as grep does; for the formats log, words and lines
+    #[arg(long, help_heading = OUTPUT)]
+    pub with_filename: bool,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+// The library refuses the hidden flags, and says why.
+#[derive(Args)]
+#[command(mut_arg("key", |flag| flag.help("Keep records with equal keys together; repeatable").long_help(None)))]
+#[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
+#[command(mut_arg("reverse", |flag| flag.hide(true)))]
+#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
+pub struct ShuffleArgs {
+    #[command(flatten)]
+    pub table: TableArgs,
+    /// The same number always gives the same order
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = ORDER)]
+    pub seed: u64,
     #[command(flatten)]
     pub choice: ChoiceArgs,
     /// Put FILE: before each line, as grep does; for the formats log, words and lines

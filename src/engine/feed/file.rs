@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::numbering::Turn;
 use crate::error::Result;
 use crate::input::{Chunk, Cut, Origin, Source, UnreadLines};
 use crate::record::{ChunkError, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
@@ -61,6 +62,7 @@ impl FileInfo {
         cut: Cut,
         target: impl FnOnce(&Chunk) -> Target<'t>,
         scratch: &'t mut Vec<u32>,
+        turn: Option<Turn>,
     ) -> Option<ScannedChunk> {
         let mut output = ScanOutput::new(target(cut.chunk()?), scratch, self.is_rejecting);
         output.offset = cut.chunk()?.offset;
@@ -74,7 +76,10 @@ impl FileInfo {
             Cut::TooLong(chunk, error) => (Some(self.scanner.explain_length(&chunk, error)), chunk),
             Cut::End => return None,
         };
-        let ScanOutput { counts, rejects, signs, .. } = output;
+        let ScanOutput { target, counts, rejects, signs, .. } = output;
+        if let (Some(turn), Target::Items(items)) = (turn, target) {
+            turn.number(items);
+        }
         let lines = counts.lines.unwrap_or_else(|| self.origin.line_ends.count(&chunk));
         let rejects = rejects.unwrap_or_default();
         Some(ScannedChunk { chunk, is_footer, lines, counts, rejects, signs, error })

@@ -7,6 +7,7 @@ mod accounting;
 mod file;
 mod footers;
 mod inputs;
+mod numbering;
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ use file::{FileInfo, ScannedChunk};
 pub use file::{OpenInput, Position};
 pub use footers::Footers;
 use inputs::{Inputs, Step};
+pub use numbering::Numbering;
 
 use crate::error::Result;
 use crate::input::{Chunk, Input, Opener};
@@ -29,6 +31,7 @@ const CHUNKS_IN_FLIGHT: usize = 8;
 pub struct Feed<'a> {
     pub inputs: Inputs<'a>,
     pub accounting: Accounting<'a>,
+    pub numbering: Option<Numbering>,
     position: Position,
 }
 
@@ -57,7 +60,7 @@ impl<'a> Feed<'a> {
         accounting: Accounting<'a>,
     ) -> Self {
         let inputs = Inputs::new(task, inputs, opener, accounting.is_rejecting());
-        Self { inputs, accounting, position: Position::default() }
+        Self { inputs, accounting, numbering: None, position: Position::default() }
     }
 
     pub fn tiering(&self) -> Option<Tiering> {
@@ -78,13 +81,18 @@ impl<'a> Feed<'a> {
         has_space: impl Fn(usize) -> bool + Sync,
         mut commit: impl FnMut(C::Collected) -> Result<Option<ChunkError>> + Send,
     ) -> Result<bool> {
-        let Self { inputs, accounting, position } = self;
+        let Self { inputs, accounting, numbering, position } = self;
+        let mut with_turn = |step: Step| {
+            let turn = numbering.as_mut().zip(step.as_ref().ok());
+            (turn.and_then(|(numbering, (_, cut))| numbering.turn_of(cut)), step)
+        };
         let in_flight = CHUNKS_IN_FLIGHT * collectors.len();
         let mut workers: Vec<_> =
             collectors.iter_mut().map(|collector| (collector, Vec::new())).collect();
-        let work = |(collector, scratch): &mut (&mut C, Vec<u32>), step: Step| {
+        let work = |(collector, scratch): &mut (&mut C, Vec<u32>), (turn, step): (_, Step)| {
             let (file, cut) = step?;
-            let Some(scanned) = file.scan(cut, |chunk| collector.target(chunk), scratch) else {
+            let Some(scanned) = file.scan(cut, |chunk| collector.target(chunk), scratch, turn)
+            else {
                 return Ok((file, None));
             };
             let collected = collector.collect(&scanned.chunk)?;
@@ -108,10 +116,16 @@ impl<'a> Feed<'a> {
                 return Ok(false);
             }
             if let Some(step) = inputs.take_held_back() {
-                account(work(&mut workers[0], step))?;
+                account(work(&mut workers[0], with_turn(step)))?;
             }
             let steps = std::iter::from_fn(|| if has_space(0) { inputs.next_step() } else { None });
-            parallel::ordered(&mut workers, in_flight, steps, work, &mut account)?;
+            parallel::ordered(
+                &mut workers,
+                in_flight,
+                steps.map(&mut with_turn),
+                work,
+                &mut account,
+            )?;
             if inputs.held_back_len().is_none() {
                 return Ok(inputs.is_exhausted());
             }

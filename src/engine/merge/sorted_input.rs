@@ -130,7 +130,8 @@ impl<'a> SortedInput<'a> {
         };
         let Some(cut) = cut else { return Ok(SourceState::Open) };
         let len_before = list.bytes.len();
-        let Some(mut scanned) = file.scan(cut, |_| Target::Items(list), &mut Vec::new()) else {
+        let Some(mut scanned) = file.scan(cut, |_| Target::Items(list), &mut Vec::new(), None)
+        else {
             self.sequence = Sequence::default();
             let mut state = lock(&group.state);
             state.accounting.close(file, std::mem::take(&mut self.position))?;

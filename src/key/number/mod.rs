@@ -97,7 +97,7 @@ pub(super) fn mark_of(value: Value, usual: Decimal) -> Decimal {
 
 /// Gives `read` the `value`, and if that fails, the value without its currency.
 #[inline(never)]
-fn as_amount(value: &[u8], mut read: impl FnMut(&[u8]) -> bool) -> bool {
+pub(super) fn as_amount(value: &[u8], mut read: impl FnMut(&[u8]) -> bool) -> bool {
     read(value) || currency::bare_amount(value).is_some_and(|bare| read(&bare))
 }
 

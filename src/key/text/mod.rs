@@ -88,7 +88,7 @@ pub(super) fn write_exact(text: Span, key: &mut Buffer) {
 
 /// Hands over `text`, folded if `style` asks for more than ASCII's lower case. It comes in pieces
 /// that part no number, so that a huge cell is not held again beside its key.
-fn in_pieces(text: &[u8], style: TextStyle, mut take: impl FnMut(&[u8])) {
+pub(super) fn in_pieces(text: &[u8], style: TextStyle, mut take: impl FnMut(&[u8])) {
     if !style.nocase || text.is_ascii() {
         return take(text);
     }

@@ -1,15 +1,28 @@
-//! File names from tiers' labels and values, which may be anything.
+//! Names from tiers' labels and values, which may be anything. A folder's has no extension.
 
 const MAX_LABEL_LEN: usize = 100;
 /// In bytes, on all common file systems.
 const MAX_NAME_LEN: usize = 255;
-/// Of a longer value, only so much travels with its records.
-pub const MAX_VALUE_LEN: usize = u16::MAX as usize;
 
 /// The name for the listed tier at `rank` among `count`. Names sort as the tiers do.
-pub fn of_listed(rank: usize, count: usize, label: &str, extension: &str) -> String {
+pub fn of_listed(rank: usize, count: usize, label: &str, extension: Option<&str>) -> String {
     let digits = count.to_string().len();
-    format!("{:0digits$}-{}.{extension}", rank + 1, safe_label(label))
+    ended(format!("{:0digits$}-{}", rank + 1, safe_label(label)), extension)
+}
+
+/// Without an extension, a `=` would pass for a partition of Hive, `._COPYING_` would hide the
+/// folder from whatever reads it, and Windows would drop a last dot or space.
+fn ended(stem: String, extension: Option<&str>) -> String {
+    if let Some(extension) = extension {
+        return format!("{stem}.{extension}");
+    }
+    let mut name = stem.replace('=', "%3D");
+    if (name.ends_with(['.', ' ']) || name.ends_with("._COPYING_"))
+        && let Some(last) = name.pop()
+    {
+        name += &format!("%{:02X}", last as u8);
+    }
+    name
 }
 
 /// Letters and digits of any script stay; nothing is left that a path or a shell would act on.
@@ -26,24 +39,26 @@ pub fn of_part(number: usize, digits: usize, extension: &str) -> String {
 }
 
 /// The name for a tier that nobody listed. Unless it had to be cut, it decodes to the value.
-pub fn of_value(value: &[u8], extension: &str) -> String {
+pub fn of_value(value: &[u8], extension: Option<&str>) -> String {
     if value.is_empty() {
-        return format!("%empty.{extension}");
+        return ended("%empty".into(), extension);
     }
     let mut encoded = percent_encode(value);
     if cfg!(windows) && is_device_name(&encoded) {
         encoded.replace_range(..1, &format!("%{:02X}", value[0]));
     }
-    if encoded.len() + 1 + extension.len() <= MAX_NAME_LEN {
-        return format!("{encoded}.{extension}");
+    let name = ended(encoded, extension);
+    if name.len() <= MAX_NAME_LEN {
+        return name;
     }
-    cut_name(&encoded, &format!("{:016x}.{extension}", hash(value)))
+    cut_name(&name, &ended(format!("{:016x}", hash(value)), extension))
 }
 
-/// The name for the file with this `number`, whose value starts with the same [`MAX_VALUE_LEN`]
-/// bytes as another's.
-pub fn of_later_value(start: &[u8], number: usize, extension: &str) -> String {
-    cut_name(&percent_encode(start), &format!("{:016x}-{number}.{extension}", hash(start)))
+/// The name for the file with this `number`, or its folder, whose value is like another's as far
+/// as it has travelled with its records.
+pub fn of_later_value(start: &[u8], number: usize, extension: Option<&str>) -> String {
+    let ending = ended(format!("{:016x}-{number}", hash(start)), extension);
+    cut_name(&ended(percent_encode(start), extension), &ending)
 }
 
 fn cut_name(encoded: &str, ending: &str) -> String {
@@ -101,7 +116,7 @@ mod tests {
 
     #[test]
     fn labels_become_harmless_names() {
-        assert_eq!(of_listed(2, 10, "high", "csv"), "03-high.csv");
+        assert_eq!(of_listed(2, 10, "high", Some("csv")), "03-high.csv");
         assert_eq!(safe_label("../../x"), "______x");
         assert_eq!(safe_label("N/A $(x)\n"), "N_A___x__");
         assert_eq!(safe_label("élevé-1.5"), "élevé-1.5");
@@ -111,7 +126,7 @@ mod tests {
 
     #[test]
     fn values_are_percent_encoded() {
-        let name = |value: &[u8]| of_value(value, "csv");
+        let name = |value: &[u8]| of_value(value, Some("csv"));
         assert_eq!(name("São Tomé, v1.2".as_bytes()), "São Tomé, v1.2.csv");
         assert_eq!(
             [name(b".."), name(b"_a_"), name(b"-a-")],
@@ -130,17 +145,20 @@ mod tests {
         for name in ["CONGO", "null", "COM", "COM12", "a.con"] {
             assert!(!is_device_name(name), "{name}");
         }
-        assert_eq!(of_value(b"nul", "csv"), if cfg!(windows) { "%6Eul.csv" } else { "nul.csv" });
+        assert_eq!(
+            of_value(b"nul", Some("csv")),
+            if cfg!(windows) { "%6Eul.csv" } else { "nul.csv" }
+        );
     }
 
     #[test]
     fn a_long_name_is_cut_between_characters_and_keeps_values_apart() {
-        assert_eq!(of_value(&[b'x'; 248], "csv.gz"), format!("{}.csv.gz", "x".repeat(248)));
+        assert_eq!(of_value(&[b'x'; 248], Some("csv.gz")), format!("{}.csv.gz", "x".repeat(248)));
         assert_eq!(hash(b"a"), 0xaf63_dc4c_8601_ec8c);
         for unit in ["x", "太", "/"] {
             for lead in ["", "a", "ab"] {
                 let name = |last| {
-                    of_value(format!("{lead}{}{last}", unit.repeat(248)).as_bytes(), "csv.gz")
+                    of_value(format!("{lead}{}{last}", unit.repeat(248)).as_bytes(), Some("csv.gz"))
                 };
                 assert_ne!(name(1), name(2));
                 assert!((253..=255).contains(&name(1).len()), "{}", name(1));

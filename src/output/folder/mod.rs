@@ -15,7 +15,7 @@ use super::{Compressors, Destination, Sink, Stream};
 use crate::error::{Error, Result, path_name, printable, quoted};
 use crate::monitor::{Monitor, sync_folder};
 use crate::os;
-use crate::record::Preamble;
+use crate::record::{GroupName, Preamble};
 use crate::report::TierLabels;
 
 /// Past this many files, one sync of the file system is cheaper than one of each.
@@ -29,8 +29,9 @@ const PART_DIGITS: usize = 5;
 pub enum Files {
     /// One of these tiers.
     Listed(Arc<dyn TierLabels>),
-    /// One value of the first key, which names it.
-    Values,
+    /// One group. Each of its keys names a folder, and the last one the file, after a value or after
+    /// one of these tiers.
+    Groups(Vec<Option<Arc<dyn TierLabels>>>),
     /// The next so many records.
     Parts(PartSize),
 }
@@ -43,6 +44,8 @@ pub struct Folder {
     compressors: Option<Arc<Compressors>>,
     monitor: Monitor,
     preamble: Preamble,
+    /// The folders that lead to the open file, from the outermost.
+    folders: Vec<String>,
     /// How many files have been started. Only the last is open.
     started: usize,
     open: Option<Box<Stream<'static>>>,
@@ -86,6 +89,7 @@ impl Folder {
             compressors,
             monitor: monitor.clone(),
             preamble: Preamble::default(),
+            folders: Vec::new(),
             started: 0,
             open: None,
             written: 0,
@@ -106,27 +110,45 @@ impl Folder {
             let extension = self.extension();
             let file_name = match &self.files {
                 Files::Listed(tiers) => {
-                    file_names::of_listed(rank, tiers.len(), &tiers.label(rank), &extension)
+                    file_names::of_listed(rank, tiers.len(), &tiers.label(rank), Some(&extension))
                 }
                 Files::Parts(_) => file_names::of_part(rank, PART_DIGITS, &extension),
-                Files::Values => break,
+                Files::Groups(_) => break,
             };
             self.start_file(&file_name, file_name.as_bytes())?;
         }
         Ok(())
     }
 
+    /// Where `name` is, in the present folder.
+    fn path_of(&self, name: &str) -> PathBuf {
+        let mut path = self.staged.path.clone();
+        path.extend(&self.folders);
+        path.join(name)
+    }
+
+    /// Has `create` make `name` in the present folder. Gives its name for messages too.
+    fn create_entry<T>(
+        &self,
+        name: &str,
+        value: &[u8],
+        create: impl FnOnce(PathBuf) -> io::Result<T>,
+    ) -> Result<(T, String)> {
+        let names = self.folders.iter().map(String::as_str).chain([name]);
+        let shown = names
+            .fold(self.name.clone(), |path, name| path + "/" + &printable(name.as_bytes(), 255));
+        match self.monitor.guard(|_| create(self.path_of(name))) {
+            Ok(created) => Ok((created, shown)),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                Err(name_taken(value).in_file(&shown))
+            }
+            Err(error) => Err(Error::io("create", &shown, error)),
+        }
+    }
+
     fn start_file(&mut self, file_name: &str, value: &[u8]) -> Result<()> {
         self.close_file()?;
-        let shown = format!("{}/{}", self.name, printable(file_name.as_bytes(), 255));
-        let created = self.monitor.guard(|_| File::create_new(self.staged.path.join(file_name)));
-        let file = match created {
-            Ok(file) => file,
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                return Err(name_taken(value).in_file(&shown));
-            }
-            Err(error) => return Err(Error::io("create", &shown, error)),
-        };
+        let (file, shown) = self.create_entry(file_name, value, File::create_new)?;
         let stream = Stream::new(Sink::to_file(shown, file, self.compressors.clone()));
         self.open.insert(Box::new(stream)).begin(self.preamble.clone())?;
         self.started += 1;
@@ -156,23 +178,33 @@ impl Folder {
         Ok(())
     }
 
+    fn sync(&self, folder: &Path) -> io::Result<()> {
+        for entry in fs::read_dir(folder)? {
+            self.monitor.check().map_err(io::Error::other)?;
+            let path = entry?.path();
+            if path.is_dir() {
+                self.sync(&path)?;
+            } else {
+                os::sync(&File::options().write(true).open(path)?)?;
+            }
+        }
+        sync_folder(folder);
+        Ok(())
+    }
+
     fn commit(self) -> io::Result<()> {
         if let Files::Parts(_) = self.files {
             self.widen_part_numbers()?;
         }
         if self.started <= MANY_FILES || !os::sync_file_system(&self.staged.path)? {
-            for entry in fs::read_dir(&self.staged.path)? {
-                self.monitor.check().map_err(io::Error::other)?;
-                os::sync(&File::options().write(true).open(entry?.path())?)?;
-            }
-            sync_folder(&self.staged.path);
+            self.sync(&self.staged.path)?;
         }
         self.staged.rename_to(&self.target)
     }
 }
 
 pub fn too_many_files() -> Error {
-    Error::bad_input("the first key has more than 100,000 values, each a file")
+    Error::bad_input("the keys to split by have more than 100,000 values, each a file")
         .note("split by a key with fewer; tiersort count shows how many a key has")
 }
 
@@ -212,15 +244,34 @@ impl Destination for Folder {
         Ok(())
     }
 
-    fn start_tier(&mut self, value: &[u8]) -> Result<()> {
+    fn name_count(&self) -> usize {
+        if let Files::Groups(keys) = &self.files { keys.len() } else { 0 }
+    }
+
+    fn start_named(&mut self, depth: usize, value: &[u8]) -> Result<()> {
+        let Files::Groups(keys) = &self.files else { return Ok(()) };
         if self.started == MAX_FILES {
             return Err(too_many_files());
         }
-        let mut file_name = file_names::of_value(value, &self.extension());
-        if value.len() == file_names::MAX_VALUE_LEN && self.staged.path.join(&file_name).exists() {
-            file_name = file_names::of_later_value(value, self.started + 1, &self.extension());
+        self.folders.truncate(depth);
+        let extension = (depth + 1 == keys.len()).then(|| self.extension());
+        let extension = extension.as_deref();
+        let mut name = match keys[depth].as_ref().zip(value.first_chunk()) {
+            Some((tiers, &rank)) => {
+                let rank = u32::from_le_bytes(rank) as usize;
+                file_names::of_listed(rank, tiers.len(), &tiers.label(rank), extension)
+            }
+            None => file_names::of_value(value, extension),
+        };
+        if value.len() == GroupName::MAX_LEN && self.path_of(&name).exists() {
+            name = file_names::of_later_value(value, self.started + 1, extension);
         }
-        self.start_file(&file_name, value)
+        if extension.is_some() {
+            return self.start_file(&name, value);
+        }
+        self.create_entry(&name, value, fs::create_dir)?;
+        self.folders.push(name);
+        Ok(())
     }
 
     fn write(&mut self, rank: usize, parts: &[&[u8]]) -> Result<()> {
@@ -231,7 +282,7 @@ impl Destination for Folder {
     fn finish(mut self: Box<Self>) -> Result<u64> {
         let least_files = match &self.files {
             Files::Listed(tiers) => tiers.len(),
-            Files::Values => 0,
+            Files::Groups(_) => 0,
             Files::Parts(_) => 1,
         };
         self.start_numbered_before(least_files)?;
@@ -251,10 +302,11 @@ mod tests {
     fn refusal(started: usize, second: &[u8]) -> String {
         let parent = tempfile::tempdir().unwrap();
         let path = parent.path().join("out");
-        let mut folder = Folder::create(&path, Files::Values, None, &Monitor::new()).unwrap();
+        let mut folder =
+            Folder::create(&path, Files::Groups(vec![None]), None, &Monitor::new()).unwrap();
         folder.started = started;
-        folder.start_tier(b"FR").unwrap();
-        let error = folder.start_tier(second).unwrap_err();
+        folder.start_named(0, b"FR").unwrap();
+        let error = folder.start_named(0, second).unwrap_err();
         drop(folder);
         assert_eq!(error.kind(), ErrorKind::BadInput);
         assert_eq!(parent.path().read_dir().unwrap().count(), 0);

@@ -1,19 +1,21 @@
-//! The fast path for lines and rows that are their own keys, as in a sort without `-k`.
+//! The fast path for lines and rows that are their own keys, as in a sort without `-k`, or
+//! that need none, as in a shuffle.
 
 use super::encoder::RowEncoder;
+use super::payload::Payloads;
 use crate::cpu::{CACHE_LINE, Cpu, Kernel, Vectors, prefetch};
 use crate::format::Format;
 use crate::format::csv::{Dialect, Row, Rows};
 use crate::format::line::LineFeeds;
 use crate::input::LineEnds;
 use crate::memory::Span;
-use crate::record::{Items, ScanCounts, ScanOutput, Target};
+use crate::record::{HASH_LEN, Items, ScanCounts, ScanOutput, Target};
 
 /// Takes the lines at the start of the chunk that need no closer look, counts them, and
 /// says where they end.
 pub fn take(encoder: &mut RowEncoder, cpu: Cpu) -> usize {
     let plan = encoder.plan;
-    let is_possible = encoder.payloads.are_keys
+    let is_possible = (encoder.payloads.are_keys || encoder.payloads.have_blank_keys)
         && plan.syntax.format() == Format::Lines
         && plan.ends == LineEnds::Lf;
     if !is_possible {
@@ -32,7 +34,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
 
     #[inline(always)]
     fn run(self, vectors: impl Vectors) -> usize {
-        let RowEncoder { plan, chunk, longest_unmeasured, .. } = *self.0;
+        let RowEncoder { plan, chunk, longest_unmeasured, payloads, .. } = *self.0;
         let ScanOutput { target: Target::Items(items), counts, scratch, .. } = self.0.output else {
             return 0;
         };
@@ -42,7 +44,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
         let body = &chunk[..chunk.len().saturating_sub(1)];
         for (number, block) in body.chunks(LineFeeds::BLOCK).enumerate() {
             // These two need escapes in a key.
-            if memchr::memchr2(0, 1, block).is_some() {
+            if payloads.are_keys && memchr::memchr2(0, 1, block).is_some() {
                 break;
             }
             for &line_feed in line_feeds.find(body, number * LineFeeds::BLOCK, vectors) {
@@ -52,7 +54,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
                 }
                 prefetch(chunk, start + LineFeeds::BLOCK);
                 prefetch(chunk, start + LineFeeds::BLOCK + CACHE_LINE);
-                push(line, start, items, counts);
+                push(line, start, payloads, items, counts);
                 start += line.len();
             }
         }
@@ -62,7 +64,8 @@ impl Kernel for OwnKeys<'_, '_, '_> {
 
 /// Whether [`take_rows`] may take those rows of the chunk that are one line each.
 pub fn may_take_rows(encoder: &RowEncoder) -> bool {
-    encoder.payloads.are_keys && memchr::memchr2(0, 1, encoder.chunk).is_none()
+    encoder.payloads.have_blank_keys
+        || (encoder.payloads.are_keys && memchr::memchr2(0, 1, encoder.chunk).is_none())
 }
 
 /// Takes rows until one needs more care, and returns that one.
@@ -72,7 +75,7 @@ pub fn take_rows<'r>(
     dialect: Dialect,
     encoder: &mut RowEncoder,
 ) -> Option<Row<'r>> {
-    let RowEncoder { plan, chunk, longest_unmeasured, ref usual_widths, .. } = *encoder;
+    let RowEncoder { plan, chunk, longest_unmeasured, payloads, ref usual_widths, .. } = *encoder;
     let ScanOutput { target: Target::Items(items), counts, .. } = encoder.output else {
         return rows.next();
     };
@@ -84,7 +87,7 @@ pub fn take_rows<'r>(
             || dialect.may_start_blank_row(chunk[row.start])
             || plan.checks.is_header(line.bytes());
         if !needs_care {
-            push(line, row.start, items, counts);
+            push(line, row.start, payloads, items, counts);
         }
         needs_care
     })
@@ -92,11 +95,20 @@ pub fn take_rows<'r>(
 
 /// `line` is at `start` in its chunk, and ends in an LF.
 #[inline(always)]
-fn push(line: Span, start: usize, items: &mut Items, counts: &mut ScanCounts) {
-    let key_len = line.len() - 1 - usize::from(line.bytes().ends_with(b"\r\n"));
+fn push(line: Span, start: usize, payloads: Payloads, items: &mut Items, counts: &mut ScanCounts) {
     let key_start = items.begin();
-    items.bytes.extend_span::<128>(line);
-    items.finish(key_start, key_len, 0);
+    if payloads.are_keys {
+        let key_len = line.len() - 1 - usize::from(line.bytes().ends_with(b"\r\n"));
+        items.bytes.extend_span::<128>(line);
+        items.finish(key_start, key_len, 0);
+    } else {
+        items.bytes.extend_first([0; HASH_LEN], HASH_LEN);
+        match payloads.referrer.and_then(|referrer| referrer.to(start..start + line.len())) {
+            Some(reference) => items.bytes.extend_first(reference, reference.len()),
+            None => items.bytes.extend_span::<64>(line),
+        }
+        items.finish(key_start, HASH_LEN, HASH_LEN);
+    }
     items.note_origin(start);
     counts.ranks.add(0);
     counts.records += 1;

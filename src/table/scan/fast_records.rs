@@ -42,7 +42,7 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
             let mut item = ShortItem::new(items)?;
             let rank = item.add_keys(
                 &keys.fast[..plan.keys.ordering],
-                plan.emit.first_key_len,
+                plan.emit.group_keys,
                 #[inline(always)]
                 |key, room| key.write_from(chunk, cells, scratch, room),
             )?;

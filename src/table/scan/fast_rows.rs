@@ -17,7 +17,10 @@ use crate::table::ranks::PackedCell;
 pub fn is_possible(encoder: &RowEncoder) -> bool {
     let plan = encoder.plan;
     let has_fast_keys = encoder.keys.ordering().iter().all(|key| !matches!(key, FastKey::None));
-    has_fast_keys && !encoder.keys.has_raw_marks && plan.is_plain_copy()
+    has_fast_keys
+        && !encoder.keys.has_raw_marks
+        && plan.is_plain_copy()
+        && plan.emit.shuffle.is_none()
 }
 
 /// Takes rows until one needs more care, and returns that one.
@@ -48,7 +51,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
     let keys = encoder.keys.ordering();
     let widths = encoder.usual_widths.clone();
     let has_payloads = encoder.plan.emit.payload == Payload::Record;
-    let ends_in_first_len = encoder.plan.emit.first_key_len;
+    let group_keys = encoder.plan.emit.group_keys;
     let Payloads { referrer, are_ranges, .. } = encoder.payloads;
     let ranks = &mut encoder.output.counts.ranks;
     let before = rows.len();
@@ -89,7 +92,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                     let mut item = ShortItem::new(items)?;
                     let rank = item.add_keys(
                         keys,
-                        ends_in_first_len,
+                        group_keys,
                         #[inline(always)]
                         |key, room| key.write::<true>(chunk, row, room, vectors),
                     )?;
@@ -112,7 +115,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                     let mut item = ShortItem::new(items)?;
                     let rank = item.add_keys(
                         keys,
-                        ends_in_first_len,
+                        group_keys,
                         #[inline(always)]
                         |key, room| key.write::<WITH_VALUES>(chunk, row, room, vectors),
                     )?;

@@ -7,7 +7,7 @@ use crate::format::text::trim;
 use crate::format::{Cells, Value};
 use crate::key::{DATE_KEY_LEN, KeyError, SHORT_KEY_ROOM, Tiers, is_of_its_type};
 use crate::memory::Buffer;
-use crate::record::{RankEncoder, Sign};
+use crate::record::{HASH_LEN, RankEncoder, Shuffle, Sign, ValueHasher};
 use crate::table::keys::MAX_FAST_KEYS;
 use crate::table::plan::FilePlan;
 use crate::table::ranks::PackedCell;
@@ -35,6 +35,8 @@ pub struct KeyWriter<'a> {
     /// Whether `--missing` marks may hold escapes, as `\N` does.
     pub has_raw_marks: bool,
     pub scratch: Vec<u8>,
+    /// Where each key of the last record's group ends, in its joined keys.
+    pub group_ends: Vec<u32>,
     /// For the time that a window looks at.
     time_room: [u8; SHORT_KEY_ROOM],
 }
@@ -53,6 +55,7 @@ impl<'a> KeyWriter<'a> {
             new_shapes: Vec::new(),
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
             scratch: Vec::new(),
+            group_ends: vec![0; plan.emit.group_keys],
             time_room: [0; SHORT_KEY_ROOM],
         }
     }
@@ -122,17 +125,22 @@ impl<'a> KeyWriter<'a> {
         self.new_shapes.clear();
         let plan = self.plan;
         let start = out.len();
-        let mut first_len = 0;
+        if let Some(shuffle) = plan.emit.shuffle {
+            out.extend(&[0; HASH_LEN]);
+            let Shuffle::ByKeys(seed) = shuffle else { return Ok(()) };
+            let hash = self.hash(seed, record, out)?;
+            out[start..].copy_from_slice(&hash);
+        }
         for (key, encoder) in plan.encoders[..plan.keys.ordering].iter().enumerate() {
             if let Some(tiers) = encoder.tiers() {
                 let rank = if key == 0 { first_rank } else { self.rank(key, tiers, record)? };
                 let (bytes, len) = RankEncoder::new(tiers.count()).key(rank);
                 out.extend_first(bytes, len);
-                continue;
+            } else {
+                self.encode(key, record, out)?;
             }
-            self.encode(key, record, out)?;
-            if key == 0 {
-                first_len = out.len() - start;
+            if let Some(end) = self.group_ends.get_mut(key) {
+                *end = (out.len() - start) as u32;
             }
         }
         // Not before, since the times of a record that is set aside do not count.
@@ -143,10 +151,33 @@ impl<'a> KeyWriter<'a> {
             out.extend(&(1 + plan.file_number as u32).to_be_bytes());
             out.extend(&(self.offset + record.span.start as u64).to_be_bytes());
         }
-        if plan.emit.first_key_len {
-            out.extend_first((first_len as u32).to_be_bytes(), 4);
+        if let Some(group_len) = self.group_ends.last() {
+            out.extend_first(group_len.to_be_bytes(), 4);
         }
         Ok(())
+    }
+
+    /// Hashes the values of the record's keys. `out` is left as it was.
+    #[inline(never)]
+    fn hash(
+        &mut self,
+        seed: u64,
+        record: &Record<impl Cells>,
+        out: &mut Buffer,
+    ) -> Result<[u8; HASH_LEN], InvalidKey> {
+        let FilePlan { keys, encoders, sources, .. } = self.plan;
+        let mut hasher = ValueHasher::new(seed);
+        for (key, encoder) in encoders[..keys.ordering].iter().enumerate() {
+            let raw = || trim(&record.bytes[record.find(sources[key]).unwrap_or_default()]);
+            if let Some(tiers) = encoder.tiers() {
+                hasher.write(&(self.rank(key, tiers, record)? as u32).to_le_bytes());
+            } else if !(self.has_raw_marks && encoder.is_missing_mark(raw())) {
+                let value = record.value(sources[key], &mut self.scratch);
+                encoder.stable_value(value, out, |piece| hasher.write(piece));
+            }
+            hasher.end_value();
+        }
+        Ok(hasher.finish())
     }
 
     #[inline(never)]

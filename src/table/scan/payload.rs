@@ -4,7 +4,7 @@ use super::key_writer::KeyWriter;
 use crate::format::{Cells, Value};
 use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
-use crate::record::{Items, REFERENCE_LEN, Referrer, Target};
+use crate::record::{GroupName, Items, REFERENCE_LEN, Referrer, Target};
 use crate::table::count::tier_value;
 use crate::table::plan::{FilePlan, Payload};
 use crate::table::preamble::prefixed;
@@ -19,11 +19,17 @@ pub struct Payloads {
     pub are_ranges: bool,
     /// Whether a payload is its own key.
     pub are_keys: bool,
+    /// Whether its key is a blank hash.
+    pub have_blank_keys: bool,
 }
 
 impl Payloads {
     pub fn new(plan: &FilePlan, chunk: &[u8], target: &mut Target) -> Self {
-        let mut payloads = Self { are_keys: plan.is_record_its_key(), ..Self::default() };
+        let mut payloads = Self {
+            are_keys: plan.is_record_its_key(),
+            have_blank_keys: plan.has_blank_keys(),
+            ..Self::default()
+        };
         if plan.prefers_references() {
             match target {
                 Target::Items(items) => {
@@ -83,29 +89,43 @@ pub fn write(
 ) {
     match plan.emit.payload {
         Payload::Record => {}
-        Payload::NamedRecord if plan.encoders[0].is_bucket() => {
-            let start = out.len();
-            out.extend(&[0; 2]);
-            write_bucket(&plan.encoders[0], record.value(plan.sources[0], &mut keys.scratch), out);
-            // No bucket's name needs the length's high byte.
-            out[start] = (out.len() - start - 2) as u8;
-        }
-        Payload::NamedRecord => {
-            let name = record.value(plan.sources[0], &mut keys.scratch).text.bytes();
-            let len = u16::try_from(name.len()).unwrap_or(u16::MAX);
-            out.extend(&len.to_le_bytes());
-            out.extend(&name[..len.into()]);
-        }
+        Payload::NamedRecord => write_names(plan, record, keys, out),
         Payload::Values => return write_values(plan, record, keys, out),
         Payload::Nothing => return,
     }
     write_record(plan, record, rank, out);
 }
 
+/// Appends the names of the record's folders and file. That of a listed tier is its rank.
+#[inline(always)]
+fn write_names(
+    plan: &FilePlan,
+    record: &Record<impl Cells>,
+    keys: &mut KeyWriter,
+    out: &mut Buffer,
+) {
+    for (key, encoder) in plan.encoders[..plan.emit.group_keys].iter().enumerate() {
+        GroupName::append(keys.group_ends[key], out, |out| {
+            if let Some(Ok(rank)) = encoder.tiers().map(|tiers| keys.rank(key, tiers, record)) {
+                return out.extend(&(rank as u32).to_le_bytes());
+            }
+            let value = record.value(plan.sources[key], &mut keys.scratch);
+            if encoder.is_bucket() {
+                return write_bucket(encoder, value, out);
+            }
+            out.extend(&value.text.bytes()[..value.text.len().min(GroupName::MAX_LEN)]);
+        });
+    }
+}
+
 /// No less than what [`write`] appends.
 pub fn most_bytes(plan: &FilePlan, record: &Record<impl Cells>) -> usize {
     match plan.emit.payload {
-        Payload::Record | Payload::NamedRecord => prefixed_len(plan, record.text()),
+        Payload::Record | Payload::NamedRecord => {
+            let later_names = plan.emit.group_keys.saturating_sub(1);
+            prefixed_len(plan, record.text())
+                + later_names * record.span.len().min(GroupName::MAX_LEN)
+        }
         Payload::Values => {
             let len = |&source| record.value(source, &mut Vec::new()).text.len();
             plan.sources.iter().map(len).sum()

@@ -9,7 +9,7 @@ use crate::cpu::Cpu;
 use crate::error::{Error, Result};
 use crate::format::{Format, Wanted, with_format};
 use crate::input::line_of_utf_16;
-use crate::record::{ChunkError, Item, ScanOutput, Scanner, Target, Window, first_key};
+use crate::record::{ChunkError, Item, ScanOutput, Scanner, Target, Window, group_key};
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
 
@@ -90,12 +90,12 @@ impl Scanner for TableScanner {
         };
         if let Target::Items(list) = &output.target
             && plan.emit.limits_values
-            && plan.emit.first_key_len
+            && plan.emit.group_keys > 0
         {
             let added = (output.counts.records - output.counts.left_out) as usize;
             let key = |&start: &u32| Item::first(&list.bytes[start as usize..]).key();
             let keys = list.starts[list.starts.len() - added..].iter().map(key);
-            plan.seen.note_first_keys(keys.map(first_key));
+            plan.seen.note_groups(keys.map(group_key));
         }
         if banner_len > 0 {
             banner::join(plan, chunk, banner_len, output);

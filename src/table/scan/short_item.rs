@@ -32,18 +32,21 @@ impl<'a> ShortItem<'a> {
     pub fn add_keys(
         &mut self,
         keys: &[FastKey],
-        ends_in_first_len: bool,
+        group_keys: usize,
         mut write: impl FnMut(&FastKey, &mut [u8; SHORT_KEY_ROOM]) -> Option<(usize, usize)>,
     ) -> Option<usize> {
         let body = &mut self.room[SHORT_HEADER..];
         let (first, later) = keys.split_first()?;
-        let (first_len, rank) = write(first, body.first_chunk_mut()?)?;
-        let mut len = first_len;
-        for key in later {
+        let (mut group_len, rank) = write(first, body.first_chunk_mut()?)?;
+        let mut len = group_len;
+        for (key, count) in later.iter().zip(2..) {
             len += write(key, body.get_mut(len..)?.first_chunk_mut()?)?.0;
+            if count == group_keys {
+                group_len = len;
+            }
         }
-        if ends_in_first_len {
-            *body.get_mut(len..)?.first_chunk_mut()? = (first_len as u32).to_be_bytes();
+        if group_keys > 0 {
+            *body.get_mut(len..)?.first_chunk_mut()? = (group_len as u32).to_be_bytes();
             len += size_of::<u32>();
         }
         self.key_len = len;
