@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-const ROWS: [&[&str]; 16] = [
+const ROWS: [&[&str]; 17] = [
     &["lib"],
     &["job"],
     &["options"],
@@ -20,7 +20,8 @@ const ROWS: [&[&str]; 16] = [
     &["record"],
     &["input"],
     &["memory"],
-    &["os", "cpu", "monitor", "report"],
+    &["cpu", "monitor", "report"],
+    &["os"],
     &["message"],
     &["parallel", "names"],
     &["error"],

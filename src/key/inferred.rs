@@ -14,7 +14,7 @@ use super::definition::TextStyle;
 use super::duration::Duration;
 use super::encoder::{AnyType, Encoder, Typing};
 use super::ip::{self, IpKey};
-use super::key_type::{Encoded, invert};
+use super::key_type::{Encoded, Spelling, invert};
 use super::level::LevelKey;
 use super::missing::Missing;
 use super::number::{self, NumberKey, ShortNumber};
@@ -38,16 +38,6 @@ const BARE_ADDRESS: u8 = 1;
 /// How the usual dates begin, with a zero for each digit.
 const DAY_SHAPES: [&[u8; 10]; 5] =
     [b"0000-00-00", b"00/00/0000", b"00.00.0000", b"00-00-0000", b"0000/00/00"];
-
-/// What follows the key of a value that fits.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Spelling {
-    /// Equal values are equal, however they are written.
-    Ignored,
-    Compact,
-    /// The text, so that it can be read back from the key.
-    Whole,
-}
 
 /// Whether `key`, of a type with missing values, is that of a value of the type.
 #[inline(always)]

@@ -83,3 +83,13 @@ pub fn invert(key: &mut [u8]) {
         *byte = !*byte;
     }
 }
+
+/// Under a key with no type, what follows the key of a value that fits its column.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spelling {
+    /// Equal values are equal, however they are written.
+    Ignored,
+    Compact,
+    /// The text, so that it can be read back from the key.
+    Whole,
+}

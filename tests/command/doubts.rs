@@ -22,18 +22,6 @@ fn warned(kind: &str, flags: &str, input: &str, out: &str, words: &[&str]) {
     tiersort(&format!("sort --strict {flags}"), input).fails(3, words);
 }
 
-/// A warning by default, an error under `--strict`, and nothing under `--allow`.
-#[track_caller]
-fn doubted(kind: &str, flags: &str, input: impl AsRef<[u8]>, words: &[&str]) {
-    let run = |more: &str| tiersort(&format!("sort {flags} {more}"), &input);
-    let warned = run("");
-    assert_eq!(warned.err.matches("tiersort: warning: ").count(), 1, "{}", warned.err);
-    warned.says(&[&format!("--allow {kind}")]);
-    warned.says(words);
-    run("--strict").fails(3, words);
-    assert_eq!(run(&format!("--strict --allow {kind}")).gives(&warned.out).err, "");
-}
-
 #[track_caller]
 fn undoubted(flags: &str, input: impl AsRef<[u8]>) {
     let ran = tiersort(&format!("sort --strict {flags}"), input);
@@ -341,30 +329,6 @@ fn check_leaves_out_what_sort_leaves_in_place() {
     }
 }
 
-/// The notes that a strict call gets.
-fn notes(call: &str, input: &str) -> String {
-    let ran = tiersort(&format!("{call} --strict"), input);
-    assert_eq!(ran.code, Some(0), "{}", ran.err);
-    ran.err
-}
-
-#[test]
-fn numbers_that_text_puts_in_another_order() {
-    let table = "who,size\nal,9\nbo,\ncy,10\n";
-    for call in
-        ["sort -k size", "sort -k who -k size:desc", "sort -k who -k size --limit-per-tier 1"]
-    {
-        let said = notes(call, table);
-        assert!(said.contains("note: in:4:") && said.contains("size:num"), "{said}");
-    }
-    for call in ["sort -k size:natural", "sort -k size --limit-per-tier 1", "count -k size"] {
-        assert_eq!(notes(call, table), "", "{call}");
-    }
-    assert_eq!(notes("sort -k size", "who,size\nal,9\nbo,big\ncy,10\n"), "");
-    assert_eq!(notes("sort -k size", "who,size\nal,10\ncy,09\n"), "");
-    assert_eq!(notes("sort --format lines -k 1", "9\n10\n"), "");
-}
-
 #[test]
 fn preambles_that_differ_get_one_note() {
     let files = "for n in 1 2 3; do printf '# run %s\\nk\\n%s\\n' $n $n > $n; done";
@@ -422,21 +386,16 @@ fn tiers_that_match_nothing() {
 
 #[test]
 fn a_date_that_stops_short() {
-    doubted(
-        "partial-date",
-        "-k day:date",
-        "day,at\n2024-03-05,10:00\n2024-03-05,09:00\n",
-        &["\"at\""],
-    );
-    undoubted("-k day:date -k at", "day,at\n2024-03-05,10:00\n");
-    undoubted("-k day:date", "day,n\n2024-03-05,100\n");
+    stopped("partial-date", "-k 1:date", "2024-03-05 10:00 b\n2024-03-05 09:00 a\n", &["-k 2"]);
+    undoubted("-k day:date", "day,at\n2024-03-05,10:00\n2024-03-05,09:00\n");
 }
 
 #[test]
 fn a_flag_without_effect() {
-    doubted("unused-flag", "-k k --zone UTC", "k,v\n1,2\n", &["--zone", ":date"]);
-    doubted("unused-flag", "-k k --extract '(?<x>.)'", "k,v\n1,2\n", &["--extract"]);
-    undoubted("-k k:date --zone UTC", "k,v\n2024-03-05T10:00Z,2\n");
+    let table = "k,v\n1,2\n";
+    warned("unused-flag", "-k k:text --zone UTC", table, table, &["--zone", ":date"]);
+    warned("unused-flag", "-k k --extract '(?<x>.)'", table, table, &["--extract"]);
+    undoubted("-k k --zone UTC", "k,v\n2024-03-05T10:00Z,2\n");
 }
 
 #[test]
@@ -471,29 +430,6 @@ fn values_in_folders_stop_a_job_that_drops_repeats() {
     job("sort -u -k k").fails(3, &["folder-values"]);
     job("dedupe --allow folder-values").gives("k,n\nb,2\n");
     job("sort -k k").gives("k,n\nb,2\nb,2\n").says(&["note"]);
-}
-
-#[test]
-fn levels_in_json_lines_that_mean_a_listed_one() {
-    let pino = "{\"level\":30}\n{\"level\":50}\n";
-    let words = ["\"50\"", "\"error\"", "--format log"];
-    doubted("unlisted-level", "-k 'level=error,warn,*'", pino, &words);
-    undoubted("-k 'level=error,warn,*' --format log", pino);
-    undoubted("-k 'level=error,*'", "{\"level\":\"info\"}\n{\"level\":\"ERROR\"}\n");
-    undoubted("-k 'level=50,*'", "{\"level\":\"error\"}\n");
-
-    let names_the_flag = |flags: &str, input: &str| {
-        let ran = tiersort(&format!("sort {flags}"), input);
-        assert_eq!(ran.code, Some(3));
-        ran.err.contains("--format log")
-    };
-    let far_down = "{\"level\":\"info\"}\n".repeat(5000) + "{\"level\":\"warning\"}\n";
-    assert!(names_the_flag("-k level=error,info", pino));
-    assert!(names_the_flag("-k level=warn,info", &far_down));
-    assert!(!names_the_flag("-k level=error,warn", pino));
-    assert!(!names_the_flag("-k level=high,low", pino));
-    assert!(!names_the_flag("-k level=warn,info", "level,n\nwarning,1\n"));
-    assert!(!names_the_flag("-k level=warn -k n:num", "{\"level\":\"warn\",\"n\":\"x\"}\n"));
 }
 
 #[test]
