@@ -23,6 +23,12 @@ CLOCK = "left(t, 2), substring(t, 13, 2), substring(t, 16, 2), right(t, 2)"
 LOG_TIME = "toUInt64(toDateTime(left(line, 19), 'UTC')) * 1000 + toUInt16(substring(line, 21, 3))"
 SHIP_DATE = "toDate(substring(line, position(line, '-') - 4, 10))"
 PART = f"toUInt32({cell(',', 2)})"
+# A duration of a minute or more has two numbers.
+TOOK = """toUInt64(round(multiIf(
+    endsWith(substring(line, position(line, ' took=') + 6, -23) AS t, 'ms'), toFloat64OrZero(left(t, -2)) * 1e6,
+    endsWith(t, 'µs'), toFloat64OrZero(left(t, -3)) * 1e3,
+    toUInt32OrZero(left(t, (position(t, 'm') AS m) - 1)) * 6e10 + toFloat64OrZero(substring(t, m + 1, -1)) * 1e9)))"""
+JOINED = "splitByChar('/', " + cell('"', 8) + ")"
 # One number sorts faster than two.
 KEYS = {
     "tiers": SEVERITY,
@@ -30,7 +36,7 @@ KEYS = {
     **dict.fromkeys(["tpch-date", "gzip-in", "gzip-out"], SHIP_DATE),
     "tpch-text": "trimLeft(" + cell('"', 2) + ")",
     "tpch-keys": f"{cell(',', 15)}, toFloat64(splitByChar(',', line, 15)[6]) DESC",
-    "lines": "line",
+    **dict.fromkeys(["lines", "urls-sort"], "line"),
     "shuffle": "rand()",
     "log-level": rank("substring(line, 25, 1)", [level[0] for level in facts.LEVELS]),
     "log-time": LOG_TIME,
@@ -44,6 +50,11 @@ KEYS = {
     "latin-1": f"lowerUTF8(convertCharset({cell(';', 2)}, 'latin1', 'utf-8'))",
     "alpha": f"{cell(';', 2)} COLLATE 'en'",
     "limit": f"toFloat64({cell(',', 6)}) DESC LIMIT 100",
+    "events-time": "toUInt64(substring(line, 51, 13))",
+    "logfmt-took": TOOK,
+    "excel-date": f"makeDate(toUInt16(({JOINED} AS t)[3]), toUInt8(t[1]), toUInt8(t[2]))",
+    "excel-money": "toFloat64(replaceAll(replaceOne(" + cell('"', 10) + ", '$', ''), ',', ''))",
+    "xz-in": "toUInt32(" + cell('"', 2) + ")",
     "euro-date": f"toUInt64(concat({BORN}))",
     "euro-money": "toInt32(replaceOne(replaceAll(substringIndex(line, ';', -1), '.', ''), ',', ''))",
 }
@@ -51,6 +62,7 @@ KEYS = {
 COUNTS = {
     "count-top": (cell(" ", 7), "ORDER BY n DESC LIMIT 10"),
     "count-few": (cell(",", 15), "ORDER BY k"),
+    "urls-count": ("line", "ORDER BY k"),
     "per-hour": ("left(line, 13)", "ORDER BY k"),
 }
 # The other workloads on whole lines: what to select, which lines, and what follows.
@@ -58,6 +70,10 @@ SELECTS = {
     "latest": (f"argMax(line, {SHIP_DATE})", "true", f"GROUP BY {PART} AS part ORDER BY part"),
     "dedupe": ("any(line)", "true", f"GROUP BY {PART}"),
     "unique": ("line", "true", "GROUP BY line ORDER BY line"),
+    "urls-dedupe": ("DISTINCT line", "true", ""),
+    "events-id": ("line", "true", "LIMIT 1 BY toUUID(substring(line, 8, 36))"),
+    "excel-dedupe": ("line", "true", "LIMIT 1 BY lower(" + cell('"', 6) + ")"),
+    "corpus-dedupe": ("line", "true", """LIMIT 1 BY substring(line, position(line, '"text":'), -16)"""),
     "window": ("line", f"startsWith(line, '{facts.WINDOW_DAY}')", f"ORDER BY {LOG_TIME}"),
 }
 
@@ -85,6 +101,15 @@ def main(workload: str, path: str) -> None:
             columns = ", ".join(f"`{name}` String" for name in file.readline().strip().split(","))
         rows = f"file('{path}', CSVWithNames, '{columns}')"
         write(f"SELECT * FROM {rows} ORDER BY {rank('Priority', facts.PRIORITIES)}", "APPEND FORMAT CSVWithNames")
+    elif workload == "numbers":
+        write(f"SELECT n FROM file('{path}', TSV, 'n UInt32') ORDER BY n", "APPEND FORMAT TSV")
+    elif workload == "split-few":
+        header = facts.header(workload, path).decode().strip()
+        parts = f"file('{facts.PARTS}/{{_partition_id}}', TSVRawWithNames, '`{header}` String')"
+        mode = f"splitByChar(',', `{header}`, 15)[15]"
+        chdb.query(
+            f"INSERT INTO FUNCTION {parts} PARTITION BY {mode} FROM {lines} SELECT line WHERE line > '0' AND line < ':'"
+        )
     elif workload == "timeline":
         write(f"SELECT concat('{path}:', line) FROM {lines} ORDER BY {LOG_TIME}")
     elif workload == "merge":
@@ -96,7 +121,7 @@ def main(workload: str, path: str) -> None:
 def by_lines(workload: str, path: str, lines: str) -> None:
     header = facts.header(workload, path).decode().removesuffix("\n")
     # No record starts as the header does.
-    records = f"{lines} WHERE NOT startsWith(line, '{header[0]}')" if header else f"{lines} WHERE true"
+    records = f"{lines} WHERE NOT startsWith(line, '{header[:2]}')" if header else f"{lines} WHERE true"
     if workload in COUNTS:
         key, ending = COUNTS[workload]
         write(f"SELECT count() AS n, {key} AS k FROM {records} GROUP BY k {ending}", "APPEND FORMAT TSVRaw")

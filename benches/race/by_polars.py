@@ -25,6 +25,15 @@ def pair(high: pl.Expr, low: pl.Expr) -> pl.Expr:
     return high.cast(pl.Int64) * 2**32 + low.cast(pl.Int64)
 
 
+def took() -> pl.Expr:
+    """In nanoseconds. One of a minute or more has two numbers."""
+    text = cell(" took=", 1).str.head(-23)
+    parts = text.str.strip_chars_end("µms").str.split_exact("m", 1)
+    first, second = (parts.struct[index].cast(pl.Float64) for index in range(2))
+    unit = pl.when(text.str.ends_with("ms")).then(1e6).when(text.str.ends_with("µs")).then(1e3).otherwise(1e9)
+    return (first * 6e10 + second * 1e9).fill_null(first * unit).round().cast(pl.Int64)
+
+
 SHIP_DATE = cell(",", 10).str.to_date("%Y-%m-%d")
 PART = cell(",", 1).cast(pl.UInt32)
 LOG_TIME = LINE.str.head(23).str.to_datetime("%Y-%m-%d %H:%M:%S,%3f")
@@ -40,6 +49,12 @@ KEYS: dict[str, Callable[[], list[pl.Expr]]] = {
     "json-nested": lambda: [-LINE.str.extract(r'"durationMillis":(\d+)').cast(pl.Int32)],
     "vcf": lambda: [pair(rank(cell("\t", 0), facts.CHROMOSOMES), cell("\t", 1))],
     **dict.fromkeys(["names", "latin-1"], lambda: [cell(";", 1).str.to_lowercase()]),
+    "urls-sort": lambda: [LINE],
+    "events-time": lambda: [LINE.str.slice(50, 13).cast(pl.Int64)],
+    "logfmt-took": lambda: [took()],
+    "excel-date": lambda: [cell('"', 7).str.to_date("%m/%d/%Y")],
+    "excel-money": lambda: [cell('"', 9).str.replace_many({"$": "", ",": "", ".": ""}).cast(pl.Int32)],
+    "xz-in": lambda: [cell('"', 1).cast(pl.UInt32)],
     "euro-date": lambda: [cell(";", 2).str.to_datetime("%d.%m.%Y %H:%M")],
     "euro-money": lambda: [cell(";", 3).str.replace_many({".": "", ",": ""}).cast(pl.Int64)],
 }
@@ -49,10 +64,14 @@ CHANGES: dict[str, Callable[[pl.LazyFrame], pl.LazyFrame]] = {
     "log-level": lambda rows: by_tier(rows, LINE.str.slice(24, 1), [level[0] for level in facts.LEVELS]),
     "limit": lambda rows: rows.sort(cell(",", 5).cast(pl.Float64), descending=True).head(100),
     "latest": lambda rows: rows.group_by(part=PART).agg(LINE.max_by(SHIP_DATE)).sort("part").select(LINE),
-    "dedupe": lambda rows: rows.group_by(part=PART).agg(LINE.first()).select(LINE),
+    "dedupe": lambda rows: first_of_each(rows, PART),
     "unique": lambda rows: rows.unique().sort(LINE),
     "window": lambda rows: rows.filter(LINE.str.starts_with(facts.WINDOW_DAY)).sort(LOG_TIME),
     "shuffle": lambda rows: rows.select(LINE.shuffle()),
+    "urls-dedupe": lambda rows: rows.unique(),
+    "events-id": lambda rows: first_of_each(rows, LINE.str.slice(7, 36)),
+    "excel-dedupe": lambda rows: first_of_each(rows, cell('"', 5).str.to_lowercase()),
+    "corpus-dedupe": lambda rows: first_of_each(rows, cell('"text":', 1).str.head(-16)),
     "merge": lambda rows: rows.merge_sorted(rows, "line"),
 }
 
@@ -61,6 +80,10 @@ def by_tier(rows: pl.LazyFrame, value: pl.Expr, tiers: list[str]) -> pl.LazyFram
     """One filter a tier beats sorting by the tier."""
     ranked = rows.with_columns(rank=rank(value, tiers)).collect().lazy()
     return pl.concat(ranked.filter(pl.col("rank") == index) for index in range(len(tiers))).drop("rank")
+
+
+def first_of_each(rows: pl.LazyFrame, key: pl.Expr) -> pl.LazyFrame:
+    return rows.group_by(key=key).agg(LINE.first()).select(LINE)
 
 
 def invite(path: str) -> None:
@@ -89,11 +112,23 @@ def bed(path: str) -> None:
     rows.sort(key, maintain_order=True).sink_csv(OUT, separator="\t", include_header=False, quote_style="never")
 
 
+def numbers(path: str) -> None:
+    rows = pl.scan_csv(path, has_header=False, schema={"number": pl.UInt32})
+    rows.sort("number").sink_csv(OUT, include_header=False)
+
+
+def split(path: str) -> None:
+    header = facts.header("split-few", path).decode().strip()
+    rows = pl.scan_lines(path).slice(1).select(LINE.alias(header), mode=cell(",", 14))
+    rows.sink_csv(pl.PartitionBy(facts.PARTS, key="mode", include_key=False), quote_style="never", mkdir=True)
+
+
 def count(workload: str, path: str) -> None:
     if workload == "count-few":
         keys = pl.scan_csv(path, infer_schema=False).select(key="l_shipmode")
     else:
-        keys = pl.scan_lines(path).select(key=cell(" ", 6) if workload == "count-top" else LINE.str.head(13))
+        key = {"count-top": cell(" ", 6), "per-hour": LINE.str.head(13), "urls-count": LINE}[workload]
+        keys = pl.scan_lines(path).select(key=key)
     counts = keys.group_by("key").len()
     counts = counts.sort("len", descending=True).head(10) if workload == "count-top" else counts.sort("key")
     counts.select("len", "key").sink_csv(OUT, separator="\t", include_header=False)
@@ -117,6 +152,7 @@ def lines(workload: str, path: str) -> None:
         OUT,
         include_header=False,
         quote_style="never",
+        line_terminator="\r\n" if header.endswith(b"\r\n") else "\n",
         compression="gzip" if is_packed else "uncompressed",
         compression_level=facts.GZIP_LEVEL if is_packed else None,
     )
@@ -129,8 +165,12 @@ def main(workload: str, path: str) -> None:
         classes(path, facts.CLASS_DEPTHS[workload])
     elif workload == "bed":
         bed(path)
-    elif workload in ["count-top", "count-few", "per-hour"]:
+    elif workload in ["count-top", "count-few", "per-hour", "urls-count"]:
         count(workload, path)
+    elif workload == "numbers":
+        numbers(path)
+    elif workload == "split-few":
+        split(path)
     elif workload == "jira":
         by_tier(pl.scan_csv(path, infer_schema=False), pl.col("Priority"), facts.PRIORITIES).sink_csv(OUT)
     else:

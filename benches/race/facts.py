@@ -16,12 +16,15 @@ CHROMOSOMES = [f"chr{name}" for name in [*range(1, 23), "X", "Y"]]
 CLASS_DEPTHS = {"class": 10, "class-ties": 2, "class-deep": 34}
 CLASS_DIGITS = {" upper": "0", " middle": "1", " lower": "2", " class": ""}
 WINDOW_DAY = "2023-06-14"
+# Where a split puts its files, beside the file of standard output.
+PARTS = "parts"
 # Quicker, and a little larger, than tiersort's default.
 GZIP_LEVEL = 2
 HEADER_LINES = {
     **dict.fromkeys(["tiers", "two-keys", "tpch-date", "tpch-text", "tpch-keys", "gzip-in", "gzip-out"], 1),
     **dict.fromkeys(["latest", "dedupe", "limit", "count-few"], 1),
     **dict.fromkeys(["names", "alpha", "latin-1", "euro-date", "euro-money"], 1),
+    **dict.fromkeys(["excel-dedupe", "excel-date", "excel-money", "split-few", "xz-in"], 1),
     "vcf": len(CHROMOSOMES) + 2,
 }
 

@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import threading
@@ -10,12 +11,14 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from facts import PARTS
+
 SECONDS_ALLOWED = 600
 # A runaway peer fails by itself rather than taking the machine with it.
 MEMORY_ALLOWED = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") * 3 // 4
 # Against the best time of any peer so far: when a peer is stopped, and when it gets no more rounds.
 HOPELESS, FAR_BEHIND = 1.3, 1.15
-SAME_BYTES = 'gzip -dcf "$1" | cksum'
+SAME_BYTES = f'{{ gzip -dcf "$1" && if [ -d {PARTS} ]; then cat {PARTS}/*; fi; }} | cksum'
 
 
 class RaceError(Exception):
@@ -47,9 +50,14 @@ def cap_memory() -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_ALLOWED, MEMORY_ALLOWED))
 
 
+def remove(output: Path) -> None:
+    output.unlink(missing_ok=True)
+    shutil.rmtree(output.with_name(PARTS), ignore_errors=True)
+
+
 def run(entrant: Entrant, output: Path, seconds_allowed: float) -> Result:
     """The peak is that of the largest process, and never below the race's own size at the fork."""
-    output.unlink(missing_ok=True)
+    remove(output)
     with output.open("wb") as out:
         started = time.perf_counter()
         feeder = subprocess.Popen(["cat", entrant.piped], stdout=subprocess.PIPE) if entrant.piped else None
@@ -82,7 +90,7 @@ def check(entrant: Entrant, output: Path, answers: dict[str, tuple[str, str]]) -
     """`answers` has, for each check, who had it first and what it printed."""
     for script in entrant.checks:
         command = ["bash", "-o", "pipefail", "-c", script, "check", str(output)]
-        ran = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+        ran = subprocess.run(command, cwd=output.parent, stdout=subprocess.PIPE, text=True, check=False)
         first, expected = answers.setdefault(script, (entrant.name, ran.stdout))
         if ran.returncode or ran.stdout != expected:
             raise RaceError(
@@ -118,5 +126,5 @@ def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result
         ]
         # A run is slowed or sped by the memory that the one before it freed, so the order varies.
         random.Random(number).shuffle(entrants)
-    output.unlink()
+    remove(output)
     return best

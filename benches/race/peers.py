@@ -30,6 +30,10 @@ SORT_KEYS = {
     "access-time": "-t[ -k2.8,2.11 -k2.4,2.6M -k2.1,2.2 -k2.13,2.20",
     "vcf": "-k1,1V -k2,2n",
     "bed": "-k1,1 -k2,2n",
+    "numbers": "-n",
+    "urls-sort": "",
+    "events-time": "-t: -k3.1,3.13",
+    "xz-in": "-k1.2n",
     "euro-date": "-t';' -k3.7,3.10 -k3.4,3.5 -k3.1,3.2 -k3.12,3.16",
 }
 PRINT_COUNTS = 'END { for (key in n) print n[key] "\\t" key }'
@@ -41,6 +45,12 @@ PIPELINES = {
     "window": f'grep ^{facts.WINDOW_DAY} "$1" | sort',
     "merge": 'sort -m "$1" "$1"',
     "check": 'sort -c "$1"',
+    "urls-dedupe": 'sort -u -S 25% "$1"',
+    "urls-count": """sort -S 25% "$1" | uniq -c | awk '{ print $1 "\\t" $2 }'""",
+    "events-id": """awk '!seen[substr($0, 8, 36)]++' "$1" """,
+    "excel-dedupe": """awk -F, '!seen[tolower($3)]++' "$1" """,
+    "corpus-dedupe": """awk '{ at = index($0, "\\"text") } !seen[substr($0, at, length() - at - 15)]++' "$1" """,
+    "split-few": f"""mkdir {facts.PARTS}; awk -F, 'NR > 1 {{ print > ("{facts.PARTS}/" $15) }}' "$1" """,
     "shuffle": 'shuf "$1"',
 }
 # xan is raced on the counts and limits of a table, which it is made for, and on the shuffle.
@@ -50,6 +60,9 @@ XAN_JOBS = {
     "latest": 'xan top l_shipdate -L -l 1 -g l_partkey "$1" | xan sort -N -s l_partkey',
     "shuffle": 'xan shuffle -n "$1"',
     "dedupe": 'xan dedup --u32 -s l_partkey "$1"',
+    "urls-dedupe": 'xan dedup -n "$1"',
+    "excel-dedupe": """xan map 'lower(email) as key' "$1" | xan dedup -s key""",
+    "split-few": f'xan partition -O {facts.PARTS} l_shipmode "$1"',
 }
 
 
@@ -61,7 +74,12 @@ def command(peer: str, workload: str, path: Path) -> list[str] | None:
     if peer in UNABLE.get(workload, []):
         return None
     if peer in LIBRARIES:
-        return ["python", str(Path(__file__).with_name(f"by_{peer.lower()}.py")), workload, str(path)]
+        program = ["python", str(Path(__file__).with_name(f"by_{peer.lower()}.py")), workload]
+        if workload == "xz-in":
+            # Only ClickHouse reads xz, and on one thread.
+            script = 'xz -dc -T0 "$0" > plain.csv && "$@" "$PWD/plain.csv" && rm plain.csv'
+            return ["bash", "-c", script, str(path), *program]
+        return [*program, str(path)]
     if peer == "xan":
         script = XAN_JOBS.get(workload)
     else:
@@ -73,5 +91,6 @@ def sort_script(workload: str) -> str:
     # `read` takes the header, and leaves the records to sort.
     script = 'read -r line; echo "$line"; ' * facts.HEADER_LINES.get(workload, 0)
     script = f"{{ {script} sort -s -S 25% {SORT_KEYS[workload]}; }}"
-    script = f'gzip -dc "$1" | {script}' if workload == "gzip-in" else f'{script} < "$1"'
+    unpack = {"gzip-in": "gzip -dc", "xz-in": "xz -dc -T0"}.get(workload)
+    script = f'{unpack} "$1" | {script}' if unpack else f'{script} < "$1"'
     return f"{script} | gzip -{facts.GZIP_LEVEL}" if workload == "gzip-out" else script

@@ -62,7 +62,9 @@ class Suites:
         job = shlex.split(workload.job)
         # A build that lacks --encoding reads Latin-1 without it.
         for words in (job, shlex.split(workload.job.removesuffix(" --encoding latin1"))):
-            trial = subprocess.run([self.earlier, *words, "/dev/null"], capture_output=True, check=False)
+            trial = subprocess.run(
+                [self.earlier, *words, "/dev/null"], cwd=self.scratch, capture_output=True, check=False
+            )
             if trial.returncode != WRONG_USAGE:
                 return [Entrant(EARLIER, [str(self.earlier), *words, *ours.command[1 + len(job) :]])]
         return []

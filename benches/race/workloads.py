@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+import common
 import field
-from facts import LEVELS, PRIORITIES, WINDOW_DAY
+from facts import LEVELS, PARTS, PRIORITIES, WINDOW_DAY
 from inputs import Drawn, Generated, Input, Piped
 
 
@@ -41,6 +42,11 @@ DATABASE_LOG = Drawn("database.jsonl", field.database_log, 380_000)
 JIRA_HEADER = "Summary,Issue key,Issue id,Issue Type,Status,Priority,Assignee,Reporter,Created,Description\n"
 PEOPLE = Drawn("people.csv", field.people, 6_200_000, "id;name;born;amount\n")
 WESTERN_PEOPLE = replace(PEOPLE, name="people-latin-1.csv", make=field.western_people, encoding="latin-1")
+URLS = Drawn("urls.txt", common.urls, 3_500_000)
+EVENTS = Drawn("events.jsonl", common.events, 2_800_000)
+EXPORT = Drawn("export.csv", common.customers, 3_600_000, common.EXPORT_HEADER)
+# It has the dictionary and the blocks of xz's default level, and takes a sixth of the time to make.
+PACKED_EXPORT = Piped("export.csv.xz", 'xz -T2 --lzma2=preset=0,dict=8MiB < "$IN"', EXPORT)
 
 COUNTS = "grep -o '^[0-9]\\+'"
 COUNT_TOP = Workload("count-top", ACCESS_LOG, "count --format words -k 7 --top 10", COUNTS)
@@ -119,6 +125,31 @@ SETS = {
         Workload("shuffle", UNQUOTED_LINES, "shuffle", "sort"),
         Workload("check", SORTED_LINES, "check", "cat"),
     ],
+    "common": [
+        Workload("numbers", Drawn("integers.txt", common.integers, 30_000_000), "sort -k 1:num", "cat"),
+        Workload("urls-dedupe", URLS, "dedupe", "sort"),
+        Workload("urls-count", URLS, "count", "sort"),
+        Workload("urls-sort", URLS, "sort", "cat"),
+        Workload("events-id", EVENTS, "dedupe -k id", "cut -d'\"' -f4 | sort"),
+        Workload("events-time", EVENTS, "sort -k ts:date"),
+        Workload("logfmt-took", Drawn("requests.log", common.requests, 2_100_000), "sort -k took:duration"),
+        Workload("excel-dedupe", EXPORT, "dedupe -k email:nocase", "tr -d '\"' | cut -d, -f3 | tr A-Z a-z | sort"),
+        Workload("excel-date", EXPORT, "sort -k joined:date"),
+        Workload("excel-money", EXPORT, "sort -k balance:num"),
+        Workload(
+            "corpus-dedupe",
+            Drawn("corpus.jsonl", common.documents, 140_000),
+            "dedupe -k text",
+            "cut -d, -f3- | sed 's/,\"score\":[0-9.]*}$//' | sort",
+        ),
+        Workload(
+            "split-few",
+            LINEITEM,
+            f"split -k l_shipmode --into {PARTS}",
+            f"""find {PARTS} -type f -exec sh -c 'grep -v ^l_ "$0" | cut -d, -f1,4 | sort | cksum' {{}} ';' | sort""",
+        ),
+        Workload("xz-in", PACKED_EXPORT, "sort -k id:num"),
+    ],
     "groups": [
         *with_many_groups(COUNT_TOP, DISTINCT_PATHS),
         *with_many_groups(LATEST, DISTINCT_PARTS),
@@ -127,5 +158,10 @@ SETS = {
     ],
 }
 # The sets that peers run.
-HEADINGS = {"generator": "The generator's shapes", "field": "Full sorts of what people bring", "everyday": "Other jobs"}
+HEADINGS = {
+    "generator": "The generator's shapes",
+    "field": "Full sorts of what people bring",
+    "everyday": "Other jobs",
+    "common": "Numbers, addresses, events and exports",
+}
 WORKLOADS = {workload.name: workload for workloads in SETS.values() for workload in workloads}
