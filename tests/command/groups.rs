@@ -143,3 +143,49 @@ fn count_writes_csv_under_such_a_name() {
     bash(&format!("{table}; tiersort count -k n=0,1 --top 2 t -o c.csv; cat c.csv"))
         .gives("count,n\n6,1\n0,0\n");
 }
+
+#[test]
+fn a_group_needs_its_keys_and_something_to_do() {
+    for (arguments, word) in [
+        ("sort -k a -k b --group 2", "--limit-per-tier"),
+        ("split -k a -k b --group 2 --rows 5 --into d", "--limit-per-tier"),
+        ("sort -k a --group 2 --limit-per-tier 1", "number of keys"),
+        ("split -k a --group 0 --into d", "number of keys"),
+    ] {
+        tiersort(arguments, "a,b\n1,2\n").fails(2, &[word]);
+    }
+}
+
+#[test]
+fn folders_of_any_values_read_back_whole() {
+    bash(
+        r"printf '%s,2024-03-01 10:00,x\n' .. _spark_metadata a=b c._COPYING_ 007 7 '' $(printf 'y%.0s' {1..300}) |
+        sed '1i k,at,r' > t; tiersort split -k k -k at:day -k r --group 3 --into d t &&
+        tiersort sort -k k:text --unique d | cmp - <(tiersort sort -k k:text t) &&
+        cd d && LC_ALL=C ls -d [!y]*/*/*",
+    )
+    .gives(
+        &["%2E%2E", "%5Fspark_metadata", "%empty", "007", "7", "a%3Db", "c._COPYING%5F"]
+            .map(|name| format!("{name}/2024-03-01/x.csv\n"))
+            .concat(),
+    );
+}
+
+#[test]
+fn too_many_groups_leave_no_folder() {
+    let shell = Shell::new();
+    let rows = "(echo a,b; seq 0 100000 | awk '{print $1 % 400 \",\" int($1 / 400)}')";
+    shell
+        .run(&format!("{rows} | tiersort split -k a=0,* -k a -k b --group 3 --into d"))
+        .fails(3, &["100,000"]);
+    shell.run("ls -A").gives("");
+}
+
+#[test]
+fn count_needs_the_names_in_each_file() {
+    let shell = Shell::new();
+    shell.run(r"printf 'id,c\n2,a\n' > a; printf 'c,x,id\na,z,3\n' > b; printf 'id,d\n4,a\n' > c");
+    assert_eq!(shell.run("tiersort count -k c --strict a b").gives("2\ta\n").err, "");
+    shell.run("tiersort count -k 2 --header a b").fails(3, &["columns are not those"]);
+    assert_ne!(shell.run("tiersort count -k c a c").code, Some(0));
+}

@@ -30,6 +30,7 @@ mod logs;
 #[cfg(target_os = "linux")]
 mod messages;
 mod reading;
+mod shuffles;
 mod tables;
 mod tasks;
 mod times;

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use tiersort::twins::{plain, tiny};
@@ -129,6 +130,77 @@ fn split_writes_each_group_under_its_first_value() {
         }
         assert_eq!(written, expected);
     }
+}
+
+#[test]
+fn a_limit_keeps_the_head_of_each_group_of_two_keys() {
+    let mut rng = Rng::with_seed(44);
+    let listed = ["number=0,1,2,3", "name:nocase", "serial:desc"];
+    for (keys, per_tier) in
+        [(listed, 1), (listed, 2), (["number", "name:nocase", "serial:desc"], 2)]
+    {
+        let rows = rows(&mut rng, 2);
+        let groups = group_by(&rows, |row| (row.number, row.name.to_lowercase()));
+        let kept = groups.into_iter().flat_map(|group| group.into_iter().rev().take(per_tier));
+        let limited = order(&keys).group(2).limit_per_tier(per_tier as u64);
+        let sorted = super::sort_every_way(&limited, &[csv(&rows)], &mut rng);
+        assert_eq!(text(sorted), HEADER.to_owned() + &lines(kept));
+    }
+}
+
+#[test]
+fn split_makes_a_folder_for_each_key_but_the_last() {
+    let mut rng = Rng::with_seed(45);
+    for options in [plain(), tiny(3, 64, 1000), tiny(1, 256, 3000)] {
+        let mut rows = rows(&mut rng, 2);
+        rows.retain(|row| row.name.len() < 100);
+        let half = |row: &Row| if row.number < 2 { "1-0" } else { "2-other" };
+        let mut groups = group_by(&rows, |row| (row.name.to_lowercase(), half(row), row.number));
+        let mut expected = BTreeMap::new();
+        for in_folder in groups.chunk_by_mut(|a, b| a[0].name.eq_ignore_ascii_case(&b[0].name)) {
+            let first = in_folder[0][0];
+            let name = if first.name.is_empty() { "%empty" } else { &first.name };
+            for group in in_folder {
+                let path = format!("{name}/{}/{}.csv", half(group[0]), group[0].number);
+                expected.insert(PathBuf::from(path), HEADER.to_owned() + &lines(group.clone()));
+            }
+        }
+
+        let folder = tempfile::tempdir().unwrap();
+        let input = csv(&rows);
+        let order = order(&["name:nocase", "number=0|1,*", "number"]).group(3);
+        tiersort::split(&order, [Input::reader("in", &*input)], &folder, &options).unwrap();
+        let entries = walkdir::WalkDir::new(&folder).into_iter().map(Result::unwrap);
+        let file = |entry: walkdir::DirEntry| {
+            let path = entry.path().strip_prefix(&folder).unwrap().to_owned();
+            (path, fs::read_to_string(entry.path()).unwrap())
+        };
+        let written = entries.filter(|entry| entry.file_type().is_file()).map(file);
+        assert_eq!(BTreeMap::from_iter(written), expected);
+    }
+}
+
+#[test]
+fn count_takes_files_with_other_columns() {
+    let mut rng = Rng::with_seed(46);
+    let rows = rows(&mut rng, 1);
+    let other = |header: &str, rows: &[Row], line: fn(&Row) -> String| {
+        (header.to_owned() + &rows.iter().map(line).collect::<String>()).into_bytes()
+    };
+    let files = [
+        csv(&rows[..90]),
+        other("number,extra\n", &rows[90..160], |row| format!("{},x\n", row.number)),
+        other("a;b;c;number\n", &rows[160..], |row| format!("9;9;9;{}\n", row.number)),
+    ];
+    let count = |inputs: Vec<Input>, out: Output, options: &Options| {
+        tiersort::count(&order(&["number"]), inputs, out, options)
+    };
+    let groups = group_by(&rows, |row| row.number);
+    let totals = groups.iter().map(|group| format!("{}\t{}\n", group.len(), group[0].number));
+    assert_eq!(
+        text(every_way(&files, &mut rng, |options| options, count)),
+        String::from_iter(totals)
+    );
 }
 
 /// Compares `count` with `totals`: whole, cut short, and by frequency.

@@ -15,6 +15,7 @@ mod fuzz_targets;
 mod groups;
 mod logs;
 mod released;
+mod shuffles;
 mod tables;
 mod tasks;
 

@@ -181,13 +181,13 @@ def keywords_of(function):
     return set(getattr(_keywords, name).__annotations__)
 
 
-@pytest.mark.parametrize("name", ["sort", "merge", "dedupe", "count", "invite", "class_", "split", "check"])
+@pytest.mark.parametrize("name", ["sort", "merge", "dedupe", "shuffle", "count", "invite", "class_", "split", "check"])
 def test_the_keywords_are_the_flags(name):
     assert keywords_of(getattr(tiersort, name)) == flags_of(name.rstrip("_"))
 
 
 def test_the_keywords_of_stream_are_the_flags_of_all_that_print():
-    commands = ["sort", "merge", "dedupe", "count", "invite", "class"]
+    commands = ["sort", "merge", "dedupe", "shuffle", "count", "invite", "class"]
     assert keywords_of(tiersort.stream) == set().union(*map(flags_of, commands))
 
 
