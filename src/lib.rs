@@ -99,7 +99,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use format::Format;
 pub use input::Input;
 use job::Job;
-pub use key::{Decimal, Key};
+pub use key::{Condition, Decimal, Key};
 pub use memory::parse_memory;
 pub use message::{Level, Message, MessageKind};
 pub use monitor::{Monitor, Phase, Progress};

@@ -60,6 +60,7 @@ class Choice(TypedDict, total=False):
     since: Time
     until: Time
     only: Texts
+    grep: Texts
 
 
 class Tiers(TypedDict, total=False):

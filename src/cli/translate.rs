@@ -64,8 +64,9 @@ impl TableArgs {
 
 impl ChoiceArgs {
     fn order(&self, table: &TableArgs) -> tiersort::Result<Order> {
-        let only = self.only.iter().map(|key| key.parse()).collect::<tiersort::Result<Vec<_>>>()?;
-        let order = table.order()?.with(only, Order::only);
+        let only =
+            self.only.iter().map(|text| text.parse()).collect::<tiersort::Result<Vec<_>>>()?;
+        let order = table.order()?.with(only, Order::condition).with(&self.grep, Order::grep);
         Ok(order.with(&self.since, Order::since).with(&self.until, Order::until))
     }
 }

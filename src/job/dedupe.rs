@@ -18,7 +18,7 @@ impl Job<'_, '_> {
         let purpose = if keeps_first_line { Purpose::KeepFirst } else { Purpose::Arrange };
         let drops_repeats = keep != Keep::Duplicates;
         let emit = Emit { purpose, drops_repeats, keeps_empty_keys: true, ..Emit::default() };
-        let table = self.any_table(&order.grouping_by(order.keys.len()), emit)?;
+        let table = self.table(&order.grouping_by(order.keys.len()), emit)?;
         self.write(table, output, &|engine, feed, records| {
             engine::dedupe(engine, feed, records, keep)
         })

@@ -20,6 +20,7 @@ use crate::engine::{
 };
 use crate::error::{Error, Result, path_name};
 use crate::input::{Encoding, Input, Opener};
+use crate::key::Test;
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
 use crate::options::Options;
@@ -110,7 +111,7 @@ impl<'a, 'o> Job<'a, 'o> {
                 (order.labels.is_some(), "--relabel"),
                 (order.with_filename, "--with-filename"),
                 (order.assume_sorted, "--assume-sorted"),
-                (order.chooses(), "--since, --until or --only"),
+                (order.chooses(), "--since, --until, --only or --grep"),
             ],
             "drop it",
         )?;
@@ -135,14 +136,6 @@ impl<'a, 'o> Job<'a, 'o> {
 
     /// Set `self.footers` first, if the job does not keep them.
     fn table(&mut self, order: &Order, emit: Emit) -> Result<Box<Table>> {
-        if order.chooses() && order.keys.is_empty() {
-            return Err(Error::usage("--since, --until and --only need a key to order by")
-                .note("add one, such as -k time:date"));
-        }
-        self.any_table(order, emit)
-    }
-
-    fn any_table(&mut self, order: &Order, emit: Emit) -> Result<Box<Table>> {
         if let (Some(Footers::Refused(by)), Some(_)) = (&self.footers, &order.footer_start) {
             return Err(Footers::refusal(by));
         }
@@ -165,6 +158,10 @@ impl<'a, 'o> Job<'a, 'o> {
         if order.assume_sorted && !emit.is_sorted {
             return Err(Error::usage("--assume-sorted goes with merge").note("drop it"));
         }
+        if order.only.iter().any(|condition| condition.test == Test::Unlisted) {
+            // Such a list is not meant to have the worst levels.
+            self.doubts.mute(Doubt::UnlistedLevel);
+        }
         let Options { hooks, shard, keyed, .. } = self.options;
         let keeps_empty_keys =
             (emit.keeps_empty_keys || order.unique) && !self.doubts.allows(Doubt::EmptyKeys);
@@ -185,7 +182,7 @@ impl<'a, 'o> Job<'a, 'o> {
         self.tier_files = order
             .keys
             .iter()
-            .chain(&order.only)
+            .chain(order.only.iter().map(|condition| &condition.key))
             .flat_map(|key| key.tier_files())
             .map(Path::to_owned)
             .collect();

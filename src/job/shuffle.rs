@@ -26,7 +26,7 @@ impl Job<'_, '_> {
         for key in order.keys.iter_mut().filter(|key| key.descending) {
             *key = key.reversed();
         }
-        let table = self.any_table(&order, Emit { shuffle: Some(by), ..Emit::records(&order) })?;
+        let table = self.table(&order, Emit { shuffle: Some(by), ..Emit::records(&order) })?;
         self.write(table, output, &|engine, feed, records| {
             engine::shuffle(engine, feed, records, by)
         })

@@ -90,6 +90,11 @@ impl ColumnType {
         })
     }
 
+    /// Whether `value` stands for none, whatever the type.
+    pub fn is_missing(value: &[u8]) -> bool {
+        is_placeholder(value) || Missing::new(&[], false).includes(value)
+    }
+
     /// Whether `value` is of this type, under either decimal mark and any order of day and month.
     pub fn fits(&self, value: &[u8]) -> bool {
         match self {

@@ -103,6 +103,13 @@ impl Encoder {
         Ok(Self { key_type, descending, missing, typing: Typing::Written })
     }
 
+    /// For a condition's list: the rank is 0 if a value is listed, and else 1.
+    pub fn of_list(key: &Key, opener: &Opener) -> Result<Self> {
+        let tiers = TiersKey(Tiers::load_as_one(key.kind.items(), opener)?.into());
+        let key_type = AnyType::Tiers(tiers);
+        Ok(Self { key_type, descending: false, missing: None, typing: Typing::Written })
+    }
+
     /// Appends the key of `value`. After an error, `key` may hold part of one.
     #[inline]
     pub fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
@@ -151,7 +158,7 @@ impl Encoder {
     }
 
     /// For everything that is not done once a record.
-    fn key_type(&self) -> &dyn KeyType {
+    pub(super) fn key_type(&self) -> &dyn KeyType {
         match &self.key_type {
             AnyType::Tiers(key_type) => key_type,
             AnyType::Class(key_type) => key_type,
@@ -268,6 +275,10 @@ impl Encoder {
     pub fn times_mut(&mut self) -> Option<&mut TimeSettings> {
         let AnyType::Date(key_type) = &mut self.key_type else { return None };
         Some(&mut key_type.settings)
+    }
+
+    pub fn take_times_as_written(&mut self) {
+        self.times_mut().into_iter().for_each(TimeSettings::take_as_written);
     }
 
     pub fn is_date(&self) -> bool {

@@ -28,7 +28,7 @@ use crate::memory::{Buffer, Span};
 use crate::time::TimeShape;
 
 /// Starts the key of a value that does not fit: after those that do, and before missing ones.
-const MISFIT: u8 = 0xfe;
+pub(super) const MISFIT: u8 = 0xfe;
 
 /// The spelling after which the whole text follows.
 const BY_TEXT: u8 = 0;

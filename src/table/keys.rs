@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::format::text::trim;
 use crate::format::{Column, Format, Pattern};
 use crate::input::Opener;
-use crate::key::{Encoder, Key};
+use crate::key::{Condition, Encoder, Key};
 use crate::record::Tiering;
 use crate::report::TierLabels;
 
@@ -37,6 +37,7 @@ pub struct Keys {
     /// The `--extract` patterns that some key uses.
     pub extracts: Vec<Pattern>,
     pub unused_extract: Option<Pattern>,
+    pub greps: Vec<Pattern>,
     pub record_start: Option<Pattern>,
     pub footer_start: Option<Pattern>,
 }
@@ -54,15 +55,19 @@ impl Keys {
         }
         let ordering = keys.len();
         let window = TimeWindow::new(order)?;
-        keys.extend(order.only.iter().map(|key| key.clone().rest_tier()));
+        keys.extend(order.only.iter().map(|condition| condition.key.clone()));
         if window.is_some() {
             let first_date = order.keys.iter().find_map(Key::whole_times);
             keys.push(first_date.unwrap_or(Key::named("time")?.date()));
         }
         let mut encoders = Vec::new();
         let mut rank_indexes = Vec::new();
-        for key in &keys {
-            let encoder = Encoder::new(key, &order.values, opener)?;
+        for (number, key) in keys.iter().enumerate() {
+            let encoder = if number >= ordering && key.lists_some_values() {
+                Encoder::of_list(key, opener)?
+            } else {
+                Encoder::new(key, &order.values, opener)?
+            };
             let is_fast = keys.len() <= MAX_FAST_KEYS;
             rank_indexes.push(if is_fast {
                 RankIndex::new(&encoder, budget).map(Arc::new)
@@ -73,6 +78,11 @@ impl Keys {
         }
         let pattern = |text: &Option<String>, flag| {
             text.as_deref().map(|text| Pattern::new(text, flag, budget)).transpose()
+        };
+        let grep = |text: &String| {
+            // An error is to show the pattern as it was typed.
+            Pattern::new(text, "--grep", budget)?;
+            Pattern::new(&format!("(?mR){text}"), "--grep", budget)
         };
         let mut this = Self {
             order: order.clone(),
@@ -85,6 +95,7 @@ impl Keys {
             rank_indexes,
             extracts: Vec::new(),
             unused_extract: None,
+            greps: order.greps.iter().map(grep).collect::<Result<_>>()?,
             record_start: pattern(&order.record_start, "--record-start")?,
             footer_start: pattern(&order.footer_start, "--footer-start")?,
         };
@@ -100,10 +111,15 @@ impl Keys {
         }
         this.check_labels()?;
         this.most_on_a_byte = this.count_most_on_a_byte();
-        if order.chooses() {
+        if keys.len() > ordering {
             this.order.keys.extend(keys.split_off(order.keys.len()));
         }
         Ok(this)
+    }
+
+    /// The `--only` that `key` serves, if any.
+    pub fn condition(&self, key: usize) -> Option<&Condition> {
+        self.order.only.get(key.checked_sub(self.ordering)?)
     }
 
     /// The same keys, but the window goes by the column of `key`.

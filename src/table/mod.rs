@@ -3,6 +3,7 @@
 //! The first file settles the format, the columns and the decimal marks for all. Each file's
 //! preamble is then found in that format, and its columns have to agree with the first's.
 
+mod choice;
 mod count;
 mod detect;
 mod directives;

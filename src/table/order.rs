@@ -1,7 +1,7 @@
 //! The public description of a table's order.
 
 use crate::format::Format;
-use crate::key::{Decimal, Key, ValueOptions};
+use crate::key::{Condition, Decimal, Key, Test, ValueOptions};
 
 /// The keys to order a table or log by, and how to read it. What is not set is detected.
 ///
@@ -35,7 +35,8 @@ pub struct Order {
     pub(crate) since: Option<String>,
     pub(crate) until: Option<String>,
     pub(crate) assume_sorted: bool,
-    pub(crate) only: Vec<Key>,
+    pub(crate) only: Vec<Condition>,
+    pub(crate) greps: Vec<String>,
     pub(crate) unique: bool,
     pub(crate) limit_per_tier: Option<u64>,
     pub(crate) group: Option<usize>,
@@ -69,6 +70,7 @@ impl Order {
             until: None,
             assume_sorted: false,
             only: Vec::new(),
+            greps: Vec::new(),
             unique: false,
             limit_per_tier: None,
             group: None,
@@ -217,8 +219,22 @@ impl Order {
     /// Keeps only the records that are in one of the tiers that `tiers` lists, such as
     /// `level=fatal,error`. Call it again for more conditions, which all have to hold.
     /// Flag: `--only`.
-    pub fn only(mut self, tiers: Key) -> Self {
-        self.only.push(tiers);
+    pub fn only(self, tiers: Key) -> Self {
+        self.condition(Condition { key: tiers, test: Test::Listed })
+    }
+
+    /// Like [`Self::only`], for any [`Condition`], such as `ms>2000` or `status!=200`.
+    /// Flag: `--only`.
+    pub fn condition(mut self, condition: Condition) -> Self {
+        self.only.push(condition);
+        self
+    }
+
+    /// Keeps only the records in which this [`regex`](https://docs.rs/regex) pattern matches
+    /// anywhere. `^` and `$` match at each of a record's lines. Call it again for more patterns,
+    /// which all have to match. Flag: `--grep`.
+    pub fn grep(mut self, pattern: impl Into<String>) -> Self {
+        self.greps.push(pattern.into());
         self
     }
 
@@ -229,7 +245,10 @@ impl Order {
     }
 
     pub(crate) fn chooses(&self) -> bool {
-        self.since.is_some() || self.until.is_some() || !self.only.is_empty()
+        self.since.is_some()
+            || self.until.is_some()
+            || !self.only.is_empty()
+            || !self.greps.is_empty()
     }
 
     /// Keeps only the first of the records with equal keys. [`check`](crate::check) then takes

@@ -1,8 +1,9 @@
 //! Everything that is settled about one file before its records are scanned.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::choice::Requirement;
 use super::directives::Directives;
 use super::doubts::{FooterUse, LastRows, RowChecks};
 use super::keys::Keys;
@@ -100,8 +101,8 @@ pub struct FilePlan {
     /// The keys' encoders, with their decimal marks decided.
     pub encoders: Vec<Encoder>,
     pub sources: Vec<KeySource>,
-    /// What the last key has to be, where there is a window of time.
-    pub window_keys: RangeInclusive<u128>,
+    /// One for each key that orders nothing.
+    pub requirements: Vec<Requirement>,
     pub seen: Arc<SeenColumns>,
     /// The file's place among the inputs.
     pub file_number: usize,
@@ -178,7 +179,7 @@ impl FilePlan {
             && !self.is_record_its_key()
             && lengths.contains(&self.mean_len)
             // What is not sorted would stay resident among the records that are.
-            && self.keys.ordering == self.keys.len()
+            && !self.keys.order.chooses()
             && self.footer_start.is_none()
     }
 

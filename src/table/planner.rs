@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::choice::{Requirement, requirements};
 use super::detect::{self, Detection, FirstFile, Layout, LayoutError};
 use super::directives::{Directives, Gathered};
 use super::doubts::{self, Checks, LastRows, MidnightWatch, RowChecks};
@@ -98,10 +99,10 @@ impl Planner {
             let spelling = if shows_values { Spelling::Whole } else { Spelling::Compact };
             self.encoders = Some(settled_encoders(sample, &detection.layout, spelling)?);
         }
-        let encoders = self.encoders_for(sample, &detection.layout);
+        let (encoders, requirements) = self.encoders_for(sample, &detection.layout)?;
         self.checks.in_sample(sample, &detection, &encoders)?;
         let seen = look(sample, &detection.layout, self.encoders());
-        Ok((self.file_plan(sample, detection.layout, encoders, prefix)?, seen))
+        Ok((self.file_plan(sample, detection.layout, encoders, requirements, prefix)?, seen))
     }
 
     /// With no key, each file without a header goes by its own shape.
@@ -233,6 +234,7 @@ impl Planner {
         sample: &Sample,
         layout: Layout,
         encoders: Vec<Encoder>,
+        requirements: Vec<Requirement>,
         prefix: Option<Vec<u8>>,
     ) -> Result<FilePlan> {
         let order = &self.keys.order;
@@ -247,9 +249,7 @@ impl Planner {
         let log_remedy = detect::log_remedy(&self.keys, &layout.syntax).filter(|_| is_later);
         Ok(FilePlan {
             keys: self.keys.clone(),
-            window_keys: self.keys.window.as_ref().map_or(0..=u128::MAX, |window| {
-                window.keys_as_numbers(&encoders[encoders.len() - 1])
-            }),
+            requirements,
             encoders,
             seen: self.seen.clone(),
             file_number: sample.origin.number,
@@ -292,14 +292,20 @@ impl Planner {
         })
     }
 
-    /// The encoders, with what the window and this file's format say of times.
-    fn encoders_for(&self, sample: &Sample, layout: &Layout) -> Vec<Encoder> {
-        let mut encoders = self.encoders().to_vec();
-        if self.keys.window.as_ref().is_some_and(|window| window.is_as_written)
-            && let Some(times) = encoders.last_mut().and_then(Encoder::times_mut)
-        {
-            times.take_as_written();
-        }
+    /// The encoders, with what the conditions and this file's format say of times.
+    fn encoders_for(
+        &self,
+        sample: &Sample,
+        layout: &Layout,
+    ) -> Result<(Vec<Encoder>, Vec<Requirement>)> {
+        // Until there are records, a comparison's value alone gives the type.
+        let mut encoders = match &self.encoders {
+            None if !self.keys.order.only.is_empty() => {
+                settled_encoders(sample, layout, Spelling::Compact)?
+            }
+            _ => self.encoders().to_vec(),
+        };
+        let requirements = requirements(&self.keys, &mut encoders)?;
         detect::assume_utc(sample, layout, &mut encoders);
         if self.keys.window.is_some()
             && doubts::first_offset(sample, layout, &encoders, 0).is_some()
@@ -307,7 +313,7 @@ impl Planner {
         {
             times.has_offsets = true;
         }
-        encoders
+        Ok((encoders, requirements))
     }
 
     fn encoders(&self) -> &[Encoder] {

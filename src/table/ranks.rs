@@ -111,7 +111,7 @@ pub struct RankIndex {
 impl RankIndex {
     /// `None` where a cache does better, and where the budget has no room to spare.
     pub fn new(encoder: &Encoder, budget: &Budget) -> Option<Self> {
-        let tiers = encoder.tiers().filter(|tiers| tiers.count() > MAX_CACHED)?;
+        let tiers = encoder.tiers().filter(|tiers| tiers.values().len() > MAX_CACHED)?;
         let bytes = 3 * tiers.values().len() * size_of::<Slot>();
         let bytes = if bytes > HUGE_PAGE / 2 { bytes.next_multiple_of(HUGE_PAGE) } else { bytes };
         if !budget.try_spare(bytes) {

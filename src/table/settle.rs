@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::text::trim;
 use crate::format::{Column, Format, Value, ValueKind, log};
 use crate::input::Source;
-use crate::key::{ColumnType, Decimal, Encoder, Spelling};
+use crate::key::{ColumnType, Condition, Decimal, Encoder, Spelling};
 use crate::memory::Budget;
 use crate::time::TimeSettings;
 
@@ -31,7 +31,11 @@ pub fn settled_encoders(
             continue;
         }
         let column = SampledColumn::new(sample, layout, key);
-        if encoder.awaits_type() {
+        let comparison = sample.keys.condition(key).and_then(Condition::comparison);
+        if let Some(comparison) = comparison.filter(|_| encoder.awaits_type()) {
+            let column_type = column.type_beside(&comparison.value)?;
+            *encoder = encoder.with_type(&column_type, Spelling::Ignored, options)?;
+        } else if encoder.awaits_type() {
             let (column_type, spelling) = match column.log_type()? {
                 Some(log_type) => (log_type, Spelling::Ignored),
                 None => (ColumnType::of(&column.texts(), options)?, spelling),
@@ -157,6 +161,32 @@ impl<'a> SampledColumn<'a> {
         let has_levels = self.is_field(log::is_level)
             && (self.layout.syntax.is_log() || 2 * names() > self.values.len());
         Ok(has_levels.then_some(ColumnType::Level))
+    }
+
+    /// The type under which the column is compared with `bound`.
+    fn type_beside(&self, bound: &str) -> Result<ColumnType> {
+        let keys = self.sample.keys;
+        let mut values = self.texts();
+        values.retain(|value| !ColumnType::is_missing(value));
+        if values.is_empty() {
+            values.push(bound.as_bytes());
+        }
+        let levels = values.iter().filter(|value| ColumnType::Level.fits(value)).count();
+        let column_type = match self.log_type()? {
+            Some(log_type) => log_type,
+            None if log::is_level_name(bound.as_bytes()) && 2 * levels > values.len() => {
+                ColumnType::Level
+            }
+            None => ColumnType::of(&values, &keys.order.values)?,
+        };
+        if !matches!(column_type, ColumnType::Text) {
+            return Ok(column_type);
+        }
+        let cause =
+            format!("{} has text, which is compared only if you say how", keys.columns[self.key]);
+        Err(Error::usage(cause)
+            .note("give it a type, as in 'name:text>=m', 'tag:version>=1.2' or 'ms:num>2000'")
+            .note("or list the values to keep, as in severity=critical,high"))
     }
 
     /// A key that has a decimal mark gets that of the first value that shows one.

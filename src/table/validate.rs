@@ -23,7 +23,8 @@ impl Order {
             return Err(Error::usage(format!("--extract is given more than {MAX_EXTRACTS} times"))
                 .note("one pattern may have many named groups"));
         }
-        if let Some(key) = self.only.iter().find(|key| !key.lists_some_values()) {
+        let mut lists = self.only.iter().filter(|it| it.comparison().is_none()).map(|it| &it.key);
+        if let Some(key) = lists.find(|key| !key.lists_some_values()) {
             let cause = format!("--only {} has to list values, and not *", quoted(key.to_string()));
             return Err(
                 Error::usage(cause).note("list those to keep, as in --only level=fatal,error")

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::order::Order;
 use crate::error::{Error, Result, quoted};
-use crate::key::{DATE_KEY_LEN, Encoder, ValueOptions};
+use crate::key::{Encoder, ValueOptions};
 use crate::time::{Instant, TimeSettings, TimeShape};
 
 const EXAMPLE: &str = "write it as a cell would be, such as 2024-03-05 or '2024-03-05 14:02'";
@@ -77,6 +77,19 @@ impl TimeWindow {
         }))
     }
 
+    /// The one instant that a comparison names: written as a value of its `column`, or as `--since` is.
+    pub fn at(text: &str, column: &TimeSettings, values: &ValueOptions) -> Option<Self> {
+        let usual = || TimeSettings::new(None, values.zone.as_deref(), values.year.as_deref()).ok();
+        let end = End::read(text, column).or_else(|| End::read(text, &usual()?))?;
+        Some(Self {
+            times: end.instant..end.instant + SignedDuration::from_nanos(1),
+            shape: end.shape,
+            is_as_written: values.zone.is_none() && end.offset_minutes.is_none(),
+            cuts_a_day: !end.is_midnight,
+            ends_in_repeated_hour: end.is_repeated,
+        })
+    }
+
     /// The keys that a date key gives to the times in the window, from the first to the last. If only
     /// one of the two goes by times as written, and those have offsets, the range has to be wider.
     pub fn keys(&self, encoder: &Encoder) -> RangeInclusive<Vec<u8>> {
@@ -91,13 +104,6 @@ impl TimeWindow {
         // A key with no type goes on with its spelling.
         most.push(u8::MAX);
         least..=most
-    }
-
-    /// The same as numbers, which sort as the keys do: those are of one length.
-    pub fn keys_as_numbers(&self, encoder: &Encoder) -> RangeInclusive<u128> {
-        let number = |key: &[u8]| key.iter().fold(0, |sum, &byte| sum << 8 | u128::from(byte));
-        let keys = self.keys(encoder);
-        number(keys.start())..=number(&keys.end()[..DATE_KEY_LEN])
     }
 
     /// Fails unless a time with this `shape` can be compared with the window's ends.
@@ -123,17 +129,22 @@ impl TimeWindow {
 fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<End> {
     let ValueOptions { date_format, zone, year, .. } = values;
     let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
-    let unreadable = || {
+    End::read(text, &settings).ok_or_else(|| {
         Error::usage(format!("{} {} cannot be read as a time", flag, quoted(text))).note(EXAMPLE)
-    };
-    let bare = text.trim().as_bytes();
-    let time = settings.parse_lone(bare).or(settings.parse_clock(bare)).ok_or_else(unreadable)?;
-    let (instant, shape) = settings.instant(time).ok_or_else(unreadable)?;
-    let zone = settings.zone();
-    let is_repeated = Timestamp::from_duration(instant)
-        .is_ok_and(|at| zone.to_ambiguous_timestamp(zone.to_datetime(at)).is_ambiguous());
-    let (offset_minutes, is_midnight) = (settings.offset_of(time), time.is_midnight());
-    Ok(End { instant, shape, offset_minutes, is_midnight, is_repeated })
+    })
+}
+
+impl End {
+    fn read(text: &str, settings: &TimeSettings) -> Option<Self> {
+        let bare = text.trim().as_bytes();
+        let time = settings.parse_lone(bare).or(settings.parse_clock(bare))?;
+        let (instant, shape) = settings.instant(time)?;
+        let zone = settings.zone();
+        let is_repeated = Timestamp::from_duration(instant)
+            .is_ok_and(|at| zone.to_ambiguous_timestamp(zone.to_datetime(at)).is_ambiguous());
+        let (offset_minutes, is_midnight) = (settings.offset_of(time), time.is_midnight());
+        Some(Self { instant, shape, offset_minutes, is_midnight, is_repeated })
+    }
 }
 
 /// What a time lacks that would place it among all others.

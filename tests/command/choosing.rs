@@ -14,9 +14,9 @@ fn a_window_or_a_tier_that_cannot_be_read_is_wrong_usage() {
     sort("--since 14:02").fails(2, &["2024-03-05 14:02"]);
     sort("--since 'Mar 5 14:02:00'").fails(2, &["window has no year"]);
     sort("--since 'Mar 5 14:02:00' --until 2024-03-06").fails(2, &["both"]);
-    sort("--only level").fails(2, &["level=fatal,error"]);
+    sort("--only level").fails(2, &["level=error,warn"]);
     sort("--only 'level=error,*'").fails(2, &["level=fatal,error"]);
-    tiersort("sort --since 2024-03-05", LOG).fails(2, &["-k time:date"]);
+    tiersort("sort --until 2024-03-05T14:02", LOG).gives("2024-03-05 14:01:00 INFO a\n");
     tiersort("sort -k name --since 2024-03-05", "name,seen\nb,2024-03-06\n")
         .fails(3, &["-k COLUMN:date"]);
 }

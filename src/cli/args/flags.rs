@@ -103,12 +103,16 @@ pub struct ChoiceArgs {
     /// Keep records before TIME
     #[arg(long, value_name = "TIME")]
     pub until: Option<String>,
-    /// Keep records with a listed value
+    /// Keep records such as level=error,warn or 'status!=200' or 'ms>2000'
     ///
-    /// Write it like level=fatal,error. If it is repeated, all must hold.
-    #[arg(long, value_name = "COLUMN=TIERS", allow_hyphen_values = true)]
+    /// = and != take a list. >, >=, < and <= go by the column's type, and leave out values that are
+    /// missing or do not fit. If it is repeated, all must hold.
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
     #[arg(value_hint = ValueHint::Other)]
     pub only: Vec<String>,
+    /// Keep records that match anywhere; repeatable
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub grep: Vec<String>,
 }
 
 #[derive(Args)]

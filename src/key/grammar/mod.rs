@@ -1,5 +1,6 @@
 //! Parsing `COLUMN[:OPTION]...[=TIERS]`.
 
+mod condition;
 mod option;
 mod part;
 mod print;
@@ -22,28 +23,33 @@ impl FromStr for Key {
 
     fn from_str(text: &str) -> Result<Self> {
         let (head, tiers) = Part::whole(text)?.split_once('=');
-        let parts = head.split(':');
-        let column = parse_column(parts[0])?;
-        let mut options = KeyOptions(Vec::new());
-        for &part in &parts[1..] {
-            let option = KeyOption::named(part.raw()).ok_or_else(|| unknown_option(part))?;
-            options.0.push((option, part));
-        }
-        let kind = parse_kind(&options, tiers)?;
-        if let Some(part) = options.find(KeyOption::MissingFirst)
-            && !kind.has_missing_values()
-        {
-            return Err(part.error(Missing::NOT_IN_TYPE, Missing::TYPES));
-        }
-        Ok(Self {
-            text: Some(text.into()),
-            column,
-            kind,
-            descending: options.has(KeyOption::Desc),
-            missing_first: options.has(KeyOption::MissingFirst),
-            unit: options.unit()?,
-        })
+        Ok(Self { text: Some(text.into()), ..parse_key(head, tiers, false)? })
     }
+}
+
+/// `may_repeat` says whether a value may be listed twice.
+fn parse_key(head: Part, tiers: Option<Part>, may_repeat: bool) -> Result<Key> {
+    let parts = head.split(':');
+    let column = parse_column(parts[0])?;
+    let mut options = KeyOptions(Vec::new());
+    for &part in &parts[1..] {
+        let option = KeyOption::named(part.raw()).ok_or_else(|| unknown_option(part))?;
+        options.0.push((option, part));
+    }
+    let kind = parse_kind(&options, tiers, may_repeat)?;
+    if let Some(part) = options.find(KeyOption::MissingFirst)
+        && !kind.has_missing_values()
+    {
+        return Err(part.error(Missing::NOT_IN_TYPE, Missing::TYPES));
+    }
+    Ok(Key {
+        text: None,
+        column,
+        kind,
+        descending: options.has(KeyOption::Desc),
+        missing_first: options.has(KeyOption::MissingFirst),
+        unit: options.unit()?,
+    })
 }
 
 /// A key's options, each with its place in the text.
@@ -156,25 +162,25 @@ fn options_for_letters(letters: &str) -> Option<String> {
     letters.chars().map(option).collect::<Option<_>>().filter(|_| matches!(letters.len(), 1 | 2))
 }
 
-fn parse_kind(options: &KeyOptions, tiers: Option<Part>) -> Result<Kind> {
+fn parse_kind(options: &KeyOptions, tiers: Option<Part>, may_repeat: bool) -> Result<Kind> {
     let Some((kind, option)) = options.kind()? else {
         let style = TextStyle { nocase: options.has(KeyOption::Nocase), natural: false };
         return match tiers {
-            Some(tiers) => Ok(Kind::Tiers(parse_tiers(tiers)?)),
+            Some(tiers) => Ok(Kind::Tiers(parse_tiers(tiers, may_repeat)?)),
             None if style.nocase => Ok(Kind::Text(style)),
             None => Ok(Kind::Inferred),
         };
     };
     let Some(tiers) = tiers else { return Ok(kind) };
     if option == KeyOption::Class {
-        return Ok(Kind::Class(parse_tiers(tiers)?));
+        return Ok(Kind::Class(parse_tiers(tiers, may_repeat)?));
     }
     let name = option.name();
     let remedy = format!("drop one of them, or add the column again as a second key with :{name}");
     Err(tiers.error(&format!("tiers do not go with :{name}"), &remedy))
 }
 
-fn parse_tiers(list: Part) -> Result<Vec<TierItem>> {
+fn parse_tiers(list: Part, may_repeat: bool) -> Result<Vec<TierItem>> {
     if let [_, .., last] = list.split(':')[..]
         && let Some(option) = KeyOption::named(last.raw())
         && !option.may_end_a_tier()
@@ -196,7 +202,7 @@ fn parse_tiers(list: Part) -> Result<Vec<TierItem>> {
         let mut values = Vec::new();
         for part in item.split('|') {
             let value = (part.raw() != "*").then(|| part.literal());
-            if !seen.insert(value.clone()) {
+            if !may_repeat && !seen.insert(value.clone()) {
                 let cause = format!("{} is listed twice", quoted(part.literal()));
                 return Err(part.error(&cause, "list each value once"));
             }

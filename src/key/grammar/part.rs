@@ -49,16 +49,27 @@ impl<'a> Part<'a> {
         unescaped
     }
 
-    pub fn split_once(self, mark: char) -> (Self, Option<Self>) {
+    /// The first of `marks` to occur, with what is before and after it.
+    pub fn split_at_first<'m>(self, marks: &[&'m str]) -> Option<(Self, &'m str, Self)> {
         let mut escaped = false;
         for (offset, c) in self.text[self.start..self.end].char_indices() {
-            if c == mark && !escaped {
-                let at = self.start + offset;
-                return (Self { end: at, ..self }, Some(Self { start: at + 1, ..self }));
+            let at = self.start + offset;
+            let mark = marks.iter().find(|&mark| self.text[at..self.end].starts_with(mark));
+            if let Some(mark) = mark.filter(|_| !escaped) {
+                return Some((
+                    Self { end: at, ..self },
+                    mark,
+                    Self { start: at + mark.len(), ..self },
+                ));
             }
             escaped = c == '\\' && !escaped;
         }
-        (self, None)
+        None
+    }
+
+    pub fn split_once(self, mark: char) -> (Self, Option<Self>) {
+        let found = self.split_at_first(&[mark.encode_utf8(&mut [0; 4])]).map(|(a, _, b)| (a, b));
+        found.map_or((self, None), |(before, after)| (before, Some(after)))
     }
 
     pub fn split(self, mark: char) -> Vec<Self> {

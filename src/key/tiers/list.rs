@@ -30,6 +30,8 @@ pub struct Tiers {
     /// In bytes. No value that folds to more can be listed.
     longest_folded: usize,
     is_ascii: bool,
+    /// Whether all values are one tier, in which they may repeat.
+    is_one_tier: bool,
     memory: Reservation,
 }
 
@@ -56,6 +58,20 @@ impl Values {
 
 impl Tiers {
     pub fn load(items: &[TierItem], opener: &Opener) -> Result<Self> {
+        let tiers = Self::read(items, false, opener)?;
+        if tiers.count == 0 {
+            let error = Error::usage("the tier file lists no tiers");
+            return Err(error.note("give it one value a line"));
+        }
+        Ok(tiers)
+    }
+
+    /// Two tiers: the values that are listed, once or more, and all others.
+    pub fn load_as_one(items: &[TierItem], opener: &Opener) -> Result<Self> {
+        Ok(Self { count: 2, rest: Some(1), ..Self::read(items, true, opener)? })
+    }
+
+    fn read(items: &[TierItem], is_one_tier: bool, opener: &Opener) -> Result<Self> {
         let mut tiers = Self {
             values: Values::default(),
             count: 0,
@@ -65,6 +81,7 @@ impl Tiers {
             folded: HashTable::new(),
             longest_folded: 0,
             is_ascii: true,
+            is_one_tier,
             memory: opener.budget.reserve("this many tiers"),
         };
         for item in items {
@@ -75,10 +92,6 @@ impl Tiers {
         }
         if items.is_empty() {
             return Err(Error::usage("the key lists no tiers").note("give it at least one"));
-        }
-        if tiers.count == 0 {
-            let error = Error::usage("the tier file lists no tiers");
-            return Err(error.note("give it one value a line"));
         }
         Ok(tiers)
     }
@@ -94,7 +107,7 @@ impl Tiers {
                 None => self.rest = Some(self.count),
             }
         }
-        self.count += 1;
+        self.count += usize::from(!self.is_one_tier);
         Ok(())
     }
 
@@ -119,7 +132,7 @@ impl Tiers {
             if !value.is_empty() {
                 self.add_value(&value)
                     .map_err(|error| error.at(&source.origin.name, source.line))?;
-                self.count += 1;
+                self.count += usize::from(!self.is_one_tier);
             }
             source.consume(len);
         }
@@ -133,7 +146,7 @@ impl Tiers {
         }
         self.is_ascii &= value.is_ascii();
         if self.find_exactly(value).is_some() {
-            return Err(listed_twice(value));
+            return if self.is_one_tier { Ok(()) } else { Err(listed_twice(value)) };
         }
         let Self { values, hasher, .. } = self;
         let index = values.ends.len() as u32;

@@ -17,7 +17,7 @@ use crate::record::RankEncoder;
 use crate::time::TimeShape;
 
 #[derive(Clone)]
-pub struct TiersKey(Arc<Tiers>);
+pub struct TiersKey(pub Arc<Tiers>);
 
 impl TiersKey {
     pub fn new(items: &[TierItem], opener: &Opener) -> Result<Self> {

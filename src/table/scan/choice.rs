@@ -1,9 +1,10 @@
-//! Leaving out the records that `--only` and a window of time do not choose.
+//! Leaving out the records that the conditions and a window of time do not choose.
 
 use super::key_writer::{InvalidKey, KeyWriter};
 use crate::error::Error;
-use crate::format::Cells;
+use crate::format::{Cells, Pattern};
 use crate::record::Sign;
+use crate::table::choice::{Kept, LISTED, Requirement};
 use crate::table::plan::FilePlan;
 use crate::table::source::Record;
 use crate::time::TimeShape;
@@ -11,8 +12,9 @@ use crate::time::TimeShape;
 /// One thread's state for one chunk.
 pub struct Chooser<'a> {
     plan: &'a FilePlan,
-    /// Those of the last time that was found comparable with the window.
-    comparable: Option<TimeShape>,
+    greps: Vec<Pattern>,
+    /// By key, those of the last time that was found comparable with its bounds.
+    comparable: Vec<Option<TimeShape>>,
 }
 
 pub enum Refusal {
@@ -24,7 +26,11 @@ pub enum Refusal {
 impl<'a> Chooser<'a> {
     /// `None` if all records are wanted.
     pub fn new(plan: &'a FilePlan) -> Option<Self> {
-        (plan.keys.len() > plan.keys.ordering).then_some(Self { plan, comparable: None })
+        plan.keys.order.chooses().then(|| Self {
+            plan,
+            greps: plan.keys.greps.iter().map(|grep| grep.reading(plan.encoding)).collect(),
+            comparable: vec![None; plan.keys.len()],
+        })
     }
 
     #[inline(always)]
@@ -34,24 +40,40 @@ impl<'a> Chooser<'a> {
         writer: &mut KeyWriter,
         signs: &mut Vec<Sign>,
     ) -> Result<bool, Refusal> {
-        let FilePlan { keys, encoders, seen, .. } = self.plan;
-        let mut is_listed = true;
-        for (key, encoder) in encoders.iter().enumerate().skip(keys.ordering) {
-            let Some(tiers) = encoder.tiers() else { break };
-            let rank = writer.rank(key, tiers, record).map_err(Refusal::Invalid)?;
-            if tiers.rest() == Some(encoder.rank(tiers, rank)) {
-                is_listed = false;
-            } else {
-                seen.note_listed(key);
+        let FilePlan { keys, encoders, requirements, seen, ends, .. } = self.plan;
+        let mut is_kept = self.greps.iter().all(|grep| grep.is_match(ends.text(record.text())));
+        for &Requirement { key, ref kept } in requirements {
+            match kept {
+                // Every list sees every record, since one that never matches may be misspelt.
+                &Kept::Rank(kept) => {
+                    let tiers = encoders[key].tiers().expect("it is a list");
+                    let rank = writer.rank(key, tiers, record).map_err(Refusal::Invalid)?;
+                    if rank == LISTED {
+                        seen.note_listed(key);
+                    }
+                    is_kept &= rank == kept;
+                }
+                Kept::Range(..) if !is_kept => break,
+                Kept::Range(range, window) => {
+                    let shape;
+                    (is_kept, shape) = match writer.is_within(key, range, record, signs) {
+                        Ok(found) => found,
+                        Err(_)
+                            if keys.condition(key).is_some() && writer.never_fits(key, record) =>
+                        {
+                            (false, None)
+                        }
+                        Err(invalid) => return Err(Refusal::Invalid(invalid)),
+                    };
+                    if let Some((window, new)) = window.as_ref().zip(shape)
+                        && self.comparable[key] != shape
+                    {
+                        window.check_comparable(new).map_err(Refusal::Incomparable)?;
+                        self.comparable[key] = shape;
+                    }
+                }
             }
         }
-        let Some(window) = keys.window.as_ref().filter(|_| is_listed) else { return Ok(is_listed) };
-        let (time, shape) = writer.time(keys.len() - 1, record, signs).map_err(Refusal::Invalid)?;
-        let Some(time) = time else { return Ok(false) };
-        if self.comparable != Some(shape) {
-            window.check_comparable(shape).map_err(Refusal::Incomparable)?;
-            self.comparable = Some(shape);
-        }
-        Ok(self.plan.window_keys.contains(&time))
+        Ok(is_kept)
     }
 }

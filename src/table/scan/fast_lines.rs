@@ -16,6 +16,7 @@ use crate::record::{HASH_LEN, Items, ScanCounts, ScanOutput, Target};
 pub fn take(encoder: &mut RowEncoder, cpu: Cpu) -> usize {
     let plan = encoder.plan;
     let is_possible = (encoder.payloads.are_keys || encoder.payloads.have_blank_keys)
+        && encoder.chooser.is_none()
         && plan.syntax.format() == Format::Lines
         && plan.ends == LineEnds::Lf;
     if !is_possible {
@@ -65,7 +66,9 @@ impl Kernel for OwnKeys<'_, '_, '_> {
 /// Whether [`take_rows`] may take those rows of the chunk that are one line each.
 pub fn may_take_rows(encoder: &RowEncoder) -> bool {
     encoder.payloads.have_blank_keys
-        || (encoder.payloads.are_keys && memchr::memchr2(0, 1, encoder.chunk).is_none())
+        || (encoder.payloads.are_keys
+            && encoder.chooser.is_none()
+            && memchr::memchr2(0, 1, encoder.chunk).is_none())
 }
 
 /// Takes rows until one needs more care, and returns that one.

@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use super::fast_key::FastKey;
 use crate::format::text::trim;
 use crate::format::{Cells, Value};
-use crate::key::{DATE_KEY_LEN, KeyError, SHORT_KEY_ROOM, Tiers, is_of_its_type};
-use crate::memory::Buffer;
+use crate::key::{KeyError, KeyRange, SHORT_KEY_ROOM, Tiers, is_of_its_type};
+use crate::memory::{Buffer, MIB, Span};
 use crate::record::{HASH_LEN, RankEncoder, Shuffle, Sign, ValueHasher};
 use crate::table::keys::MAX_FAST_KEYS;
 use crate::table::plan::FilePlan;
@@ -37,8 +37,8 @@ pub struct KeyWriter<'a> {
     pub scratch: Vec<u8>,
     /// Where each key of the last record's group ends, in its joined keys.
     pub group_ends: Vec<u32>,
-    /// For the time that a window looks at.
-    time_room: [u8; SHORT_KEY_ROOM],
+    /// For a key that is only compared with a range.
+    room: [u8; SHORT_KEY_ROOM],
 }
 
 impl<'a> KeyWriter<'a> {
@@ -56,7 +56,7 @@ impl<'a> KeyWriter<'a> {
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
             scratch: Vec::new(),
             group_ends: vec![0; plan.emit.group_keys],
-            time_room: [0; SHORT_KEY_ROOM],
+            room: [0; SHORT_KEY_ROOM],
         }
     }
 
@@ -212,52 +212,54 @@ impl<'a> KeyWriter<'a> {
         Ok(shape)
     }
 
-    /// The record's time under the date `key`, as its key's bytes read as a number, unless it is
-    /// missing; and what its text said.
+    /// Whether the record's `key` is in `range`; and what a time's text said, unless it is missing.
     #[inline(always)]
-    pub fn time(
+    pub fn is_within(
         &mut self,
         key: usize,
+        range: &KeyRange,
         record: &Record<impl Cells>,
         signs: &mut Vec<Sign>,
-    ) -> Result<(Option<u128>, TimeShape), InvalidKey> {
-        let room = &mut self.time_room;
-        let mut written = None;
+    ) -> Result<(bool, Option<TimeShape>), InvalidKey> {
         if let FastKey::Value { encoder, known, .. } = &self.fast[key]
             && !self.has_raw_marks
+            && self.plan.encoding.is_utf_8()
+            && let value = record.value(self.plan.sources[key], &mut self.scratch)
+            && let Some((len, shape)) = encoder.write(value, &mut self.room)
+            && known.has(shape)
         {
-            let value = record.value(self.plan.sources[key], &mut self.scratch);
-            written = encoder.write(value, room).filter(|(_, shape)| known.has(*shape));
+            let is_within = range.contains(Span::new(&self.room, 0..len));
+            return Ok((is_within, is_of_its_type(&self.room).then_some(shape)));
         }
-        let shape = match written {
-            Some((_, shape)) => shape,
-            None => self.time_plainly(key, record, signs)?,
-        };
-        let bytes = *self.time_room.first_chunk().expect("a date's key is short");
-        let time = u128::from_be_bytes(bytes) >> (128 - 8 * DATE_KEY_LEN);
-        Ok((is_of_its_type(&bytes).then_some(time), shape))
+        self.is_within_plainly(key, range, record, signs)
     }
 
     #[inline(never)]
-    fn time_plainly(
+    fn is_within_plainly(
         &mut self,
         key: usize,
+        range: &KeyRange,
         record: &Record<impl Cells>,
         signs: &mut Vec<Sign>,
-    ) -> Result<TimeShape, InvalidKey> {
+    ) -> Result<(bool, Option<TimeShape>), InvalidKey> {
         thread_local! {
             /// Every chunk's first time comes here, and a new buffer takes two system calls.
             static KEY: RefCell<Buffer> = RefCell::default();
         }
         KEY.with_borrow_mut(|buffer| {
-            buffer.clear();
+            buffer.reset(MIB);
             self.new_shapes.clear();
             let shape = self.encode(key, record, buffer)?;
-            buffer.truncate(buffer.len().min(DATE_KEY_LEN));
-            self.time_room[..buffer.len()].copy_from_slice(buffer);
             self.note_shapes(record.span.start, signs);
-            Ok(shape)
+            Ok((range.contains(buffer[..].into()), is_of_its_type(buffer).then_some(shape)))
         })
+    }
+
+    /// See [`Encoder::never_fits`](crate::key::Encoder::never_fits).
+    #[cold]
+    pub fn never_fits(&mut self, key: usize, record: &Record<impl Cells>) -> bool {
+        let value = record.value(self.plan.sources[key], &mut self.scratch);
+        self.plan.encoders[key].never_fits(value.text.bytes())
     }
 
     #[cold]

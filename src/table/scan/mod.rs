@@ -8,6 +8,7 @@ mod banner;
 mod boundaries;
 mod choice;
 mod encoder;
+mod fast_choice;
 mod fast_key;
 mod fast_lines;
 mod fast_records;

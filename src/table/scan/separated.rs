@@ -1,6 +1,7 @@
 //! The rows of csv and tsv: found with vector code where that is exact, and held to a width.
 
 use super::encoder::RowEncoder;
+use super::fast_choice::{self, Next};
 use super::{fast_lines, fast_rows};
 use crate::cpu::{Kernel, Vectors};
 use crate::error::Error;
@@ -34,6 +35,7 @@ impl Kernel for RowScan<'_, '_, '_> {
         let has_fast_path = fast_rows::is_possible(self.encoder)
             && self.encoder.chooser.is_none()
             && self.dialect.has_usual_marks();
+        let chooses_fast = fast_choice::is_possible(self.encoder) && self.dialect.has_usual_marks();
         let has_own_keys = fast_lines::may_take_rows(self.encoder);
         let mut index = Index::new(cells.min(MAX_INDEXED_CELLS));
         let mut cell_ends = Vec::new();
@@ -58,6 +60,8 @@ impl Kernel for RowScan<'_, '_, '_> {
             let row_count = rows.len() as u64;
             if has_fast_path {
                 self.take_fast(&mut rows, vectors)?;
+            } else if chooses_fast {
+                self.choose_fast(&mut rows, vectors)?;
             } else if has_own_keys && index.has_one_line_a_row && !self.encoder.has_unseen_columns {
                 while let Some(declined) =
                     fast_lines::take_rows(&mut rows, self.dialect, self.encoder)
@@ -83,16 +87,36 @@ impl RowScan<'_, '_, '_> {
     /// The plain path takes each row that the fast one declines.
     #[inline(always)]
     fn take_fast(&mut self, rows: &mut Rows, vectors: impl Vectors) -> Result<(), ChunkError> {
-        // Only the plain path notices which columns occur.
+        self.prepare(rows)?;
+        while let Some(declined) = fast_rows::take_rows(rows, self.encoder, vectors) {
+            self.take(declined)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn choose_fast(&mut self, rows: &mut Rows, vectors: impl Vectors) -> Result<(), ChunkError> {
+        self.prepare(rows)?;
+        loop {
+            match fast_choice::next(rows, self.encoder, vectors) {
+                Some(Next::Chosen(row)) => {
+                    self.encoder.take(row.start..row.end, &RowCells(row, self.dialect))?
+                }
+                Some(Next::Declined(row)) => self.take(row)?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    /// Readies `rows` for a fast path. Only the plain one notices which columns occur.
+    #[inline(always)]
+    fn prepare(&mut self, rows: &mut Rows) -> Result<(), ChunkError> {
         while self.encoder.has_unseen_columns {
             let Some(row) = rows.next() else { return Ok(()) };
             self.take(row)?;
         }
         for key in &self.encoder.keys.fast {
             key.prefetch(self.encoder.chunk, rows);
-        }
-        while let Some(declined) = fast_rows::take_rows(rows, self.encoder, vectors) {
-            self.take(declined)?;
         }
         Ok(())
     }

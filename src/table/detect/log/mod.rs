@@ -14,7 +14,7 @@ use super::layout::{Header, Layout};
 use crate::format::Syntax;
 use crate::format::jsonl::JsonLines;
 use crate::format::log::{self, Levels, Log};
-use crate::key::Encoder;
+use crate::key::{Condition, Encoder, Test};
 use crate::table::keys::Keys;
 use crate::table::sample::{Row, Sample};
 use crate::table::source::KeySource;
@@ -114,7 +114,9 @@ fn level_keys(keys: &Keys) -> impl Iterator<Item = (usize, Levels)> {
     (0..keys.len()).filter(|&key| log::is_level(&keys.columns[key])).map(|key| {
         let listed = keys.encoders[key].tiers().into_iter().flat_map(|tiers| tiers.values());
         // A label would write the milder level over a fatal one.
-        let error_takes_fatal = key > 0 || keys.order.labels.is_none();
+        let is_relabelled = key == 0 && keys.order.labels.is_some();
+        let is_excluded = keys.condition(key).is_some_and(|it| it.test == Test::Unlisted);
+        let error_takes_fatal = !is_relabelled && !is_excluded;
         (key, Levels::new(listed, error_takes_fatal))
     })
 }
@@ -190,7 +192,9 @@ fn has_numbered_levels(json: &Layout, sample: &Sample) -> bool {
     let Some(first) = json.records(sample).next() else { return false };
     named_keys(sample).filter(|&key| log::is_level(&sample.keys.columns[key])).any(|key| {
         let tiers = sample.keys.encoders[key].tiers();
-        tiers.is_some_and(|tiers| tiers.values().any(log::is_level_name))
+        let compared = sample.keys.condition(key).and_then(Condition::comparison);
+        (tiers.is_some_and(|tiers| tiers.values().any(log::is_level_name))
+            || compared.is_some_and(|it| log::is_level_name(it.value.as_bytes())))
             && first.value(key).iter().all(u8::is_ascii_digit)
     })
 }
