@@ -156,8 +156,7 @@ pub const SPLIT: &str = "\
 Examples:
   tiersort split -k risk=high,medium,low --into by-risk findings.csv
   tiersort split -k at:day -k region --group 2 --into days sales.csv
-  tiersort split --rows 1M --header --into parts export.csv
-  tiersort split -k 'level=error,*' --compress zstd --into logs app.jsonl";
+  tiersort split --rows 1M --header --into parts export.csv";
 
 pub const COUNT: &str = "\
 Examples:
