@@ -65,6 +65,7 @@ def test_the_report_has_the_fields_that_it_declares():
 def test_every_command_has_a_function():
     assert output_of(tiersort.merge, ["in.csv", "in.csv"], keys="id:num", unique=True) == TABLE
     assert output_of(tiersort.dedupe, "in.csv", keys="level", keep="last") == b"id,level\n2,high\n3,low\n"
+    assert output_of(tiersort.shuffle, iter("12345678"), seed=7, limit=3) == b"2\n6\n7\n"
     assert output_of(tiersort.count, "in.csv", keys="level", top=1) == b"2\tlow\n"
     assert output_of(tiersort.invite, iter(["al student", "bo teacher"])) == b"bo sensei\nal san\n"
     people = iter(["who,rank", "al,lower class", "bo,upper class"])
