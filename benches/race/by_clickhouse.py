@@ -29,6 +29,7 @@ TOOK = """toUInt64(round(multiIf(
     endsWith(t, 'µs'), toFloat64OrZero(left(t, -3)) * 1e3,
     toUInt32OrZero(left(t, (position(t, 'm') AS m) - 1)) * 6e10 + toFloat64OrZero(substring(t, m + 1, -1)) * 1e9)))"""
 JOINED = "splitByChar('/', " + cell('"', 8) + ")"
+ORDER = "toUInt32OrZero(left(line, position(line, ',') - 1))"
 # One number sorts faster than two.
 KEYS = {
     "tiers": SEVERITY,
@@ -69,6 +70,7 @@ COUNTS = {
 SELECTS = {
     "latest": (f"argMax(line, {SHIP_DATE})", "true", f"GROUP BY {PART} AS part ORDER BY part"),
     "dedupe": ("any(line)", "true", f"GROUP BY {PART}"),
+    "filter": ("line", f"toUInt8OrZero({cell(',', 5)}) > 45", ""),
     "unique": ("line", "true", "GROUP BY line ORDER BY line"),
     "urls-dedupe": ("DISTINCT line", "true", ""),
     "events-id": ("line", "true", "LIMIT 1 BY toUUID(substring(line, 8, 36))"),
@@ -126,7 +128,11 @@ def by_lines(workload: str, path: str, lines: str) -> None:
         key, ending = COUNTS[workload]
         write(f"SELECT count() AS n, {key} AS k FROM {records} GROUP BY k {ending}", "APPEND FORMAT TSVRaw")
         return
-    column, chosen, ending = SELECTS.get(workload) or ("line", "true", f"ORDER BY {KEYS[workload]}")
+    if workload == "not-in":
+        orders = f"SELECT {ORDER} FROM file('{facts.half(path)}', LineAsString)"
+        column, chosen, ending = "line", f"{ORDER} NOT IN ({orders})", ""
+    else:
+        column, chosen, ending = SELECTS.get(workload) or ("line", "true", f"ORDER BY {KEYS[workload]}")
     # The header goes out as the one column's name.
     column += f" AS `{header}`" if header else ""
     form = "FORMAT TSVRawWithNames" if header else "FORMAT LineAsString"

@@ -15,6 +15,7 @@ PART = "split_part(left(line, 20), ',', 2)::INT"
 TOOK = """CASE WHEN ends_with(t, 'ms') THEN t[:-3]::FLOAT8 * 1e6 WHEN ends_with(t, 'µs') THEN t[:-3]::FLOAT8 * 1e3
     WHEN 'm' IN t THEN split_part(t, 'm', 1)::INT * 6e10 + split_part(t, 'm', 2)[:-2]::FLOAT8 * 1e9
     ELSE t[:-2]::FLOAT8 * 1e9 END::BIGINT"""
+ORDER = "left(line, instr(line, ',') - 1)::INT"
 KEYS = {
     "tiers": SEVERITY,
     "two-keys": f"{SEVERITY}, split_part(line, ',', 4)::INT DESC",
@@ -50,6 +51,7 @@ COUNTS = {
 SELECTS = {
     "latest": (f"arg_max(line, {SHIP_DATE})", f"GROUP BY {PART} ORDER BY {PART}"),
     "dedupe": ("any_value(line)", f"GROUP BY {PART}"),
+    "filter": ("line", "WHERE split_part(left(line, 32), ',', 5)::INT > 45"),
     "unique": ("DISTINCT line", "ORDER BY line"),
     "urls-dedupe": ("DISTINCT line", ""),
     "events-id": ("any_value(line)", "GROUP BY substr(line, 8, 36)::UUID"),
@@ -98,7 +100,11 @@ def query(workload: str, path: str) -> tuple[str, str]:
     header = facts.header(workload, path).decode().rstrip("\r\n").replace('"', '""')
     if workload == "split-few":
         return f"""SELECT line AS "{header}", split_part(line, ',', 15) mode FROM {rows}""", f"{RAW}, PARTITION_BY mode"
-    column, ending = SELECTS.get(workload) or ("line", f"ORDER BY {KEYS[workload]}")
+    if workload == "not-in":
+        orders = f"SELECT DISTINCT {ORDER} AS seen FROM read_csv('{facts.half(path)}', skip=1, {LINES})"
+        column, ending = "line", f"ANTI JOIN ({orders}) ON {ORDER} = seen"
+    else:
+        column, ending = SELECTS.get(workload) or ("line", f"ORDER BY {KEYS[workload]}")
     options = f"{RAW}, HEADER {bool(header)}" + (", COMPRESSION gzip" if workload == "gzip-out" else "")
     return f'SELECT {column} AS "{header or "line"}" FROM {rows} {ending}', options
 

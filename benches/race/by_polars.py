@@ -36,6 +36,7 @@ def took() -> pl.Expr:
 
 SHIP_DATE = cell(",", 10).str.to_date("%Y-%m-%d")
 PART = cell(",", 1).cast(pl.UInt32)
+ORDER = cell(",", 0).cast(pl.UInt32)
 LOG_TIME = LINE.str.head(23).str.to_datetime("%Y-%m-%d %H:%M:%S,%3f")
 KEYS: dict[str, Callable[[], list[pl.Expr]]] = {
     "two-keys": lambda: [pair(rank(cell(",", 2), facts.SEVERITIES), -cell(",", 3).cast(pl.Int64))],
@@ -65,6 +66,7 @@ CHANGES: dict[str, Callable[[pl.LazyFrame], pl.LazyFrame]] = {
     "limit": lambda rows: rows.sort(cell(",", 5).cast(pl.Float64), descending=True).head(100),
     "latest": lambda rows: rows.group_by(part=PART).agg(LINE.max_by(SHIP_DATE)).sort("part").select(LINE),
     "dedupe": lambda rows: first_of_each(rows, PART),
+    "filter": lambda rows: rows.filter(cell(",", 4).cast(pl.UInt8) > 45),
     "unique": lambda rows: rows.unique().sort(LINE),
     "window": lambda rows: rows.filter(LINE.str.starts_with(facts.WINDOW_DAY)).sort(LOG_TIME),
     "shuffle": lambda rows: rows.select(LINE.shuffle()),
@@ -140,6 +142,9 @@ def lines(workload: str, path: str) -> None:
     rows = pl.scan_lines(source).slice(facts.HEADER_LINES.get(workload, 0))
     if workload in CHANGES:
         rows = CHANGES[workload](rows)
+    elif workload == "not-in":
+        orders = pl.scan_lines(facts.half(path)).slice(1).select(ORDER).unique().collect().to_series()
+        rows = rows.filter(~ORDER.is_in(orders.implode()))
     elif workload == "timeline":
         rows = rows.sort(LOG_TIME, maintain_order=True).select(f"{path}:" + LINE)
     else:

@@ -22,7 +22,7 @@ PARTS = "parts"
 GZIP_LEVEL = 2
 HEADER_LINES = {
     **dict.fromkeys(["tiers", "two-keys", "tpch-date", "tpch-text", "tpch-keys", "gzip-in", "gzip-out"], 1),
-    **dict.fromkeys(["latest", "dedupe", "limit", "count-few"], 1),
+    **dict.fromkeys(["latest", "dedupe", "limit", "count-few", "filter", "not-in"], 1),
     **dict.fromkeys(["names", "alpha", "latin-1", "euro-date", "euro-money"], 1),
     **dict.fromkeys(["excel-dedupe", "excel-date", "excel-money", "split-few", "xz-in"], 1),
     "vcf": len(CHROMOSOMES) + 2,
@@ -34,6 +34,11 @@ def output() -> str:
     if not stat.S_ISREG(os.fstat(1).st_mode):
         raise SystemExit("redirect standard output to a file")
     return os.readlink("/proc/self/fd/1")
+
+
+def half(path: str) -> str:
+    """The first half of lineitem, which lies beside it."""
+    return path.removesuffix("lineitem.csv") + "half-lineitem.csv"
 
 
 def header(workload: str, path: str) -> bytes:

@@ -16,7 +16,7 @@ UNABLE = {"alpha": ["Polars"], "check": [*LIBRARIES], "seek": [*LIBRARIES]}
 FAVOURITES = {
     **dict.fromkeys(["class", "class-ties", "class-deep", "count-top", "latest", "names", "alpha"], "ClickHouse"),
     **dict.fromkeys(["timeline", "extract", "per-hour", "unique"], "ClickHouse"),
-    **dict.fromkeys(["count-few", "limit", "dedupe"], "xan"),
+    **dict.fromkeys(["count-few", "limit", "dedupe", "filter", "not-in"], "xan"),
     **dict.fromkeys(["window", "merge", "shuffle"], "GNU"),
 }
 # The workloads that sort's own keys can express.
@@ -42,6 +42,8 @@ PIPELINES = {
     "count-top": f"""awk '{{ n[$7]++ }} {PRINT_COUNTS}' "$1" | sort -rn | sed -n 1,10p""",
     "per-hour": f"""awk '{{ n[substr($0, 1, 13)]++ }} {PRINT_COUNTS}' "$1" | sort -k2""",
     "dedupe": """awk -F, '!seen[$2]++' "$1" """,
+    "filter": """awk -F, 'NR == 1 || $5 > 45' "$1" """,
+    "not-in": """awk -F, 'NR == FNR { seen[$1]; next } FNR == 1 || !($1 in seen)' "$2" "$1" """,
     "window": f'grep ^{facts.WINDOW_DAY} "$1" | sort',
     "merge": 'sort -m "$1" "$1"',
     "check": 'sort -c "$1"',
@@ -60,6 +62,8 @@ XAN_JOBS = {
     "latest": 'xan top l_shipdate -L -l 1 -g l_partkey "$1" | xan sort -N -s l_partkey',
     "shuffle": 'xan shuffle -n "$1"',
     "dedupe": 'xan dedup --u32 -s l_partkey "$1"',
+    "filter": """xan search -p -s l_quantity -r '^(4[6-9]|50)$' "$1" """,
+    "not-in": 'xan join --anti l_orderkey "$1" "$2"',
     "urls-dedupe": 'xan dedup -n "$1"',
     "excel-dedupe": """xan map 'lower(email) as key' "$1" | xan dedup -s key""",
     "split-few": f'xan partition -O {facts.PARTS} l_shipmode "$1"',
@@ -84,7 +88,7 @@ def command(peer: str, workload: str, path: Path) -> list[str] | None:
         script = XAN_JOBS.get(workload)
     else:
         script = sort_script(workload) if workload in SORT_KEYS else PIPELINES.get(workload)
-    return ["bash", "-o", "pipefail", "-c", script, peer, str(path)] if script else None
+    return ["bash", "-o", "pipefail", "-c", script, peer, str(path), facts.half(str(path))] if script else None
 
 
 def sort_script(workload: str) -> str:

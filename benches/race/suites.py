@@ -35,7 +35,11 @@ class Suites:
     chart_path: Path
 
     def command(self, workload: Workload, *flags: str) -> list[str]:
-        return [str(self.inputs.binary), *shlex.split(workload.job), *flags]
+        return [str(self.inputs.binary), *self.words(workload), *flags]
+
+    def words(self, workload: Workload) -> list[str]:
+        set_path = str(self.inputs.get(workload.set_file)) if workload.set_file else "SET"
+        return [set_path if word == "SET" else word for word in shlex.split(workload.job)]
 
     def ours(self, name: str, workload: Workload, path: Path, *flags: str) -> Entrant:
         return Entrant(name, self.command(workload, *flags, *[str(path)] * workload.copies))
@@ -84,7 +88,8 @@ class Suites:
 
     def ready(self, *workloads: Workload, share: float = 1) -> list[Path]:
         inputs = replace(self.inputs, scale=self.inputs.scale * share)
-        return inputs.ready(*(workload.input for workload in workloads))
+        sets = [workload.set_file for workload in workloads if workload.set_file]
+        return inputs.ready(*(workload.input for workload in workloads), *sets)[: len(workloads)]
 
     def race(self, *entrants: Entrant) -> dict[str, Result]:
         return race(list(entrants), self.scratch, self.rounds)
@@ -94,7 +99,8 @@ class Suites:
         for workloads in self.chosen.values():
             for workload in workloads:
                 path = shlex.quote(str(self.inputs.get(workload.input)))
-                print(f"tiersort {workload.job}{f' {path}' * workload.copies}  # {workload.name}", flush=True)
+                job = shlex.join(self.words(workload))
+                print(f"tiersort {job}{f' {path}' * workload.copies}  # {workload.name}", flush=True)
 
     def peers(self) -> None:
         """Against the fastest of Polars, ClickHouse, DuckDB, xan and GNU's tools, and against an earlier build."""

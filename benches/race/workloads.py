@@ -18,6 +18,8 @@ class Workload:
     essence: str = ""
     # How many times the input is given.
     copies: int = 1
+    # A second file, whose path takes the place of SET in the job.
+    set_file: Input | None = None
 
 
 TABLE = Generated("table.csv", ("table",), 10_000_000)
@@ -25,6 +27,7 @@ TIERS = "sort -k severity=critical,high,medium,low"
 TWO_KEYS = f"{TIERS} -k latency:num:desc"
 
 LINEITEM = Piped("lineitem.csv", """tpchgen-cli csv -T lineitem --stdout -s "$(awk "BEGIN { print $SCALE * 0.4 }")" """)
+HALF = Piped("half-lineitem.csv", 'head -n "$(($(wc -l < "$IN") / 2))" "$IN"', LINEITEM)
 LINES = Drawn("lines.txt", field.lines, 3_000_000)
 SORTED_LINES = Piped("sorted-lines.txt", '"$T" sort "$IN"', LINES)
 # A csv reader takes each of these for one cell.
@@ -49,6 +52,8 @@ EXPORT = Drawn("export.csv", common.customers, 3_600_000, common.EXPORT_HEADER)
 PACKED_EXPORT = Piped("export.csv.xz", 'xz -T2 --lzma2=preset=0,dict=8MiB < "$IN"', EXPORT)
 
 COUNTS = "grep -o '^[0-9]\\+'"
+# A peer may give the rows in another order, and quote them otherwise.
+ROWS = "cut -d, -f1,4 | sort"
 COUNT_TOP = Workload("count-top", ACCESS_LOG, "count --format words -k 7 --top 10", COUNTS)
 LATEST = Workload(
     "latest", LINEITEM, "sort -k l_partkey:num -k l_shipdate:date:desc --limit-per-tier 1", "cut -d, -f2,11"
@@ -114,6 +119,8 @@ SETS = {
         LATEST,
         UNIQUE,
         DEDUPE,
+        Workload("filter", LINEITEM, "filter --only 'l_quantity>45'", ROWS),
+        Workload("not-in", LINEITEM, "filter -k l_orderkey --not-in SET", ROWS, set_file=HALF),
         Workload("window", JAVA_LOG, f"sort -k time:date --since {WINDOW_DAY} --until 2023-06-15", "cut -c-23"),
         Workload(
             "seek",
