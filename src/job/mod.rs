@@ -149,7 +149,7 @@ impl<'a, 'o> Job<'a, 'o> {
             return Err(Error::usage("--top goes with count")
                 .note("to keep the first records, use --limit"));
         }
-        if order.group.is_some() && emit.group_keys == 0 {
+        if order.group.is_some_and(|count| count > 0) && emit.group_keys == 0 {
             return Err(Error::usage(
                 "--group goes with --limit-per-tier, or with a split by keys",
             )
