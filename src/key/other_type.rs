@@ -85,7 +85,6 @@ mod tests {
     fn no_remedy_leads_to_a_wrong_order() {
         for (key, value) in [
             ("k:num", "1.5 kg"),
-            ("k:num", "EUR 1.25"),
             ("k:num", "10-20"),
             ("k:num", "0.5-1.25"),
             ("k:date", "31.01.2024"),

@@ -257,7 +257,12 @@ impl Planner {
             ends: sample.ends,
             line_end: self.first.as_ref().map_or(sample.line_end(), |(first, _)| first.line_end),
             widths: Widths::new(sample, &layout, &self.doubts),
-            checks: RowChecks::new(sample, &layout, &self.doubts),
+            checks: RowChecks::new(
+                sample,
+                &layout,
+                !matches!(self.emit.payload, Payload::Values | Payload::Nothing),
+                &self.doubts,
+            ),
             clock_column: MidnightWatch::column(sample, &layout)
                 .filter(|_| self.doubts.wants(Doubt::Midnight)),
             last_rows: LastRows::new(sample, &layout, self.emit.footer_use(), &self.doubts),

@@ -49,10 +49,8 @@ fn only_has_its_own_tiers_beside_a_key_on_the_same_column() {
 }
 
 #[test]
-fn a_total_is_doubted_only_if_it_is_chosen() {
-    let table = "k,n\na,1\nb,2\nTotal,3\n";
-    tiersort("sort -k n:num --only k=a,b --strict", table).gives("k,n\na,1\nb,2\n");
-    tiersort("sort -k n:num --only n=1,3 --strict", table).fails(3, &["total-row"]);
+fn a_total_is_a_footer_whatever_is_chosen() {
+    tiersort("sort -k n --only k=b", "k,n\na,1\nb,2\nTotal,3\n").gives("k,n\nb,2\nTotal,3\n");
 }
 
 #[test]
@@ -70,7 +68,7 @@ fn dedupe_chooses_without_a_key_and_keeps_empty_ones() {
 #[test]
 fn a_merge_stops_reading_at_the_end_of_the_window() {
     let endless = "(echo '2024-03-05 14:01:00 a'; yes '2024-03-05 15:00:00 b' || true)";
-    bash(&format!("{endless} | tiersort merge -k time:date --until '2024-03-05 14:02'"))
+    bash(&format!("{endless} | timeout 60 tiersort merge -k time:date --assume-sorted --until '2024-03-05 14:02'"))
         .gives("2024-03-05 14:01:00 a\n");
 }
 

@@ -98,7 +98,7 @@ fn a_level_is_used_or_refused() {
     bash("tiersort invite --compress-level 3").fails(2, &["nothing to compress"]);
     bash("tiersort split -k '1=*' --into d --compress-level 3").fails(2, &["nothing to compress"]);
     for flags in ["--compress-level 9", "--compress-level 19 -o out.zst"] {
-        bash(&format!("echo a chef | tiersort invite --rejects bad.gz {flags} && zcat bad.gz"))
+        bash(&format!("printf 'a chef\\nb other' | tiersort invite --rejects bad.gz {flags} > ok && zcat bad.gz"))
             .gives("a chef\n");
     }
 }

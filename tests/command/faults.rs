@@ -29,7 +29,7 @@ fn an_output_that_is_not_what_it_seems() {
             .gives("2\nb other\n");
     }
     bash("tiersort invite < /dev/null > /dev/null").gives("");
-    bash("echo b other | tiersort invite -o f.XZ; cat f.XZ").gives("b san\n").says(&["no xz file"]);
+    bash("tiersort invite -o f.XZ <<< 'b other'").fails(3, &["no xz file"]);
 }
 
 #[test]
@@ -151,7 +151,8 @@ fn a_file_that_is_truncated_is_an_error_even_if_it_grows_again() {
             file.write_all(LINE.replace("a chef", "b cook").repeat(LINES + 1).as_bytes()).unwrap();
         };
         changing(input, writer_starts_over).fails(4, &["the file shrank"]);
-        changing(input, |file| file.write_all_at(LINE.as_bytes(), end).unwrap()).gives("out\n");
+        changing(input, |file| file.write_all_at(LINE.as_bytes(), end).unwrap())
+            .fails(3, &["no record is valid"]);
     }
 }
 
@@ -209,9 +210,9 @@ fn another_user_widens_nothing_and_fails_early_in_a_shared_folder() {
     }
     // That user may not be let into the folder of the binary.
     let invite = format!("{as_another} /dev/fd/7 invite -o out 7< {BINARY}");
-    bash(&format!("chmod 777 .; echo > out; chmod 664 out; {invite}; stat -c '%a %g' out"))
-        .gives("644 1234\n");
-    bash(&format!("chmod 1777 .; echo > out; echo a chef | {invite}"))
+    bash(&format!("chmod 777 .; echo > out; chmod 662 out; {invite}; stat -c '%a %g' out"))
+        .gives("622 1234\n");
+    bash(&format!("chmod 1777 .; echo > out; chmod 666 out; echo a chef | {invite}"))
         .fails(4, &["another user's"]);
 }
 

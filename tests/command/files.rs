@@ -12,7 +12,8 @@ fn every_command_reads_a_folder() {
     run("tiersort count -k k in in/sub").gives("2\ta\n1\tb\n");
     run("tiersort check -k k in").fails(1, &["in/sub/2.csv:2"]);
     run("tiersort inspect in | grep ^in").gives("in/1.csv\nin/sub/2.csv\n");
-    run("tiersort sort --with-filename in/sub").gives("in/sub/2.csv:a\nin/sub/2.csv:k\n");
+    run("tiersort sort --format lines --with-filename in/sub")
+        .gives("in/sub/2.csv:a\nin/sub/2.csv:k\n");
     run("cd in; tiersort sort -k k .").gives("k\na\nb\n");
     bash("mkdir in; echo a other > in/1; echo b doctor > in/2; tiersort invite in")
         .gives("b sensei\na san\n");
@@ -21,7 +22,7 @@ fn every_command_reads_a_folder() {
 #[test]
 fn an_empty_folder_is_an_empty_input() {
     for command in ["sort -k k", "merge", "check", "count", "invite", "class", "inspect"] {
-        bash(&format!("mkdir in; touch in/_SUCCESS; echo x | tiersort {command} in")).gives("");
+        bash(&format!("mkdir in; touch in/_SUCCESS; tiersort {command} in <<< x")).gives("");
     }
     bash("mkdir in; tiersort split --rows 5 --into o in; wc -c < o/part-00000.txt").gives("0\n");
 }
@@ -203,7 +204,8 @@ fn without_a_key_the_shape_decides_what_a_record_is() {
     parts(r#"k;n\nb;1\n"a\nx";2"#, "--header").gives("part-00001.csv\nk;n\n\"a\nx\";2\n");
     parts(r"##x\n#C\tP\nb\t1\na\t2\n", "--no-header").gives("part-00001.tsv\n##x\n#C\tP\na\t2\n");
     parts(r"mail\nb@x\na@x\n", "--header").gives("part-00001.txt\nmail\na@x\n");
-    parts(r"k,n\nb,1\n", "").fails(2, &["--header", "--no-header"]);
+    parts(r"k,n\nb,1\na,2\n", "").gives("part-00001.csv\nk,n\na,2\n");
+    parts(r"k,v\nb,x\n", "").fails(2, &["--header", "--no-header"]);
     parts(r"b\na\n", "-u").fails(2, &["--unique"]);
 }
 

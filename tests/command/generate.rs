@@ -37,7 +37,7 @@ fn a_file_is_what_its_name_says_and_whole_or_as_it_was() {
         tiersort sort -k id:num t.zst | cmp - plain"
     ))
     .gives("");
-    bash(&format!("{generate} -o t.xz")).gives("").says(&["no xz file"]);
+    bash(&format!("{generate} -o t.xz")).fails(3, &["no xz file"]);
     bash(&format!("echo old > t; ulimit -f 100; {generate} -o t; echo $?; cat t; ls -A"))
         .gives("4\nold\nt\n");
 }

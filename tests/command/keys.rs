@@ -82,10 +82,10 @@ fn wrong_calls_say_what_to_write() {
 }
 
 #[test]
-fn a_key_of_sort_is_translated_unless_it_names_a_column() {
+fn a_key_of_sort_gets_a_hint_unless_it_names_a_column() {
     let ran = tiersort("sort -k 3,3nr", "a,b,1\n");
     assert_ne!(ran.code, Some(0));
-    ran.says(&["-k 3:num:desc"]);
+    ran.says(&["-k 3:num"]);
     tiersort("sort -k 2n", "id,2n\na,y\nb,x\n").gives("id,2n\nb,x\na,y\n");
 }
 

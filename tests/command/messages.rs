@@ -37,7 +37,7 @@ fn every_message_is_one_object() {
         ("echo a chef | t invite", json!([3, "error", "bad-input", "<stdin>", 1])),
         (&format!("{sums} t sort -k n:num s"), json!([0, "warning", "total-row", "s", 4])),
         (&format!("{sums} t sort -k n:num s --strict"), json!([3, "error", "total-row", "s", 4])),
-        ("t generate table --rows 1 -o t.xz", json!([0, "warning", "output-name", "t.xz", null])),
+        ("t generate table --rows 1 -o t.xz", json!([3, "error", "output-name", "t.xz", null])),
     ] {
         assert_eq!(outline(script), expected, "{script}");
     }
@@ -55,11 +55,10 @@ fn the_stats_come_last_and_progress_is_not_shown() {
 }
 
 #[test]
-fn a_name_that_promises_another_format_is_a_warning() {
+fn a_name_that_promises_another_format_stops_the_run() {
     for name in ["o.xlsx", "o.PARQUET", "o.bam", "o.csv.xz", "o.tar.gz"] {
-        let sort = format!("echo a | tiersort sort -o {name}");
-        bash(&sort).gives("").says(&["warning:", name, "--allow output-name"]);
-        bash(&format!("{sort} --strict; echo $?; ls")).gives("3\n");
+        let sort = format!("tiersort sort -o {name} <<< a");
+        bash(&format!("{sort}; echo $?; ls")).gives("3\n").says(&[name, "--allow output-name"]);
         assert_eq!(bash(&format!("{sort} --strict --allow output-name")).gives("").err, "");
     }
 }
@@ -72,5 +71,6 @@ fn a_binary_table_is_never_replaced_by_text() {
             bash(&format!("{make} | tee old > f; {sort}; echo $?; cmp f old")).gives("2\n");
         }
     }
-    bash("echo b > f.xlsx; echo a | tiersort sort -o f.xlsx; cat f.xlsx").gives("a\n");
+    bash("echo b > f.xlsx; echo a | tiersort sort --allow output-name -o f.xlsx; cat f.xlsx")
+        .gives("a\n");
 }

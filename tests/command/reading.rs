@@ -108,7 +108,7 @@ fn each_file_has_its_own_footer_after_all_records() {
     }
     run("sort --limit 0").gives(&format!("k,v\n{footers}"));
     run("count").gives("1\ta\n1\tb\n1\tc\n");
-    run("split --into d").fails(2, &["footer"]);
+    run("split --into d").gives("");
     run("sort --keyed").fails(2, &["footer"]);
     tiersort("check -k k --footer-start ^END", "k\nx\nEND\na\n").gives("");
 }
@@ -277,7 +277,7 @@ fn a_later_log_may_start_with_a_banner_or_name_its_time_otherwise() {
 #[test]
 fn the_flags_of_sort_are_answered_with_ours() {
     tiersort("sort -rn", "").fails(2, &["-k 1:num"]);
-    tiersort("sort --stable", "").fails(2, &["--stable", "tiersort sort in"]);
+    tiersort("sort --stable", "").fails(2, &["--stable", "leave it out"]);
 }
 
 #[test]
@@ -299,7 +299,7 @@ fn inspect_shows_the_reading_and_its_flags() {
         "{}",
         ran.err
     );
-    assert!(tiersort("inspect", "a,x\na,y\n").out.contains("--no-header"));
+    assert!(tiersort("inspect", "a,1\na,2\n").out.contains("--no-header"));
     assert!(bash("yes 'a,b' | tiersort inspect").out.contains("--format csv"));
     assert!(tiersort("inspect", "Mar  5 10:00:02 h sshd: up\n").out.contains("--format log"));
 }

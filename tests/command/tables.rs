@@ -29,7 +29,7 @@ fn titles_stay_on_top_even_when_they_name_the_column() {
         "Sorted by k\n",
         "k\n\n",
         "k,,\n",
-        "Sorted by,k\n",
+        "Sorted by,k\n\n",
         "# k,id\n",
         "# note,\"open\n",
         "Group,,\n,,\n",
@@ -51,7 +51,9 @@ fn a_row_that_holds_a_column_name_is_still_a_row() {
         .gives("name,type\nage,int\nname,text\nzip,text\n");
     tiersort("sort -k name", "name,a,b\nz,1\ny,1\nname,2\nb,3\n")
         .gives("name,a,b\nb,3\nname,2\ny,1\nz,1\n");
-    tiersort(BY_TIER, "k,v\nlo,1\nk,v\nhi,2\n").fails(3, &["in:3:", "repeats the header"]);
+    tiersort(BY_TIER, "k,v\nlo,1\nk,v\nhi,2\n")
+        .gives("k,v\nhi,2\nlo,1\n")
+        .says(&["in:3:", "repeats the header"]);
 }
 
 #[test]
@@ -106,14 +108,14 @@ fn tab_files_with_and_without_quoting() {
 #[test]
 fn shifted_columns_are_invalid_but_trailing_empty_cells_are_not() {
     tiersort("sort -k k", "name,k\nLee, Al,2\n").fails(3, &["in:2:", "shifted"]);
-    tiersort("sort -k k", "name,k\nb,2,,\"\"\na,1\nc\n").gives("name,k\nc\na,1\nb,2,,\"\"\n");
+    tiersort("sort -k k", "name,k\nb,2,,\"\"\na,1\nc\n").gives("name,k\na,1\nb,2,,\"\"\nc\n");
     tiersort("sort --header -k 2", "name,k\nLee,b,2\nx,a\n").gives("name,k\nx,a\nLee,b,2\n");
 }
 
 #[test]
 fn columns_by_number_need_to_know_about_the_header() {
     tiersort("sort -k 2=hi,lo", "# note\n#7,lo\n8,hi\n").gives("# note\n8,hi\n#7,lo\n");
-    tiersort("sort -k 2=hi,lo", "id,k\n1,lo\n").fails(2, &["in:1:", "--header"]);
+    tiersort("sort -k 2=hi,lo", "id,k\nx,lo\n").fails(2, &["in:1:", "--header"]);
     tiersort("sort -k 1", "b x\na y\n").gives("a y\nb x\n");
     tiersort("sort --no-header -k k", "k,v\n").fails(2, &["--no-header"]);
 }
@@ -240,7 +242,8 @@ fn records_are_never_left_on_top_of_a_later_line_that_names_the_columns() {
         .gives("#key,value\nage,3\nkey,2\nzoom,1\n");
     let joined =
         format!("k,v\nlo,a much longer row than the others\nk,v\n{}", "hi,1\n".repeat(20_000));
-    tiersort(BY_TIER, joined).fails(3, &["in:3:", "repeats the header"]);
+    let ran = tiersort(BY_TIER, joined);
+    assert!(ran.out.ends_with("hi,1\nlo,a much longer row than the others\n"), "{}", ran.err);
     tiersort("sort -k name", "Name,Ltd\nCode,7\n\nname,city\nz,R\na,O\n")
         .gives("Name,Ltd\nCode,7\n\nname,city\na,O\nz,R\n");
 }

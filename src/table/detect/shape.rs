@@ -55,9 +55,11 @@ fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
     }
 }
 
-/// Whether the separator stands only at the ends of lines, as a semicolon does in code.
+/// Whether the separator stands only at the ends of lines, as a semicolon does in code, and so
+/// leaves a key nothing.
 fn only_ends_lines(sample: &Sample, layout: &Layout) -> bool {
     sample.keys.numbered().is_some()
+        && layout.sources.iter().any(|source| source.column() > Some(0))
         && layout.divides_rows()
         && layout.header.as_ref().is_none_or(|header| header.names.filled_len() < 2)
         && layout.profile.all(|width| width.filled < 2 && width.cells < 3)

@@ -139,6 +139,9 @@ pub fn extra_header(sample: &Sample, layout: &Layout) -> Option<Finding> {
 /// What the first of `rows` looks like, if not like a record.
 fn part_of_header(sample: &Sample, layout: &Layout, rows: &[RowKinds]) -> Option<&'static str> {
     let (row, below) = rows.split_first()?;
+    if Row::read(sample, &layout.syntax, row.span.start).recognised(&layout.sources) > 0 {
+        return None;
+    }
     match &layout.header {
         None => {
             let heads = layout.is_mostly_regular() && row.only_heads(below);

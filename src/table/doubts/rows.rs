@@ -28,12 +28,14 @@ pub struct RowChecks {
     /// The header's name for each key's column.
     key_headings: Vec<Option<Vec<u8>>>,
     headings: Option<Headings>,
+    /// Whether a line that ends in LF would be written among lines that end in CR.
+    may_mix_ends: bool,
     /// Whether [`Self::check_record`] has anything to do.
     has_rare_checks: bool,
 }
 
 impl RowChecks {
-    pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Self {
+    pub fn new(sample: &Sample, layout: &Layout, writes_records: bool, doubts: &Doubts) -> Self {
         let looks = !doubts.allows(Doubt::RepeatedHeader);
         let header =
             layout.header.as_ref().filter(|header| looks && header.span.len() < MAX_HEADER_LEN);
@@ -41,13 +43,15 @@ impl RowChecks {
         let header_text = header.map_or(&[][..], |header| &sample.bytes[header.span.clone()]);
         let headings = Headings::new(sample, layout);
         let header_mark = sample.settings.header_mark().filter(|_| looks);
+        let may_mix_ends = writes_records && sample.ends == LineEnds::Cr;
         Self {
+            may_mix_ends,
             ends: sample.ends,
             header: unquoted(sample.ends.text(header_text)).collect(),
             header_width: header.map_or(0, |header| header.names.len()),
             header_mark,
             key_headings: layout.sources.iter().map(|source| heading(source.column()?)).collect(),
-            has_rare_checks: headings.is_some() || sample.ends == LineEnds::Cr,
+            has_rare_checks: headings.is_some() || may_mix_ends,
             headings,
         }
     }
@@ -106,7 +110,7 @@ impl RowChecks {
     #[inline(always)]
     pub fn may_doubt(&self, width: usize) -> bool {
         self.has_rare_checks
-            && (self.ends == LineEnds::Cr
+            && (self.may_mix_ends
                 || self.headings.as_ref().is_some_and(|headings| headings.width != width))
     }
 
@@ -121,7 +125,7 @@ impl RowChecks {
     #[inline(never)]
     fn check_rarely(&self, record: &Record<impl Cells>, output: &mut ScanOutput) {
         let span = record.span.clone();
-        if self.ends == LineEnds::Cr && record.text().ends_with(b"\n") {
+        if self.may_mix_ends && record.text().ends_with(b"\n") {
             let [cause, remedy] = MIXED_ENDS;
             output.doubt(Doubt::LineEnds, span.clone(), || Error::bad_input(cause).note(remedy));
         }
