@@ -12,7 +12,7 @@ mod span;
 pub use budget::{Budget, Plan, Reservation, Spare};
 pub use buffer::{Buffer, Recycler};
 pub use machine::{default_budget, parse_memory};
-pub use span::{Span, array_at, copy_short};
+pub use span::{Span, array_at, copy_short, shared_len};
 
 pub const KIB: usize = 1 << 10;
 pub const MIB: usize = 1 << 20;

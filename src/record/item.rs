@@ -56,6 +56,13 @@ impl<'a> Item<'a> {
         })
     }
 
+    /// A key that stands elsewhere, as an item to be read. It has no header, so it is not for copying whole.
+    #[inline(always)]
+    pub fn of_key(key: &'a [u8]) -> Self {
+        let end = key.len();
+        Self { padded: key, key_start: 0, key_end: end, payload_start: end, end }
+    }
+
     /// The bytes that the whole item takes.
     #[inline(always)]
     pub fn size(self) -> usize {
@@ -85,6 +92,12 @@ impl<'a> Item<'a> {
     #[inline(always)]
     pub fn payload(self) -> Span<'a> {
         Span::new(self.padded, self.payload_start..self.end)
+    }
+
+    /// Whether the key is the start of the payload, as that of a whole line is.
+    #[inline(always)]
+    pub fn is_own_key(self) -> bool {
+        self.payload_start == self.key_start && self.key_end > self.key_start
     }
 
     /// Eight bytes of the key from `depth` on, padded with zeros, as a number that sorts like them.

@@ -2,13 +2,13 @@
 //!
 //! Each round looks at a word of eight key bytes. Few values occur at each position in it, so it
 //! packs into a much shorter code, and two counting passes all but sort the codes. Items that still
-//! tie go round again on their next bytes, so keys of any length sort exactly, and a shared prefix
-//! costs one cheap pass per eight bytes.
+//! tie go round again on their next bytes, so keys of any length sort exactly, and what a range of
+//! keys shares is skipped.
 
 use std::ops::Range;
 
 use crate::cpu::{Cpu, Kernel, Vectors};
-use crate::memory::Buffer;
+use crate::memory::{Buffer, shared_len};
 use crate::record::{Item, ItemHeader};
 
 /// Below this, counting costs more than comparing.
@@ -17,6 +17,8 @@ const FEW: usize = 128;
 const DIGIT_BITS: u32 = 11;
 /// How many more bits are sorted on than it takes to count the items. They make ties rare.
 const SPARE_BITS: u32 = 8;
+/// The most shared bytes that one pass skips. The last key may share none, and so waste the pass.
+const MAX_SKIPPED: usize = 256;
 
 /// A code above an item's offset, so that equal codes keep their order.
 type Entry = u64;
@@ -66,10 +68,10 @@ impl Radix {
         self.entries = entries;
         self.words = words;
         self.spare.resize(self.spare.len().max(self.entries.len()), 0);
-        self.sort_range(0..self.entries.len(), 0, longest);
+        self.sort_range(bytes, 0..self.entries.len(), 0, longest);
         while let Some((range, depth)) = self.unsorted.pop() {
             let longest = self.load_words(bytes, range.clone(), depth);
-            self.sort_range(range, depth, longest);
+            self.sort_range(bytes, range, depth, longest);
         }
         self.entries.iter().map(|&entry| offset_of(entry))
     }
@@ -88,7 +90,7 @@ impl Radix {
 
     /// Sorts by the words at `depth`, and notes what still ties if the keys go on.
     #[inline(never)]
-    fn sort_range(&mut self, range: Range<usize>, depth: usize, longest: usize) {
+    fn sort_range(&mut self, bytes: &[u8], range: Range<usize>, depth: usize, longest: usize) {
         let entries = &mut self.entries[range.clone()];
         let words = &self.words[..range.len()];
         let mut note_tie = |tied: Range<usize>, sorted_bytes: usize| {
@@ -99,6 +101,9 @@ impl Radix {
         };
         let varying = words.iter().fold(0, |varying, word| varying | (word ^ words[0]));
         let shared = varying.leading_zeros() as usize / 8;
+        if shared == 8 && longest > depth + 24 {
+            return note_tie(0..range.len(), 8 + shared_from(bytes, entries, depth + 8));
+        }
         // A word that is mostly shared would leave many ties, so a later one sorts more.
         if shared == 8 || (shared > 4 && longest > depth + 8) {
             return note_tie(0..range.len(), shared);
@@ -138,6 +143,25 @@ impl Radix {
             });
         });
     }
+}
+
+/// How many bytes from `depth` on the keys of all the `entries` share.
+#[inline(never)]
+fn shared_from(bytes: &[u8], entries: &[Entry], depth: usize) -> usize {
+    let rest = |&entry: &Entry| {
+        Item::first(&bytes[offset_of(entry)..]).key().get(depth..).unwrap_or_default()
+    };
+    let mut shared = entries.first().map_or(&[][..], rest);
+    shared = &shared[..shared.len().min(MAX_SKIPPED)];
+    for key in entries.iter().map(rest) {
+        if shared.is_empty() {
+            break;
+        }
+        if !key.starts_with(shared) {
+            shared = &shared[..shared_len(shared, key)];
+        }
+    }
+    shared.len()
 }
 
 /// A local list keeps its length in a register.
@@ -296,7 +320,7 @@ mod tests {
         for _ in 0..300 {
             radix.cpu.portable = rng.bool();
             let alphabet = rng.u8(1..);
-            let prefix = rng.usize(..20);
+            let prefix = [0, 20, 250][rng.usize(..3)] + rng.usize(..20);
             let tail = rng.usize(..20);
             let mut list = Items::default();
             for _ in 0..[0, 1, 2, 50, 200, 3000][rng.usize(..6)] {

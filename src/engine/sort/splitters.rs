@@ -2,11 +2,15 @@
 //!
 //! They come from a sample of all the items, so no order or skew of the input unbalances the
 //! buckets. Equal keys are told apart by their position, so even one repeated key is spread evenly.
+//!
+//! Keys are searched by words of eight bytes, which are taken from past whatever the keys share.
 
+use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use super::sample::boundaries;
 use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
+use crate::memory::{KIB, shared_len};
 use crate::record::{Item, ItemHeader};
 
 pub const MAX_BUCKETS: usize = 4096;
@@ -16,24 +20,32 @@ const INTERLEAVED: usize = 4;
 /// A chunk's number and an offset in it: this sorts as the input did.
 type Position = (u32, u32);
 
-/// How much of a key the first word and the next two hold.
-const WORD_BYTES: usize = 24;
+const WORD: usize = size_of::<u64>();
 
 /// A splitter is the key and position of the first item of a bucket.
 pub struct Splitters {
     /// The splitters' distinct keys.
     keys: Vec<Vec<u8>>,
-    /// The keys' first words of eight bytes, padded with the largest word.
+    /// What they all start with, if that is a word or more.
+    prefix: Vec<u8>,
+    /// The keys' first words after the prefix, padded with the largest word.
     words: Box<[u64; MAX_BUCKETS]>,
-    /// For each key, how many from there on share its word.
-    ties: Vec<usize>,
-    /// The keys' next two words, which settle most ties.
+    /// For each key, the keys that share its word.
+    ties: Vec<Tie>,
+    /// The keys' two words from the depth of their tie, which settle most ties.
     next_words: Vec<u128>,
     /// For each key, and for the end: how many splitters come before it. That is the bucket of an
     /// item just below it.
     buckets_below: Box<[u16; MAX_BUCKETS]>,
     /// One for each splitter: that at `b` starts bucket `b + 1`.
     positions: Vec<Position>,
+}
+
+#[derive(Clone, Copy)]
+struct Tie {
+    count: usize,
+    /// They agree in all the bytes before this.
+    depth: usize,
 }
 
 /// Finds the buckets of chunks that it is given in input order.
@@ -67,6 +79,7 @@ impl<'a> Classifier<'a> {
         let mut keys_below = [0; BATCH];
         let mut found = [0; BATCH];
         let mut tied = [0; BATCH];
+        let mut outside = Vec::new();
         let mut offset = 0;
         while offset < len {
             let mut count = 0;
@@ -83,6 +96,9 @@ impl<'a> Classifier<'a> {
                 count += 1;
             }
             starts[count] = offset as u32;
+            if !splitters.prefix.is_empty() {
+                splitters.skip_prefix(bytes, &starts[..count], &mut words, &mut outside);
+            }
             let searches = words[..count.next_multiple_of(INTERLEAVED)].as_chunks().0;
             for (below, words) in keys_below.as_chunks_mut().0.iter_mut().zip(searches) {
                 *below = splitters.count_below(words);
@@ -101,6 +117,9 @@ impl<'a> Classifier<'a> {
                     Ok(key) => self.bucket_by_position(key, (chunk, starts[i])),
                     Err(next_key) => splitters.buckets_below[next_key % MAX_BUCKETS],
                 };
+            }
+            for (i, bucket) in outside.drain(..) {
+                found[i] = bucket;
             }
             for i in 0..count {
                 let bucket = usize::from(found[i]) % MAX_BUCKETS;
@@ -137,29 +156,63 @@ impl Splitters {
     ) -> Self {
         let keyed = |(bytes, position)| {
             let item = Item::first(bytes);
-            (item.key_word(0), next_words(item), item.key(), position)
+            (item.key_word(0), next_words(item, WORD), item.key(), position)
         };
         let chosen =
             boundaries(&samples.collect::<Vec<_>>(), |a, b| a.1 == b.1, keyed, most_buckets);
         let by_key: Vec<_> = chosen.chunk_by(|a, b| a.2 == b.2).collect();
 
+        let keys: Vec<_> = by_key.iter().map(|equals| equals[0].2).collect();
+        let shared = |sorted: &[&[u8]]| match sorted {
+            [first, .., last] => shared_len(first, last),
+            _ => 0,
+        };
+        let prefix_len = Some(shared(&keys).min(KIB)).filter(|&len| len >= WORD).unwrap_or(0);
+
         let mut splitters = Self {
-            keys: Vec::new(),
+            keys: keys.iter().map(|key| key.to_vec()).collect(),
+            prefix: keys.first().map_or(Vec::new(), |key| key[..prefix_len].to_vec()),
             words: Box::new([u64::MAX; MAX_BUCKETS]),
             ties: Vec::new(),
             next_words: Vec::new(),
             buckets_below: Box::new([0; MAX_BUCKETS]),
             positions: chosen.iter().map(|&(.., position)| position).collect(),
         };
-        for (at, equals) in by_key.iter().enumerate() {
-            let (word, next_words, key, _) = equals[0];
-            splitters.keys.push(key.to_vec());
-            splitters.words[at] = word;
-            splitters.ties.push(by_key[at..].partition_point(|others| others[0].0 == word));
-            splitters.next_words.push(next_words);
-            splitters.buckets_below[at + 1] = splitters.buckets_below[at] + equals.len() as u16;
+        let word = |key: &[u8]| Item::of_key(key).key_word(prefix_len);
+        for tied in keys.chunk_by(|a, b| word(a) == word(b)) {
+            // Comparing what they share takes a call, which a few bytes are not worth.
+            let is_long = |&len: &usize| len >= prefix_len + 2 * WORD;
+            let depth = Some(shared(tied)).filter(is_long).unwrap_or(prefix_len + WORD);
+            for key in tied {
+                let at = splitters.ties.len();
+                splitters.words[at] = word(key);
+                splitters.ties.push(Tie { count: tied.len(), depth });
+                splitters.next_words.push(next_words(Item::of_key(key), depth));
+                splitters.buckets_below[at + 1] =
+                    splitters.buckets_below[at] + by_key[at].len() as u16;
+            }
         }
         splitters
+    }
+
+    /// Replaces the `words` of the items at `starts` with those after the prefix. An item that lacks
+    /// the prefix is in the first bucket or the last, and is listed in `outside`.
+    #[inline(never)]
+    fn skip_prefix(
+        &self,
+        bytes: &[u8],
+        starts: &[u32],
+        words: &mut [u64],
+        outside: &mut Vec<(usize, u16)>,
+    ) {
+        for (i, (&start, word)) in starts.iter().zip(words).enumerate() {
+            let item = Item::first(&bytes[start as usize..]);
+            *word = item.key_word(self.prefix.len());
+            if !item.key().starts_with(&self.prefix) {
+                let is_first = item.key() < &self.prefix[..];
+                outside.push((i, if is_first { 0 } else { self.positions.len() as u16 }));
+            }
+        }
     }
 
     pub fn bucket_count(&self) -> usize {
@@ -189,8 +242,15 @@ impl Splitters {
     /// Like [`slice::binary_search`] in the keys, for an item whose word is that at `first`.
     #[inline(always)]
     fn search(&self, first: usize, item: Item) -> Result<usize, usize> {
-        let count = self.ties.get(first).copied().unwrap_or(0);
-        let own = next_words(item);
+        let Some(&Tie { count, depth }) = self.ties.get(first) else { return Err(first) };
+        if depth > self.prefix.len() + WORD {
+            match item.key()[..depth.min(item.key_len())].cmp(&self.keys[first][..depth]) {
+                Ordering::Less => return Err(first),
+                Ordering::Greater => return Err(first + count),
+                Ordering::Equal => {}
+            }
+        }
+        let own = next_words(item, depth);
         let tied = &self.next_words[first..][..count];
         let below = tied.partition_point(|&other| other < own);
         let at = first + below;
@@ -198,7 +258,7 @@ impl Splitters {
         if tied.get(below.min(count.wrapping_sub(1))) != Some(&own) {
             return Err(at);
         }
-        if item.key_len().max(self.keys[at].len()) <= WORD_BYTES {
+        if item.key_len().max(self.keys[at].len()) <= depth + 2 * WORD {
             return Ok(at);
         }
         match self.keys[at..first + count].binary_search_by(|key| key[..].cmp(item.key())) {
@@ -209,8 +269,8 @@ impl Splitters {
 }
 
 #[inline(always)]
-fn next_words(item: Item) -> u128 {
-    u128::from(item.key_word(8)) << 64 | u128::from(item.key_word(16))
+fn next_words(item: Item, depth: usize) -> u128 {
+    u128::from(item.key_word(depth)) << 64 | u128::from(item.key_word(depth + WORD))
 }
 
 #[cfg(test)]
@@ -218,15 +278,21 @@ mod tests {
     use super::*;
     use crate::record::{Items, items};
 
-    /// Chunks of items whose keys repeat, and end around the ends of the three words.
+    /// Chunks of items whose keys repeat, and end around the ends of words. Some leave the prefix.
     fn chunks(rng: &mut fastrand::Rng) -> Vec<Items> {
         let prefix = vec![[b'k', 0xff][rng.usize(..2)]; [0, 6, 8, 15, 22, 24, 40][rng.usize(..7)]];
+        let strays = [1, 20, 2000][rng.usize(..3)];
         let longest_tail = rng.usize(..8);
         let mut chunks: Vec<Items> = (0..4).map(|_| Items::default()).collect();
         for chunk in &mut chunks {
             for _ in 0..rng.usize(..600) {
                 let body = chunk.begin();
-                chunk.bytes.extend(&prefix);
+                let is_stray = rng.usize(..strays) == 0 && strays > 1;
+                chunk.bytes.extend(if is_stray {
+                    &prefix[..rng.usize(..=prefix.len())]
+                } else {
+                    &prefix
+                });
                 for _ in 0..rng.usize(..=longest_tail) {
                     chunk.bytes.push([1, b'k', 0xff][rng.usize(..3)]);
                 }
