@@ -26,6 +26,10 @@ impl Spool {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.in_memory.is_empty() && !self.has_spilled
+    }
+
     pub fn push(&mut self, mut items: Vec<u8>) -> Result<()> {
         if items.is_empty() {
             return Ok(());

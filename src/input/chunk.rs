@@ -46,6 +46,45 @@ impl Drop for PinnedChunk {
     }
 }
 
+/// A chunk of a mapped file that is to be read a second time, and takes no memory until then.
+pub struct RereadChunk {
+    mapping: Arc<Mapping>,
+    range: Range<usize>,
+}
+
+impl RereadChunk {
+    pub fn bytes(&self) -> &[u8] {
+        &self.mapping.bytes()[self.range.clone()]
+    }
+
+    pub fn follows(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mapping, &other.mapping) && self.range.start == other.range.end
+    }
+}
+
+/// The second pass through some mapped files.
+#[derive(Default)]
+pub struct Rereading(Option<Arc<Mapping>>);
+
+impl Rereading {
+    /// Gives back the memory of `chunk` and of those before it. Call it in input order.
+    pub fn release(&mut self, chunk: &RereadChunk) -> Result<()> {
+        if !self.0.as_ref().is_some_and(|mapping| Arc::ptr_eq(mapping, &chunk.mapping)) {
+            self.end_file()?;
+            self.0.insert(chunk.mapping.clone()).rewind();
+        }
+        chunk.mapping.release_to(chunk.range.end);
+        Ok(())
+    }
+
+    /// Fails if the last file has changed since its first pass.
+    pub fn end_file(&mut self) -> Result<()> {
+        let Some(mapping) = self.0.take() else { return Ok(()) };
+        mapping.release_to(mapping.bytes().len());
+        mapping.check_unchanged()
+    }
+}
+
 impl Chunk {
     /// The length of its file, if that is mapped.
     pub fn mapped_file_len(&self) -> Option<usize> {
@@ -53,7 +92,7 @@ impl Chunk {
         Some(mapping.bytes().len())
     }
 
-    /// Whether it stays resident after its release, because other chunks of its file are pinned.
+    /// Whether it may stay resident after its release, because other chunks of its file are pinned.
     pub fn is_held_by_pins(&self) -> bool {
         matches!(&self.bytes, Backing::Mapped(mapping) if mapping.is_pinned())
     }
@@ -63,6 +102,12 @@ impl Chunk {
         let Backing::Mapped(mapping) = &self.bytes else { return None };
         mapping.pin(self.range.end);
         Some(PinnedChunk { mapping: mapping.clone(), range: self.range.clone() })
+    }
+
+    /// `None` unless it is part of a mapped file.
+    pub fn to_reread(&self) -> Option<RereadChunk> {
+        let Backing::Mapped(mapping) = &self.bytes else { return None };
+        Some(RereadChunk { mapping: mapping.clone(), range: self.range.clone() })
     }
 
     /// Leaves out all but `part` of it.

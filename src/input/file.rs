@@ -44,9 +44,10 @@ pub struct Mapping {
     fingerprint: Fingerprint,
     version: FileVersion,
     released: AtomicUsize,
-    /// How many chunks have to stay resident, and how far to release once none does.
+    /// How many chunks have to stay resident, and the pages that they hold back.
     pins: AtomicUsize,
-    held_end: AtomicUsize,
+    pinned_start: AtomicUsize,
+    pinned_end: AtomicUsize,
 }
 
 impl Mapping {
@@ -71,7 +72,8 @@ impl Mapping {
             version: FileVersion::new(metadata),
             released: AtomicUsize::new(0),
             pins: AtomicUsize::new(0),
-            held_end: AtomicUsize::new(0),
+            pinned_start: AtomicUsize::new(usize::MAX),
+            pinned_end: AtomicUsize::new(0),
         })
     }
 
@@ -83,28 +85,35 @@ impl Mapping {
         self.pins.load(Relaxed) > 0
     }
 
-    /// Releases the pages before `end`: now, or with the last pin.
+    /// Releases the pages before `end`. Those up to the last pinned chunk go with the last pin.
     pub fn release_to(&self, end: usize) {
-        if self.is_pinned() {
-            self.held_end.fetch_max(end, Relaxed);
-            return;
-        }
         let end = if end == self.map.len() { end } else { end / RELEASE_STEP * RELEASE_STEP };
-        let start = self.released.fetch_max(end, Relaxed);
+        let start = self.released.fetch_max(end, Relaxed).max(self.pinned_end.load(Relaxed));
         if start < end {
             os::release_pages(&self.map, start..end);
         }
     }
 
+    /// Starts another pass through the file, whose pages [`Self::release_to`] has to release again.
+    pub fn rewind(&self) {
+        self.released.store(0, Relaxed);
+    }
+
     /// Keeps the pages before `end` resident until [`Self::unpin`].
     pub fn pin(&self, end: usize) {
         self.pins.fetch_add(1, Relaxed);
-        self.held_end.fetch_max(end, Relaxed);
+        self.pinned_start.fetch_min(self.released.load(Relaxed), Relaxed);
+        self.pinned_end.fetch_max(end.next_multiple_of(RELEASE_STEP), Relaxed);
     }
 
     pub fn unpin(&self) {
-        self.pins.fetch_sub(1, Relaxed);
-        self.release_to(self.held_end.load(Relaxed));
+        if self.pins.fetch_sub(1, Relaxed) == 1 {
+            let end = self.pinned_end.swap(0, Relaxed).min(self.map.len());
+            let start = self.pinned_start.swap(usize::MAX, Relaxed);
+            if start < end {
+                os::release_pages(&self.map, start..end);
+            }
+        }
     }
 
     /// Like [`Self::check_not_truncated`], for a file that is read twice: an edit that leaves its
@@ -195,20 +204,29 @@ impl Read for FileReader {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 
+    /// How many bytes of `mapping` are resident, by the kernel's count.
+    fn resident(mapping: &Mapping) -> usize {
+        let maps = std::fs::read_to_string("/proc/self/smaps").unwrap();
+        let (_, ours) = maps.split_once(mapping.path.to_str().unwrap()).unwrap();
+        let kib = ours.split_once("Rss:").unwrap().1.split_whitespace().next().unwrap();
+        kib.parse::<usize>().unwrap() << 10
+    }
+
     #[test]
-    fn what_a_pin_held_back_is_released_with_it() {
+    fn a_pin_holds_back_only_what_is_before_it_and_that_goes_with_it() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        file.as_file().set_len(4 * RELEASE_STEP as u64).unwrap();
+        std::fs::write(&file, vec![1; 4 * RELEASE_STEP]).unwrap();
         let metadata = file.as_file().metadata().unwrap();
         let mapping = Mapping::new(file.as_file(), &metadata, file.path()).unwrap();
+        assert!(!mapping.bytes().contains(&0));
         mapping.pin(RELEASE_STEP);
         mapping.release_to(3 * RELEASE_STEP);
-        assert_eq!(mapping.released.load(Relaxed), 0);
+        assert_eq!(resident(&mapping), 2 * RELEASE_STEP);
         mapping.unpin();
-        assert_eq!(mapping.released.load(Relaxed), 3 * RELEASE_STEP);
+        assert_eq!(resident(&mapping), RELEASE_STEP);
     }
 }

@@ -22,7 +22,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use ahead::ReadAhead;
-pub use chunk::{Chunk, PinnedChunk};
+pub use chunk::{Chunk, PinnedChunk, RereadChunk, Rereading};
 pub use cut::{Boundaries, Cut, FOOTER_REACH};
 #[cfg(any(test, feature = "testing"))]
 pub use decode::is_text;

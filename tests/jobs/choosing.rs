@@ -161,6 +161,50 @@ fn dedupe_keeps_the_first_the_last_or_all_repeats_in_input_order() {
 }
 
 #[test]
+fn dedupe_and_count_agree_on_lines_that_stay_in_their_mapped_files() {
+    let mut rng = Rng::with_seed(63);
+    // With few values, the table soon stops referring to the file.
+    for values in [40, 400, 4000] {
+        let line = |rng: &mut Rng| {
+            let value = rng.usize(..values);
+            let odd = if value % 50 == 0 { "\u{1}\"\\" } else { "" };
+            format!("https://example.org/{}/{value}{odd}", "long".repeat(value % 9))
+        };
+        let lines: Vec<_> = (0..600).map(|_| line(&mut rng)).collect();
+        let files = [lines[..400].join("\n").into_bytes(), lines[400..].join("\n").into_bytes()];
+        let mut places = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (at, line) in lines.iter().enumerate() {
+            places.entry(line).or_default().push(at);
+        }
+        for keep in [Keep::First, Keep::Last, Keep::Duplicates] {
+            let is_kept = |&at: &usize| match (keep, &places[&lines[at]]) {
+                (Keep::First, places) => places.first() == Some(&at),
+                (Keep::Last, places) => places.last() == Some(&at),
+                (_, places) => places.len() > 1,
+            };
+            let expected: String =
+                (0..600).filter(is_kept).map(|at| lines[at].clone() + "\n").collect();
+            let kept = every_way(
+                &files,
+                &mut rng,
+                |options| options,
+                |inputs, out, options| tiersort::dedupe(&order(&[]), keep, inputs, out, options),
+            );
+            assert_eq!(text(kept), expected, "{keep:?}");
+        }
+        let counted = every_way(
+            &files,
+            &mut rng,
+            |options| options,
+            |inputs, out, options| tiersort::count(&order(&[]), inputs, out, options),
+        );
+        let escaped = |line: &str| line.replace('\\', "\\\\").replace('\u{1}', "\\x01");
+        let counts = places.iter().map(|(line, at)| format!("{}\t{}\n", at.len(), escaped(line)));
+        assert_eq!(text(counted), counts.collect::<String>());
+    }
+}
+
+#[test]
 fn in_a_merge_a_banner_goes_with_its_first_record_under_every_selection() {
     let mut rng = Rng::with_seed(62);
     for round in 0..12 {

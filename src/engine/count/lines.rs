@@ -1,7 +1,5 @@
 //! The text of a count. It is written piece by piece, since escapes can make a value four times as long.
 
-use std::io::Write;
-
 use crate::engine::RecordWriter;
 use crate::engine::writer::Consumer;
 use crate::error::Result;
@@ -85,8 +83,7 @@ impl CountFormat {
     }
 
     fn write_escaped(self, mut value: &[u8], out: &mut RecordWriter) -> Result<()> {
-        let may_need_escape = |byte: &u8| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7f | 0xc2);
-        while let Some(at) = value.iter().position(may_need_escape) {
+        while let Some(at) = next_to_escape(value) {
             // In UTF-8, the controls from U+0080 to U+009F take two bytes.
             let len = 1 + usize::from(matches!(value[at..], [0xc2, 0x80..=0x9f, ..]));
             let (plain, rest) = value.split_at(at);
@@ -105,6 +102,23 @@ impl CountFormat {
     }
 }
 
+/// The first byte that may need an escape. Blocks without one are skipped with no branch on each byte.
+#[inline]
+fn next_to_escape(value: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let is_special = |&byte: &u8| {
+        (byte < b' ') | (byte == b'"') | (byte == b'\\') | (byte == 0x7f) | (byte == 0xc2)
+    };
+    let is_plain =
+        |block: &[u8; BLOCK]| !block.iter().fold(false, |any, byte| any | is_special(byte));
+    let blocks = value.as_chunks().0;
+    let plain = blocks.iter().take_while(|block| is_plain(block)).count();
+    if plain == blocks.len() && value.last_chunk().is_some_and(is_plain) {
+        return None;
+    }
+    value[plain * BLOCK..].iter().position(is_special).map(|at| plain * BLOCK + at)
+}
+
 /// Whether a spreadsheet would compute `value` rather than show it.
 fn is_formula(value: &[u8]) -> bool {
     match value {
@@ -118,9 +132,15 @@ fn is_formula(value: &[u8]) -> bool {
     }
 }
 
-fn decimal(number: u64, digits: &mut [u8; 20]) -> &[u8] {
-    let mut unused = &mut digits[..];
-    write!(unused, "{number}").expect("a u64 has at most 20 digits");
-    let unused = unused.len();
-    &digits[..digits.len() - unused]
+/// `write!` would take longer than all the rest of a line.
+fn decimal(mut number: u64, digits: &mut [u8; 20]) -> &[u8] {
+    let mut start = digits.len();
+    loop {
+        start -= 1;
+        digits[start] = b'0' + (number % 10) as u8;
+        number /= 10;
+        if number == 0 {
+            return &digits[start..];
+        }
+    }
 }

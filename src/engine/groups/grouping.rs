@@ -17,6 +17,12 @@ pub fn position(chunk: u64, record: u32) -> Position {
     chunk << RECORD_BITS | u64::from(record)
 }
 
+/// The numbers of the chunk and of the record.
+#[inline(always)]
+pub fn position_parts(position: Position) -> (u64, usize) {
+    (position >> RECORD_BITS, position as usize % (1 << RECORD_BITS))
+}
+
 #[derive(Clone, Copy)]
 pub enum Grouping {
     /// The first record of each key.
@@ -88,6 +94,12 @@ impl Grouping {
 
     pub fn keeps_payloads(self) -> bool {
         !matches!(self, Self::Positions { .. })
+    }
+
+    /// A line that is counted is told by its key.
+    #[inline(always)]
+    pub fn keeps_payload_of(self, item: Item) -> bool {
+        self.is_optional() || (self.keeps_payloads() && !item.is_own_key())
     }
 
     /// Appends the item that stands for `group` in the sort. Unless that is a record's own, its

@@ -6,10 +6,12 @@
 //! repeats gives way to it.
 
 mod grouping;
+mod scanned;
 mod shard;
 mod table;
 
-pub use grouping::{Grouping, Position, Total};
+pub use grouping::{Grouping, Position, Total, position, position_parts};
+pub use scanned::Scanned;
 
 use super::feed::Collector;
 use super::sort::Sorter;
@@ -20,8 +22,7 @@ use crate::error::Result;
 use crate::input::Chunk;
 use crate::memory::{Buffer, MIB};
 use crate::monitor::Phase;
-use crate::record::{Item, Items, Target, append_to_vec, items};
-use grouping::position;
+use crate::record::{Items, Referrer, Target, items};
 use table::{ChunkGroups, Table};
 
 /// The groups of a whole job.
@@ -33,28 +34,20 @@ pub struct Groups<'a> {
     sorter: Sorter<'a>,
 }
 
-/// Which records are wanted beside their groups.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Wanted {
-    None,
-    /// At least those that stand for their groups in the end.
-    Chosen,
-    All,
-}
-
 impl<'a> Groups<'a> {
     /// Reads `feed` to its end, and finishes it.
     pub fn read(engine: &'a Engine, feed: &mut Feed, grouping: Grouping) -> Result<Self> {
-        Self::read_with_records(engine, feed, grouping, Wanted::None, |_| Ok(()))
+        Self::read_with_records(engine, feed, grouping, |_, _, _| (), Ok)
     }
 
-    /// `keep` gets the `wanted` records in input order, as items whose keys are their positions.
-    pub fn read_with_records(
+    /// `select` gets each chunk, with the numbers of at least those of its records that stand for
+    /// their groups in the end, in no order. `keep` gets its results in input order.
+    pub fn read_with_records<R: Send>(
         engine: &'a Engine,
         feed: &mut Feed,
         grouping: Grouping,
-        wanted: Wanted,
-        mut keep: impl FnMut(Vec<u8>) -> Result<()> + Send,
+        select: impl Fn(Scanned, &mut Vec<u32>, &Store) -> R + Sync,
+        mut keep: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<Self> {
         let threads = engine.budget.plan.threads;
         let mut groups = Self { engine, grouping, table: None, sorter: Sorter::new(engine) };
@@ -64,8 +57,8 @@ impl<'a> Groups<'a> {
             let grouper = |_| Grouper {
                 table: &table,
                 store,
-                wanted,
-                scanned: Items::default(),
+                select: &select,
+                items: items_for(grouping),
                 groups: ChunkGroups::new(),
             };
             let mut groupers: Vec<_> = (0..threads).map(grouper).collect();
@@ -127,7 +120,7 @@ impl<'a> Groups<'a> {
         mut take: impl FnMut(Total) -> Result<()> + Send,
     ) -> Result<()> {
         let Some(table) = self.table.take() else {
-            let mut totals = Totals::new(self.grouping, take);
+            let mut totals = Totals::new(self.grouping, self.sorter.has_spilled(), take);
             self.sorter.write_to(&mut totals)?;
             return totals.end_key();
         };
@@ -139,45 +132,47 @@ impl<'a> Groups<'a> {
     }
 }
 
+/// Without payloads to keep, it is enough to know where the records stand.
+fn items_for(grouping: Grouping) -> Items {
+    if grouping.keeps_payloads() {
+        Items::default()
+    } else {
+        Items { referrer: Referrer::new(0), ..Items::with_origins() }
+    }
+}
+
 /// Puts one thread's items into the table.
-struct Grouper<'a> {
+struct Grouper<'a, R> {
     table: &'a Table,
     store: &'a Store,
-    wanted: Wanted,
-    scanned: Items,
+    select: &'a (dyn Fn(Scanned, &mut Vec<u32>, &Store) -> R + Sync),
+    items: Items,
     groups: ChunkGroups,
 }
 
-impl Collector for Grouper<'_> {
-    type Collected = Vec<u8>;
+impl<R: Send> Collector for Grouper<'_, R> {
+    type Collected = R;
 
     fn target(&mut self, _: &Chunk) -> Target<'_> {
-        Target::Items(&mut self.scanned)
+        Target::Items(&mut self.items)
     }
 
-    fn collect(&mut self, chunk: &Chunk) -> Result<Vec<u8>> {
-        let Self { table, store, scanned, groups, .. } = self;
-        table.add(chunk.number, scanned, groups, store)?;
-        let numbers = &mut groups.chosen;
-        match self.wanted {
-            Wanted::None => numbers.clear(),
-            Wanted::Chosen => numbers.sort_unstable(),
-            Wanted::All => *numbers = (0..scanned.starts.len() as u32).collect(),
-        }
-        let mut records = Vec::new();
-        for &number in &*numbers {
-            let item = Item::first(&scanned.bytes[scanned.starts[number as usize] as usize..]);
-            let key = position(chunk.number, number).to_be_bytes();
-            append_to_vec(&key, item.payload().bytes(), &mut records);
-        }
-        scanned.reset(store.plan().scan_buffer());
-        Ok(records)
+    fn collect(&mut self, chunk: &Chunk) -> Result<R> {
+        let Self { table, store, select, items, groups } = self;
+        let scanned = Scanned { chunk, items };
+        table.add(scanned, groups, store)?;
+        let selected = select(scanned, &mut groups.chosen, store);
+        items.reset(store.plan().scan_buffer());
+        items.origins.iter_mut().for_each(Vec::clear);
+        Ok(selected)
     }
 }
 
 /// Joins the sorted items of one key, which come from several tables.
 struct Totals<F> {
     keeps_last: bool,
+    /// False if there was only one table after all.
+    joins: bool,
     take: F,
     /// The present key's. It is 0 before the first.
     count: u64,
@@ -187,9 +182,17 @@ struct Totals<F> {
 }
 
 impl<F: FnMut(Total) -> Result<()>> Totals<F> {
-    fn new(grouping: Grouping, take: F) -> Self {
+    fn new(grouping: Grouping, joins: bool, take: F) -> Self {
         let keeps_last = matches!(grouping, Grouping::Positions { last: true });
-        Self { keeps_last, take, count: 0, position: 0, key: Buffer::new(), payload: Buffer::new() }
+        Self {
+            keeps_last,
+            joins,
+            take,
+            count: 0,
+            position: 0,
+            key: Buffer::new(),
+            payload: Buffer::new(),
+        }
     }
 
     fn end_key(&mut self) -> Result<()> {
@@ -205,6 +208,9 @@ impl<F: FnMut(Total) -> Result<()>> Totals<F> {
 
 impl<F: FnMut(Total) -> Result<()> + Send> Consumer for Totals<F> {
     fn consume(&mut self, sorted: &[u8]) -> Result<()> {
+        if !self.joins {
+            return items(sorted).try_for_each(|(_, item)| (self.take)(Total::read(item)));
+        }
         for (_, item) in items(sorted) {
             let part = Total::read(item);
             if self.count > 0 && part.key == &*self.key {

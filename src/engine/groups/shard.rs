@@ -2,14 +2,20 @@
 //!
 //! ```text
 //! entry: count 8 | position 8 | capacity 4 | item ...      slot: tag 32 bits | address 32
+//!        count 8 | position 8 | place of the key in its pinned chunk 4
 //! ```
 //!
 //! The index is ours, not a crate's, so that slots and entries can be fetched ahead of their turn.
 
-use super::grouping::{Group, Grouping};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::grouping::{Group, Grouping, position_parts};
 use crate::cpu::{prefetch, prefetch_record};
 use crate::engine::store::{Arena, Store};
 use crate::error::Result;
+use crate::input::PinnedChunk;
 use crate::memory::Buffer;
 use crate::record::{Item, SHORT_HEADER, key_header};
 
@@ -27,10 +33,35 @@ const MAX_SPARSE_SLOTS: usize = 1 << 16;
 /// Bits of a group's hash. It is never 0, which marks a free slot.
 pub type Tag = u32;
 
+/// Where a key stands in its chunk: a mark that no capacity has, 18 bits of offset, 13 of length.
+#[derive(Clone, Copy)]
+pub struct KeyPlace(u32);
+
+impl KeyPlace {
+    const MARK: u32 = 1 << 31;
+    const LEN_BITS: u32 = 13;
+
+    #[inline(always)]
+    pub fn new(start: usize, len: usize) -> Option<Self> {
+        let fits = len < 1 << Self::LEN_BITS && start < (Self::MARK >> Self::LEN_BITS) as usize;
+        fits.then_some(Self(Self::MARK | (start << Self::LEN_BITS | len) as u32))
+    }
+
+    #[inline(always)]
+    fn key_in(self, chunk: &[u8]) -> &[u8] {
+        let start = (self.0 & !Self::MARK) >> Self::LEN_BITS;
+        &chunk[start as usize..][..self.0 as usize % (1 << Self::LEN_BITS)]
+    }
+}
+
+/// By their numbers.
+type PinnedChunks = HashMap<u64, Arc<PinnedChunk>>;
+
 pub struct Shard {
     grouping: Grouping,
     arena: Arena,
     slots: Buffer,
+    chunks: PinnedChunks,
     /// How many groups it has.
     pub len: usize,
     /// What the store has to be charged for.
@@ -46,11 +77,17 @@ impl Shard {
         first_slab.clear();
         let mut arena = Arena::new(0);
         arena.slabs.push(first_slab);
-        Ok(Self { grouping, arena, slots, len: 0, bytes: 0 })
+        Ok(Self { grouping, arena, slots, chunks: HashMap::default(), len: 0, bytes: 0 })
     }
 
     pub fn is_full(&self) -> bool {
         self.arena.slabs.len() >= MAX_SLABS
+    }
+
+    /// Call it before adding a key that has a place in `chunk`.
+    pub fn keep_chunk(&mut self, number: u64, chunk: Arc<PinnedChunk>) {
+        self.bytes += 4 * size_of::<(u64, Arc<PinnedChunk>)>();
+        self.chunks.insert(number, chunk);
     }
 
     #[inline(always)]
@@ -75,18 +112,24 @@ impl Shard {
 
     /// Adds `new` to its group, and says whether its record now represents the group.
     #[inline(always)]
-    pub fn add(&mut self, tag: Tag, new: Group, store: &Store) -> Result<bool> {
+    pub fn add(
+        &mut self,
+        tag: Tag,
+        new: Group,
+        place: Option<KeyPlace>,
+        store: &Store,
+    ) -> Result<bool> {
         let grouping = self.grouping;
         let shared = grouping.shared(new.item);
         let group_at = |address| {
             let (slab, offset) = locate(address);
-            read_entry(&self.arena.slabs[slab].padded()[offset..])
+            read_entry(&self.arena.slabs[slab].padded()[offset..], &self.chunks)
         };
         let is_same = |address| grouping.shared(group_at(address).0.item) == shared;
         let (slot, address) = search(self.slots(), tag, is_same);
         let Some(address) = address else {
             self.len += 1;
-            return self.append(slot, tag, new, 0, store).map(|()| true);
+            return self.append(slot, tag, new, place, 0, store).map(|()| true);
         };
         let (old, capacity) = group_at(address);
         let replaces = grouping.replaces(&new, &old);
@@ -100,10 +143,12 @@ impl Shard {
             }
         } else if stored_len(grouping, new.item) <= capacity {
             write_entry(grouping, Group { count, ..new }, capacity, entry);
+        } else if let Some(place) = place.filter(|_| capacity == 0) {
+            write_header(Group { count, ..new }, place.0, entry);
         } else {
             // A count of 0 marks it as replaced. Growing by half keeps such entries few.
             entry[..8].fill(0);
-            self.append(slot, tag, Group { count, ..new }, capacity + capacity / 2, store)?;
+            self.append(slot, tag, Group { count, ..new }, place, capacity + capacity / 2, store)?;
         }
         Ok(replaces)
     }
@@ -113,16 +158,23 @@ impl Shard {
         slot: usize,
         tag: Tag,
         group: Group,
+        place: Option<KeyPlace>,
         min_capacity: usize,
         store: &Store,
     ) -> Result<()> {
         let capacity =
             stored_len(self.grouping, group.item).max(min_capacity).next_multiple_of(ALIGN);
-        // A large item is copied twice on its way to the sort.
+        // A large item is copied twice on its way to the sort. A key that has a place is paid for
+        // too, since its chunk is still pinned when it goes there.
         let copies = if capacity > store.plan().chunk { 3 } else { 1 };
         self.bytes += ENTRY_HEADER + copies * capacity;
-        let (slab, offset) = self.arena.append(store, ENTRY_HEADER + capacity, true)?;
-        write_entry(self.grouping, group, capacity, &mut self.arena.slabs[slab][offset..]);
+        let len = ENTRY_HEADER + if place.is_some() { 0 } else { capacity };
+        let (slab, offset) = self.arena.append(store, len, true)?;
+        let entry = &mut self.arena.slabs[slab][offset..];
+        match place {
+            Some(place) => write_header(group, place.0, entry),
+            None => write_entry(self.grouping, group, capacity, entry),
+        }
         let address = (slab << OFFSET_BITS | (offset / ALIGN)) as u64;
         self.slots.as_chunks_mut().0[slot] = (u64::from(tag) << 32 | address).to_ne_bytes();
         let tenths = if self.slots().len() < MAX_SPARSE_SLOTS { 5 } else { 8 };
@@ -154,7 +206,7 @@ impl Shard {
         for slab in self.arena.slabs {
             let mut offset = 0;
             while offset < slab.len() {
-                let (group, capacity) = read_entry(&slab[offset..]);
+                let (group, capacity) = read_entry(&slab[offset..], &self.chunks);
                 if group.count > 0 {
                     take(group)?;
                 }
@@ -162,7 +214,9 @@ impl Shard {
             }
             store.recycle(slab);
         }
-        Ok(())
+        let mut chunks: Vec<_> = self.chunks.iter().collect();
+        chunks.sort_unstable_by_key(|&(&number, _)| number);
+        PinnedChunk::check_unchanged(chunks.into_iter().map(|(_, chunk)| &**chunk))
     }
 }
 
@@ -199,17 +253,27 @@ fn locate(address: u32) -> (usize, usize) {
 
 /// The group, and the capacity that the entry has for its item.
 #[inline(always)]
-fn read_entry(entry: &[u8]) -> (Group<'_>, usize) {
+fn read_entry<'a>(entry: &'a [u8], chunks: &'a PinnedChunks) -> (Group<'a>, usize) {
     let (count, rest) = entry.split_first_chunk().expect("entries are whole");
     let (position, rest) = rest.split_first_chunk().expect("entries are whole");
     let (capacity, item) = rest.split_first_chunk().expect("entries are whole");
     let [count, position] = [*count, *position].map(u64::from_le_bytes);
-    (Group { count, position, item: Item::first(item) }, u32::from_le_bytes(*capacity) as usize)
+    let capacity = u32::from_le_bytes(*capacity);
+    if capacity < KeyPlace::MARK {
+        return (Group { count, position, item: Item::first(item) }, capacity as usize);
+    }
+    let key = key_at(KeyPlace(capacity), position, chunks);
+    (Group { count, position, item: Item::of_key(key) }, 0)
+}
+
+#[inline]
+fn key_at(place: KeyPlace, position: u64, chunks: &PinnedChunks) -> &[u8] {
+    place.key_in(chunks[&position_parts(position).0].bytes())
 }
 
 #[inline(always)]
 fn stored_len(grouping: Grouping, item: Item) -> usize {
-    if grouping.keeps_payloads() {
+    if grouping.keeps_payload_of(item) {
         item.size()
     } else {
         key_header(item.key_len(), 0).1 + item.key_len()
@@ -217,13 +281,18 @@ fn stored_len(grouping: Grouping, item: Item) -> usize {
 }
 
 #[inline(always)]
-fn write_entry(grouping: Grouping, group: Group, capacity: usize, entry: &mut [u8]) {
-    let (header, stored) = entry.split_at_mut(ENTRY_HEADER);
+fn write_header(group: Group, capacity_or_place: u32, entry: &mut [u8]) {
+    let header = &mut entry[..ENTRY_HEADER];
     header[..8].copy_from_slice(&group.count.to_le_bytes());
     header[8..16].copy_from_slice(&group.position.to_le_bytes());
-    header[16..].copy_from_slice(&(capacity as u32).to_le_bytes());
-    let item = group.item;
-    if grouping.keeps_payloads() {
+    header[16..].copy_from_slice(&capacity_or_place.to_le_bytes());
+}
+
+#[inline(always)]
+fn write_entry(grouping: Grouping, group: Group, capacity: usize, entry: &mut [u8]) {
+    write_header(group, capacity as u32, entry);
+    let (item, stored) = (group.item, &mut entry[ENTRY_HEADER..]);
+    if grouping.keeps_payload_of(item) {
         return stored[..item.size()].copy_from_slice(item.whole().bytes());
     }
     let (key_header, len) = key_header(item.key_len(), 0);

@@ -2,18 +2,19 @@
 //!
 //! Chunks arrive in any order. Each record brings its position, so the table ends up the same.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use foldhash::quality::RandomState;
 
 use super::grouping::{Group, Grouping, position};
-use super::shard::{Shard, Tag};
+use super::scanned::Scanned;
+use super::shard::{KeyPlace, Shard, Tag};
 use crate::engine::store::Store;
 use crate::error::Result;
+use crate::input::PinnedChunk;
 use crate::memory::MIB;
 use crate::parallel::lock;
-use crate::record::{Item, Items};
 
 const MAX_SHARDS: usize = 64;
 /// How many groups are fetched from memory side by side.
@@ -22,6 +23,8 @@ const RECENT: usize = 1024;
 /// Whether the table is worth its cost is decided only past so many groups, or so many bytes.
 const TRIAL: usize = 1 << 17;
 const TRIAL_BYTES: usize = 32 * MIB;
+/// Shorter lines are not worth keeping their file resident for.
+const MIN_PINNED_LEN: usize = 16;
 
 pub struct Table {
     grouping: Grouping,
@@ -31,6 +34,8 @@ pub struct Table {
     records: AtomicUsize,
     groups: AtomicUsize,
     is_full: AtomicBool,
+    /// It is never set again: what lies between pinned chunks would stay resident too.
+    may_pin: AtomicBool,
 }
 
 /// One thread's view of the groups in one chunk.
@@ -69,6 +74,7 @@ impl Table {
             records: AtomicUsize::new(0),
             groups: AtomicUsize::new(0),
             is_full: AtomicBool::new(false),
+            may_pin: AtomicBool::new(!grouping.keeps_payloads()),
         })
     }
 
@@ -88,17 +94,10 @@ impl Table {
         self.groups.load(Relaxed) < TRIAL && store.used() < TRIAL_BYTES
     }
 
-    /// Adds the items of the chunk with this number.
-    pub fn add(
-        &self,
-        chunk: u64,
-        items: &Items,
-        scratch: &mut ChunkGroups,
-        store: &Store,
-    ) -> Result<()> {
-        store.note(items.outliers);
-        self.records.fetch_add(items.starts.len(), Relaxed);
-        self.deal(chunk, items, scratch);
+    pub fn add(&self, scanned: Scanned, scratch: &mut ChunkGroups, store: &Store) -> Result<()> {
+        store.note(scanned.items.outliers);
+        let pinned = self.pin(scanned, store);
+        self.deal(scanned, scratch);
         let ChunkGroups { by_shard, chosen, .. } = scratch;
         chosen.clear();
         // A shard that is busy is left for the second round.
@@ -108,20 +107,41 @@ impl Table {
                     && let Some(mut shard) =
                         if waits { Some(lock(shard)) } else { shard.try_lock().ok() }
                 {
-                    self.add_to(&mut shard, pending, chunk, items, chosen, store)?;
+                    self.add_to(&mut shard, pending, scanned, pinned.as_ref(), chosen, store)?;
                     pending.clear();
                 }
             }
         }
+        self.records.fetch_add(scanned.len() as usize, Relaxed);
         Ok(())
     }
 
-    fn deal(&self, chunk: u64, items: &Items, scratch: &mut ChunkGroups) {
+    /// Lines that are their own keys can stay in their mapped file. That pays while most are new,
+    /// and if the file is unlikely to be spilled, for which its keys are copied after all.
+    fn pin(&self, scanned: Scanned, store: &Store) -> Option<Arc<PinnedChunk>> {
+        let Scanned { chunk, .. } = scanned;
+        let file_len = chunk.mapped_file_len()?;
+        // A small table is not worth it, and at first all keys are new.
+        let is_small = store.used() < store.plan().slab;
+        if !self.may_pin.load(Relaxed) || is_small || file_len > store.plan().store / 3 {
+            return None;
+        }
+        let count = scanned.len();
+        let has_own_keys = count > 0 && scanned.item(count / 2).is_own_key();
+        let are_most_new = 2 * self.groups.load(Relaxed) > self.records.load(Relaxed);
+        if has_own_keys && are_most_new && chunk.len() >= MIN_PINNED_LEN * count as usize {
+            return store.pin(chunk).map(Arc::new);
+        }
+        self.may_pin.store(false, Relaxed);
+        None
+    }
+
+    fn deal(&self, scanned: Scanned, scratch: &mut ChunkGroups) {
         let ChunkGroups { by_shard, recent, .. } = scratch;
         let grouping = self.grouping;
         by_shard.resize(self.shards.len(), Vec::new());
-        for record in 0..items.starts.len() as u32 {
-            let new = group_of(record, 1, chunk, items);
+        for record in 0..scanned.len() {
+            let new = group_of(record, 1, scanned);
             let shared = grouping.shared(new.item);
             let hash = shared.hash(&self.hasher);
             let tag = (hash >> 32) as Tag | 1;
@@ -129,7 +149,7 @@ impl Table {
             let recent = &mut recent[(hash >> 16) as usize % RECENT];
             if recent.0 == tag
                 && let Some(pending) = list.get_mut(recent.1 as usize)
-                && let old = pending.group(chunk, items)
+                && let old = pending.group(scanned)
                 && grouping.shared(old.item) == shared
             {
                 pending.count += 1;
@@ -147,12 +167,15 @@ impl Table {
         &self,
         shard: &mut Shard,
         pending: &[Pending],
-        chunk: u64,
-        items: &Items,
+        scanned: Scanned,
+        pinned: Option<&Arc<PinnedChunk>>,
         chosen: &mut Vec<u32>,
         store: &Store,
     ) -> Result<()> {
         let Shard { len: groups_before, bytes: bytes_before, .. } = *shard;
+        if let Some(pinned) = pinned {
+            shard.keep_chunk(scanned.chunk.number, pinned.clone());
+        }
         for some in pending.chunks(AHEAD) {
             for pending in some {
                 shard.prefetch_slot(pending.tag);
@@ -161,7 +184,11 @@ impl Table {
                 shard.prefetch_entry(pending.tag, pending.key_len as usize);
             }
             for pending in some {
-                if shard.add(pending.tag, pending.group(chunk, items), store)? {
+                let group = pending.group(scanned);
+                let place = pinned.filter(|_| group.item.is_own_key()).and_then(|_| {
+                    KeyPlace::new(scanned.place(pending.record)?.start, group.item.key_len())
+                });
+                if shard.add(pending.tag, group, place, store)? {
                     chosen.push(pending.record);
                 }
             }
@@ -182,13 +209,13 @@ impl Table {
 
 impl Pending {
     #[inline(always)]
-    fn group(self, chunk: u64, items: &Items) -> Group<'_> {
-        group_of(self.record, self.count, chunk, items)
+    fn group(self, scanned: Scanned<'_>) -> Group<'_> {
+        group_of(self.record, self.count, scanned)
     }
 }
 
 #[inline(always)]
-fn group_of(record: u32, count: u32, chunk: u64, items: &Items) -> Group<'_> {
-    let item = Item::first(&items.bytes.padded()[items.starts[record as usize] as usize..]);
-    Group { count: count.into(), position: position(chunk, record), item }
+fn group_of(record: u32, count: u32, scanned: Scanned<'_>) -> Group<'_> {
+    let position = position(scanned.chunk.number, record);
+    Group { count: count.into(), position, item: scanned.item(record) }
 }

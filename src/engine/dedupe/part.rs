@@ -1,0 +1,123 @@
+//! The records of one chunk that wait in memory, or in their mapped file.
+
+use std::ops::Range;
+
+use super::spool_items;
+use crate::engine::groups::Scanned;
+use crate::engine::store::Store;
+use crate::input::RereadChunk;
+use crate::memory::{Budget, Buffer};
+
+/// A chunk is read again only if one in so many of its records may be wanted.
+const SPARSEST: usize = 8;
+/// This bounds the mappings that are kept, of which a process may have only so many.
+const MAX_REREAD_CHUNKS: u64 = 1 << 22;
+/// The part itself in a list that doubles, and its allocations.
+const OVERHEAD: usize = 2 * size_of::<Part>() + 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Dropped,
+    Waiting,
+    Listed,
+}
+
+#[derive(Default)]
+pub struct Part {
+    pub chunk_number: u64,
+    /// One for each record of the chunk.
+    pub states: Vec<State>,
+    /// One for each record that was not dropped: its place in `chunk` with `copies` after it.
+    places: Vec<Range<u32>>,
+    pub chunk: Option<RereadChunk>,
+    copies: Vec<u8>,
+}
+
+impl Part {
+    /// Of the records with the `chosen` numbers. `None` if there is no memory to spare.
+    pub fn new(scanned: Scanned, chosen: &[u32], store: &Store, budget: &Budget) -> Option<Self> {
+        if chosen.is_empty() {
+            return Some(Self::default());
+        }
+        let Scanned { chunk, .. } = scanned;
+        let mut states = vec![State::Dropped; scanned.len() as usize];
+        for &number in chosen {
+            states[number as usize] = State::Waiting;
+        }
+        // A huge record would be too much to copy on its way out.
+        let rereads = store.can_pin(chunk)
+            && chunk.len() <= 2 * store.plan().chunk
+            && chunk.number < MAX_REREAD_CHUNKS
+            && SPARSEST * chosen.len() >= states.len();
+        let mut places = Vec::with_capacity(chosen.len());
+        let mut to_copy = Vec::new();
+        let copies_start = if rereads { chunk.len() } else { 0 };
+        let mut end = copies_start;
+        for number in waiting_numbers(&states) {
+            let place = rereads.then(|| scanned.place(number)).flatten().unwrap_or_else(|| {
+                let [prefix, record] = scanned.record(number);
+                to_copy.push([prefix, record]);
+                let start = end;
+                end += prefix.len() + record.len();
+                start..end
+            });
+            places.push(place.start as u32..place.end as u32);
+        }
+        let size = OVERHEAD + states.len() + size_of_val(&places[..]) + end - copies_start;
+        budget.try_spare(size).then(|| Self {
+            chunk_number: chunk.number,
+            states,
+            places,
+            chunk: chunk.to_reread().filter(|_| rereads),
+            copies: to_copy.as_flattened().concat(),
+        })
+    }
+
+    /// No less than the length of its records.
+    pub fn most_bytes(&self) -> usize {
+        self.chunk_bytes().len() + self.copies.len()
+    }
+
+    pub fn count(&self, state: State) -> usize {
+        self.states.iter().filter(|&&own| own == state).count()
+    }
+
+    /// Appends the first `count` records in this `state`. Neighbours are copied as one.
+    pub fn copy(&self, state: State, count: usize, out: &mut Buffer) {
+        let copies_start = self.chunk_bytes().len() as u32;
+        let states = self.states.iter().filter(|&&own| own != State::Dropped);
+        let mut run = 0..0;
+        for (place, _) in
+            self.places.iter().zip(states).filter(|(_, own)| **own == state).take(count)
+        {
+            if place.start != run.end || place.start == copies_start {
+                out.extend(self.bytes(&run));
+                run.start = place.start;
+            }
+            run.end = place.end;
+        }
+        out.extend(self.bytes(&run));
+    }
+
+    pub fn to_items(&self) -> Vec<u8> {
+        let records = self.places.iter().map(|place| [b"", self.bytes(place)]);
+        spool_items(self.chunk_number, waiting_numbers(&self.states).zip(records))
+    }
+
+    fn chunk_bytes(&self) -> &[u8] {
+        self.chunk.as_ref().map_or(&[], RereadChunk::bytes)
+    }
+
+    #[inline(always)]
+    fn bytes(&self, place: &Range<u32>) -> &[u8] {
+        let (chunk, start) = (self.chunk_bytes(), place.start as usize);
+        match start.checked_sub(chunk.len()) {
+            Some(start) => &self.copies[start..][..place.len()],
+            None => &chunk[start..][..place.len()],
+        }
+    }
+}
+
+fn waiting_numbers(states: &[State]) -> impl Iterator<Item = u32> {
+    (0..).zip(states).filter(|(_, state)| **state == State::Waiting).map(|(number, _)| number)
+}
