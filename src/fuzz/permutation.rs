@@ -16,18 +16,19 @@ pub fn sort_both_ways(order: &Order, data: &[u8]) -> Outcome {
     expected
 }
 
-/// Panics if sorting `data` makes up a line, or loses one that `may_drop` does not excuse.
+/// Panics if sorting `data` makes up a line, or loses one that neither `may_drop` nor a warning
+/// excuses.
 pub fn check(order: &Order, data: &[u8], may_drop: impl Fn(&[u8]) -> bool) {
-    let (output, rejects) = match sort_both_ways(order, data) {
-        Ok((output, ..)) => (output, Vec::new()),
+    let ((output, _, warnings), rejects) = match sort_both_ways(order, data) {
+        Ok(sorted) => (sorted, Vec::new()),
         // A file of rejects is synced, which is too slow for every input.
         Err(_) if !data.len().is_multiple_of(8) => return,
         Err(_) => {
             let (expected, rejects) = sort_rejecting(order, data, plain());
             let fast = sort_rejecting(order, data, fast_for(data));
             assert_eq!((&fast.0, &fast.1), (&expected, &rejects), "{}", data.escape_ascii());
-            let Ok((output, ..)) = expected else { return };
-            (output, rejects)
+            let Ok(sorted) = expected else { return };
+            (sorted, rejects)
         }
     };
     if !is_text(data) {
@@ -42,8 +43,12 @@ pub fn check(order: &Order, data: &[u8], may_drop: impl Fn(&[u8]) -> bool) {
             *surplus.entry(line).or_insert(0) += step;
         }
     }
+    let drops_headers = warnings.iter().any(|warning| warning.contains("repeated-header"));
     for (line, count) in surplus {
-        let is_fine = count == 0 || (count < 0 && may_drop(line));
+        // A sorted SAM file no longer claims its old order.
+        let is_fine = count == 0
+            || (count < 0 && (drops_headers || may_drop(line)))
+            || line.starts_with(b"@HD\t");
         assert!(is_fine, "{count:+} of {} from {}", line.escape_ascii(), data.escape_ascii());
     }
 }

@@ -141,7 +141,7 @@ impl Keys {
     }
 
     /// Whether `value` identifies nothing under `key`, so that it makes no record a repeat. A whole
-    /// record always does, and so does a listed tier.
+    /// record always does, and so does any tier, since `*` makes an empty value equal to others.
     pub fn is_empty_value(&self, key: usize, value: &[u8]) -> bool {
         let encoder = &self.encoders[key];
         let marks = &self.order.values.missing;
@@ -149,9 +149,7 @@ impl Keys {
             || value.eq_ignore_ascii_case(b"N/A")
             || marks.iter().any(|mark| trim(mark.as_bytes()) == value)
             || encoder.is_missing_as_written(value);
-        is_empty
-            && self.fixed_sources[key] != Some(KeySource::Record)
-            && !(encoder.tiers().is_some() && encoder.recognises(value))
+        is_empty && self.fixed_sources[key] != Some(KeySource::Record) && encoder.tiers().is_none()
     }
 
     /// Whether no key is given, and no condition names a column.

@@ -145,6 +145,7 @@ fn dedupe_keeps_the_first_the_last_or_all_repeats_in_input_order() {
             let is_kept = |at: &usize| {
                 let places = &places[&names[*at].to_lowercase()];
                 match keep {
+                    _ if names[*at].is_empty() => keep != Keep::Duplicates,
                     Keep::First => places.first() == Some(at),
                     Keep::Last => places.last() == Some(at),
                     _ => places.len() > 1,

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use tiersort::twins::{Trickle, outcome, plain, tiny};
-use tiersort::{ErrorKind, Format, Input, Order};
+use tiersort::{Doubt, ErrorKind, Format, Input, Order};
 
 use super::{every_way, pick};
 
@@ -144,7 +144,7 @@ fn quotes_and_escapes_read_as_in_the_csv_crate_at_every_chunk_size() {
         let expected = sorted(style.read_with_crate(&file));
         let order = style.order("2");
         for chunk in 16..80 {
-            let options = tiny(1 + chunk % 2, chunk, 1 << 20);
+            let options = tiny(1 + chunk % 2, chunk, 1 << 20).allow(Doubt::OtherQuoting);
             let input = Input::reader("in", Trickle(&file));
             let (output, ..) =
                 outcome(|out| tiersort::sort(&order, [input], out, &options)).unwrap();
@@ -185,7 +185,8 @@ fn a_label_reads_back_as_itself() {
         }
         let sort = |order: &Order, file: &[u8]| {
             let input = Input::reader("in", Trickle(file));
-            outcome(|out| tiersort::sort(order, [input], out, &plain())).unwrap().0
+            let options = plain().allow(Doubt::LineEnds).allow(Doubt::OtherQuoting);
+            outcome(|out| tiersort::sort(order, [input], out, &options)).unwrap().0
         };
         let labelled = sort(&style.order("2=k").relabel([&label]), &file);
         let tier: String = label.chars().flat_map(|c| ['\\', c]).collect();
@@ -226,9 +227,12 @@ fn whole_lines_of_any_bytes_sort_merge_and_check_as_a_plain_sort_has_them() {
         let end = if nul_ended { 0 } else { b'\n' };
         let order = Order::new([]).unique(unique).reverse(reverse).zero_terminated(nul_ended);
         let plainly_sorted = |mut lines: Vec<Vec<u8>>| {
-            lines.sort_by(|a, b| if reverse { b.cmp(a) } else { a.cmp(b) });
+            let key = |line: &[u8]| {
+                line.strip_suffix(b"\r").filter(|_| !nul_ended).unwrap_or(line).to_vec()
+            };
+            lines.sort_by(|a, b| if reverse { key(b).cmp(&key(a)) } else { key(a).cmp(&key(b)) });
             if unique {
-                lines.dedup();
+                lines.dedup_by_key(|line| key(line));
             }
             ended(&lines, end)
         };
@@ -236,7 +240,10 @@ fn whole_lines_of_any_bytes_sort_merge_and_check_as_a_plain_sort_has_them() {
         let expected = plainly_sorted(parts.concat());
 
         let mut files = parts.each_ref().map(|lines| ended(lines, end));
-        if lacks_last_end && !files[0].ends_with(&[end, end]) && parts[0].len() > 1 {
+        if lacks_last_end
+            && !matches!(files[0][..], [.., b'\0' | b'\n' | b'\r', _])
+            && parts[0].len() > 1
+        {
             files[0].pop();
         }
         let sorted = every_way(

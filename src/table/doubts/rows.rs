@@ -25,6 +25,8 @@ pub struct RowChecks {
     header_width: usize,
     /// What the header line starts with, in a file whose later headers may differ from it.
     header_mark: Option<&'static str>,
+    /// In such a file, the first words of the comments that come with the header.
+    comment_words: Vec<Vec<u8>>,
     /// The header's name for each key's column.
     key_headings: Vec<Option<Vec<u8>>>,
     headings: Option<Headings>,
@@ -43,6 +45,11 @@ impl RowChecks {
         let header_text = header.map_or(&[][..], |header| &sample.bytes[header.span.clone()]);
         let headings = Headings::new(sample, layout);
         let header_mark = sample.settings.header_mark().filter(|_| looks);
+        let comments = sample.ends.lines(&sample.bytes[..layout.records_start]);
+        let comments =
+            comments.filter(|_| header_mark.is_some()).map(|line| first_word(line).to_vec());
+        let mut comment_words: Vec<_> = comments.collect();
+        comment_words.dedup();
         let may_mix_ends = writes_records && sample.ends == LineEnds::Cr;
         Self {
             may_mix_ends,
@@ -50,6 +57,7 @@ impl RowChecks {
             header: unquoted(sample.ends.text(header_text)).collect(),
             header_width: header.map_or(0, |header| header.names.len()),
             header_mark,
+            comment_words,
             key_headings: layout.sources.iter().map(|source| heading(source.column()?)).collect(),
             has_rare_checks: headings.is_some() || may_mix_ends,
             headings,
@@ -86,7 +94,12 @@ impl RowChecks {
     /// Whether `record` is the header again, or one of the comments that come with a marked one.
     #[inline(always)]
     pub fn is_header(&self, record: &[u8]) -> bool {
-        self.repeats_header(record) || (self.header_mark.is_some() && record.starts_with(b"#"))
+        self.repeats_header(record) || (record.starts_with(b"#") && self.repeats_comment(record))
+    }
+
+    #[cold]
+    fn repeats_comment(&self, record: &[u8]) -> bool {
+        self.comment_words.iter().any(|word| first_word(record) == word)
     }
 
     /// Drops the record at `span`, which [`Self::is_header`], or stops the job at it.
@@ -160,4 +173,8 @@ impl RowChecks {
 #[inline(always)]
 fn unquoted(text: &[u8]) -> impl Iterator<Item = u8> {
     text.iter().copied().filter(|&byte| byte != b'"')
+}
+
+fn first_word(line: &[u8]) -> &[u8] {
+    line.split(u8::is_ascii_whitespace).next().unwrap_or_default()
 }
