@@ -143,7 +143,8 @@ impl Options {
         Self { strict, ..self }
     }
 
-    /// Never gives this kind of warning or note. Call it again for more kinds. Flag: `--allow`.
+    /// Takes the input as it stands, with no error, warning or note of this kind. Call it again for
+    /// more kinds. Flag: `--allow`.
     pub fn allow(mut self, doubt: Doubt) -> Self {
         self.allowed.push(doubt);
         self

@@ -51,7 +51,7 @@ class Message(Exception):
 
 
 class Error(Message):
-    """A failed run. `kind` is usage, bad-input, out-of-order or system, or a warning's own under `strict`."""
+    """A failed run. `kind` is usage, bad-input, out-of-order or system, or one that `allow` takes."""
 
     __module__ = "tiersort"
 

@@ -67,6 +67,10 @@ READINGS = {
     "levels": ("sort -k level=error,warn,* --format=log --strict", [JAVA_LOG, JSON_LOG]),
     "records of many lines": ("sort -k 2 --record-start ^@", [b"@ b\n x\n@ a\n", b"@ a\n y\n"]),
     "whole lines, reversed": ("sort -r", [b"b\n\n# a\na\r\n", b"\n \nab\na"]),
+    "whole rows": ("sort", [b'k,n\nb,1\n"a\nz",2\n', b"k,n\nc,3\n"]),
+    "whole traces": ("sort", [JAVA_LOG, SYSLOG]),
+    # By itself, the second file's column would be text.
+    "a key with no type": ("sort -k n", [b"k,n\na,10\nb,9\n", b"k,n\nc,x\nd,y\ne,007\nf,7\nx,x\n"]),
     "NUL-ended records": ("sort -rz", [b"b\nb\0a\0\0", b"c\r\n\0a\\"]),
     "a dialect": (
         "sort -d=';' --quote \"'\" --escape '\\' --missing '\\N' -k n:num",

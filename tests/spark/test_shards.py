@@ -19,13 +19,15 @@ TOTALLED = b"k,n\na,1\nb,2\nc,3\nTotal,6\n"
 NEARLY = b"id,level\n1,[error]\n2,info\n"
 
 # Each is a call, its files, and a part of what is said once about them.
-DOUBTS = [
-    ("sort -k level=error,*", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
-    ("sort -k id --only level=error", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
-    ("sort -k n:num", [b"k,n\nd,4\n", TOTALLED, TOTALLED], "--allow total-row"),
-    ("sort -k k --zone UTC", [b"k,n\na,1\n", b"k,n\nb,1\n"], "--allow unused-flag"),
+WARNINGS = [
+    ("sort -k k", [b"k,n\na,1\n", b"k,n\nb,1\nk,n\n", b"k,n\nk,n\n"], "--allow repeated-header"),
+    ("sort -k k", [b"k,n\n--,--\nb,1\n", b"k,n\n--,--\na,1\n"], "--allow extra-header"),
+    ("sort -k k:text --zone UTC", [b"k,n\na,1\n", b"k,n\nb,1\n"], "--allow unused-flag"),
 ]
 ERRORS = [
+    ("sort -k level=error,*", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
+    ("sort -k id --only level=error", [b"id,level\n0,info\n", NEARLY, NEARLY], "--allow unmatched-tiers"),
+    ("sort", [b"b\na\n", b"k,n\na,1\nb,2\n"], "has a header"),
     ("sort -k time:date", [SYSLOG, JANUARY, SYSLOG, DECEMBER, JANUARY + DECEMBER], "--allow year-end"),
     ("sort -k time:date", [JANUARY, FEBRUARY_TO_DECEMBER, JANUARY], "January follows"),
     ("sort -k time:date", [JAVA_LOG, JAVA_LOG, ACCESS_LOG], "--allow mixed-zones"),
@@ -76,8 +78,8 @@ class Shards(WithFiles):
             with self.subTest(name):
                 self.assertEqual(self.same_as_one_machine(self.call(command, contents), 0), "")
 
-    def test_a_doubt_is_raised_once_stops_a_strict_job_and_can_be_allowed(self):
-        for command, contents, said in DOUBTS:
+    def test_a_warning_comes_once_stops_a_strict_job_and_can_be_allowed(self):
+        for command, contents, said in WARNINGS:
             with self.subTest(said):
                 call = self.call(command, contents)
                 self.assertEqual(self.same_as_one_machine(call, 0).count(said), 1)
@@ -129,7 +131,8 @@ class Shards(WithFiles):
         gff = b"##gff-version 3\nchr1\t.\tgene\t1\t9\t.\t+\t.\tID=a\n"
         for command, contents, status, said in [
             ("sort -k 1", [gff, gff, gff + b"##FASTA\n>chr1\nACGT\n"], 2, "footer"),
-            ("sort -k 1", [b"a\rb\r", b"c\n"], 3, "some records end in CR alone"),
+            ("sort -k 1 --allow line-ends", [b"a\rb\r", b"c\n"], 3, "some records end in CR alone"),
+            ("sort -k n", [b"k,n\nd,4\n", TOTALLED], 3, "total-row"),
             ("sort -ru", [b"a\n"], 2, "-u cannot be honoured across machines"),
             ("sort -", [], 2, "standard input"),
             ("sort -n", [b"a\n"], 2, "-n not recognized"),

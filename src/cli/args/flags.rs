@@ -188,7 +188,7 @@ pub struct InputArgs {
     /// Drop each file's first N lines
     #[arg(long, value_name = "N", help_heading = TITLES)]
     pub skip: Option<u64>,
-    /// Turn off one kind of warning or note; each names its KIND; repeatable
+    /// Take the input as it stands despite an error, warning or note of this KIND; repeatable
     #[arg(long, value_name = "KIND", value_parser = one_of(Doubt::ALL), help_heading = BAD_INPUT)]
     #[arg(hide_possible_values = true)]
     pub allow: Vec<Doubt>,
@@ -205,7 +205,7 @@ pub struct InputArgs {
 pub struct RunArgs {
     #[command(flatten)]
     pub input: InputArgs,
-    /// Fail, rather than warn, when the input may have been misread
+    /// Fail, rather than warn, where a line was no record or a flag did nothing
     #[arg(long, help_heading = BAD_INPUT)]
     pub strict: bool,
     /// Write invalid records to FILE and go on

@@ -12,8 +12,8 @@ pub use profile::{
     Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Profile, RowKinds, Width, is_most, is_nearly_all,
 };
 pub use row::{MAX_CELLS, Row};
-pub use settings::{Purpose, line_ends};
-use settings::{Settings, check_for_utf_16, leaves_shape_open};
+pub use settings::{Purpose, check_for_utf_16, line_ends};
+use settings::{Settings, leaves_shape_open};
 
 use crate::error::Result;
 use crate::format::{Format, csv};

@@ -7,11 +7,11 @@ use super::records::scan_records;
 use super::{banner, fast_lines, separated};
 use crate::cpu::Cpu;
 use crate::error::{Error, Result};
-use crate::format::{Format, Wanted, with_format};
-use crate::input::line_of_utf_16;
+use crate::format::{Wanted, with_format};
 use crate::record::{ChunkError, Item, ScanOutput, Scanner, Target, Window, group_key};
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
+use crate::table::sample::check_for_utf_16;
 
 /// What one more key can add to a tiny record.
 const KEY_GROWTH: usize = 16;
@@ -26,23 +26,6 @@ pub struct TableScanner {
 impl TableScanner {
     pub fn new(plan: FilePlan, cpu: Cpu) -> Self {
         Self { window_keys: window_keys(&plan), plan, cpu }
-    }
-
-    /// Fails at a line of UTF-16, unless the flags give NUL bytes a meaning. It comes after the
-    /// scan, which has brought the `lines` into the cache.
-    fn check_for_utf_16(&self, lines: &[u8]) -> Result<(), ChunkError> {
-        let order = &self.plan.keys.order;
-        if order.zero_terminated
-            || order.delimiter == Some(0)
-            || order.format == Some(Format::Lines)
-        {
-            return Ok(());
-        }
-        let Some(line) = line_of_utf_16(lines, self.plan.ends) else { return Ok(()) };
-        let error = Error::bad_input("this line has NUL bytes, as UTF-16 does")
-            .note("if files of two encodings were joined, pass them separately")
-            .note("if all of it is UTF-16, add --encoding utf-16le or utf-16be");
-        Err(ChunkError::new(line, error))
     }
 
     pub(super) fn wanted(&self) -> Wanted<'_> {
@@ -102,14 +85,15 @@ impl Scanner for TableScanner {
         }
         if let Err(ChunkError { text, mut error }) = scanned {
             let line_end = text.start + plan.ends.first_line(&chunk[text.start..]).len();
-            self.check_for_utf_16(&chunk[..line_end])?;
+            check_for_utf_16(&plan.keys.order, &chunk[..line_end], plan.ends)?;
             error = plan.syntax.cited_in(error);
             if let Some(remedy) = plan.remedy {
                 error = error.note(remedy);
             }
             return Err(ChunkError { text, error });
         }
-        self.check_for_utf_16(chunk)
+        // The scan has brought the chunk into the cache.
+        check_for_utf_16(&plan.keys.order, chunk, plan.ends)
     }
 
     fn scan_footer(&self, part: &[u8], output: &mut ScanOutput) {
