@@ -143,6 +143,30 @@ fn xz_and_bzip2_are_read_to_the_last_stream_or_refused() {
 }
 
 #[test]
+fn xz_blocks_give_the_same_text_and_errors_on_any_threads() {
+    let in_blocks = |text: &str, preset| {
+        let mut builder = liblzma::stream::MtStreamBuilder::new();
+        let stream = builder.preset(preset).block_size(30_000).check(Check::Crc64).encoder();
+        read_all(liblzma::read::XzEncoder::new_stream(text.as_bytes(), stream.unwrap()))
+    };
+    let long: String = (0..40_000).map(|number| format!("n{number} other\n")).collect();
+    // The last dictionary is larger than the threads' memory.
+    let whole = [in_blocks(&long, 0), vec![0; 8], in_blocks("b doctor\n", 6), vec![0; 4]].concat();
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 4;
+    let mut after_bad_line = in_blocks(&(long.clone() + "a chef\n" + &long), 0);
+    after_bad_line.truncate(after_bad_line.len() - 200);
+    for threads in [1, 4] {
+        let call = format!("invite -m 128M -j {threads}");
+        tiersort(&call, &whole).gives(&format!("b sensei\n{}", long.replace("other", "san")));
+        for damaged in [&whole[..whole.len() / 2], &whole[..whole.len() - 1], &flipped] {
+            tiersort(&format!("{call} --rejects bad"), damaged).fails(3, &["xz", "corrupt"]);
+        }
+        tiersort(&call, &after_bad_line).fails(3, &["in:40001", "chef"]);
+    }
+}
+
+#[test]
 fn an_xz_dictionary_counts_against_the_budget_in_any_stream() {
     let streams = [xz("a other\n", 1 << 16), xz("b other\n", 24 << 20)].concat();
     tiersort("invite -m 16M", &streams).fails(3, &["xz dictionary", "--memory"]);
