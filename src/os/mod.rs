@@ -33,8 +33,8 @@ pub use portable::{
 };
 #[cfg(not(target_os = "linux"))]
 pub use portable::{
-    claim, create_nameless, gains_by_claiming, give_name, obstacle_to_rename, sync_file_system,
-    temp_dir, widen_pipe,
+    claim, create_nameless, gains_by_claiming, give_name, obstacle_to_rename, start_sync,
+    sync_file_system, temp_dir, widen_pipe,
 };
 #[cfg(not(any(unix, windows)))]
 pub use portable::{duplicate, identity_at, identity_of, installed_memory};
@@ -44,6 +44,8 @@ pub use portable::{is_closed_pipe, is_special};
 use replace::copy_attributes;
 #[cfg(target_os = "linux")]
 pub use replace::obstacle_to_rename;
+#[cfg(target_os = "linux")]
+pub use unix::start_sync;
 #[cfg(unix)]
 pub use unix::{
     address_space_limit, close, copy_access, create_private, data_limit, descriptor_limit,

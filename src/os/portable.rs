@@ -40,6 +40,8 @@ pub fn sync_file_system(_folder: &Path) -> io::Result<bool> {
     Ok(false)
 }
 
+pub fn start_sync(_file: &File, _range: std::ops::Range<u64>) {}
+
 pub fn gains_by_claiming(_file: &File) -> bool {
     false
 }

@@ -79,6 +79,15 @@ pub fn sync(file: &File) -> io::Result<()> {
     }
 }
 
+/// Starts writing `range` to the disk, and does not wait. A failure is left to [`sync`].
+#[cfg(target_os = "linux")]
+pub fn start_sync(file: &File, range: Range<u64>) {
+    let descriptor = std::os::fd::AsRawFd::as_raw_fd(file);
+    let (start, len) = (range.start as _, (range.end - range.start) as _);
+    // SAFETY: it takes no pointer, and `file` keeps the descriptor open.
+    unsafe { libc::sync_file_range(descriptor, start, len, libc::SYNC_FILE_RANGE_WRITE) };
+}
+
 /// Network file systems report failed writes here, and dropping a `File` would hide them.
 pub fn close(file: File) -> io::Result<()> {
     // SAFETY: `into_raw_fd` hands over the descriptor, so it is closed exactly once.

@@ -4,18 +4,22 @@ use std::fs::File;
 use std::io::{self, IoSlice, Seek, Write};
 use std::sync::Arc;
 
-use crate::memory::KIB;
+use crate::memory::{KIB, MIB};
 use crate::os;
 
 /// With larger blocks, copying the bytes that are held back costs more than is gained.
 const FILE_BLOCK: u64 = 256 * KIB as u64;
 const STREAM_BLOCK: u64 = 64 * KIB as u64;
+/// How much is sent on to the disk at a time.
+const SYNC_STEP: u64 = 4 * MIB as u64;
 
 /// Like `BufWriter`, but it copies only what ends short of a block.
 pub struct BlockWriter<'a> {
     writer: Box<dyn Write + Send + 'a>,
     /// The file behind `writer`, if it is one that gains by having its space claimed first.
     claimable: Option<Arc<File>>,
+    /// The same file if it is going to be synced, and how much of it is on its way to the disk.
+    syncing: Option<(Arc<File>, u64)>,
     block: u64,
     held_back: Vec<u8>,
     /// The offsets in the file of `held_back`, and of the first byte that was written.
@@ -28,6 +32,7 @@ impl<'a> BlockWriter<'a> {
         Self {
             writer,
             claimable: None,
+            syncing: None,
             block: STREAM_BLOCK,
             held_back: Vec::new(),
             position: 0,
@@ -45,6 +50,13 @@ impl<'a> BlockWriter<'a> {
             this.start = start;
             this.claimable = os::gains_by_claiming(&file).then_some(file);
         }
+        this
+    }
+
+    /// For a new file that is going to be synced. The disk then works while the job does.
+    pub fn to_synced_file(file: Arc<File>) -> Self {
+        let mut this = Self::to_file(file.clone());
+        this.syncing = Some((file, 0));
         this
     }
 
@@ -76,6 +88,11 @@ impl<'a> BlockWriter<'a> {
         let written = write_all([&self.held_back[..]].into_iter().chain(heads), &mut self.writer);
         self.position += len;
         self.held_back.clear();
+        if let Some((file, synced)) = &mut self.syncing
+            && self.position - *synced >= SYNC_STEP
+        {
+            os::start_sync(file, std::mem::replace(synced, self.position)..self.position);
+        }
         if written.is_err()
             && let Some(file) = &self.claimable
         {
@@ -136,7 +153,6 @@ impl Write for BlockWriter<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::memory::MIB;
 
     #[test]
     fn it_leaves_a_file_as_plain_writes_would() {

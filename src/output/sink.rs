@@ -54,8 +54,14 @@ impl<'a> Sink<'a> {
         Ok(Self::new(name, opened, compressors))
     }
 
+    /// For a new file that the caller is going to sync.
     pub(super) fn to_file(name: String, file: File, compressors: Option<Arc<Compressors>>) -> Self {
-        Self::new(name, straight_to(file), compressors)
+        let file = Arc::new(file);
+        Self::new(
+            name,
+            (BlockWriter::to_synced_file(file.clone()), Ending::Close(file)),
+            compressors,
+        )
     }
 
     fn new(name: String, opened: Opened<'a>, compressors: Option<Arc<Compressors>>) -> Self {
@@ -162,7 +168,7 @@ fn open<'a>(output: Output<'a>, monitor: &Monitor) -> io::Result<Opened<'a>> {
         File::options().write(true).open(path).map(straight_to)
     } else {
         let atomic = AtomicFile::create(path, monitor)?;
-        Ok((BlockWriter::to_file(atomic.file.clone()), Ending::Commit(atomic)))
+        Ok((BlockWriter::to_synced_file(atomic.file.clone()), Ending::Commit(atomic)))
     }
 }
 
