@@ -32,7 +32,7 @@ WRONG_CALL, BAD_INPUT, SYSTEM_FAILED = 2, 3, 4
 # Every flag of invite, class and sort is in one of these two. As in getopt, "=" marks those that take a value.
 FORWARDED = [
     *("key=", "reverse", "extract=", "relabel=", "with-filename", "name=", "title=", "class="),
-    *("since=", "until=", "only="),
+    *("since=", "until=", "only=", "grep="),
     *("decimal=", "date-format=", "zone=", "year=", "locale=", "missing=", "encoding="),
     *("format=", "delimiter=", "quote=", "escape=", "zero-terminated", "record-start="),
     *("header", "no-header", "header-lines=", "comment=", "skip=", "strict", "allow="),
@@ -50,6 +50,7 @@ REFUSED = {
     **dict.fromkeys(["rows=", "bytes=", "into="], "give sort, with --output and --parts before the --"),
     **dict.fromkeys(["keep=", "duplicates", "top="], "dedupe and count need one machine; apply them to the parts"),
     "seed=": "shuffle needs one machine; apply it to the files or the parts",
+    **dict.fromkeys(["in=", "not-in="], "a set needs one machine; apply tiersort filter to the parts"),
     "footer-start=": "a footer has no key to be shuffled by; cut the footers off first",
     "output=": "name a folder with --output, before the --",
     "help": "see tiersort help, or put --help before the --",

@@ -21,7 +21,8 @@
 //! # Ok::<(), tiersort::Error>(())
 //! ```
 //!
-//! [`check`], [`merge`], [`split`], [`count`], [`dedupe`], [`shuffle`] and [`inspect`] take the same order. [`invite`] and
+//! [`check`], [`merge`], [`split`], [`count`], [`dedupe`], [`filter`], [`shuffle`] and
+//! [`inspect`] take the same order. [`invite`] and
 //! [`class`] are two fixed tasks on the same engine.
 //!
 //! # Files larger than memory
@@ -60,7 +61,8 @@
 //!
 //! - Records with equal keys keep their input order.
 //! - The output is the same at any thread count and any budget, from a file or a reader.
-//! - A writer gets nothing until all input has been found valid, except from [`merge`].
+//! - A writer gets nothing until all input has been found valid, except from [`merge`] and
+//!   [`filter`].
 //! - The library never prints or exits, and installs no signal handler or global thread pool.
 
 mod cpu;
@@ -238,6 +240,30 @@ pub fn shuffle<'a>(
     options: &Options,
 ) -> Result<Report> {
     Job::new(inputs, options)?.shuffle(order, seed, output)
+}
+
+/// Writes the records that the conditions and the sets of `order` keep, in input order.
+///
+/// It writes as it reads, and [`Options::limit`] ends the reading. Keys are needed only for
+/// [`Order::is_in`] and [`Order::not_in`].
+///
+/// ```
+/// use tiersort::{Input, Options, Order, Output};
+///
+/// let requests = Input::reader("requests", "path,ms\n/a,2500\n/b,90\n".as_bytes());
+/// let slow = Order::new([]).condition("ms>2000".parse()?);
+/// let mut kept = Vec::new();
+/// tiersort::filter(&slow, [requests], Output::writer(&mut kept), &Options::new())?;
+/// assert_eq!(kept, b"path,ms\n/a,2500\n");
+/// # Ok::<(), tiersort::Error>(())
+/// ```
+pub fn filter<'a>(
+    order: &Order,
+    inputs: impl IntoIterator<Item = Input<'a>>,
+    output: Output,
+    options: &Options,
+) -> Result<Report> {
+    Job::new(inputs, options)?.filter(order, output)
 }
 
 /// Writes, for people, how each input would be read under `order`: its format, what stays on top,

@@ -162,7 +162,15 @@ fn long_keys() {
         Shape::new(32).input("k,v\n", 12, |n| lazy!("{}{},1", n % 7, repeated("x", 4 * MIB - 9)));
     shape.fits("sort -k k --unique -j 8").fits("sort -k k -k v --limit-per-tier 1");
     shape.fits("dedupe -k k -j 8").fits("dedupe --duplicates");
+    shape.fits("filter -k k --in 0 -j 8").fits("filter --grep x");
     shape.fits("count -k k --top 10").fits("split -k k --into out");
+}
+
+#[test]
+fn sets_larger_than_memory() {
+    let shape = Shape::new(16).input("k,v\n", 2_000_000, |n| lazy!("key-{:020},{n}", 2 * n));
+    shape.write("set", "", 2_000_000, |n| lazy!("key-{:020}", 3 * n));
+    shape.fits("filter -k k --not-in set -j 8").fits("filter --in 0");
 }
 
 #[test]

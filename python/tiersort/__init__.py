@@ -5,7 +5,7 @@
 Keywords are the command's flags, with underscores. `tiersort sort --help` describes them.
 """
 
-from ._commands import check, class_, count, dedupe, invite, merge, shuffle, sort, split, stream
+from ._commands import check, class_, count, dedupe, filter, invite, merge, shuffle, sort, split, stream
 from ._executable import executable
 from ._results import Error, Report, Warning
 
@@ -17,6 +17,7 @@ __all__ = [
     "class_",
     "count",
     "dedupe",
+    "filter",
     "executable",
     "invite",
     "merge",

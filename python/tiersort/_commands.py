@@ -50,6 +50,11 @@ def shuffle(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Shuffle
     return run("shuffle", inputs, *directed(output, keywords))
 
 
+def filter(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Filter]) -> Report:
+    """Keeps the records that meet conditions, or that another file has or lacks, in input order."""
+    return run("filter", inputs, *directed(output, keywords))
+
+
 def count(inputs: Inputs, output: Output, **keywords: Unpack[_keywords.Count]) -> Report:
     """Counts the records of each distinct key."""
     return run("count", inputs, *directed(output, keywords))

@@ -101,6 +101,12 @@ class Shuffle(Table, Choice, Records, Run, total=False):
     with_filename: Switch
 
 
+class Filter(Table, Choice, Records, Run, total=False):
+    in_: Path | None
+    not_in: Path | None
+    with_filename: Switch
+
+
 class Count(Order, Choice, Records, Run, total=False):
     top: Number
 
@@ -124,5 +130,5 @@ class Class(Records, Keyed, Run, total=False):
     class_: Column
 
 
-class Stream(Merge, Dedupe, Shuffle, Count, Invite, Class):
+class Stream(Merge, Dedupe, Filter, Shuffle, Count, Invite, Class):
     pass

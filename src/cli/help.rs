@@ -21,6 +21,8 @@ const COMMON_FLAGS: &[&str] = &[
     "since",
     "until",
     "only",
+    "in",
+    "not-in",
     "keep",
     "duplicates",
     "output",
@@ -175,6 +177,12 @@ Examples:
   tiersort shuffle --seed 7 -o shuffled.jsonl corpus.jsonl
   tiersort shuffle --limit 1000 export.csv.gz
   tiersort shuffle -k user events.csv";
+
+pub const FILTER: &str = "\
+Examples:
+  tiersort filter --only 'ms>2000' --only 'status!=200,304' requests.csv
+  tiersort filter --only 'level>=warn' --grep 'order 1042' app.log
+  tiersort filter -k id --not-in today.csv yesterday.csv";
 
 pub const INSPECT: &str = "\
 Examples:

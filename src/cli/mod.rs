@@ -73,6 +73,9 @@ fn run_command(command: Command) -> Result<(), Failure> {
         Command::Shuffle(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
             tiersort::shuffle(&args.order()?, args.seed, inputs, output, options)
         }),
+        Command::Filter(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
+            tiersort::filter(&args.order()?, inputs, output, options)
+        }),
         Command::Check(args) => run(&args.run, Options::new(), false, |inputs, options| {
             tiersort::check(&args.order()?, inputs, options)
         }),

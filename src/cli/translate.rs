@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use tiersort::{Input, Keep, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, InputArgs, RecordArgs, RunArgs, Share,
-    ShuffleArgs, SortArgs, SplitArgs, TableArgs, TaskArgs, TierArgs, Which, WriteArgs,
+    CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, FilterArgs, InputArgs, RecordArgs, RunArgs,
+    Share, ShuffleArgs, SortArgs, SplitArgs, TableArgs, TaskArgs, TierArgs, Which, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -124,6 +124,13 @@ impl DedupeArgs {
 impl ShuffleArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
         Ok(self.choice.order(&self.table)?.with_filename(self.with_filename))
+    }
+}
+
+impl FilterArgs {
+    pub fn order(&self) -> tiersort::Result<Order> {
+        let order = self.choice.order(&self.table)?.with_filename(self.with_filename);
+        Ok(order.with(&self.is_in, Order::is_in).with(&self.not_in, Order::not_in))
     }
 }
 

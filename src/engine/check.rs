@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::feed::Collector;
+use super::feed::{Collector, Stop};
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Chunk;
@@ -18,7 +18,12 @@ pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
     };
     let mut checkers: Vec<_> = (0..plan.threads).map(checker).collect();
     let mut sequence = Sequence::default();
-    feed.scan(&engine.monitor, &mut checkers, |_| true, |range| Ok(sequence.extend(range).err()))?;
+    feed.scan(
+        &engine.monitor,
+        &mut checkers,
+        |_| true,
+        |range| Ok(sequence.extend(range).err().map(Stop::Fault)),
+    )?;
     feed.finish()
 }
 

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::Engine;
 use super::merge::read_buffer::{ReadBuffer, SortedSource, SourceState};
+use super::sort::Sorter;
 use super::store::spill::{Extent, SpillWriter};
 use crate::error::Result;
 use crate::memory::Budget;
@@ -44,6 +45,17 @@ impl Spool {
         Ok(())
     }
 
+    /// Gives all the items to `sorter`, and settles it.
+    pub fn sort_into(self, sorter: &mut Sorter, engine: &Engine) -> Result<()> {
+        let mut reader = self.into_reader()?;
+        while let some @ [_, ..] = reader.unread()? {
+            engine.monitor.check()?;
+            sorter.add(some)?;
+            reader.buffer.merged = reader.buffer.unmerged().end;
+        }
+        sorter.settle()
+    }
+
     pub fn into_reader(mut self) -> Result<SpoolReader> {
         Ok(SpoolReader {
             rest: Rest(self.in_memory, self.spill.end_extent()?),
@@ -72,10 +84,6 @@ impl SpoolReader {
     #[inline]
     pub fn skip_one(&mut self) {
         self.buffer.merged += 1;
-    }
-
-    pub fn skip_unread(&mut self) {
-        self.buffer.merged = self.buffer.unmerged().end;
     }
 }
 

@@ -82,6 +82,10 @@ impl<'a> Input<'a> {
         }
     }
 
+    pub(crate) fn is_stdin(&self) -> bool {
+        matches!(self.0, Kind::Stdin) || self.as_path().is_some_and(|path| path == "/dev/stdin")
+    }
+
     pub(crate) fn as_path(&self) -> Option<&Path> {
         if let Kind::Path(path) = &self.0 { Some(path) } else { None }
     }

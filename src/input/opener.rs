@@ -25,7 +25,7 @@ pub struct Opener {
     pub encoding: Encoding,
     pub(super) meter: Meter,
     pub(super) buffers: Arc<Recycler>,
-    pub(super) chunks_taken: Arc<AtomicU64>,
+    pub chunks_taken: Arc<AtomicU64>,
     decoders: Decoders,
 }
 

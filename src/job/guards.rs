@@ -8,7 +8,11 @@ use crate::input::Input;
 use crate::os::{Descriptor, Identity, is_same_file};
 use crate::output::{self, Output};
 
-impl Job<'_, '_> {
+impl<'a> Job<'a, '_> {
+    pub(super) fn all_inputs(&self) -> impl Iterator<Item = &Input<'a>> {
+        self.inputs.iter().chain(&self.sets)
+    }
+
     /// `output` is where the records go, if anywhere: a file, a stream or a folder.
     pub(super) fn guard_paths(&self, output: Option<&Output>) -> Result<()> {
         self.guard_descriptors(output)?;
@@ -49,7 +53,7 @@ impl Job<'_, '_> {
     /// A descriptor that is closed now could later be the number of one of the job's own files.
     /// Tier files have been read by now, while the job had no other file open.
     fn guard_descriptors(&self, output: Option<&Output>) -> Result<()> {
-        let inputs = self.inputs.iter().filter_map(Input::as_path);
+        let inputs = self.all_inputs().filter_map(Input::as_path);
         let side_files = self.side_files().map(|(_, path)| path);
         for path in inputs.chain(output.and_then(Output::as_path)).chain(side_files) {
             if Descriptor::behind(path).is_some_and(|descriptor| descriptor.is_closed()) {
@@ -65,7 +69,7 @@ impl Job<'_, '_> {
     fn guard_inputs(&self, output: &Output) -> Result<()> {
         let Some(descriptor) = output.descriptor() else { return Ok(()) };
         let written = output.identity();
-        if !self.inputs.iter().any(|input| is_same_file(input.identity(), written)) {
+        if !self.all_inputs().any(|input| is_same_file(input.identity(), written)) {
             return Ok(());
         }
         let name = if descriptor.is_stdout() { "standard output".into() } else { output.name() };
@@ -79,7 +83,7 @@ impl Job<'_, '_> {
         if file.is_special {
             return None;
         }
-        if self.inputs.iter().any(|input| file.is_in(&FileId::of_input(input))) {
+        if self.all_inputs().any(|input| file.is_in(&FileId::of_input(input))) {
             return Some("an input".into());
         }
         if self.tier_files.iter().any(|path| file.is_in(&FileId::of_input(&Input::path(path)))) {

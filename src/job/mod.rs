@@ -2,6 +2,7 @@
 
 mod count;
 mod dedupe;
+mod filter;
 mod folders;
 mod guards;
 mod inspect;
@@ -35,6 +36,8 @@ type Strategy<'s> = &'s (dyn Fn(&Engine, &mut Feed, &mut RecordWriter) -> Result
 
 pub struct Job<'a, 'o> {
     inputs: Vec<Input<'a>>,
+    /// The files of `--in` and `--not-in`.
+    sets: Vec<Input<'a>>,
     found: FoundFiles,
     options: &'o Options,
     opener: Opener,
@@ -61,6 +64,7 @@ impl<'a, 'o> Job<'a, 'o> {
         options.validate(inputs.len())?;
         Ok(Self {
             inputs,
+            sets: Vec::new(),
             found,
             options,
             opener,
@@ -154,6 +158,9 @@ impl<'a, 'o> Job<'a, 'o> {
                 "--group goes with --limit-per-tier, or with a split by keys",
             )
             .note("drop it, or add --limit-per-tier N to keep N records of each group"));
+        }
+        if (order.included.is_some() || order.excluded.is_some()) && !emit.is_filter {
+            return Err(Error::usage("--in and --not-in go with filter").note("filter first"));
         }
         if order.assume_sorted && !emit.is_sorted {
             return Err(Error::usage("--assume-sorted goes with merge").note("drop it"));

@@ -137,6 +137,10 @@ impl Key {
         })
     }
 
+    pub(crate) fn lists_nothing(&self) -> bool {
+        !matches!(self.kind, Kind::Tiers(_))
+    }
+
     /// Whether it lists tiers, none of which is `*`.
     pub(crate) fn lists_some_values(&self) -> bool {
         let has_rest =

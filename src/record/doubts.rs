@@ -122,6 +122,12 @@ impl Doubts {
         Ok(())
     }
 
+    /// For a job that ends in this file, and may have opened later ones ahead of their turn.
+    pub fn forget_files_after(&self, file_number: usize) {
+        let messages = &mut lock(&self.found).messages;
+        messages.retain(|_, (position, _)| position.is_none_or(|(file, _)| file <= file_number));
+    }
+
     /// The warnings and notes, in input order.
     pub fn messages(&self) -> Vec<Message> {
         let mut messages: Vec<_> = lock(&self.found).messages.values().cloned().collect();

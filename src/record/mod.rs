@@ -62,6 +62,9 @@ pub trait Task: Send {
         true
     }
 
+    /// Tells [`Self::finish`] that the input has not been read to its end.
+    fn stop_early(&mut self) {}
+
     /// Called after the last record: the last checks, and the task's part of the report.
     fn finish(&mut self, _report: &mut Report) -> Result<()> {
         Ok(())

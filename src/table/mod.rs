@@ -21,6 +21,7 @@ mod sample;
 mod scan;
 mod seen_columns;
 mod seen_times;
+mod set;
 mod settle;
 mod source;
 mod validate;
@@ -39,6 +40,7 @@ use planner::Planner;
 pub use rows::Rows;
 pub use sample::{MAX_CELLS, Names, Purpose, Row, Sample, missing_column};
 pub use scan::TableScanner;
+pub use set::SetTable;
 use settle::FoundTypes;
 
 use crate::cpu::Cpu;
@@ -124,6 +126,10 @@ impl Task for Table {
 
     fn is_settled(&self) -> bool {
         self.planner.is_settled()
+    }
+
+    fn stop_early(&mut self) {
+        self.planner.has_stopped_early = true;
     }
 
     fn finish(&mut self, report: &mut Report) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The public description of a table's order.
 
+use std::path::PathBuf;
+
 use crate::format::Format;
 use crate::key::{Condition, Decimal, Key, Test, ValueOptions};
 
@@ -37,6 +39,8 @@ pub struct Order {
     pub(crate) assume_sorted: bool,
     pub(crate) only: Vec<Condition>,
     pub(crate) greps: Vec<String>,
+    pub(crate) included: Option<PathBuf>,
+    pub(crate) excluded: Option<PathBuf>,
     pub(crate) unique: bool,
     pub(crate) limit_per_tier: Option<u64>,
     pub(crate) group: Option<usize>,
@@ -71,6 +75,8 @@ impl Order {
             assume_sorted: false,
             only: Vec::new(),
             greps: Vec::new(),
+            included: None,
+            excluded: None,
             unique: false,
             limit_per_tier: None,
             group: None,
@@ -236,6 +242,20 @@ impl Order {
     pub fn grep(mut self, pattern: impl Into<String>) -> Self {
         self.greps.push(pattern.into());
         self
+    }
+
+    /// For [`filter`](crate::filter): keeps only the records whose keys occur in this file or
+    /// folder, or with no key, the records that do. The name `-` is standard input.
+    ///
+    /// The file has a format and columns of its own, and with one column it needs no header.
+    /// Keys are equal as in [`dedupe`](crate::dedupe). Flag: `--in`.
+    pub fn is_in(self, set: impl Into<PathBuf>) -> Self {
+        Self { included: Some(set.into()), ..self }
+    }
+
+    /// Like [`Self::is_in`], for the records whose keys do not occur there. Flag: `--not-in`.
+    pub fn not_in(self, set: impl Into<PathBuf>) -> Self {
+        Self { excluded: Some(set.into()), ..self }
     }
 
     /// `--assume-sorted`, for [`merge`](crate::merge): vouches that each input is in order, and that

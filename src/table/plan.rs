@@ -37,6 +37,10 @@ pub struct Emit {
     pub group_keys: usize,
     /// Whether the inputs are to be in order already.
     pub is_sorted: bool,
+    /// Whether the records are written as they are read, and so after all that stays on top.
+    pub is_filter: bool,
+    /// Whether keys are matched with those of another table, so that no record may be its own key.
+    pub has_full_keys: bool,
     /// Whether the records go to several files.
     pub is_split: bool,
     /// Whether each group gets a file, so that there may not be too many.
@@ -161,6 +165,7 @@ impl FilePlan {
             && self.prefix.is_none()
             && self.emit.group_keys == 0
             && !self.emit.shows_keys
+            && !self.emit.has_full_keys
             && self.emit.shuffle.is_none()
     }
 

@@ -31,6 +31,7 @@ const AS_LINES: &str = "to take each line as it stands, add --format lines";
 pub struct Planner {
     keys: Arc<Keys>,
     pub emit: Emit,
+    pub has_stopped_early: bool,
     budget: Budget,
     doubts: Doubts,
     seen: Arc<SeenColumns>,
@@ -58,6 +59,7 @@ impl Planner {
             budget: budget.clone(),
             doubts: doubts.clone(),
             first: None,
+            has_stopped_early: false,
             encoders: None,
         }
     }
@@ -291,7 +293,9 @@ impl Planner {
         }
         Some(match self.emit {
             Emit { is_sorted: true, .. } => Directives::OutOfOrder,
-            Emit { payload: Payload::Values, .. } => Directives::Ignored,
+            Emit { payload: Payload::Values, .. } | Emit { is_filter: true, .. } => {
+                Directives::Ignored
+            }
             Emit { shows_keys: true, .. } if sample.origin.number > 0 => Directives::Refused,
             _ => Directives::Gathered(self.directives.clone()),
         })
@@ -363,6 +367,11 @@ impl Planner {
 
     /// The checks that need all the records. In a shard, a column that none has may be in another.
     pub fn finish(&mut self, is_shard: bool, report: &mut Report) -> Result<()> {
+        let is_log = self.first.as_ref().is_some_and(|(first, _)| first.syntax.is_log());
+        if self.has_stopped_early {
+            // What no record has had so far may be in those that were not read.
+            return self.seen.times.check(&self.keys, is_log, true);
+        }
         if let Some((first, _)) = &self.first {
             if is_shard {
                 let absent = self.seen.absent(&self.keys, first);
@@ -373,7 +382,6 @@ impl Planner {
             }
         }
         self.seen.check_file_count()?;
-        let is_log = self.first.as_ref().is_some_and(|(first, _)| first.syntax.is_log());
         self.seen.times.check(&self.keys, is_log, is_shard)?;
         self.checks.in_all_files(&self.keys, is_shard, &self.seen, report)
     }

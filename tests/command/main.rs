@@ -18,6 +18,7 @@ mod encodings;
 #[cfg(target_os = "linux")]
 mod faults;
 mod files;
+mod filter;
 #[cfg(target_os = "linux")]
 mod generate;
 mod groups;

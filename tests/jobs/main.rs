@@ -11,6 +11,7 @@ mod encodings;
 mod failures;
 mod fast_keys;
 mod files;
+mod filter;
 mod fuzz_targets;
 mod groups;
 mod logs;

@@ -182,14 +182,19 @@ def keywords_of(function):
     return set(getattr(_keywords, name).__annotations__)
 
 
-@pytest.mark.parametrize("name", ["sort", "merge", "dedupe", "shuffle", "count", "invite", "class_", "split", "check"])
+@pytest.mark.parametrize("name", ["sort", "merge", "dedupe", "filter", "shuffle", "count", "invite", "class_", "split", "check"])
 def test_the_keywords_are_the_flags(name):
     assert keywords_of(getattr(tiersort, name)) == flags_of(name.rstrip("_"))
 
 
 def test_the_keywords_of_stream_are_the_flags_of_all_that_print():
-    commands = ["sort", "merge", "dedupe", "shuffle", "count", "invite", "class"]
+    commands = ["sort", "merge", "dedupe", "filter", "shuffle", "count", "invite", "class"]
     assert keywords_of(tiersort.stream) == set().union(*map(flags_of, commands))
+
+
+def test_filter_takes_conditions_and_sets():
+    Path("ids").write_text("2\n3\n")
+    assert output_of(tiersort.filter, "in.csv", keys="id", in_="ids", only="id<3", grep="h") == b"id,level\n2,high\n"
 
 
 def test_an_error_has_its_kind_and_place():

@@ -103,7 +103,7 @@ pub struct ChoiceArgs {
     /// Keep records before TIME
     #[arg(long, value_name = "TIME")]
     pub until: Option<String>,
-    /// Keep records such as level=error,warn or 'status!=200' or 'ms>2000'
+    /// Keep records such as level=error,warn or 'ms>2000'
     ///
     /// = and != take a list. >, >=, < and <= go by the column's type, and leave out values that are
     /// missing or do not fit. If it is repeated, all must hold.

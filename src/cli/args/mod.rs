@@ -56,6 +56,9 @@ pub enum Command {
     /// Put records in a random order, or take a sample
     #[command(after_help = help::SHUFFLE)]
     Shuffle(ShuffleArgs),
+    /// Keep the records that meet conditions, or that another file has or lacks
+    #[command(after_help = help::short(help::FILTER), after_long_help = help::long(help::FILTER))]
+    Filter(FilterArgs),
     /// Show a file's format, header and columns, as detected
     #[command(after_help = help::short(help::INSPECT), after_long_help = help::long(help::INSPECT))]
     Inspect(InspectArgs),
@@ -198,6 +201,35 @@ pub struct ShuffleArgs {
     pub seed: u64,
     #[command(flatten)]
     pub choice: ChoiceArgs,
+    /// Put FILE: before each line, as grep does; for the formats log, words and lines
+    #[arg(long, help_heading = OUTPUT)]
+    pub with_filename: bool,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+// The library refuses the hidden flags, and says why.
+#[derive(Args)]
+#[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... to look up in a set; repeatable")))]
+#[command(mut_arg("limit", |flag| flag.help("Stop reading after N records are kept")))]
+#[command(mut_arg("reverse", |flag| flag.hide(true)))]
+#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
+pub struct FilterArgs {
+    #[command(flatten)]
+    pub table: TableArgs,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
+    /// Keep records whose keys occur in FILE
+    ///
+    /// Without a key, whole records are compared. FILE has a format and columns of its own, and
+    /// with one column it needs no header.
+    #[arg(long = "in", value_name = "FILE", help_heading = OUTPUT)]
+    pub is_in: Option<PathBuf>,
+    /// Keep records whose keys do not occur in FILE
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    pub not_in: Option<PathBuf>,
     /// Put FILE: before each line, as grep does; for the formats log, words and lines
     #[arg(long, help_heading = OUTPUT)]
     pub with_filename: bool,

@@ -9,14 +9,13 @@ mod parts;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::groups::{Grouping, Groups, Position, Scanned, position};
-use super::sort::Sorter;
-use super::spool::{Spool, SpoolReader};
+use super::groups::{Grouping, Groups, Scanned, position};
+use super::replay::{Positions, replay};
+use super::spool::Spool;
 use super::store::Store;
-use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::Result;
-use crate::record::{Item, append_to_vec, items, key_header};
+use crate::record::key_header;
 use part::Part;
 use parts::Parts;
 
@@ -71,15 +70,20 @@ pub fn dedupe(
         Waiting::Items(items) => spool.push(items),
     };
     let grouping = Grouping::Positions { last: keep == Keep::Last };
-    let groups = Groups::read_with_records(engine, feed, grouping, select, wait)?;
-    let listed = list(engine, groups, &mut parts, |count| keeps_listed || count == 1)?;
+    let mut groups = Groups::new(engine, grouping);
+    groups.add(feed, select, wait)?;
+    groups.settle()?;
+    let mut listed = Positions::new(engine);
+    groups.for_each_total(|total| {
+        let is_listed = keeps_listed || total.count == 1;
+        if is_listed && !parts.list(total.position) { listed.push(total.position) } else { Ok(()) }
+    })?;
+    let listed = listed.sorted()?;
 
     records.has_counted = true;
     records.begin(feed.preamble())?;
     parts.write_to(engine, keeps_listed, limit, records)?;
-    let mut replay = Replay { waiting: spool.into_reader()?, keeps_listed, limit, records };
-    listed.write_to(&mut replay)?;
-    replay.pass(Position::MAX)
+    replay(spool, listed, keeps_listed, limit, records)
 }
 
 /// The records of one chunk that may be wanted.
@@ -99,69 +103,4 @@ fn spool_items<'a>(chunk: u64, records: impl Iterator<Item = (u32, [&'a [u8]; 2]
         }
     }
     items
-}
-
-/// Lists the position of each group whose count `is_listed`: in `parts`, or else as the key of an item.
-fn list<'a>(
-    engine: &'a Engine,
-    groups: Groups,
-    parts: &mut Parts,
-    is_listed: impl Fn(u64) -> bool + Sync,
-) -> Result<Sorter<'a>> {
-    // The positions wait in a spool, because the groups fill the store until the last is read.
-    let mut positions = Spool::new(engine);
-    let mut some = Vec::new();
-    groups.for_each_total(|total| {
-        if is_listed(total.count) && !parts.list(total.position) {
-            append_to_vec(&total.position.to_be_bytes(), b"", &mut some);
-        }
-        if some.len() < engine.budget.plan.chunk {
-            return Ok(());
-        }
-        positions.push(std::mem::take(&mut some))
-    })?;
-    positions.push(some)?;
-
-    let mut positions = positions.into_reader()?;
-    let mut sorter = Sorter::new(engine);
-    while let some @ [_, ..] = positions.unread()? {
-        engine.monitor.check()?;
-        sorter.add(some)?;
-        positions.skip_unread();
-    }
-    sorter.settle()?;
-    Ok(sorter)
-}
-
-/// Takes the listed positions in order, and writes the records that are to be kept.
-struct Replay<'r, 'w> {
-    waiting: SpoolReader,
-    keeps_listed: bool,
-    limit: u64,
-    records: &'r mut RecordWriter<'w>,
-}
-
-impl Replay<'_, '_> {
-    /// Writes or drops the records up to the one at the `listed` position.
-    fn pass(&mut self, listed: Position) -> Result<()> {
-        while self.records.written < self.limit
-            && let Some(item) = Item::header(self.waiting.unread()?)
-        {
-            let is_listed = item.key_word(0) == listed;
-            if is_listed == self.keeps_listed {
-                self.records.write_one(&[item.payload().bytes()])?;
-            }
-            self.waiting.skip_one();
-            if is_listed {
-                break;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Consumer for Replay<'_, '_> {
-    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
-        items(sorted).try_for_each(|(_, listed)| self.pass(listed.key_word(0)))
-    }
 }

@@ -18,7 +18,7 @@ pub struct Accounting<'a> {
     by_rank: Vec<u64>,
     rejects: Option<Sink<'a>>,
     max_rejects: Option<MaxRejects>,
-    doubts: Doubts,
+    pub(super) doubts: Doubts,
 }
 
 impl<'a> Accounting<'a> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::numbering::Turn;
 use crate::error::Result;
 use crate::input::{Chunk, Cut, Origin, Source, UnreadLines};
-use crate::record::{ChunkError, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
+use crate::record::{ChunkError, Items, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
 
 pub struct OpenInput<'a> {
     pub source: Source<'a>,
@@ -83,6 +83,21 @@ impl FileInfo {
         let lines = counts.lines.unwrap_or_else(|| self.origin.line_ends.count(&chunk));
         let rejects = rejects.unwrap_or_default();
         Some(ScannedChunk { chunk, is_footer, lines, counts, rejects, signs, error })
+    }
+
+    /// Makes `scanned` what it would be if the record at `start` ended its chunk.
+    pub fn end_with(&self, start: usize, scanned: &mut ScannedChunk) {
+        let (mut items, mut scratch) = (Items::default(), Vec::new());
+        let mut before =
+            ScanOutput::new(Target::Items(&mut items), &mut scratch, self.is_rejecting);
+        if start > 0 {
+            // The first scan has any error of these records.
+            let _ = self.scanner.scan(&scanned.chunk[..start], &mut before);
+        }
+        scanned.counts = ScanCounts { records: before.counts.records + 1, ..before.counts };
+        scanned.rejects = before.rejects.unwrap_or_default();
+        scanned.signs.retain(|it| it.start() <= start);
+        scanned.error.take_if(|error| error.text.start > start);
     }
 
     /// Where `chunk[text]` is, or the line that starts there if `text` is empty. The chunk is at

@@ -1,6 +1,7 @@
 //! Opening the inputs one by one, and cutting them into chunks.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::file::{FileInfo, OpenInput};
 use crate::error::Result;
@@ -91,6 +92,26 @@ impl<'a> Inputs<'a> {
         self.unopened.next().map(|input| self.open(input)).transpose()
     }
 
+    /// Opens the first input that has anything in it, after which the preamble is known.
+    pub fn open_first(&mut self) -> Result<()> {
+        while self.task.preamble().is_none() && self.unopened.len() > 0 {
+            self.advance()?;
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        if self.opened == 0 {
+            self.ahead = ReadAhead::new(&self.opener, self.unopened.as_slice());
+        }
+        self.current = self.open_next()?;
+        Ok(())
+    }
+
+    pub fn chunks_taken(&self) -> u64 {
+        self.opener.chunks_taken.load(Relaxed)
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.current.is_none() && self.unopened.len() == 0
     }
@@ -123,11 +144,8 @@ impl<'a> Inputs<'a> {
     }
 
     fn cut_next(&mut self) -> Result<Option<(Arc<FileInfo>, Cut)>> {
-        if self.opened == 0 {
-            self.ahead = ReadAhead::new(&self.opener, self.unopened.as_slice());
-        }
         if self.current.is_none() {
-            self.current = self.open_next()?;
+            self.advance()?;
         }
         let Some(input) = &mut self.current else { return Ok(None) };
         let file = input.file.clone();

@@ -10,6 +10,7 @@ mod inputs;
 mod numbering;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use accounting::{Accounting, MaxRejects};
 use file::{FileInfo, ScannedChunk};
@@ -49,6 +50,13 @@ pub trait Collector: Send {
     fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected>;
 }
 
+/// Why a scan ends within a chunk.
+pub enum Stop {
+    Fault(ChunkError),
+    /// The record that starts here is the last to be read. Nothing after it counts.
+    After(usize),
+}
+
 /// A step with its chunk scanned and collected; `None` at the end of the file.
 type Outcome<R> = Result<(Arc<FileInfo>, Option<(ScannedChunk, R)>)>;
 
@@ -73,13 +81,13 @@ impl<'a> Feed<'a> {
 
     /// Scans on one thread per collector until the input ends, which gives `true`, or until
     /// `has_space` for so many more bytes says no. `commit` gets what was collected, in input order,
-    /// and gives the first record of it that is at fault, if any.
+    /// and may stop the scan at one of its records.
     pub fn scan<C: Collector>(
         &mut self,
         monitor: &Monitor,
         collectors: &mut [C],
         has_space: impl Fn(usize) -> bool + Sync,
-        mut commit: impl FnMut(C::Collected) -> Result<Option<ChunkError>> + Send,
+        mut commit: impl FnMut(C::Collected) -> Result<Option<Stop>> + Send,
     ) -> Result<bool> {
         let Self { inputs, accounting, numbering, position } = self;
         let mut with_turn = |step: Step| {
@@ -98,15 +106,25 @@ impl<'a> Feed<'a> {
             let collected = collector.collect(&scanned.chunk)?;
             Ok((file, Some((scanned, collected))))
         };
+        let has_stopped = AtomicBool::new(false);
         let mut account = |outcome: Outcome<C::Collected>| {
+            if has_stopped.load(Relaxed) {
+                return Ok(());
+            }
             monitor.check()?;
             let (file, chunk) = outcome?;
             let Some((mut scanned, collected)) = chunk else {
                 return accounting.close(&file, std::mem::take(position));
             };
             // What was collected comes before any error of the scan.
-            if let Some(error) = commit(collected)? {
-                scanned.error = Some(error);
+            match commit(collected)? {
+                Some(Stop::Fault(error)) => scanned.error = Some(error),
+                Some(Stop::After(start)) => {
+                    has_stopped.store(true, Relaxed);
+                    file.end_with(start, &mut scanned);
+                    accounting.doubts.forget_files_after(file.origin.number);
+                }
+                None => {}
             }
             accounting.enter(&file, position, scanned)
         };
@@ -118,7 +136,8 @@ impl<'a> Feed<'a> {
             if let Some(step) = inputs.take_held_back() {
                 account(work(&mut workers[0], with_turn(step)))?;
             }
-            let steps = std::iter::from_fn(|| if has_space(0) { inputs.next_step() } else { None });
+            let goes_on = || !has_stopped.load(Relaxed) && has_space(0);
+            let steps = std::iter::from_fn(|| if goes_on() { inputs.next_step() } else { None });
             parallel::ordered(
                 &mut workers,
                 in_flight,
@@ -126,7 +145,7 @@ impl<'a> Feed<'a> {
                 work,
                 &mut account,
             )?;
-            if inputs.held_back_len().is_none() {
+            if has_stopped.load(Relaxed) || inputs.held_back_len().is_none() {
                 return Ok(inputs.is_exhausted());
             }
         }
@@ -135,6 +154,13 @@ impl<'a> Feed<'a> {
     /// Declares the input read and valid. The rejects are committed here, ahead of the output.
     pub fn finish(&mut self) -> Result<()> {
         self.accounting.finish(&mut *self.inputs.task)
+    }
+
+    /// Like [`Self::finish`], where the rest of the input is not wanted.
+    pub fn finish_early(&mut self) -> Result<()> {
+        self.accounting.footers = Footers::Ignored;
+        self.inputs.task.stop_early();
+        self.finish()
     }
 
     pub fn into_report(self) -> Report {

@@ -23,7 +23,7 @@ use crate::input::Chunk;
 use crate::memory::{Buffer, MIB};
 use crate::monitor::Phase;
 use crate::record::{Items, Referrer, Target, items};
-use table::{ChunkGroups, Table};
+use table::{ChunkGroups, Lookup, Table};
 
 /// The groups of a whole job.
 pub struct Groups<'a> {
@@ -35,25 +35,32 @@ pub struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    /// Reads `feed` to its end, and finishes it.
-    pub fn read(engine: &'a Engine, feed: &mut Feed, grouping: Grouping) -> Result<Self> {
-        Self::read_with_records(engine, feed, grouping, |_, _, _| (), Ok)
+    pub fn new(engine: &'a Engine, grouping: Grouping) -> Self {
+        Self { engine, grouping, table: None, sorter: Sorter::new(engine) }
     }
 
+    /// Reads `feed` to its end, and finishes it.
+    pub fn read(engine: &'a Engine, feed: &mut Feed, grouping: Grouping) -> Result<Self> {
+        let mut groups = Self::new(engine, grouping);
+        groups.add(feed, |_, _, _| (), Ok)?;
+        groups.settle().map(|()| groups)
+    }
+
+    /// Like [`Self::read`], but more may follow until [`Self::settle`].
+    ///
     /// `select` gets each chunk, with the numbers of at least those of its records that stand for
     /// their groups in the end, in no order. `keep` gets its results in input order.
-    pub fn read_with_records<R: Send>(
-        engine: &'a Engine,
+    pub fn add<R: Send>(
+        &mut self,
         feed: &mut Feed,
-        grouping: Grouping,
         select: impl Fn(Scanned, &mut Vec<u32>, &Store) -> R + Sync,
         mut keep: impl FnMut(R) -> Result<()> + Send,
-    ) -> Result<Self> {
+    ) -> Result<()> {
+        let Self { engine, grouping, .. } = *self;
         let threads = engine.budget.plan.threads;
-        let mut groups = Self { engine, grouping, table: None, sorter: Sorter::new(engine) };
         loop {
-            let store = groups.sorter.store();
-            let table = Table::new(grouping, store)?;
+            let store = self.sorter.store();
+            let table = self.table.take().map_or_else(|| Table::new(grouping, store), Ok)?;
             let grouper = |_| Grouper {
                 table: &table,
                 store,
@@ -72,23 +79,38 @@ impl<'a> Groups<'a> {
             let has_ended = feed.scan(&engine.monitor, &mut groupers, has_space, commit)?;
             drop(groupers);
             let goes_on = is_wanted();
-            groups.table = Some(table);
+            self.table = Some(table);
             if has_ended {
-                feed.finish()?;
-                break;
+                return feed.finish();
             }
-            groups.flush()?;
+            self.flush()?;
             if !goes_on {
-                groups.sorter.read(feed)?;
-                return Ok(groups);
+                return self.sorter.read(feed);
             }
-            groups.sorter.spill()?;
+            self.sorter.spill()?;
         }
-        if groups.sorter.has_spilled() {
-            groups.flush()?;
-            groups.sorter.settle()?;
+    }
+
+    /// Call it after the last [`Self::add`].
+    pub fn settle(&mut self) -> Result<()> {
+        if self.table.is_some() && self.sorter.has_spilled() {
+            self.flush()?;
+            self.sorter.settle()?;
         }
-        Ok(groups)
+        Ok(())
+    }
+
+    /// The table, if it has all the groups and leaves so many bytes `free`.
+    pub fn take_lookup(&mut self, free: usize) -> Option<Lookup> {
+        let fits = !self.sorter.has_spilled() && self.sorter.store().has_space(free);
+        self.table.take_if(|_| fits).map(Table::into_lookup)
+    }
+
+    /// A sorter that has spilled all the groups, and can take more items.
+    pub fn into_runs(mut self) -> Result<Sorter<'a>> {
+        self.flush()?;
+        self.sorter.spill()?;
+        Ok(self.sorter)
     }
 
     /// Moves the table's groups into the sort.

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::grouping::{Group, Grouping, position_parts};
+use super::grouping::{Group, Grouping, Position, position_parts};
 use crate::cpu::{prefetch, prefetch_record};
 use crate::engine::store::{Arena, Store};
 use crate::error::Result;
@@ -110,6 +110,27 @@ impl Shard {
         }
     }
 
+    /// The position of the group that `item` belongs to.
+    #[inline(always)]
+    pub fn find(&self, tag: Tag, item: Item) -> Option<Position> {
+        Some(self.entry(self.search(tag, item).1?).0.position)
+    }
+
+    /// The slot of the group of `item`, and its address; or else a free slot.
+    #[inline(always)]
+    fn search(&self, tag: Tag, item: Item) -> (usize, Option<u32>) {
+        let shared = self.grouping.shared(item);
+        search(self.slots(), tag, |address| {
+            self.grouping.shared(self.entry(address).0.item) == shared
+        })
+    }
+
+    #[inline(always)]
+    fn entry(&self, address: u32) -> (Group<'_>, usize) {
+        let (slab, offset) = locate(address);
+        read_entry(&self.arena.slabs[slab].padded()[offset..], &self.chunks)
+    }
+
     /// Adds `new` to its group, and says whether its record now represents the group.
     #[inline(always)]
     pub fn add(
@@ -120,18 +141,12 @@ impl Shard {
         store: &Store,
     ) -> Result<bool> {
         let grouping = self.grouping;
-        let shared = grouping.shared(new.item);
-        let group_at = |address| {
-            let (slab, offset) = locate(address);
-            read_entry(&self.arena.slabs[slab].padded()[offset..], &self.chunks)
-        };
-        let is_same = |address| grouping.shared(group_at(address).0.item) == shared;
-        let (slot, address) = search(self.slots(), tag, is_same);
+        let (slot, address) = self.search(tag, new.item);
         let Some(address) = address else {
             self.len += 1;
             return self.append(slot, tag, new, place, 0, store).map(|()| true);
         };
-        let (old, capacity) = group_at(address);
+        let (old, capacity) = self.entry(address);
         let replaces = grouping.replaces(&new, &old);
         let (count, counts_on) = (old.count + new.count, grouping.counts_past(old.count));
         let (slab, offset) = locate(address);

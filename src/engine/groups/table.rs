@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::quality::RandomState;
 
-use super::grouping::{Group, Grouping, position};
+use super::grouping::{Group, Grouping, Position, position};
 use super::scanned::Scanned;
 use super::shard::{KeyPlace, Shard, Tag};
 use crate::engine::store::Store;
@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::input::PinnedChunk;
 use crate::memory::MIB;
 use crate::parallel::lock;
+use crate::record::{Item, Items};
 
 const MAX_SHARDS: usize = 64;
 /// How many groups are fetched from memory side by side.
@@ -144,8 +145,8 @@ impl Table {
             let new = group_of(record, 1, scanned);
             let shared = grouping.shared(new.item);
             let hash = shared.hash(&self.hasher);
-            let tag = (hash >> 32) as Tag | 1;
-            let list = &mut by_shard[(usize::from(hash as u16) * self.shards.len()) >> 16];
+            let (shard, tag) = shard_and_tag(hash, self.shards.len());
+            let list = &mut by_shard[shard];
             let recent = &mut recent[(hash >> 16) as usize % RECENT];
             if recent.0 == tag
                 && let Some(pending) = list.get_mut(recent.1 as usize)
@@ -201,10 +202,49 @@ impl Table {
         Ok(())
     }
 
+    pub fn into_lookup(self) -> Lookup {
+        Lookup { grouping: self.grouping, hasher: self.hasher.clone(), shards: self.into_shards() }
+    }
+
     pub fn into_shards(self) -> Vec<Shard> {
         let unlock = |shard: Mutex<_>| shard.into_inner().expect("a panic has ended the job");
         self.shards.into_iter().map(unlock).collect()
     }
+}
+
+/// A table that is complete, so that all threads can search it without locks.
+pub struct Lookup {
+    grouping: Grouping,
+    hasher: RandomState,
+    shards: Vec<Shard>,
+}
+
+impl Lookup {
+    /// Gives `take`, for each of the items in turn, the position of its group if there is one.
+    #[inline(always)]
+    pub fn find_each(&self, items: &Items, mut take: impl FnMut(Option<Position>)) {
+        let item = |start: u32| Item::first(&items.bytes.padded()[start as usize..]);
+        let mut places = [(0, 0); AHEAD];
+        for starts in items.starts.chunks(AHEAD) {
+            for (found, &start) in places.iter_mut().zip(starts) {
+                let hash = self.grouping.shared(item(start)).hash(&self.hasher);
+                *found = shard_and_tag(hash, self.shards.len());
+                self.shards[found.0].prefetch_slot(found.1);
+            }
+            for &(shard, tag) in &places[..starts.len()] {
+                self.shards[shard].prefetch_entry(tag, 0);
+            }
+            for (&(shard, tag), &start) in places.iter().zip(starts) {
+                take(self.shards[shard].find(tag, item(start)));
+            }
+        }
+    }
+}
+
+/// The shard and the tag of a group with this hash.
+#[inline(always)]
+fn shard_and_tag(hash: u64, shard_count: usize) -> (usize, Tag) {
+    ((usize::from(hash as u16) * shard_count) >> 16, (hash >> 32) as Tag | 1)
 }
 
 impl Pending {

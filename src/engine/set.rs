@@ -1,0 +1,168 @@
+//! Keeping the records whose keys are in one set, or are not in another.
+//!
+//! The keys of both sets go into one table of groups, the excluded ones first, so the position of a
+//! group tells which set it is from. While the table fits in memory, all threads look keys up in it
+//! and the records stream. Otherwise the records wait, and their keys are sorted in with the sets'.
+
+use super::feed::Collector;
+use super::filter::filter;
+use super::groups::{Grouping, Groups, Position, Total, position};
+use super::replay::{Positions, replay};
+use super::sort::Sorter;
+use super::spool::Spool;
+use super::writer::Consumer;
+use super::{Engine, Feed, RecordWriter, Selection};
+use crate::error::{ErrorKind, Result};
+use crate::input::Chunk;
+use crate::memory::{Buffer, MIB};
+use crate::record::{Items, Target, append_to_vec, items};
+
+/// The two feeds have to share one opener, which numbers their chunks.
+pub struct Sets<'a> {
+    pub excluded: Option<Feed<'a>>,
+    pub included: Option<Feed<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Rule {
+    /// The keys that are to be left out were read before this.
+    excluded_end: Position,
+    keeps_others: bool,
+}
+
+impl Rule {
+    /// `first` is where the sets have a record's key, if they do.
+    #[inline(always)]
+    fn keeps(self, first: Option<Position>) -> bool {
+        first.map_or(self.keeps_others, |first| first >= self.excluded_end)
+    }
+}
+
+pub fn filter_by_sets(
+    engine: &Engine,
+    feed: &mut Feed,
+    records: &mut RecordWriter,
+    sets: Sets,
+) -> Result<()> {
+    let unlimited = &Engine { selection: Selection::default(), ..engine.clone() };
+    let mut groups = Groups::new(unlimited, Grouping::Positions { last: false });
+    let mut add = |mut set: Feed| {
+        groups.add(&mut set, |_, _, _| (), Ok).map_err(|error| match error.kind() {
+            ErrorKind::BadInput => {
+                error.note("this file is a set, so --rejects does not apply to it")
+            }
+            _ => error,
+        })?;
+        Result::<_>::Ok(position(set.inputs.chunks_taken(), 0))
+    };
+    let excluded_end = sets.excluded.map_or(Ok(0), &mut add)?;
+    let keeps_others = sets.included.map(add).transpose()?.is_none();
+    let rule = Rule { excluded_end, keeps_others };
+    // The longest record will stand in the input, in its item and in the output.
+    let Some(lookup) = groups.take_lookup(3 * engine.budget.plan.record) else {
+        return join(unlimited, feed, records, groups.into_runs()?, rule, engine.selection.limit);
+    };
+    let admit = |items: &Items| {
+        let mut admitted = Vec::with_capacity(items.starts.len());
+        lookup.find_each(items, |first| admitted.push(rule.keeps(first)));
+        admitted
+    };
+    filter(engine, feed, records, Some(&admit))
+}
+
+/// `sorter` has the sets' keys in its runs, so each comes out before the records' equal ones.
+fn join(
+    engine: &Engine,
+    feed: &mut Feed,
+    records: &mut RecordWriter,
+    mut sorter: Sorter,
+    rule: Rule,
+    limit: Option<u64>,
+) -> Result<()> {
+    let (mut keys, mut waiting) = (Spool::new(engine), Spool::new(engine));
+    let plan = engine.budget.plan;
+    let parter = |_| Parter { items: Items::default(), kept_capacity: plan.scan_buffer() };
+    let mut parters: Vec<_> = (0..plan.threads).map(parter).collect();
+    let spool = |[some_keys, some_records]: [Vec<u8>; 2]| {
+        keys.push(some_keys)?;
+        waiting.push(some_records).map(|()| None)
+    };
+    // Bad input counts only if it turns out to come before the limit.
+    let read = match feed.scan(&engine.monitor, &mut parters, |_| true, spool) {
+        Err(error) if limit.is_none() || error.kind() != ErrorKind::BadInput => return Err(error),
+        read => read,
+    };
+    drop(parters);
+    keys.sort_into(&mut sorter, engine)?;
+    let mut matcher =
+        Matcher { rule, key: Buffer::new(), first: None, kept: Positions::new(engine) };
+    sorter.write_to(&mut matcher)?;
+    if limit.is_none_or(|limit| matcher.kept.len < limit) {
+        read?;
+        feed.finish()?;
+    } else if feed.accounting.report.rejected > 0 {
+        return Err(engine.budget.exceeded_by("this set, with both --limit and --rejects,"));
+    } else {
+        feed.finish_early()?;
+    }
+    let kept = matcher.kept.sorted()?;
+    records.has_counted = true;
+    records.begin(feed.preamble())?;
+    replay(waiting, kept, true, limit.unwrap_or(u64::MAX), records)
+}
+
+/// Parts one thread's items into keys with their positions, and positions with their records.
+struct Parter {
+    items: Items,
+    kept_capacity: usize,
+}
+
+impl Collector for Parter {
+    type Collected = [Vec<u8>; 2];
+
+    fn target(&mut self, _: &Chunk) -> Target<'_> {
+        Target::Items(&mut self.items)
+    }
+
+    fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected> {
+        let [mut keys, mut records] = [Vec::new(), Vec::new()];
+        for (number, (_, item)) in items(&self.items.bytes).enumerate() {
+            let position = position(chunk.number, number as u32);
+            // It reads as a group of no records, which tells it from those of the sets.
+            append_to_vec(
+                item.key(),
+                [0, position].map(u64::to_le_bytes).as_flattened(),
+                &mut keys,
+            );
+            append_to_vec(&position.to_be_bytes(), item.payload().bytes(), &mut records);
+        }
+        self.items.reset(self.kept_capacity);
+        Ok([keys, records])
+    }
+}
+
+/// Takes the sorted keys of the sets and the records, and lists the records to keep.
+struct Matcher<'a> {
+    rule: Rule,
+    /// The sets' latest key, and where they first have it.
+    key: Buffer,
+    first: Option<Position>,
+    kept: Positions<'a>,
+}
+
+impl Consumer for Matcher<'_> {
+    fn consume(&mut self, sorted: &[u8]) -> Result<()> {
+        for (_, item) in items(sorted) {
+            let Total { key, count, position, .. } = Total::read(item);
+            let first = self.first.filter(|_| *self.key == *key);
+            if count == 0 && self.rule.keeps(first) {
+                self.kept.push(position)?;
+            } else if count > 0 && first.is_none() {
+                self.key.reset(MIB);
+                self.key.extend(key);
+                self.first = Some(position);
+            }
+        }
+        Ok(())
+    }
+}
