@@ -28,7 +28,9 @@ pub fn plain() -> Options {
 
 /// Options with the fast paths on. The length of `data` chooses the chunks and the vectors.
 pub fn fast_for(data: &[u8]) -> Options {
-    portable(tiny(1, 64 << (data.len() % 7), 1 << 20), data.len().is_multiple_of(3))
+    let mut options = tiny(1, 64 << (data.len() % 7), 1 << 20);
+    options.hooks.cpu = Cpu::BUILDS[data.len() % Cpu::BUILDS.len()];
+    options
 }
 
 /// `options`, with or without the vector code of this processor.

@@ -6,7 +6,7 @@
 
 use super::masks::{Escapes, Quotes};
 use super::{Dialect, Row};
-use crate::cpu::{AHEAD, BLOCK, Vectors, prefetch, spread};
+use crate::cpu::{AHEAD, BLOCK, Kernel, Vectors, prefetch, spread};
 
 /// The cells of some consecutive records.
 pub struct Index {
@@ -40,28 +40,41 @@ impl Index {
         let ends = [&mut self.cell_ends[..], &mut self.row_ends[..]];
         self.start = start;
         (self.rows, self.has_one_line_a_row) = if dialect.escape.is_some() {
-            vectors.apart(
-                #[inline(always)]
-                move || Self::find_ends::<true>(chunk, start, dialect, ends, vectors),
-            )
+            vectors.run(FindEnds::<true> { chunk, start, dialect, ends })
         } else {
-            vectors.apart(
-                #[inline(always)]
-                move || Self::find_ends::<false>(chunk, start, dialect, ends, vectors),
-            )
+            vectors.run(FindEnds::<false> { chunk, start, dialect, ends })
         };
         self.rows > 0
     }
 
-    /// Returns the number of rows, and whether all line feeds end one.
     #[inline(always)]
-    fn find_ends<const HAS_ESCAPE: bool>(
-        chunk: &[u8],
-        start: usize,
-        dialect: Dialect,
-        [cell_ends, row_ends]: [&mut [u32]; 2],
-        vectors: impl Vectors,
-    ) -> (usize, bool) {
+    pub fn rows(&self) -> Rows<'_> {
+        Rows {
+            cell_ends: &self.cell_ends,
+            row_ends: &self.row_ends[..self.rows],
+            start: self.start,
+            first_cell: 0,
+        }
+    }
+}
+
+struct FindEnds<'a, const HAS_ESCAPE: bool> {
+    chunk: &'a [u8],
+    start: usize,
+    dialect: Dialect,
+    /// Those of the cells, and of the rows.
+    ends: [&'a mut [u32]; 2],
+}
+
+impl<const HAS_ESCAPE: bool> Kernel for FindEnds<'_, HAS_ESCAPE> {
+    const GAINS_FROM_AVX512: bool = true;
+
+    /// The number of rows, and whether all line feeds end one.
+    type Output = (usize, bool);
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Self::Output {
+        let Self { chunk, start, dialect, ends: [cell_ends, row_ends] } = self;
         let mut quoting = Quotes::at_row_start();
         let mut escapes = Escapes::new(dialect.escape.unwrap_or_default());
         let mut cells = 0;
@@ -93,13 +106,20 @@ impl Index {
             } else {
                 let returns = vectors.positions(block, [b'\r']);
                 let inside;
-                (inside, irregular) = quoting.step(quotes, edges, line_feeds, returns);
+                (inside, irregular) = quoting.step(quotes, edges, line_feeds, returns, vectors);
                 let before_irregular = irregular.wrapping_sub(1) & !irregular;
                 edges &= !inside & before_irregular;
             }
-            spread::<8>(edges, cell_ends, |bits| at as u32 + bits.trailing_zeros());
-            let cells_through = |bits: u64| (edges & (bits ^ bits.wrapping_sub(1))).count_ones();
-            spread::<2>(edges & line_feeds, row_ends, |bits| cells as u32 + cells_through(bits));
+            vectors.list::<8>(edges, at as u32, cell_ends);
+            if let Some(pick) = vectors.bit_picker() {
+                vectors.list::<2>(pick(line_feeds, edges), cells as u32 + 1, row_ends);
+            } else {
+                let cells_through =
+                    |bits: u64| (edges & (bits ^ bits.wrapping_sub(1))).count_ones();
+                spread::<2>(edges & line_feeds, row_ends, |bits| {
+                    cells as u32 + cells_through(bits)
+                });
+            }
             cells += edges.count_ones() as usize;
             rows += (edges & line_feeds).count_ones() as usize;
             inner_line_feeds |= line_feeds & !edges;
@@ -109,16 +129,6 @@ impl Index {
             at += BLOCK;
         }
         (rows, inner_line_feeds == 0)
-    }
-
-    #[inline(always)]
-    pub fn rows(&self) -> Rows<'_> {
-        Rows {
-            cell_ends: &self.cell_ends,
-            row_ends: &self.row_ends[..self.rows],
-            start: self.start,
-            first_cell: 0,
-        }
     }
 }
 

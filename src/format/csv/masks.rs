@@ -33,9 +33,15 @@ impl Quotes {
 
     /// The bytes of a block that are inside quotes, and those that show irregular quoting.
     #[inline(always)]
-    pub fn step(&mut self, quotes: u64, edges: u64, line_feeds: u64, returns: u64) -> (u64, u64) {
-        let parity = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ bits << shift);
-        let inside = parity ^ self.inside;
+    pub fn step(
+        &mut self,
+        quotes: u64,
+        edges: u64,
+        line_feeds: u64,
+        returns: u64,
+        vectors: impl Vectors,
+    ) -> (u64, u64) {
+        let inside = vectors.parity(quotes) ^ self.inside;
         self.inside = (inside as i64 >> 63) as u64;
         // A doubled quote is a closer and an opener side by side.
         let after_edge = following(edges | quotes, &mut self.after_edge);

@@ -39,9 +39,8 @@ pub fn compare(bytes: &[u8], dialect: Dialect, ends: LineEnds) {
     if ends == LineEnds::Lf {
         for first in 0..=rows.len() {
             let start = rows.get(first).map_or(at, |row| row.0);
-            for portable in [false, true] {
-                let indexed =
-                    Cpu { portable, plain: false }.run(IndexedRows(bytes, start, dialect));
+            for cpu in Cpu::BUILDS {
+                let indexed = cpu.run(IndexedRows(bytes, start, dialect));
                 assert!(rows[first..].starts_with(&indexed), "indexed from {start}");
             }
         }

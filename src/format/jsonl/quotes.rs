@@ -1,6 +1,6 @@
 //! Listing a line's quotes and backslashes in one pass, so that no string has to be searched.
 
-use crate::cpu::{BLOCK, Cpu, Kernel, Vectors, spread};
+use crate::cpu::{BLOCK, Cpu, Kernel, Vectors};
 use crate::memory::KIB;
 
 /// The list takes up to four times the line, so a longer one is left to the plain walker.
@@ -37,6 +37,8 @@ struct Search<'a> {
 }
 
 impl Kernel for Search<'_> {
+    const GAINS_FROM_AVX512: bool = true;
+
     type Output = Option<(usize, bool)>;
 
     #[inline(always)]
@@ -52,7 +54,7 @@ impl Kernel for Search<'_> {
             let marks = vectors.positions(block, *b"\"\\");
             let start = (number * BLOCK) as u32;
             let room = self.found[count..].first_chunk_mut()?;
-            spread::<8>(marks, room, |bits| start + bits.trailing_zeros());
+            vectors.list::<8>(marks, start, room);
             count += marks.count_ones() as usize;
             for at in 0..BLOCK / 2 {
                 least[at] = least[at].min(block[at]).min(block[at + BLOCK / 2]);
@@ -80,8 +82,8 @@ mod tests {
             let marks: Vec<_> = (0..line.len() as u32).filter(is_mark).collect();
             let is_text = line.iter().all(|&byte| byte >= b' ');
             let expected = is_text.then_some((&marks[..], line.is_ascii()));
-            for portable in [false, true] {
-                assert_eq!(Quotes::new(Cpu { portable, plain: false }).find(&line), expected);
+            for cpu in Cpu::BUILDS {
+                assert_eq!(Quotes::new(cpu).find(&line), expected);
             }
         }
     }

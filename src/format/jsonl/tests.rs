@@ -9,7 +9,10 @@ use crate::format::text::are_alike;
 /// The text at `path`, or "ambiguous", or "none". The fast and the plain finder have to agree.
 fn find<'a>(path: &str, line: &'a str) -> Result<&'a str, Unreadable> {
     let [fast, plain] = [false, true].map(|plain| {
-        let mut finder = Finder::new([path.as_bytes()].into_iter(), Cpu { portable: plain, plain });
+        let mut finder = Finder::new(
+            [path.as_bytes()].into_iter(),
+            if plain { Cpu::PLAIN } else { Cpu::default() },
+        );
         finder.search(line.as_bytes())?;
         let field = finder.fields.remove(0);
         Ok(if field.ambiguous { "ambiguous" } else { field.value.map_or("none", |at| &line[at]) })
@@ -123,7 +126,7 @@ fn the_fast_walker_agrees_with_jiter() {
         let finder = |plain| {
             Finder::new(
                 PATHS[..count].iter().map(|path| path.as_bytes()),
-                Cpu { portable: plain, plain },
+                if plain { Cpu::PLAIN } else { Cpu::default() },
             )
         };
         let [mut fast, mut plain] = [false, true].map(finder);
