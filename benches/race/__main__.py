@@ -13,6 +13,7 @@ from pathlib import Path
 
 import peers
 import results
+from cases import CASES
 from inputs import Inputs
 from measure import RaceError
 from suites import Suites
@@ -20,7 +21,7 @@ from workloads import SETS, WORKLOADS
 
 ROOT = Path(__file__).resolve().parents[2]
 HOME = ROOT / "target" / "race"
-RACES = ["peers", "report", "budget", "ways", "cliffs", "small", "scale"]
+RACES = ["peers", "report", "budget", "threads", "cliffs", "scale"]
 SUITES = [*RACES, "generate"]
 
 
@@ -29,16 +30,20 @@ def parse_arguments() -> argparse.Namespace:
     epilog += "\nworkloads:\n"
     for name, workloads in SETS.items():
         epilog += f"  {name}\n" + "".join(f"    {workload.name:23} {workload.job}\n" for workload in workloads)
+    epilog += "\ncliffs:\n"
+    for name, cases in CASES.items():
+        epilog += f"  {name}\n" + "".join(f"    {case.name:23} {case.job}\n" for case in cases)
     parser = argparse.ArgumentParser(
         description=__doc__, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", default=RACES, help="default: all but generate")
-    add("--only", metavar="A,B,...", default=",".join(SETS), help="the workloads or sets for peers, ways and generate")
+    add("--only", metavar="A,B,...", default=",".join([*SETS, *CASES]), help="workloads, cliffs, or sets of either")
     add("--scale", type=float, default=1, help="multiplies the size of every input (default: 1)")
     add("--rounds", type=int, default=5, help="the best of this many runs counts (default: 5)")
     add("--inputs", type=Path, metavar="DIR", help="keep the inputs in DIR, and use those that are there")
     add("--binary", type=Path, help="race this build instead of making one")
+    add("--library", type=Path, help="for cliffs, use this build of by_library.rs instead of making one")
     add("--against", type=Path, metavar="BINARY", help="an earlier build for the peers suite, to write the same bytes")
     add("--no-peers", action="store_true", help="in the peers suite, run only tiersort, cat and --against")
     add("--venv", type=Path, default=HOME / "venv", metavar="DIR", help="where the peers are installed")
@@ -46,7 +51,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--chart", type=Path, default=HOME / "race.svg", help="where the report suite draws its chart")
     arguments = parser.parse_args()
     arguments.only = set(arguments.only.split(","))
-    if unknown := (set(arguments.suites) - set(SUITES)) | (arguments.only - {*SETS, *WORKLOADS}):
+    known = {*SETS, *WORKLOADS, *CASES, *(case.name for cases in CASES.values() for case in cases)}
+    if unknown := (set(arguments.suites) - set(SUITES)) | (arguments.only - known):
         parser.error(f"there is no suite or workload {', '.join(sorted(unknown))}; --help lists them")
     if arguments.scale < 0.001:
         parser.error("--scale is at least 0.001, since TPC-H cannot be made much smaller")
@@ -67,13 +73,19 @@ def install_peers(venv: Path) -> None:
     os.environ["PATH"] = f"{venv.resolve() / 'bin'}:{os.environ['PATH']}"
 
 
+def build(*targets: str) -> None:
+    subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target", *targets], cwd=ROOT, check=True)
+
+
 def main() -> None:
     arguments = parse_arguments()
     if arguments.suites == ["report"]:
         results.report(arguments.results, arguments.chart)
         return
     if not arguments.binary:
-        subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target"], cwd=ROOT, check=True)
+        build()
+    if "cliffs" in arguments.suites and not arguments.library:
+        build("--example", "by_library")
     HOME.mkdir(parents=True, exist_ok=True)
     install_peers(arguments.venv)
     if "peers" in arguments.suites and not arguments.no_peers:
@@ -94,6 +106,8 @@ def main() -> None:
         suites = Suites(
             inputs,
             chosen,
+            [case for name, cases in CASES.items() for case in cases if arguments.only & {name, case.name}],
+            (arguments.library or ROOT / "target" / "release" / "examples" / "by_library").resolve(),
             Path(scratch),
             arguments.rounds,
             earlier=arguments.against and Path(shutil.copy(arguments.against, Path(scratch, "earlier"))),

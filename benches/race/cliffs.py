@@ -1,94 +1,78 @@
-"""Awkward inputs, made from the generator's shapes."""
+"""Looking for cliffs: jobs that cost many times what copying their input does.
 
-import random
-from collections.abc import Callable
-from dataclasses import replace
+Costs are processor time, which a busy machine changes least. Every way to run a job has to write the same bytes.
+"""
+
+import shutil
+import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from inputs import Generated, Piped, Rewrite
-from workloads import TWO_KEYS, WORKLOADS, Workload
+from cases import Case
+from inputs import Inputs
+from measure import Entrant, RaceError, race
+from results import header, row
+
+HERE = Path(__file__).parent
+WAYS = ["file", "pipe", "library", "Python"]
+SMALL_SHARE = 0.005
+WORST_COUNT = 10
 
 
-def body(change: Callable[[str], str]) -> Rewrite:
-    return lambda index, line: (change(line) if index else line) + "\n"
+@dataclass
+class Search:
+    inputs: Inputs
+    library: Path
+    scratch: Path
+    rounds: int
 
+    def run(self, cases: list[Case]) -> None:
+        self.install_module()
+        python_start = self.least_cost(self.python())
+        sizes = {"large": self.inputs, "small": replace(self.inputs, scale=min(SMALL_SHARE, self.inputs.scale))}
+        failed = set()
+        for size, inputs in sizes.items():
+            header(f"{size}, times cat", "MB", *WAYS)
+            worst = []
+            for case in cases:
+                try:
+                    megabytes, times = self.times_cat(case, inputs, python_start)
+                except RaceError as error:
+                    print(f"{case.name}: {error}", file=sys.stderr)
+                    failed.add(case.name)
+                    continue
+                row(case.name, f"{megabytes:.3g}", *(f"{times[way]:.1f}" for way in WAYS))
+                worst.append((times["file"], case.name))
+            ranked = (f"{name} {times:.0f}" for times, name in sorted(worst, reverse=True)[:WORST_COUNT])
+            print(f"\nThe worst from a file: {', '.join(ranked)}.")
+        if failed:
+            raise RaceError(f"these failed: {','.join(sorted(failed))}")
 
-def cell(column: int, change: Callable[[str], str]) -> Rewrite:
-    def in_line(line: str) -> str:
-        cells = line.split(",", 4)
-        cells[column] = change(cells[column])
-        return ",".join(cells)
+    def times_cat(self, case: Case, inputs: Inputs, python_start: float) -> tuple[float, dict[str, float]]:
+        """The megabytes of input, and each way's cost. Python's is without its start."""
+        path, plain, other = inputs.ready(case.input, case.plain or case.input, case.other or case.input)
+        job = case.job.replace("{}", str(other)).split()
+        feed = "lines" if case.has_lines else "file"
+        entrants = [
+            Entrant("file", [str(inputs.binary), *job, str(path)]),
+            Entrant("pipe", [str(inputs.binary), *job, "-"], piped=path),
+            Entrant("library", [str(self.library), *job, str(path)]),
+            Entrant("Python", self.python(feed, *job, str(path))),
+        ]
+        costs = {way: result.processor_seconds for way, result in race(entrants, self.scratch, self.rounds).items()}
+        costs["Python"] -= python_start
+        copied = [plain, other] if case.other else [plain]
+        cat = self.least_cost(["cat", *map(str, copied)])
+        return sum(file.stat().st_size for file in copied) / 1e6, {way: cost / cat for way, cost in costs.items()}
 
-    return body(in_line)
+    def least_cost(self, command: list[str]) -> float:
+        return race([Entrant("base", command, checks=())], self.scratch, max(5, self.rounds))["base"].processor_seconds
 
+    def install_module(self) -> None:
+        """Lays it out as `pip install --target` would."""
+        shutil.copytree(HERE.parents[1] / "python", self.scratch / "module")
+        (self.scratch / "module" / "bin").mkdir()
+        (self.scratch / "module" / "bin" / "tiersort").symlink_to(self.inputs.binary)
 
-def crlf(_: int, line: str) -> str:
-    return line + "\r\n"
-
-
-def quote_all(_: int, line: str) -> str:
-    return ",".join('"' + text.strip('"') + '"' for text in line.split(",", 4)) + "\n"
-
-
-def break_lines(text: str) -> str:
-    return '"' + text.strip('"').replace(" ", "\n") + '"'
-
-
-def widen(index: int, line: str) -> str:
-    return line + "".join(f",c{column}" if index == 0 else f",{column}" for column in range(95)) + "\n"
-
-
-def deepen(line: str) -> str:
-    name, levels = line.removesuffix(" class").split(":")
-    return f"{name}:{''.join(' ' + level for level in (levels.split() * 4)[:100])} class"
-
-
-def hyphenate(line: str) -> str:
-    name, levels = line.split(": ")
-    return f"{name}: {levels.replace(' ', '-')}"
-
-
-def hard_cases(tier_file: Path) -> list[tuple[Workload, Workload]]:
-    """Each awkward input, with the workload that it is nearest to. Writes `tier_file`."""
-    tiers = [f"scaffold_{number}" for number in range(100_000)]
-    tier_file.write_text("\n".join(tiers))
-    draw = random.Random(1)
-    in_order = f'"$T" {TWO_KEYS} "$IN"'
-    reversed_order = f'head -n1 "$IN"; {in_order} | tail -n +2 | tac'
-    url = "https://www.example.org/a/long/path/that/every/one/of/these/addresses/shares/"
-
-    def case(name: str, nearest: str, rewrite: Rewrite, share: float = 1, job: str = "") -> tuple[Workload, Workload]:
-        near = WORKLOADS[nearest]
-        assert isinstance(near.input, Generated)
-        changed = replace(near.input, name=name, rows=int(near.input.rows * share), rewrite=rewrite)
-        return Workload(name, changed, job or near.job), near
-
-    def reordered(name: str, script: str) -> tuple[Workload, Workload]:
-        near = WORKLOADS["two-keys"]
-        return Workload(name, Piped(name, script, near.input), near.job), near
-
-    def many_tiers(nearest: str) -> tuple[Workload, Workload]:
-        job = f"sort -k 'severity=@{tier_file}'"
-        return case("100,000 tiers", nearest, cell(2, lambda _: draw.choice(tiers)), job=job)
-
-    return [
-        case("CRLF guests", "invite", crlf),
-        case("capitalised titles", "invite", body(str.title)),
-        case("CRLF classes", "class", crlf),
-        case("hyphenated classes", "class", body(hyphenate)),
-        case("60-letter shared name prefix", "class", body(lambda line: "x" * 60 + line), 0.5),
-        case("100 levels", "class-deep", body(deepen), 0.3),
-        case("CRLF table", "tiers", crlf),
-        case("every cell quoted", "tiers", quote_all),
-        case("a line break in every record", "tiers", cell(4, break_lines)),
-        case("100 columns", "tiers", widen, 0.15),
-        reordered("already in order", in_order),
-        reordered("in reverse order", reversed_order),
-        case("all keys equal", "two-keys", body(lambda line: "{0},{1},low,7,{4}".format(*line.split(",", 4)))),
-        case("a text key of four values", "two-keys", body(str), job="sort -k severity"),
-        case("every cell quoted, two keys", "two-keys", quote_all),
-        # So many tiers are sorted rather than partitioned, so either workload could be the nearest.
-        many_tiers("two-keys"),
-        many_tiers("tiers"),
-        case("URLs with a long shared prefix", "two-keys", cell(1, lambda host: url + host), 0.4, "sort -k host"),
-    ]
+    def python(self, *arguments: str) -> list[str]:
+        return ["env", f"PYTHONPATH={self.scratch / 'module'}", sys.executable, str(HERE / "by_module.py"), *arguments]

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import peers
 import results
-from cliffs import hard_cases
-from inputs import Generated, Inputs, Piped
+from cases import Case
+from cliffs import Search
+from inputs import Inputs, Piped
 from measure import SAME_BYTES, Entrant, RaceError, Result, race
 from results import CAT, EARLIER, OURS, Outcome, header, row, timed
 from workloads import HEADINGS, WORKLOADS, Workload
@@ -26,6 +27,9 @@ class Suites:
     inputs: Inputs
     # The workloads that were asked for, by set.
     chosen: dict[str, list[Workload]]
+    chosen_cliffs: list[Case]
+    # The program of by_library.rs.
+    library: Path
     scratch: Path
     rounds: int
     # Another build of tiersort, which has to write the same bytes.
@@ -86,10 +90,9 @@ class Suites:
         cat = Entrant(CAT, ["cat", *[str(path)] * workload.copies], checks=())
         return self.race(cat, ours, *self.earlier_build(ours, workload), *others)
 
-    def ready(self, *workloads: Workload, share: float = 1) -> list[Path]:
-        inputs = replace(self.inputs, scale=self.inputs.scale * share)
+    def ready(self, *workloads: Workload) -> list[Path]:
         sets = [workload.set_file for workload in workloads if workload.set_file]
-        return inputs.ready(*(workload.input for workload in workloads), *sets)[: len(workloads)]
+        return self.inputs.ready(*(workload.input for workload in workloads), *sets)[: len(workloads)]
 
     def race(self, *entrants: Entrant) -> dict[str, Result]:
         return race(list(entrants), self.scratch, self.rounds)
@@ -159,56 +162,21 @@ class Suites:
                 growth = ratio(large[way], small[way]), ratio(large["cat"], small["cat"])
                 row(f"{task}, {way}", timed(small[way]), timed(large[way]), *growth)
 
-    def ways(self) -> None:
-        """One thread against two, and a pipe against a file."""
-        header(
-            *("workload", "1 thread", "2 threads", "speed-up", "serial share", "cores busy"),
-            *("pipe", "times the file or cat-to-cat"),
-        )
-        chosen = [workload for workloads in self.chosen.values() for workload in workloads]
-        # A pipe cannot stand for several files, nor for a file's name.
-        for workload in [workload for workload in chosen if workload.copies == 1 and workload.name != "timeline"]:
+    def threads(self) -> None:
+        """One thread against two."""
+        header("workload", "1 thread", "2 threads", "speed-up", "serial share", "cores busy")
+        for workload in (workload for workloads in self.chosen.values() for workload in workloads):
             (path,) = self.ready(workload)
-            one, two, pipe, cats = self.race(
-                self.ours("one", workload, path, "-j1"),
-                self.ours("two", workload, path, "-j2"),
-                self.piped("pipe", workload, path, "-j2"),
-                Entrant("cats", ["cat"], piped=path, checks=()),
+            one, two = self.race(
+                self.ours("one", workload, path, "-j1"), self.ours("two", workload, path, "-j2")
             ).values()
             # Amdahl's law, solved for the share that a second thread did not speed up.
             serial = max(0, 2 * two.seconds / one.seconds - 1)
             row(
                 *(workload.name, f"{one.seconds:.2f} s", f"{two.seconds:.2f} s", f"{one.seconds / two.seconds:.2f}"),
                 *(f"{serial:.0%}", f"{two.processor_seconds / two.seconds:.2f}"),
-                *(f"{pipe.seconds:.2f} s", f"{pipe.seconds / max(two.seconds, cats.seconds):.2f}"),
             )
 
     def cliffs(self) -> None:
-        """Awkward inputs, per byte, against the nearest workload. Both are 40% of the usual size."""
-        header("input", "nearest workload", "times its cost per byte")
-        for hard, near in hard_cases(self.scratch / "tiers.txt"):
-            hard_path, near_path = self.ready(hard, near, share=0.4)
-            hard_time, near_time = self.race(
-                replace(self.ours("hard", hard, hard_path), checks=()), self.ours("near", near, near_path)
-            ).values()
-            sizes = near_path.stat().st_size / hard_path.stat().st_size
-            row(hard.name, near.name, f"{hard_time.seconds / near_time.seconds * sizes:.1f}")
-
-    def small(self) -> None:
-        """The tasks at their own sizes, and a limit."""
-        header("job", "time", "peak memory")
-        for name, rows in [("invite", 200_000), ("class-deep", 1000)]:
-            workload = WORKLOADS[name]
-            assert isinstance(workload.input, Generated)
-            (path,) = replace(self.inputs, scale=rows / workload.input.rows).ready(workload.input)
-            (result,) = self.race(self.ours("ours", workload, path)).values()
-            row(f"{name}, {rows:,} records", f"{result.seconds * 1000:.1f} ms", f"{result.peak_mib:.0f} MiB")
-        workload = WORKLOADS["two-keys"]
-        (path,) = self.ready(workload)
-        for label, flags in [("whole", []), ("--limit 10", ["--limit", "10"])]:
-            times = self.race(
-                self.ours(f"two-keys, {label}", workload, path, *flags),
-                self.piped(f"two-keys, {label}, from a pipe", workload, path, *flags),
-            )
-            for name, result in times.items():
-                row(name, f"{result.seconds * 1000:.0f} ms", f"{result.peak_mib:.0f} MiB")
+        """Every command, key type, format, codec and selection on data that is not tuned for, in times cat."""
+        Search(self.inputs, self.library, self.scratch, self.rounds).run(self.chosen_cliffs)
