@@ -182,7 +182,9 @@ def keywords_of(function):
     return set(getattr(_keywords, name).__annotations__)
 
 
-@pytest.mark.parametrize("name", ["sort", "merge", "dedupe", "filter", "shuffle", "count", "invite", "class_", "split", "check"])
+@pytest.mark.parametrize(
+    "name", ["sort", "merge", "dedupe", "filter", "shuffle", "count", "invite", "class_", "split", "check"]
+)
 def test_the_keywords_are_the_flags(name):
     assert keywords_of(getattr(tiersort, name)) == flags_of(name.rstrip("_"))
 
