@@ -54,8 +54,8 @@
 //! assert!(error.to_string().contains("did you mean \"teacher\"?"));
 //! ```
 //!
-//! A job that may have misread its input succeeds, with a warning in its [`Report`]. Show the
-//! report's [`Message`]s to the user, or make warnings errors with [`Options::strict`].
+//! A job that may have misread its input fails, and [`Error::to_message`] gives the [`Doubt`] that
+//! [`Options::allow`] turns off. Show a [`Report`]'s warnings and notes to the user.
 //!
 //! # What every job promises
 //!
