@@ -74,7 +74,9 @@ def install_peers(venv: Path) -> None:
 
 
 def build(*targets: str) -> None:
-    subprocess.run(["cargo", "build", "--release", "--locked", "--target-dir", "target", *targets], cwd=ROOT, check=True)
+    subprocess.run(
+        ["cargo", "build", "--release", "--locked", "--target-dir", "target", *targets], cwd=ROOT, check=True
+    )
 
 
 def main() -> None:

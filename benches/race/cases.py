@@ -129,9 +129,10 @@ CASES = {
         Case("three-each", ORDERS, "sort --key=customer --key=amount:desc --limit-per-tier=3"),
         Case("top-ten", ORDERS, "count --key=note --top=10"),
         Case("one-week", ORDERS, "sort --key=placed --since=2024-02-01 --until=2024-02-08"),
-        Case("only-listed", ORDERS, "sort --key=id --only=region=north,abroad"),
-        Case("only-over", JSON_ORDERS, "sort --key=id --only=amount>500"),
-        Case("grep", SYSLOG, r"sort --grep=(?i)west.*\d7\]"),
+        Case("only-listed", ORDERS, "filter --only=region=north,abroad"),
+        Case("only-over", JSON_ORDERS, "filter --only=amount>500"),
+        Case("grep", SYSLOG, r"filter --grep=(?i)west.*\d7\]"),
+        Case("in-set", ORDERS, "filter --key=id --in={}", other=SOME_ORDERS),
         Case("rejects", ORDERS, "sort --key=region=north,east,south,west --rejects=rejected"),
     ],
     "awkward": [

@@ -116,6 +116,7 @@ pub fn prefetch_record(record: &[u8]) {
 /// included. Mark `run` `#[inline(always)]`, or it is compiled without the wider instructions.
 pub trait Kernel {
     /// Whether to compile it for AVX-512 too. Each build lengthens the compilation, so measure first.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     const GAINS_FROM_AVX512: bool = false;
 
     type Output;
@@ -129,6 +130,7 @@ pub struct Cpu {
     /// Lets the tests run the portable build on any processor.
     pub portable: bool,
     /// Lets the tests run the build for AVX2 on a processor that has AVX-512.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
     pub narrow: bool,
     /// Lets the tests turn the scanners' fast paths off, to compare them with the plain ones.
     pub plain: bool,
