@@ -21,6 +21,7 @@ fn main() -> Result<()> {
             ("key", _) => {}
             ("keep", "last") => keep = Keep::Last,
             ("into", _) => folder = value,
+            ("allow", _) => options = options.allow(value.parse()?),
             ("compress", _) => options = options.compress(value.parse()?),
             ("encoding", _) => options = options.encoding(value),
             ("keyed", _) => options = options.keyed(true),

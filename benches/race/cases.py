@@ -85,7 +85,7 @@ CASES = {
         *(key(kind, ":date") for kind in ["mail-dates", "worded-dates", "twelve-hours", "unix-fractions"]),
         key("packed-dates", ":date", "--date-format=%d%b%Y:%H%M"),
         key("local-times", ":date", "--zone=America/Chicago"),
-        key("local-times", ":week", command="count"),
+        key("local-times", ":day", "--zone=Europe/Lisbon", "count"),
         key("sizes", ":size"),
         *(key(kind, ":duration") for kind in ["clock-spans", "iso-spans"]),
         *(key(kind, ":ip") for kind in ["ipv4", "ipv6"]),

@@ -81,8 +81,8 @@ def command(peer: str, workload: str, path: Path) -> list[str] | None:
         program = ["python", str(Path(__file__).with_name(f"by_{peer.lower()}.py")), workload]
         if workload == "xz-in":
             # Only ClickHouse reads xz, and on one thread.
-            script = 'xz -dc -T0 "$0" > plain.csv && "$@" "$PWD/plain.csv" && rm plain.csv'
-            return ["bash", "-c", script, str(path), *program]
+            unpacked = 'xz -dc -T0 "$0" > plain.csv && "$@" "$PWD/plain.csv" && rm plain.csv'
+            return ["bash", "-c", unpacked, str(path), *program]
         return [*program, str(path)]
     if peer == "xan":
         script = XAN_JOBS.get(workload)

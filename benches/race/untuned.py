@@ -45,7 +45,8 @@ VALUES: dict[str, Callable[[Random], str]] = {
     "mail-dates": date("%a, %d %b %Y %H:%M:%S +0200"),
     "worded-dates": date("%B %-d, %Y"),
     "twelve-hours": date("%-m/%-d/%Y %-I:%M %p"),
-    "local-times": date("%Y-%m-%d %H:%M:%S"),
+    # No change of the clocks skips or repeats this hour.
+    "local-times": date("%Y-%m-%d 15:%M:%S"),
     "packed-dates": date("%d%b%Y:%H%M"),
     "unix-fractions": lambda draw: f"{1.7e9 + draw.random() * 1e7:.6f}",
     "sizes": lambda draw: f"{draw.random() * 999:.1f}{draw.choice(['K', 'M', ' GiB', ' kB'])}",
