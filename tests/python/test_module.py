@@ -174,7 +174,7 @@ def flags_of(command):
     flags = set(re.findall(r"^ {2}(?:-\w, | {4})--([a-z-]+)", text, re.MULTILINE))
     # These are the functions' own arguments, or how the module talks to the command.
     flags -= {"help", "output", "into", "stats", "message-format", "progress", "no-progress"}
-    return {{"key": "keys", "class": "class_"}.get(flag, flag.replace("-", "_")) for flag in flags}
+    return {{"key": "keys", "class": "class_", "in": "in_"}.get(flag, flag.replace("-", "_")) for flag in flags}
 
 
 def keywords_of(function):
