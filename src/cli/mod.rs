@@ -1,4 +1,8 @@
 //! Arguments, progress, messages, signals and exit codes. Only this module prints or exits.
+//!
+//! `parse` makes a [`Command`] of the arguments that `args` declares, and `translate` turns its flags
+//! into the library's `Order` and `Options`. Whatever ends a run early is a [`Failure`], which
+//! `messages` prints and gives an exit code.
 
 mod args;
 mod caller;

@@ -1,4 +1,8 @@
 //! Putting a job together: a task, the inputs, an output and one of the engine's strategies.
+//!
+//! Each public function makes a [`Job`] and calls one method, which refuses the flags that it cannot
+//! honour, and picks the task and the strategy. `folders` expands the inputs, `guards` refuses paths
+//! that would lose records, and `outputs` opens what is written.
 
 mod count;
 mod dedupe;

@@ -34,7 +34,7 @@ impl Location {
         self.line + self.unread.as_deref().map_or(0, UnreadLines::count)
     }
 
-    pub fn blame(&self, error: Error) -> Error {
+    pub fn cite_in(&self, error: Error) -> Error {
         error.showing(&self.text).at(&self.file, self.line())
     }
 
@@ -100,7 +100,7 @@ impl Doubts {
             return Ok(());
         }
         if let Some(location) = location {
-            why = location.blame(why);
+            why = location.cite_in(why);
         }
         why = match level {
             Level::Note => why.of_doubt(doubt, format!("to hide this note, add --allow {doubt}")),

@@ -55,7 +55,7 @@ impl Directives {
                     // They stand here with room to grow, and twice more on their way out.
                     memory
                         .grow_to(4 * (lines.len() + line.len()))
-                        .map_err(|error| locate().blame(error))?;
+                        .map_err(|error| locate().cite_in(error))?;
                     lines.extend(line);
                     Ok(())
                 });

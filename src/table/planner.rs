@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::{KeptPreamble, without_sam_order};
-use super::sample::{Purpose, Sample};
+use super::sample::Sample;
 use super::seen_columns::SeenColumns;
 use super::settle::{settled_encoders, settled_window};
 use super::source::KeySource;
@@ -18,7 +18,6 @@ use super::widths::Widths;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::format::csv::Dialect;
-use crate::format::{Lines, Syntax, Words};
 use crate::input::Source;
 use crate::key::{Encoder, Spelling};
 use crate::memory::Budget;
@@ -107,57 +106,12 @@ impl Planner {
         Ok((self.file_plan(sample, detection.layout, encoders, requirements, prefix)?, seen))
     }
 
-    /// With no key, each file without a header goes by its own shape.
-    fn by_shape(&self, sample: &mut Sample) -> Result<Option<Layout>, LayoutError> {
-        let first = self.first.as_ref().map(|(first, _)| first);
-        if let Some(first) = first.filter(|first| first.header.is_some()) {
-            if first.syntax.format().is_raw() {
-                sample.take_as_lines();
-            }
-            return Ok(None);
-        }
-        if first.is_some_and(|first| first.syntax.dialect().is_some()) {
-            sample.settings.purpose = Purpose::KeepFirst;
-        }
-        let layout = match detect::by_shape(sample)? {
-            Some(layout) => layout.usable()?,
-            None => {
-                sample.take_as_lines();
-                detect::lay_out(sample, Syntax::Lines(Lines), sample.settings.header)
-            }
-        };
-        match first {
-            Some(first) => first.admit(sample, layout).map(Some),
-            None => Ok(Some(layout)),
-        }
-    }
-
     fn detect(&self, sample: &mut Sample) -> Result<Detection, LayoutError> {
-        let shaped = if sample.goes_by_shape() { self.by_shape(sample)? } else { None };
-        if sample.is_empty() {
-            // It says nothing about the format. Any reader will drop its blank lines.
-            let syntax = if sample.settings.is_raw() {
-                Syntax::Lines(Lines)
-            } else {
-                Syntax::Words(Words { record_start: None })
-            };
-            return Ok(Detection::settled(Layout::new(
-                sample,
-                syntax,
-                self.keys.named_by_records(),
-                0,
-            )));
-        }
-        let mut detection = match (shaped, &self.first) {
-            (Some(layout), _) => Detection::settled(layout),
-            (None, Some((first, _))) if first.header.is_some() || self.is_settled() => {
-                self.detect_later(first, sample)?
-            }
-            _ => detect::detect(sample)?,
-        };
-        detect::join_date_and_time(sample, &mut detection.layout);
+        let first = self.first.as_ref().map(|(first, _)| first);
+        // A file of nothing but comments leaves the format to a later one.
+        let first = first.filter(|first| first.header.is_some() || self.is_settled());
+        let detection = detect::detect(sample, first, self.takes_other_columns())?;
         let layout = &detection.layout;
-        detect::check_by_name(sample, layout)?;
         let is_all_preamble = layout.records_start == sample.bytes.len() && layout.header.is_none();
         if layout.records_start > self.budget.plan.record
             || (is_all_preamble && !sample.is_complete && layout.records_start > 0)
@@ -169,21 +123,6 @@ impl Planner {
     }
 
     /// A count writes no records, so any table will do whose header has the keys' names.
-    fn detect_later(
-        &self,
-        first: &FirstFile,
-        sample: &mut Sample,
-    ) -> Result<Detection, LayoutError> {
-        let error = match first.lay_out_later(sample) {
-            Ok(layout) => return Ok(Detection::settled(layout)),
-            Err(error) => error,
-        };
-        if !self.takes_other_columns() {
-            return Err(error);
-        }
-        Some(detect::detect(sample)?).filter(|own| own.layout.header.is_some()).ok_or(error)
-    }
-
     fn takes_other_columns(&self) -> bool {
         let is_by_name = |key| {
             !matches!(self.keys.numbered_source(key), Some(KeySource::Cell(_) | KeySource::Record))

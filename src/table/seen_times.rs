@@ -147,5 +147,5 @@ impl KeyTimes {
 /// The error for the time `at`, which has no `part` although `other` has.
 fn lacking(part: &str, at: &Location, other: &Location) -> Error {
     let cause = format!("this time has no {part}, unlike that at {}:{}", other.file, other.line());
-    at.blame(Error::bad_input(cause))
+    at.cite_in(Error::bad_input(cause))
 }

@@ -94,7 +94,7 @@ impl SetTable {
         let (mut found, mut has_key, mut is_log) = (None, false, false);
         for order in [with_flags, own.clone(), given] {
             let look = |sample: &Sample| {
-                let layout = detect::detect(sample).ok()?.layout;
+                let layout = detect::by_keys(sample).ok()?.layout;
                 Some((names_columns(&layout, sample), layout.syntax.is_log()))
             };
             if let Some(seen) = self.sample(&order, source, look)? {
@@ -116,7 +116,7 @@ impl SetTable {
         let lines: Vec<_> = lines(sample).collect();
         let is_typed =
             || !matches!(ColumnType::of(&lines, &self.given.values), Ok(ColumnType::Text) | Err(_));
-        match detect::by_shape(sample) {
+        match detect::shape_of(sample) {
             // A list of times has the shape of a log.
             Ok(Some(layout)) if layout.syntax.is_log() => is_typed(),
             Ok(None) if is_log && lines.iter().all(|line| line.contains(&b' ')) => is_typed(),

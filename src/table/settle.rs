@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::detect::{self, Layout};
 use super::keys::Keys;
-use super::sample::{Row, Sample};
+use super::sample::{Row, Sample, is_most};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::text::trim;
 use crate::format::{Column, Format, Value, ValueKind, log};
@@ -59,10 +59,10 @@ pub fn settled_window(keys: &Keys, source: &mut Source, budget: &Budget) -> Resu
     let untyped: Vec<_> = before_dates.filter(|&key| keys.encoders[key].awaits_type()).collect();
     let Some(&first) = untyped.first().filter(|_| keys.window.is_some()) else { return Ok(None) };
     // By itself the window would go by a column that the file need not have.
-    let unsettled = detect::detect(&Sample::take(source, keys, budget)?).ok();
+    let unsettled = detect::by_keys(&Sample::take(source, keys, budget)?).ok();
     let trial = keys.with_window_on(first);
     let sample = &Sample::take(source, &trial, budget)?;
-    let Ok(mut layout) = detect::detect(sample).map(|found| found.layout) else { return Ok(None) };
+    let Ok(mut layout) = detect::by_keys(sample).map(|found| found.layout) else { return Ok(None) };
     detect::join_date_and_time(sample, &mut layout);
     match unsettled {
         // As words, a log would lose its traces.
@@ -159,7 +159,7 @@ impl<'a> SampledColumn<'a> {
         }
         let names = || self.values.iter().filter(|(text, _)| log::is_level_name(text)).count();
         let has_levels = self.is_field(log::is_level)
-            && (self.layout.syntax.is_log() || 2 * names() > self.values.len());
+            && (self.layout.syntax.is_log() || is_most(names(), self.values.len()));
         Ok(has_levels.then_some(ColumnType::Level))
     }
 
@@ -174,7 +174,7 @@ impl<'a> SampledColumn<'a> {
         let levels = values.iter().filter(|value| ColumnType::Level.fits(value)).count();
         let column_type = match self.log_type()? {
             Some(log_type) => log_type,
-            None if log::is_level_name(bound.as_bytes()) && 2 * levels > values.len() => {
+            None if log::is_level_name(bound.as_bytes()) && is_most(levels, values.len()) => {
                 ColumnType::Level
             }
             None => ColumnType::of(&values, &keys.order.values)?,

@@ -60,12 +60,12 @@ impl<'a> Accounting<'a> {
         }
         if let Some(ChunkError { text, error }) = error {
             file.origin.check_not_truncated()?;
-            return Err(file.locate(text, &chunk, position).blame(error));
+            return Err(file.locate(text, &chunk, position).cite_in(error));
         }
         if is_footer {
             let added = self.footers.add(&file.origin, &chunk);
             added.map_err(|error| match error.kind() {
-                ErrorKind::Usage => file.locate(0..0, &chunk, position).blame(error),
+                ErrorKind::Usage => file.locate(0..0, &chunk, position).cite_in(error),
                 _ => error,
             })?;
         }

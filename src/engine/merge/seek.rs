@@ -200,7 +200,7 @@ fn read_probe(
 }
 
 fn locate(input: &OpenInput, fault: ChunkError, bytes: &[u8], position: &Position) -> Error {
-    input.file.locate(fault.text, bytes, position).blame(fault.error)
+    input.file.locate(fault.text, bytes, position).cite_in(fault.error)
 }
 
 /// So many `lines` of records are above the rest of `file`.

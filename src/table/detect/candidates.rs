@@ -85,9 +85,9 @@ pub fn looks_like_json(sample: &Sample) -> bool {
     let syntax = Syntax::Jsonl(JsonLines::default());
     let mut rows = sample.records(&syntax, sample.comments_end).peekable();
     let Some(first) = rows.peek() else { return false };
-    let mut signs = first.text().iter().filter(|byte| !byte.is_ascii_whitespace());
+    let mut marks = first.text().iter().filter(|byte| !byte.is_ascii_whitespace());
     if let (Some(b'{'), None | Some(b'"')) | (Some(b'['), None | Some(b'{')) =
-        (signs.next(), signs.next())
+        (marks.next(), marks.next())
     {
         return true;
     }

@@ -20,7 +20,7 @@ const TIME_WORDS: usize = 3;
 const LINES_A_RECORD: usize = 4;
 
 /// The layout of a table or a log. `None` if the file is lines.
-pub fn by_shape(sample: &Sample) -> Result<Option<Layout>, LayoutError> {
+pub fn shape_of(sample: &Sample) -> Result<Option<Layout>, LayoutError> {
     if sample.is_json_document() {
         let error = Error::bad_input("this is JSON that does not have one object a line")
             .note("convert it first: with jq -c '.[]' if it is an array, or else with jq -c .")

@@ -26,14 +26,14 @@ pub struct Layout {
 
 /// Why a layout cannot be used.
 pub struct LayoutError {
-    /// Where the line to blame starts in the sample.
+    /// Where the line at fault starts in the sample.
     pub start: usize,
     pub error: Error,
 }
 
 impl LayoutError {
     pub fn located(self, sample: &Sample) -> Error {
-        sample.locate(self.start).blame(self.error)
+        sample.locate(self.start).cite_in(self.error)
     }
 }
 

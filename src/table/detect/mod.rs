@@ -1,8 +1,9 @@
 //! Once a file: its format, its header and its keys' columns, from a sample of its start.
 //!
-//! [`candidates`] lists the formats and separators that the flags leave open, and [`header`] finds
-//! the records under each. [`shape`] rules out those that the file's shape forbids, whatever the
-//! keys, and [`rank`] orders the rest. What remains uncertain is for the doubts to say.
+//! A [`Layout`] is one way to read the file. [`candidates`] lists those that the flags leave open,
+//! and [`header`] finds the records under each. [`shape`] rules out those that the file's shape
+//! forbids, [`rank`] takes the best of the rest, and [`log`] may take its place. With no key,
+//! [`keyless`] admits only plain evidence. Later files follow the [`FirstFile`].
 
 mod candidates;
 mod first_file;
@@ -16,9 +17,8 @@ mod rank;
 mod shape;
 
 pub use first_file::FirstFile;
-pub use first_line::check_by_name;
 pub use header::lay_out;
-pub use keyless::by_shape;
+pub use keyless::shape_of;
 pub use layout::{Header, Layout, LayoutError};
 pub use log::{assume_utc, join_date_and_time, lines as log_lines, log_remedy};
 pub use quoted_cells::has_stray_quotes;
@@ -26,14 +26,72 @@ pub use rank::{Detection, Shape};
 pub use shape::pads_with_tabs;
 
 use crate::error::Error;
-use crate::table::sample::Sample;
+use crate::format::{Lines, Syntax, Words};
+use crate::table::sample::{Purpose, Sample};
 
-pub fn detect(sample: &Sample) -> Result<Detection, LayoutError> {
-    let Detection { layout, shape, rivals } = rank::choose(sample, candidates::candidates(sample));
+/// `first` is the earlier file that has settled the format, if any. With `takes_other_columns`, this
+/// file may have a header of its own.
+pub fn detect(
+    sample: &mut Sample,
+    first: Option<&FirstFile>,
+    takes_other_columns: bool,
+) -> Result<Detection, LayoutError> {
+    let shaped = if sample.goes_by_shape() { by_shape(sample, first)? } else { None };
+    if sample.is_empty() {
+        // It says nothing about the format. Any reader will drop its blank lines.
+        let is_raw = sample.settings.is_raw();
+        let syntax =
+            if is_raw { Syntax::Lines(Lines) } else { Syntax::Words(Words { record_start: None }) };
+        return Ok(Detection::settled(Layout::new(
+            sample,
+            syntax,
+            sample.keys.named_by_records(),
+            0,
+        )));
+    }
+    let mut detection = match shaped.map(Ok).or_else(|| Some(first?.lay_out_later(sample))) {
+        None => by_keys(sample)?,
+        Some(Err(error)) if takes_other_columns => {
+            Some(by_keys(sample)?).filter(|own| own.layout.header.is_some()).ok_or(error)?
+        }
+        Some(layout) => Detection::settled(layout?),
+    };
+    join_date_and_time(sample, &mut detection.layout);
+    first_line::check_by_name(sample, &detection.layout)?;
+    Ok(detection)
+}
+
+/// With no key, each file goes by its own shape, unless the first has a header.
+fn by_shape(sample: &mut Sample, first: Option<&FirstFile>) -> Result<Option<Layout>, LayoutError> {
+    if let Some(first) = first.filter(|first| first.header.is_some()) {
+        if first.syntax.format().is_raw() {
+            sample.take_as_lines();
+        }
+        return Ok(None);
+    }
+    if first.is_some_and(|first| first.syntax.dialect().is_some()) {
+        // The first table has shown that there is no header.
+        sample.settings.purpose = Purpose::KeepFirst;
+    }
+    let layout = match shape_of(sample)? {
+        Some(layout) => layout.usable()?,
+        None => {
+            sample.take_as_lines();
+            lay_out(sample, Syntax::Lines(Lines), sample.settings.header)
+        }
+    };
+    match first {
+        Some(first) => first.admit(sample, layout).map(Some),
+        None => Ok(Some(layout)),
+    }
+}
+
+pub fn by_keys(sample: &Sample) -> Result<Detection, LayoutError> {
+    let Detection { layout, shape, others } = rank::choose(sample, candidates::candidates(sample));
     let log = log::instead_of(&layout, sample).filter(|log| !shape::tears(sample, log, &layout));
     let detection = match log {
         Some(log) => Detection::settled(log.usable()?),
-        None => Detection { layout: layout.usable()?, shape, rivals },
+        None => Detection { layout: layout.usable()?, shape, others },
     };
     check_flags(sample, &detection.layout)?;
     Ok(detection)

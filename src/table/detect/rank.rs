@@ -9,13 +9,13 @@ use crate::table::sample::{Row, Sample, is_nearly_all};
 pub struct Detection {
     pub layout: Layout,
     pub shape: Shape,
-    pub rivals: Vec<(Layout, Shape)>,
+    pub others: Vec<(Layout, Shape)>,
 }
 
 impl Detection {
     /// With no choice to make.
     pub fn settled(layout: Layout) -> Self {
-        Self { layout, shape: Shape::SelfDescribing, rivals: Vec::new() }
+        Self { layout, shape: Shape::SelfDescribing, others: Vec::new() }
     }
 }
 
@@ -26,9 +26,9 @@ pub fn choose(sample: &Sample, mut layouts: Vec<Layout>) -> Detection {
     }
     let ranks: Vec<_> = layouts.iter().map(|layout| Rank::of(layout, &layouts, sample)).collect();
     let best = (0..ranks.len()).rev().max_by_key(|&at| &ranks[at]).unwrap_or(0);
-    let mut rivals: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
-    let (layout, shape) = rivals.remove(best);
-    Detection { layout, shape, rivals }
+    let mut others: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
+    let (layout, shape) = others.remove(best);
+    Detection { layout, shape, others }
 }
 
 /// Higher is better. The fields count in this order.

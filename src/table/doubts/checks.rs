@@ -54,9 +54,9 @@ impl Checks {
                 findings.extend(check().map(|finding| (doubt, finding)));
             }
         };
-        look_for(AmbiguousFormat, &mut || formats::rival_format(sample, detection));
+        look_for(AmbiguousFormat, &mut || formats::other_format(sample, detection));
         look_for(AmbiguousFormat, &mut || formats::json_document(sample, layout));
-        look_for(OtherQuoting, &mut || formats::rival_marks(sample, layout));
+        look_for(OtherQuoting, &mut || formats::other_marks(sample, layout));
         look_for(LineEnds, &mut || formats::nul_bytes(sample));
         look_for(LineEnds, &mut || formats::mixed_line_ends(sample, first_ends?));
         look_for(RowsAboveHeader, &mut || header::rows_above(sample, layout));

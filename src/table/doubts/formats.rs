@@ -8,24 +8,24 @@ use crate::table::detect::{Detection, Layout, Shape, has_stray_quotes, pads_with
 use crate::table::sample::{Row, Sample, is_nearly_all};
 
 /// Another format or separator fits about as well, and would order the sampled records differently.
-pub fn rival_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
+pub fn other_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
     let chosen = &detection.layout;
-    let (rival, _) = detection.rivals.iter().find(|(rival, shape)| {
-        fits_as_well(sample, detection, rival, *shape) && orders_differently(sample, rival, chosen)
+    let (other, _) = detection.others.iter().find(|(other, shape)| {
+        fits_as_well(sample, detection, other, *shape) && orders_differently(sample, other, chosen)
     })?;
     let cause = format!(
         "the file was read as {}, but it could be {}, which gives another order",
-        &*chosen.syntax, &*rival.syntax
+        &*chosen.syntax, &*other.syntax
     );
     // The other reading may leave its header open.
-    let header = if rival.error.is_some() { " --no-header" } else { "" };
-    let [chosen_flags, rival_flags] = [chosen, rival].map(|layout| layout.syntax.flags());
-    let remedy = format!("say which it is, with {chosen_flags} or with {rival_flags}{header}");
+    let header = if other.error.is_some() { " --no-header" } else { "" };
+    let [chosen_flags, other_flags] = [chosen, other].map(|layout| layout.syntax.flags());
+    let remedy = format!("say which it is, with {chosen_flags} or with {other_flags}{header}");
     Some(Finding::new(chosen.records_start, cause, remedy))
 }
 
 /// The sample is a regular table under another quote or an escape, which cuts it into other cells.
-pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
+pub fn other_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let dialect = layout.syntax.dialect()?;
     // Such a row is invalid whatever is allowed, and its error has the same remedy.
     let has_wide_row = sample.keys.numbered().is_none()
@@ -36,8 +36,8 @@ pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let suggestion = |row: Row| Some((row.span.start, dialect.suggest(row.text())?));
     let (start, suggestion) = layout.records(sample).find_map(suggestion)?;
     let syntax = Syntax::Separated(suggestion.dialect);
-    let rival = Layout::new(sample, syntax, layout.sources.clone(), layout.records_start);
-    let has_header_width = layout.header.is_none() || rival.width() == layout.width();
+    let other = Layout::new(sample, syntax, layout.sources.clone(), layout.records_start);
+    let has_header_width = layout.header.is_none() || other.width() == layout.width();
     let cells = |layout: &Layout| -> Vec<_> {
         let cut = |row: Row| {
             if sample.keys.are_whole_records() {
@@ -48,41 +48,41 @@ pub fn rival_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
         };
         layout.records(sample).flat_map(cut).collect()
     };
-    if !rival.is_uniform() || !has_header_width || cells(&rival) == cells(layout) {
+    if !other.is_uniform() || !has_header_width || cells(&other) == cells(layout) {
         return None;
     }
     let cause = "this row seems to have other quotes or escapes, which would give other cells";
     Some(Finding::new(start, cause, suggestion.remedy))
 }
 
-fn orders_differently(sample: &Sample, rival: &Layout, chosen: &Layout) -> bool {
-    let order = sampled_order(sample, rival);
+fn orders_differently(sample: &Sample, other: &Layout, chosen: &Layout) -> bool {
+    let order = sampled_order(sample, other);
     order.is_some() && order != sampled_order(sample, chosen)
 }
 
-fn fits_as_well(sample: &Sample, detection: &Detection, rival: &Layout, shape: Shape) -> bool {
+fn fits_as_well(sample: &Sample, detection: &Detection, other: &Layout, shape: Shape) -> bool {
     let chosen = &detection.layout;
-    if !rival.is_wide_enough() || !rival.has_records() {
+    if !other.is_wide_enough() || !other.has_records() {
         return false;
     }
     let is_same_shape = match detection.shape {
         Shape::SelfDescribing => return false,
         // Tabs in every row are no accident.
         Shape::Table if chosen.separator() == Some(b'\t') => return false,
-        Shape::Table => shape == Shape::Table || may_cut_numbers(sample, chosen, rival),
+        Shape::Table => shape == Shape::Table || may_cut_numbers(sample, chosen, other),
         Shape::RaggedTable => shape >= Shape::RaggedTable,
         Shape::Text | Shape::Doubtful => {
-            rival.is_mostly_regular() || (rival.divides_rows() && rival.width() > Some(1))
+            other.is_mostly_regular() || (other.divides_rows() && other.width() > Some(1))
         }
     };
-    // A plain table is a rival even with no recognised values: they may all belong to `*`.
-    let has_the_values = is_nearly_all(rival.profile.recognised, chosen.profile.recognised)
+    // A plain table competes even with no recognised values: they may all belong to `*`.
+    let has_the_values = is_nearly_all(other.profile.recognised, chosen.profile.recognised)
         || (shape == Shape::Table && detection.shape < Shape::Table);
     is_same_shape
         && has_the_values
-        && !is_punctuation(sample, rival)
-        && !has_stray_quotes(sample, rival)
-        && !pads_with_tabs(sample, rival)
+        && !is_punctuation(sample, other)
+        && !has_stray_quotes(sample, other)
+        && !pads_with_tabs(sample, other)
 }
 
 /// Whether the commas of `table` could all be inside the numbers of `words`: `1,5 kg`, or `1,500`.

@@ -52,7 +52,7 @@ impl<'a> MidnightWatch<'a> {
                     let at = locate();
                     match seen.times.replace_clock(at.file_number, time) {
                         Some(before) if before > limit => {
-                            Err(allowable(Doubt::Midnight, at.blame(why())))
+                            Err(allowable(Doubt::Midnight, at.cite_in(why())))
                         }
                         _ => Ok(()),
                     }

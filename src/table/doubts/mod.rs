@@ -1,9 +1,9 @@
-//! The signs that a table or log has been misread. A doubt comes by one of three ways.
+//! The reasons to think that a table or log is misread, and the rows that are no records.
 //!
-//! - From a file's sample, before its scan: [`Checks::in_sample`].
-//! - From a record, as a sign that the engine passes on: [`RowChecks`], [`LastRows`] and
-//!   [`MidnightWatch`]. The fast path only takes records that can show none.
-//! - From all files, after the last record: [`Checks::in_all_files`].
+//! [`Checks`] looks at each file's sample before its scan, and at all files after the last record.
+//! During the scan, [`RowChecks`] and [`MidnightWatch`] see each record that is not on a fast path,
+//! and [`LastRows`] the end of the file. What they find goes to the job's `Doubts`, and mostly
+//! stops it.
 
 mod checks;
 mod finding;

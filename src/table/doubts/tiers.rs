@@ -1,4 +1,4 @@
-//! Signs that tiers miss their values by mistake, and not because it was a quiet day.
+//! Tiers that miss their values by mistake, and not because it was a quiet day.
 
 use super::finding::Finding;
 use crate::error::quoted;
@@ -29,28 +29,28 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<F
         }
         values.push((row.span.start, value));
     }
-    let finding = |start, sign: String, remedy: String| {
-        let cause = format!("no record is in a listed tier, though {sign}");
+    let finding = |start, hint: String, remedy: String| {
+        let cause = format!("no record is in a listed tier, though {hint}");
         Finding::new(start, cause, remedy)
     };
     if let Some((start, value)) = values.iter().find(|(_, value)| is_wrapped_tier(value, tiers)) {
-        let sign = format!("this one has {}", quoted(value));
+        let hint = format!("this one has {}", quoted(value));
         let remedy = "list the value exactly as it is written; in a log, -k level=... looks past brackets and colours";
-        return Some(finding(*start, sign, remedy.into()));
+        return Some(finding(*start, hint, remedy.into()));
     }
     for (start, value) in values.iter().take(MAX_RECORDS) {
         if let Some(tier) = misspelt_tier(value, tiers) {
-            let sign = format!("this one's {} is nearly {}", quoted(value), quoted(tier));
+            let hint = format!("this one's {} is nearly {}", quoted(value), quoted(tier));
             return Some(finding(
                 *start,
-                sign,
+                hint,
                 "correct the tier, or list both with | between".into(),
             ));
         }
     }
     let (tier, kind) = impossible_tier(sample, tiers, &values)?;
-    let sign = format!("{} cannot be one of this column's {kind}", quoted(tier));
-    Some(finding(values.first()?.0, sign, "list each value as the file has it".into()))
+    let hint = format!("{} cannot be one of this column's {kind}", quoted(tier));
+    Some(finding(values.first()?.0, hint, "list each value as the file has it".into()))
 }
 
 /// A listed value that is no number among numbers, or no level among levels; and which they are.

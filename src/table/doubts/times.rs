@@ -8,7 +8,7 @@ use crate::format::{Syntax, Value, ValueKind, log};
 use crate::key::Encoder;
 use crate::table::detect::{Layout, log_lines};
 use crate::table::keys::Keys;
-use crate::table::sample::Sample;
+use crate::table::sample::{Sample, is_most};
 use crate::table::source::KeySource;
 
 const MAX_RECORDS: usize = 20;
@@ -45,7 +45,7 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
             }
         }
         found.retain(|(_, rest)| is_window || layout.syntax.is_words() || !rest.contains(&b':'));
-        if let Some(&(start, rest)) = found.first().filter(|_| 2 * found.len() > records) {
+        if let Some(&(start, rest)) = found.first().filter(|_| is_most(found.len(), records)) {
             let name = &sample.keys.columns[key];
             let cause = format!("the date in {name} stops short of the {} after it", quoted(rest));
             let remedy = match &layout.header {

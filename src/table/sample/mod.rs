@@ -1,4 +1,8 @@
 //! The start of a file, from which its format and header are decided.
+//!
+//! A [`Sample`] holds those bytes, and the `Settings` that the flags and the kind of file give. Under
+//! any one syntax it yields [`Row`]s. A [`Profile`] sums up their widths, and [`RowKinds`] says what
+//! their cells look like.
 
 mod known_files;
 mod names;
@@ -80,7 +84,7 @@ impl<'a> Sample<'a> {
         };
         match check_for_utf_16(&keys.order, bytes, ends) {
             Ok(()) => Ok(sample),
-            Err(why) => Err(sample.locate(why.text.start).blame(why.error)),
+            Err(why) => Err(sample.locate(why.text.start).cite_in(why.error)),
         }
     }
 

@@ -99,7 +99,7 @@ impl<R: ListRules> ListTask<R> {
         if let Some(name) = self.given.heading() {
             match header.lacks(name) {
                 Some(error) => {
-                    self.missing_column.get_or_insert(locate(source, 0)?.blame(error));
+                    self.missing_column.get_or_insert(locate(source, 0)?.cite_in(error));
                 }
                 None => self.has_given_header = true,
             }

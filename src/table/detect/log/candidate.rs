@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::error::Error;
 use crate::format::log::{self, Log};
 use crate::table::detect::layout::Layout;
-use crate::table::sample::{Row, Sample};
+use crate::table::sample::{Row, Sample, is_most};
 use crate::table::source::KeySource;
 
 /// So many records are enough to compare a log with a table.
@@ -35,7 +35,8 @@ impl LogCandidate<'_> {
         }
         let starts_so = self.first_line().is_some_and(|(_, line)| self.is_log_line(line));
         carrying > 0
-            && (2 * carrying >= all || (self.log.has_times() && (carrying > 1 || starts_so)))
+            && (!is_most(all - carrying, all)
+                || (self.log.has_times() && (carrying > 1 || starts_so)))
     }
 
     fn has_all_keys(&self) -> bool {
@@ -146,8 +147,8 @@ impl LogCandidate<'_> {
         if in_table == 0 && in_log > 0 {
             return true;
         }
-        let is_other_cell = in_table == 0 && 2 * elsewhere > records;
-        !is_regular && (is_other_cell || (encoder.is_date() && 2 * cut_short > records))
+        let is_other_cell = in_table == 0 && is_most(elsewhere, records);
+        !is_regular && (is_other_cell || (encoder.is_date() && is_most(cut_short, records)))
     }
 }
 
