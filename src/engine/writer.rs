@@ -42,14 +42,20 @@ impl<'a> SortedOutput<'a> {
     }
 }
 
+/// Appends the [`GroupName`]s of the group with these keys, unless they stand in its payloads.
+pub type Namer = Box<dyn Fn(&[u8], &mut Buffer) + Send>;
+
 /// The consumer that writes the output.
 pub struct RecordWriter<'a> {
     output: RankedOutput<'a>,
     keyed: Option<Keyed>,
     /// Present if the destination keeps tiers apart.
     tier_key: Option<TierKey>,
-    /// How many names each payload starts with.
+    /// How many names a group has.
     name_count: usize,
+    pub namer: Option<Namer>,
+    /// What the namer has made for the present group.
+    made_names: Buffer,
     /// The keys of the present group, where there are such names.
     group: Option<Buffer>,
     /// Present if the destination takes parts of one size, each as a rank.
@@ -105,6 +111,8 @@ impl<'a> RecordWriter<'a> {
             output: RankedOutput { destination, rank: 0 },
             keyed: keyed.then(Keyed::default),
             name_count,
+            namer: None,
+            made_names: Buffer::new(),
             group: None,
             is_selecting: selection.is_active(),
             pending: Buffer::new(),
@@ -202,25 +210,37 @@ impl<'a> RecordWriter<'a> {
             return Ok(payload);
         }
         let group = tier_key.of(item.key());
-        let is_new = self.group.as_deref() != Some(group);
-        if is_new {
-            self.flush()?;
-            self.output.rank += usize::from(self.group.is_some());
+        if self.group.as_deref() != Some(group) {
+            self.start_group(group, payload)?;
         }
+        if self.made_names.is_empty() {
+            for _ in 0..self.name_count {
+                GroupName::take(&mut payload);
+            }
+        }
+        Ok(payload)
+    }
+
+    /// `payload` is that of the group's first record.
+    fn start_group(&mut self, group: &[u8], payload: Span) -> Result<()> {
+        self.flush()?;
+        self.output.rank += usize::from(self.group.is_some());
+        self.made_names.clear();
+        if let Some(namer) = &self.namer {
+            namer(group, &mut self.made_names);
+        }
+        let mut names =
+            if self.made_names.is_empty() { payload } else { Span::from(&*self.made_names) };
         for depth in 0..self.name_count {
-            let GroupName { key_end, value } = GroupName::take(&mut payload);
-            if is_new
-                && !self.group.as_ref().is_some_and(|last| last.starts_with(&group[..key_end]))
-            {
+            let GroupName { key_end, value } = GroupName::take(&mut names);
+            if !self.group.as_ref().is_some_and(|last| last.starts_with(&group[..key_end])) {
                 self.output.destination.start_named(depth, value)?;
             }
         }
-        if is_new {
-            let present = self.group.get_or_insert_default();
-            present.reset(MIB);
-            present.extend(group);
-        }
-        Ok(payload)
+        let present = self.group.get_or_insert_default();
+        present.reset(MIB);
+        present.extend(group);
+        Ok(())
     }
 }
 

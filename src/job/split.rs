@@ -38,7 +38,12 @@ impl Job<'_, '_> {
             _ => Files::Groups(labels),
         };
         let folder = self.folder(path, files)?;
-        self.deliver(table, folder, &engine::arrange)
+        let keys = table.counted.clone();
+        self.deliver(table, folder, &|engine, feed, records| {
+            let keys = keys.clone();
+            records.namer = Some(Box::new(move |group, out| keys.write_group_names(group, out)));
+            engine::arrange(engine, feed, records)
+        })
     }
 
     fn split_into_parts(mut self, order: &Order, size: PartSize, path: &Path) -> Result<Report> {

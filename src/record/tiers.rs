@@ -50,7 +50,7 @@ pub fn group_key(key: &[u8]) -> &[u8] {
 }
 
 /// What names a folder or the file of a record that is split. One for each key of its group stands
-/// before the record in its payload.
+/// before the record in its payload, unless the keys tell their values.
 pub struct GroupName<'a> {
     /// Where that key ends, in the record's joined keys.
     pub key_end: usize,
@@ -63,14 +63,15 @@ impl<'a> GroupName<'a> {
     pub const MAX_LEN: usize = u16::MAX as usize;
     const HEAD: usize = 6;
 
-    /// `write_value` appends at most [`Self::MAX_LEN`] bytes.
+    /// `write_value` appends at most [`Self::MAX_LEN`] bytes, and gives where its key ends.
     #[inline(always)]
-    pub fn append(key_end: u32, out: &mut Buffer, write_value: impl FnOnce(&mut Buffer)) {
-        out.extend_first(u64::from(key_end).to_le_bytes(), Self::HEAD);
+    pub fn append(out: &mut Buffer, write_value: impl FnOnce(&mut Buffer) -> u32) {
         let start = out.len();
-        write_value(out);
-        let len = (out.len() - start) as u16;
-        out[start - 2..start].copy_from_slice(&len.to_le_bytes());
+        out.extend_first([0; 8], Self::HEAD);
+        let key_end = write_value(out);
+        let len = (out.len() - start - Self::HEAD) as u64;
+        let head = (len << 32 | u64::from(key_end)).to_le_bytes();
+        out[start..][..Self::HEAD].copy_from_slice(&head[..Self::HEAD]);
     }
 
     /// Takes the name at the start of `payload` off it.

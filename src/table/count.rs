@@ -1,11 +1,11 @@
-//! The names and values that `count` shows for a table's keys.
+//! The names and values that `count` shows for a table's keys, and that `split` names its files by.
 
 use std::sync::{Arc, OnceLock};
 
 use crate::error::Result;
 use crate::key::{Encoder, text};
 use crate::memory::Buffer;
-use crate::record::{KeyColumns, Tiering};
+use crate::record::{GroupName, KeyColumns, Tiering};
 
 /// A table fills it in when it has read everything. Clones share that.
 #[derive(Clone, Default)]
@@ -20,6 +20,29 @@ struct Settled {
 impl CountedKeys {
     pub fn settle(&self, names: Vec<Vec<u8>>, encoders: &[Encoder], keys_tell_values: bool) {
         self.0.get_or_init(|| Settled { names, encoders: encoders.into(), keys_tell_values });
+    }
+
+    /// Appends a [`GroupName`] for each of the keys in `group`, if the keys tell their values.
+    pub fn write_group_names(&self, group: &[u8], out: &mut Buffer) {
+        let Settled { encoders, keys_tell_values: true, .. } = self.settled() else { return };
+        let mut end = 0;
+        for encoder in encoders {
+            if end == group.len() {
+                break;
+            }
+            let key = &group[end..];
+            GroupName::append(out, |out| {
+                end += match encoder.tiers() {
+                    Some(tiers) => {
+                        let tiering = Tiering { count: tiers.count(), decides: false };
+                        out.extend(&(tiering.rank(key) as u32).to_le_bytes());
+                        tiering.key_len()
+                    }
+                    None => write_value_of_key(encoder, key, out.len() + GroupName::MAX_LEN, out),
+                };
+                end as u32
+            });
+        }
     }
 
     fn settled(&self) -> &Settled {
@@ -43,7 +66,7 @@ impl KeyColumns for CountedKeys {
         if *keys_tell_values || payload.is_empty() {
             return encoders.iter().try_for_each(|encoder| {
                 scratch.clear();
-                key = &key[write_value_of_key(encoder, key, scratch)..];
+                key = &key[write_value_of_key(encoder, key, usize::MAX, scratch)..];
                 take(scratch)
             });
         }
@@ -64,8 +87,9 @@ pub fn keys_tell_values(encoders: &[Encoder]) -> bool {
         .all(|encoder| encoder.tiers().is_some() || encoder.holds_text() || encoder.is_bucket())
 }
 
-/// Appends the value that `key` starts with, and gives how much of `key` that was.
-fn write_value_of_key(encoder: &Encoder, key: &[u8], out: &mut Buffer) -> usize {
+/// Appends the value that `key` starts with, and gives how much of `key` that was. Text is cut
+/// where `out` has `most` bytes.
+fn write_value_of_key(encoder: &Encoder, key: &[u8], most: usize, out: &mut Buffer) -> usize {
     match encoder.tiers() {
         _ if key.is_empty() => 0,
         Some(tiers) => {
@@ -75,7 +99,10 @@ fn write_value_of_key(encoder: &Encoder, key: &[u8], out: &mut Buffer) -> usize 
         }
         None => encoder.write_bucket(key, out).unwrap_or_else(|| {
             let start = encoder.text_start(key);
-            start + text::unescape(&key[start..], |piece| out.extend(piece))
+            start
+                + text::unescape(&key[start..], |piece| {
+                    out.extend(&piece[..piece.len().min(most - out.len())])
+                })
         }),
     }
 }

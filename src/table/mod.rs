@@ -82,7 +82,11 @@ impl Table {
     }
 
     fn keys_tell_values(&self) -> bool {
-        !self.cpu.plain && count::keys_tell_values(self.planner.ordering_encoders())
+        let mut shown = self.planner.ordering_encoders();
+        if self.planner.emit.payload == Payload::NamedRecord {
+            shown = &shown[..self.planner.emit.group_keys];
+        }
+        !self.cpu.plain && count::keys_tell_values(shown)
     }
 
     /// For each key of the group, the labels of the tiers that it lists.
@@ -114,8 +118,10 @@ impl Task for Table {
         if self.planner.is_settled() {
             self.found_types.settle(&self.keys.columns, self.planner.ordering_encoders());
         }
-        if plan.emit.payload == Payload::Values && self.keys_tell_values() {
-            plan.emit.payload = Payload::Nothing;
+        match plan.emit.payload {
+            Payload::Values if self.keys_tell_values() => plan.emit.payload = Payload::Nothing,
+            Payload::NamedRecord if self.keys_tell_values() => plan.emit.payload = Payload::Record,
+            _ => {}
         }
         Ok(Arc::new(TableScanner::new(plan, self.cpu)))
     }

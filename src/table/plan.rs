@@ -182,7 +182,9 @@ impl FilePlan {
         self.emit.payload == Payload::Record
             && self.is_plain_copy()
             && !self.is_record_its_key()
-            && lengths.contains(&self.mean_len)
+            && self.mean_len < lengths.end
+            // Records that keep their order are fetched in order.
+            && (self.mean_len >= lengths.start || !self.emit.reorders)
             // What is not sorted would stay resident among the records that are.
             && !self.keys.order.chooses()
             && self.footer_start.is_none()

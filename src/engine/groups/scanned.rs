@@ -35,12 +35,20 @@ impl<'a> Scanned<'a> {
     /// Where in the chunk those bytes stand, if they do.
     #[inline(always)]
     pub fn place(self, number: u32) -> Option<Range<usize>> {
-        let payload = self.item(number).payload().bytes();
+        let item = self.item(number);
+        let payload = item.payload().bytes();
         if let Some(place) = self.reference(payload) {
             return self.items.prefix.is_empty().then_some(place);
         }
-        let start = *self.items.origins.as_ref()?.get(number as usize)? as usize;
-        self.chunk.get(start..)?.starts_with(payload).then(|| start..start + payload.len())
+        let origins = self
+            .items
+            .origins
+            .as_ref()
+            .filter(|origins| origins.len() == self.items.starts.len())?;
+        let start = origins[number as usize] as usize;
+        let there = self.chunk.get(start..start + payload.len())?;
+        // A record that is its own key is never changed, but for a line end after the chunk's end.
+        (item.is_own_key() || there == payload).then(|| start..start + payload.len())
     }
 
     #[inline(always)]

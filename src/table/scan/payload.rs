@@ -105,15 +105,16 @@ fn write_names(
     out: &mut Buffer,
 ) {
     for (key, encoder) in plan.encoders[..plan.emit.group_keys].iter().enumerate() {
-        GroupName::append(keys.group_ends[key], out, |out| {
+        GroupName::append(out, |out| {
             if let Some(Ok(rank)) = encoder.tiers().map(|tiers| keys.rank(key, tiers, record)) {
-                return out.extend(&(rank as u32).to_le_bytes());
+                out.extend(&(rank as u32).to_le_bytes());
+            } else if encoder.is_bucket() {
+                write_bucket(encoder, record.value(plan.sources[key], &mut keys.scratch), out);
+            } else {
+                let value = record.value(plan.sources[key], &mut keys.scratch).text.bytes();
+                out.extend(&value[..value.len().min(GroupName::MAX_LEN)]);
             }
-            let value = record.value(plan.sources[key], &mut keys.scratch);
-            if encoder.is_bucket() {
-                return write_bucket(encoder, value, out);
-            }
-            out.extend(&value.text.bytes()[..value.text.len().min(GroupName::MAX_LEN)]);
+            keys.group_ends[key]
         });
     }
 }
