@@ -1,8 +1,8 @@
 //! Text in the order of a dictionary: Unicode collation, tailored to a language.
 
-mod latin;
+mod letters;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use icu_collator::options::{CollatorOptions, Strength};
 use icu_collator::preferences::CollationNumericOrdering;
@@ -10,7 +10,7 @@ use icu_collator::{CollatorBorrowed, CollatorPreferences};
 use icu_locale_core::Locale;
 use icu_locale_core::subtags::script;
 
-use self::latin::LatinTable;
+use self::letters::LetterTable;
 use super::definition::TextStyle;
 use super::key_type::{Encoded, KeyError, KeyType};
 use super::text::{self, TextKey};
@@ -29,7 +29,8 @@ const MAX_EXPANSION: usize = 20;
 #[derive(Clone)]
 pub struct AlphaKey {
     collator: Arc<CollatorBorrowed<'static>>,
-    latin: Option<Arc<LatinTable>>,
+    /// Those of the Latin letters and of all, each made when it is first needed.
+    tables: Option<Arc<[OnceLock<LetterTable>; 2]>>,
     rest: TextKey,
 }
 
@@ -45,15 +46,25 @@ impl AlphaKey {
             Some(if style.nocase { Strength::Secondary } else { Strength::Tertiary });
         let collator = CollatorBorrowed::try_new(preferences, options)
             .map_err(|error| Error::usage(format!("--locale cannot be used: {error}")))?;
-        let latin = LatinTable::suits(&locale).then(|| Arc::new(LatinTable::new(&collator)));
-        Ok(Self { collator: Arc::new(collator), latin, rest: TextKey(style) })
+        let tables = LetterTable::suits(&locale).then(Arc::default);
+        Ok(Self { collator: Arc::new(collator), tables, rest: TextKey(style) })
+    }
+
+    #[inline]
+    fn by_table(&self, text: &[u8], out: &mut [u8; letters::ROOM]) -> Option<usize> {
+        let [latin, all] = &**self.tables.as_ref()?;
+        let make = |end| move || LetterTable::new(&self.collator, end);
+        if let Some(all) = all.get() {
+            return all.write(text, out);
+        }
+        latin.get_or_init(make(letters::LATIN_END)).write(text, out).or_else(|| {
+            let is_later = |&c: &char| (letters::LATIN_END..letters::END).contains(&(c as usize));
+            str::from_utf8(text).ok()?.chars().find(is_later)?;
+            all.get_or_init(make(letters::END)).write(text, out)
+        })
     }
 
     fn collate(&self, text: &str, key: &mut Buffer) {
-        if let Some(len) = self.latin.as_ref().and_then(|latin| latin.write(text, key.fixed_room()))
-        {
-            return key.advance(len);
-        }
         let mut wanted = 2 * text.len();
         loop {
             match self.collator.write_sort_key_to(text, key.room(wanted)) {
@@ -66,11 +77,17 @@ impl AlphaKey {
 
 impl KeyType for AlphaKey {
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let (collated, rest) = split_collated(value.text.bytes());
-        if !rest.is_empty() && has_stray_bytes(rest) {
-            return Err(KeyError::Malformed);
+        let mut rest = &[][..];
+        if let Some(len) = self.by_table(value.text.bytes(), key.fixed_room()) {
+            key.advance(len);
+        } else {
+            let collated;
+            (collated, rest) = split_collated(value.text.bytes());
+            if !rest.is_empty() && has_stray_bytes(rest) {
+                return Err(KeyError::Malformed);
+            }
+            self.collate(collated, key);
         }
-        self.collate(collated, key);
         // A collation key has no zero byte, so one can end it. Another is the key of an empty rest.
         key.extend_first([0; 2], 1 + usize::from(rest.is_empty()));
         if !rest.is_empty() {
@@ -186,8 +203,8 @@ mod tests {
 
     /// Says whether the table took `text`.
     fn compare_twins(key: &AlphaKey, text: &str) -> bool {
-        let mut out = [0; latin::ROOM];
-        let Some(len) = key.latin.as_ref().unwrap().write(text, &mut out) else { return false };
+        let mut out = [0; letters::ROOM];
+        let Some(len) = key.by_table(text.as_bytes(), &mut out) else { return false };
         let mut expected = Vec::new();
         let Ok(()) = key.collator.write_sort_key_to(text, &mut expected);
         assert_eq!(out[..len], expected, "{text:?}");
@@ -197,30 +214,30 @@ mod tests {
     #[test]
     fn the_table_gives_the_keys_of_the_collator() {
         let mut rng = fastrand::Rng::with_seed(32);
-        for locale in latin::LANGUAGES.into_iter().chain(["fr-CA", "de-AT", "en-US", "pt-BR"]) {
+        for locale in letters::LANGUAGES.into_iter().chain(["fr-CA", "de-AT", "en-US", "pt-BR"]) {
             let style = TextStyle { nocase: rng.bool(), natural: rng.bool() };
             let key = AlphaKey::new(style, Some(locale)).unwrap();
             let mut taken = 0;
             for _ in 0..1000 {
                 let one_in = rng.choice([1, 3, 50]).unwrap();
                 let len = rng.choice([0, 2, 5, 40, 99]).unwrap();
+                let usual = rng.choice(['a'..='z', 'a'..='z', 'α'..='ω', 'а'..='я']).unwrap();
+                let end = rng.choice([letters::LATIN_END, letters::END]).unwrap();
                 let character = |_| match rng.u32(..one_in) {
-                    0 => rng.char('\0'..char::from_u32(latin::END as u32).unwrap()),
-                    _ => rng.lowercase(),
+                    0 => rng.char('\0'..char::from_u32(end as u32).unwrap()),
+                    _ => rng.char(usual.clone()),
                 };
                 let text: String = (0..len).map(character).collect();
                 taken += usize::from(compare_twins(&key, &text));
             }
-            assert!(taken > 400 || locale == "fr-CA", "{taken} in {locale}");
+            assert!(taken > 300 || locale == "fr-CA", "{taken} in {locale}");
             // Letters that a language sorts as one would show here.
-            let letters = "abcdefghijklmnopqrstuvwxyzIJL'·äåñöžı";
-            for pair in
-                letters.chars().flat_map(|a| letters.chars().map(move |b| format!("{a}{b}")))
-            {
+            let some = "abcdefghijklmnopqrstuvwxyzIJL'·äåñöžı гджзийклнуьіїјαιυ";
+            for pair in some.chars().flat_map(|a| some.chars().map(move |b| format!("{a}{b}"))) {
                 compare_twins(&key, &pair);
             }
             // The most bytes that any text takes.
-            for c in ('\0'..).take(latin::END).filter(|_| locale == "und") {
+            for c in ('\0'..).take(letters::END).filter(|_| locale == "und") {
                 compare_twins(&key, &c.to_string().repeat(100 / c.len_utf8()));
             }
         }
@@ -229,11 +246,19 @@ mod tests {
     #[test]
     fn names_take_the_table_unless_their_language_joins_letters() {
         let key = |locale| AlphaKey::new(TextStyle::default(), locale).unwrap();
-        for name in ["Zoë O'Brien-Groß", "ŁUKASZ Dvořák Jr. 2", "Ægir Sørensen"] {
+        for name in [
+            "Zoë O'Brien-Groß",
+            "ŁUKASZ Dvořák Jr. 2",
+            "Ægir Sørensen",
+            "Ёлка Йошкар-Ола",
+            "Σοφία Ж.",
+        ] {
             assert!(compare_twins(&key(None), name), "{name}");
         }
+        let root = key(None);
+        assert!(('А'..='я').chain('α'..='ω').all(|c| compare_twins(&root, &c.to_string())));
         for locale in ["cs", "da", "hu", "es-u-co-trad"] {
-            assert!(key(Some(locale)).latin.is_none(), "{locale}");
+            assert!(key(Some(locale)).tables.is_none(), "{locale}");
         }
     }
 

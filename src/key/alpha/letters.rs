@@ -1,26 +1,35 @@
-//! The fast path for text in Latin letters: the collator's own key, put together from the keys that
-//! it gives each letter alone.
+//! The fast path for text in Latin, Greek or Cyrillic letters: the collator's own key, put together
+//! from the keys that it gives each letter alone.
 //!
 //! A key has up to three levels with a byte of 1 between them: the letters, their accents and their
-//! case. In the last two, a run of usual weights is one byte that tells its length.
+//! case. In the last two, a run of usual weights is one byte that tells its length. In the first,
+//! a run of Greek or of Cyrillic letters has their shared lead byte only once.
+
+use std::ops::Range;
 
 use icu_collator::CollatorBorrowed;
 use icu_locale_core::Locale;
 
-/// Languages that sort no two Latin letters as one, as Czech does "ch" and Danish "aa".
-pub const LANGUAGES: [&str; 28] = [
-    "und", "af", "bg", "ca", "de", "el", "en", "es", "et", "eu", "fi", "fr", "ga", "gl", "id",
-    "is", "it", "ms", "nl", "pl", "pt", "ro", "ru", "sl", "sv", "sw", "tr", "uk",
+/// Languages that sort no two letters as one, as Czech does "ch" and Danish "aa".
+pub const LANGUAGES: [&str; 31] = [
+    "und", "af", "be", "bg", "ca", "de", "el", "en", "es", "et", "eu", "fi", "fr", "ga", "gl",
+    "id", "is", "it", "kk", "mk", "ms", "nl", "pl", "pt", "ro", "ru", "sl", "sv", "sw", "tr", "uk",
 ];
-/// The Latin blocks end here. No character before it combines with another.
-pub const END: usize = 0x250;
+/// Where the Latin blocks end, and where the Cyrillic ones do.
+pub const LATIN_END: usize = 0x250;
+pub const END: usize = 0x530;
+/// Outside these, no character with a weight on the first level combines with another.
+const MODIFIERS: Range<usize> = LATIN_END..0x370;
 /// Longer text is left to the collator.
 const MAX_LEN: usize = 100;
 /// Enough for each level of such text.
-const LEVEL_ROOM: usize = 8 * MAX_LEN;
+const LEVEL_ROOM: usize = 9 * MAX_LEN;
 pub const ROOM: usize = 3 * LEVEL_ROOM;
 
 const SEPARATOR: u8 = 1;
+/// What ends a run of letters with one lead byte, before a lesser and before a greater letter.
+const BEFORE_LESSER: u8 = 3;
+const BEFORE_GREATER: u8 = 0xff;
 /// A run of one usual weight at a level's end. Longer runs count up from it.
 const RUN_AT_END: u8 = 5;
 /// For the second and the third level: the longest run that one byte tells.
@@ -89,16 +98,27 @@ const fn run_before_mark(longest_run: u8) -> u8 {
 struct Weights {
     /// Empty for a character that is left to the collator.
     letter: Few,
+    /// The lead byte that it shares with its neighbours, and which `letter` then lacks. Or else zero.
+    shared_lead: u8,
     marks: [Marks; 2],
     /// Whether it has one usual weight on both of those levels, as "a" has.
     is_plain: bool,
 }
 
 impl Weights {
-    fn parse(key: &[u8]) -> Option<Self> {
+    /// From the keys of a character, and of two of it.
+    fn parse(key: &[u8], doubled: Option<Vec<u8>>) -> Option<Self> {
         let mut levels = key.split(|&byte| byte == SEPARATOR);
+        let letter = levels.next()?;
+        let is_shortened = |key: Vec<u8>| {
+            memchr::memchr(SEPARATOR, &key).is_some_and(|len| len < 2 * letter.len())
+        };
+        let (shared_lead, letter) = match letter {
+            [lead, rest @ ..] if doubled.is_some_and(is_shortened) => (*lead, rest),
+            _ => (0, letter),
+        };
         let mut weights =
-            Self { letter: Few::new(levels.next()?)?, is_plain: true, ..Self::default() };
+            Self { letter: Few::new(letter)?, shared_lead, is_plain: true, ..Self::default() };
         for ((marks, level), longest_run) in weights.marks.iter_mut().zip(levels).zip(LONGEST_RUNS)
         {
             *marks = Marks::parse(level, longest_run)?;
@@ -108,40 +128,44 @@ impl Weights {
     }
 }
 
-pub struct LatinTable {
-    weights: Box<[Weights; END]>,
+pub struct LetterTable {
+    weights: Vec<Weights>,
     /// Those after the first.
     levels: usize,
 }
 
-impl LatinTable {
+impl LetterTable {
     pub fn suits(locale: &Locale) -> bool {
         let is_bare = locale.id.script.is_none() && locale.extensions.is_empty();
         is_bare && locale.id.variants.is_empty() && LANGUAGES.contains(&locale.id.language.as_str())
     }
 
-    /// For the collator of a locale that it [suits](Self::suits).
-    pub fn new(collator: &CollatorBorrowed) -> Self {
+    /// For the collator of a locale that it [suits](Self::suits), and the characters before `end`.
+    pub fn new(collator: &CollatorBorrowed, end: usize) -> Self {
         let key_of = |text: &str| {
             let mut key = Vec::new();
             let Ok(()) = collator.write_sort_key_to(text, &mut key);
             key
         };
         let levels = key_of("a").iter().filter(|&&byte| byte == SEPARATOR).count();
-        let mut table = Self { weights: Box::new([Weights::default(); END]), levels };
-        let characters = || ('\0'..).take(END);
-        for (weights, c) in table.weights.iter_mut().zip(characters()) {
-            *weights = Weights::parse(&key_of(&c.to_string())).unwrap_or_default();
+        let mut table = Self { weights: vec![Weights::default(); end], levels };
+        let characters = || ('\0'..).take(end).filter(|&c| !MODIFIERS.contains(&(c as usize)));
+        for c in characters() {
+            let key = key_of(&c.to_string());
+            // Latin letters share no lead byte, and their table has to be quick to make.
+            let doubled =
+                if (c as usize) < LATIN_END { None } else { Some(key_of(&format!("{c}{c}"))) };
+            table.weights[c as usize] = Weights::parse(&key, doubled).unwrap_or_default();
         }
         // Out go those whose weights depend on their neighbours: digits that count as numbers, the
         // dot of "l·l", and all where accents compare backwards, as in Canadian French.
         let mut out = [0; ROOM];
         let mut checked = table.weights.clone();
-        for (weights, c) in checked.iter_mut().zip(characters()) {
+        for c in characters() {
             let text = format!("{c}{c}l{c}aÉ{c}");
-            let key = table.write(&text, &mut out).map(|len| &out[..len]);
+            let key = table.write(text.as_bytes(), &mut out).map(|len| &out[..len]);
             if key != Some(&key_of(&text)) {
-                *weights = Weights::default();
+                checked[c as usize] = Weights::default();
             }
         }
         Self { weights: checked, levels }
@@ -149,7 +173,7 @@ impl LatinTable {
 
     /// Writes the key of `text`, and gives its length.
     #[inline]
-    pub fn write(&self, text: &str, out: &mut [u8; ROOM]) -> Option<usize> {
+    pub fn write(&self, mut text: &[u8], out: &mut [u8; ROOM]) -> Option<usize> {
         if text.len() > MAX_LEN {
             return None;
         }
@@ -157,9 +181,30 @@ impl LatinTable {
         let (accents, cases) = later.split_at_mut(LEVEL_ROOM);
         let mut accents = Level { out: accents, len: 0, run: 0, longest_run: LONGEST_RUNS[0] };
         let mut cases = Level { out: cases, len: 0, run: 0, longest_run: LONGEST_RUNS[1] };
-        let mut len = 0;
-        for c in text.chars() {
-            let weights = self.weights.get(c as usize)?;
+        let (mut len, mut lead) = (0, 0);
+        loop {
+            let code;
+            (code, text) = match *text {
+                [] => break,
+                [byte @ ..0x80, ref rest @ ..] => (usize::from(byte), rest),
+                [high @ 0xc2..0xe0, low @ 0x80..0xc0, ref rest @ ..] => {
+                    (usize::from(high & 0x1f) << 6 | usize::from(low & 0x3f), rest)
+                }
+                _ => return None,
+            };
+            let weights = self.weights.get(code)?;
+            if weights.shared_lead != lead {
+                let next = if weights.shared_lead == 0 {
+                    weights.letter.0[0]
+                } else {
+                    weights.shared_lead
+                };
+                letters[len] = if next < lead { BEFORE_LESSER } else { BEFORE_GREATER };
+                len += usize::from(lead != 0);
+                lead = weights.shared_lead;
+                letters[len] = lead;
+                len += usize::from(lead != 0);
+            }
             len = weights.letter.write(letters, len);
             if weights.is_plain && weights.letter.len() > 0 {
                 accents.run += 1;
