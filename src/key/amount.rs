@@ -1,14 +1,15 @@
 //! A number with a unit, as sizes and durations are written, counted in some very small unit.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::decimal::Decimal;
 use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use super::number::{self, Number, in_ascii};
 use crate::error::Error;
 use crate::format::Value;
-use crate::memory::Buffer;
-use crate::time::TimeShape;
+use crate::memory::{Buffer, Span};
+use crate::time::{POWERS_OF_TEN, TimeShape, leading_number};
 
 /// No amount is longer, so a huge cell is refused without being decoded.
 const MAX_LEN: usize = 256;
@@ -18,6 +19,8 @@ pub trait Quantity {
     /// For messages, as in "is not a size".
     const NOUN: &str;
     const EXAMPLES: &str;
+    /// Those that the fast path knows, with bars between them.
+    const USUAL_UNITS: &str;
 
     /// The count that `value` stands for. Call it through [`Self::parse`].
     fn count(value: &[u8], mark: Decimal) -> Option<i128>;
@@ -40,19 +43,73 @@ pub trait Quantity {
 #[derive(Clone)]
 pub struct AmountKey<Q> {
     pub mark: Decimal,
+    pub units: Arc<UsualUnits>,
     quantity: PhantomData<Q>,
 }
 
-impl<Q> AmountKey<Q> {
+impl<Q: Quantity> AmountKey<Q> {
     pub fn new(mark: Decimal) -> Self {
-        Self { mark, quantity: PhantomData }
+        Self { mark, units: Arc::new(UsualUnits::new::<Q>()), quantity: PhantomData }
+    }
+}
+
+/// The fast twin of [`Quantity::count`], for plain digits and one unit. It has a slot for each
+/// unit's packed name and what that counts.
+pub struct UsualUnits([(u64, u64); 128]);
+
+impl UsualUnits {
+    fn new<Q: Quantity>() -> Self {
+        let mut units = [(0, 0); 128];
+        for name in Q::USUAL_UNITS.split('|').flat_map(|unit| [unit.into(), format!(" {unit}")]) {
+            let count = Q::count(format!("1{name}").as_bytes(), Decimal::Point);
+            if let Some(((slot, name), Ok(count))) =
+                Self::slot_of(name.as_bytes().into()).zip(count.map(u64::try_from))
+            {
+                units[slot] = (name, count);
+            }
+        }
+        Self(units)
+    }
+
+    /// The slot of a name, and the name as one word.
+    #[inline(always)]
+    fn slot_of(name: Span) -> Option<(usize, u64)> {
+        // With this factor, no two units of one quantity share a slot.
+        const FACTOR: u64 = 0xb2d3_d8f8_653e_7187;
+        let end = 1u64.checked_shl(8 * name.len().min(8) as u32)?;
+        let name = u64::from_le_bytes(name.load()) & (end - 1) | end;
+        Some(((name.wrapping_mul(FACTOR) >> 57) as usize, name))
+    }
+
+    /// The count, and two bytes that tell `text` from all others of that count. The first is not zero.
+    #[inline(always)]
+    pub fn read(&self, text: Span, mark: Decimal) -> Option<(i128, [u8; 2])> {
+        let (whole, whole_len) = leading_number(text);
+        let mut rest = text.part(whole_len..text.len());
+        let (mut fraction, mut fraction_len) = (0, 0);
+        if let [first, b'0'..=b'9', ..] = *rest.bytes()
+            && first == mark.byte()
+        {
+            (fraction, fraction_len) = leading_number(rest.part(1..rest.len()));
+            rest = rest.part(1 + fraction_len..rest.len());
+        }
+        let (slot, name) = Self::slot_of(rest)?;
+        let (known, unit) = self.0[slot];
+        let scale = *POWERS_OF_TEN.get(fraction_len)?;
+        // A count that was rounded would not tell the digits.
+        if known != name || !(1..16).contains(&whole_len) || unit % scale != 0 {
+            return None;
+        }
+        let count = i128::from(whole) * i128::from(unit) + i128::from(fraction * (unit / scale));
+        Some((count, [0x80 | slot as u8, (whole_len << 4 | fraction_len) as u8]))
     }
 }
 
 impl<Q: Quantity> KeyType for AmountKey<Q> {
     fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
         let count = Q::parse(value.text.bytes(), number::mark_of(value, self.mark));
-        write_count(count.ok_or(KeyError::Malformed)?, key);
+        let len = write_count(count.ok_or(KeyError::Malformed)?, false, key.fixed_room());
+        key.advance(len);
         Ok(TimeShape::NONE)
     }
 
@@ -128,16 +185,52 @@ pub fn count(number: &[u8], mark: Decimal, unit: u128) -> Option<i128> {
 }
 
 /// A byte for the sign and the length, then the count in that many bytes of two's complement.
-fn write_count(count: i128, key: &mut Buffer) {
+/// Gives how many bytes that is.
+#[inline(always)]
+pub fn write_count(count: i128, descending: bool, key: &mut [u8; 17]) -> usize {
     let magnitude = if count < 0 { !count } else { count };
     let len = size_of::<i128>() - magnitude.leading_zeros() as usize / 8;
-    key.push(if count < 0 { 0x7f - len as u8 } else { 0x80 + len as u8 });
-    key.extend(&count.to_be_bytes()[size_of::<i128>() - len..]);
+    let flip = -i128::from(descending);
+    key[0] = flip as u8 ^ if count < 0 { 0x7f - len as u8 } else { 0x80 + len as u8 };
+    key[1..].copy_from_slice(&(count ^ flip).unbounded_shl(128 - 8 * len as u32).to_be_bytes());
+    1 + len
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
+    use crate::key::duration::Duration;
+    use crate::key::size::Size;
+    use crate::key::testing::{pick, text_of};
+
+    fn compare_twins<Q: Quantity>() {
+        let mut rng = fastrand::Rng::with_seed(24);
+        let (units, names) = (UsualUnits::new::<Q>(), Vec::from_iter(Q::USUAL_UNITS.split('|')));
+        for text in names.iter().flat_map(|name| [format!("1{name}"), format!("1 {name}")]) {
+            assert!(units.read(text.as_bytes().into(), Decimal::Point).is_some(), "{text}");
+        }
+        let pieces = ["0", "0", "1", "5", "000", "60", "999999999", ".", ".", ",", " "];
+        for mark in [Decimal::Point, Decimal::Comma] {
+            let mut seen = BTreeMap::new();
+            for _ in 0..10_000 {
+                let text = text_of(&mut rng, &pieces, 5) + pick(&mut rng, &names);
+                let padded = text.clone() + pick(&mut rng, &["", "5s", ".5", "s"]);
+                let fast = units.read(Span::new(padded.as_bytes(), 0..text.len()), mark);
+                let Some((count, spelling)) = fast else { continue };
+                assert_eq!(Some(count), Q::parse(text.as_bytes(), mark), "{text}");
+                assert_eq!(*seen.entry((count, spelling)).or_insert(text.clone()), text);
+            }
+            assert!(seen.len() > 500, "{}", seen.len());
+        }
+    }
+
+    #[test]
+    fn the_fast_path_agrees_and_keeps_texts_apart() {
+        compare_twins::<Duration>();
+        compare_twins::<Size>();
+    }
 
     #[test]
     fn exponents_and_long_fractions_are_exact() {

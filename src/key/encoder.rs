@@ -307,7 +307,7 @@ impl Encoder {
             Typing::Found(Spelling::Whole) => return None,
             typing => typing == Typing::Found(Spelling::Compact),
         };
-        Some(ShortNumber { mark, descending: self.descending, is_spelled })
+        Some(ShortNumber { mark, descending: self.descending, is_spelled, is_undecoded: false })
     }
 
     /// Whether `--missing` gave this key any marks.

@@ -1,9 +1,9 @@
 //! Keys that take their column's type.
 //!
 //! A value that fits gets the key of that type, and then its *spelling*, which keeps `007` and `7`
-//! apart. For the usual numbers, dates and addresses that is one byte, since the value tells the
-//! rest. Any other spelling is the text itself. It never depends on the sample, so a sorted file
-//! passes `check`. A value that does not fit, or is missing, gets one byte and then its text.
+//! apart. For the usual values that is a byte or two, since the value tells the rest. Any other
+//! spelling is the text itself. It never depends on the sample, so a sorted file passes `check`.
+//! A value that does not fit, or is missing, gets one byte and then its text.
 
 use super::alpha::AlphaKey;
 use super::amount::{AmountKey, Quantity};
@@ -25,7 +25,7 @@ use crate::cpu::Portable;
 use crate::error::{Error, Result};
 use crate::format::Value;
 use crate::memory::{Buffer, Span};
-use crate::time::TimeShape;
+use crate::time::{TimeShape, form_of};
 
 /// Starts the key of a value that does not fit: after those that do, and before missing ones.
 pub(super) const MISFIT: u8 = 0xfe;
@@ -34,10 +34,6 @@ pub(super) const MISFIT: u8 = 0xfe;
 const BY_TEXT: u8 = 0;
 /// That of an IPv4 address with no prefix and no port.
 const BARE_ADDRESS: u8 = 1;
-
-/// How the usual dates begin, with a zero for each digit.
-const DAY_SHAPES: [&[u8; 10]; 5] =
-    [b"0000-00-00", b"00/00/0000", b"00.00.0000", b"00-00-0000", b"0000/00/00"];
 
 /// Whether `key`, of a type with missing values, is that of a value of the type.
 #[inline(always)]
@@ -112,7 +108,12 @@ impl Encoder {
         if let (&AnyType::Number(NumberKey(mark)), Spelling::Compact) = (&self.key_type, spelling)
             && number::mark_of(value, mark) == mark
             && !self.is_missing_mark(value.text.bytes())
-            && let form = (ShortNumber { mark, descending: self.descending, is_spelled: true })
+            && let form = (ShortNumber {
+                mark,
+                descending: self.descending,
+                is_spelled: true,
+                is_undecoded: false,
+            })
             && let Some(len) = form.write(value.text, key.fixed_room(), Portable)
         {
             key.advance(len);
@@ -140,12 +141,20 @@ impl Encoder {
         match spelling {
             Spelling::Ignored => {}
             Spelling::Compact if is_of_its_type(&key[start..]) => {
-                let (byte, rest) = match self.key_type {
-                    AnyType::Date(_) => date_spelling(text),
-                    AnyType::Ip(_) if ip::is_bare(text.bytes()) => (BARE_ADDRESS, None),
-                    _ => (BY_TEXT, Some(text)),
+                let form = match &self.key_type {
+                    AnyType::Ip(_) if ip::is_bare(text.bytes()) => {
+                        key.push(BARE_ADDRESS);
+                        return encoded;
+                    }
+                    AnyType::Date(_) => form_of(text),
+                    AnyType::Size(AmountKey { mark, units, .. })
+                    | AnyType::Duration(AmountKey { mark, units, .. }) => units
+                        .read(text, number::mark_of(value, *mark))
+                        .map(|(_, form)| (form, None)),
+                    _ => None,
                 };
-                key.push(byte);
+                let (bytes, rest) = form.unwrap_or(([BY_TEXT; 2], Some(text)));
+                key.extend_first(bytes, 1 + usize::from(form.is_some()));
                 if let Some(rest) = rest {
                     text::write_exact(rest, key);
                 }
@@ -194,33 +203,24 @@ impl Encoder {
     }
 }
 
-/// The first byte of a date's spelling, and the text that follows it. The instant and the text
-/// after the day tell the day's digits.
-#[inline(always)]
-fn date_spelling(text: Span) -> (u8, Option<Span>) {
-    let shape = text.load::<16>().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
-    let Some(form) = DAY_SHAPES.iter().position(|day| shape.starts_with(*day)) else {
-        return (BY_TEXT, Some(text));
-    };
-    match text.len() {
-        ..10 => (BY_TEXT, Some(text)),
-        10 => (2 * form as u8 + 1, None),
-        len => (2 * form as u8 + 2, Some(text.part(10..len))),
-    }
-}
-
 /// The fast twin of the spelling that `encode_with_text` gives a date. Returns its length.
-#[inline(always)]
+#[inline(never)]
 pub(super) fn write_date_spelling(
     text: Span,
     spelling: Spelling,
-    out: &mut [u8; 1 + SHORT],
+    out: &mut [u8; 2 + SHORT],
 ) -> Option<usize> {
-    if spelling == Spelling::Whole {
-        return text::short::short_key(text, false, out.first_chunk_mut()?);
-    }
-    let (byte, rest) = date_spelling(text);
-    out[0] = byte;
-    let Some(rest) = rest else { return Some(1) };
-    Some(1 + text::short::short_key(rest, false, out.last_chunk_mut()?)?)
+    let (len, rest) = match form_of(text) {
+        _ if spelling == Spelling::Whole => (0, text),
+        Some((form, rest)) => {
+            *out.first_chunk_mut()? = form;
+            let Some(rest) = rest else { return Some(2) };
+            (2, rest)
+        }
+        None => {
+            out[0] = BY_TEXT;
+            (1, text)
+        }
+    };
+    Some(len + text::short::short_key(rest, false, out[len..].first_chunk_mut()?)?)
 }

@@ -2,12 +2,15 @@
 
 use std::cell::RefCell;
 
+use super::amount::{AmountKey, UsualUnits, write_count};
 use super::date::DateKey;
+use super::decimal::Decimal;
 use super::definition::TextStyle;
 use super::encoder::{AnyType, Encoder, Typing};
 use super::inferred::write_date_spelling;
 use super::key_type::Spelling;
 use super::key_type::invert;
+use super::number::mark_of;
 use super::text::{TextKey, short as text};
 use crate::format::{Value, ValueKind};
 use crate::input::Encoding;
@@ -32,6 +35,8 @@ enum Form<'a> {
     /// `:nocase` text that is not decoded, with the character of each byte.
     SingleBytes(Box<[char; 256]>),
     Date(&'a DateKey, Spelling),
+    /// A size or a duration, and whether it is spelled.
+    Amount(&'a UsualUnits, Decimal, bool),
     Other,
 }
 
@@ -45,6 +50,12 @@ impl Encoder {
             AnyType::Text(TextKey(style)) if *style == TextStyle::default() => Form::Bytes,
             AnyType::Text(TextKey(style)) => Form::Text(*style),
             AnyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type, spelling),
+            AnyType::Size(AmountKey { mark, units, .. })
+            | AnyType::Duration(AmountKey { mark, units, .. })
+                if !self.has_missing_marks() && spelling != Spelling::Whole =>
+            {
+                Form::Amount(units, *mark, spelling == Spelling::Compact)
+            }
             AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
             AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) | AnyType::Level(_) => {
                 Form::Other
@@ -104,12 +115,30 @@ impl ShortEncoder<'_> {
                     written => written,
                 }
             }
+            Form::Amount(units, mark, is_spelled) => self
+                .write_amount(text, units, mark_of(value, mark), is_spelled, out)
+                .map(|len| (len, TimeShape::NONE)),
             Form::Other => None,
         };
         match written {
             Some(_) => written,
             None => self.write_by_encoder(text, value.kind, out),
         }
+    }
+
+    #[inline(never)]
+    fn write_amount(
+        &self,
+        text: Span,
+        units: &UsualUnits,
+        mark: Decimal,
+        is_spelled: bool,
+        out: &mut [u8; SHORT_KEY_ROOM],
+    ) -> Option<usize> {
+        let (count, spelling) = units.read(text, mark)?;
+        let len = write_count(count, self.descending, out.first_chunk_mut()?);
+        *out[len..].first_chunk_mut()? = spelling;
+        Some(len + spelling.len() * usize::from(is_spelled))
     }
 
     #[inline(never)]

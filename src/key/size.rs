@@ -14,6 +14,7 @@ pub struct Size;
 impl Quantity for Size {
     const NOUN: &str = "a size";
     const EXAMPLES: &str = "sizes look like 500, 12K, 1.5 GiB or 12 kB";
+    const USUAL_UNITS: &str = "|B|bytes|k|K|M|G|T|kB|KB|MB|GB|TB|Ki|Mi|Gi|KiB|MiB|GiB|TiB";
 
     fn count(value: &[u8], mark: Decimal) -> Option<i128> {
         let text = str::from_utf8(value).ok()?;

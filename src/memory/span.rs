@@ -39,6 +39,12 @@ impl<'a> Span<'a> {
         self.padded.first_chunk().filter(|_| self.len <= N)
     }
 
+    /// The `N` bytes at `at`, in the span or after it, if there are that many.
+    #[inline(always)]
+    pub fn array_at<const N: usize>(self, at: usize) -> Option<&'a [u8; N]> {
+        array_at(self.padded, at)
+    }
+
     /// The first `N` bytes, of which those past the span's end are arbitrary.
     #[inline(always)]
     pub fn load<const N: usize>(self) -> [u8; N] {

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::memory::Span;
+
 pub const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -18,6 +20,9 @@ pub const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+
+pub const POWERS_OF_TEN: [u64; 10] =
+    [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
 
 /// The text that is still to be read. A method that gives `None` may have moved on: see `attempt`.
 #[derive(Clone, Copy)]
@@ -69,8 +74,6 @@ impl<'a> Cursor<'a> {
     /// Up to nine digits of a fraction of a second, as nanoseconds.
     #[inline(always)]
     pub fn nanoseconds(&mut self) -> i32 {
-        const SCALES: [i32; 10] =
-            [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
         let mut value = 0;
         let mut len = 0;
         while len < 9
@@ -80,7 +83,7 @@ impl<'a> Cursor<'a> {
             len += 1;
         }
         self.0 = &self.0[len..];
-        value * SCALES[len]
+        value * POWERS_OF_TEN[9 - len] as i32
     }
 
     /// `AM` or `PM`, as the hours that it adds.
@@ -174,6 +177,27 @@ pub fn value_of(digits: &[u8]) -> u64 {
     digits.iter().fold(0, |sum, digit| 10 * sum + u64::from(digit - b'0'))
 }
 
+/// The value and the length of up to 16 digits at the start of `text`, with no branch for each.
+#[inline(always)]
+pub fn leading_number(text: Span) -> (u64, usize) {
+    const EACH: u64 = u64::MAX / 0xff;
+    let up_to_eight = |text: Span| {
+        let digits = u64::from_le_bytes(text.load()) ^ (0x30 * EACH);
+        let others = (digits | digits.wrapping_add(6 * EACH)) & (0xf0 * EACH);
+        let len = (others.trailing_zeros() as usize / 8).min(text.len());
+        let digits = digits.unbounded_shl(64 - 8 * len as u32);
+        let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+        (u64::from(fours as u32) * 10_000 + (fours >> 32), len)
+    };
+    let (high, len) = up_to_eight(text);
+    if len < 8 {
+        return (high, len);
+    }
+    let (low, more) = up_to_eight(text.part(8..text.len()));
+    (high * POWERS_OF_TEN[more] + low, 8 + more)
+}
+
 /// The value of two digits.
 #[inline(always)]
 pub fn pair(tens: u8, ones: u8) -> Option<i32> {
@@ -218,6 +242,18 @@ pub fn short_month(name: [u8; 3]) -> Option<i32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_leading_number_is_its_digits() {
+        let mut rng = fastrand::Rng::with_seed(19);
+        for _ in 0..5000 {
+            let byte = |_| if rng.u8(..12) == 0 { rng.u8(..) } else { rng.u8(b'0'..=b'9') };
+            let bytes: Vec<_> = (0..20).map(byte).collect();
+            let len = rng.usize(..=20);
+            let digits = Cursor(&bytes[..len.min(16)]).digits();
+            assert_eq!(leading_number(Span::new(&bytes, 0..len)), (value_of(digits), digits.len()));
+        }
+    }
 
     #[test]
     fn every_short_month_is_known() {

@@ -1,7 +1,8 @@
 //! Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their digits.
 
-use super::cursor::{Cursor, value_of};
+use super::cursor::{Cursor, leading_number, value_of};
 use super::parsed::ParsedTime;
+use crate::memory::Span;
 
 /// Reads a number of 10, 13, 16 or 19 digits, and its fraction down to the nanosecond.
 #[inline]
@@ -40,9 +41,33 @@ pub fn parse(text: &[u8]) -> Option<ParsedTime> {
     read(&mut cursor).filter(|_| cursor.0.is_empty())
 }
 
+/// The fast twin of [`parse`], for whole seconds, milliseconds and microseconds.
+#[inline(always)]
+pub fn parse_fast(text: Span) -> Option<ParsedTime> {
+    let (count, len) = leading_number(text);
+    let (seconds, nanosecond) = match len {
+        _ if len < text.len() => return None,
+        10 => (count, 0),
+        13 => (count / 1000, count % 1000 * 1_000_000),
+        16 => (count / 1_000_000, count % 1_000_000 * 1000),
+        _ => return None,
+    };
+    Some(ParsedTime::from_epoch(seconds as i64, nanosecond as i32))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_fast_path_agrees() {
+        let mut rng = fastrand::Rng::with_seed(20);
+        for _ in 0..2000 {
+            let text: String = (0..rng.usize(8..20)).map(|_| rng.digit(10)).collect();
+            let expected = parse(text.as_bytes()).filter(|_| text.len() <= 16);
+            assert_eq!(parse_fast(text.as_bytes().into()), expected, "{text}");
+        }
+    }
 
     #[test]
     fn the_digits_give_the_unit() {

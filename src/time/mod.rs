@@ -13,6 +13,7 @@ mod dates;
 mod day_order;
 mod epoch;
 mod fixed_width;
+mod form;
 mod given;
 mod grammar;
 mod hint;
@@ -24,7 +25,9 @@ mod shape;
 mod spelling;
 mod zone;
 
+pub use cursor::{POWERS_OF_TEN, leading_number};
 pub use cut_short::continuation;
+pub use form::form_of;
 pub use given::Instant;
 pub use grammar::{Found, Grammar, Style};
 pub use hint::how_to_read;

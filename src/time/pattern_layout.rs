@@ -24,6 +24,11 @@ pub struct Layout {
     hour: Option<usize>,
     minute: Option<usize>,
     second: Option<usize>,
+    /// The hour is from 1 to 12 if this is present.
+    meridiem: Option<usize>,
+    has_twelve_hours: bool,
+    /// The fields that may be written without their zero, as in `3/5/2024 9:30`, from the left.
+    unpadded: Vec<usize>,
     end: End,
     /// Whether it declines the years of two digits that could be in either century.
     pub is_wary_of_centuries: bool,
@@ -73,19 +78,36 @@ impl Layout {
             let is_regular = layout.day.is_some()
                 && layout.month.is_some() != layout.month_name.is_some()
                 && (layout.year.is_none() || layout.short_year.is_none())
-                && (layout.end != End::OptionalFraction || layout.second == Some(layout.len - 2));
+                && (layout.end != End::OptionalFraction || layout.second == Some(layout.len - 2))
+                && layout.meridiem.is_some() == layout.has_twelve_hours;
+            layout.unpadded = layout.fields_that_stand_alone();
             return is_regular.then_some(layout);
         }
     }
 
+    /// The day, month and hour, where a mark shows how many digits they have.
+    fn fields_that_stand_alone(&self) -> Vec<usize> {
+        let is_mark = |at: usize| match self.least[..self.len].get(at) {
+            Some(byte) => self.narrowing[at] == u8::MAX && !byte.is_ascii_alphanumeric(),
+            None => at != self.len || self.end == End::Nothing,
+        };
+        let hour = self.hour.filter(|at| self.least.get(at + 2) == Some(&b':'));
+        let mut fields: Vec<_> = [self.day, self.month, hour].into_iter().flatten().collect();
+        fields.retain(|&at| is_mark(at.wrapping_sub(1)) && is_mark(at + 2));
+        fields.sort_unstable();
+        fields
+    }
+
     fn add_field(&mut self, letter: u8) -> Option<()> {
+        self.has_twelve_hours |= letter == b'I';
         let (field, width) = match letter {
             b'Y' => (&mut self.year, 4),
             b'y' => (&mut self.short_year, 2),
             b'm' => (&mut self.month, 2),
             b'b' => (&mut self.month_name, 3),
             b'd' => (&mut self.day, 2),
-            b'H' => (&mut self.hour, 2),
+            b'H' | b'I' => (&mut self.hour, 2),
+            b'p' => (&mut self.meridiem, 2),
             b'M' => (&mut self.minute, 2),
             b'S' => (&mut self.second, 2),
             _ => return None,
@@ -93,7 +115,7 @@ impl Layout {
         if field.replace(self.len).is_some() {
             return None;
         }
-        let (least, most) = if letter == b'b' { (b'A', b'z') } else { (b'0', b'9') };
+        let (least, most) = if matches!(letter, b'b' | b'p') { (b'A', b'z') } else { (b'0', b'9') };
         (0..width).try_for_each(|_| self.add_place(least, most))
     }
 
@@ -102,6 +124,38 @@ impl Layout {
         self.narrowing[self.len] = u8::MAX - (most - least);
         self.len += 1;
         Some(())
+    }
+
+    /// Reads text that is a time and nothing else.
+    #[inline(always)]
+    pub fn parse(&self, text: Span) -> Option<ParsedTime> {
+        let mut buffer;
+        let text = if text.len() < self.len {
+            buffer = [0; 2 * WIDTH];
+            let len = self.pad(text, &mut buffer)?;
+            Span::new(&buffer, 0..len)
+        } else {
+            text
+        };
+        let (time, len) = self.parse_prefix(text)?;
+        (len == text.len()).then_some(time)
+    }
+
+    /// Copies `text` with the zeros that it leaves out, and gives its length then. There is no
+    /// branch on which those are.
+    #[inline(always)]
+    fn pad(&self, text: Span, padded: &mut [u8; 2 * WIDTH]) -> Option<usize> {
+        *padded.first_chunk_mut::<WIDTH>()? = text.load();
+        let mut zeros = 0;
+        for &at in &self.unpadded {
+            let field = text.part((at - zeros).min(text.len())..text.len());
+            let bytes: [u8; WIDTH] = field.load();
+            let is_short = usize::from(!bytes[1].is_ascii_digit() | (field.len() < 2));
+            padded[at] = b'0';
+            *padded[at + is_short..].first_chunk_mut()? = bytes;
+            zeros += is_short;
+        }
+        Some(text.len() + zeros)
     }
 
     #[inline(always)]
@@ -129,8 +183,15 @@ impl Layout {
             None => two(self.month?),
         };
         let mut time = ParsedTime::on(year, month, two(self.day?))?;
-        if let Some(at) = self.hour {
-            time = time.at(two(at), self.minute.map_or(0, two), self.second.map_or(0, two), 0)?;
+        if let Some(mut hour) = self.hour.map(two) {
+            if let Some(at) = self.meridiem {
+                let &[half, b'M'] = head[at..].first_chunk()? else { return None };
+                if !(1..=12).contains(&hour) | ((half != b'A') & (half != b'P')) {
+                    return None;
+                }
+                hour = hour % 12 + 12 * i32::from(half == b'P');
+            }
+            time = time.at(hour, self.minute.map_or(0, two), self.second.map_or(0, two), 0)?;
         }
         let mut cursor = Cursor(rest);
         match self.end {

@@ -161,10 +161,10 @@ impl TimeSettings {
     #[inline(always)]
     pub fn parse_fast(&self, text: Span) -> Option<ParsedTime> {
         match &self.layout {
-            Some(layout) => {
-                Some(layout.parse_prefix(text).filter(|&(_, len)| len == text.len())?.0)
+            Some(layout) => layout.parse(text),
+            None if self.pattern.is_none() => {
+                fixed_width::cell(text.bytes()).or_else(|| epoch::parse_fast(text))
             }
-            None if self.pattern.is_none() => fixed_width::cell(text.bytes()),
             None => None,
         }
     }
@@ -349,19 +349,24 @@ mod tests {
     #[test]
     fn settled_dates_take_the_fast_path_of_their_pattern() {
         let patterns = ["%d/%m/%Y", "%m/%d/%y %R", "%d.%m.%Y %T,%3f", "%y-%m-%d %T %z", "%d-%b-%y"];
+        let unpadded = ["%-m/%-d/%Y", "%-d.%-m.%y %-H:%M", "%-m/%-d/%Y %-I:%M:%S %p", "%-d-%b-%y"];
         let mut rng = fastrand::Rng::with_seed(18);
-        for pattern in patterns {
+        for pattern in patterns.into_iter().chain(unpadded) {
             let write = |second| {
                 let time = jiff::Timestamp::from_second(second).unwrap();
                 time.strftime(pattern).to_string().into_bytes()
             };
             let mut settings = TimeSettings::default();
             settings.settle([&write(946_600_000)[..]].into_iter());
+            let given = TimeSettings::new(Some(&pattern.replace("%-", "%")), None, None).unwrap();
             let mut taken = 0;
             for _ in 0..1000 {
                 let mut text = write(rng.i64(0..3_000_000_000));
                 if let Some(byte) = text.get_mut(rng.usize(..60)) {
                     *byte = b"0369/:- .a"[rng.usize(..10)];
+                }
+                if let Some(fast) = given.parse_fast(text[..].into()) {
+                    assert_eq!(Some(fast), given.parse(&text), "{}", text.escape_ascii());
                 }
                 let fast = settings.parse_fast(text[..].into());
                 let Some(fast) = fast.and_then(|time| settings.instant(time)) else { continue };

@@ -4,7 +4,7 @@
 
 use super::path_steps::NameFilter;
 use super::quotes::Quotes;
-use super::strings::code_unit;
+use super::strings::escape_len;
 use super::walker::{Name, Walker};
 use crate::memory::array_at;
 
@@ -121,12 +121,9 @@ impl<'a> FastWalker<'a> {
     #[inline(never)]
     fn escapes(mut self) -> Result<Self, Declined> {
         while !self.eat(b'"') {
-            let escaped_marks = match &self.line[self.at..] {
-                [_, b'"' | b'\\', ..] => 1,
-                [_, b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 0,
-                escape if code_unit(escape).is_some() => 0,
-                _ => return Err(Declined),
-            };
+            let escape = &self.line[self.at..];
+            escape_len(escape).ok_or(Declined)?;
+            let escaped_marks = usize::from(matches!(escape[1], b'"' | b'\\'));
             let Some([next, later @ ..]) = self.marks.get(escaped_marks..) else {
                 return Err(Declined);
             };
@@ -267,6 +264,14 @@ impl<'a> FastWalker<'a> {
             }
         }
     }
+}
+
+/// The length of the number or literal that `text` starts with, if something follows it.
+#[inline(always)]
+pub fn unquoted_len(text: &[u8]) -> Option<usize> {
+    let wanted = NameFilter::ALL;
+    let mut walker = FastWalker { line: text, at: 0, marks: &[], is_ascii: false, wanted };
+    walker.scalar(*text.first()?).ok().map(|()| walker.at)
 }
 
 #[inline(always)]

@@ -7,28 +7,13 @@ use super::path_steps::{FitCache, NameFilter, ascii_fit};
 use super::plain::{MAX_STEPS, PlainWalker, Unreadable};
 use super::quotes::Quotes;
 use super::strings::{string_value, without_surrogates};
-use super::walker::{Name, Walker};
+use super::template::Template;
+use super::walker::{Distance, Field, Name, Walker};
 use crate::cpu::Cpu;
+use crate::memory::Span;
 
 /// A line with more spellings of each path than this is not searched for the best of them.
 const MAX_SPELLINGS: usize = 32;
-
-/// What a line has at one path.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Field {
-    /// The value's JSON text.
-    pub value: Option<Range<usize>>,
-    /// Whether two different names fit equally well.
-    pub ambiguous: bool,
-    distance: Distance,
-}
-
-/// Less is better: an exact spelling first, then the one that is less deep.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-struct Distance {
-    is_inexact: bool,
-    depth: u8,
-}
 
 /// A path that has been followed some of its way.
 #[derive(Clone, Copy)]
@@ -64,6 +49,7 @@ pub struct Finder<'p> {
     matches: Vec<Match>,
     cache: FitCache<'p>,
     quotes: Quotes,
+    template: Template,
     /// Whether bare names may take [`ascii_fit`].
     compares_ascii: bool,
     filter: NameFilter,
@@ -85,17 +71,22 @@ impl<'p> Finder<'p> {
             filter: if compares_ascii { NameFilter::new(&paths) } else { NameFilter::ALL },
             cache: FitCache::new(paths),
             quotes: Quotes::new(cpu),
+            template: Template::new(cpu),
             plain: cpu.plain,
         }
     }
 
     /// Fills `fields`, or says why `line` has none.
     #[inline]
-    pub fn search(&mut self, line: &[u8]) -> Result<(), Unreadable> {
-        if !self.plain && self.search_fast(line).is_ok() {
+    pub fn search(&mut self, line: Span) -> Result<(), Unreadable> {
+        if self.template.fill(line, &mut self.fields) {
             return Ok(());
         }
-        self.search_plainly(line)
+        if !self.plain && self.search_fast(line.bytes()).is_ok() {
+            self.template.miss(line, &self.fields);
+            return Ok(());
+        }
+        self.search_plainly(line.bytes())
     }
 
     #[inline]

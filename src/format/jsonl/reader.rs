@@ -76,7 +76,7 @@ impl RecordReader for Reader<'_> {
         if trim(text).is_empty() {
             return Ok(Next::Blank { end });
         }
-        if let Err(unreadable) = self.finder.search(text) {
+        if let Err(unreadable) = self.finder.search(Span::new(bytes, line.text())) {
             return Ok(Next::Invalid { end, why: unreadable.into() });
         }
         if let Some(field) = self.finder.fields.iter().position(|field| field.ambiguous) {

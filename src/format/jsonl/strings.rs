@@ -27,6 +27,15 @@ pub fn code_unit(escape: &[u8]) -> Option<u16> {
         .try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
 }
 
+/// The length of the escape that starts `escape`, if it is valid.
+#[inline]
+pub fn escape_len(escape: &[u8]) -> Option<usize> {
+    match escape.get(1)? {
+        b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't' => Some(2),
+        _ => code_unit(escape).map(|_| 6),
+    }
+}
+
 /// The value of a valid JSON string, given without its quotes.
 #[inline]
 pub fn string_value(escaped: &[u8]) -> Cow<'_, [u8]> {

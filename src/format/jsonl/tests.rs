@@ -13,7 +13,7 @@ fn find<'a>(path: &str, line: &'a str) -> Result<&'a str, Unreadable> {
             [path.as_bytes()].into_iter(),
             if plain { Cpu::PLAIN } else { Cpu::default() },
         );
-        finder.search(line.as_bytes())?;
+        finder.search(line.as_bytes().into())?;
         let field = finder.fields.remove(0);
         Ok(if field.ambiguous { "ambiguous" } else { field.value.map_or("none", |at| &line[at]) })
     });
@@ -144,7 +144,7 @@ fn the_fast_walker_agrees_with_jiter() {
                 assert!(is_damaged, "declined {shown}");
                 continue;
             }
-            assert_eq!(plain.search(&line), Ok(()), "{shown}");
+            assert_eq!(plain.search(line[..].into()), Ok(()), "{shown}");
             assert_eq!(fast.fields, plain.fields, "{shown}");
         }
     }
@@ -175,7 +175,7 @@ fn paths_lead_where_they_do_in_a_parsed_tree() {
     for _ in 0..2000 {
         let line = object(&mut rng, 3);
         let tree: Value = serde_json::from_str(&line).unwrap();
-        finder.search(line.as_bytes()).unwrap();
+        finder.search(line.as_bytes().into()).unwrap();
         for (path, field) in PATHS.iter().zip(&finder.fields) {
             let mut best = readings(&tree, path);
             let least = best.iter().map(|reading| reading.0).min();

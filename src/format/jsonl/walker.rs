@@ -1,6 +1,23 @@
-//! Walking through JSON text, validating it on the way.
+//! Walking through JSON text, validating it on the way, and what a walk finds.
 
 use std::ops::Range;
+
+/// What a line has at one path.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Field {
+    /// The value's JSON text.
+    pub value: Option<Range<usize>>,
+    /// Whether two different names fit equally well.
+    pub ambiguous: bool,
+    pub(super) distance: Distance,
+}
+
+/// Less is better: an exact spelling first, then the one that is less deep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Distance {
+    pub is_inexact: bool,
+    pub depth: u8,
+}
 
 /// A field's name in its line.
 pub struct Name {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::fast_pairs::{self, FindPairs};
 use super::members::{self, opens_object};
 use super::pairs::{self, pairs};
 use super::sample::is_most;
@@ -57,6 +58,8 @@ impl Field {
 pub struct Fields<'a> {
     names: Vec<&'a [u8]>,
     finder: Finder<'a>,
+    /// Present if pairs may be found the fast way.
+    fast_cpu: Option<Cpu>,
     /// One for each name.
     pub found: Vec<Option<Field>>,
     /// Where the line's JSON object starts, or else its first pair.
@@ -68,7 +71,9 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub fn new(names: Vec<&'a [u8]>, cpu: Cpu) -> Self {
         let finder = Finder::new(names.iter().copied(), cpu);
-        Self { found: vec![None; names.len()], names, finder, start: None, is_cut: false }
+        let is_fast = !cpu.plain && names.iter().all(|name| fast_pairs::is_name(name));
+        let fast_cpu = is_fast.then_some(cpu);
+        Self { found: vec![None; names.len()], names, finder, fast_cpu, start: None, is_cut: false }
     }
 
     #[inline]
@@ -77,13 +82,14 @@ impl<'a> Fields<'a> {
     }
 
     /// Fills `found`, and gives `start`.
-    pub fn search(&mut self, line: &[u8]) -> Option<usize> {
+    pub fn search(&mut self, span: Span) -> Option<usize> {
+        let line = span.bytes();
         self.found.fill(None);
         let object =
-            object(line).filter(|object| self.finder.search(&line[object.clone()]).is_ok());
+            object(line).filter(|object| self.finder.search(span.part(object.clone())).is_ok());
         self.is_cut = object.is_none() && opens_object(line);
         let Some(object) = object else {
-            self.start = if self.is_cut { Some(0) } else { self.search_pairs(line) };
+            self.start = if self.is_cut { Some(0) } else { self.search_only_pairs(span) };
             if self.is_cut {
                 self.search_members(line);
             }
@@ -115,6 +121,16 @@ impl<'a> Fields<'a> {
                 }
             }
         });
+    }
+
+    /// Like [`Self::search_pairs`], where nothing has been found yet.
+    #[inline(always)]
+    fn search_only_pairs(&mut self, line: Span) -> Option<usize> {
+        let find = FindPairs { line, names: &self.names, found: &mut self.found };
+        self.fast_cpu.and_then(|cpu| cpu.run(find)).or_else(|| {
+            self.found.fill(None);
+            self.search_pairs(line.bytes())
+        })
     }
 
     /// Of a repeated name the first wins: loggers put their own fields before the caller's.
@@ -163,7 +179,7 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn of(line: &'a [u8]) -> Self {
-        let start = Fields::new(Vec::new(), Cpu::default()).search(line);
+        let start = Fields::new(Vec::new(), Cpu::default()).search(line.into());
         let mut fields = Vec::new();
         let mut add = |name: &[u8], value| {
             if fields.len() < MAX_LISTED {
@@ -243,7 +259,7 @@ mod tests {
 
     fn value(name: &str, line: &str) -> Option<String> {
         let mut fields = Fields::new(vec![name.as_bytes()], Cpu::default());
-        fields.search(line.as_bytes());
+        fields.search(line.as_bytes().into());
         let mut scratch = Vec::new();
         let value = fields.found[0].as_ref()?.value(line.as_bytes(), &mut scratch);
         Some(String::from_utf8_lossy(value.text.bytes()).into())

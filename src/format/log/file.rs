@@ -147,7 +147,7 @@ pub fn is_level(column: &Column) -> bool {
 
 /// Whether `line` has a JSON object or a `NAME=value` pair.
 pub fn has_fields(line: &[u8]) -> bool {
-    Fields::new(Vec::new(), Cpu::default()).search(line).is_some()
+    Fields::new(Vec::new(), Cpu::default()).search(line.into()).is_some()
 }
 
 /// The cause and the remedy for a file in which no times were found.

@@ -6,6 +6,7 @@
 //! other joins the record above it. `doubts` has the checks that this rule suits the file.
 
 mod doubts;
+mod fast_pairs;
 mod fields;
 mod file;
 mod level_source;

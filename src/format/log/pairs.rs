@@ -10,7 +10,7 @@ pub struct Pair {
     pub value: Range<usize>,
 }
 
-const ENDS_A_NAME: [bool; 256] = byte_set(b" \t=\"[](){},;|\x1b");
+pub const ENDS_A_NAME: [bool; 256] = byte_set(b" \t=\"[](){},;|\x1b");
 
 /// The pairs of a line. What stands in double quotes is text, and has none.
 pub fn pairs(line: &[u8]) -> impl Iterator<Item = Pair> {
@@ -34,7 +34,7 @@ pub fn pairs(line: &[u8]) -> impl Iterator<Item = Pair> {
     })
 }
 
-fn value_end(line: &[u8], start: usize) -> usize {
+pub fn value_end(line: &[u8], start: usize) -> usize {
     if let Some(b'"' | b'\'') = line.get(start)
         && let Some(end) = quoted_end(line, start)
     {
@@ -42,8 +42,12 @@ fn value_end(line: &[u8], start: usize) -> usize {
     }
     let rest = &line[start..];
     let len = rest.iter().position(|byte| matches!(*byte, b' ' | b'\t' | ESCAPE));
-    let mut value = &rest[..len.unwrap_or(rest.len())];
-    // Prose puts pairs in lists and brackets: `(user=ann, ms=5)`.
+    start + before_punctuation(&rest[..len.unwrap_or(rest.len())]).len()
+}
+
+/// Prose puts pairs in lists and brackets: `(user=ann, ms=5)`.
+#[inline]
+pub fn before_punctuation(mut value: &[u8]) -> &[u8] {
     if let [kept @ .., b',' | b';'] = value {
         value = kept;
     }
@@ -52,7 +56,7 @@ fn value_end(line: &[u8], start: usize) -> usize {
     {
         value = kept;
     }
-    start + value.len()
+    value
 }
 
 /// The position after the quote that closes the one at `start`.

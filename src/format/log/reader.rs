@@ -127,14 +127,14 @@ impl<'a> Reader<'a> {
             next.time = Some(time);
             return true;
         }
-        self.find_time_ahead(&bytes[line.text()])
+        self.find_time_ahead(Span::new(bytes, line.text()))
     }
 
     #[inline(never)]
-    fn find_time_ahead(&mut self, text: &[u8]) -> bool {
+    fn find_time_ahead(&mut self, text: Span) -> bool {
         let next = &mut self.heads[usize::from(!self.turn)];
         next.time = match &self.log.time {
-            Some(TimeSource::Text(place)) => place.find_plain(text, self.wanted.cpu.plain),
+            Some(TimeSource::Text(place)) => place.find_plain(text.bytes(), self.wanted.cpu.plain),
             Some(TimeSource::Field(field)) => field.find(text, &mut next.fields),
             None => None,
         };
@@ -234,7 +234,7 @@ impl RecordReader for Reader<'_> {
         if !is_ahead || self.heads[usize::from(!self.turn)].line.start != start {
             let line = Line::at(bytes, start, self.wanted.ends);
             self.heads[usize::from(!self.turn)].line = line;
-            self.find_time_ahead(&bytes[line.text()]);
+            self.find_time_ahead(Span::new(bytes, line.text()));
         }
         self.turn = !self.turn;
         let head = &mut self.heads[usize::from(self.turn)];
@@ -244,7 +244,7 @@ impl RecordReader for Reader<'_> {
             return Ok(Next::Blank { end: line.end });
         }
         if !head.fields.is_empty() && !matches!(self.log.time, Some(TimeSource::Field(_))) {
-            head.fields.search(text);
+            head.fields.search(Span::new(bytes, line.text()));
         }
         let end = match &self.log.record_start {
             None if self.log.has_no_traces() => line.end,

@@ -8,6 +8,7 @@ use super::members::leaves_object_open;
 use super::place::{Place, TimeCell};
 use super::sample::{is_most, is_nearly_all};
 use super::tokens::{is_indented, starts};
+use crate::memory::Span;
 use crate::time::{Detail, Spelling, Style, TimeSettings};
 
 /// The fields that hold a time, from the most trusted. `t.$date` is how extended JSON writes a
@@ -209,8 +210,9 @@ impl TimeField {
 
     /// Searches `line` with `fields`, whose first names are [`Self::searched`].
     #[inline]
-    pub fn find(&self, line: &[u8], fields: &mut Fields) -> Option<TimeCell> {
-        let start = fields.search(line).unwrap_or(line.len());
+    pub fn find(&self, span: Span, fields: &mut Fields) -> Option<TimeCell> {
+        let line = span.bytes();
+        let start = fields.search(span).unwrap_or(line.len());
         let Some(field) = fields.first_of(0..self.names.len()) else {
             return (self.place.find_other(line))
                 .filter(|cell| cell.time.is_some() && cell.text.start <= start)

@@ -82,9 +82,8 @@ impl TimeSource {
     pub fn find(&self, line: &[u8]) -> Option<TimeCell> {
         match self {
             Self::Text(place) => place.find(line),
-            Self::Field(field) => {
-                field.find(line, &mut Fields::new(field.searched().collect(), Cpu::default()))
-            }
+            Self::Field(field) => field
+                .find(line.into(), &mut Fields::new(field.searched().collect(), Cpu::default())),
         }
     }
 

@@ -11,6 +11,7 @@ pub struct Duration;
 impl Quantity for Duration {
     const NOUN: &str = "a duration";
     const EXAMPLES: &str = "durations look like 250ms, 1h30m, 21:31, 1:27:09 or PT1H";
+    const USUAL_UNITS: &str = "ns|us|\u{b5}s|\u{3bc}s|ms|s|sec|m|min|h";
 
     fn count(value: &[u8], mark: Decimal) -> Option<i128> {
         parse::femtoseconds(value, mark)

@@ -10,8 +10,8 @@ mod vector;
 
 pub use encoding::{encode, key_len};
 pub(super) use parse::{Number, in_ascii};
-pub use short::ShortNumber;
 use short::short_key;
+pub use short::{ShortNumber, WriteNumber};
 
 use super::decimal::Decimal;
 use super::ip;
@@ -88,7 +88,7 @@ impl Decimal {
 
 /// The decimal mark of `value`, in a key whose mark is `usual`.
 #[inline(always)]
-pub(super) fn mark_of(value: Value, usual: Decimal) -> Decimal {
+pub fn mark_of(value: Value, usual: Decimal) -> Decimal {
     match value.kind {
         ValueKind::JsonNumber => Decimal::Point,
         ValueKind::Text | ValueKind::Time(_) => usual,

@@ -1,8 +1,8 @@
-//! The fast paths, for numbers with no unit or exponent.
+//! The fast paths, for numbers with no exponent, and at most a usual sign of a unit.
 
 use super::encoding::{EXPONENT_0, ZERO};
 use super::vector;
-use crate::cpu::Vectors;
+use crate::cpu::{Kernel, Vectors};
 use crate::key::decimal::Decimal;
 use crate::memory::Span;
 
@@ -10,14 +10,21 @@ use crate::memory::Span;
 const GROUPED: u8 = 1 << 5;
 const PADDED: u8 = 1 << 6;
 const MINUS: u8 = 1 << 7;
+/// No number is both, so these bits start a byte before that one, which tells what is around it.
+const HAS_UNIT: u8 = GROUPED | PADDED;
+
+/// The last is for brackets alone.
+const UNITS: [&str; 7] = ["$", "%", "€", "£", "¥", "₹", ""];
 
 /// Gives the bytes that the encoder of a number key gives, or declines.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ShortNumber {
     pub mark: Decimal,
     pub descending: bool,
-    /// Whether the key ends in a byte that tells the number's text from all others of its value.
+    /// Whether the key ends in what tells the number's text from all others of its value.
     pub is_spelled: bool,
+    /// Whether text is in another encoding than UTF-8.
+    pub is_undecoded: bool,
 }
 
 impl ShortNumber {
@@ -25,22 +32,45 @@ impl ShortNumber {
     /// number.
     #[inline(always)]
     pub fn write(self, text: Span, out: &mut [u8; 16], vectors: impl Vectors) -> Option<usize> {
-        let Self { mark, descending, is_spelled } = self;
-        let (bytes, len) = (text.within(), text.len());
+        let Self { mark, descending, is_spelled, is_undecoded } = self;
         let as_integer = match vectors.digit_pairer() {
-            Some(pair_digits) => vector::integer(bytes, len, descending, out, pair_digits),
-            None => integer(text.load(), len, descending, out),
+            Some(pair) => vector::integer(text.within(), text.len(), descending, out, pair),
+            None => integer(text.load(), text.len(), descending, out),
         };
-        let (key_len, spelling) = match as_integer {
-            Some(key_len) => (key_len, len as u8),
-            None => {
-                let key_len = vector::decimal(bytes, len, mark, descending, out, vectors)
-                    .or_else(|| decimal(text.bytes(), mark, descending, out))?;
-                (key_len, if is_spelled { spelling(text.bytes(), mark)? } else { 0 })
-            }
+        if let Some(len) = as_integer {
+            out[len % 16] = text.len() as u8;
+            return Some(len + usize::from(is_spelled));
+        }
+        let bytes = text.bytes();
+        let first = bytes.get(usize::from(*bytes.first()? == b'-'))?;
+        let (digits, is_negated, unit) = if first.is_ascii_digit() && bytes.last()?.is_ascii_digit()
+        {
+            (text, false, 0)
+        } else {
+            without_unit(text).filter(|_| !is_undecoded || bytes.is_ascii())?
         };
-        out[key_len % 16] = spelling;
-        Some(key_len + usize::from(is_spelled))
+        let flips = descending != is_negated;
+        let mut len = vector::decimal(digits.within(), digits.len(), mark, flips, out, vectors)
+            .or_else(|| decimal(digits.bytes(), mark, flips, out))?;
+        if is_spelled {
+            out[len % 16] = unit;
+            len += usize::from(unit != 0);
+            out[len % 16] = spelling(digits, mark)?;
+            len += 1;
+        }
+        Some(len)
+    }
+}
+
+/// [`ShortNumber::write`], for a loop that is not compiled for vectors itself.
+pub struct WriteNumber<'a>(pub ShortNumber, pub Span<'a>, pub &'a mut [u8; 16]);
+
+impl Kernel for WriteNumber<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> Option<usize> {
+        self.0.write(self.1, self.2, vectors)
     }
 }
 
@@ -53,23 +83,57 @@ pub fn short_key(
     out: &mut [u8; 16],
     vectors: impl Vectors,
 ) -> Option<usize> {
-    ShortNumber { mark, descending, is_spelled: false }.write(text, out, vectors)
+    ShortNumber { mark, descending, is_spelled: false, is_undecoded: false }
+        .write(text, out, vectors)
+}
+
+/// What may be the number in `$5`, `-5 €` or `($5)`, whether it is negated, and a byte that tells
+/// what stood around it.
+#[inline(never)]
+fn without_unit(text: Span) -> Option<(Span, bool, u8)> {
+    let (sign, start, inner) = match text.bytes() {
+        [b'-', inner @ ..] => (1, 1, inner),
+        [b'(', inner @ .., b')'] => (2, 1, inner),
+        inner => (0, 0, inner),
+    };
+    let (unit, place, start, digits) = UNITS.iter().zip(0u8..).find_map(|(name, unit)| {
+        if let Some(digits) = inner.strip_prefix(name.as_bytes()) {
+            return Some((unit, 0, start + name.len(), digits));
+        }
+        match inner.strip_suffix(name.as_bytes())? {
+            [digits @ .., b' '] => Some((unit, 1, start, digits)),
+            digits => Some((unit, 2, start, digits)),
+        }
+    })?;
+    if sign != 0 && digits.starts_with(b"-") {
+        return None;
+    }
+    let form = 9 * unit + 3 * place + sign;
+    let byte = HAS_UNIT | (form % 32) | (MINUS * (form / 32));
+    Some((text.part(start..start + digits.len()), sign != 0, byte))
 }
 
 /// Of text that [`decimal`] takes. The value tells the digits, and the length tells how many zeros
 /// stand at one end. That is not enough for `.5` or `07.5`.
 #[inline(always)]
-fn spelling(text: &[u8], mark: Decimal) -> Option<u8> {
-    let is_negative = text.first() == Some(&b'-');
-    let unsigned = &text[usize::from(is_negative)..];
+fn spelling(text: Span, mark: Decimal) -> Option<u8> {
+    let is_negative = text.bytes().first() == Some(&b'-');
+    let unsigned = text.part(usize::from(is_negative)..text.len());
+    let [first, a, b, c] = unsigned.load();
     let separator = mark.other().byte();
-    let style = match *unsigned {
-        [b'0', b'0'..=b'9', ..] if unsigned.iter().all(u8::is_ascii_digit) => PADDED,
-        [b'0', b'0'..=b'9', ..] | [b'.' | b',', ..] => return None,
-        [_, a, b, c, _, ..] if (a == separator) | (b == separator) | (c == separator) => GROUPED,
-        _ => 0,
-    };
-    Some(text.len() as u8 | style | if is_negative { MINUS } else { 0 })
+    let is_grouped =
+        (unsigned.len() > 4) & ((a == separator) | (b == separator) | (c == separator));
+    let is_padded = (first == b'0') & a.is_ascii_digit() & (unsigned.len() > 1);
+    if first < b'0' || (is_padded && !unsigned.bytes().iter().all(u8::is_ascii_digit)) {
+        return None;
+    }
+    let bit = |bit: u8, is_set: bool| bit * u8::from(is_set);
+    Some(
+        text.len() as u8
+            | bit(GROUPED, is_grouped)
+            | bit(PADDED, is_padded)
+            | bit(MINUS, is_negative),
+    )
 }
 
 /// Takes one to eight digits with no leading zero: the first `len` of `bytes`.

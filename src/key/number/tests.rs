@@ -141,6 +141,29 @@ fn the_fast_path_takes_groups_of_three_and_no_others() {
 }
 
 #[test]
+fn the_fast_path_takes_units_and_keeps_their_spellings_apart() {
+    let form =
+        ShortNumber { mark: Point, descending: false, is_spelled: true, is_undecoded: false };
+    let mut seen = std::collections::BTreeMap::new();
+    let around = ["", "-", "(", ")", " ", "$", "%", "€", "£", "¥", "₹"];
+    let mut rng = fastrand::Rng::with_seed(25);
+    for _ in 0..30_000 {
+        let digits = rng.choice(["0", "0.0", "05", "5", "5.", ".5", "0.5", "1,000", "1000.0"]);
+        let [before, after] = [(); 2].map(|()| crate::key::testing::text_of(&mut rng, &around, 2));
+        let text = format!("{before}{}{after}", digits.unwrap());
+        compare_twins(text.as_bytes(), text.len());
+        let mut key = [0; 16];
+        if let Some(len) = form.write(text.as_bytes().into(), &mut key, Portable) {
+            assert_eq!(*seen.entry(key[..len].to_vec()).or_insert(text.clone()), text);
+        }
+    }
+    assert!(seen.len() > 200, "{}", seen.len());
+    assert!(seen.keys().zip(seen.keys().skip(1)).all(|(key, next)| !next.starts_with(key)));
+    let undecoded = ShortNumber { is_undecoded: true, ..form };
+    assert_eq!(undecoded.write("€5".as_bytes().into(), &mut [0; 16], Portable), None);
+}
+
+#[test]
 fn everyday_decimals_take_the_vector_path() {
     use crate::cpu::{Cpu, Kernel, Vectors};
 

@@ -6,13 +6,18 @@ use super::row_filter::RowFilter;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows, short_value};
 use crate::format::{Cells, Value};
-use crate::key::number::ShortNumber;
+use crate::key::number::{ShortNumber, mark_of};
 use crate::key::{SHORT_KEY_ROOM, ShortEncoder};
 use crate::memory::Span;
 use crate::record::RankEncoder;
 use crate::table::plan::FilePlan;
 use crate::table::ranks::{PackedCell, RankCache, RankIndex};
 use crate::time::TimeShape;
+
+/// [`ShortNumber::write`], with the vectors that the calling loop has or can get.
+pub trait NumberWriter: Fn(ShortNumber, Span, &mut [u8; 16]) -> Option<usize> + Copy {}
+
+impl<F: Fn(ShortNumber, Span, &mut [u8; 16]) -> Option<usize> + Copy> NumberWriter for F {}
 
 pub enum FastKey<'a> {
     Cached {
@@ -51,8 +56,9 @@ impl<'a> FastKey<'a> {
             };
         }
         let dialect = plan.syntax.dialect();
-        match encoder.number_form().filter(|_| dialect.is_some()) {
-            Some(form) => Self::Number { column, form },
+        let is_undecoded = !plan.encoding.is_utf_8();
+        match encoder.number_form() {
+            Some(form) => Self::Number { column, form: ShortNumber { is_undecoded, ..form } },
             None => Self::Value {
                 column,
                 encoder: encoder.short_in(plan.encoding, dialect.is_none()),
@@ -119,17 +125,29 @@ impl<'a> FastKey<'a> {
         cells: &impl Cells,
         scratch: &mut Vec<u8>,
         room: &mut [u8; SHORT_KEY_ROOM],
+        write_number: impl NumberWriter,
     ) -> Option<(usize, usize)> {
         match *self {
             Self::Cached { ranks, .. } => {
                 Some(write_rank(self.cached_rank(chunk, cells)?, ranks, room))
             }
+            Self::Number { column, form } => {
+                let value = cells.value(chunk, column, scratch);
+                if mark_of(value, form.mark) != form.mark {
+                    return None;
+                }
+                Some((write_number(form, value.text, room.first_chunk_mut()?)?, 0))
+            }
             Self::Value { column, ref encoder, known, ref filter } => {
+                // Its escapes would be undone for nothing.
+                if cells.cell(column).is_some_and(|cell| cell.len() > SHORT_KEY_ROOM) {
+                    return None;
+                }
                 let value = cells.value(chunk, column, scratch);
                 let (len, shape) = encoder.write(value, room)?;
                 (known.has(shape) && filter.admits_value(value.text)).then_some((len, 0))
             }
-            Self::Indexed { .. } | Self::Number { .. } | Self::None => None,
+            Self::Indexed { .. } | Self::None => None,
         }
     }
 }

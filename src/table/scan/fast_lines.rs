@@ -1,6 +1,8 @@
 //! The fast path for lines and rows that are their own keys, as in a sort without `-k`, or
 //! that need none, as in a shuffle.
 
+use std::ops::Range;
+
 use super::encoder::RowEncoder;
 use super::payload::Payloads;
 use crate::cpu::{CACHE_LINE, Cpu, Kernel, Vectors, prefetch};
@@ -63,7 +65,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
     }
 }
 
-/// Whether [`take_rows`] may take those rows of the chunk that are one line each.
+/// Whether [`take_rows`] and [`take_line`] may take those records of the chunk that are one line each.
 pub fn may_take_rows(encoder: &RowEncoder) -> bool {
     encoder.payloads.have_blank_keys
         || (encoder.payloads.are_keys
@@ -94,6 +96,18 @@ pub fn take_rows<'r>(
         }
         needs_care
     })
+}
+
+/// Takes a record of any other format that is one line. `None` if it needs more care.
+#[inline(always)]
+pub fn take_line(encoder: &mut RowEncoder, span: Range<usize>) -> Option<()> {
+    let RowEncoder { chunk, longest_unmeasured, payloads, has_unseen_columns, .. } = *encoder;
+    let ScanOutput { target: Target::Items(items), counts, .. } = encoder.output else {
+        return None;
+    };
+    let needs_care =
+        span.len() > longest_unmeasured || span.end == chunk.len() || has_unseen_columns;
+    (!needs_care).then(|| push(Span::new(chunk, span.clone()), span.start, payloads, items, counts))
 }
 
 /// `line` is at `start` in its chunk, and ends in an LF.

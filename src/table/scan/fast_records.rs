@@ -1,17 +1,58 @@
-//! The fast path for one record of a log, of JSON Lines or of words, whose keys are short.
+//! The fast path for a record of a log, of JSON Lines or of words, whose keys are short.
 
 use std::ops::Range;
 
 use super::encoder::RowEncoder;
+use super::fast_key::NumberWriter;
 use super::short_item::ShortItem;
-use crate::format::Cells;
+use crate::cpu::{AHEAD, Kernel, Vectors, prefetch};
+use crate::format::{Cells, ShortLine};
+use crate::key::number::ShortNumber;
 use crate::memory::Span;
 use crate::record::{Target, append_range};
 use crate::table::plan::Payload;
 
-/// `None` if the record is left for [`RowEncoder::take`].
+/// Takes short lines of words from `start` on, until one needs more care. Gives where that starts.
+pub struct TakeShortLines<'s, 'e, 'o> {
+    pub encoder: &'s mut RowEncoder<'e, 'o>,
+    pub start: usize,
+    /// Words past this many need not be told apart.
+    pub cells: usize,
+}
+
+impl Kernel for TakeShortLines<'_, '_, '_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> usize {
+        let Self { encoder, mut start, cells } = self;
+        let RowEncoder { plan, chunk, .. } = *encoder;
+        while let Some(line) = ShortLine::at(chunk, start, cells, vectors)
+            && !plan.checks.is_header(&chunk[start..line.end])
+            && let Some(()) = take::<64>(
+                encoder,
+                start..line.end,
+                &line,
+                #[inline(always)]
+                |form: ShortNumber, text: Span, out: &mut [u8; 16]| form.write(text, out, vectors),
+            )
+        {
+            prefetch(chunk, start + AHEAD);
+            start = line.end;
+        }
+        start
+    }
+}
+
+/// `None` if the record is left for [`RowEncoder::take`]. It is copied fastest if it is at most
+/// `WIDTH` long.
 #[inline(always)]
-pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) -> Option<()> {
+pub fn take<const WIDTH: usize>(
+    encoder: &mut RowEncoder,
+    span: Range<usize>,
+    cells: &impl Cells,
+    write_number: impl NumberWriter,
+) -> Option<()> {
     let RowEncoder { plan, chunk, output, keys, payloads, .. } = encoder;
     let record = Span::new(chunk, span.clone());
     // The last record may lack its line end.
@@ -34,7 +75,7 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
                 if let Some(prefix) = &plan.prefix {
                     buffer.extend(prefix);
                 }
-                buffer.extend_span::<128>(record);
+                buffer.extend_span::<WIDTH>(record);
             }
             rank
         }
@@ -44,13 +85,13 @@ pub fn take(encoder: &mut RowEncoder, span: Range<usize>, cells: &impl Cells) ->
                 &keys.fast[..plan.keys.ordering],
                 plan.emit.group_keys,
                 #[inline(always)]
-                |key, room| key.write_from(chunk, cells, scratch, room),
+                |key, room| key.write_from(chunk, cells, scratch, room, write_number),
             )?;
             let len = if plan.emit.payload == Payload::Record { record.len() } else { 0 };
             let size = match (payloads.referrer, &plan.prefix) {
                 (Some(referrer), _) => item.with_reference(referrer, span.clone())?,
                 (None, Some(prefix)) => item.with_prefixed_copy(prefix, record.bytes())?,
-                (None, None) => item.with_copy::<128>(chunk, span.start, len)?,
+                (None, None) => item.with_copy::<WIDTH>(chunk, span.start, len)?,
             };
             items.advance(size);
             items.note_origin(span.start);

@@ -34,6 +34,8 @@ pub struct KeyWriter<'a> {
     new_shapes: Vec<(usize, TimeShape)>,
     /// Whether `--missing` marks may hold escapes, as `\N` does.
     pub has_raw_marks: bool,
+    /// Whether the present record has a long key that is not empty. That spares decoding it again.
+    has_long_key: bool,
     pub scratch: Vec<u8>,
     /// Where each key of the last record's group ends, in its joined keys.
     pub group_ends: Vec<u32>,
@@ -54,6 +56,7 @@ impl<'a> KeyWriter<'a> {
             time_shapes: vec![TimeShape::NONE; count],
             new_shapes: Vec::new(),
             has_raw_marks: order.escape.is_some() && !order.values.missing.is_empty(),
+            has_long_key: false,
             scratch: Vec::new(),
             group_ends: vec![0; plan.emit.group_keys],
             room: [0; SHORT_KEY_ROOM],
@@ -123,6 +126,7 @@ impl<'a> KeyWriter<'a> {
         signs: &mut Vec<Sign>,
     ) -> Result<(), InvalidKey> {
         self.new_shapes.clear();
+        self.has_long_key = false;
         let plan = self.plan;
         let start = out.len();
         if let Some(shuffle) = plan.emit.shuffle {
@@ -147,7 +151,7 @@ impl<'a> KeyWriter<'a> {
         if !self.new_shapes.is_empty() {
             self.note_shapes(record.span.start, signs);
         }
-        if plan.emit.keeps_empty_keys && self.has_only_empty_keys(record) {
+        if plan.emit.keeps_empty_keys && !self.has_long_key && self.has_only_empty_keys(record) {
             out.extend(&(1 + plan.file_number as u32).to_be_bytes());
             out.extend(&(self.offset + record.span.start as u64).to_be_bytes());
         }
@@ -205,6 +209,9 @@ impl<'a> KeyWriter<'a> {
         } else {
             record.value(source, &mut self.scratch)
         };
+        if value.text.len() > SHORT_KEY_ROOM && !self.has_raw_marks {
+            self.has_long_key |= !self.plan.keys.is_empty_value(key, value.text.bytes());
+        }
         let shape = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
         if shape != TimeShape::NONE && !self.time_shapes[key].has(shape) {
             self.new_shapes.push((key, shape));

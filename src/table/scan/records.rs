@@ -3,9 +3,13 @@
 use std::ops::Range;
 
 use super::encoder::RowEncoder;
-use super::{fast_records, fast_rows};
-use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
-use crate::format::{Next, RecordFormat, RecordReader, Wanted};
+use super::fast_records::{self, TakeShortLines};
+use super::{fast_lines, fast_rows};
+use crate::cpu::{AHEAD, BLOCK, CACHE_LINE, prefetch};
+use crate::format::{Cells, Next, RecordFormat, RecordReader, Syntax, Wanted, Words};
+use crate::input::LineEnds;
+use crate::key::number::{ShortNumber, WriteNumber};
+use crate::memory::Span;
 use crate::record::ChunkError;
 use crate::table::doubts::MidnightWatch;
 
@@ -27,7 +31,24 @@ pub fn scan_records(
     let prefetched_lines = encoder.plan.mean_len.min(AHEAD) * 5 / 4 / CACHE_LINE + 1;
     let count_lines = |lines: Range<usize>| ends.count(&chunk[lines]);
     let mut lines = encoder.output.counts.lines.unwrap_or_else(|| count_lines(0..start));
+    // Of plain lines, only the last is left by now.
+    let has_own_keys = ends == LineEnds::Lf && start == 0 && fast_lines::may_take_rows(encoder);
+    let has_short_lines = has_fast_path
+        && matches!(plan.syntax, Syntax::Words(Words { record_start: None }))
+        && ends == LineEnds::Lf
+        && plan.mean_len < BLOCK
+        && encoder.chooser.is_none()
+        && midnight.is_none();
+    let write_number = |form: ShortNumber, text: Span, out: &mut [u8; 16]| {
+        wanted.cpu.run(WriteNumber(form, text, out))
+    };
     while start < chunk.len() {
+        if has_short_lines {
+            // It never takes the last line.
+            let before = encoder.output.counts.records;
+            start = wanted.cpu.run(TakeShortLines { encoder, start, cells: wanted.cells });
+            lines += encoder.output.counts.records - before;
+        }
         for line in 0..prefetched_lines {
             prefetch(chunk, start + AHEAD + line * CACHE_LINE);
         }
@@ -38,11 +59,20 @@ pub fn scan_records(
                 } else {
                     count_lines(start..end)
                 };
-                if encoder.chooses(start..end, &reader)?
-                    && (!has_fast_path
-                        || fast_records::take(encoder, start..end, &reader).is_none())
-                {
-                    encoder.take(start..end, &reader)?;
+                if encoder.chooses(start..end, &reader)? {
+                    let taken = if has_fast_path {
+                        fast_records::take::<128>(encoder, start..end, &reader, write_number)
+                    } else if has_own_keys
+                        && reader.is_one_line(end)
+                        && !plan.checks.may_doubt(reader.width())
+                    {
+                        fast_lines::take_line(encoder, start..end)
+                    } else {
+                        None
+                    };
+                    if taken.is_none() {
+                        encoder.take(start..end, &reader)?;
+                    }
                 }
                 while let Some((doubt, why)) = reader.take_doubt() {
                     encoder.output.doubt(doubt, start..start, || why);

@@ -1,0 +1,85 @@
+//! The fast twin of the reader of words, for a line that fits one mask of bits.
+
+use std::ops::Range;
+
+use super::csv::Dialect;
+use super::{Cells, Value};
+use crate::cpu::{BLOCK, Vectors};
+use crate::memory::array_at;
+
+pub struct ShortLine {
+    start: usize,
+    /// After its line feed.
+    pub end: usize,
+    /// The first byte of each word, and the byte after each, counted from `start`.
+    firsts: u64,
+    ends: u64,
+    /// Words past this many are not counted.
+    cells: usize,
+}
+
+impl ShortLine {
+    /// `None` for a line that is long, may be blank, or is near the end of `bytes`.
+    #[inline(always)]
+    pub fn at(bytes: &[u8], start: usize, cells: usize, vectors: impl Vectors) -> Option<Self> {
+        let block: &[u8; BLOCK] = array_at(bytes, start)?;
+        let line_feed = vectors.positions(block, [b'\n']).trailing_zeros() as usize;
+        block.get(line_feed)?;
+        let len = line_feed - usize::from(block.get(line_feed.wrapping_sub(1)) == Some(&b'\r'));
+        let filled = !vectors.positions(block, *b" \t") & ((1 << len) - 1);
+        block.get(filled.trailing_zeros() as usize).filter(|&&first| first > b' ')?;
+        let (firsts, ends) = (filled & !(filled << 1), !filled & filled << 1);
+        Some(Self { start, end: start + line_feed + 1, firsts, ends, cells })
+    }
+}
+
+impl Cells for ShortLine {
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.cells.min(self.firsts.count_ones() as usize)
+    }
+
+    #[inline(always)]
+    fn cell(&self, column: usize) -> Option<Range<usize>> {
+        let (mut firsts, mut ends) = (self.firsts, self.ends);
+        for _ in 0..column.min(BLOCK) {
+            firsts &= firsts.wrapping_sub(1);
+            ends &= ends.wrapping_sub(1);
+        }
+        let place = |bits: u64| self.start + bits.trailing_zeros() as usize;
+        (firsts != 0).then(|| place(firsts)..place(ends))
+    }
+
+    #[inline(always)]
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
+        Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cpu::{Cpu, Portable};
+    use crate::format::{Next, RecordFormat, RecordReader, Wanted, Words};
+    use crate::input::LineEnds;
+
+    #[test]
+    fn it_has_the_cells_that_the_reader_finds() {
+        let mut rng = fastrand::Rng::with_seed(28);
+        let mut taken = 0;
+        for _ in 0..5000 {
+            let mut bytes: Vec<_> = (0..100).map(|_| b"aaaa  \t\r"[rng.usize(..8)]).collect();
+            bytes[rng.usize(..70) >> rng.u8(..3)] = b'\n';
+            let cells = rng.usize(1..9);
+            let Some(line) = ShortLine::at(&bytes, 0, cells, Portable) else { continue };
+            let wanted = Wanted { ends: LineEnds::Lf, columns: &[], cells, cpu: Cpu::PLAIN };
+            let words = Words { record_start: None };
+            let mut reader = words.reader(wanted);
+            assert!(matches!(reader.read(&bytes, 0), Ok(Next::Record { end }) if end == line.end));
+            assert_eq!(line.width(), reader.width());
+            assert!((0..cells).all(|column| line.cell(column) == reader.cell(column)));
+            taken += 1;
+        }
+        assert!(taken > 2500, "{taken}");
+    }
+}

@@ -1,0 +1,120 @@
+//! How a date in the usual numbers is written. With the instant, that tells its text from all others.
+
+use super::cursor::{Cursor, pairs};
+use crate::memory::Span;
+
+/// The second byte of a form, where no clock is told by it.
+const DAY_ALONE: u8 = 0;
+const DAY_AND_TEXT: u8 = 1;
+
+/// Two bytes, of which the first is not zero, and the end of `text` that they leave open, if any.
+/// `text` has been read as a date.
+#[inline(always)]
+pub fn form_of(text: Span) -> Option<([u8; 2], Option<Span>)> {
+    let (day, day_len) = day_form(text)?;
+    if day_len == text.len() {
+        return Some(([day, DAY_ALONE], None));
+    }
+    let (clock, open_len) =
+        clock_form(&text.bytes()[day_len..]).unwrap_or((DAY_AND_TEXT, text.len() - day_len));
+    Some(([day, clock], (open_len > 0).then(|| text.part(text.len() - open_len..text.len()))))
+}
+
+/// The widths and the mark of `2024-03-05`, `5.3.2024` or `3/5/24`, and its length. There is no
+/// branch on the widths, which differ from one date to the next.
+#[inline(always)]
+fn day_form(text: Span) -> Option<(u8, usize)> {
+    let bytes: [u8; 16] = text.load();
+    let mut ends = non_digits(bytes) | u32::MAX << text.len().min(bytes.len());
+    let [first, second, len] = [(); 3].map(|()| {
+        let end = ends.trailing_zeros() as usize;
+        ends &= ends - 1;
+        end
+    });
+    let (middle, last) = (second - first - 1, len - second - 1);
+    let mark = bytes[first % 16];
+    let is_short = |width: usize| width.wrapping_sub(1) < 2;
+    let has_year_last = (last == 4) | ((last == 2) & (mark == b'/'));
+    let is_usual = matches!(mark, b'-' | b'.' | b'/')
+        & (bytes[second % 16] == mark)
+        & is_short(middle)
+        & (((first == 4) & is_short(last)) | (is_short(first) & has_year_last));
+    let widths = (first / 2) << 5 | (middle / 2) << 4 | (last / 2) << 2;
+    is_usual.then_some((0x80 | widths as u8 | mark & 3, len))
+}
+
+/// Bit N is set if byte N is no digit.
+#[inline(always)]
+fn non_digits(bytes: [u8; 16]) -> u32 {
+    const EACH: u64 = u64::MAX / 0xff;
+    let of_word = |word: u64| {
+        let digits = word ^ (0x30 * EACH);
+        let others = (digits | ((digits & (0x7f * EACH)) + 0x76 * EACH)) & (0x80 * EACH);
+        // The multiplication gathers the eight top bits in the top byte.
+        (others.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
+    };
+    let words = u128::from_le_bytes(bytes);
+    of_word(words as u64) | of_word((words >> 64) as u64) << 8
+}
+
+/// The form of `T10:00:00.25Z` or ` 10:00`, and the length of an offset after it.
+#[inline(always)]
+fn clock_form(text: &[u8]) -> Option<(u8, usize)> {
+    let (&gap @ (b'T' | b' '), text) = text.split_first()? else { return None };
+    let (clock, rest, mut precision) = match *text {
+        [h1, h2, colon, m1, m2] => ([h1, h2, colon, m1, m2, b':', b'0', b'0'], &[][..], 0),
+        _ => (*text.first_chunk()?, &text[8..], 1),
+    };
+    let pair_at = pairs(clock, b"00:00:00")?;
+    // These stand for times that have other digits too.
+    if pair_at(0) > 23 || pair_at(6) > 59 {
+        return None;
+    }
+    let mut cursor = Cursor(rest);
+    if let [b'.', digits @ ..] = rest {
+        cursor = Cursor(digits);
+        precision += Some(cursor.digits().len()).filter(|len| (1..=9).contains(len))? as u8;
+    }
+    let (zone, open_len) = match cursor.0 {
+        [] => (1, 0),
+        [b'Z'] => (2, 0),
+        [b'+' | b'-', ..] => (3, cursor.0.len()),
+        _ => return None,
+    };
+    Some((zone << 5 | precision << 1 | u8::from(gap == b'T'), open_len))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::time::TimeSettings;
+
+    #[test]
+    fn no_two_texts_have_one_instant_and_one_form() {
+        let days = "2024-03-05|2024-3-5|2024-03-5|2024-3-05|2024/03/05|2024.03.05|2024-03-04|\
+            5/3/2024|05/03/2024|05/3/24|5/03/24|5.3.2024|05-03-2024|4/3/2024";
+        let clocks = "| 00:00|T00:00| 0:00| 00:00:00|T00:00:00| 24:00:00| 01:00:00| 23:59:59|\
+            T23:59:59| 23:59:60| 12:00:00 AM| 00:00:00.0| 00:00:00,0| 00:00:00.000000000";
+        let mut settings = TimeSettings::default();
+        settings.settle([&b"25/03/2024"[..]].into_iter());
+        let mut seen = BTreeMap::new();
+        for day in days.split('|') {
+            for clock in clocks.split('|') {
+                for zone in ["", "Z", "z", "+00:00", "-00:00", "+01:00", "+0100", " UTC"] {
+                    let text = format!("{day}{clock}{zone}");
+                    let Some((instant, _)) = settings.read(text.as_bytes()) else { continue };
+                    let padded = format!("{text}1/2:3");
+                    let [alone, followed] = [&text, &padded].map(|bytes| {
+                        let (form, rest) = form_of(Span::new(bytes.as_bytes(), 0..text.len()))?;
+                        Some((form, rest.map(|rest| rest.bytes().to_vec())))
+                    });
+                    assert!(alone.is_some() && alone == followed, "{text}");
+                    assert_eq!(seen.insert((instant, alone), text.clone()), None, "{text}");
+                }
+            }
+        }
+        assert!(seen.len() > 1000, "{}", seen.len());
+    }
+}
