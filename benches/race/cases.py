@@ -133,7 +133,7 @@ CASES = {
         Case("only-over", JSON_ORDERS, "filter --only=amount>500"),
         Case("grep", SYSLOG, r"filter --grep=(?i)west.*\d7\]"),
         Case("in-set", ORDERS, "filter --key=id --in={}", other=SOME_ORDERS),
-        Case("rejects", ORDERS, "sort --key=region=north,east,south,west --rejects=rejected"),
+        Case("rejects", ORDERS, "sort --key=region=north,east,south,west --rejects=rejected --allow=rejects"),
     ],
     "awkward": [
         rewritten("crlf-guests", "invite", awkward.crlf, 5_000_000),

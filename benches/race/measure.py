@@ -8,7 +8,7 @@ import signal
 import subprocess
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from facts import PARTS
@@ -99,7 +99,7 @@ def check(entrant: Entrant, output: Path, answers: dict[str, tuple[str, str]]) -
 
 
 def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result]:
-    """Runs the entrants by turns. Gives each one's best time and highest peak."""
+    """Runs the entrants by turns. Gives each one's best times and highest peak."""
     output = folder / "output"
     best: dict[str, Result] = {}
     answers: dict[str, tuple[str, str]] = {}
@@ -112,8 +112,11 @@ def race(entrants: list[Entrant], folder: Path, rounds: int) -> dict[str, Result
             )
             if number > 0:
                 before = best[entrant.name]
-                faster = before if before.seconds < result.seconds else result
-                result = replace(faster, peak_mib=max(before.peak_mib, result.peak_mib))
+                result = Result(
+                    min(before.seconds, result.seconds),
+                    max(before.peak_mib, result.peak_mib),
+                    min(before.processor_seconds, result.processor_seconds),
+                )
             elif not result.was_stopped:
                 check(entrant, output, answers)
             best[entrant.name] = result
