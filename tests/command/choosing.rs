@@ -62,6 +62,7 @@ fn dedupe_chooses_without_a_key_and_keeps_empty_ones() {
     for call in ["dedupe -k mail --duplicates", "dedupe -k name -k mail", "dedupe"] {
         assert_eq!(tiersort(call, list).err, "", "{call}");
     }
+    tiersort("merge -u -k 'mail=a@x,*'", list).gives("name,mail\nal,\n");
     tiersort("dedupe -r", list).fails(2, &["--reverse"]);
 }
 

@@ -22,7 +22,7 @@ fn table(rows: &[Row], is_json: bool) -> Vec<u8> {
 #[test]
 fn every_job_keeps_the_records_with_empty_keys() {
     let mut rng = Rng::with_seed(31);
-    for keys in [&["a"][..], &["a:num"], &["a:text", "b:desc"], &["a=1,2,3,NA,*"]] {
+    for keys in [&["a"][..], &["a:num"], &["a:text", "b:desc"]] {
         let rows: Vec<Row> =
             (0..200).map(|id| (id, [(); 2].map(|()| pick(&mut rng, &VALUES)))).collect();
         let is_json = rng.bool();

@@ -133,7 +133,8 @@ fn log(sample: &Sample) -> Option<Layout> {
     let is_log = match records {
         // One record is a log only with its trace.
         0 | 1 => {
-            starts_record(&0) && has_indented_line && matches!(lines[0][0], b'0'..=b'9' | b'[')
+            let has_trace = has_indented_line && matches!(lines[0][0], b'0'..=b'9' | b'[');
+            starts_record(&0) && (has_trace || sample.settings.purpose == Purpose::Inspect)
         }
         _ => starts_record(&0) || LINES_A_RECORD * records >= lines.len(),
     };
