@@ -28,7 +28,9 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use args::{Command, GenerateArgs, InspectArgs, MergeArgs, RunArgs, TaskArgs, WriteArgs};
+use args::{
+    Command, GenerateArgs, InspectArgs, MergeArgs, RunArgs, ShuffleArgs, TaskArgs, WriteArgs,
+};
 use caller::Caller;
 use crash::Stamps;
 use messages::Failure;
@@ -71,15 +73,21 @@ fn run_command(command: Command) -> Result<(), Failure> {
         Command::Count(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
             tiersort::count(&args.order()?, inputs, output, options)
         }),
-        Command::Dedupe(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
-            tiersort::dedupe(&args.order()?, args.keep(), inputs, output, options)
-        }),
-        Command::Shuffle(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
-            tiersort::shuffle(&args.order()?, args.seed, inputs, output, options)
-        }),
-        Command::Filter(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
-            tiersort::filter(&args.order()?, inputs, output, options)
-        }),
+        Command::Dedupe(args) => {
+            run_writing(&args.shared.run, &args.shared.write, |inputs, output, options| {
+                tiersort::dedupe(&args.shared.order()?, args.keep(), inputs, output, options)
+            })
+        }
+        Command::Shuffle(ShuffleArgs { shared: args, seed }) => {
+            run_writing(&args.run, &args.write, |inputs, output, options| {
+                tiersort::shuffle(&args.order()?, seed, inputs, output, options)
+            })
+        }
+        Command::Filter(args) => {
+            run_writing(&args.shared.run, &args.shared.write, |inputs, output, options| {
+                tiersort::filter(&args.order()?, inputs, output, options)
+            })
+        }
         Command::Check(args) => run(&args.run, Options::new(), false, |inputs, options| {
             tiersort::check(&args.order()?, inputs, options)
         }),
@@ -183,11 +191,6 @@ fn watch_signals(monitor: &Monitor, inputs: &Stamps) -> bool {
 #[cfg(windows)]
 fn watch_signals(monitor: &Monitor, _: &Stamps) -> bool {
     console::watch(monitor);
-    false
-}
-
-#[cfg(not(any(unix, windows)))]
-fn watch_signals(_: &Monitor, _: &Stamps) -> bool {
     false
 }
 

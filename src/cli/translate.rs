@@ -6,7 +6,7 @@ use tiersort::{Input, Keep, Options, Order, Output};
 
 use super::args::{
     CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, FilterArgs, InputArgs, RecordArgs, RunArgs,
-    Share, ShuffleArgs, SortArgs, SplitArgs, TableArgs, TaskArgs, TierArgs, Which, WriteArgs,
+    Share, SortArgs, SplitArgs, TableArgs, TaskArgs, TierArgs, UnsortedArgs, Which, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -108,10 +108,6 @@ impl CountArgs {
 }
 
 impl DedupeArgs {
-    pub fn order(&self) -> tiersort::Result<Order> {
-        Ok(self.choice.order(&self.table)?.with_filename(self.with_filename))
-    }
-
     pub fn keep(&self) -> Keep {
         match self.keep {
             Some(Which::Last) => Keep::Last,
@@ -121,7 +117,7 @@ impl DedupeArgs {
     }
 }
 
-impl ShuffleArgs {
+impl UnsortedArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
         Ok(self.choice.order(&self.table)?.with_filename(self.with_filename))
     }
@@ -129,8 +125,7 @@ impl ShuffleArgs {
 
 impl FilterArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
-        let order = self.choice.order(&self.table)?.with_filename(self.with_filename);
-        Ok(order.with(&self.is_in, Order::is_in).with(&self.not_in, Order::not_in))
+        Ok(self.shared.order()?.with(&self.is_in, Order::is_in).with(&self.not_in, Order::not_in))
     }
 }
 

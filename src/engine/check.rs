@@ -3,48 +3,20 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::feed::{Collector, Stop};
+use super::feed::Stop;
 use super::{Engine, Feed};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Chunk;
-use crate::record::{ChunkError, Item, ItemHeader, Items, Target};
+use crate::record::{ChunkError, Item, ItemHeader, Items};
 
 pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
-    let plan = engine.budget.plan;
-    let checker = |_| Checker {
-        items: Items::with_origins(),
-        strict: engine.selection.unique,
-        kept_capacity: plan.scan_buffer(),
-    };
-    let mut checkers: Vec<_> = (0..plan.threads).map(checker).collect();
+    let strict = engine.selection.unique;
+    let range =
+        |_: &Chunk, items: &mut Items| KeyRange::of(items, strict).map(KeyRange::into_owned);
     let mut sequence = Sequence::default();
-    feed.scan(
-        &engine.monitor,
-        &mut checkers,
-        |_| true,
-        |range| Ok(sequence.extend(range).err().map(Stop::Fault)),
-    )?;
+    let extend = |range| Ok(sequence.extend(range).err().map(Stop::Fault));
+    feed.scan_items(engine, Items::with_origins, &range, |_| true, extend)?;
     feed.finish()
-}
-
-struct Checker {
-    items: Items,
-    strict: bool,
-    kept_capacity: usize,
-}
-
-impl Collector for Checker {
-    type Collected = Option<KeyRange<'static>>;
-
-    fn target(&mut self, _: &Chunk) -> Target<'_> {
-        Target::Items(&mut self.items)
-    }
-
-    fn collect(&mut self, _: &Chunk) -> Result<Self::Collected> {
-        let range = KeyRange::of(&mut self.items, self.strict).map(KeyRange::into_owned);
-        self.items.reset(self.kept_capacity);
-        Ok(range)
-    }
 }
 
 /// The first and last keys of one chunk.

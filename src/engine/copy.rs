@@ -2,28 +2,28 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::feed::Collector;
 use super::select::Selector;
 use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter};
 use crate::error::Result;
 use crate::input::Chunk;
 use crate::memory::{Buffer, Recycler};
-use crate::record::{Items, Target};
+use crate::record::Items;
 
 /// It writes before all input is known to be valid, so it is for a destination that commits.
 pub fn copy(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Result<()> {
-    let plan = engine.budget.plan;
-    let buffers = Recycler::new(plan.scan_buffer());
-    let copier = |_| Copier { items: Items::default(), buffers: &buffers };
-    let mut copiers: Vec<_> = (0..plan.threads).map(copier).collect();
+    let buffers = Recycler::new(engine.budget.plan.scan_buffer());
+    let take = |_: &Chunk, items: &mut Items| {
+        std::mem::replace(&mut items.bytes, buffers.take().unwrap_or_default())
+    };
 
     // The preamble is known once some file has had a record.
     let mut first_items = Vec::new();
     let has_records = AtomicBool::new(false);
-    let has_ended = feed.scan(
-        &engine.monitor,
-        &mut copiers,
+    let has_ended = feed.scan_items(
+        engine,
+        Items::default,
+        &take,
         |_| !has_records.load(Relaxed),
         |items| {
             if !items.is_empty() {
@@ -42,27 +42,13 @@ pub fn copy(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Res
     };
     first_items.into_iter().try_for_each(&mut write)?;
     if !has_ended {
-        feed.scan(&engine.monitor, &mut copiers, |_| true, |items| write(items).map(|()| None))?;
+        feed.scan_items(
+            engine,
+            Items::default,
+            &take,
+            |_| true,
+            |items| write(items).map(|()| None),
+        )?;
     }
     feed.finish()
-}
-
-struct Copier<'a> {
-    items: Items,
-    buffers: &'a Recycler,
-}
-
-impl Collector for Copier<'_> {
-    type Collected = Buffer;
-
-    fn target(&mut self, _: &Chunk) -> Target<'_> {
-        Target::Items(&mut self.items)
-    }
-
-    fn collect(&mut self, _: &Chunk) -> Result<Buffer> {
-        let next = self.buffers.take().unwrap_or_default();
-        let scanned = std::mem::replace(&mut self.items.bytes, next);
-        self.items.reset(usize::MAX);
-        Ok(scanned)
-    }
 }

@@ -4,7 +4,6 @@
 //! group tells which set it is from. While the table fits in memory, all threads look keys up in it
 //! and the records stream. Otherwise the records wait, and their keys are sorted in with the sets'.
 
-use super::feed::Collector;
 use super::filter::filter;
 use super::groups::{Grouping, Groups, Position, Total, position};
 use super::replay::{Positions, replay};
@@ -15,7 +14,7 @@ use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::{ErrorKind, Result};
 use crate::input::Chunk;
 use crate::memory::{Buffer, MIB};
-use crate::record::{Items, Target, append_to_vec, items};
+use crate::record::{Items, append_to_vec, items};
 
 /// The two feeds have to share one opener, which numbers their chunks.
 pub struct Sets<'a> {
@@ -80,19 +79,16 @@ fn join(
     limit: Option<u64>,
 ) -> Result<()> {
     let (mut keys, mut waiting) = (Spool::new(engine), Spool::new(engine));
-    let plan = engine.budget.plan;
-    let parter = |_| Parter { items: Items::default(), kept_capacity: plan.scan_buffer() };
-    let mut parters: Vec<_> = (0..plan.threads).map(parter).collect();
     let spool = |[some_keys, some_records]: [Vec<u8>; 2]| {
         keys.push(some_keys)?;
         waiting.push(some_records).map(|()| None)
     };
     // Bad input counts only if it turns out to come before the limit.
-    let read = match feed.scan(&engine.monitor, &mut parters, |_| true, spool) {
+    let read = match feed.scan_items(engine, Items::default, &part, |_| true, spool) {
         Err(error) if limit.is_none() || error.kind() != ErrorKind::BadInput => return Err(error),
         read => read,
     };
-    drop(parters);
+
     keys.sort_into(&mut sorter, engine)?;
     let mut matcher =
         Matcher { rule, key: Buffer::new(), first: None, kept: Positions::new(engine) };
@@ -111,34 +107,16 @@ fn join(
     replay(waiting, kept, true, limit.unwrap_or(u64::MAX), records)
 }
 
-/// Parts one thread's items into keys with their positions, and positions with their records.
-struct Parter {
-    items: Items,
-    kept_capacity: usize,
-}
-
-impl Collector for Parter {
-    type Collected = [Vec<u8>; 2];
-
-    fn target(&mut self, _: &Chunk) -> Target<'_> {
-        Target::Items(&mut self.items)
+/// Parts a chunk's items into keys with their positions, and positions with their records.
+fn part(chunk: &Chunk, list: &mut Items) -> [Vec<u8>; 2] {
+    let [mut keys, mut records] = [Vec::new(), Vec::new()];
+    for (number, (_, item)) in items(&list.bytes).enumerate() {
+        let position = position(chunk.number, number as u32);
+        // It reads as a group of no records, which tells it from those of the sets.
+        append_to_vec(item.key(), [0, position].map(u64::to_le_bytes).as_flattened(), &mut keys);
+        append_to_vec(&position.to_be_bytes(), item.payload().bytes(), &mut records);
     }
-
-    fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected> {
-        let [mut keys, mut records] = [Vec::new(), Vec::new()];
-        for (number, (_, item)) in items(&self.items.bytes).enumerate() {
-            let position = position(chunk.number, number as u32);
-            // It reads as a group of no records, which tells it from those of the sets.
-            append_to_vec(
-                item.key(),
-                [0, position].map(u64::to_le_bytes).as_flattened(),
-                &mut keys,
-            );
-            append_to_vec(&position.to_be_bytes(), item.payload().bytes(), &mut records);
-        }
-        self.items.reset(self.kept_capacity);
-        Ok([keys, records])
-    }
+    [keys, records]
 }
 
 /// Takes the sorted keys of the sets and the records, and lists the records to keep.

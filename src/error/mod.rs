@@ -2,7 +2,7 @@
 
 mod text;
 
-use std::{fmt, io};
+use std::io;
 
 pub(crate) use text::{acts_on_terminals, listed, nearest, path_name, printable, quoted};
 
@@ -164,26 +164,6 @@ impl Error {
         self.0.notes.retain(|note| {
             note.split([' ', ',', ';']).filter(is_flag).all(|flag| flags.contains(&flag))
         });
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.file(), self.line()) {
-            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
-            (Some(file), None) => write!(f, "{file}: ")?,
-            _ => {}
-        }
-        f.write_str(&self.summary())?;
-        if f.alternate()
-            && let Some(source) = &self.0.source
-        {
-            write!(f, ": {source}")?;
-        }
-        for note in self.help() {
-            write!(f, "\n  {note}")?;
-        }
-        Ok(())
     }
 }
 

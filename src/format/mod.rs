@@ -23,6 +23,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 pub use kind::Format;
+pub use log::{is_most, is_nearly_all};
 pub use pattern::{Captures, Pattern};
 pub use raw_lines::Lines;
 pub use short_line::ShortLine;

@@ -23,7 +23,7 @@ use crate::doubt::Doubt;
 use crate::engine::{
     self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
 };
-use crate::error::{Error, Result, path_name};
+use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::{Encoding, Input, Opener};
 use crate::key::Test;
 use crate::memory::Budget;
@@ -101,8 +101,8 @@ impl<'a, 'o> Job<'a, 'o> {
         // Each open mapping would keep megabytes resident.
         self.opener.map = false;
         let table = self.table(order, Emit { is_sorted: true, ..Emit::records(order) })?;
-        let types = table.found_types.clone();
-        self.write(table, output, &engine::merge).map_err(|error| types.explain(error))
+
+        self.write(table, output, &engine::merge)
     }
 
     pub fn check(mut self, order: &Order) -> Result<Report> {
@@ -128,9 +128,9 @@ impl<'a, 'o> Job<'a, 'o> {
         let table = self
             .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
         self.guard_paths(None)?;
-        let types = table.found_types.clone();
+
         self.run(table, |engine, feed| {
-            engine::check(engine, feed).map_err(|error| types.explain(error))?;
+            engine::check(engine, feed)?;
             feed.accounting.report.written = 0;
             Ok(0)
         })
@@ -256,6 +256,10 @@ impl<'a, 'o> Job<'a, 'o> {
 
         let outcome =
             parallel::pool(engine.budget.plan.threads)?.install(|| work(&engine, &mut feed));
+        let outcome = outcome.map_err(|error| match error.kind() {
+            ErrorKind::OutOfOrder => feed.inputs.task.explain_disorder(error),
+            _ => error,
+        });
         let mut report = feed.into_report();
         if let Some(path) = options.rejects.as_deref().filter(|_| report.rejected > 0) {
             doubts.raise(Doubt::Rejects, None, set_aside(report.rejected, path))?;

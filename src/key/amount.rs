@@ -138,10 +138,6 @@ impl<Q: Quantity> KeyType for AmountKey<Q> {
         }
         refusal(subject, Q::NOUN, Q::EXAMPLES)
     }
-
-    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
-        !Q::fits(value)
-    }
 }
 
 /// Parts `1.5 GB` into `1.5 ` and `GB`.

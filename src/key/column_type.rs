@@ -134,7 +134,7 @@ fn best_fit<T>(
     best
 }
 
-pub fn is_placeholder(value: &[u8]) -> bool {
+fn is_placeholder(value: &[u8]) -> bool {
     value.iter().all(u8::is_ascii_punctuation)
         || ["–", "—", "…"].iter().any(|mark| value == mark.as_bytes())
         || PLACEHOLDERS.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()))

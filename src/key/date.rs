@@ -24,9 +24,7 @@ pub struct DateKey {
 
 impl DateKey {
     pub fn new(options: &ValueOptions, unit: Option<Unit>) -> Result<Self> {
-        let ValueOptions { date_format, zone, year, .. } = options;
-        let mut settings =
-            TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
+        let mut settings = options.times()?;
         settings.is_by_day = matches!(unit, Some(Unit::Day | Unit::Month | Unit::Year));
         if settings.is_by_day {
             settings.take_as_written();
@@ -120,41 +118,6 @@ impl KeyType for DateKey {
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
         let (noun, remedy) = self.settings.explain(value);
         Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
-    }
-
-    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
-        self.settings.pattern().is_none() && !is_date(value) && !may_fit_a_pattern(value)
-    }
-}
-
-/// Whether `value` is a date or a time without the help of any flag.
-pub fn is_date(value: &[u8]) -> bool {
-    TimeSettings::default().read(value).is_some()
-}
-
-/// `31.01.2024` and `31-01-24` are versions too, but would sort by their day.
-pub fn may_be_date(value: &[u8]) -> bool {
-    let day = value.split(|&byte| byte == b' ').next().unwrap_or_default();
-    let parts: Vec<_> = day.split(|byte| b"./-".contains(byte)).take(4).collect();
-    let [first, second, year] = parts[..] else { return false };
-    let lengths = (first.len(), second.len(), year.len());
-    parts.iter().all(|part| part.iter().all(u8::is_ascii_digit))
-        && matches!(lengths, (1 | 2, 1 | 2, 4) | (2, 2, 2))
-}
-
-/// `31012024`, `3.2024` and `5.3.24` are numbers or versions too, but would not sort by time as
-/// such. Five digits are the most that a spreadsheet's count of days has.
-fn may_fit_a_pattern(value: &[u8]) -> bool {
-    let mut parts = value.split(|byte| b"./-".contains(byte));
-    if !parts.clone().all(|part| part.iter().all(u8::is_ascii_digit)) {
-        // A word may be the name of a month.
-        return may_be_date(value) || value.first().is_some_and(u8::is_ascii_alphabetic);
-    }
-    match parts.clone().count() {
-        1 => value.len() > 5,
-        2 => true,
-        3 => parts.next_back().is_some_and(|year| year.len() > 1),
-        _ => false,
     }
 }
 

@@ -16,7 +16,7 @@ use super::level::LevelKey;
 use super::missing::Missing;
 use super::number::{self, NumberKey, ShortNumber};
 use super::options::ValueOptions;
-use super::other_type::other_type;
+
 use super::size::Size;
 use super::text::TextKey;
 use super::tiers::{self, Tiers, TiersKey};
@@ -210,7 +210,7 @@ impl Encoder {
     /// The message for a refused `value`. `column` says where it stands, as in `in column "cost"`.
     pub fn explain(&self, error: KeyError, value: &[u8], column: &str) -> Error {
         let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };
-        let mut message = self.key_type().explain(error, value, &format!("{shown} {column}"));
+        let message = self.key_type().explain(error, value, &format!("{shown} {column}"));
         if has_stray_bytes(value) {
             return message.note(NAME_THE_ENCODING);
         }
@@ -218,12 +218,10 @@ impl Encoder {
             return message
                 .note(format!("the column has {found}; for byte order, add :text to the key"));
         }
-        if self.key_type().may_be_of_other_type(value)
-            && let Some(remedy) = other_type(value)
-        {
-            message = message.note(remedy);
+        if self.missing.is_none() {
+            return message;
         }
-        if self.missing.is_some() { Missing::suggest_mark(message, value) } else { message }
+        Missing::suggest_mark(message.notes(self.other_type(value)), value)
     }
 
     pub fn tiers(&self) -> Option<&Tiers> {

@@ -51,11 +51,6 @@ impl KeyType for IpKey {
         };
         refusal(subject, "an IP address", remedy)
     }
-
-    /// A bad address has the shape of a version, which is no remedy.
-    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
-        !has_four_parts(value)
-    }
 }
 
 fn has_four_parts(value: &[u8]) -> bool {

@@ -64,12 +64,6 @@ pub trait KeyType {
     /// The message for a `value` that [`Self::encode`] refused with `error`. It starts with
     /// `subject`, such as `"12K" in column "used"`.
     fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error;
-
-    /// Whether the message for a refused `value` should suggest another type that it fits. It should
-    /// not where the value is more likely a mistyped one of this type.
-    fn may_be_of_other_type(&self, _value: &[u8]) -> bool {
-        false
-    }
 }
 
 /// Says that `subject` is not `noun`, such as "a number".

@@ -44,7 +44,7 @@ pub mod text;
 mod tiers;
 mod version;
 
-pub use column_type::{ColumnType, is_placeholder};
+pub use column_type::ColumnType;
 pub use condition::{Comparison, Condition, Test};
 pub use decimal::Decimal;
 pub use definition::Key;

@@ -2,6 +2,8 @@
 
 use super::decimal::Decimal;
 use super::definition::{Key, Kind};
+use crate::error::Result;
+use crate::time::TimeSettings;
 
 #[derive(Clone, Debug, Default)]
 pub struct ValueOptions {
@@ -13,6 +15,12 @@ pub struct ValueOptions {
     pub locale: Option<String>,
     /// Marks for a missing value, beside the usual ones.
     pub missing: Vec<String>,
+}
+
+impl ValueOptions {
+    pub fn times(&self) -> Result<TimeSettings> {
+        TimeSettings::new(self.date_format.as_deref(), self.zone.as_deref(), self.year.as_deref())
+    }
 }
 
 /// The flags that were given although none of `keys` has a use for them.

@@ -1,35 +1,45 @@
 //! Naming the type that a refused value would fit.
 
 use super::amount::Quantity;
-use super::decimal::Decimal;
-use super::duration::Duration;
+use super::column_type::ColumnType;
+use super::encoder::Encoder;
+use super::options::ValueOptions;
 use super::size::Size;
-use super::{date, ip, number, version};
+use super::version::is_version;
 
-/// The remedy for a value that some type would put in the right order.
-pub fn other_type(value: &[u8]) -> Option<&'static str> {
-    let remedy = if ip::is_address(value) {
-        "for IP addresses, use :ip"
-    } else if number::is_any_number(value) {
-        "for plain numbers, use :num"
-    } else if date::is_date(value) && !Duration::fits(value) {
-        "for dates and times, use :date"
-    } else if date::may_be_date(value) {
-        "for dates, use :date, and if need be --date-format"
-    } else if Size::fits(value) && Duration::fits(value) {
-        "for sizes, use :size; for durations, use :duration"
-    } else if Size::fits(value) {
-        "for sizes, use :size"
-    } else if Duration::fits(value) {
-        "for durations, use :duration"
-    } else if version::is_version(value) && !may_be_range(value) {
-        "for versions, use :version"
-    } else if is_numbered_name(value) {
-        "for text with digits, use :natural"
-    } else {
-        return None;
-    };
-    Some(remedy)
+impl Encoder {
+    /// The remedy for a refused `value`: the type that a column of such values would take.
+    pub(super) fn other_type(&self, value: &[u8]) -> Option<&'static str> {
+        if self.needs_flag(value) || self.times().is_some_and(|times| times.pattern().is_some()) {
+            return None;
+        }
+        // `31012024`, `5.3.24` and `Mar2024` would not sort by time as anything but dates. Five digits
+        // are the most that a spreadsheet's count of days has.
+        let may_be_date =
+            self.is_date() && (value.len() > 5 || !value.iter().all(u8::is_ascii_digit));
+        Some(match ColumnType::of(&[value], &ValueOptions::default()).ok()? {
+            ColumnType::Address => "for IP addresses, use :ip",
+            ColumnType::Duration if Size::fits(value) => {
+                "for sizes, use :size; for durations, use :duration"
+            }
+            ColumnType::Duration => "for durations, use :duration",
+            ColumnType::Size => "for sizes, use :size",
+            ColumnType::Text
+                if is_release(value)
+                    && (!may_be_date || value.iter().any(u8::is_ascii_alphabetic)) =>
+            {
+                "for versions, use :version"
+            }
+            _ if may_be_date => return None,
+            ColumnType::Number => "for plain numbers, use :num",
+            ColumnType::Date(_) | ColumnType::AmbiguousDate => {
+                "for dates, use :date, and if need be --date-format"
+            }
+            ColumnType::Text | ColumnType::Level => {
+                is_numbered_name(value).then_some("for text with digits, use :natural")?
+            }
+        })
+    }
 }
 
 /// Such as `chr10`. `:natural` would put a fraction, a sign or a unit in the wrong order.
@@ -39,12 +49,10 @@ fn is_numbered_name(value: &[u8]) -> bool {
         && !value.iter().any(|byte| b"., ".contains(byte))
 }
 
-/// `10-20`, `0.5-1.25` and `555-1234` are versions too, but nobody means them so.
-fn may_be_range(value: &[u8]) -> bool {
-    let Some(hyphen) = value.iter().position(|&byte| byte == b'-') else { return false };
-    let start = &value[..hyphen];
-    let is_number = |text| number::is_number(text, Decimal::Point);
-    is_number(start) && (!start.contains(&b'.') || is_number(&value[hyphen + 1..]))
+/// `10-20`, `0.5-1.25` and `10.0.0.256` are versions too, but nobody means them so.
+fn is_release(value: &[u8]) -> bool {
+    let numbers = value.iter().take_while(|&&byte| byte != b'-');
+    is_version(value) && (value[0] == b'v' || numbers.filter(|&&byte| byte == b'.').count() == 2)
 }
 
 #[cfg(test)]

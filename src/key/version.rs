@@ -59,10 +59,6 @@ impl KeyType for VersionKey {
         let examples = "versions look like 1.2.10, v2.0-rc1 or 1.0.0+build5";
         refusal(subject, "a version", examples)
     }
-
-    fn may_be_of_other_type(&self, _: &[u8]) -> bool {
-        true
-    }
 }
 
 pub fn is_version(value: &[u8]) -> bool {

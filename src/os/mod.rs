@@ -26,7 +26,7 @@ pub use linux::{
 #[cfg(all(unix, not(target_os = "linux")))]
 use portable::copy_attributes;
 pub use portable::{Identity, folder_of, is_same_file};
-#[cfg(not(unix))]
+#[cfg(windows)]
 pub use portable::{
     address_space_limit, close, copy_access, create_private, data_limit, descriptor_limit,
     duplicate_for_writing, identity, is_read_only, make_private, read_at, release_pages, sync,
@@ -36,9 +36,7 @@ pub use portable::{
     claim, create_nameless, gains_by_claiming, give_name, obstacle_to_rename, start_sync,
     sync_file_system, temp_dir, widen_pipe,
 };
-#[cfg(not(any(unix, windows)))]
-pub use portable::{duplicate, identity_at, identity_of, installed_memory};
-#[cfg(not(windows))]
+#[cfg(unix)]
 pub use portable::{is_closed_pipe, is_special};
 #[cfg(target_os = "linux")]
 use replace::copy_attributes;

@@ -78,14 +78,6 @@ pub fn identity(_metadata: &Metadata) -> Option<Identity> {
     None
 }
 
-pub fn identity_at(_path: &Path) -> Option<Identity> {
-    None
-}
-
-pub fn identity_of(_file: &File) -> Option<Identity> {
-    None
-}
-
 /// Whether something other than a regular file is there, such as a device or a pipe.
 pub fn is_special(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| !metadata.is_file())
@@ -93,10 +85,6 @@ pub fn is_special(path: &Path) -> bool {
 
 pub fn is_closed_pipe(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::BrokenPipe
-}
-
-pub fn installed_memory() -> Option<u64> {
-    None
 }
 
 pub fn address_space_limit() -> Option<u64> {
@@ -109,10 +97,6 @@ pub fn data_limit() -> Option<u64> {
 
 pub fn descriptor_limit() -> Option<u64> {
     None
-}
-
-pub fn duplicate(_descriptor: i32) -> io::Result<File> {
-    Err(io::ErrorKind::Unsupported.into())
 }
 
 pub fn duplicate_for_writing(_descriptor: i32) -> io::Result<File> {

@@ -49,14 +49,11 @@ pub struct Doubts {
     is_strict: bool,
     allowed: Vec<Doubt>,
     muted: Vec<Doubt>,
-    found: Arc<Mutex<Found>>,
+    found: Arc<Mutex<Messages>>,
 }
 
-#[derive(Default)]
-struct Found {
-    /// A doubt about the call, and not a line, has no position.
-    messages: BTreeMap<Doubt, (Option<(usize, u64)>, Message)>,
-}
+/// By kind. A doubt about the call, and not a line, has no position.
+type Messages = BTreeMap<Doubt, (Option<(usize, u64)>, Message)>;
 
 impl Doubts {
     pub fn new(is_strict: bool, allowed: Vec<Doubt>) -> Self {
@@ -115,7 +112,7 @@ impl Doubts {
         }
         // A merge reads its files by turns.
         let position = location.map(Location::position);
-        let messages = &mut lock(&self.found).messages;
+        let messages = &mut *lock(&self.found);
         if messages.get(&doubt).is_none_or(|(earlier, _)| position < *earlier) {
             messages.insert(doubt, (position, Message { level, ..why.to_message() }));
         }
@@ -124,13 +121,13 @@ impl Doubts {
 
     /// For a job that ends in this file, and may have opened later ones ahead of their turn.
     pub fn forget_files_after(&self, file_number: usize) {
-        let messages = &mut lock(&self.found).messages;
+        let messages = &mut *lock(&self.found);
         messages.retain(|_, (position, _)| position.is_none_or(|(file, _)| file <= file_number));
     }
 
     /// The warnings and notes, in input order.
     pub fn messages(&self) -> Vec<Message> {
-        let mut messages: Vec<_> = lock(&self.found).messages.values().cloned().collect();
+        let mut messages: Vec<_> = lock(&self.found).values().cloned().collect();
         messages.sort_by_key(|(position, _)| *position);
         messages.into_iter().map(|(_, message)| message).collect()
     }

@@ -62,6 +62,11 @@ pub trait Task: Send {
         true
     }
 
+    /// Says in the `error` for a record out of order how its keys were compared.
+    fn explain_disorder(&self, error: Error) -> Error {
+        error
+    }
+
     /// Tells [`Self::finish`] that the input has not been read to its end.
     fn stop_early(&mut self) {}
 

@@ -41,10 +41,9 @@ pub use rows::Rows;
 pub use sample::{MAX_CELLS, Names, Purpose, Row, Sample, missing_column};
 pub use scan::TableScanner;
 pub use set::SetTable;
-use settle::FoundTypes;
 
 use crate::cpu::Cpu;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{LineEnds, Opener, Source};
 use crate::record::{Doubts, Preamble, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
@@ -56,7 +55,6 @@ pub struct Table {
     /// Whether other processes read the rest of the input.
     is_shard: bool,
     pub counted: CountedKeys,
-    pub found_types: FoundTypes,
 }
 
 impl Table {
@@ -71,14 +69,7 @@ impl Table {
     ) -> Result<Self> {
         let keys = Arc::new(Keys::new(order, opener)?);
         let planner = Planner::new(keys.clone(), emit, &opener.budget, doubts);
-        Ok(Self {
-            keys,
-            planner,
-            cpu,
-            is_shard,
-            counted: CountedKeys::default(),
-            found_types: FoundTypes::default(),
-        })
+        Ok(Self { keys, planner, cpu, is_shard, counted: CountedKeys::default() })
     }
 
     fn keys_tell_values(&self) -> bool {
@@ -115,9 +106,6 @@ impl Task for Table {
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         let mut plan = self.planner.plan(source)?;
-        if self.planner.is_settled() {
-            self.found_types.settle(&self.keys.columns, self.planner.ordering_encoders());
-        }
         match plan.emit.payload {
             Payload::Values if self.keys_tell_values() => plan.emit.payload = Payload::Nothing,
             Payload::NamedRecord if self.keys_tell_values() => plan.emit.payload = Payload::Record,
@@ -132,6 +120,16 @@ impl Task for Table {
 
     fn is_settled(&self) -> bool {
         self.planner.is_settled()
+    }
+
+    fn explain_disorder(&self, error: Error) -> Error {
+        let keys = self.keys.columns.iter().zip(self.planner.ordering_encoders());
+        error.notes(keys.filter_map(|(column, encoder)| {
+            let found = encoder.found_type()?;
+            let other_way =
+                if found == "text" { "" } else { "; for byte order, add :text to its key" };
+            Some(format!("{column} is compared as {found}{other_way}"))
+        }))
     }
 
     fn stop_early(&mut self) {

@@ -15,7 +15,7 @@ use crate::key::{Condition, Decimal, Key, Test, ValueOptions};
 ///     .limit_per_tier(10);
 /// # Ok::<(), tiersort::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Order {
     pub(crate) keys: Vec<Key>,
@@ -53,35 +53,7 @@ impl Order {
     /// With no key it orders by the whole record, and the format is [`Format::Lines`] by default.
     /// Flag: `--key`.
     pub fn new(keys: impl IntoIterator<Item = Key>) -> Self {
-        Self {
-            keys: keys.into_iter().collect(),
-            reverse: false,
-            extracts: Vec::new(),
-            format: None,
-            delimiter: None,
-            quote: None,
-            escape: None,
-            zero_terminated: false,
-            header: None,
-            header_lines: None,
-            comments: Vec::new(),
-            footer_start: None,
-            record_start: None,
-            values: ValueOptions::default(),
-            labels: None,
-            with_filename: false,
-            since: None,
-            until: None,
-            assume_sorted: false,
-            only: Vec::new(),
-            greps: Vec::new(),
-            included: None,
-            excluded: None,
-            unique: false,
-            limit_per_tier: None,
-            group: None,
-            top: None,
-        }
+        Self { keys: keys.into_iter().collect(), ..Self::default() }
     }
 
     /// Reverses every key. Records with equal keys still keep their input order. Flag: `--reverse`.

@@ -1,21 +1,16 @@
 //! What the first records settle for all files: the types of keys that have none, decimal marks,
 //! and the order of day and month.
 
-use std::sync::{Arc, OnceLock};
-
 use super::detect::{self, Layout};
 use super::keys::Keys;
-use super::sample::{Row, Sample, is_most};
-use crate::error::{Error, ErrorKind, Result};
+use super::sample::{Row, Sample, VALUE_START, is_most};
+use crate::error::{Error, Result};
 use crate::format::text::trim;
 use crate::format::{Column, Format, Value, ValueKind, log};
 use crate::input::Source;
 use crate::key::{ColumnType, Condition, Decimal, Encoder, Spelling};
 use crate::memory::Budget;
 use crate::time::TimeSettings;
-
-/// So much of a value is enough to tell its type.
-const VALUE_START: usize = 256;
 
 /// The keys' encoders, with all that the sample settles. `spelling` is for keys that have no type.
 pub fn settled_encoders(
@@ -73,10 +68,7 @@ pub fn settled_window(keys: &Keys, source: &mut Source, budget: &Budget) -> Resu
     let options = &keys.order.values;
     for key in untyped {
         let column = SampledColumn::new(sample, &layout, key);
-        let column_type = match column.log_type()? {
-            Some(log_type) => log_type,
-            None => ColumnType::of(&column.texts(), options)?,
-        };
+        let column_type = column.log_type()?.unwrap_or(ColumnType::of(&column.texts(), options)?);
         if let ColumnType::Date(_) | ColumnType::AmbiguousDate = column_type {
             let mut keys = keys.with_window_on(key);
             let window = keys.encoders.last_mut().expect("the window has a key");
@@ -85,27 +77,6 @@ pub fn settled_window(keys: &Keys, source: &mut Source, budget: &Budget) -> Resu
         }
     }
     Ok(None)
-}
-
-/// The types that keys have taken, for the message that an input is out of order. Clones share them.
-#[derive(Clone, Default)]
-pub struct FoundTypes(Arc<OnceLock<Vec<String>>>);
-
-impl FoundTypes {
-    pub(super) fn settle(&self, columns: &[Column], encoders: &[Encoder]) {
-        let note = |(column, encoder): (&Column, &Encoder)| {
-            let found = encoder.found_type()?;
-            let other_way =
-                if found == "text" { "" } else { "; for byte order, add :text to its key" };
-            Some(format!("{column} is compared as {found}{other_way}"))
-        };
-        self.0.get_or_init(|| columns.iter().zip(encoders).filter_map(note).collect());
-    }
-
-    pub fn explain(&self, error: Error) -> Error {
-        let notes = self.0.get().filter(|_| error.kind() == ErrorKind::OutOfOrder);
-        notes.into_iter().flatten().fold(error, |error, note| error.note(note.clone()))
-    }
 }
 
 /// One key's values in the sample.

@@ -127,9 +127,7 @@ impl TimeWindow {
 }
 
 fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<End> {
-    let ValueOptions { date_format, zone, year, .. } = values;
-    let settings = TimeSettings::new(date_format.as_deref(), zone.as_deref(), year.as_deref())?;
-    End::read(text, &settings).ok_or_else(|| {
+    End::read(text, &values.times()?).ok_or_else(|| {
         Error::usage(format!("{} {} cannot be read as a time", flag, quoted(text))).note(EXAMPLE)
     })
 }

@@ -52,14 +52,7 @@ impl TimeSettings {
         let pattern = pattern.map(|pattern| Pattern::new(pattern, given.clone())).transpose()?;
         let layout = pattern.as_ref().and_then(|pattern| Layout::new(pattern.text())).map(Arc::new);
         let grammar = Grammar::for_cells(given);
-        Ok(Self {
-            grammar,
-            pattern: pattern.map(Arc::new),
-            settled: None,
-            layout,
-            is_by_day: false,
-            has_offsets: false,
-        })
+        Ok(Self { grammar, pattern: pattern.map(Arc::new), layout, ..Self::default() })
     }
 
     /// From now on, each time counts as its own clock showed it, unless there is a `--zone`.

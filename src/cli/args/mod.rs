@@ -162,65 +162,55 @@ pub struct CountArgs {
     pub run: RunArgs,
 }
 
-// The library refuses the hidden flags, and says why.
+// Of the commands that write records, but not in the order of their keys. The library refuses the
+// hidden flags, and says why.
 #[derive(Args)]
-#[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
 #[command(mut_arg("reverse", |flag| flag.hide(true)))]
 #[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
-pub struct DedupeArgs {
+pub struct UnsortedArgs {
     #[command(flatten)]
     pub table: TableArgs,
+    #[command(flatten)]
+    pub choice: ChoiceArgs,
+    /// Put FILE: before each line, as grep does; for the formats log, words and lines
+    #[arg(long, help_heading = OUTPUT)]
+    pub with_filename: bool,
+    #[command(flatten)]
+    pub write: WriteArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+#[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
+pub struct DedupeArgs {
+    #[command(flatten)]
+    pub shared: UnsortedArgs,
     /// Which record of each key to keep [default: first]
     #[arg(long, value_name = "WHICH", help_heading = OUTPUT)]
     pub keep: Option<Which>,
     /// Write instead every record whose key occurs more than once
     #[arg(long, conflicts_with = "keep", help_heading = OUTPUT)]
     pub duplicates: bool,
-    #[command(flatten)]
-    pub choice: ChoiceArgs,
-    /// Put FILE: before each line, as grep does; for the formats log, words and lines
-    #[arg(long, help_heading = OUTPUT)]
-    pub with_filename: bool,
-    #[command(flatten)]
-    pub write: WriteArgs,
-    #[command(flatten)]
-    pub run: RunArgs,
 }
 
-// The library refuses the hidden flags, and says why.
 #[derive(Args)]
 #[command(mut_arg("key", |flag| flag.help("Keep records with equal keys together; repeatable").long_help(None)))]
 #[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
-#[command(mut_arg("reverse", |flag| flag.hide(true)))]
-#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
 pub struct ShuffleArgs {
     #[command(flatten)]
-    pub table: TableArgs,
+    pub shared: UnsortedArgs,
     /// The same number always gives the same order
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = ORDER)]
     pub seed: u64,
-    #[command(flatten)]
-    pub choice: ChoiceArgs,
-    /// Put FILE: before each line, as grep does; for the formats log, words and lines
-    #[arg(long, help_heading = OUTPUT)]
-    pub with_filename: bool,
-    #[command(flatten)]
-    pub write: WriteArgs,
-    #[command(flatten)]
-    pub run: RunArgs,
 }
 
-// The library refuses the hidden flags, and says why.
 #[derive(Args)]
 #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... to look up in a set; repeatable")))]
 #[command(mut_arg("limit", |flag| flag.help("Stop reading after N records are kept")))]
-#[command(mut_arg("reverse", |flag| flag.hide(true)))]
-#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
 pub struct FilterArgs {
     #[command(flatten)]
-    pub table: TableArgs,
-    #[command(flatten)]
-    pub choice: ChoiceArgs,
+    pub shared: UnsortedArgs,
     /// Keep records whose keys occur in FILE
     ///
     /// Without a key, whole records are compared. FILE has a format and columns of its own, and
@@ -230,13 +220,6 @@ pub struct FilterArgs {
     /// Keep records whose keys do not occur in FILE
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub not_in: Option<PathBuf>,
-    /// Put FILE: before each line, as grep does; for the formats log, words and lines
-    #[arg(long, help_heading = OUTPUT)]
-    pub with_filename: bool,
-    #[command(flatten)]
-    pub write: WriteArgs,
-    #[command(flatten)]
-    pub run: RunArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -19,11 +19,12 @@ pub use footers::Footers;
 use inputs::{Inputs, Step};
 pub use numbering::Numbering;
 
+use super::Engine;
 use crate::error::Result;
 use crate::input::{Chunk, Input, Opener};
 use crate::monitor::Monitor;
 use crate::parallel;
-use crate::record::{ChunkError, Preamble, Target, Task, Tiering};
+use crate::record::{ChunkError, Items, Preamble, Target, Task, Tiering};
 use crate::report::Report;
 
 /// How many chunks a thread may be ahead of the slowest.
@@ -48,6 +49,27 @@ pub trait Collector: Send {
 
     /// Takes in what the target has gained from `chunk`, and readies it for the next chunk.
     fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected>;
+}
+
+/// Collects each chunk's items with a function.
+struct ItemCollector<'f, T> {
+    items: Items,
+    take: &'f (dyn Fn(&Chunk, &mut Items) -> T + Sync),
+    kept_capacity: usize,
+}
+
+impl<T: Send> Collector for ItemCollector<'_, T> {
+    type Collected = T;
+
+    fn target(&mut self, _: &Chunk) -> Target<'_> {
+        Target::Items(&mut self.items)
+    }
+
+    fn collect(&mut self, chunk: &Chunk) -> Result<T> {
+        let taken = (self.take)(chunk, &mut self.items);
+        self.items.reset(self.kept_capacity);
+        Ok(taken)
+    }
 }
 
 /// Why a scan ends within a chunk.
@@ -149,6 +171,23 @@ impl<'a> Feed<'a> {
                 return Ok(inputs.is_exhausted());
             }
         }
+    }
+
+    /// Like [`Self::scan`]. Each thread scans into a list that `new_list` makes, and gives `take` the
+    /// items of each chunk.
+    pub fn scan_items<T: Send>(
+        &mut self,
+        engine: &Engine,
+        new_list: fn() -> Items,
+        take: &(dyn Fn(&Chunk, &mut Items) -> T + Sync),
+        has_space: impl Fn(usize) -> bool + Sync,
+        commit: impl FnMut(T) -> Result<Option<Stop>> + Send,
+    ) -> Result<bool> {
+        let plan = engine.budget.plan;
+        let collector =
+            |_| ItemCollector { items: new_list(), take, kept_capacity: plan.scan_buffer() };
+        let mut collectors: Vec<_> = (0..plan.threads).map(collector).collect();
+        self.scan(&engine.monitor, &mut collectors, has_space, commit)
     }
 
     /// Declares the input read and valid. The rejects are committed here, ahead of the output.

@@ -6,6 +6,7 @@
 use crate::engine::check::{KeyRange, Sequence, out_of_order};
 use crate::engine::feed::{OpenInput, Position};
 use crate::error::{Error, Result};
+use crate::format::line::Line;
 use crate::input::{Cut, PlainFile};
 use crate::memory::KIB;
 use crate::record::{ChunkError, Item, Items, Window};
@@ -187,9 +188,8 @@ fn read_probe(
     lines: u64,
 ) -> Result<Option<Probe>> {
     let (ends, scanner) = (input.file.origin.line_ends, &input.file.scanner);
-    let attached =
-        ends.lines(block).skip(1).take_while(|line| !scanner.starts_record(ends.text(line)));
-    let start = ends.first_line(block).len() + attached.map(<[u8]>::len).sum::<usize>();
+    let start =
+        Line::at(block, 0, ends).next_start(block, ends, |line| scanner.starts_record(line));
     let Some(len) = scanner.last_end(&block[start..]) else { return Ok(None) };
     let records = &block[start..][..len];
     let mut list = FirstKeys::of(window, records);

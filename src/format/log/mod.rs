@@ -23,6 +23,7 @@ mod tokens;
 pub use super::levels::{Levels, is_level_name, severity};
 pub use file::{Log, has_fields, is_level, is_time, no_times};
 use reader::Reader;
+pub use sample::{is_most, is_nearly_all};
 
 use super::line::Line;
 use super::{Cells, Column, Format, Label, Next, RecordFormat, RecordReader, Wanted};

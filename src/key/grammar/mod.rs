@@ -132,7 +132,7 @@ fn parse_column(part: Part) -> Result<Column> {
 
 fn unknown_option(part: Part) -> Error {
     let name = part.raw();
-    let names = KeyOption::ALL.map(KeyOption::name);
+    let names = KeyOption::ALL.map(|(_, name)| name);
     let guess = if name.contains(',') {
         "tiers follow an =, as in level=high,low; ".into()
     } else if let Some(options) = options_for_letters(name) {

@@ -21,54 +21,34 @@ pub enum KeyOption {
 }
 
 impl KeyOption {
-    pub const ALL: [Self; 19] = [
-        Self::Text,
-        Self::Num,
-        Self::Date,
-        Self::Bucket(Unit::Second),
-        Self::Bucket(Unit::Minute),
-        Self::Bucket(Unit::Hour),
-        Self::Bucket(Unit::Day),
-        Self::Bucket(Unit::Month),
-        Self::Bucket(Unit::Year),
-        Self::Size,
-        Self::Duration,
-        Self::Ip,
-        Self::Version,
-        Self::Alpha,
-        Self::Natural,
-        Self::Nocase,
-        Self::Class,
-        Self::Desc,
-        Self::MissingFirst,
+    pub const ALL: [(Self, &str); 19] = [
+        (Self::Text, "text"),
+        (Self::Num, "num"),
+        (Self::Date, "date"),
+        (Self::Bucket(Unit::Second), "second"),
+        (Self::Bucket(Unit::Minute), "minute"),
+        (Self::Bucket(Unit::Hour), "hour"),
+        (Self::Bucket(Unit::Day), "day"),
+        (Self::Bucket(Unit::Month), "month"),
+        (Self::Bucket(Unit::Year), "year"),
+        (Self::Size, "size"),
+        (Self::Duration, "duration"),
+        (Self::Ip, "ip"),
+        (Self::Version, "version"),
+        (Self::Alpha, "alpha"),
+        (Self::Natural, "natural"),
+        (Self::Nocase, "nocase"),
+        (Self::Class, "class"),
+        (Self::Desc, "desc"),
+        (Self::MissingFirst, "missing-first"),
     ];
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|option| option.name() == name)
+        Self::ALL.into_iter().find_map(|(option, own)| (own == name).then_some(option))
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Num => "num",
-            Self::Date => "date",
-            Self::Bucket(Unit::Second) => "second",
-            Self::Bucket(Unit::Minute) => "minute",
-            Self::Bucket(Unit::Hour) => "hour",
-            Self::Bucket(Unit::Day) => "day",
-            Self::Bucket(Unit::Month) => "month",
-            Self::Bucket(Unit::Year) => "year",
-            Self::Size => "size",
-            Self::Duration => "duration",
-            Self::Ip => "ip",
-            Self::Version => "version",
-            Self::Alpha => "alpha",
-            Self::Natural => "natural",
-            Self::Nocase => "nocase",
-            Self::Class => "class",
-            Self::Desc => "desc",
-            Self::MissingFirst => "missing-first",
-        }
+        Self::ALL.iter().find(|(option, _)| *option == self).expect("every option is listed").1
     }
 
     /// `k=hi,lo:desc` is refused as a slip, but `k=y,x:size` lists the value `x:size`. A new option

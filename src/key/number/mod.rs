@@ -67,15 +67,11 @@ impl KeyType for NumberKey {
     }
 
     fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        if self.may_be_of_other_type(value) {
+        // `192.168.100.200` passes for groups of three.
+        if !is_amount(value, self.0.other()) || ip::is_address(value) {
             return refusal(subject, "a number", "numbers look like -12, 1,234.5 or 2e-3");
         }
         self.0.mismatch(subject, "a number")
-    }
-
-    fn may_be_of_other_type(&self, value: &[u8]) -> bool {
-        // `192.168.100.200` passes for groups of three.
-        !is_amount(value, self.0.other()) || ip::is_address(value)
     }
 }
 

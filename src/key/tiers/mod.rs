@@ -96,7 +96,7 @@ pub fn with_choices(message: Error, value: &[u8], tiers: &Tiers) -> Error {
 }
 
 fn remedy_for_unlisted(value: &[u8], tiers: &Tiers) -> String {
-    for option in KeyOption::ALL.map(KeyOption::name) {
+    for (_, option) in KeyOption::ALL {
         if tiers.values().eq([option.as_bytes()]) {
             return format!("if {option} is meant as an option, write COLUMN:{option}");
         }

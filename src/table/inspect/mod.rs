@@ -27,14 +27,7 @@ impl Table {
             if self.keys.are_whole_records() { Purpose::Inspect } else { Purpose::Arrange };
         let emit = Emit { purpose, ..Emit::default() };
         let planner = Planner::new(self.keys.clone(), emit, &opener.budget, doubts);
-        Self {
-            keys: self.keys.clone(),
-            planner,
-            cpu: self.cpu,
-            is_shard: false,
-            counted: self.counted.clone(),
-            found_types: Default::default(),
-        }
+        Self { keys: self.keys.clone(), planner, counted: self.counted.clone(), ..*self }
     }
 
     /// Reads no more than the sample, and leaves `source` where it was.

@@ -12,15 +12,14 @@ mod settings;
 
 pub use known_files::Columns;
 pub use names::{Names, missing_column};
-pub use profile::{
-    Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Profile, RowKinds, Width, is_most, is_nearly_all,
-};
-pub use row::{MAX_CELLS, Row};
+pub use profile::{Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Profile, RowKinds, Width};
+pub use row::{MAX_CELLS, Row, VALUE_START};
 pub use settings::{Purpose, check_for_utf_16, line_ends};
 use settings::{Settings, leaves_shape_open};
 
 use crate::error::Result;
 use crate::format::{Format, csv};
+pub use crate::format::{is_most, is_nearly_all};
 use crate::input::{LineEnds, Origin, Source};
 use crate::memory::{Budget, KIB};
 use crate::record::Location;

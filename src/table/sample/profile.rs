@@ -6,13 +6,10 @@
 use std::ops::Range;
 
 use super::{Row, Sample};
-use crate::format::Syntax;
-use crate::key::is_placeholder;
+use crate::format::{Syntax, is_most, is_nearly_all};
+use crate::key::ColumnType;
 use crate::key::number::is_any_number;
 use crate::table::source::KeySource;
-
-/// A table is regular if this percentage of its rows agree. Titles and notes do not.
-const NEARLY_ALL: usize = 90;
 
 /// The columns and records that are enough to tell what a table holds.
 pub const MAX_COLUMNS: usize = 64;
@@ -22,14 +19,6 @@ pub const MAX_RECORDS: usize = 200;
 pub const MAX_TITLES: usize = 100;
 /// How many rows of words may stand between a heading and its numbers, such as units and types.
 const MAX_WORD_ROWS: usize = 2;
-
-pub fn is_nearly_all(part: usize, whole: usize) -> bool {
-    100 * part >= NEARLY_ALL * whole
-}
-
-pub fn is_most(part: usize, whole: usize) -> bool {
-    2 * part > whole
-}
 
 #[derive(Default)]
 pub struct Profile {
@@ -124,7 +113,6 @@ pub enum Kind {
 
 impl Kind {
     pub fn of(sample: &Sample, value: &[u8]) -> Self {
-        const MARKS: [&str; 4] = ["NA", "N/A", "NaN", "null"];
         let Some(first) = value.iter().find(|byte| !byte.is_ascii_punctuation()) else {
             return match value {
                 b"" => Self::Empty,
@@ -134,7 +122,7 @@ impl Kind {
         };
         let is_digit_or_mark =
             |byte: &u8| byte.is_ascii() && (!byte.is_ascii_alphabetic() || b"TZ".contains(byte));
-        let given = sample.keys.order.values.missing.iter().map(String::as_str);
+        let mut given = sample.keys.order.values.missing.iter();
         if (first.is_ascii_digit() && value.iter().all(is_digit_or_mark)) || is_any_number(value) {
             Self::Number
         } else if value
@@ -144,8 +132,8 @@ impl Kind {
         {
             Self::Mixed
         } else if matches!(value, [b'#', b'A'..=b'Z', ..])
-            || is_placeholder(value)
-            || given.chain(MARKS).any(|mark| value.eq_ignore_ascii_case(mark.as_bytes()))
+            || ColumnType::is_missing(value)
+            || given.any(|mark| value.eq_ignore_ascii_case(mark.as_bytes()))
         {
             Self::Missing
         } else {

@@ -11,8 +11,8 @@ use crate::format::{Next, RecordReader, Syntax, Value, ValueKind, Wanted};
 use crate::input::LineEnds;
 use crate::table::source::{Extractor, KeySource};
 
-/// So much of a value is enough for any doubt.
-const VALUE_START: usize = 256;
+/// So much of a value is enough to tell its type, and for any doubt.
+pub const VALUE_START: usize = 256;
 
 /// One more than the highest column number. It bounds the memory that a monstrous line can take.
 pub const MAX_CELLS: usize = (1 << 20) + 1;

@@ -5,11 +5,8 @@ use std::ops::Range;
 use crate::error::Error;
 use crate::format::log::{self, Log};
 use crate::table::detect::layout::Layout;
-use crate::table::sample::{Row, Sample, is_most};
+use crate::table::sample::{MAX_RECORDS, Row, Sample, is_most};
 use crate::table::source::KeySource;
-
-/// So many records are enough to compare a log with a table.
-const MAX_RECORDS: usize = 200;
 
 pub struct LogCandidate<'a> {
     pub log: Log,

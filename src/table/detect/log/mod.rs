@@ -18,7 +18,6 @@ use crate::key::{Condition, Encoder, Test};
 use crate::table::keys::Keys;
 use crate::table::sample::{Row, Sample};
 use crate::table::source::KeySource;
-use crate::time::TimeSettings;
 
 /// The layout of a file that is to be read as a log: by `--format log`, or as the first file was.
 pub fn lay_out(sample: &Sample) -> Layout {
@@ -123,21 +122,11 @@ fn level_keys(keys: &Keys) -> impl Iterator<Item = (usize, Levels)> {
 
 fn settle(sample: &Sample) -> Log {
     let keys = sample.keys;
-    let values = &keys.order.values;
     // Without a date key nobody has checked these, and nothing needs them.
-    let settings = TimeSettings::new(
-        values.date_format.as_deref(),
-        values.zone.as_deref(),
-        values.year.as_deref(),
-    );
+    let settings = keys.order.values.times().unwrap_or_default();
     let levels = level_keys(keys).map(|(_, levels)| levels);
     let lines = lines(sample).map(|(_, line)| line);
-    Log::new(
-        lines,
-        &settings.unwrap_or_default(),
-        levels.collect(),
-        sample.settings.record_start.clone(),
-    )
+    Log::new(lines, &settings, levels.collect(), sample.settings.record_start.clone())
 }
 
 fn layout_of(log: Log, sample: &Sample) -> Layout {
