@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::cpu::{BLOCK, Kernel, Vectors};
+use crate::cpu::{BLOCK, Vectors};
 use crate::input::LineEnds;
 use crate::memory::KIB;
 
@@ -99,12 +99,40 @@ impl<'a> LineFeeds<'a> {
     pub fn find<V: Vectors>(&mut self, chunk: &[u8], start: usize, vectors: V) -> &[u32] {
         let end = chunk.len().min(start + Self::BLOCK);
         let count = if V::HAS_QUICK_POSITIONS && self.are_short {
-            vectors.run(ShortLines { chunk, start, end, found: self.found[0] })
+            vectors.apart(
+                #[inline(always)]
+                || self.find_short(chunk, start, end, vectors),
+            )
         } else {
             self.find_by_memchr(chunk, start, end, vectors)
         };
         self.are_short = end - start < Self::LONG * count;
         &self.found[0][..count]
+    }
+
+    /// The fast path. memchr ends each search at a branch, which short lines leave to chance.
+    #[inline(always)]
+    fn find_short(
+        &mut self,
+        chunk: &[u8],
+        start: usize,
+        end: usize,
+        vectors: impl Vectors,
+    ) -> usize {
+        let found = &mut *self.found[0];
+        let (parts, rest) = chunk[start..end].as_chunks();
+        let mut count = 0;
+        for (part, at) in parts.iter().zip((start as u32..).step_by(BLOCK)) {
+            let line_feeds = vectors.positions(part, [b'\n']);
+            let room = found[count..].first_chunk_mut().expect("there is a place for each byte");
+            vectors.list::<4>(line_feeds, at, room);
+            count += line_feeds.count_ones() as usize;
+        }
+        for at in memchr::memchr_iter(b'\n', rest) {
+            found[count] = (end - rest.len() + at) as u32;
+            count += 1;
+        }
+        count
     }
 
     /// Each search has to wait for the one before it, so the block's two halves are searched by
@@ -143,42 +171,10 @@ impl<'a> LineFeeds<'a> {
     }
 }
 
-/// The fast path. memchr ends each search at a branch, which short lines leave to chance.
-struct ShortLines<'a> {
-    chunk: &'a [u8],
-    start: usize,
-    end: usize,
-    found: &'a mut [u32],
-}
-
-impl Kernel for ShortLines<'_> {
-    const GAINS_FROM_AVX512: bool = true;
-
-    type Output = usize;
-
-    #[inline(always)]
-    fn run(self, vectors: impl Vectors) -> usize {
-        let Self { chunk, start, end, found } = self;
-        let (parts, rest) = chunk[start..end].as_chunks();
-        let mut count = 0;
-        for (part, at) in parts.iter().zip((start as u32..).step_by(BLOCK)) {
-            let line_feeds = vectors.positions(part, [b'\n']);
-            let room = found[count..].first_chunk_mut().expect("there is a place for each byte");
-            vectors.list::<4>(line_feeds, at, room);
-            count += line_feeds.count_ones() as usize;
-        }
-        for at in memchr::memchr_iter(b'\n', rest) {
-            found[count] = (end - rest.len() + at) as u32;
-            count += 1;
-        }
-        count
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cpu::Cpu;
+    use crate::cpu::{Cpu, Kernel};
 
     struct AllLineFeeds<'a>(&'a [u8]);
 
