@@ -9,7 +9,7 @@ mod parts;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::groups::{Grouping, Groups, Scanned, position};
+use super::groups::{Grouping, Groups, Scanned, Total, position};
 use super::replay::{Positions, replay};
 use super::spool::Spool;
 use super::store::Store;
@@ -74,10 +74,27 @@ pub fn dedupe(
     groups.add(feed, select, wait)?;
     groups.settle()?;
     let mut listed = Positions::new(engine);
-    groups.for_each_total(|total| {
-        let is_listed = keeps_listed || total.count == 1;
-        if is_listed && !parts.list(total.position) { listed.push(total.position) } else { Ok(()) }
-    })?;
+    let is_listed = |total: Total| keeps_listed || total.count == 1;
+    if spool.is_empty() {
+        groups.for_each_total_in_parallel(|| {
+            let mut list = parts.lister();
+            move |total: Total| {
+                if is_listed(total) {
+                    list(total.position);
+                }
+                Ok(())
+            }
+        })?;
+    } else {
+        let mut list = parts.lister();
+        groups.for_each_total(|total| {
+            if is_listed(total) && !list(total.position) {
+                listed.push(total.position)
+            } else {
+                Ok(())
+            }
+        })?;
+    }
     let listed = listed.sorted()?;
 
     records.has_counted = true;

@@ -1,6 +1,7 @@
 //! The records of one chunk that wait in memory, or in their mapped file.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::spool_items;
 use crate::engine::groups::Scanned;
@@ -15,18 +16,25 @@ const MAX_REREAD_CHUNKS: u64 = 1 << 22;
 /// The part itself in a list that doubles, and its allocations.
 const OVERHEAD: usize = 2 * size_of::<Part>() + 64;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum State {
     Dropped,
     Waiting,
     Listed,
 }
 
+impl State {
+    #[inline(always)]
+    fn is_in(self, cell: &AtomicU8) -> bool {
+        cell.load(Relaxed) == self as u8
+    }
+}
+
 #[derive(Default)]
 pub struct Part {
     pub chunk_number: u64,
-    /// One for each record of the chunk.
-    pub states: Vec<State>,
+    /// A [`State`] for each record of the chunk.
+    states: Vec<AtomicU8>,
     /// One for each record that was not dropped: its place in `chunk` with `copies` after it.
     places: Vec<Range<u32>>,
     pub chunk: Option<RereadChunk>,
@@ -40,9 +48,10 @@ impl Part {
             return Some(Self::default());
         }
         let Scanned { chunk, .. } = scanned;
-        let mut states = vec![State::Dropped; scanned.len() as usize];
+        let mut states: Vec<_> =
+            (0..scanned.len()).map(|_| AtomicU8::new(State::Dropped as u8)).collect();
         for &number in chosen {
-            states[number as usize] = State::Waiting;
+            *states[number as usize].get_mut() = State::Waiting as u8;
         }
         // A huge record would be too much to copy on its way out.
         let rereads = store.can_pin(chunk)
@@ -73,22 +82,31 @@ impl Part {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    #[inline]
+    pub fn list(&self, record: usize) {
+        self.states[record].store(State::Listed as u8, Relaxed);
+    }
+
     /// No less than the length of its records.
     pub fn most_bytes(&self) -> usize {
         self.chunk_bytes().len() + self.copies.len()
     }
 
     pub fn count(&self, state: State) -> usize {
-        self.states.iter().filter(|&&own| own == state).count()
+        self.states.iter().filter(|own| state.is_in(own)).count()
     }
 
     /// Appends the first `count` records in this `state`. Neighbours are copied as one.
     pub fn copy(&self, state: State, count: usize, out: &mut Buffer) {
         let copies_start = self.chunk_bytes().len() as u32;
-        let states = self.states.iter().filter(|&&own| own != State::Dropped);
+        let states = self.states.iter().filter(|own| !State::Dropped.is_in(own));
         let mut run = 0..0;
         for (place, _) in
-            self.places.iter().zip(states).filter(|(_, own)| **own == state).take(count)
+            self.places.iter().zip(states).filter(|(_, own)| state.is_in(own)).take(count)
         {
             if place.start != run.end || place.start == copies_start {
                 out.extend(self.bytes(&run));
@@ -118,6 +136,6 @@ impl Part {
     }
 }
 
-fn waiting_numbers(states: &[State]) -> impl Iterator<Item = u32> {
-    (0..).zip(states).filter(|(_, state)| **state == State::Waiting).map(|(number, _)| number)
+fn waiting_numbers(states: &[AtomicU8]) -> impl Iterator<Item = u32> {
+    (0..).zip(states).filter(|(_, state)| State::Waiting.is_in(state)).map(|(number, _)| number)
 }

@@ -15,8 +15,6 @@ const MAX_THREADS: usize = 3;
 pub struct Parts {
     /// In input order.
     parts: Vec<Part>,
-    /// Where the last position was found. The next is most often there too.
-    last_found: usize,
 }
 
 /// Parts that are written together, each with how many of its records are kept.
@@ -24,23 +22,23 @@ type Stretch = Vec<(Part, usize)>;
 
 impl Parts {
     pub fn push(&mut self, part: Part) {
-        if !part.states.is_empty() {
+        if !part.is_empty() {
             self.parts.push(part);
         }
     }
 
-    /// False if the record at `position` is in no part.
-    #[inline]
-    pub fn list(&mut self, position: Position) -> bool {
-        let (chunk, record) = position_parts(position);
-        if self.parts.get(self.last_found).is_none_or(|part| part.chunk_number != chunk) {
-            match self.parts.binary_search_by_key(&chunk, |part| part.chunk_number) {
-                Ok(found) => self.last_found = found,
-                Err(_) => return false,
+    /// One thread's way to list the record at a position. It gives false if that is in no part.
+    pub fn lister(&self) -> impl FnMut(Position) -> bool {
+        // The next position is most often in the same part.
+        let mut last = self.parts.first();
+        move |position| {
+            let (chunk, record) = position_parts(position);
+            if last.is_none_or(|part| part.chunk_number != chunk) {
+                let found = self.parts.binary_search_by_key(&chunk, |part| part.chunk_number);
+                last = found.ok().map(|at| &self.parts[at]);
             }
+            last.inspect(|part| part.list(record)).is_some()
         }
-        self.parts[self.last_found].states[record] = State::Listed;
-        true
     }
 
     /// Writes at most `limit` records: the listed ones, or else the others.

@@ -13,6 +13,8 @@ mod table;
 pub use grouping::{Grouping, Position, Total, position, position_parts};
 pub use scanned::Scanned;
 
+use rayon::prelude::*;
+
 use super::feed::Collector;
 use super::sort::Sorter;
 use super::store::Store;
@@ -134,6 +136,21 @@ impl<'a> Groups<'a> {
     /// Makes [`Self::for_each_total`] give the keys in order.
     pub fn ordered(mut self) -> Result<Self> {
         self.flush().map(|()| self)
+    }
+
+    /// Like [`Self::for_each_total`] on several threads, each with a `take` of its own, in no order.
+    pub fn for_each_total_in_parallel<T: FnMut(Total) -> Result<()> + Send>(
+        mut self,
+        new_take: impl Fn() -> T + Sync,
+    ) -> Result<()> {
+        let Some(table) = self.table.take() else { return self.for_each_total(new_take()) };
+        let (monitor, store) = (&self.engine.monitor, self.sorter.store());
+        monitor.begin(Phase::Writing, None);
+        table.into_shards().into_par_iter().try_for_each(|shard| {
+            let mut take = new_take();
+            monitor.check()?;
+            shard.drain(store, |group| take(Total::of(group)))
+        })
     }
 
     /// Calls `take` once for each key. The grouping must not be an optional one.
