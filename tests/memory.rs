@@ -150,6 +150,17 @@ fn records_that_stay_in_their_mapped_files() {
 }
 
 #[test]
+fn distinct_lines_that_stay_in_their_mapped_files() {
+    let text = &"x".repeat(200);
+    let mut shape = Shape::new(32);
+    // Each file is small enough for the table to refer to it.
+    for file in 0..12 {
+        shape = shape.input("", 35_000, |n| lazy!("{text}{file}-{}", scrambled(n)));
+    }
+    shape.fits("dedupe --format lines").fits("dedupe --format lines --duplicates -j 8");
+}
+
+#[test]
 fn huge_records_among_those_that_stay_in_their_mapped_files() {
     let len = |n| if n > 2000 && n % 1000 == 0 { 7 * MIB } else { 200 };
     let line = |n| lazy!("{},{}", n % 3, repeated("x", len(n)));
