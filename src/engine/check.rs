@@ -80,7 +80,11 @@ impl Sequence {
 #[inline]
 fn verify(previous: &[u8], key: &[u8], origin: u32, strict: bool) -> Result<(), ChunkError> {
     match previous.cmp(key) {
-        Ordering::Greater => Err(out_of_order(origin)),
+        Ordering::Greater => Err(fault(
+            "out of order: this record belongs before the one above it",
+            "put the file in order with tiersort sort",
+            origin,
+        )),
         Ordering::Equal if strict => Err(fault(
             "not unique: this record has the key of the one above it",
             "drop repeats with tiersort sort --unique",
@@ -88,12 +92,6 @@ fn verify(previous: &[u8], key: &[u8], origin: u32, strict: bool) -> Result<(), 
         )),
         Ordering::Equal | Ordering::Less => Ok(()),
     }
-}
-
-/// The error for the record that starts at `origin`.
-pub fn out_of_order(origin: u32) -> ChunkError {
-    let cause = "out of order: this record belongs before the one above it";
-    fault(cause, "put the file in order with tiersort sort", origin)
 }
 
 #[cold]

@@ -26,7 +26,7 @@ mod writer;
 pub use arrange::{arrange, shuffle};
 pub use check::check;
 pub use copy::copy;
-pub use count::{CountFormat, Lines, count, count_top};
+pub use count::{CountFormat, Lines, count};
 pub use dedupe::{Keep, dedupe};
 pub use feed::{Accounting, Feed, Footers, MaxRejects};
 pub use filter::filter;

@@ -30,7 +30,7 @@ pub use encoding::{Encoding, NAME_THE_ENCODING, has_stray_bytes, line_of_utf_16}
 pub use file::FileVersion;
 pub use line_ends::LineEnds;
 pub use opener::Opener;
-pub use plain_file::{PlainFile, UnreadLines};
+pub use plain_file::UnreadLines;
 pub use source::{Origin, Source};
 
 use crate::error::{path_name, printable};

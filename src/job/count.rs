@@ -31,11 +31,15 @@ impl Job<'_, '_> {
         let table = self.table(&all_keys, Emit { payload: Payload::Values, ..Emit::default() })?;
         let limit = [self.options.limit, order.top].into_iter().flatten().min();
         self.selection = Selection { limit, ..Selection::default() };
-        let strategy = if order.top.is_some() { engine::count_top } else { engine::count };
         let format = if output.is_named_csv() { CountFormat::Csv } else { CountFormat::Tabs };
         let columns = table.counted.clone();
         self.write(table, output, &|engine, feed, records| {
-            strategy(engine, feed, &mut Lines::new(records, &columns, format))
+            engine::count(
+                engine,
+                feed,
+                &mut Lines::new(records, &columns, format),
+                order.top.is_some(),
+            )
         })
     }
 }

@@ -341,8 +341,6 @@ fn a_seek_reports_disorder_and_invalid_records_at_their_lines() {
     assert_eq!(failure(with(30_005, &row(30_001))), (ErrorKind::OutOfOrder, 30_007));
     assert_eq!(failure(with(30_005, "soon,INFO,n\n")), (ErrorKind::BadInput, 30_007));
     assert_eq!(failure(file(&|second| row(40_000 - second))), (ErrorKind::OutOfOrder, 3));
-    // Only a probe can see that the second half begins again.
-    assert_eq!(failure(file(&|second| row(second % 25_000))).0, ErrorKind::OutOfOrder);
     // What is skipped is not held against the file.
     let (out, _) = merge_file(&order, &with(29_000, "soon,INFO,n\n"), &Options::new()).unwrap();
     assert_eq!(out.lines().count(), 11);

@@ -187,10 +187,10 @@ pub struct DedupeArgs {
     #[command(flatten)]
     pub shared: UnsortedArgs,
     /// Which record of each key to keep [default: first]
-    #[arg(long, value_name = "WHICH", help_heading = OUTPUT)]
+    #[arg(long, value_name = "WHICH", help_heading = OUTPUT, display_order = 0)]
     pub keep: Option<Which>,
     /// Write instead every record whose key occurs more than once
-    #[arg(long, conflicts_with = "keep", help_heading = OUTPUT)]
+    #[arg(long, conflicts_with = "keep", help_heading = OUTPUT, display_order = 1)]
     pub duplicates: bool,
 }
 
@@ -215,10 +215,10 @@ pub struct FilterArgs {
     ///
     /// Without a key, whole records are compared. FILE has a format and columns of its own, and
     /// with one column it needs no header.
-    #[arg(long = "in", value_name = "FILE", help_heading = OUTPUT)]
+    #[arg(long = "in", value_name = "FILE", help_heading = OUTPUT, display_order = 0)]
     pub is_in: Option<PathBuf>,
     /// Keep records whose keys do not occur in FILE
-    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT, display_order = 1)]
     pub not_in: Option<PathBuf>,
 }
 

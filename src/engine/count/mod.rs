@@ -14,24 +14,20 @@ use crate::error::Result;
 use crate::record::{RankEncoder, Tiering};
 use top::MostFrequent;
 
-/// Writes a line for each distinct key of `feed`. The engine's limit is on the lines.
-pub fn count(engine: &Engine, feed: &mut Feed, lines: &mut Lines) -> Result<()> {
-    let unlimited = Engine { selection: Selection::default(), ..engine.clone() };
-    let groups = Groups::read(&unlimited, feed, Grouping::Count)?;
-    lines.begin()?;
-    let limit = engine.selection.limit.unwrap_or(u64::MAX);
-    for_each_total(groups.ordered()?, feed.tiering(), |count, key, payload| {
-        if lines.records.written == limit { Ok(()) } else { lines.write(count, key, payload) }
-    })
-}
-
-/// Like [`count`], with the most frequent keys first.
-pub fn count_top(engine: &Engine, feed: &mut Feed, lines: &mut Lines) -> Result<()> {
+/// Writes a line for each distinct key of `feed`: in their order, or with `is_top` the most frequent
+/// first. The engine's limit is on the lines.
+pub fn count(engine: &Engine, feed: &mut Feed, lines: &mut Lines, is_top: bool) -> Result<()> {
     // It takes its memory before the groups do.
-    let mut most_frequent = MostFrequent::new(engine);
+    let most_frequent = is_top.then(|| MostFrequent::new(engine));
     let unlimited = Engine { selection: Selection::default(), ..engine.clone() };
     let groups = Groups::read(&unlimited, feed, Grouping::Count)?;
     lines.begin()?;
+    let Some(mut most_frequent) = most_frequent else {
+        let limit = engine.selection.limit.unwrap_or(u64::MAX);
+        return for_each_total(groups.ordered()?, feed.tiering(), |count, key, payload| {
+            if lines.records.written == limit { Ok(()) } else { lines.write(count, key, payload) }
+        });
+    };
     let groups = if feed.tiering().is_some() { groups.ordered()? } else { groups };
     for_each_total(groups, feed.tiering(), |count, key, payload| {
         most_frequent.add(count, key, payload)

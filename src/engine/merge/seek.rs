@@ -3,11 +3,11 @@
 //! This looks at first keys alone, and only to decide what is scanned. The scan leaves out
 //! whatever else is not in the window.
 
-use crate::engine::check::{KeyRange, Sequence, out_of_order};
+use crate::engine::check::{KeyRange, Sequence};
 use crate::engine::feed::{OpenInput, Position};
 use crate::error::{Error, Result};
 use crate::format::line::Line;
-use crate::input::{Cut, PlainFile};
+use crate::input::Cut;
 use crate::memory::KIB;
 use crate::record::{ChunkError, Item, Items, Window};
 
@@ -20,10 +20,6 @@ pub struct Seek {
     sequence: Sequence,
     /// Of the latest chunk.
     keys: FirstKeys,
-    /// Where the next chunk starts in its file, after a bisection.
-    offset: u64,
-    /// The furthest probe that began in the window, and the lines above the rest of its file.
-    expected: Option<(PlainFile, Probe, u64)>,
 }
 
 #[derive(Default, PartialEq)]
@@ -35,15 +31,6 @@ enum Stage {
     Bisection,
     Reading,
     Ended,
-}
-
-/// Whole records from somewhere in a file.
-#[derive(Clone)]
-struct Probe {
-    offset: u64,
-    bytes: Vec<u8>,
-    first_key: Vec<u8>,
-    last_key: Vec<u8>,
 }
 
 impl Seek {
@@ -90,9 +77,9 @@ impl Seek {
         let end = if through < list.origins.len() { list.origin(through) } else { chunk.len() };
         self.keys.clear();
         if end < chunk.len() {
-            self.end_at(self.offset + end as u64, input)?;
+            self.stage = Stage::Ended;
         }
-        self.offset += chunk.len() as u64;
+
         position.lines += input.file.origin.line_ends.count(&chunk[..start]);
         if start == end {
             chunk.release();
@@ -115,17 +102,6 @@ impl Seek {
         self.sequence.extend(self.keys.range())
     }
 
-    /// Fails if a probe has met a record of the window past `end`.
-    fn end_at(&mut self, end: u64, input: &OpenInput) -> Result<()> {
-        self.stage = Stage::Ended;
-        match self.expected.take() {
-            Some((file, probe, lines)) if probe.offset > end => {
-                Err(locate_in_probe(input, &file, &probe, out_of_order(0), lines))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Moves a plain file on to a record that is a little before the window.
     fn bisect(
         &mut self,
@@ -143,76 +119,37 @@ impl Seek {
         verified.map_err(|fault| locate(input, fault, &head, position))?;
 
         let Some(file) = input.source.plain_file()? else { return Ok(()) };
-        let Some(mut low) = list.into_probe(file.rest.start, &head) else { return Ok(()) };
-        self.offset = file.rest.start;
-        if low.last_key >= *window.keys().start() {
+        let is_before = |key: &[u8]| key < window.keys().start().as_slice();
+        if !list.list.starts.last().is_some_and(|&last| is_before(list.key(last))) {
             return Ok(());
         }
-        let lines = position.lines;
-        let (mut high, mut above) = (file.rest.end, None::<Probe>);
-        while high.saturating_sub(low.offset) > 4 * PROBE as u64 {
-            let middle = low.offset.midpoint(high);
-            let mut block = vec![0; PROBE];
+
+        let (mut low, mut high) = (file.rest.start, file.rest.end);
+        let mut block = vec![0; PROBE];
+        while high.saturating_sub(low) > 4 * PROBE as u64 {
+            let middle = low.midpoint(high);
             file.read(&mut block, middle)?;
-            let Some(probe) = read_probe(input, window, &block, middle, &file, lines)? else {
-                high = middle;
-                continue;
-            };
-            for (earlier, later) in [(&low, Some(&probe)), (&probe, above.as_ref())] {
-                if let Some(later) = later.filter(|later| later.first_key < earlier.last_key) {
-                    return Err(locate_in_probe(input, &file, later, out_of_order(0), lines));
-                }
+            match first_key(input, window, &block) {
+                Some((start, key)) if is_before(&key) => low = middle + start as u64,
+                _ => high = middle,
             }
-            if probe.first_key < *window.keys().start() {
-                low = probe;
-                continue;
-            }
-            if probe.first_key <= *window.keys().end() {
-                self.expected.get_or_insert_with(|| (file.clone(), probe.clone(), lines));
-            }
-            (high, above) = (middle, Some(probe));
         }
-        self.offset = low.offset;
-        position.unread = Some(file.lines_before(low.offset, input.file.origin.line_ends));
-        input.source.jump(&file, low.offset)
+        position.unread = Some(file.lines_before(low, input.file.origin.line_ends));
+        input.source.jump(&file, low)
     }
 }
 
-/// The whole records in a `block` from anywhere, which is at `offset`. `None` if none has a key.
-fn read_probe(
-    input: &OpenInput,
-    window: &dyn Window,
-    block: &[u8],
-    offset: u64,
-    file: &PlainFile,
-    lines: u64,
-) -> Result<Option<Probe>> {
+/// Where the whole records start in a `block` from anywhere, and the first key that they have.
+fn first_key(input: &OpenInput, window: &dyn Window, block: &[u8]) -> Option<(usize, Vec<u8>)> {
     let (ends, scanner) = (input.file.origin.line_ends, &input.file.scanner);
     let start =
         Line::at(block, 0, ends).next_start(block, ends, |line| scanner.starts_record(line));
-    let Some(len) = scanner.last_end(&block[start..]) else { return Ok(None) };
-    let records = &block[start..][..len];
-    let mut list = FirstKeys::of(window, records);
-    let verified = Sequence::default().extend(list.range());
-    let Some(probe) = list.into_probe(offset + start as u64, records) else { return Ok(None) };
-    verified.map_err(|fault| locate_in_probe(input, file, &probe, fault, lines))?;
-    Ok(Some(probe))
+    let keys = FirstKeys::of(window, &block[start..][..scanner.last_end(&block[start..])?]);
+    Some((start, keys.key(*keys.list.starts.first()?).to_vec()))
 }
 
 fn locate(input: &OpenInput, fault: ChunkError, bytes: &[u8], position: &Position) -> Error {
     input.file.locate(fault.text, bytes, position).cite_in(fault.error)
-}
-
-/// So many `lines` of records are above the rest of `file`.
-fn locate_in_probe(
-    input: &OpenInput,
-    file: &PlainFile,
-    probe: &Probe,
-    fault: ChunkError,
-    lines: u64,
-) -> Error {
-    let unread = Some(file.lines_before(probe.offset, input.file.origin.line_ends));
-    locate(input, fault, &probe.bytes, &Position { lines, unread, ..Position::default() })
 }
 
 /// The first keys of those records that have one.
@@ -260,11 +197,5 @@ impl FirstKeys {
 
     fn count_while(&self, is_before: impl Fn(&[u8]) -> bool) -> usize {
         self.list.starts.partition_point(|&start| is_before(self.key(start)))
-    }
-
-    fn into_probe(self, offset: u64, records: &[u8]) -> Option<Probe> {
-        let [first_key, last_key] = [self.list.starts.first()?, self.list.starts.last()?]
-            .map(|&start| self.key(start).to_vec());
-        Some(Probe { offset, bytes: records.to_vec(), first_key, last_key })
     }
 }
