@@ -168,7 +168,7 @@ fn dedupe_and_count_agree_on_lines_that_stay_in_their_mapped_files() {
     for values in [40, 400, 4000] {
         let line = |rng: &mut Rng| {
             let value = rng.usize(..values);
-            let odd = if value % 50 == 0 { "\u{1}\"\\" } else { "" };
+            let odd = if value.is_multiple_of(50) { "\u{1}\"\\" } else { "" };
             format!("https://example.org/{}/{value}{odd}", "long".repeat(value % 9))
         };
         let lines: Vec<_> = (0..600).map(|_| line(&mut rng)).collect();
