@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::csv::Dialect;
 use super::{Cells, Value};
 use crate::cpu::{BLOCK, Vectors};
-use crate::memory::array_at;
+use crate::memory::{Span, array_at};
 
 pub struct ShortLine {
     start: usize,
@@ -19,7 +18,7 @@ pub struct ShortLine {
 }
 
 impl ShortLine {
-    /// `None` for a line that is long, may be blank, or is near the end of `bytes`.
+    /// `None` for a line that is long or blank, has a quote or a stray CR, or is near the end of `bytes`.
     #[inline(always)]
     pub fn at(bytes: &[u8], start: usize, cells: usize, vectors: impl Vectors) -> Option<Self> {
         let block: &[u8; BLOCK] = array_at(bytes, start)?;
@@ -27,7 +26,9 @@ impl ShortLine {
         block.get(line_feed)?;
         let len = line_feed - usize::from(block.get(line_feed.wrapping_sub(1)) == Some(&b'\r'));
         let filled = !vectors.positions(block, *b" \t") & ((1 << len) - 1);
-        block.get(filled.trailing_zeros() as usize).filter(|&&first| first > b' ')?;
+        if filled == 0 || filled & vectors.positions(block, *b"\"\r") != 0 {
+            return None;
+        }
         let (firsts, ends) = (filled & !(filled << 1), !filled & filled << 1);
         Some(Self { start, end: start + line_feed + 1, firsts, ends, cells })
     }
@@ -51,8 +52,8 @@ impl Cells for ShortLine {
     }
 
     #[inline(always)]
-    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
-        Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch)
+    fn value<'v>(&'v self, bytes: &'v [u8], column: usize, _: &'v mut Vec<u8>) -> Value<'v> {
+        Value::text(Span::new(bytes, self.cell(column).unwrap_or_default()))
     }
 }
 
@@ -68,7 +69,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(28);
         let mut taken = 0;
         for _ in 0..5000 {
-            let mut bytes: Vec<_> = (0..100).map(|_| b"aaaa  \t\r"[rng.usize(..8)]).collect();
+            let mut bytes: Vec<_> = (0..100).map(|_| b"aaa!  \t"[rng.usize(..7)]).collect();
+            bytes[rng.usize(..40)] = rng.choice(*b"\r\"a").unwrap();
             bytes[rng.usize(..70) >> rng.u8(..3)] = b'\n';
             let cells = rng.usize(1..9);
             let Some(line) = ShortLine::at(&bytes, 0, cells, Portable) else { continue };
@@ -77,7 +79,13 @@ mod tests {
             let mut reader = words.reader(wanted);
             assert!(matches!(reader.read(&bytes, 0), Ok(Next::Record { end }) if end == line.end));
             assert_eq!(line.width(), reader.width());
-            assert!((0..cells).all(|column| line.cell(column) == reader.cell(column)));
+            for column in 0..cells {
+                assert_eq!(line.cell(column), reader.cell(column));
+                let [fast, plain] = [&line as &dyn Cells, &reader].map(|cells| {
+                    cells.value(&bytes, column, &mut Vec::new()).text.bytes().to_vec()
+                });
+                assert_eq!(fast, plain);
+            }
             taken += 1;
         }
         assert!(taken > 2500, "{taken}");

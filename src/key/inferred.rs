@@ -1,7 +1,7 @@
 //! Keys that take their column's type.
 //!
 //! A value that fits gets the key of that type, and then its *spelling*, which keeps `007` and `7`
-//! apart. For the usual values that is a byte or two, since the value tells the rest. Any other
+//! apart. For the usual values that is a few bytes, since the value tells the rest. Any other
 //! spelling is the text itself. It never depends on the sample, so a sorted file passes `check`.
 //! A value that does not fit, or is missing, gets one byte and then its text.
 
@@ -25,7 +25,7 @@ use crate::cpu::Portable;
 use crate::error::{Error, Result};
 use crate::format::Value;
 use crate::memory::{Buffer, Span};
-use crate::time::{TimeShape, form_of};
+use crate::time::{Form, TimeShape, form_of};
 
 /// Starts the key of a value that does not fit: after those that do, and before missing ones.
 pub(super) const MISFIT: u8 = 0xfe;
@@ -141,20 +141,18 @@ impl Encoder {
         match spelling {
             Spelling::Ignored => {}
             Spelling::Compact if is_of_its_type(&key[start..]) => {
+                let told = |[a, b]: [u8; 2], len| Form { bytes: [a, b, 0, 0], len, rest: None };
                 let form = match &self.key_type {
-                    AnyType::Ip(_) if ip::is_bare(text.bytes()) => {
-                        key.push(BARE_ADDRESS);
-                        return encoded;
-                    }
+                    AnyType::Ip(_) if ip::is_bare(text.bytes()) => Some(told([BARE_ADDRESS, 0], 1)),
                     AnyType::Date(_) => form_of(text),
                     AnyType::Size(AmountKey { mark, units, .. })
                     | AnyType::Duration(AmountKey { mark, units, .. }) => units
                         .read(text, number::mark_of(value, *mark))
-                        .map(|(_, form)| (form, None)),
+                        .map(|(_, bytes)| told(bytes, 2)),
                     _ => None,
                 };
-                let (bytes, rest) = form.unwrap_or(([BY_TEXT; 2], Some(text)));
-                key.extend_first(bytes, 1 + usize::from(form.is_some()));
+                let Form { bytes, len, rest } = form.unwrap_or(by_text(text));
+                key.extend_first(bytes, len);
                 if let Some(rest) = rest {
                     text::write_exact(rest, key);
                 }
@@ -203,24 +201,23 @@ impl Encoder {
     }
 }
 
+#[inline(always)]
+fn by_text(text: Span) -> Form {
+    Form { bytes: [BY_TEXT; 4], len: 1, rest: Some(text) }
+}
+
 /// The fast twin of the spelling that `encode_with_text` gives a date. Returns its length.
 #[inline(never)]
 pub(super) fn write_date_spelling(
     text: Span,
     spelling: Spelling,
-    out: &mut [u8; 2 + SHORT],
+    out: &mut [u8; 4 + SHORT],
 ) -> Option<usize> {
-    let (len, rest) = match form_of(text) {
-        _ if spelling == Spelling::Whole => (0, text),
-        Some((form, rest)) => {
-            *out.first_chunk_mut()? = form;
-            let Some(rest) = rest else { return Some(2) };
-            (2, rest)
-        }
-        None => {
-            out[0] = BY_TEXT;
-            (1, text)
-        }
+    let Form { bytes, len, rest } = match spelling {
+        Spelling::Whole => Form { len: 0, ..by_text(text) },
+        _ => form_of(text).unwrap_or(by_text(text)),
     };
+    *out.first_chunk_mut()? = bytes;
+    let Some(rest) = rest else { return Some(len) };
     Some(len + text::short::short_key(rest, false, out[len..].first_chunk_mut()?)?)
 }

@@ -1,23 +1,36 @@
 //! How a date in the usual numbers is written. With the instant, that tells its text from all others.
 
-use super::cursor::{Cursor, pairs};
+use super::cursor::{Cursor, pair, pairs};
 use crate::memory::Span;
 
 /// The second byte of a form, where no clock is told by it.
 const DAY_ALONE: u8 = 0;
 const DAY_AND_TEXT: u8 = 1;
 
-/// Two bytes, of which the first is not zero, and the end of `text` that they leave open, if any.
+pub struct Form<'a> {
+    /// The first is not zero.
+    pub bytes: [u8; 4],
+    pub len: usize,
+    /// The end of the text, if the bytes leave it open.
+    pub rest: Option<Span<'a>>,
+}
+
 /// `text` has been read as a date.
 #[inline(always)]
-pub fn form_of(text: Span) -> Option<([u8; 2], Option<Span>)> {
+pub fn form_of(text: Span) -> Option<Form> {
     let (day, day_len) = day_form(text)?;
-    if day_len == text.len() {
-        return Some(([day, DAY_ALONE], None));
-    }
-    let (clock, open_len) =
-        clock_form(&text.bytes()[day_len..]).unwrap_or((DAY_AND_TEXT, text.len() - day_len));
-    Some(([day, clock], (open_len > 0).then(|| text.part(text.len() - open_len..text.len()))))
+    let rest = text.part(day_len..text.len());
+    let (second, offset, rest) = match clock_form(rest.bytes()) {
+        Some((clock, offset)) => (clock, offset, None),
+        None if day_len == text.len() => (DAY_ALONE, None, None),
+        None => (DAY_AND_TEXT, None, Some(rest)),
+    };
+    let [hours, minutes] = offset.unwrap_or_default();
+    Some(Form {
+        bytes: [day, second, hours, minutes],
+        len: if offset.is_some() { 4 } else { 2 },
+        rest,
+    })
 }
 
 /// The widths and the mark of `2024-03-05`, `5.3.2024` or `3/5/24`, and its length. There is no
@@ -57,9 +70,9 @@ fn non_digits(bytes: [u8; 16]) -> u32 {
     of_word(words as u64) | of_word((words >> 64) as u64) << 8
 }
 
-/// The form of `T10:00:00.25Z` or ` 10:00`, and the length of an offset after it.
+/// The form of `T10:00:00.25Z` or ` 10:00`, and two bytes for any offset after it.
 #[inline(always)]
-fn clock_form(text: &[u8]) -> Option<(u8, usize)> {
+fn clock_form(text: &[u8]) -> Option<(u8, Option<[u8; 2]>)> {
     let (&gap @ (b'T' | b' '), text) = text.split_first()? else { return None };
     let (clock, rest, mut precision) = match *text {
         [h1, h2, colon, m1, m2] => ([h1, h2, colon, m1, m2, b':', b'0', b'0'], &[][..], 0),
@@ -75,13 +88,21 @@ fn clock_form(text: &[u8]) -> Option<(u8, usize)> {
         cursor = Cursor(digits);
         precision += Some(cursor.digits().len()).filter(|len| (1..=9).contains(len))? as u8;
     }
-    let (zone, open_len) = match cursor.0 {
-        [] => (1, 0),
-        [b'Z'] => (2, 0),
-        [b'+' | b'-', ..] => (3, cursor.0.len()),
+    let (zone, offset) = match *cursor.0 {
+        [] => (1, None),
+        [b'Z'] => (2, None),
+        [sign @ (b'+' | b'-'), h1, h2, ref rest @ ..] => {
+            let minutes = match *rest {
+                [b':', m1, m2] => pair(m1, m2)?,
+                [m1, m2] => 100 + pair(m1, m2)?,
+                [] => 200,
+                _ => return None,
+            };
+            (3, Some([pair(h1, h2)? as u8 | u8::from(sign == b'-') << 7, minutes as u8]))
+        }
         _ => return None,
     };
-    Some((zone << 5 | precision << 1 | u8::from(gap == b'T'), open_len))
+    Some((zone << 5 | precision << 1 | u8::from(gap == b'T'), offset))
 }
 
 #[cfg(test)]
@@ -102,13 +123,14 @@ mod tests {
         let mut seen = BTreeMap::new();
         for day in days.split('|') {
             for clock in clocks.split('|') {
-                for zone in ["", "Z", "z", "+00:00", "-00:00", "+01:00", "+0100", " UTC"] {
+                for zone in ["", "Z", "z", "+00:00", "-00:00", "+01:00", "+0100", "+01", " UTC"] {
                     let text = format!("{day}{clock}{zone}");
                     let Some((instant, _)) = settings.read(text.as_bytes()) else { continue };
                     let padded = format!("{text}1/2:3");
                     let [alone, followed] = [&text, &padded].map(|bytes| {
-                        let (form, rest) = form_of(Span::new(bytes.as_bytes(), 0..text.len()))?;
-                        Some((form, rest.map(|rest| rest.bytes().to_vec())))
+                        let Form { bytes, len, rest } =
+                            form_of(Span::new(bytes.as_bytes(), 0..text.len()))?;
+                        Some((bytes[..len].to_vec(), rest.map(|rest| rest.bytes().to_vec())))
                     });
                     assert!(alone.is_some() && alone == followed, "{text}");
                     assert_eq!(seen.insert((instant, alone), text.clone()), None, "{text}");

@@ -27,7 +27,7 @@ mod zone;
 
 pub use cursor::{POWERS_OF_TEN, leading_number};
 pub use cut_short::continuation;
-pub use form::form_of;
+pub use form::{Form, form_of};
 pub use given::Instant;
 pub use grammar::{Found, Grammar, Style};
 pub use hint::how_to_read;

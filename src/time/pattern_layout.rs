@@ -1,5 +1,7 @@
 //! The fast path for a pattern whose fields have fixed widths, such as `%d/%m/%Y %H:%M:%S`.
 
+use std::hint::select_unpredictable;
+
 use super::cursor::{Cursor, short_month};
 use super::day_order::year_of;
 use super::fixed_width::offset;
@@ -8,6 +10,7 @@ use crate::memory::Span;
 
 /// The most bytes that the fields and what is between them may take.
 const WIDTH: usize = 32;
+const FIRST_LETTER: u8 = b'A';
 
 /// Where each field stands when all are padded to their full width.
 #[derive(Debug, Default)]
@@ -28,10 +31,18 @@ pub struct Layout {
     meridiem: Option<usize>,
     has_twelve_hours: bool,
     /// The fields that may be written without their zero, as in `3/5/2024 9:30`, from the left.
-    unpadded: Vec<usize>,
+    unpadded: Vec<Unpadded>,
     end: End,
     /// Whether it declines the years of two digits that could be in either century.
     pub is_wary_of_centuries: bool,
+}
+
+/// Such a field's place, a mask of the bytes before it, and a zero in that place.
+#[derive(Debug)]
+struct Unpadded {
+    at: usize,
+    before: u128,
+    zero: u128,
 }
 
 /// What follows the fields of fixed width.
@@ -86,16 +97,22 @@ impl Layout {
     }
 
     /// The day, month and hour, where a mark shows how many digits they have.
-    fn fields_that_stand_alone(&self) -> Vec<usize> {
+    fn fields_that_stand_alone(&self) -> Vec<Unpadded> {
         let is_mark = |at: usize| match self.least[..self.len].get(at) {
             Some(byte) => self.narrowing[at] == u8::MAX && !byte.is_ascii_alphanumeric(),
             None => at != self.len || self.end == End::Nothing,
         };
         let hour = self.hour.filter(|at| self.least.get(at + 2) == Some(&b':'));
         let mut fields: Vec<_> = [self.day, self.month, hour].into_iter().flatten().collect();
-        fields.retain(|&at| is_mark(at.wrapping_sub(1)) && is_mark(at + 2));
-        fields.sort_unstable();
         fields
+            .retain(|&at| at < size_of::<u128>() && is_mark(at.wrapping_sub(1)) && is_mark(at + 2));
+        fields.sort_unstable();
+        let field = |at: usize| Unpadded {
+            at,
+            before: (1 << (8 * at)) - 1,
+            zero: u128::from(b'0') << (8 * at),
+        };
+        fields.into_iter().map(field).collect()
     }
 
     fn add_field(&mut self, letter: u8) -> Option<()> {
@@ -115,7 +132,8 @@ impl Layout {
         if field.replace(self.len).is_some() {
             return None;
         }
-        let (least, most) = if matches!(letter, b'b' | b'p') { (b'A', b'z') } else { (b'0', b'9') };
+        let (least, most) =
+            if matches!(letter, b'b' | b'p') { (FIRST_LETTER, b'z') } else { (b'0', b'9') };
         (0..width).try_for_each(|_| self.add_place(least, most))
     }
 
@@ -129,39 +147,42 @@ impl Layout {
     /// Reads text that is a time and nothing else.
     #[inline(always)]
     pub fn parse(&self, text: Span) -> Option<ParsedTime> {
-        let mut buffer;
-        let text = if text.len() < self.len {
-            buffer = [0; 2 * WIDTH];
-            let len = self.pad(text, &mut buffer)?;
-            Span::new(&buffer, 0..len)
-        } else {
-            text
-        };
+        if text.len() < self.len {
+            return self.parse_unpadded(text);
+        }
         let (time, len) = self.parse_prefix(text)?;
         (len == text.len()).then_some(time)
     }
 
-    /// Copies `text` with the zeros that it leaves out, and gives its length then. There is no
-    /// branch on which those are.
+    /// Puts in the zeros that `text` leaves out, with no branch on which those are. The bytes stay
+    /// in registers, since to load what was stored in pieces stalls the processor.
     #[inline(always)]
-    fn pad(&self, text: Span, padded: &mut [u8; 2 * WIDTH]) -> Option<usize> {
-        *padded.first_chunk_mut::<WIDTH>()? = text.load();
+    fn parse_unpadded(&self, text: Span) -> Option<ParsedTime> {
+        let mut low = u128::from_le_bytes(text.load());
+        let mut high = u128::from_le_bytes(text.part(text.len().min(16)..text.len()).load());
         let mut zeros = 0;
-        for &at in &self.unpadded {
-            let field = text.part((at - zeros).min(text.len())..text.len());
-            let bytes: [u8; WIDTH] = field.load();
-            let is_short = usize::from(!bytes[1].is_ascii_digit() | (field.len() < 2));
-            padded[at] = b'0';
-            *padded[at + is_short..].first_chunk_mut()? = bytes;
-            zeros += is_short;
+        for &Unpadded { at, before, zero } in &self.unpadded {
+            let is_short = !text.bytes().get(at + 1 - zeros).is_some_and(u8::is_ascii_digit);
+            high = select_unpredictable(is_short, high << 8 | low >> 120, high);
+            low = select_unpredictable(is_short, low & before | zero | (low & !before) << 8, low);
+            zeros += usize::from(is_short);
         }
-        Some(text.len() + zeros)
+        let mut padded = [0; WIDTH];
+        padded[..16].copy_from_slice(&low.to_le_bytes());
+        padded[16..].copy_from_slice(&high.to_le_bytes());
+        let (time, _) = self.read(padded, &[]).filter(|_| text.len() + zeros == self.len)?;
+        Some(time)
     }
 
     #[inline(always)]
     pub fn parse_prefix(&self, text: Span) -> Option<(ParsedTime, usize)> {
-        let (head, rest) = text.bytes().split_at_checked(self.len)?;
-        let mut digits: [u8; WIDTH] = text.load();
+        let (time, left) = self.read(text.load(), text.bytes().get(self.len..)?)?;
+        Some((time, text.len() - left))
+    }
+
+    /// From the bytes of fixed width and the `rest`. Gives how much of that is left.
+    #[inline(always)]
+    fn read(&self, mut digits: [u8; WIDTH], rest: &[u8]) -> Option<(ParsedTime, usize)> {
         let mut is_misfit = false;
         for (at, digit) in digits.iter_mut().enumerate() {
             *digit = digit.wrapping_sub(self.least[at]);
@@ -172,6 +193,7 @@ impl Layout {
         }
         let two =
             |at: usize| 10 * i32::from(digits[at % WIDTH]) + i32::from(digits[(at + 1) % WIDTH]);
+        let letter = |at: usize| digits[at % WIDTH] + FIRST_LETTER;
         let year = match (self.year, self.short_year) {
             (Some(at), _) => Some(100 * two(at) + two(at + 2)),
             (None, Some(at)) if self.is_wary_of_centuries => Some(year_of(two(at))?),
@@ -179,13 +201,13 @@ impl Layout {
             (None, None) => None,
         };
         let month = match self.month_name {
-            Some(at) => short_month(*head[at..].first_chunk()?)?,
+            Some(at) => short_month([letter(at), letter(at + 1), letter(at + 2)])?,
             None => two(self.month?),
         };
         let mut time = ParsedTime::on(year, month, two(self.day?))?;
         if let Some(mut hour) = self.hour.map(two) {
             if let Some(at) = self.meridiem {
-                let &[half, b'M'] = head[at..].first_chunk()? else { return None };
+                let [half, b'M'] = [letter(at), letter(at + 1)] else { return None };
                 if !(1..=12).contains(&hour) | ((half != b'A') & (half != b'P')) {
                     return None;
                 }
@@ -211,6 +233,6 @@ impl Layout {
                 cursor = Cursor(after);
             }
         }
-        Some((time, text.len() - cursor.0.len()))
+        Some((time, cursor.0.len()))
     }
 }

@@ -77,11 +77,16 @@ impl<'p> Finder<'p> {
     }
 
     /// Fills `fields`, or says why `line` has none.
-    #[inline]
+    #[inline(always)]
     pub fn search(&mut self, line: Span) -> Result<(), Unreadable> {
         if self.template.fill(line, &mut self.fields) {
             return Ok(());
         }
+        self.search_by_walking(line)
+    }
+
+    #[inline(never)]
+    fn search_by_walking(&mut self, line: Span) -> Result<(), Unreadable> {
         if !self.plain && self.search_fast(line.bytes()).is_ok() {
             self.template.miss(line, &self.fields);
             return Ok(());

@@ -67,7 +67,7 @@ struct Reader<'a> {
 }
 
 impl RecordReader for Reader<'_> {
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let line = Line::at(bytes, start, self.wanted.ends);
         let text = &bytes[line.text()];
@@ -104,7 +104,7 @@ impl Cells for Reader<'_> {
         Some(self.start + value.start..self.start + value.end)
     }
 
-    #[inline]
+    #[inline(always)]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
         let value = value_of(Span::new(bytes, self.cell(column).unwrap_or_default()), scratch);
         match self.levels.iter().find(|(own, _)| *own == column) {
@@ -121,7 +121,7 @@ impl Cells for Reader<'_> {
 }
 
 /// The value of some valid JSON text. That of `null` is empty.
-#[inline]
+#[inline(always)]
 pub fn value_of<'v>(json: Span<'v>, scratch: &'v mut Vec<u8>) -> Value<'v> {
     let Some(escaped) = between_quotes(json.bytes()) else {
         let text = if json.bytes() == b"null" { json.part(0..0) } else { json };

@@ -125,11 +125,14 @@ impl Template {
 struct Fit<'a>(&'a mut [Step], Span<'a>);
 
 impl Kernel for Fit<'_> {
+    const GAINS_FROM_AVX512: bool = true;
+
     type Output = Option<()>;
 
     #[inline(always)]
     fn run(self, vectors: impl Vectors) -> Option<()> {
         let Self(steps, line) = self;
+        let start = Start::of(line, vectors)?;
         let mut at = 0;
         for step in steps {
             if u128::from_le_bytes(*line.array_at(at)?) & step.mask != step.bytes {
@@ -137,18 +140,79 @@ impl Kernel for Fit<'_> {
             }
             at += step.len;
             if step.has_value {
-                step.value = at..value_end(line, at, vectors)?;
-                at = step.value.end;
+                let end = match start.value_end(at) {
+                    Some(end) => end,
+                    None => value_end(line, at, vectors)?,
+                };
+                (step.value, at) = (at..end, end);
             }
         }
         (at == line.len()).then_some(())
     }
 }
 
+/// The start of a line, with a bit for each byte. Each value is looked for where the last one ends,
+/// and bits tell that sooner than another load does.
+struct Start<'a> {
+    bytes: &'a [u8; 2 * BLOCK],
+    marks: u128,
+    digits: u128,
+}
+
+impl<'a> Start<'a> {
+    #[inline(always)]
+    fn of(line: Span<'a>, vectors: impl Vectors) -> Option<Self> {
+        let bytes: &[u8; 2 * BLOCK] = line.array_at(0)?;
+        let (mut marks, mut digits) = (0, 0);
+        for (number, block) in bytes.as_chunks::<BLOCK>().0.iter().enumerate() {
+            let mut raised = *block;
+            for byte in &mut raised {
+                *byte = byte.wrapping_sub(b'0').max(9);
+            }
+            digits |= u128::from(vectors.positions(&raised, [9])) << (number * BLOCK);
+            marks |= u128::from(string_marks(block, vectors)) << (number * BLOCK);
+        }
+        Some(Self { bytes, marks, digits })
+    }
+
+    /// Like [`value_end`], for a string with no escape or a number with no sign or exponent.
+    #[inline(always)]
+    fn value_end(&self, start: usize) -> Option<usize> {
+        // It stops short after 64 bytes, where the checks below then find no end.
+        let next = |bits: u128, from: usize| {
+            from + ((bits >> (from % 128)) as u64).trailing_zeros() as usize
+        };
+        let first = *self.bytes.get(start)?;
+        if first == b'"' {
+            let end = next(self.marks, start + 1);
+            return (*self.bytes.get(end)? == b'"').then_some(end + 1);
+        }
+        let mut end = next(!self.digits, start);
+        if (end == start) | ((first == b'0') & (end > start + 1)) {
+            return None;
+        }
+        if *self.bytes.get(end)? == b'.' {
+            let fraction = end + 1;
+            end = Some(next(!self.digits, fraction)).filter(|&end| end > fraction)?;
+        }
+        matches!(self.bytes.get(end)?, b',' | b'}' | b']' | b' ').then_some(end)
+    }
+}
+
+/// The quotes, backslashes and control characters.
+#[inline(always)]
+fn string_marks(block: &[u8; BLOCK], vectors: impl Vectors) -> u64 {
+    const CONTROL: u8 = 0x1f;
+    let mut raised = *block;
+    for byte in &mut raised {
+        *byte = CONTROL.max(*byte);
+    }
+    vectors.positions(&raised, [b'"', b'\\', CONTROL])
+}
+
 /// Where the valid string, number or literal at `start` ends, which may be past the end of `line`.
 #[inline(always)]
 fn value_end(line: Span, start: usize, vectors: impl Vectors) -> Option<usize> {
-    const CONTROL: u8 = 0x1f;
     let first: &[u8; BLOCK] = line.array_at(start)?;
     if first[0] != b'"' {
         return Some(start + unquoted_len(first)?);
@@ -156,11 +220,7 @@ fn value_end(line: Span, start: usize, vectors: impl Vectors) -> Option<usize> {
     let mut at = start + 1;
     loop {
         let block: &[u8; BLOCK] = line.array_at(at)?;
-        let mut raised = *block;
-        for byte in &mut raised {
-            *byte = CONTROL.max(*byte);
-        }
-        let marks = vectors.positions(&raised, [b'"', b'\\', CONTROL]);
+        let marks = string_marks(block, vectors);
         if marks == 0 {
             at += BLOCK;
             continue;
@@ -188,7 +248,8 @@ mod tests {
             r#"{"k":[?],"A":{"B":?}}"#,
         ];
         let long = format!(r#""{}\"é""#, "x".repeat(61));
-        let values = r#"0|-0.5|12e+3|12345678901234567|true|null|NaN|""|"a:"|"\"\\\n\u00e9""#;
+        let values =
+            r#"0|0.25|10.5|-0.5|12e+3|12345678901234567|true|null|NaN|""|"a:"|"\"\\\n\u00e9""#;
         let values: Vec<_> = values.split('|').chain([&*long]).collect();
         let noise = b"\"\\{}[],:.-+eE01uN \t\0\x1f\xff";
         let mut rng = fastrand::Rng::with_seed(26);
@@ -203,7 +264,7 @@ mod tests {
                 let at = rng.usize(..second.len());
                 second.splice(at..at + rng.usize(..2), rng.choice(*noise).filter(|_| rng.bool()));
             }
-            let padded = [&first, &second].map(|line| [line, &b"\"}".repeat(40)[..]].concat());
+            let padded = [&first, &second].map(|line| [line, &b"\"}".repeat(70)[..]].concat());
             let mut plain = Finder::new([&b"k"[..], b"a.b", b"z"].into_iter(), Cpu::PLAIN);
             plain.search(first[..].into()).unwrap();
             let mut template = Template::new(rng.choice(Cpu::BUILDS).unwrap());

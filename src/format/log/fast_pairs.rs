@@ -24,6 +24,8 @@ pub struct FindPairs<'a> {
 }
 
 impl Kernel for FindPairs<'_> {
+    const GAINS_FROM_AVX512: bool = true;
+
     type Output = Option<usize>;
 
     #[inline(always)]

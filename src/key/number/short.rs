@@ -43,12 +43,13 @@ impl ShortNumber {
         }
         let bytes = text.bytes();
         let first = bytes.get(usize::from(*bytes.first()? == b'-'))?;
-        let (digits, is_negated, unit) = if first.is_ascii_digit() && bytes.last()?.is_ascii_digit()
-        {
-            (text, false, 0)
-        } else {
-            without_unit(text).filter(|_| !is_undecoded || bytes.is_ascii())?
-        };
+        let mut around =
+            Around { start: 0, len: text.len().try_into().ok()?, is_negated: false, unit: 0 };
+        if !(first.is_ascii_digit() && bytes.last()?.is_ascii_digit()) {
+            around = Around::of(bytes).filter(|_| !is_undecoded || bytes.is_ascii())?;
+        }
+        let Around { start, len, is_negated, unit } = around;
+        let digits = text.part(start.into()..usize::from(start) + usize::from(len));
         let flips = descending != is_negated;
         let mut len = vector::decimal(digits.within(), digits.len(), mark, flips, out, vectors)
             .or_else(|| decimal(digits.bytes(), mark, flips, out))?;
@@ -87,30 +88,41 @@ pub fn short_key(
         .write(text, out, vectors)
 }
 
-/// What may be the number in `$5`, `-5 €` or `($5)`, whether it is negated, and a byte that tells
-/// what stood around it.
-#[inline(never)]
-fn without_unit(text: Span) -> Option<(Span, bool, u8)> {
-    let (sign, start, inner) = match text.bytes() {
-        [b'-', inner @ ..] => (1, 1, inner),
-        [b'(', inner @ .., b')'] => (2, 1, inner),
-        inner => (0, 0, inner),
-    };
-    let (unit, place, start, digits) = UNITS.iter().zip(0u8..).find_map(|(name, unit)| {
-        if let Some(digits) = inner.strip_prefix(name.as_bytes()) {
-            return Some((unit, 0, start + name.len(), digits));
+/// What stands around the number in `$5`, `-5 €` or `($5)`. It fits one register.
+#[derive(Clone, Copy)]
+struct Around {
+    /// Where the number may be.
+    start: u8,
+    len: u8,
+    is_negated: bool,
+    /// The byte that tells the rest in a spelling, or zero if there is none.
+    unit: u8,
+}
+
+impl Around {
+    #[inline(never)]
+    fn of(text: &[u8]) -> Option<Self> {
+        let (sign, start, inner) = match text {
+            [b'-', inner @ ..] => (1, 1, inner),
+            [b'(', inner @ .., b')'] => (2, 1, inner),
+            inner => (0, 0, inner),
+        };
+        let (unit, place, start, digits) = UNITS.iter().zip(0u8..).find_map(|(name, unit)| {
+            if let Some(digits) = inner.strip_prefix(name.as_bytes()) {
+                return Some((unit, 0, start + name.len() as u8, digits));
+            }
+            match inner.strip_suffix(name.as_bytes())? {
+                [digits @ .., b' '] => Some((unit, 1, start, digits)),
+                digits => Some((unit, 2, start, digits)),
+            }
+        })?;
+        if sign != 0 && digits.starts_with(b"-") {
+            return None;
         }
-        match inner.strip_suffix(name.as_bytes())? {
-            [digits @ .., b' '] => Some((unit, 1, start, digits)),
-            digits => Some((unit, 2, start, digits)),
-        }
-    })?;
-    if sign != 0 && digits.starts_with(b"-") {
-        return None;
+        let form = 9 * unit + 3 * place + sign;
+        let unit = HAS_UNIT | (form % 32) | (MINUS * (form / 32));
+        Some(Self { start, len: digits.len().try_into().ok()?, is_negated: sign != 0, unit })
     }
-    let form = 9 * unit + 3 * place + sign;
-    let byte = HAS_UNIT | (form % 32) | (MINUS * (form / 32));
-    Some((text.part(start..start + digits.len()), sign != 0, byte))
 }
 
 /// Of text that [`decimal`] takes. The value tells the digits, and the length tells how many zeros

@@ -37,10 +37,14 @@ pub fn integer(
     pair_digits: impl Fn([u8; 16], [u8; 16], u8) -> Option<u64>,
 ) -> Option<usize> {
     let bytes = *bytes?.first_chunk()?;
-    if !(1..=MAX_LEN).contains(&len) || bytes[0] == b'0' {
+    if len > MAX_LEN {
         return None;
     }
     let pairs = pair_digits(bytes, ORDERS[0][MAX_LEN + 1], len as u8)?;
+    // A look at the first byte itself would make the compiler load them all one by one.
+    if (pairs as u8) < 10 {
+        return None;
+    }
     Some(write(EXPONENT_0 + len as u8, pairs, descending, key))
 }
 

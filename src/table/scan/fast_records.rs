@@ -1,15 +1,16 @@
 //! The fast path for a record of a log, of JSON Lines or of words, whose keys are short.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use super::encoder::RowEncoder;
 use super::fast_key::NumberWriter;
 use super::short_item::ShortItem;
-use crate::cpu::{AHEAD, Kernel, Vectors, prefetch};
+use crate::cpu::{AHEAD, BLOCK, Kernel, Vectors, prefetch};
 use crate::format::{Cells, ShortLine};
 use crate::key::number::ShortNumber;
 use crate::memory::Span;
-use crate::record::{Target, append_range};
+use crate::record::{ScanOutput, Target, append_range};
 use crate::table::plan::Payload;
 
 /// Takes short lines of words from `start` on, until one needs more care. Gives where that starts.
@@ -21,33 +22,76 @@ pub struct TakeShortLines<'s, 'e, 'o> {
 }
 
 impl Kernel for TakeShortLines<'_, '_, '_> {
+    const GAINS_FROM_AVX512: bool = true;
+
     type Output = usize;
 
     #[inline(always)]
     fn run(self, vectors: impl Vectors) -> usize {
-        let Self { encoder, mut start, cells } = self;
-        let RowEncoder { plan, chunk, .. } = *encoder;
-        while let Some(line) = ShortLine::at(chunk, start, cells, vectors)
-            && !plan.checks.is_header(&chunk[start..line.end])
-            && let Some(()) = take::<64>(
-                encoder,
-                start..line.end,
-                &line,
-                #[inline(always)]
-                |form: ShortNumber, text: Span, out: &mut [u8; 16]| form.write(text, out, vectors),
-            )
-        {
-            prefetch(chunk, start + AHEAD);
-            start = line.end;
-        }
+        let mut start = self.start;
+        self.take(&mut start, vectors);
         start
     }
 }
 
-/// `None` if the record is left for [`RowEncoder::take`]. It is copied fastest if it is at most
-/// `WIDTH` long.
+impl TakeShortLines<'_, '_, '_> {
+    /// Moves `start` past each line that it takes.
+    #[inline(always)]
+    fn take(self, start: &mut usize, vectors: impl Vectors) -> Option<Infallible> {
+        let Self { encoder, cells, .. } = self;
+        let RowEncoder { plan, chunk, has_unseen_columns, longest_unmeasured, .. } = *encoder;
+        let ScanOutput { target: Target::Items(items), counts, .. } = encoder.output else {
+            return None;
+        };
+        if has_unseen_columns || longest_unmeasured < BLOCK {
+            return None;
+        }
+        // Copies can stay in registers.
+        let (items, keys) = (&mut **items, &encoder.keys.fast[..plan.keys.ordering]);
+        let (group_keys, has_payloads) =
+            (plan.emit.group_keys, plan.emit.payload == Payload::Record);
+        let scratch = &mut encoder.keys.scratch;
+        // The last line is left to the caller.
+        let body = &chunk[..chunk.len() - 1];
+        loop {
+            let line = ShortLine::at(body, *start, cells, vectors)?;
+            let span = *start..line.end;
+            if plan.checks.is_header(&body[span.clone()]) || plan.checks.may_doubt(line.width()) {
+                return None;
+            }
+            let mut item = ShortItem::new(items)?;
+            let rank = item.add_keys(
+                keys,
+                group_keys,
+                #[inline(always)]
+                |key, room| {
+                    key.write_from(
+                        body,
+                        &line,
+                        scratch,
+                        room,
+                        #[inline(always)]
+                        |form: ShortNumber, text: Span, out: &mut [u8; 16]| {
+                            form.write(text, out, vectors)
+                        },
+                    )
+                },
+            )?;
+            let len = if has_payloads { span.len() } else { 0 };
+            let size = item.with_copy::<BLOCK>(body, span.start, len)?;
+            items.advance(size);
+            items.note_origin(span.start);
+            counts.ranks.add(rank);
+            counts.records += 1;
+            prefetch(chunk, span.start + AHEAD);
+            *start = span.end;
+        }
+    }
+}
+
+/// `None` if the record is left for [`RowEncoder::take`].
 #[inline(always)]
-pub fn take<const WIDTH: usize>(
+pub fn take(
     encoder: &mut RowEncoder,
     span: Range<usize>,
     cells: &impl Cells,
@@ -75,7 +119,7 @@ pub fn take<const WIDTH: usize>(
                 if let Some(prefix) = &plan.prefix {
                     buffer.extend(prefix);
                 }
-                buffer.extend_span::<WIDTH>(record);
+                buffer.extend_span::<128>(record);
             }
             rank
         }
@@ -91,7 +135,7 @@ pub fn take<const WIDTH: usize>(
             let size = match (payloads.referrer, &plan.prefix) {
                 (Some(referrer), _) => item.with_reference(referrer, span.clone())?,
                 (None, Some(prefix)) => item.with_prefixed_copy(prefix, record.bytes())?,
-                (None, None) => item.with_copy::<WIDTH>(chunk, span.start, len)?,
+                (None, None) => item.with_copy::<128>(chunk, span.start, len)?,
             };
             items.advance(size);
             items.note_origin(span.start);

@@ -37,6 +37,8 @@ pub fn scan_records(
         && matches!(plan.syntax, Syntax::Words(Words { record_start: None }))
         && ends == LineEnds::Lf
         && plan.mean_len < BLOCK
+        && plan.prefix.is_none()
+        && encoder.payloads.referrer.is_none()
         && encoder.chooser.is_none()
         && midnight.is_none();
     let write_number = |form: ShortNumber, text: Span, out: &mut [u8; 16]| {
@@ -44,7 +46,6 @@ pub fn scan_records(
     };
     while start < chunk.len() {
         if has_short_lines {
-            // It never takes the last line.
             let before = encoder.output.counts.records;
             start = wanted.cpu.run(TakeShortLines { encoder, start, cells: wanted.cells });
             lines += encoder.output.counts.records - before;
@@ -61,7 +62,7 @@ pub fn scan_records(
                 };
                 if encoder.chooses(start..end, &reader)? {
                     let taken = if has_fast_path {
-                        fast_records::take::<128>(encoder, start..end, &reader, write_number)
+                        fast_records::take(encoder, start..end, &reader, write_number)
                     } else if has_own_keys
                         && reader.is_one_line(end)
                         && !plan.checks.may_doubt(reader.width())
