@@ -155,9 +155,10 @@ impl TimeSettings {
     pub fn parse_fast(&self, text: Span) -> Option<ParsedTime> {
         match &self.layout {
             Some(layout) => layout.parse(text),
-            None if self.pattern.is_none() => {
-                fixed_width::cell(text.bytes()).or_else(|| epoch::parse_fast(text))
-            }
+            None if self.pattern.is_none() => match text.bytes() {
+                [_, _, _, _, b'-', ..] => fixed_width::cell(text.bytes()),
+                _ => epoch::parse_fast(text),
+            },
             None => None,
         }
     }
