@@ -16,9 +16,12 @@ const FIRST_LETTER: u8 = b'A';
 #[derive(Debug, Default)]
 pub struct Layout {
     len: usize,
-    /// The least byte that each place may have, and how many of the 256 it may not.
+    /// The least byte that each place may have.
     least: [u8; WIDTH],
-    narrowing: [u8; WIDTH],
+    /// What brings the greatest byte there to 0x7f, once the least is taken off.
+    excess: [u8; WIDTH],
+    /// The high bit of each place.
+    places: [u8; WIDTH],
     year: Option<usize>,
     short_year: Option<usize>,
     month: Option<usize>,
@@ -99,7 +102,7 @@ impl Layout {
     /// The day, month and hour, where a mark shows how many digits they have.
     fn fields_that_stand_alone(&self) -> Vec<Unpadded> {
         let is_mark = |at: usize| match self.least[..self.len].get(at) {
-            Some(byte) => self.narrowing[at] == u8::MAX && !byte.is_ascii_alphanumeric(),
+            Some(byte) => self.excess[at] == 0x7f && !byte.is_ascii_alphanumeric(),
             None => at != self.len || self.end == End::Nothing,
         };
         let hour = self.hour.filter(|at| self.least.get(at + 2) == Some(&b':'));
@@ -139,7 +142,8 @@ impl Layout {
 
     fn add_place(&mut self, least: u8, most: u8) -> Option<()> {
         *self.least.get_mut(self.len)? = least;
-        self.narrowing[self.len] = u8::MAX - (most - least);
+        self.excess[self.len] = 0x7f - (most - least);
+        self.places[self.len] = 0x80;
         self.len += 1;
         Some(())
     }
@@ -167,28 +171,30 @@ impl Layout {
             low = select_unpredictable(is_short, low & before | zero | (low & !before) << 8, low);
             zeros += usize::from(is_short);
         }
-        let mut padded = [0; WIDTH];
-        padded[..16].copy_from_slice(&low.to_le_bytes());
-        padded[16..].copy_from_slice(&high.to_le_bytes());
-        let (time, _) = self.read(padded, &[]).filter(|_| text.len() + zeros == self.len)?;
+        let (time, _) = self.read([low, high], &[]).filter(|_| text.len() + zeros == self.len)?;
         Some(time)
     }
 
     #[inline(always)]
     pub fn parse_prefix(&self, text: Span) -> Option<(ParsedTime, usize)> {
-        let (time, left) = self.read(text.load(), text.bytes().get(self.len..)?)?;
+        let (time, left) = self.read(halves(&text.load()), text.bytes().get(self.len..)?)?;
         Some((time, text.len() - left))
     }
 
     /// From the bytes of fixed width and the `rest`. Gives how much of that is left.
     #[inline(always)]
-    fn read(&self, mut digits: [u8; WIDTH], rest: &[u8]) -> Option<(ParsedTime, usize)> {
-        let mut is_misfit = false;
-        for (at, digit) in digits.iter_mut().enumerate() {
-            *digit = digit.wrapping_sub(self.least[at]);
-            is_misfit |= *digit > !self.narrowing[at];
+    fn read(&self, text: [u128; 2], rest: &[u8]) -> Option<(ParsedTime, usize)> {
+        let (least, excess, places) =
+            (halves(&self.least), halves(&self.excess), halves(&self.places));
+        let mut digits = [0; WIDTH];
+        let mut misfits = 0;
+        for half in 0..2 {
+            // Only a byte that does not fit borrows from the next, or carries to it.
+            let above = text[half].wrapping_sub(least[half]);
+            misfits |= (above | above.wrapping_add(excess[half])) & places[half];
+            digits.as_chunks_mut().0[half] = above.to_le_bytes();
         }
-        if is_misfit {
+        if misfits != 0 {
             return None;
         }
         let two =
@@ -235,4 +241,10 @@ impl Layout {
         }
         Some((time, cursor.0.len()))
     }
+}
+
+#[inline(always)]
+fn halves(bytes: &[u8; WIDTH]) -> [u128; 2] {
+    let halves = bytes.as_chunks().0;
+    [u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])]
 }
