@@ -37,6 +37,13 @@ pub fn form_of(text: Span) -> Option<Form> {
 /// branch on the widths, which differ from one date to the next.
 #[inline(always)]
 fn day_form(text: Span) -> Option<(u8, usize)> {
+    // ISO's is so common that it has a branch, after which nothing waits for the length.
+    if let Some((&[head @ .., tens, ones], [] | [b'T' | b' ', ..])) =
+        text.bytes().split_first_chunk::<10>()
+        && pairs(head, b"0000-00-").and(pair(tens, ones)).is_some()
+    {
+        return Some((day_byte([4, 2, 2], b'-'), 10));
+    }
     let bytes: [u8; 16] = text.load();
     let mut ends = non_digits(bytes) | u32::MAX << text.len().min(bytes.len());
     let [first, second, len] = [(); 3].map(|()| {
@@ -52,8 +59,12 @@ fn day_form(text: Span) -> Option<(u8, usize)> {
         & (bytes[second % 16] == mark)
         & is_short(middle)
         & (((first == 4) & is_short(last)) | (is_short(first) & has_year_last));
-    let widths = (first / 2) << 5 | (middle / 2) << 4 | (last / 2) << 2;
-    is_usual.then_some((0x80 | widths as u8 | mark & 3, len))
+    is_usual.then_some((day_byte([first, middle, last], mark), len))
+}
+
+#[inline(always)]
+fn day_byte([first, middle, last]: [usize; 3], mark: u8) -> u8 {
+    0x80 | ((first / 2) << 5 | (middle / 2) << 4 | (last / 2) << 2) as u8 | mark & 3
 }
 
 /// Bit N is set if byte N is no digit.
