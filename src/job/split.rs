@@ -56,9 +56,7 @@ impl Job<'_, '_> {
         if keeps_order {
             let remedy = "add a key; for whole lines, that is --format lines -k 1";
             refuse("without a key, split keeps the input's order", &ordering_flags(order), remedy)?;
-            self.keep_input_order();
-            // The last part ends as the input does.
-            self.doubts.allow(Doubt::TotalRow);
+            self.doubts.mute(Doubt::ExtraHeader);
         }
         let purpose = if keeps_order { Purpose::Cut } else { Purpose::Arrange };
         let table = self.table(

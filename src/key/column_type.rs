@@ -191,6 +191,15 @@ pub(super) fn is_unread_date(value: &[u8], times: &TimeSettings) -> bool {
     is_date(&[value]) || is_swapped() || runs.any(lacks_century_or_zone)
 }
 
+/// Whether `value` is a date but for its month's name, such as `5 Okt 2024`.
+pub(super) fn has_foreign_month(value: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    let Some(start) = value.iter().position(is_letter) else { return false };
+    let end = start + value[start..].iter().take_while(|byte| is_letter(byte)).count();
+    let in_english = || [&value[..start], b"Jan", &value[end..]].concat();
+    value.len() <= MAX_DATE_LEN && is_date(&in_english(), &TimeSettings::default())
+}
+
 /// `2024-100` is more often an id, `3.11.10` a version, and `2010-11` a season.
 fn only_looks_like_date(value: &[u8]) -> bool {
     if value.len() > "00.00.00".len() {

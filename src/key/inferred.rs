@@ -7,7 +7,7 @@
 
 use super::alpha::AlphaKey;
 use super::amount::{AmountKey, Quantity};
-use super::column_type::{ColumnType, is_number_but_for_a_byte, is_unread_date};
+use super::column_type::{ColumnType, has_foreign_month, is_number_but_for_a_byte, is_unread_date};
 use super::date::{DATE_KEY_LEN, DateKey};
 use super::decimal::Decimal;
 use super::definition::TextStyle;
@@ -173,7 +173,7 @@ impl Encoder {
             AnyType::Size(_) => Size::fits(value),
             AnyType::Duration(_) => Duration::fits(value),
             AnyType::Date(DateKey { settings, .. }) => {
-                is_unread_date(value, settings) || ColumnType::AmbiguousDate.fits(value)
+                is_unread_date(value, settings) || has_foreign_month(value) || ColumnType::AmbiguousDate.fits(value)
             }
             // It refuses only bytes that need an encoding.
             AnyType::Alpha(_) => true,

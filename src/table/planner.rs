@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::{KeptPreamble, without_sam_order};
-use super::sample::Sample;
+use super::sample::{Purpose, Sample};
 use super::seen_columns::SeenColumns;
 use super::settle::{settled_encoders, settled_window};
 use super::source::KeySource;
@@ -227,7 +227,8 @@ impl Planner {
     fn directives(&self, sample: &Sample, layout: &Layout) -> Option<Directives> {
         let has_directives = sample.settings.known?.has_directives;
         let is_by_lines = layout.syntax.dialect() == Some(Dialect::TSV);
-        if !has_directives || !is_by_lines {
+        // Parts that keep the input's order keep these lines in place too.
+        if !has_directives || !is_by_lines || self.emit.purpose == Purpose::Cut {
             return None;
         }
         Some(match self.emit {

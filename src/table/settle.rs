@@ -12,6 +12,10 @@ use crate::key::{ColumnType, Condition, Decimal, Encoder, Spelling};
 use crate::memory::Budget;
 use crate::time::TimeSettings;
 
+/// Each key reads the rows anew, with the cells of all keys. So very many keys go by fewer rows.
+const MAX_WORK: usize = 1 << 22;
+const MIN_ROWS: usize = 20;
+
 /// The keys' encoders, with all that the sample settles. `spelling` is for keys that have no type.
 pub fn settled_encoders(
     sample: &Sample,
@@ -102,7 +106,9 @@ impl<'a> SampledColumn<'a> {
             let is_raw_mark = cell.is_some_and(|cell| is_mark(&sample.bytes[cell]));
             row.with_value(source, copy)?.filter(|_| !is_raw_mark)
         };
-        Self { sample, layout, key, values: layout.records(sample).filter_map(value).collect() }
+        let rows = (MAX_WORK / layout.sources.len().pow(2)).max(MIN_ROWS);
+        let values = layout.records(sample).take(rows).filter_map(value).collect();
+        Self { sample, layout, key, values }
     }
 
     fn texts(&self) -> Vec<&[u8]> {

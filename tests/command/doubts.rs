@@ -300,8 +300,55 @@ fn a_total_stops_where_it_may_be_a_record_or_has_no_place() {
     let table = "id,n\na,5\nb,3\nTotal,8\n";
     tiersort("sort --keyed -k id", table).fails(3, &["total-row"]);
     tiersort("split -k id --into out", table).fails(3, &["total-row", "--footer-start '^Total,'"]);
-    bash(&format!("printf '{table}' | tiersort split --rows 2 --into out; cat out/*1.csv"))
-        .gives("id,n\nTotal,8\n");
+    tiersort("split --rows 2 --into out", table).fails(3, &["total-row"]);
+}
+
+#[test]
+fn notes_of_several_cells_stay_last() {
+    let names = ["name,n,m\n", "zoe,1,2\n", "al,5,3\n", "xi,4,4\n"];
+    let years = ["year,n,m\n", "2003,1,2\n", "2001,5,3\n", "2002,4,4\n"];
+    for ([header, last, first, second], notes) in [
+        (names, "Source: ONS, 2024\n"),
+        (names, "\nSource: ONS, 2024, table 3\n"),
+        (names, "\nNotes,,\nIn euros, rounded\n"),
+        (years, "Average,,3\n"),
+        (years, "\nAll years,9,9\n"),
+    ] {
+        let run = tiersort("sort -k 1:text:desc --header", [header, first, last, second, notes].concat());
+        let records = [header, last, second, first].concat();
+        let run = run.succeeds();
+        assert_eq!(run.out.replace("\n\n", "\n"), records + notes.trim_start(), "{notes}");
+        assert!(run.err.contains("total-row"), "{notes}");
+    }
+    undoubted("-k name", "name,n,m\nzoe,1,2\nal,5,3\n\nbo,,4\n");
+    undoubted("-k n", "id,n,m\n1,1,2\n2,5,3\nA17,4,\n");
+}
+
+#[test]
+fn a_header_may_lack_the_separator_that_ends_each_row() {
+    for args in ["sort", "sort -k 1"] {
+        tiersort(args, "kind,sum,check\nDEBIT,5,,\nCREDIT,7,,\n")
+            .gives("kind,sum,check\nCREDIT,7,,\nDEBIT,5,,\n");
+    }
+}
+
+#[test]
+fn a_log_whose_lines_start_with_the_weekday_keeps_its_traces() {
+    let [first, second] =
+        ["[Tue Mar 05 10:00:01 2024] [error] a\n  at z\n", "[Tue Mar 05 10:00:02 2024] [error] b\n  at y\n"];
+    tiersort("sort", [second, first].concat()).gives(&[first, second].concat());
+}
+
+#[test]
+fn a_month_in_another_language_stops_a_column_of_dates() {
+    tiersort("sort -k d", "d,n\n5 Nov 2024,1\n5 Okt 2024,2\n5 Jan 2024,3\n").fails(3, &["5 Okt 2024"]);
+}
+
+#[test]
+fn parts_of_a_gff3_file_keep_its_comments_in_place() {
+    let file = "{ echo '##gff-version 3'; seq 300000 | sed 's/^/c\\t/'; printf '##sequence-region d\\nd\\t1\\n'; }";
+    bash(&format!("{file} | tiersort split --rows 200000 --into out; cat out/* | tail -n 2"))
+        .gives("##sequence-region d\nd\t1\n");
 }
 
 #[test]

@@ -164,7 +164,7 @@ class Shards(WithFiles):
                 flag = name + "=" * bool(value)
                 flags.add(flag)
                 short |= dict.fromkeys(filter(None, [letter, *re.findall(r"alias(?:es)?:\s+-(\w)", entry)]), flag)
-        of_other_commands = {"rows=", "bytes=", "into=", "keep=", "duplicates", "top="}
+        of_other_commands = {"rows=", "bytes=", "into=", "keep=", "duplicates", "top=", "seed=", "in=", "not-in="}
         self.assertEqual(flags | of_other_commands, {*spark_job.FORWARDED, *spark_job.REFUSED})
         self.assertEqual(short, spark_job.SHORT)
 

@@ -95,7 +95,12 @@ impl CountFormat {
                 (b"\"" | b"\xc2", _) | (b"\t" | b"\n" | b"\r" | b"\\", Self::Csv) => {
                     out.write_text(special)?
                 }
-                _ => special.escape_ascii().try_for_each(|byte| out.write_text(&[byte]))?,
+                _ => {
+                    let mut escaped = [0; 2 * r"\xff".len()];
+                    let pairs = escaped.iter_mut().zip(special.escape_ascii());
+                    let len = pairs.map(|(place, byte)| *place = byte).count();
+                    out.write_text(&escaped[..len])?
+                }
             }
         }
         out.write_text(value)

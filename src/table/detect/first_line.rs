@@ -20,8 +20,10 @@ pub fn by_first_line(sample: &Sample, records: &Layout, first: &Row) -> Option<L
     let purpose = sample.settings.purpose;
     let width = records.profile.main_width();
     // A spreadsheet pads its titles to the table's width.
-    let is_full =
-        |row: &Row| Some(row.width()) == width && is_most(row.filled_width(), row.width());
+    let is_full = |row: &Row| {
+        (Some(row.width()) == width || records.profile.ends_in_separator_after(row.width()))
+            && is_most(row.filled_width(), row.width())
+    };
     let mut rows = records.records(sample).take(MAX_TITLES + 1).enumerate();
     let full = rows.find(|(_, row)| is_full(row));
     let (titles, top) = full.as_ref().map_or((0, first), |(titles, row)| (*titles, row));

@@ -331,8 +331,8 @@ fn not_found<'a>(
     let mut best = (None, sample.start()..records_start, Names::default());
     for row in rows {
         let names = row.names();
-        let fits =
-            usual.is_none_or(|usual| names.len() == usual && (usual > 1 || !row.is_comment()));
+        let fits = layout.profile.ends_in_separator_after(names.len())
+            || usual.is_none_or(|usual| names.len() == usual && (usual > 1 || !row.is_comment()));
         let found =
             sample.keys.named_columns().filter(|column| !names.find(&column.name).is_empty());
         let score = Some((found.count(), row.filled_width().min(2)));

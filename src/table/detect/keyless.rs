@@ -16,6 +16,8 @@ use crate::table::sample::{MAX_RECORDS, Purpose, Row, Sample, Width, is_most, is
 
 /// A log's time of day stands within this many words, and is no pair's value.
 const TIME_WORDS: usize = 3;
+/// After one of these, it may take two words more.
+const WEEKDAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
 /// Below a banner, a log has at most this many unindented lines for each record.
 const LINES_A_RECORD: usize = 4;
 
@@ -111,7 +113,10 @@ fn has_cells_of_many_lines(sample: &Sample) -> bool {
 /// It is a log if it starts as one, or a good share of its unindented lines start a record.
 fn log(sample: &Sample) -> Option<Layout> {
     let has_clock = |line: &[u8]| {
-        let end = words(line, 0..line.len()).take(TIME_WORDS).last().map_or(0, |word| word.end);
+        let start = line.strip_prefix(b"[").unwrap_or(line);
+        let has_weekday = WEEKDAYS.iter().any(|day| start.starts_with(day));
+        let reach = TIME_WORDS + 2 * usize::from(has_weekday);
+        let end = words(line, 0..line.len()).take(reach).last().map_or(0, |word| word.end);
         let is_early = |at: usize| at < end && !line[..at].contains(&b'=');
         let is_clock =
             |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);

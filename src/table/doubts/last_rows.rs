@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::format::text::fold;
 use crate::format::{Cells, Next, Syntax, Wanted, words};
 use crate::input::{FOOTER_REACH, LineEnds};
+use crate::key::ColumnType;
 use crate::message::Level;
 use crate::record::{Doubts, ScanOutput};
 use crate::table::detect::Layout;
@@ -138,6 +139,53 @@ fn is_one_of(words: &[&str], value: &[u8]) -> bool {
     words.iter().any(|word| folded == word.as_bytes())
 }
 
+/// What the records of a csv or tsv have in common, and a note of several cells lacks.
+struct RecordShape {
+    width: usize,
+    /// Whether the first column has numbers or dates, and no words.
+    starts_with_figure: bool,
+    has_blank_lines: bool,
+}
+
+impl RecordShape {
+    fn of(sample: &Sample, layout: &Layout) -> Option<Self> {
+        let width = layout.width().filter(|&width| width > 1 && layout.separator().is_some())?;
+        let rows: Vec<_> = layout.records(sample).take(MAX_RECORDS).collect();
+        let is_full = |row: &Row| row.width() == width && row.filled_width() > 1;
+        let records = &rows[..=rows.iter().rposition(is_full)?];
+        let is_word = |row: &Row| is_word(&row.value(0));
+        let has_figure = |row: &Row| row.value(0).first().is_some_and(u8::is_ascii_digit);
+        // The last of them may be the note itself.
+        let above = &records[..records.len() - 1];
+        let is_regular = above.iter().all(|row| row.width() == width);
+        is_regular.then(|| Self {
+            width: width.min(MAX_COLUMNS),
+            starts_with_figure: above.iter().any(has_figure) && !above.iter().any(is_word),
+            has_blank_lines: above.windows(2).any(|two| two[0].span.end < two[1].span.start),
+        })
+    }
+
+    /// `None` if the row is shaped like a record.
+    fn kind_of(&self, values: &[Vec<u8>], is_set_apart: bool) -> Option<RowKind> {
+        let first = values.first()?;
+        let filled = values.iter().filter(|value| !value.is_empty()).count();
+        let is_narrow = values.len() < self.width;
+        let is_out_of_place = self.starts_with_figure && is_word(first);
+        let is_note = if is_set_apart && !self.has_blank_lines {
+            is_out_of_place || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
+        } else {
+            (is_out_of_place && filled < self.width) || (is_narrow && has_caption(first))
+        };
+        if is_note { Some(RowKind::Note) } else { is_narrow.then_some(RowKind::Aside) }
+    }
+}
+
+/// Whether `value` starts with a word that is neither a code, such as `A17`, nor a missing value.
+fn is_word(value: &[u8]) -> bool {
+    let mut first = value.iter().take_while(|&&byte| byte != b' ');
+    is_label(value) && !first.any(u8::is_ascii_digit) && !ColumnType::is_missing(value)
+}
+
 /// One of the last lines of a file.
 struct LastRow {
     start: usize,
@@ -163,6 +211,7 @@ pub struct LastRows {
     has_columns: bool,
     /// Whether a last line of words that starts like `Source: us` would be a note.
     takes_caption: bool,
+    shape: Option<RecordShape>,
     sums: Sums,
     footer_use: FooterUse,
     /// Whether a row that may be a total or a record stops the job. If not, it is a record.
@@ -196,6 +245,7 @@ impl LastRows {
             takes_caption: layout.syntax.is_words()
                 && (layout.header.is_some() || is_numbered)
                 && !rows.iter().rev().skip(1).any(|row| has_caption(row.line())),
+            shape: RecordShape::of(sample, layout),
             sums: Sums::default(),
             footer_use,
             stops: doubts.wants(Doubt::TotalRow),
@@ -292,13 +342,18 @@ impl LastRows {
             return None;
         };
         let line = self.ends.text(&bytes[span.clone()]);
-        let values = values(bytes, &*reader);
-        let kind = if self.takes_caption && has_caption(line) {
+        let values: Vec<_> = values(bytes, &*reader).collect();
+        let mut kind = if self.takes_caption && has_caption(line) {
             RowKind::Note
         } else {
-            RowKind::of(line, values.clone(), self.has_columns)
+            RowKind::of(line, values.iter().cloned(), self.has_columns)
         };
-        Some(LastRow { start: span.start, kind, values: values.collect() })
+        if let Some(shape) = self.shape.as_ref().filter(|_| !kind.starts_footer()) {
+            let above = self.last_line(&bytes[..span.start]);
+            let is_set_apart = above.is_some_and(|above| above.end < span.start);
+            kind = shape.kind_of(&values, is_set_apart).unwrap_or(kind);
+        }
+        Some(LastRow { start: span.start, kind, values })
     }
 
     fn is_outside_quotes(&self, records: &[u8], start: usize) -> bool {

@@ -72,6 +72,12 @@ impl Profile {
         commonest(self.widths.iter().map(|width| width.cells))
     }
 
+    /// Whether most rows have one empty cell more than a header of so many `names`, as in some
+    /// banks' statements.
+    pub fn ends_in_separator_after(&self, names: usize) -> bool {
+        names > 1 && self.most(|width| width.cells == names + 1 && width.filled <= names)
+    }
+
     /// The width of the rows that have most of the cells. Titles may outnumber a short table's rows.
     pub fn main_width(&self) -> Option<usize> {
         let mut widths: Vec<_> =
