@@ -51,9 +51,9 @@ impl Job<'_, '_> {
         let cpu = self.options.hooks.cpu;
         self.write(table, output, &|engine, feed, records| {
             feed.inputs.open_first()?;
-            let is_text = feed.preamble().extension == "txt";
+            let top = feed.preamble().clone();
             let open = |files: &Vec<PathBuf>| {
-                let set = SetTable::new(order, emit, is_text, (&tier_opener, &doubts, cpu))?;
+                let set = SetTable::new(order, emit, top.clone(), (&tier_opener, &doubts, cpu))?;
                 let accounting =
                     Accounting::new(set.tiering(), None, None, doubts.clone(), Footers::Ignored);
                 let inputs = files.iter().map(|path| input(path)).collect();

@@ -173,7 +173,9 @@ impl Encoder {
             AnyType::Size(_) => Size::fits(value),
             AnyType::Duration(_) => Duration::fits(value),
             AnyType::Date(DateKey { settings, .. }) => {
-                is_unread_date(value, settings) || has_foreign_month(value) || ColumnType::AmbiguousDate.fits(value)
+                is_unread_date(value, settings)
+                    || has_foreign_month(value)
+                    || ColumnType::AmbiguousDate.fits(value)
             }
             // It refuses only bytes that need an encoding.
             AnyType::Alpha(_) => true,

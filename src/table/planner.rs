@@ -12,7 +12,7 @@ use super::plan::{Emit, FilePlan, Payload};
 use super::preamble::{KeptPreamble, without_sam_order};
 use super::sample::{Purpose, Sample};
 use super::seen_columns::SeenColumns;
-use super::settle::{settled_encoders, settled_window};
+use super::settle::{settled_encoders, settled_window, settled_years};
 use super::source::KeySource;
 use super::widths::Widths;
 use crate::doubt::Doubt;
@@ -77,10 +77,12 @@ impl Planner {
         source: &mut Source,
         look: impl FnOnce(&Sample, &Layout, &[Encoder]) -> T,
     ) -> Result<(FilePlan, T)> {
-        if self.first.is_none()
-            && let Some(keys) = settled_window(&self.keys, source, &self.budget)?
-        {
-            self.keys = Arc::new(keys);
+        for settled in [settled_years, settled_window] {
+            if self.first.is_none()
+                && let Some(keys) = settled(&self.keys, source, &self.budget)?
+            {
+                self.keys = Arc::new(keys);
+            }
         }
         let keys = self.keys.clone();
         let mut sample = Sample::take(source, &keys, &self.budget)?;

@@ -5,19 +5,19 @@
 
 use std::sync::Arc;
 
-use super::detect::{self, Layout};
+use super::detect::{self, Layout, LayoutError};
 use super::keys::Keys;
 use super::sample::{self, Purpose, Row, Sample};
 use super::{Emit, Order, Payload, Table};
 use crate::cpu::Cpu;
 use crate::doubt::Doubt;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::text::{fold, trim};
 use crate::format::{Column, Format};
 use crate::input::{LineEnds, Opener, Source};
 use crate::key::number::is_any_number;
 use crate::key::{ColumnType, Encoder};
-use crate::record::{Doubts, Scanner, Task, Tiering};
+use crate::record::{Doubts, Preamble, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
 
 /// ASCII's unit separator, which leaves each line of a list one cell.
@@ -26,8 +26,8 @@ const NO_SEPARATOR: u8 = 0x1f;
 pub struct SetTable {
     /// The job's order, less what chooses or changes records.
     given: Order,
-    /// Whether the job's own input is lines or words.
-    is_beside_text: bool,
+    /// What stands on top of the job's own input.
+    beside: Preamble,
     /// Until a file has had something in it, this only stands in.
     table: Table,
     opener: Opener,
@@ -38,7 +38,7 @@ impl SetTable {
     pub fn new(
         order: &Order,
         emit: Emit,
-        is_beside_text: bool,
+        beside: Preamble,
         (opener, doubts, cpu): (&Opener, &Doubts, Cpu),
     ) -> Result<Self> {
         let mut given = Order { since: None, until: None, with_filename: false, ..order.clone() };
@@ -49,7 +49,28 @@ impl SetTable {
         doubts.allow(Doubt::ExtraHeader);
         let emit = Emit { payload: Payload::Nothing, purpose: Purpose::KeepFirst, ..emit };
         let table = Table::new(&given, emit, opener, &doubts, cpu, false)?;
-        Ok(Self { given, is_beside_text, table, opener: opener.clone(), doubts })
+        Ok(Self { given, beside, table, opener: opener.clone(), doubts })
+    }
+
+    /// Whether the job's own input is lines or words.
+    fn is_beside_text(&self) -> bool {
+        self.beside.extension == "txt"
+    }
+
+    /// Whole records under other headers would never be equal.
+    fn check_header(&self, sample: &Sample) -> Result<()> {
+        let Ok(Some(Layout { header: Some(header), .. })) = detect::shape_of(sample) else {
+            return Ok(());
+        };
+        let line = trim(sample.line_at(header.span.start));
+        let top = &self.beside.bytes;
+        if top.is_empty() || memchr::memmem::find(&fold(top), &fold(line)).is_some() {
+            return Ok(());
+        }
+        let error = Error::bad_input("this header is not that of the records' file")
+            .note("name the columns to compare, as in -k id")
+            .note("to compare whole lines all the same, add --format lines");
+        Err(LayoutError { start: header.span.start, error }.located(sample))
     }
 
     /// Gives `look` the start of the file, as `order` would have it read.
@@ -74,7 +95,7 @@ impl SetTable {
         if own.keys.iter().all(|key| key.is_text() && key.column.index.is_some()) {
             own.header = Some(false);
         }
-        let is_beside_lines = self.is_beside_text && own.keys.is_empty();
+        let is_beside_lines = self.is_beside_text() && own.keys.is_empty();
         if is_beside_lines || given.format == Some(Format::Lines) {
             return Ok(own.format(Format::Lines));
         }
@@ -88,6 +109,8 @@ impl SetTable {
             ..own.clone()
         };
         if own.keys.is_empty() {
+            let headed = Order { header: None, ..with_flags.clone() };
+            self.sample(&headed, source, |sample| self.check_header(sample))??;
             return Ok(with_flags);
         }
         let may_be_list = own.keys.len() == 1 && with_flags.delimiter.is_none();
@@ -123,7 +146,7 @@ impl SetTable {
             Ok(Some(layout)) => layout.width() == Some(1),
             Ok(None) if has_fields(&lines) || has_cells(&lines) => false,
             // No word has a space in it, so such a line is several.
-            Ok(None) => !self.is_beside_text || !lines.iter().any(|line| line.contains(&b' ')),
+            Ok(None) => !self.is_beside_text() || !lines.iter().any(|line| line.contains(&b' ')),
             Err(_) => false,
         }
     }

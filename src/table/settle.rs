@@ -3,7 +3,7 @@
 
 use super::detect::{self, Layout};
 use super::keys::Keys;
-use super::sample::{Row, Sample, VALUE_START, is_most};
+use super::sample::{Row, Sample, VALUE_START, is_most, is_year};
 use crate::error::{Error, Result};
 use crate::format::text::trim;
 use crate::format::{Column, Format, Value, ValueKind, log};
@@ -50,6 +50,26 @@ pub fn settled_encoders(
         }
     }
     Ok(encoders)
+}
+
+/// Keys in which a year such as `2020` is a name, if the sample has it and no line has so many cells.
+pub fn settled_years(keys: &Keys, source: &mut Source, budget: &Budget) -> Result<Option<Keys>> {
+    let is_year = |column: &Column| column.index.is_some() && is_year(column.name.as_bytes());
+    if !keys.columns.iter().any(is_year) {
+        return Ok(None);
+    }
+    let sample = Sample::take(source, keys, budget)?;
+    let is_gap = |byte: &&u8| b",;|\t ".contains(byte) || keys.order.delimiter == Some(**byte);
+    let gaps = sample.ends.lines(sample.bytes).map(|line| line.iter().filter(is_gap).count()).max();
+    let mut keys = keys.clone();
+    let in_order = keys.order.keys.iter_mut().map(|key| &mut key.column);
+    for column in keys.columns.iter_mut().chain(in_order).filter(|column| is_year(column)) {
+        let is_there = memchr::memmem::find(sample.bytes, column.name.as_bytes()).is_some();
+        if is_there && column.index > gaps && keys.order.header != Some(false) {
+            column.index = None;
+        }
+    }
+    Ok(Some(keys))
 }
 
 /// Keys whose window goes by a key with no type, if the first date key turns out to be such a one.

@@ -71,7 +71,12 @@ fn patterns_for(text: &[u8]) -> Vec<String> {
         Some(patterns.map(|pattern| pattern.text().into()).collect::<Vec<_>>())
             .filter(|all| !all.is_empty())
     };
-    FIELDS.iter().find_map(fitting).unwrap_or_default()
+    let mut patterns = FIELDS.iter().find_map(fitting).unwrap_or_default();
+    // `Mar-24` is a day or a month.
+    if matches!(&patterns[..], [only] if only == "%b-%d") {
+        patterns.push("%b-%y".into());
+    }
+    patterns
 }
 
 /// The pattern that reads `text` in `order`.

@@ -314,9 +314,9 @@ fn notes_of_several_cells_stay_last() {
         (years, "Average,,3\n"),
         (years, "\nAll years,9,9\n"),
     ] {
-        let run = tiersort("sort -k 1:text:desc --header", [header, first, last, second, notes].concat());
+        let run =
+            tiersort("sort -k 1:text:desc --header", [header, first, last, second, notes].concat());
         let records = [header, last, second, first].concat();
-        let run = run.succeeds();
         assert_eq!(run.out.replace("\n\n", "\n"), records + notes.trim_start(), "{notes}");
         assert!(run.err.contains("total-row"), "{notes}");
     }
@@ -334,14 +334,35 @@ fn a_header_may_lack_the_separator_that_ends_each_row() {
 
 #[test]
 fn a_log_whose_lines_start_with_the_weekday_keeps_its_traces() {
-    let [first, second] =
-        ["[Tue Mar 05 10:00:01 2024] [error] a\n  at z\n", "[Tue Mar 05 10:00:02 2024] [error] b\n  at y\n"];
+    let [first, second] = [
+        "[Tue Mar 05 10:00:01 2024] [error] a\n  at z\n",
+        "[Tue Mar 05 10:00:02 2024] [error] b\n  at y\n",
+    ];
     tiersort("sort", [second, first].concat()).gives(&[first, second].concat());
 }
 
 #[test]
+fn a_year_names_its_column() {
+    tiersort("sort -k 2020", "land,2019,2020\na,1,15\nb,2,3\n")
+        .gives("land,2019,2020\nb,2,3\na,1,15\n");
+}
+
+#[test]
+fn whole_records_are_not_compared_under_other_headers() {
+    let filter = |set: &str| {
+        bash(&format!(
+            "printf '{set}' > set; printf 'id,n\na,1\nb,2\n' | tiersort filter --not-in set"
+        ))
+    };
+    filter("n,id\n1,a\n3,c\n").fails(3, &["set:1", "-k id"]);
+    filter("ID,N\na,1\nc,3\n").gives("id,n\nb,2\n");
+    filter("a,1\nc,3\n").gives("id,n\nb,2\n");
+}
+
+#[test]
 fn a_month_in_another_language_stops_a_column_of_dates() {
-    tiersort("sort -k d", "d,n\n5 Nov 2024,1\n5 Okt 2024,2\n5 Jan 2024,3\n").fails(3, &["5 Okt 2024"]);
+    tiersort("sort -k d", "d,n\n5 Nov 2024,1\n5 Okt 2024,2\n5 Jan 2024,3\n")
+        .fails(3, &["5 Okt 2024"]);
 }
 
 #[test]

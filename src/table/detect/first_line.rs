@@ -6,7 +6,7 @@ use crate::format::Syntax;
 use crate::format::csv::Dialect;
 use crate::key::ColumnType;
 use crate::table::sample::{
-    Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Purpose, Row, Sample, is_most,
+    Kind, MAX_COLUMNS, MAX_RECORDS, MAX_TITLES, Purpose, Row, Sample, is_most, is_year,
 };
 use crate::table::source::KeySource;
 
@@ -166,9 +166,4 @@ impl FirstLine {
             Self::Unknown
         }
     }
-}
-
-fn is_year(value: &[u8]) -> bool {
-    matches!(value, [b'1', b'8' | b'9', rest @ ..] | [b'2', b'0', rest @ ..]
-        if rest.len() == 2 && rest.iter().all(u8::is_ascii_digit))
 }

@@ -222,3 +222,8 @@ fn find_comments_end(source: &mut Source, keys: &Keys, settings: &Settings) -> R
     }
     Ok(end)
 }
+
+pub fn is_year(value: &[u8]) -> bool {
+    matches!(value, [b'1', b'8' | b'9', rest @ ..] | [b'2', b'0', rest @ ..]
+        if rest.len() == 2 && rest.iter().all(u8::is_ascii_digit))
+}
