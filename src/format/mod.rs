@@ -107,6 +107,9 @@ pub trait RecordReader: Cells {
     /// invalid records are being set aside.
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError>;
 
+    /// Says in which encoding records name their cells, if that is not UTF-8.
+    fn decode_names(&mut self, _encoding: Encoding) {}
+
     /// Whether the record that it has just read, up to `end`, is known to be one line. That spares
     /// counting them.
     fn is_one_line(&self, _end: usize) -> bool {

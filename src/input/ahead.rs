@@ -173,7 +173,7 @@ impl Candidate {
         let mut text = VecDeque::new();
         while text.len() < block_count && !stop.load(Relaxed) {
             let mut block = blocks.take().or_else(|| Buffer::slab(plan.chunk, false).ok())?;
-            let read = rest.read(block.room(plan.chunk)).ok()?;
+            let read = rest.read(block.spare(plan.chunk)).ok()?;
             if read == 0 {
                 break;
             }

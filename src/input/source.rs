@@ -231,7 +231,7 @@ impl<'a> Source<'a> {
                 buffer.drop_front(std::mem::take(&mut self.start));
             }
             let wanted = (len - buffer.len()).max(4 * KIB);
-            match open.read(&mut buffer.room(wanted)[..wanted]) {
+            match open.read(&mut buffer.spare(wanted)[..wanted]) {
                 Ok(0) => *reader = None,
                 Ok(read) => buffer.advance(read),
                 Err(error) => return Err(Error::io("read", &self.origin.name, error)),

@@ -53,17 +53,17 @@ impl Buffer {
 
     /// The spare capacity, at least `bytes` of it. Follow with [`Self::advance`].
     #[inline(always)]
-    pub fn room(&mut self, bytes: usize) -> &mut [u8] {
+    pub fn spare(&mut self, bytes: usize) -> &mut [u8] {
         if self.capacity() - self.len < bytes {
             self.grow(bytes);
         }
         &mut self.pages[self.len..]
     }
 
-    /// Like [`Self::room`], with a length that spares a hot loop its bounds checks.
+    /// Like [`Self::spare`], with a length that spares a hot loop its bounds checks.
     #[inline(always)]
     pub fn fixed_room<const N: usize>(&mut self) -> &mut [u8; N] {
-        self.room(N).first_chunk_mut().expect("the room was just made")
+        self.spare(N).first_chunk_mut().expect("the room was just made")
     }
 
     #[cold]
@@ -111,7 +111,7 @@ impl Buffer {
 
     #[inline(always)]
     pub fn extend(&mut self, bytes: &[u8]) {
-        self.room(bytes.len())[..bytes.len()].copy_from_slice(bytes);
+        self.spare(bytes.len())[..bytes.len()].copy_from_slice(bytes);
         self.len += bytes.len();
     }
 

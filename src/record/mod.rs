@@ -24,7 +24,7 @@ pub use item::{
     Item, ItemHeader, SHORT_HEADER, append_key, append_to_vec, items, key_header, short_header,
 };
 pub use item_list::{Items, Outliers};
-pub use output::{ChunkError, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Sign, Target};
+pub use output::{ChunkError, Deferred, InvalidRecord, RankCounts, ScanCounts, ScanOutput, Target};
 pub use reference::{MAX_REFERENCED_LEN, REFERENCE_LEN, Referrer, referenced};
 pub use shuffle::{HASH_LEN, Shuffle, ValueHasher, hash_positions};
 pub use tier_buffers::{TierBuffers, append_range, ranges};

@@ -26,28 +26,28 @@ pub struct ScanOutput<'a> {
     /// The invalid records, if they are set aside rather than fatal.
     pub rejects: Option<Vec<u8>>,
     /// In the order of their records, and no two alike.
-    pub signs: Vec<Sign>,
+    pub deferred: Vec<Deferred>,
 }
 
-/// Something about a record that may mean that the file has been misread.
-pub enum Sign {
+/// A doubt about a record, or a check of it, that waits until the chunks before have been read.
+pub enum Deferred {
     Doubt(Level, Doubt, ChunkError),
     /// See [`ScanOutput::in_turn`].
     InTurn {
         start: usize,
-        weigh: Box<Weigh>,
+        run: Box<Check>,
     },
 }
 
 /// It is given a way to find its record's line, which takes a count of the lines above.
-type Weigh = dyn FnOnce(&dyn Fn() -> Location) -> Result<()> + Send;
+type Check = dyn FnOnce(&dyn Fn() -> Location) -> Result<()> + Send;
 
-impl Sign {
+impl Deferred {
     pub fn in_turn(
         start: usize,
         check: impl FnOnce(&dyn Fn() -> Location) -> Result<()> + Send + 'static,
     ) -> Self {
-        Self::InTurn { start, weigh: Box::new(check) }
+        Self::InTurn { start, run: Box::new(check) }
     }
 
     /// Where its record starts in the chunk.
@@ -147,12 +147,14 @@ impl<'a> ScanOutput<'a> {
             offset: 0,
             scratch,
             rejects,
-            signs: Vec::new(),
+            deferred: Vec::new(),
         }
     }
 
     pub fn has_doubt(&self, doubt: Doubt) -> bool {
-        self.signs.iter().any(|sign| matches!(sign, Sign::Doubt(_, raised, _) if *raised == doubt))
+        self.deferred
+            .iter()
+            .any(|check| matches!(check, Deferred::Doubt(_, raised, _) if *raised == doubt))
     }
 
     /// Raises a doubt about `text`, unless the chunk has one of its kind.
@@ -170,21 +172,20 @@ impl<'a> ScanOutput<'a> {
         text: Range<usize>,
         why: impl FnOnce() -> Error,
     ) {
-        let is_alike =
-            |sign: &Sign| matches!(*sign, Sign::Doubt(a, b, _) if (a, b) == (level, doubt));
-        if !self.signs.iter().any(is_alike) {
-            self.signs.push(Sign::Doubt(level, doubt, ChunkError::new(text, why())));
+        let is_alike = |check: &Deferred| matches!(*check, Deferred::Doubt(a, b, _) if (a, b) == (level, doubt));
+        if !self.deferred.iter().any(is_alike) {
+            self.deferred.push(Deferred::Doubt(level, doubt, ChunkError::new(text, why())));
         }
     }
 
-    /// Has `weigh` called once all that stands before the record at `start` has been accounted
+    /// Has `check` called once all that stands before the record at `start` has been accounted
     /// for. This is how a scanner compares a record with those of earlier chunks.
     pub fn in_turn(
         &mut self,
         start: usize,
-        weigh: impl FnOnce(&dyn Fn() -> Location) -> Result<()> + Send + 'static,
+        check: impl FnOnce(&dyn Fn() -> Location) -> Result<()> + Send + 'static,
     ) {
-        self.signs.push(Sign::in_turn(start, weigh));
+        self.deferred.push(Deferred::in_turn(start, check));
     }
 
     /// Sets an invalid record aside, or fails with `why`, which is only worked out then.

@@ -45,6 +45,16 @@ fn escapes_in_json_are_not_decoded_again() {
 }
 
 #[test]
+fn the_names_of_fields_are_decoded() {
+    for record in
+        [&b"{\"caf\xe9\":\"\xe0\"}\n"[..], b"2024-03-05T10:00:00Z {\"caf\xe9\":\"\xe0\"}\n"]
+    {
+        tiersort("count -k café", record).fails(3, &["--encoding"]);
+        tiersort("count -k café --encoding latin1", record).gives("1\tà\n");
+    }
+}
+
+#[test]
 fn no_mark_may_be_half_a_character() {
     tiersort("sort -k k --encoding shift_jis", b"k|n\nb|1\na|2\n").fails(2, &["|", "iconv"]);
     tiersort(r"sort -k k --escape '\' --encoding gbk", b"k,n\nb,1\n").fails(2, &["half"]);

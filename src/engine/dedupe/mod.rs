@@ -9,14 +9,13 @@ mod parts;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::groups::{Grouping, Groups, Scanned, Total, position};
+use super::groups::{Grouping, Groups, Scanned, Total};
 use super::replay::{Positions, replay};
 use super::spool::Spool;
 use super::store::Store;
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::Result;
-use crate::record::key_header;
-use part::Part;
+use part::{Part, spool_items};
 use parts::Parts;
 
 /// Which of the records with equal keys [`dedupe`](crate::dedupe) keeps.
@@ -107,17 +106,4 @@ pub fn dedupe(
 enum Waiting {
     Part(Part),
     Items(Vec<u8>),
-}
-
-/// Each of the numbered `records` of a chunk, as an item whose key is its position.
-fn spool_items<'a>(chunk: u64, records: impl Iterator<Item = (u32, [&'a [u8]; 2])>) -> Vec<u8> {
-    let mut items = Vec::new();
-    for (number, [prefix, record]) in records {
-        let key = position(chunk, number).to_be_bytes();
-        let (header, len) = key_header(key.len(), prefix.len() + record.len());
-        for part in [&header[..len], &key, prefix, record] {
-            items.extend_from_slice(part);
-        }
-    }
-    items
 }

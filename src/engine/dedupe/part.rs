@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::spool_items;
-use crate::engine::groups::Scanned;
+use crate::engine::groups::{Scanned, position};
 use crate::engine::store::Store;
 use crate::input::RereadChunk;
 use crate::memory::{Budget, Buffer};
+use crate::record::key_header;
 
 /// A chunk is read again only if one in so many of its records may be wanted.
 const SPARSEST: usize = 8;
@@ -138,4 +138,17 @@ impl Part {
 
 fn waiting_numbers(states: &[AtomicU8]) -> impl Iterator<Item = u32> {
     (0..).zip(states).filter(|(_, state)| State::Waiting.is_in(state)).map(|(number, _)| number)
+}
+
+/// Each of the numbered `records` of a chunk, as an item whose key is its position.
+pub fn spool_items<'a>(chunk: u64, records: impl Iterator<Item = (u32, [&'a [u8]; 2])>) -> Vec<u8> {
+    let mut items = Vec::new();
+    for (number, [prefix, record]) in records {
+        let key = position(chunk, number).to_be_bytes();
+        let (header, len) = key_header(key.len(), prefix.len() + record.len());
+        for part in [&header[..len], &key, prefix, record] {
+            items.extend_from_slice(part);
+        }
+    }
+    items
 }

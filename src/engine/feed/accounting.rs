@@ -4,7 +4,7 @@ use super::file::{FileInfo, Position, ScannedChunk};
 use super::footers::Footers;
 use crate::error::{Error, ErrorKind, Result};
 use crate::output::{ReplacedInput, Sink};
-use crate::record::{ChunkError, Doubts, Sign, Task, Tiering};
+use crate::record::{ChunkError, Deferred, Doubts, Task, Tiering};
 use crate::report::{Report, TierCounts};
 
 const SEE_FIRST_REJECT: &str = "nothing was written; run without --rejects to see the first";
@@ -52,11 +52,13 @@ impl<'a> Accounting<'a> {
         position: &mut Position,
         scanned: ScannedChunk,
     ) -> Result<()> {
-        let ScannedChunk { chunk, is_footer, lines, counts, rejects, mut signs, error } = scanned;
+        let ScannedChunk { chunk, is_footer, lines, counts, rejects, mut deferred, error } =
+            scanned;
         // What comes after an error would depend on where the chunk ends.
-        signs.retain(|sign| error.as_ref().is_none_or(|error| sign.start() <= error.text.start));
-        for sign in signs {
-            self.weigh(sign, file, &chunk, position)?;
+        deferred
+            .retain(|check| error.as_ref().is_none_or(|error| check.start() <= error.text.start));
+        for check in deferred {
+            self.run_deferred(check, file, &chunk, position)?;
         }
         if let Some(ChunkError { text, error }) = error {
             file.origin.check_not_truncated()?;
@@ -83,9 +85,15 @@ impl<'a> Accounting<'a> {
         self.write_rejects(&rejects)
     }
 
-    fn weigh(&self, sign: Sign, file: &FileInfo, chunk: &[u8], at: &Position) -> Result<()> {
-        match sign {
-            Sign::Doubt(level, doubt, ChunkError { text, error }) => {
+    fn run_deferred(
+        &self,
+        check: Deferred,
+        file: &FileInfo,
+        chunk: &[u8],
+        at: &Position,
+    ) -> Result<()> {
+        match check {
+            Deferred::Doubt(level, doubt, ChunkError { text, error }) => {
                 if self.doubts.wants(doubt) {
                     self.doubts.raise_as(
                         level,
@@ -95,7 +103,7 @@ impl<'a> Accounting<'a> {
                     )?;
                 }
             }
-            Sign::InTurn { start, weigh } => weigh(&|| file.locate(start..start, chunk, at))?,
+            Deferred::InTurn { start, run } => run(&|| file.locate(start..start, chunk, at))?,
         }
         Ok(())
     }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::numbering::Turn;
 use crate::error::Result;
 use crate::input::{Chunk, Cut, Origin, Source, UnreadLines};
-use crate::record::{ChunkError, Items, Location, ScanCounts, ScanOutput, Scanner, Sign, Target};
+use crate::record::{
+    ChunkError, Deferred, Items, Location, ScanCounts, ScanOutput, Scanner, Target,
+};
 
 pub struct OpenInput<'a> {
     pub source: Source<'a>,
@@ -27,7 +29,7 @@ pub struct ScannedChunk {
     pub lines: u64,
     pub counts: ScanCounts,
     pub rejects: Vec<u8>,
-    pub signs: Vec<Sign>,
+    pub deferred: Vec<Deferred>,
     pub error: Option<ChunkError>,
 }
 
@@ -76,13 +78,13 @@ impl FileInfo {
             Cut::TooLong(chunk, error) => (Some(self.scanner.explain_length(&chunk, error)), chunk),
             Cut::End => return None,
         };
-        let ScanOutput { target, counts, rejects, signs, .. } = output;
+        let ScanOutput { target, counts, rejects, deferred, .. } = output;
         if let (Some(turn), Target::Items(items)) = (turn, target) {
             turn.number(items);
         }
         let lines = counts.lines.unwrap_or_else(|| self.origin.line_ends.count(&chunk));
         let rejects = rejects.unwrap_or_default();
-        Some(ScannedChunk { chunk, is_footer, lines, counts, rejects, signs, error })
+        Some(ScannedChunk { chunk, is_footer, lines, counts, rejects, deferred, error })
     }
 
     /// Makes `scanned` what it would be if the record at `start` ended its chunk.
@@ -96,7 +98,7 @@ impl FileInfo {
         }
         scanned.counts = ScanCounts { records: before.counts.records + 1, ..before.counts };
         scanned.rejects = before.rejects.unwrap_or_default();
-        scanned.signs.retain(|it| it.start() <= start);
+        scanned.deferred.retain(|it| it.start() <= start);
         scanned.error.take_if(|error| error.text.start > start);
     }
 

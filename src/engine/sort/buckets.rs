@@ -117,13 +117,13 @@ impl<'a> BucketSorter<'a> {
             let mut ready = results.take().unwrap_or_default();
             let filled_parts = || buckets.parts(bucket).filter(|part| !part.is_empty());
             if B::HAS_SORTED_PARTS && filled_parts().count() <= interleave::MAX_PARTS {
-                ready.room(size.bytes);
+                ready.spare(size.bytes);
                 interleave(filled_parts(), whole_items, &mut ready);
                 return (bucket, Some(Sorted { ready, left: Vec::new() }));
             }
             let Scratch { unsorted, radix, places } = scratch;
             unsorted.clear();
-            unsorted.room(size.bytes);
+            unsorted.spare(size.bytes);
             join(buckets.parts(bucket), unsorted);
             let mut order = radix.sort(unsorted, size.items);
             let Some(records) = records else {
@@ -132,7 +132,7 @@ impl<'a> BucketSorter<'a> {
                 gather(unsorted, order, whole_items, &mut ready);
                 return (bucket, Some(Sorted { ready, left: Vec::new() }));
             };
-            ready.room(size.bytes + size.referenced);
+            ready.spare(size.bytes + size.referenced);
             records.copy(unsorted, &mut order, portion, places, &mut ready);
             let mut left = Vec::new();
             for offset in order {
@@ -232,7 +232,7 @@ fn gather<const WIDTH: usize, O: Iterator<Item = usize>>(
     out: &mut Buffer,
 ) {
     let bytes = items.padded();
-    let room = out.room(items.len());
+    let room = out.spare(items.len());
     let mut len = 0;
     for offset in order {
         let item = ItemHeader::at(bytes, offset);

@@ -139,7 +139,7 @@ impl<'a> Records<'a> {
                 out.extend(prefix);
             }
             places[offset / SHORT_HEADER] = out.len() as u32;
-            out.room(len);
+            out.spare(len);
             out.advance(len);
             if out.len() >= limit {
                 break;

@@ -121,7 +121,7 @@ impl Extent {
     pub fn append_to(&self, buffer: &mut Buffer) -> Result<()> {
         let Some(spill) = &self.file else { return Ok(()) };
         let len = self.len() as usize;
-        os::read_at(&spill.file, &mut buffer.room(len)[..len], self.range.start)
+        os::read_at(&spill.file, &mut buffer.spare(len)[..len], self.range.start)
             .map_err(|error| spill.area.failure("read", error))?;
         buffer.advance(len);
         Ok(())

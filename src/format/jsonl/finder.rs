@@ -10,6 +10,7 @@ use super::strings::{string_value, without_surrogates};
 use super::template::Template;
 use super::walker::{Distance, Field, Name, Walker};
 use crate::cpu::Cpu;
+use crate::input::Encoding;
 use crate::memory::Span;
 
 /// A line with more spellings of each path than this is not searched for the best of them.
@@ -74,6 +75,10 @@ impl<'p> Finder<'p> {
             template: Template::new(cpu),
             plain: cpu.plain,
         }
+    }
+
+    pub fn decode_names(&mut self, encoding: Encoding) {
+        self.cache.encoding = encoding;
     }
 
     /// Fills `fields`, or says why `line` has none.

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::strings::string_value;
 use crate::format::text::are_alike;
+use crate::input::Encoding;
 use crate::memory::KIB;
 
 /// About how much memory the remembered names may take.
@@ -25,6 +26,7 @@ pub struct Fit {
 /// Decoding and folding are slow, and a file has the same few names on every line.
 pub struct FitCache<'p> {
     paths: Vec<&'p [u8]>,
+    pub encoding: Encoding,
     /// By the name as it is written. Each range is one of `fits`.
     known: HashMap<Box<[u8]>, Range<usize>>,
     fits: Vec<Fit>,
@@ -33,7 +35,13 @@ pub struct FitCache<'p> {
 
 impl<'p> FitCache<'p> {
     pub fn new(paths: Vec<&'p [u8]>) -> Self {
-        Self { paths, known: HashMap::default(), fits: Vec::new(), size: 0 }
+        Self {
+            paths,
+            encoding: Encoding::default(),
+            known: HashMap::default(),
+            fits: Vec::new(),
+            size: 0,
+        }
     }
 
     /// All that `written` fits, in order of path and then of position.
@@ -48,7 +56,8 @@ impl<'p> FitCache<'p> {
             self.size = 0;
         }
         let first = self.fits.len();
-        let name = string_value(written);
+        let decoded = self.encoding.decode(written);
+        let name = string_value(&decoded);
         for (field, path) in self.paths.iter().enumerate() {
             add_fits(&name, field, path, &mut self.fits);
         }

@@ -88,6 +88,10 @@ impl RecordReader for Reader<'_> {
         Ok(Next::Record { end })
     }
 
+    fn decode_names(&mut self, encoding: Encoding) {
+        self.finder.decode_names(encoding);
+    }
+
     fn is_one_line(&self, _: usize) -> bool {
         true
     }

@@ -4,7 +4,7 @@
 //! It takes quotes as alternately opening and closing. That is right where each opener starts a
 //! word or follows the word's first `=`, and it declines any other line.
 
-use super::fields::Field;
+use super::field_value::Field;
 use super::pairs::{ENDS_A_NAME, before_punctuation, value_end};
 use super::tokens::ESCAPE;
 use crate::cpu::{BLOCK, Kernel, Vectors};
@@ -12,7 +12,7 @@ use crate::memory::Span;
 
 /// Whether a pair could have this name.
 pub fn is_name(name: &[u8]) -> bool {
-    !name.is_empty() && !name.iter().any(|&byte| ENDS_A_NAME[usize::from(byte)])
+    !name.is_empty() && name.is_ascii() && !name.iter().any(|&byte| ENDS_A_NAME[usize::from(byte)])
 }
 
 /// Fills `found`, which is empty, and gives where the first pair starts. It may leave anything

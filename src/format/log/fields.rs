@@ -3,61 +3,23 @@
 use std::ops::Range;
 
 use super::fast_pairs::{self, FindPairs};
+use super::field_value::Field;
 use super::members::{self, opens_object};
-use super::pairs::{self, pairs};
+use super::pairs::pairs;
 use super::sample::is_most;
 use crate::cpu::Cpu;
-use crate::format::Value;
 use crate::format::jsonl::{self, Finder};
-use crate::format::text::trim;
+use crate::input::Encoding;
 use crate::memory::Span;
 
 /// So many of a line's fields are looked at in a sample.
 const MAX_LISTED: usize = 200;
 
-/// A value's place in its line.
-#[derive(Clone, Debug)]
-pub struct Field {
-    /// With its quotes, if it has any.
-    pub text: Range<usize>,
-    pub is_json: bool,
-}
-
-impl Field {
-    pub fn pair(text: Range<usize>) -> Self {
-        Self { text, is_json: false }
-    }
-
-    /// The text between its quotes, escapes and all.
-    #[inline]
-    pub fn inner(&self, line: &[u8]) -> Range<usize> {
-        let quotes = usize::from(pairs::unquoted(&line[self.text.clone()]).is_some());
-        self.text.start + quotes..self.text.end - quotes
-    }
-
-    /// `line` may go on past the line's end.
-    #[inline]
-    pub fn value<'v>(&self, line: &'v [u8], scratch: &'v mut Vec<u8>) -> Value<'v> {
-        let text = Span::new(line, self.text.clone());
-        if self.is_json {
-            return jsonl::value_of(text, scratch);
-        }
-        match pairs::unquoted(text.bytes()) {
-            None => Value::text(text),
-            Some(inner) if !inner.contains(&b'\\') => Value::text(trim(inner)),
-            Some(inner) => {
-                scratch.clear();
-                pairs::unescape(inner, scratch);
-                Value::text(trim(scratch))
-            }
-        }
-    }
-}
-
 /// Finds the same names in one line after another.
 pub struct Fields<'a> {
     names: Vec<&'a [u8]>,
     finder: Finder<'a>,
+    encoding: Encoding,
     /// Present if pairs may be found the fast way.
     fast_cpu: Option<Cpu>,
     /// One for each name.
@@ -73,7 +35,20 @@ impl<'a> Fields<'a> {
         let finder = Finder::new(names.iter().copied(), cpu);
         let is_fast = !cpu.plain && names.iter().all(|name| fast_pairs::is_name(name));
         let fast_cpu = is_fast.then_some(cpu);
-        Self { found: vec![None; names.len()], names, finder, fast_cpu, start: None, is_cut: false }
+        Self {
+            found: vec![None; names.len()],
+            names,
+            finder,
+            encoding: Encoding::default(),
+            fast_cpu,
+            start: None,
+            is_cut: false,
+        }
+    }
+
+    pub fn decode_names(&mut self, encoding: Encoding) {
+        self.finder.decode_names(encoding);
+        self.encoding = encoding;
     }
 
     #[inline]
@@ -139,7 +114,7 @@ impl<'a> Fields<'a> {
         let mut first = None;
         for pair in pairs(line) {
             first = first.or(Some(pair.name.start));
-            let name = &line[pair.name];
+            let name = self.encoding.decode(&line[pair.name]);
             for (found, wanted) in self.found.iter_mut().zip(&self.names) {
                 if name.eq_ignore_ascii_case(wanted) && found.is_none() {
                     *found = Some(Field::pair(pair.value.clone()));

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::fields::{self, Field, Fields, Listing};
+use super::field_value::Field;
+use super::fields::{self, Fields, Listing};
 use super::level_words::{
     ShortNames, android_letter, choose, coded_severity, is_glog, level_words,
 };

@@ -7,6 +7,7 @@
 
 mod doubts;
 mod fast_pairs;
+mod field_value;
 mod fields;
 mod file;
 mod level_source;

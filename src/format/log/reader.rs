@@ -15,6 +15,7 @@ use crate::format::line::Line;
 use crate::format::text::trim;
 use crate::format::word_cells::words;
 use crate::format::{Cells, Next, Pattern, RecordReader, Value, ValueKind, Wanted};
+use crate::input::Encoding;
 use crate::memory::Span;
 use crate::record::ChunkError;
 
@@ -271,6 +272,10 @@ impl RecordReader for Reader<'_> {
     }
 
     #[inline(always)]
+    fn decode_names(&mut self, encoding: Encoding) {
+        self.heads.iter_mut().for_each(|head| head.fields.decode_names(encoding));
+    }
+
     fn is_one_line(&self, end: usize) -> bool {
         self.head().line.end == end
     }

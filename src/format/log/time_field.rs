@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::fields::{self, Field, Fields, Listing};
+use super::field_value::Field;
+use super::fields::{self, Fields, Listing};
 use super::members::leaves_object_open;
 use super::place::{Place, TimeCell};
 use super::sample::{is_most, is_nearly_all};

@@ -67,7 +67,7 @@ impl AlphaKey {
     fn collate(&self, text: &str, key: &mut Buffer) {
         let mut wanted = 2 * text.len();
         loop {
-            match self.collator.write_sort_key_to(text, key.room(wanted)) {
+            match self.collator.write_sort_key_to(text, key.spare(wanted)) {
                 Ok(len) => break key.advance(len),
                 Err(too_small) => wanted = too_small.length,
             }

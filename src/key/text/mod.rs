@@ -67,7 +67,7 @@ pub(super) fn not_text(subject: &str) -> Error {
 fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
     // Growing would hold a huge key twice, and capacity costs nothing until it is used. Folded text may
     // be three times as long, and its record follows.
-    key.room(if style.nocase { 4 * text.len() + PIECE } else { text.len() });
+    key.spare(if style.nocase { 4 * text.len() + PIECE } else { text.len() });
     in_pieces(text, style, |piece| {
         if style.natural {
             encoding::write_natural(piece, style.nocase, key);

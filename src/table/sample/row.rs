@@ -39,6 +39,7 @@ impl<'a> Row<'a> {
         let is_comment = start < sample.comments_end && sample.settings.is_comment(&bytes[start..]);
         let may_go_on = syntax.dialect().is_some() && !is_comment;
         let mut reader = syntax.boxed_reader(wanted);
+        reader.decode_names(sample.origin.encoding);
         let mut next = reader.read(if may_go_on { bytes } else { &bytes[..line_end()] }, start);
         let mut open_quote = None;
         if let (Err(_), Some(dialect)) = (&next, syntax.dialect()) {

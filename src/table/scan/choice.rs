@@ -3,7 +3,7 @@
 use super::key_writer::{InvalidKey, KeyWriter};
 use crate::error::Error;
 use crate::format::{Cells, Pattern};
-use crate::record::Sign;
+use crate::record::Deferred;
 use crate::table::choice::{Kept, LISTED, Requirement};
 use crate::table::plan::FilePlan;
 use crate::table::source::Record;
@@ -38,7 +38,7 @@ impl<'a> Chooser<'a> {
         &mut self,
         record: &Record<impl Cells>,
         writer: &mut KeyWriter,
-        signs: &mut Vec<Sign>,
+        deferred: &mut Vec<Deferred>,
     ) -> Result<bool, Refusal> {
         let FilePlan { keys, encoders, requirements, seen, ends, .. } = self.plan;
         let mut is_kept = self.greps.iter().all(|grep| grep.is_match(ends.text(record.text())));
@@ -56,7 +56,7 @@ impl<'a> Chooser<'a> {
                 Kept::Range(..) if !is_kept => break,
                 Kept::Range(range, window) => {
                     let shape;
-                    (is_kept, shape) = match writer.is_within(key, range, record, signs) {
+                    (is_kept, shape) = match writer.is_within(key, range, record, deferred) {
                         Ok(found) => found,
                         Err(_)
                             if keys.condition(key).is_some() && writer.never_fits(key, record) =>

@@ -81,7 +81,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
         if self.has_unseen_columns {
             self.has_unseen_columns = plan.seen.note(&record, &plan.sources);
         }
-        match chooser.chooses(&record, keys, &mut output.signs) {
+        match chooser.chooses(&record, keys, &mut output.deferred) {
             Ok(true) => return Ok(true),
             Ok(false) => {
                 output.counts.records += 1;
@@ -170,7 +170,7 @@ fn encode(
         }
         Target::Items(items) => {
             let body = items.begin();
-            if let Err(invalid) = keys.write(record, rank, &mut items.bytes, &mut output.signs) {
+            if let Err(invalid) = keys.write(record, rank, &mut items.bytes, &mut output.deferred) {
                 items.abandon(body);
                 return Err(invalid);
             }

@@ -7,7 +7,7 @@ use crate::format::text::trim;
 use crate::format::{Cells, Value};
 use crate::key::{KeyError, KeyRange, SHORT_KEY_ROOM, Tiers, is_of_its_type};
 use crate::memory::{Buffer, MIB, Span};
-use crate::record::{HASH_LEN, RankEncoder, Shuffle, Sign, ValueHasher};
+use crate::record::{Deferred, HASH_LEN, RankEncoder, Shuffle, ValueHasher};
 use crate::table::keys::MAX_FAST_KEYS;
 use crate::table::plan::FilePlan;
 use crate::table::ranks::PackedCell;
@@ -123,7 +123,7 @@ impl<'a> KeyWriter<'a> {
         record: &Record<impl Cells>,
         first_rank: usize,
         out: &mut Buffer,
-        signs: &mut Vec<Sign>,
+        deferred: &mut Vec<Deferred>,
     ) -> Result<(), InvalidKey> {
         self.new_shapes.clear();
         self.has_long_key = false;
@@ -149,7 +149,7 @@ impl<'a> KeyWriter<'a> {
         }
         // Not before, since the times of a record that is set aside do not count.
         if !self.new_shapes.is_empty() {
-            self.note_shapes(record.span.start, signs);
+            self.note_shapes(record.span.start, deferred);
         }
         if plan.emit.keeps_empty_keys && !self.has_long_key && self.has_only_empty_keys(record) {
             out.extend(&(1 + plan.file_number as u32).to_be_bytes());
@@ -226,7 +226,7 @@ impl<'a> KeyWriter<'a> {
         key: usize,
         range: &KeyRange,
         record: &Record<impl Cells>,
-        signs: &mut Vec<Sign>,
+        deferred: &mut Vec<Deferred>,
     ) -> Result<(bool, Option<TimeShape>), InvalidKey> {
         if let FastKey::Value { encoder, known, .. } = &self.fast[key]
             && !self.has_raw_marks
@@ -238,7 +238,7 @@ impl<'a> KeyWriter<'a> {
             let is_within = range.contains(Span::new(&self.room, 0..len));
             return Ok((is_within, is_of_its_type(&self.room).then_some(shape)));
         }
-        self.is_within_plainly(key, range, record, signs)
+        self.is_within_plainly(key, range, record, deferred)
     }
 
     #[inline(never)]
@@ -247,7 +247,7 @@ impl<'a> KeyWriter<'a> {
         key: usize,
         range: &KeyRange,
         record: &Record<impl Cells>,
-        signs: &mut Vec<Sign>,
+        deferred: &mut Vec<Deferred>,
     ) -> Result<(bool, Option<TimeShape>), InvalidKey> {
         thread_local! {
             /// Every chunk's first time comes here, and a new buffer takes two system calls.
@@ -257,7 +257,7 @@ impl<'a> KeyWriter<'a> {
             buffer.reset(MIB);
             self.new_shapes.clear();
             let shape = self.encode(key, record, buffer)?;
-            self.note_shapes(record.span.start, signs);
+            self.note_shapes(record.span.start, deferred);
             Ok((range.contains(buffer[..].into()), is_of_its_type(buffer).then_some(shape)))
         })
     }
@@ -270,7 +270,7 @@ impl<'a> KeyWriter<'a> {
     }
 
     #[cold]
-    fn note_shapes(&mut self, start: usize, signs: &mut Vec<Sign>) {
+    fn note_shapes(&mut self, start: usize, deferred: &mut Vec<Deferred>) {
         for &(key, shape) in &self.new_shapes {
             let seen = &mut self.time_shapes[key];
             let new = shape.without(*seen);
@@ -283,7 +283,8 @@ impl<'a> KeyWriter<'a> {
                 *known = *seen;
             }
             let all = self.plan.seen.clone();
-            signs.push(Sign::in_turn(start, move |locate| all.times.note(key, new, locate())));
+            deferred
+                .push(Deferred::in_turn(start, move |locate| all.times.note(key, new, locate())));
         }
     }
 }

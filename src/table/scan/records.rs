@@ -24,6 +24,7 @@ pub fn scan_records(
 ) -> Result<(), ChunkError> {
     let (chunk, ends) = (encoder.chunk, wanted.ends);
     let mut reader = format.reader(wanted);
+    reader.decode_names(encoder.plan.encoding);
     let has_fast_path = fast_rows::is_possible(encoder);
     let plan = encoder.plan;
     let mut midnight = plan.clock_column.map(|column| MidnightWatch::new(column, &plan.seen));

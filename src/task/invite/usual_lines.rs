@@ -121,7 +121,7 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
                 line_feeds,
                 #[inline(always)]
                 |guest| {
-                    let target = items.bytes.room(SHORT_HEADER + 1 + MAX_WRITTEN);
+                    let target = items.bytes.spare(SHORT_HEADER + 1 + MAX_WRITTEN);
                     let body_len = 1 + guest.write(&mut target[SHORT_HEADER + 1..][..MAX_WRITTEN]);
                     target[..SHORT_HEADER].copy_from_slice(&short_header(1, 1, body_len));
                     target[SHORT_HEADER] = guest.title.is_san.into();

@@ -6,7 +6,7 @@ use super::columns::{self, GivenColumns, describe};
 use super::preamble::ListPreamble;
 use crate::error::{Error, Result};
 use crate::input::{Boundaries, Encoding};
-use crate::record::{ChunkError, ScanOutput, Scanner, Sign};
+use crate::record::{ChunkError, Deferred, ScanOutput, Scanner};
 use crate::table::{Layout, Names, RowConsumer, Sample, TableScanner};
 use crate::task::rules::{ListRules, read_cells};
 
@@ -80,7 +80,7 @@ impl Boundaries for RowScanner {
 impl Scanner for RowScanner {
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         let mut scanned = self.table.scan(chunk, output);
-        let doubts = output.signs.iter_mut().filter_map(Sign::doubt_mut);
+        let doubts = output.deferred.iter_mut().filter_map(Deferred::doubt_mut);
         doubts.chain(scanned.as_mut().err()).for_each(|why| why.error.advise_only(FLAGS));
         scanned
     }
