@@ -147,7 +147,7 @@ impl<'a> SampledColumn<'a> {
         self.layout.syntax.is_log() && self.is_field(log::is_time)
     }
 
-    /// The type of a log's time or level. JSON Lines have levels where most are named as such.
+    /// The type of a log's time or level. Any field named like a level has levels if most values are.
     fn log_type(&self) -> Result<Option<ColumnType>> {
         let is_time = |(_, kind): &(_, ValueKind)| matches!(kind, ValueKind::Time(_));
         if self.is_log_time() && (self.values.is_empty() || self.values.iter().any(is_time)) {
@@ -155,8 +155,8 @@ impl<'a> SampledColumn<'a> {
             return Ok(Some(ColumnType::Date(TimeSettings::new(pattern, None, None)?)));
         }
         let names = || self.values.iter().filter(|(text, _)| log::is_level_name(text)).count();
-        let has_levels = self.is_field(log::is_level)
-            && (self.layout.syntax.is_log() || is_most(names(), self.values.len()));
+        let has_levels = (self.layout.syntax.is_log() && self.is_field(log::is_level))
+            || (self.is_field(log::is_level_field) && is_most(names(), self.values.len()));
         Ok(has_levels.then_some(ColumnType::Level))
     }
 

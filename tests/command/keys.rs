@@ -151,3 +151,13 @@ fn the_time_and_level_of_a_log_need_no_type() {
     tiersort("sort -k level", "{\"level\":\"debug\"}\n{\"level\":\"warn\"}\n")
         .gives("{\"level\":\"warn\"}\n{\"level\":\"debug\"}\n");
 }
+
+#[test]
+fn a_field_named_severity_goes_by_level_if_it_holds_levels() {
+    let lines =
+        |values: [&str; 3]| values.map(|value| format!("{{\"severity\":\"{value}\"}}\n")).concat();
+    tiersort("sort -k severity", lines(["INFO", "ERROR", "WARNING"]))
+        .gives(&lines(["ERROR", "WARNING", "INFO"]));
+    tiersort("sort -k severity", lines(["low", "critical", "high"]))
+        .gives(&lines(["critical", "high", "low"]));
+}

@@ -145,6 +145,11 @@ pub fn is_level(column: &Column) -> bool {
     are_alike(column.name.as_bytes(), b"level")
 }
 
+/// Whether `column` has one of the names that logs give their level.
+pub fn is_level_field(column: &Column) -> bool {
+    FIELDS.iter().any(|name| are_alike(column.name.as_bytes(), name.as_bytes()))
+}
+
 /// Whether `line` has a JSON object or a `NAME=value` pair.
 pub fn has_fields(line: &[u8]) -> bool {
     Fields::new(Vec::new(), Cpu::default()).search(line.into()).is_some()

@@ -22,7 +22,7 @@ mod time_source;
 mod tokens;
 
 pub use super::levels::{Levels, is_level_name, severity};
-pub use file::{Log, has_fields, is_level, is_time, no_times};
+pub use file::{Log, has_fields, is_level, is_level_field, is_time, no_times};
 use reader::Reader;
 pub use sample::{is_most, is_nearly_all};
 
