@@ -123,7 +123,8 @@ def main(workload: str, path: str) -> None:
 def by_lines(workload: str, path: str, lines: str) -> None:
     header = facts.header(workload, path).decode().removesuffix("\n")
     # No record starts as the header does.
-    records = f"{lines} WHERE NOT startsWith(line, '{header[:2]}')" if header else f"{lines} WHERE true"
+    start = "#" if header.startswith("#") else header[:2]
+    records = f"{lines} WHERE NOT startsWith(line, '{start}')" if header else f"{lines} WHERE true"
     if workload in COUNTS:
         key, ending = COUNTS[workload]
         write(f"SELECT count() AS n, {key} AS k FROM {records} GROUP BY k {ending}", "APPEND FORMAT TSVRaw")

@@ -67,6 +67,10 @@ impl Source<'_> {
         if self.is_in_footer {
             return self.cut_footer(size);
         }
+        if records.judges_last_rows() {
+            // Read in two steps, the buffer would double, and be too large to use again.
+            self.peek(size + FOOTER_REACH)?;
+        }
         let whole_records = match self.whole_records(size, |bytes| records.last_end(bytes))? {
             _ if std::mem::take(&mut self.is_end_assumed) && !self.is_at_start(records)? => None,
             None => self.end_near_limit(records)?,
