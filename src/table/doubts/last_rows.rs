@@ -212,7 +212,9 @@ pub struct LastRows {
     /// Whether a last line of words that starts like `Source: us` would be a note.
     takes_caption: bool,
     shape: Option<RecordShape>,
-    sums: Sums,
+    /// Few files end in a row that may be a total, so these are added up on demand.
+    sampled_records: Vec<u8>,
+    empty_sums: Sums,
     footer_use: FooterUse,
     /// Whether a row that may be a total or a record stops the job. If not, it is a record.
     stops: bool,
@@ -246,7 +248,8 @@ impl LastRows {
                 && (layout.header.is_some() || is_numbered)
                 && !rows.iter().rev().skip(1).any(|row| has_caption(row.line())),
             shape: RecordShape::of(sample, layout),
-            sums: Sums::default(),
+            sampled_records: Vec::new(),
+            empty_sums: Sums::default(),
             footer_use,
             stops: doubts.wants(Doubt::TotalRow),
         };
@@ -263,7 +266,8 @@ impl LastRows {
         if kinds[..last_record].iter().any(|kind| kind.starts_footer()) {
             return None;
         }
-        this.sums = Sums::new(sample, layout, end);
+        this.sampled_records = sample.bytes[layout.records_start..end].to_vec();
+        this.empty_sums = Sums::new(sample, layout, end);
         Some(this)
     }
 
@@ -272,7 +276,7 @@ impl LastRows {
         let rows = self.candidates(records)?;
         let is_footer = match &rows[..] {
             [first, ..] if first.kind.starts_footer() => self.stops || !self.is_doubtful(first),
-            [last, above] => self.sums.are_in(&last.values, &above.values),
+            [last, above] => self.sums().are_in(&last.values, &above.values),
             _ => false,
         };
         is_footer.then_some(rows[0].start)
@@ -306,9 +310,31 @@ impl LastRows {
         output.doubt_as(level, Doubt::TotalRow, 0..0, why);
     }
 
+    fn sums(&self) -> Sums {
+        let (mut sums, mut reader) =
+            (self.empty_sums.clone(), self.syntax.boxed_reader(self.wanted()));
+        let (bytes, mut start) = (&self.sampled_records[..], 0);
+        while start < bytes.len() {
+            start = match reader.read(bytes, start) {
+                Ok(Next::Record { end }) => {
+                    sums.add(bytes, &*reader);
+                    end
+                }
+                Ok(Next::Blank { end } | Next::Invalid { end, .. }) => end,
+                // The sample may end inside a quoted cell.
+                Err(_) => break,
+            };
+        }
+        sums
+    }
+
+    fn wanted(&self) -> Wanted<'static> {
+        Wanted { ends: self.ends, columns: &[], cells: MAX_COLUMNS, cpu: Cpu::PLAIN }
+    }
+
     /// A firm called Total may stand last.
     fn is_doubtful(&self, row: &LastRow) -> bool {
-        matches!(row.kind, RowKind::Total(_)) && self.sums.exceed(&row.values)
+        matches!(row.kind, RowKind::Total(_)) && self.sums().exceed(&row.values)
     }
 
     /// The topmost total or note below the last ordinary record. With none, the last row if it has
@@ -336,8 +362,7 @@ impl LastRows {
     }
 
     fn read(&self, bytes: &[u8], span: Range<usize>) -> Option<LastRow> {
-        let wanted = Wanted { ends: self.ends, columns: &[], cells: MAX_COLUMNS, cpu: Cpu::PLAIN };
-        let mut reader = self.syntax.boxed_reader(wanted);
+        let mut reader = self.syntax.boxed_reader(self.wanted());
         let Ok(Next::Record { .. }) = reader.read(&bytes[..span.end], span.start) else {
             return None;
         };

@@ -1,5 +1,6 @@
 //! What the sampled columns of a table add up to, by which a total is told from a record.
 
+use crate::format::Cells;
 use crate::key::Decimal;
 use crate::key::number::is_number;
 use crate::table::detect::Layout;
@@ -8,13 +9,14 @@ use crate::table::sample::{Kind, Sample};
 /// How far a total may be from the sum, as a share of it. Both have been rounded.
 const TOLERANCE: f64 = 1e-7;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sums {
     columns: Vec<Column>,
     /// Whether all the records were sampled.
     is_complete: bool,
 }
 
+#[derive(Clone)]
 struct Column {
     has_numbers: bool,
     /// Whether the first rows all have something in it.
@@ -32,7 +34,7 @@ struct Column {
 }
 
 impl Sums {
-    /// Of the records that start before `end`.
+    /// Ready to [add](Self::add) the records that start before `end`.
     pub fn new(sample: &Sample, layout: &Layout, end: usize) -> Self {
         let first_rows = layout.first_rows(sample);
         let first_rows = &first_rows[..first_rows.partition_point(|row| row.span.start < end)];
@@ -55,16 +57,16 @@ impl Sums {
             }
         };
         let width = first_rows.iter().map(|row| row.kinds.len()).max().unwrap_or(0);
-        let mut this =
-            Self { columns: (0..width).map(column).collect(), is_complete: sample.is_complete };
+        Self { columns: (0..width).map(column).collect(), is_complete: sample.is_complete }
+    }
+
+    /// Adds the record whose `cells` are in `bytes`.
+    pub fn add(&mut self, bytes: &[u8], cells: &(impl Cells + ?Sized)) {
         let mut scratch = Vec::new();
-        for row in layout.records(sample).take_while(|row| row.span.start < end) {
-            let columns = this.columns.iter_mut().enumerate().take(row.width());
-            for (at, column) in columns.filter(|(_, column)| column.has_numbers) {
-                column.add(row.cells().value(sample.bytes, at, &mut scratch).text.bytes());
-            }
+        let columns = self.columns.iter_mut().enumerate().take(cells.width());
+        for (at, column) in columns.filter(|(_, column)| column.has_numbers) {
+            column.add(cells.value(bytes, at, &mut scratch).text.bytes());
         }
-        this
     }
 
     /// Whether `row`, which follows `above`, leaves out a cell that records have, and has the sum of
