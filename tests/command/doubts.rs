@@ -322,6 +322,8 @@ fn notes_of_several_cells_stay_last() {
     }
     undoubted("-k name", "name,n,m\nzoe,1,2\nal,5,3\n\nbo,,4\n");
     undoubted("-k n", "id,n,m\n1,1,2\n2,5,3\nA17,4,\n");
+    tiersort("sort -k pos", "chr,pos,note\n1,50,a\n2,70,b\n3,60,c\nX,10,\n")
+        .gives("chr,pos,note\nX,10,\n1,50,a\n3,60,c\n2,70,b\n");
 }
 
 #[test]

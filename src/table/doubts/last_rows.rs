@@ -174,7 +174,9 @@ impl RecordShape {
         let is_note = if is_set_apart && !self.has_blank_lines {
             is_out_of_place || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
         } else {
-            (is_out_of_place && filled < self.width) || (is_narrow && has_caption(first))
+            // Any other word may be a value, as chromosome X is.
+            (is_out_of_place && filled < self.width && is_one_of(STATISTICS, first))
+                || (is_narrow && has_caption(first))
         };
         if is_note { Some(RowKind::Note) } else { is_narrow.then_some(RowKind::Aside) }
     }
