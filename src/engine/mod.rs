@@ -6,6 +6,7 @@
 //! [`Selection`] of records to keep. All of it runs on the current rayon pool.
 
 mod arrange;
+mod backlog;
 mod check;
 mod copy;
 mod count;
@@ -15,7 +16,6 @@ mod filter;
 mod groups;
 mod merge;
 mod partition;
-mod replay;
 mod select;
 mod set;
 mod sort;

@@ -4,17 +4,17 @@
 //! group tells which set it is from. While the table fits in memory, all threads look keys up in it
 //! and the records stream. Otherwise the records wait, and their keys are sorted in with the sets'.
 
+use super::backlog::{Backlog, Part};
 use super::filter::filter;
-use super::groups::{Grouping, Groups, Position, Total, position};
-use super::replay::{Positions, replay};
+use super::groups::{Grouping, Groups, Position, Scanned, Total, position};
 use super::sort::Sorter;
 use super::spool::Spool;
 use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::{ErrorKind, Result};
 use crate::input::Chunk;
-use crate::memory::{Buffer, MIB};
-use crate::record::{Items, append_to_vec, items};
+use crate::memory::{Buffer, MIB, Span};
+use crate::record::{Item, Items, append_to_vec, items};
 
 /// The two feeds have to share one opener, which numbers their chunks.
 pub struct Sets<'a> {
@@ -46,7 +46,7 @@ pub fn filter_by_sets(
     let unlimited = &Engine { selection: Selection::default(), ..engine.clone() };
     let mut groups = Groups::new(unlimited, Grouping::Positions { last: false });
     let mut add = |mut set: Feed| {
-        groups.add(&mut set, |_, _, _| (), Ok).map_err(|error| match error.kind() {
+        groups.add(&mut set, |_, _| (), Ok).map_err(|error| match error.kind() {
             ErrorKind::BadInput => {
                 error.note("this file is a set, so --rejects does not apply to it")
             }
@@ -78,22 +78,26 @@ fn join(
     rule: Rule,
     limit: Option<u64>,
 ) -> Result<()> {
-    let (mut keys, mut waiting) = (Spool::new(engine), Spool::new(engine));
-    let spool = |[some_keys, some_records]: [Vec<u8>; 2]| {
-        keys.push(some_keys)?;
-        waiting.push(some_records).map(|()| None)
+    let (mut keys, mut backlog) = (Spool::new(engine), Backlog::new(engine));
+    let take = |chunk: &Chunk, items: &mut Items| {
+        let scanned = Scanned { chunk, items };
+        (key_runs(scanned), Part::new(scanned, 0..scanned.len(), &engine.budget.plan))
+    };
+    let wait = |(runs, part): (Vec<u8>, Part)| {
+        keys.push(&[&runs])?;
+        backlog.push(part).map(|()| None)
     };
     // Bad input counts only if it turns out to come before the limit.
-    let read = match feed.scan_items(engine, Items::default, &part, |_| true, spool) {
+    let read = match feed.scan_items(engine, Items::with_places, &take, |_| true, wait) {
         Err(error) if limit.is_none() || error.kind() != ErrorKind::BadInput => return Err(error),
         read => read,
     };
 
     keys.sort_into(&mut sorter, engine)?;
     let mut matcher =
-        Matcher { rule, key: Buffer::new(), first: None, kept: Positions::new(engine) };
+        Matcher { rule, key: Buffer::new(), first: None, backlog, kept: 0 };
     sorter.write_to(&mut matcher)?;
-    if limit.is_none_or(|limit| matcher.kept.len < limit) {
+    if limit.is_none_or(|limit| matcher.kept < limit) {
         read?;
         feed.finish()?;
     } else if feed.accounting.report.rejected > 0 {
@@ -101,22 +105,21 @@ fn join(
     } else {
         feed.finish_early()?;
     }
-    let kept = matcher.kept.sorted()?;
-    records.has_counted = true;
-    records.begin(feed.preamble())?;
-    replay(waiting, kept, true, limit.unwrap_or(u64::MAX), records)
+    matcher.backlog.write_to(records, feed.preamble(), true, limit)
 }
 
-/// Parts a chunk's items into keys with their positions, and positions with their records.
-fn part(chunk: &Chunk, list: &mut Items) -> [Vec<u8>; 2] {
-    let [mut keys, mut records] = [Vec::new(), Vec::new()];
-    for (number, (_, item)) in items(&list.bytes).enumerate() {
-        let position = position(chunk.number, number as u32);
-        // It reads as a group of no records, which tells it from those of the sets.
-        append_to_vec(item.key(), [0, position].map(u64::to_le_bytes).as_flattened(), &mut keys);
-        append_to_vec(&position.to_be_bytes(), item.payload().bytes(), &mut records);
+/// An item for each run of neighbours that have one key. It reads as a group of no records, which
+/// tells it from those of the sets, with the run's first position, and its length as the payload.
+fn key_runs(scanned: Scanned) -> Vec<u8> {
+    let key = |&start: &u32| Item::first(&scanned.items.bytes[start as usize..]).key();
+    let mut runs = Vec::new();
+    let mut first = position(scanned.chunk.number, 0);
+    for run in scanned.items.starts.chunk_by(|a, b| key(a) == key(b)) {
+        let total = [0, first, run.len() as u64].map(u64::to_le_bytes);
+        append_to_vec(key(&run[0]), total.as_flattened(), &mut runs);
+        first += run.len() as u64;
     }
-    [keys, records]
+    runs
 }
 
 /// Takes the sorted keys of the sets and the records, and lists the records to keep.
@@ -125,16 +128,20 @@ struct Matcher<'a> {
     /// The sets' latest key, and where they first have it.
     key: Buffer,
     first: Option<Position>,
-    kept: Positions<'a>,
+    backlog: Backlog<'a>,
+    /// How many records it has listed.
+    kept: u64,
 }
 
 impl Consumer for Matcher<'_> {
     fn consume(&mut self, sorted: &[u8]) -> Result<()> {
         for (_, item) in items(sorted) {
-            let Total { key, count, position, .. } = Total::read(item);
+            let Total { key, count, position, payload } = Total::read(item);
             let first = self.first.filter(|_| *self.key == *key);
             if count == 0 && self.rule.keeps(first) {
-                self.kept.push(position)?;
+                let len = u64::from_le_bytes(Span::from(payload).load());
+                self.backlog.list(position..position + len)?;
+                self.kept += len;
             } else if count > 0 && first.is_none() {
                 self.key.reset(MIB);
                 self.key.extend(key);

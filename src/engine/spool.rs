@@ -31,17 +31,18 @@ impl Spool {
         self.in_memory.is_empty() && !self.has_spilled
     }
 
-    pub fn push(&mut self, mut items: Vec<u8>) -> Result<()> {
-        if items.is_empty() {
+    /// Takes whole items, which come in `pieces`.
+    pub fn push(&mut self, pieces: &[&[u8]]) -> Result<()> {
+        let len: usize = pieces.iter().map(|piece| piece.len()).sum();
+        if len == 0 {
             return Ok(());
         }
         self.has_spilled =
-            self.has_spilled || !self.budget.try_spare(items.len() + 2 * size_of::<Vec<u8>>());
+            self.has_spilled || !self.budget.try_spare(len + 2 * size_of::<Vec<u8>>());
         if self.has_spilled {
-            return self.spill.append(&[&items]);
+            return self.spill.append(pieces);
         }
-        items.shrink_to_fit();
-        self.in_memory.push_back(items);
+        self.in_memory.push_back(pieces.concat());
         Ok(())
     }
 

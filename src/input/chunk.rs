@@ -47,6 +47,7 @@ impl Drop for PinnedChunk {
 }
 
 /// A chunk of a mapped file that is to be read a second time, and takes no memory until then.
+#[derive(Clone)]
 pub struct RereadChunk {
     mapping: Arc<Mapping>,
     range: Range<usize>,
@@ -57,8 +58,22 @@ impl RereadChunk {
         &self.mapping.bytes()[self.range.clone()]
     }
 
+    /// Where it stands in its file.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// Another chunk of the same file.
+    pub fn with_range(&self, range: Range<usize>) -> Self {
+        Self { mapping: self.mapping.clone(), range }
+    }
+
+    pub fn has_file_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mapping, &other.mapping)
+    }
+
     pub fn follows(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.mapping, &other.mapping) && self.range.start == other.range.end
+        self.has_file_of(other) && self.range.start == other.range.end
     }
 }
 

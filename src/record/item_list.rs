@@ -44,6 +44,11 @@ impl Items {
         Self { origins: Some(Vec::new()), ..Self::default() }
     }
 
+    /// For whoever keeps no payloads, and only needs to know where the records stand.
+    pub fn with_places() -> Self {
+        Self { referrer: Referrer::new(0), ..Self::with_origins() }
+    }
+
     /// For a scanner that wants to write references in place of records. Call it once a chunk.
     pub fn start_referring(&mut self, prefix: &[u8]) -> Option<Referrer> {
         prefix.clone_into(&mut self.prefix);
@@ -63,6 +68,7 @@ impl Items {
     pub fn reset(&mut self, keep: usize) {
         self.bytes.reset(keep);
         self.starts.clear();
+        self.origins.iter_mut().for_each(Vec::clear);
         self.outliers = Outliers::default();
         self.refers = false;
     }

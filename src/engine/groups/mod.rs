@@ -24,7 +24,7 @@ use crate::error::Result;
 use crate::input::Chunk;
 use crate::memory::{Buffer, MIB};
 use crate::monitor::Phase;
-use crate::record::{Items, Referrer, Target, items};
+use crate::record::{Items, Target, items};
 use table::{ChunkGroups, Lookup, Table};
 
 /// The groups of a whole job.
@@ -44,7 +44,7 @@ impl<'a> Groups<'a> {
     /// Reads `feed` to its end, and finishes it.
     pub fn read(engine: &'a Engine, feed: &mut Feed, grouping: Grouping) -> Result<Self> {
         let mut groups = Self::new(engine, grouping);
-        groups.add(feed, |_, _, _| (), Ok)?;
+        groups.add(feed, |_, _| (), Ok)?;
         groups.settle().map(|()| groups)
     }
 
@@ -55,7 +55,7 @@ impl<'a> Groups<'a> {
     pub fn add<R: Send>(
         &mut self,
         feed: &mut Feed,
-        select: impl Fn(Scanned, &mut Vec<u32>, &Store) -> R + Sync,
+        select: impl Fn(Scanned, &[u32]) -> R + Sync,
         mut keep: impl FnMut(R) -> Result<()> + Send,
     ) -> Result<()> {
         let Self { engine, grouping, .. } = *self;
@@ -67,7 +67,7 @@ impl<'a> Groups<'a> {
                 table: &table,
                 store,
                 select: &select,
-                items: items_for(grouping),
+                items: if grouping.keeps_payloads() { Items::default() } else { Items::with_places() },
                 groups: ChunkGroups::new(),
             };
             let mut groupers: Vec<_> = (0..threads).map(grouper).collect();
@@ -138,16 +138,16 @@ impl<'a> Groups<'a> {
         self.flush().map(|()| self)
     }
 
-    /// Like [`Self::for_each_total`] on several threads, each with a `take` of its own, in no order.
-    pub fn for_each_total_in_parallel<T: FnMut(Total) -> Result<()> + Send>(
+    /// Like [`Self::for_each_total`] on several threads, each with a clone of `take`, in no order.
+    pub fn for_each_total_in_parallel(
         mut self,
-        new_take: impl Fn() -> T + Sync,
+        take: impl FnMut(Total) -> Result<()> + Clone + Send + Sync,
     ) -> Result<()> {
-        let Some(table) = self.table.take() else { return self.for_each_total(new_take()) };
+        let Some(table) = self.table.take() else { return self.for_each_total(take) };
         let (monitor, store) = (&self.engine.monitor, self.sorter.store());
         monitor.begin(Phase::Writing, None);
         table.into_shards().into_par_iter().try_for_each(|shard| {
-            let mut take = new_take();
+            let mut take = take.clone();
             monitor.check()?;
             shard.drain(store, |group| take(Total::of(group)))
         })
@@ -171,20 +171,11 @@ impl<'a> Groups<'a> {
     }
 }
 
-/// Without payloads to keep, it is enough to know where the records stand.
-fn items_for(grouping: Grouping) -> Items {
-    if grouping.keeps_payloads() {
-        Items::default()
-    } else {
-        Items { referrer: Referrer::new(0), ..Items::with_origins() }
-    }
-}
-
 /// Puts one thread's items into the table.
 struct Grouper<'a, R> {
     table: &'a Table,
     store: &'a Store,
-    select: &'a (dyn Fn(Scanned, &mut Vec<u32>, &Store) -> R + Sync),
+    select: &'a (dyn Fn(Scanned, &[u32]) -> R + Sync),
     items: Items,
     groups: ChunkGroups,
 }
@@ -200,9 +191,8 @@ impl<R: Send> Collector for Grouper<'_, R> {
         let Self { table, store, select, items, groups } = self;
         let scanned = Scanned { chunk, items };
         table.add(scanned, groups, store)?;
-        let selected = select(scanned, &mut groups.chosen, store);
+        let selected = select(scanned, &groups.chosen);
         items.reset(store.plan().scan_buffer());
-        items.origins.iter_mut().for_each(Vec::clear);
         Ok(selected)
     }
 }

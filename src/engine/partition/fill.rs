@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::part::Part;
 use crate::engine::feed::Collector;
-use crate::engine::store::{Arena, SealedArenas, SlabRange, Store};
+use crate::engine::store::{Arena, SealedArenas, SlabRange, Store, can_pin};
 use crate::engine::{Engine, Feed};
 use crate::error::Result;
 use crate::input::{Chunk, PinnedChunk};
@@ -85,7 +85,7 @@ impl Collector for Worker<'_> {
     fn target(&mut self, chunk: &Chunk) -> Target<'_> {
         // A huge record would be too much to copy on its way out.
         let is_small = chunk.len() <= 2 * self.store.plan().chunk;
-        self.tiers.may_refer = is_small && self.store.can_pin(chunk);
+        self.tiers.may_refer = is_small && can_pin(chunk, self.store.plan());
         self.tiers.refers = false;
         Target::Tiers(&mut self.tiers)
     }

@@ -59,14 +59,9 @@ impl Store {
         self.used.fetch_add(bytes, Relaxed);
     }
 
-    /// A process may have only so many mappings, so a small file's records are copied.
-    pub fn can_pin(&self, chunk: &Chunk) -> bool {
-        chunk.mapped_file_len().is_some_and(|len| len >= 4 * self.plan().slab)
-    }
-
-    /// Keeps `chunk` resident in its mapped file, and counts it, if [`Self::can_pin`].
+    /// Keeps `chunk` resident in its mapped file, and counts it, if [`can_pin`].
     pub fn pin(&self, chunk: &Chunk) -> Option<PinnedChunk> {
-        if !self.can_pin(chunk) {
+        if !can_pin(chunk, self.plan()) {
             return None;
         }
         self.charge(chunk.len());
@@ -133,6 +128,11 @@ impl Store {
             self.spare.give(slab);
         }
     }
+}
+
+/// A process may have only so many mappings, so a small file's records are copied.
+pub fn can_pin(chunk: &Chunk, plan: &Plan) -> bool {
+    chunk.mapped_file_len().is_some_and(|len| len >= 4 * plan.slab)
 }
 
 /// Slabs that one thread fills in turn.

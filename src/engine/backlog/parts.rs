@@ -1,4 +1,6 @@
-//! All the parts of a job: listing records in them, and writing those that are kept.
+//! The parts that wait in memory: listing records in them, and writing those that are kept.
+
+use std::ops::Range;
 
 use super::part::{Part, State};
 use crate::engine::groups::{Position, position_parts};
@@ -22,35 +24,32 @@ type Stretch = Vec<(Part, usize)>;
 
 impl Parts {
     pub fn push(&mut self, part: Part) {
-        if !part.is_empty() {
-            self.parts.push(part);
-        }
+        self.parts.push(part);
     }
 
-    /// One thread's way to list the record at a position. It gives false if that is in no part.
-    pub fn lister(&self) -> impl FnMut(Position) -> bool {
-        // The next position is most often in the same part.
-        let mut last = self.parts.first();
-        move |position| {
-            let (chunk, record) = position_parts(position);
-            if last.is_none_or(|part| part.chunk_number != chunk) {
-                let found = self.parts.binary_search_by_key(&chunk, |part| part.chunk_number);
-                last = found.ok().map(|at| &self.parts[at]);
+    /// False if `positions` are in no part. They are most often in the `latest` one that was used.
+    #[inline]
+    pub fn list(&self, positions: Range<Position>, latest: &mut usize) -> bool {
+        let (chunk, first) = position_parts(positions.start);
+        if self.parts.get(*latest).is_none_or(|part| part.chunk_number != chunk) {
+            match self.parts.binary_search_by_key(&chunk, |part| part.chunk_number) {
+                Ok(found) => *latest = found,
+                Err(_) => return false,
             }
-            last.inspect(|part| part.list(record)).is_some()
         }
+        self.parts[*latest].list(first..first + (positions.end - positions.start) as usize);
+        true
     }
 
-    /// Writes at most `limit` records: the listed ones, or else the others.
+    /// Writes at most `limit` records, which are in the `kept` state.
     pub fn write_to(
         self,
         engine: &Engine,
-        keeps_listed: bool,
+        kept: State,
         mut limit: u64,
         records: &mut RecordWriter,
     ) -> Result<()> {
         let plan = engine.budget.plan;
-        let kept = if keeps_listed { State::Listed } else { State::Waiting };
         let mut parts = self.parts.into_iter().peekable();
         let stretches = std::iter::from_fn(|| {
             let mut stretch = Stretch::new();
@@ -70,12 +69,16 @@ impl Parts {
         let copy = |(): &mut (), stretch: Stretch| {
             let mut buffer = buffers.take().unwrap_or_default();
             for (part, count) in &stretch {
-                part.copy(kept, *count, &mut buffer);
+                part.for_each_run(kept, *count, |run| {
+                    buffer.extend(run);
+                    Ok(())
+                })?;
             }
-            (stretch, buffer)
+            Ok((stretch, buffer))
         };
         let mut rereading = Rereading::default();
-        let write = |(stretch, buffer): (Stretch, Buffer)| {
+        let write = |copied: Result<(Stretch, Buffer)>| {
+            let (stretch, buffer) = copied?;
             engine.monitor.check()?;
             for (part, count) in stretch {
                 part.chunk.iter().try_for_each(|chunk| rereading.release(chunk))?;
