@@ -4,8 +4,11 @@ The tests need pyspark in the running Python, Java, and the binary's path in TIE
 """
 
 import bz2
+import contextlib
+import dataclasses
 import gzip
 import importlib
+import io
 import lzma
 import os
 import shlex
@@ -96,6 +99,25 @@ READINGS = {
         [b"id,level\n1,[error]\n2,info\n", b"id,level\n3,info\n", b"id,level\n4,error\n"],
     ),
 }
+
+
+def without_spark(call):
+    """The status, the output and the messages."""
+    try:
+        with contextlib.redirect_stderr(io.StringIO()) as said:
+            job = spark_job.parse_arguments(["--output", "out", "--", *call])
+            files, of_folders = spark_job.find_files(job)
+            spark_job.report(of_folders)
+            job = dataclasses.replace(job, files=files)
+            items = [item for index in range(len(job.files)) for item in spark_job.read_shard(job, index)]
+            shards = [item for item in items if isinstance(item, spark_job.Shard)]
+            spark_job.verify(shards, spark_job.judge(job, spark_job.witnesses(shards)))
+        end = spark_job.line_end(shards)
+    except spark_job.Failure as failure:
+        return failure.args[0], b"", failure.args[1] + "\n"
+    records = sorted(item for item in items if isinstance(item, tuple))
+    output = b"".join([*(shard.preamble for shard in shards), *(record + end for _, record in records)])
+    return 0, output, said.getvalue()
 
 
 class WithFiles(unittest.TestCase):

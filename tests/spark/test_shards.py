@@ -1,14 +1,13 @@
 """All that the job does apart from Spark, with a plain sort in place of the shuffle."""
 
 import contextlib
-import dataclasses
 import io
 import os
 import re
 from pathlib import Path
 from unittest import mock
 
-from common import ACCESS_LOG, BINARY, JAVA_LOG, READINGS, SYSLOG, WithFiles, one_machine, spark_job
+from common import ACCESS_LOG, BINARY, JAVA_LOG, READINGS, SYSLOG, WithFiles, one_machine, spark_job, without_spark
 
 JANUARY = b"Jan  2 10:00:02 mail smtpd[7]: connect\n"
 DECEMBER = b"Dec 30 10:00:02 mail smtpd[7]: connect\n"
@@ -40,25 +39,6 @@ ERRORS = [
     ("sort -k k", [b"k,n\na,1\n", b"k,n\nb,1\n", b"k,m\nc,1\n"], "shard 2"),
     ("sort -k 1:date --zone Nowhere", [b"a\n"], "Nowhere"),
 ]
-
-
-def without_spark(call):
-    """The status, the output and the messages."""
-    try:
-        with contextlib.redirect_stderr(io.StringIO()) as said:
-            job = spark_job.parse_arguments(["--output", "out", "--", *call])
-            files, of_folders = spark_job.find_files(job)
-            spark_job.report(of_folders)
-            job = dataclasses.replace(job, files=files)
-            items = [item for index in range(len(job.files)) for item in spark_job.read_shard(job, index)]
-            shards = [item for item in items if isinstance(item, spark_job.Shard)]
-            spark_job.verify(shards, spark_job.judge(job, spark_job.witnesses(shards)))
-        end = spark_job.line_end(shards)
-    except spark_job.Failure as failure:
-        return failure.args[0], b"", failure.args[1] + "\n"
-    records = sorted(item for item in items if isinstance(item, tuple))
-    output = b"".join([*(shard.preamble for shard in shards), *(record + end for _, record in records)])
-    return 0, output, said.getvalue()
 
 
 class Shards(WithFiles):

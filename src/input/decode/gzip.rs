@@ -11,8 +11,8 @@ use super::stream::{Lookahead, READ_BUFFER, damaged, from_decoder};
 use crate::error::Error;
 use crate::memory::{Budget, KIB, Reservation};
 
-/// The read buffer, and zlib's window and tables.
-pub const MEMORY: usize = READ_BUFFER + 64 * KIB;
+/// The read buffer, and the decoder's window and tables.
+pub const MEMORY: usize = READ_BUFFER + 288 * KIB;
 
 pub struct GzipReader<'a> {
     /// It holds the stream, between members too.
