@@ -46,7 +46,8 @@ pub fn dedupe(
             Ok(())
         })?;
     } else {
-        groups.for_each_total(|total| listed(total).map_or(Ok(()), |at| backlog.list(at..at + 1)))?;
+        groups
+            .for_each_total(|total| listed(total).map_or(Ok(()), |at| backlog.list(at..at + 1)))?;
     }
     backlog.write_to(records, feed.preamble(), keeps_listed, limit)
 }

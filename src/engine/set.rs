@@ -8,13 +8,12 @@ use super::backlog::{Backlog, Part};
 use super::filter::filter;
 use super::groups::{Grouping, Groups, Position, Scanned, Total, position};
 use super::sort::Sorter;
-use super::spool::Spool;
 use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter, Selection};
 use crate::error::{ErrorKind, Result};
 use crate::input::Chunk;
 use crate::memory::{Buffer, MIB, Span};
-use crate::record::{Item, Items, append_to_vec, items};
+use crate::record::{Item, Items, items};
 
 /// The two feeds have to share one opener, which numbers their chunks.
 pub struct Sets<'a> {
@@ -78,24 +77,21 @@ fn join(
     rule: Rule,
     limit: Option<u64>,
 ) -> Result<()> {
-    let (mut keys, mut backlog) = (Spool::new(engine), Backlog::new(engine));
-    let take = |chunk: &Chunk, items: &mut Items| {
+    let mut backlog = Backlog::new(engine);
+    let rewrite = |chunk: &Chunk, items: &Items, runs: &mut Items| {
         let scanned = Scanned { chunk, items };
-        (key_runs(scanned), Part::new(scanned, 0..scanned.len(), &engine.budget.plan))
-    };
-    let wait = |(runs, part): (Vec<u8>, Part)| {
-        keys.push(&[&runs])?;
-        backlog.push(part).map(|()| None)
+        push_runs(scanned, runs);
+        Part::new(scanned, 0..scanned.len(), &engine.budget.plan)
     };
     // Bad input counts only if it turns out to come before the limit.
-    let read = match feed.scan_items(engine, Items::with_places, &take, |_| true, wait) {
+    let read = match sorter.read_rewritten(feed, Items::with_places, rewrite, |it| backlog.push(it))
+    {
         Err(error) if limit.is_none() || error.kind() != ErrorKind::BadInput => return Err(error),
         read => read,
     };
 
-    keys.sort_into(&mut sorter, engine)?;
-    let mut matcher =
-        Matcher { rule, key: Buffer::new(), first: None, backlog, kept: 0 };
+    sorter.settle()?;
+    let mut matcher = Matcher { rule, key: Buffer::new(), first: None, backlog, kept: 0 };
     sorter.write_to(&mut matcher)?;
     if limit.is_none_or(|limit| matcher.kept < limit) {
         read?;
@@ -108,18 +104,16 @@ fn join(
     matcher.backlog.write_to(records, feed.preamble(), true, limit)
 }
 
-/// An item for each run of neighbours that have one key. It reads as a group of no records, which
-/// tells it from those of the sets, with the run's first position, and its length as the payload.
-fn key_runs(scanned: Scanned) -> Vec<u8> {
+/// Appends an item for each run of neighbours that have one key. It reads as a group of no records,
+/// which tells it from those of the sets, with the run's first position, and its length as the payload.
+fn push_runs(scanned: Scanned, runs: &mut Items) {
     let key = |&start: &u32| Item::first(&scanned.items.bytes[start as usize..]).key();
-    let mut runs = Vec::new();
-    let mut first = position(scanned.chunk.number, 0);
+    let mut position = position(scanned.chunk.number, 0);
     for run in scanned.items.starts.chunk_by(|a, b| key(a) == key(b)) {
-        let total = [0, first, run.len() as u64].map(u64::to_le_bytes);
-        append_to_vec(key(&run[0]), total.as_flattened(), &mut runs);
-        first += run.len() as u64;
+        let payload = &(run.len() as u32).to_le_bytes();
+        Total { key: key(&run[0]), count: 0, position, payload }.push(runs);
+        position += run.len() as u64;
     }
-    runs
 }
 
 /// Takes the sorted keys of the sets and the records, and lists the records to keep.
@@ -139,7 +133,7 @@ impl Consumer for Matcher<'_> {
             let Total { key, count, position, payload } = Total::read(item);
             let first = self.first.filter(|_| *self.key == *key);
             if count == 0 && self.rule.keeps(first) {
-                let len = u64::from_le_bytes(Span::from(payload).load());
+                let len = u64::from(u32::from_le_bytes(Span::from(payload).load()));
                 self.backlog.list(position..position + len)?;
                 self.kept += len;
             } else if count > 0 && first.is_none() {

@@ -26,13 +26,12 @@ pub use kind::Format;
 pub use log::{is_most, is_nearly_all};
 pub use pattern::{Captures, Pattern};
 pub use raw_lines::Lines;
-pub use short_line::ShortLine;
 pub use syntax::Syntax;
 pub(crate) use syntax::with_format;
 pub use value::{Column, Value, ValueKind, trimmed};
 pub use word_cells::{Words, words};
 
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Vectors};
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::input::{Encoding, LineEnds};
@@ -107,6 +106,14 @@ pub trait RecordReader: Cells {
     /// invalid records are being set aside.
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError>;
 
+    /// Its fast twin, if it has one that is ready. Lines have to end in LF.
+    fn fast(&mut self) -> Option<&mut impl FastReader>
+    where
+        Self: Sized,
+    {
+        None::<&mut NoFastReader>
+    }
+
     /// Says in which encoding records name their cells, if that is not UTF-8.
     fn decode_names(&mut self, _encoding: Encoding) {}
 
@@ -120,6 +127,39 @@ pub trait RecordReader: Cells {
     /// first of each kind is reported, so a reader need give no other.
     fn take_doubt(&mut self) -> Option<(Doubt, Error)> {
         None
+    }
+}
+
+/// Reads the records that are one ordinary line each, inside a [`Kernel`](crate::cpu::Kernel).
+pub trait FastReader: Cells {
+    /// Whether it takes lines of more than one [`BLOCK`](crate::cpu::BLOCK).
+    const MAY_BE_LONG: bool;
+
+    /// Like [`RecordReader::read`]. Gives the end of the line, or declines it.
+    fn read_line(&mut self, bytes: &[u8], start: usize, vectors: impl Vectors) -> Option<usize>;
+}
+
+enum NoFastReader {}
+
+impl FastReader for NoFastReader {
+    const MAY_BE_LONG: bool = false;
+
+    fn read_line(&mut self, _: &[u8], _: usize, _: impl Vectors) -> Option<usize> {
+        match *self {}
+    }
+}
+
+impl Cells for NoFastReader {
+    fn width(&self) -> usize {
+        match *self {}
+    }
+
+    fn cell(&self, _: usize) -> Option<Range<usize>> {
+        match *self {}
+    }
+
+    fn value<'v>(&'v self, _: &'v [u8], _: usize, _: &'v mut Vec<u8>) -> Value<'v> {
+        match *self {}
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Cells, Value};
+use super::{Cells, FastReader, Value};
 use crate::cpu::{BLOCK, Vectors};
 use crate::memory::{Span, array_at};
 
+#[derive(Default)]
 pub struct ShortLine {
     start: usize,
-    /// After its line feed.
-    pub end: usize,
     /// The first byte of each word, and the byte after each, counted from `start`.
     firsts: u64,
     ends: u64,
@@ -18,9 +17,17 @@ pub struct ShortLine {
 }
 
 impl ShortLine {
-    /// `None` for a line that is long or blank, has a quote or a stray CR, or is near the end of `bytes`.
+    pub fn new(cells: usize) -> Self {
+        Self { cells, ..Self::default() }
+    }
+}
+
+impl FastReader for ShortLine {
+    const MAY_BE_LONG: bool = false;
+
+    /// It declines a line that is long or blank, has a quote or a stray CR, or is near the end of `bytes`.
     #[inline(always)]
-    pub fn at(bytes: &[u8], start: usize, cells: usize, vectors: impl Vectors) -> Option<Self> {
+    fn read_line(&mut self, bytes: &[u8], start: usize, vectors: impl Vectors) -> Option<usize> {
         let block: &[u8; BLOCK] = array_at(bytes, start)?;
         let line_feed = vectors.positions(block, [b'\n']).trailing_zeros() as usize;
         block.get(line_feed)?;
@@ -29,8 +36,9 @@ impl ShortLine {
         if filled == 0 || filled & vectors.positions(block, *b"\"\r") != 0 {
             return None;
         }
-        let (firsts, ends) = (filled & !(filled << 1), !filled & filled << 1);
-        Some(Self { start, end: start + line_feed + 1, firsts, ends, cells })
+        (self.start, self.firsts, self.ends) =
+            (start, filled & !(filled << 1), !filled & filled << 1);
+        Some(start + line_feed + 1)
     }
 }
 
@@ -73,11 +81,12 @@ mod tests {
             bytes[rng.usize(..40)] = rng.choice(*b"\r\"a").unwrap();
             bytes[rng.usize(..70) >> rng.u8(..3)] = b'\n';
             let cells = rng.usize(1..9);
-            let Some(line) = ShortLine::at(&bytes, 0, cells, Portable) else { continue };
+            let mut line = ShortLine::new(cells);
+            let Some(line_end) = line.read_line(&bytes, 0, Portable) else { continue };
             let wanted = Wanted { ends: LineEnds::Lf, columns: &[], cells, cpu: Cpu::PLAIN };
             let words = Words { record_start: None };
             let mut reader = words.reader(wanted);
-            assert!(matches!(reader.read(&bytes, 0), Ok(Next::Record { end }) if end == line.end));
+            assert!(matches!(reader.read(&bytes, 0), Ok(Next::Record { end }) if end == line_end));
             assert_eq!(line.width(), reader.width());
             for column in 0..cells {
                 assert_eq!(line.cell(column), reader.cell(column));

@@ -5,8 +5,11 @@ use std::ops::Range;
 
 use super::csv::Dialect;
 use super::line::Line;
+use super::short_line::ShortLine;
 use super::text::trim;
-use super::{Cells, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted};
+use super::{
+    Cells, FastReader, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted,
+};
 use crate::cpu::{Kernel, Vectors};
 use crate::input::LineEnds;
 use crate::memory::array_at;
@@ -86,7 +89,8 @@ impl RecordFormat for Words {
     }
 
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
-        Reader { record_start: self.record_start.as_ref(), wanted, edges: Vec::new() }
+        let short = ShortLine::new(wanted.cells);
+        Reader { record_start: self.record_start.as_ref(), wanted, edges: Vec::new(), short }
     }
 
     fn label(&self, text: &str) -> Option<Label> {
@@ -110,9 +114,14 @@ struct Reader<'a> {
     wanted: Wanted<'a>,
     /// Where each word starts and ends.
     edges: Vec<u32>,
+    short: ShortLine,
 }
 
 impl RecordReader for Reader<'_> {
+    fn fast(&mut self) -> Option<&mut impl FastReader> {
+        self.record_start.is_none().then_some(&mut self.short)
+    }
+
     #[inline]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let line = Line::at(bytes, start, self.wanted.ends);

@@ -95,7 +95,7 @@ impl Budget {
     /// Takes `bytes` from the store for good, for something that only makes the job faster. It has
     /// a share of its own, so that it never costs a reservation its place.
     pub fn try_spare(&self, bytes: usize) -> bool {
-        let add = |spared: usize| Some(spared + bytes).filter(|&sum| sum <= self.plan.budget / 16);
+        let add = |spared: usize| Some(spared + bytes).filter(|&sum| sum <= self.plan.store / 12);
         self.usage.spared.fetch_update(Relaxed, Relaxed, add).is_ok()
     }
 

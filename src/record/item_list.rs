@@ -2,7 +2,7 @@
 
 use super::item::{Item, LONG_HEADER, LONG_MARK, SHORT_HEADER, short_header};
 use super::reference::Referrer;
-use crate::memory::Buffer;
+use crate::memory::{Buffer, Span};
 
 const LONG_KEY: usize = 4096;
 
@@ -78,6 +78,22 @@ impl Items {
         self.starts.push(self.bytes.len() as u32);
         self.bytes.extend_span::<64>(item.whole());
         self.outliers.note(item.key_len(), item.size());
+    }
+
+    /// Appends a record whose first `key_len` bytes are its key.
+    #[inline(always)]
+    pub fn push_own_key(&mut self, record: Span, key_len: usize) {
+        const WIDTH: usize = 128;
+        if let Some(from) = record.within::<WIDTH>()
+            && let Some(to) = self.bytes.spare_array::<{ SHORT_HEADER + WIDTH }>()
+        {
+            to[..SHORT_HEADER].copy_from_slice(&short_header(key_len, 0, record.len()));
+            to[SHORT_HEADER..].copy_from_slice(from);
+            return self.advance(SHORT_HEADER + record.len());
+        }
+        let body = self.begin();
+        self.bytes.extend(record.bytes());
+        self.finish(body, key_len, 0);
     }
 
     /// Has each key in turn start with what `next` gives. None may be shorter than that.

@@ -21,9 +21,7 @@ use crate::record::{MAX_REFERENCED_LEN, ScanOutput, Shuffle};
 
 /// Fetching a record from anywhere in a file costs more than moving a shorter one twice in order.
 /// Of longer ones, many would have no reference.
-const REFERENCED_LENGTHS: Range<usize> = 112..MAX_REFERENCED_LEN / 4;
-/// With keys as short as a hash, references pay sooner.
-const SHUFFLED_LENGTHS: Range<usize> = 64..REFERENCED_LENGTHS.end;
+const REFERENCED_LENGTHS: Range<usize> = 64..MAX_REFERENCED_LEN / 4;
 
 /// What a job wants of each record beside its key.
 #[derive(Clone, Copy, Default)]
@@ -178,13 +176,12 @@ impl FilePlan {
 
     /// Whether it pays to order references to the records rather than copies.
     pub fn prefers_references(&self) -> bool {
-        let lengths = if self.has_blank_keys() { SHUFFLED_LENGTHS } else { REFERENCED_LENGTHS };
         self.emit.payload == Payload::Record
             && self.is_plain_copy()
             && !self.is_record_its_key()
-            && self.mean_len < lengths.end
+            && self.mean_len < REFERENCED_LENGTHS.end
             // Records that keep their order are fetched in order.
-            && (self.mean_len >= lengths.start || !self.emit.reorders)
+            && (self.mean_len >= REFERENCED_LENGTHS.start || !self.emit.reorders)
             // What is not sorted would stay resident among the records that are.
             && !self.keys.order.chooses()
             && self.footer_start.is_none()

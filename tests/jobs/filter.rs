@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use fastrand::Rng;
-use tiersort::twins::Outcome;
+use tiersort::twins::{Outcome, tiny};
 use tiersort::{Input, Options, Order, Output};
 
-use super::{every_way, order, pick};
+use super::{every_way, mapping, order, pick};
 
 /// From the worst, each with a name that means the same.
 const LEVELS: [[&str; 2]; 4] =
@@ -165,11 +165,29 @@ fn nothing_after_the_limit_is_an_error_a_reject_or_a_footer() {
 }
 
 #[test]
+fn a_mapped_file_is_read_again_and_not_copied_to_disk() {
+    let folder = tempfile::tempdir().unwrap();
+    let [input, set] = ["input", "set"].map(|name| folder.path().join(name));
+    let row = |id: usize| format!("{id},{}\n", "x".repeat(300));
+    let rows = |step| "id,note\n".to_owned() + &String::from_iter((0..400).step_by(step).map(row));
+    std::fs::write(&input, rows(1)).unwrap();
+    std::fs::write(&set, rows(2)).unwrap();
+    let (order, options) = (order(&["id"]).is_in(set), mapping(tiny(2, 2000, 6000), true));
+    let mut out = Vec::new();
+    let report = tiersort::filter(&order, [Input::path(input)], Output::writer(&mut out), &options);
+    let spilled = report.unwrap().spilled_bytes as usize;
+    assert!(out == rows(2).as_bytes());
+    assert!((1..rows(1).len() / 2).contains(&spilled), "{spilled}");
+}
+
+#[test]
 fn sets_keep_the_same_records_in_memory_and_on_disk() {
     let mut rng = Rng::with_seed(322);
     let folder = tempfile::tempdir().unwrap();
     for shape in SHAPES.repeat(6) {
-        let records: Vec<_> = (0..150).map(|_| shape.record(&mut rng)).collect();
+        let mut records: Vec<_> = (0..150).map(|_| shape.record(&mut rng)).collect();
+        // Neighbours with one key are looked up once.
+        records[..rng.usize(..150)].sort_by(|a, b| a.id.cmp(&b.id));
         let is_whole = rng.u8(..3) == 0;
         let key = |record: &Record| if is_whole { record.text.clone() } else { record.id.clone() };
         let mut order = order(if is_whole { &[] } else { &["id"] });

@@ -252,6 +252,20 @@ fn listed_tiers_are_counted_even_without_records() {
 }
 
 #[test]
+fn a_count_that_gives_way_to_the_sort_adds_up_later_repeats() {
+    let names = || (0..600).map(|number| format!("n{:03}", number * 7 % 600));
+    let rows = names().chain(names().map(|name| name.to_uppercase())).map(|name| name + "\n");
+    let file = "name\n".to_owned() + &String::from_iter(rows);
+    let counted = every_way(
+        &[file.into_bytes()],
+        &mut Rng::with_seed(44),
+        |options| options,
+        |inputs, out, options| tiersort::count(&order(&["name:nocase"]), inputs, out, options),
+    );
+    assert_eq!(text(counted), String::from_iter((0..600).map(|n| format!("2\tn{n:03}\n"))));
+}
+
+#[test]
 fn counting_few_values_never_spills() {
     let input = format!("name\n{}", "a\nb\nc\nb\n".repeat(5000));
     let mut out = Vec::new();

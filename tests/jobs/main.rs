@@ -53,8 +53,10 @@ fn every_way(
         outcome(|out| job(inputs, out, &adjust(mapping(options, mapped))))
     };
     let expected = run(false, plain());
+    // The larger has spare memory for some of the records that wait, but not for all.
+    let small_store = [3000, 12_000][files.concat().len() % 2];
     for mapped in [false, true] {
-        for (threads, store) in [(1, 1 << 20), (3, 1 << 20), (1, 3000), (4, 1000)] {
+        for (threads, store) in [(1, 1 << 20), (3, 1 << 20), (1, small_store), (4, 1000)] {
             let options = portable(tiny(threads, 1 << rng.usize(5..12), store), rng.bool());
             assert_eq!(run(mapped, options.clone()), expected, "mapped: {mapped}, {options:?}");
         }

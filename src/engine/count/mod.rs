@@ -20,15 +20,15 @@ pub fn count(engine: &Engine, feed: &mut Feed, lines: &mut Lines, is_top: bool) 
     // It takes its memory before the groups do.
     let most_frequent = is_top.then(|| MostFrequent::new(engine));
     let unlimited = Engine { selection: Selection::default(), ..engine.clone() };
-    let groups = Groups::read(&unlimited, feed, Grouping::Count)?;
+    let in_order = !is_top || feed.tiering().is_some();
+    let groups = Groups::read(&unlimited, feed, Grouping::Count { in_order })?;
     lines.begin()?;
     let Some(mut most_frequent) = most_frequent else {
         let limit = engine.selection.limit.unwrap_or(u64::MAX);
-        return for_each_total(groups.ordered()?, feed.tiering(), |count, key, payload| {
+        return for_each_total(groups, feed.tiering(), |count, key, payload| {
             if lines.records.written == limit { Ok(()) } else { lines.write(count, key, payload) }
         });
     };
-    let groups = if feed.tiering().is_some() { groups.ordered()? } else { groups };
     for_each_total(groups, feed.tiering(), |count, key, payload| {
         most_frequent.add(count, key, payload)
     })?;

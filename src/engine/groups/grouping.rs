@@ -29,8 +29,9 @@ pub enum Grouping {
     Unique,
     /// The record that sorts first in each tier.
     FirstOfTier(TierKey),
-    /// The number of records of each key, and the first one's payload.
-    Count,
+    /// The number of records of each key, and the first one's payload. The keys may be wanted
+    /// `in_order`.
+    Count { in_order: bool },
     /// Where the first or the last record of each key is, and whether there are others.
     Positions { last: bool },
 }
@@ -61,7 +62,7 @@ impl Grouping {
         let key = item.key_span();
         Shared(match self {
             Self::FirstOfTier(tier_key) => key.part(0..tier_key.of(key.bytes()).len()),
-            Self::Unique | Self::Count | Self::Positions { .. } => key,
+            Self::Unique | Self::Count { .. } | Self::Positions { .. } => key,
         })
     }
 
@@ -77,14 +78,16 @@ impl Grouping {
                 new.item.key_word(depth).cmp(&old.item.key_word(depth)).then_with(by_keys).is_lt()
             }
             Self::Positions { last: true } => new.position > old.position,
-            Self::Unique | Self::Count | Self::Positions { .. } => new.position < old.position,
+            Self::Unique | Self::Count { .. } | Self::Positions { .. } => {
+                new.position < old.position
+            }
         }
     }
 
     /// Whether the count of a group has to go on from `count`.
     #[inline(always)]
     pub fn counts_past(self, count: u64) -> bool {
-        matches!((self, count), (Self::Count, _) | (Self::Positions { .. }, 1))
+        matches!((self, count), (Self::Count { .. }, _) | (Self::Positions { .. }, 1))
     }
 
     /// Whether the sort could do the job alone, from the records' own items.
@@ -102,19 +105,15 @@ impl Grouping {
         self.is_optional() || (self.keeps_payloads() && !item.is_own_key())
     }
 
-    /// Appends the item that stands for `group` in the sort. Unless that is a record's own, its
-    /// payload starts with the count and the position.
+    /// Appends the item that stands for `group` in the sort. That is a record's own, or a [`Total`].
     #[inline]
     pub fn push(self, group: Group, list: &mut Items) {
         if self.is_optional() {
             return list.push(group.item);
         }
-        let key = group.item.key();
-        let body = list.begin();
-        list.bytes.extend(key);
-        list.bytes.extend([group.count, group.position].map(u64::to_le_bytes).as_flattened());
-        list.bytes.extend(group.item.payload().bytes());
-        list.finish(body, key.len(), key.len());
+        let total = Total::of(group);
+        let payload = if self.keeps_payload_of(group.item) { total.payload } else { &[] };
+        Total { payload, ..total }.push(list);
     }
 }
 
@@ -174,7 +173,19 @@ impl<'a> Total<'a> {
         Self { key: item.key(), count, position, payload: item.payload().bytes() }
     }
 
-    /// Reads what [`Grouping::push`] has written, for a grouping that is not optional.
+    /// Appends it as an item whose payload starts with the count and the position.
+    #[inline(always)]
+    pub fn push(self, list: &mut Items) {
+        let body = list.begin();
+        list.bytes.extend(self.key);
+        list.bytes.extend([self.count, self.position].map(u64::to_le_bytes).as_flattened());
+        if !self.payload.is_empty() {
+            list.bytes.extend(self.payload);
+        }
+        list.finish(body, self.key.len(), self.key.len());
+    }
+
+    /// Reads what [`Self::push`] has written.
     #[inline]
     pub fn read(item: Item<'a>) -> Self {
         let (count, rest) = item.payload().bytes().split_first_chunk().expect("it was counted");

@@ -2,8 +2,8 @@
 //!
 //! The records go into a hash table. When it fills the store, its groups are sorted and spilled as
 //! a run, and a new table begins. A group is then in several runs, in input order, and whoever
-//! takes the sorted items joins them. Where the sort can do the job alone, a table that finds few
-//! repeats gives way to it.
+//! takes the sorted items joins them. Where the groups have to be sorted anyway, a table that finds
+//! few repeats gives way to the sort.
 
 mod grouping;
 mod scanned;
@@ -23,8 +23,9 @@ use super::{Engine, Feed};
 use crate::error::Result;
 use crate::input::Chunk;
 use crate::memory::{Buffer, MIB};
-use crate::monitor::Phase;
+use crate::monitor::{Phase, Progress};
 use crate::record::{Items, Target, items};
+use grouping::Group;
 use table::{ChunkGroups, Lookup, Table};
 
 /// The groups of a whole job.
@@ -34,11 +35,13 @@ pub struct Groups<'a> {
     /// Present if all the groups are still in it.
     table: Option<Table>,
     sorter: Sorter<'a>,
+    /// Whether the sort may have several items of one group.
+    has_split_groups: bool,
 }
 
 impl<'a> Groups<'a> {
     pub fn new(engine: &'a Engine, grouping: Grouping) -> Self {
-        Self { engine, grouping, table: None, sorter: Sorter::new(engine) }
+        Self { engine, grouping, table: None, sorter: Sorter::new(engine), has_split_groups: false }
     }
 
     /// Reads `feed` to its end, and finishes it.
@@ -67,11 +70,23 @@ impl<'a> Groups<'a> {
                 table: &table,
                 store,
                 select: &select,
-                items: if grouping.keeps_payloads() { Items::default() } else { Items::with_places() },
+                items: if grouping.keeps_payloads() {
+                    Items::default()
+                } else {
+                    Items::with_places()
+                },
                 groups: ChunkGroups::new(),
             };
             let mut groupers: Vec<_> = (0..threads).map(grouper).collect();
-            let is_wanted = || !grouping.is_optional() || table.pays();
+            let is_wanted = || match grouping {
+                Grouping::Unique | Grouping::FirstOfTier(_) => table.pays(),
+                Grouping::Count { in_order: true } => {
+                    let Progress { bytes, total, .. } = engine.monitor.progress();
+                    table.pays()
+                        || total.is_none_or(|all| table.will_pay(bytes as f64 / all as f64))
+                }
+                Grouping::Count { .. } | Grouping::Positions { .. } => true,
+            };
             let has_space = |more| {
                 store.has_space(more)
                     && !table.is_full()
@@ -86,11 +101,28 @@ impl<'a> Groups<'a> {
                 return feed.finish();
             }
             self.flush()?;
+            self.has_split_groups = true;
             if !goes_on {
-                return self.sorter.read(feed);
+                return self.sort_the_rest(feed);
             }
             self.sorter.spill()?;
         }
+    }
+
+    /// Gives the sort each further record as a group of its own.
+    fn sort_the_rest(&mut self, feed: &mut Feed) -> Result<()> {
+        let grouping = self.grouping;
+        if grouping.is_optional() {
+            return self.sorter.read(feed);
+        }
+        let as_groups = |_: &Chunk, scanned: &Items, groups: &mut Items| {
+            for (_, item) in items(&scanned.bytes) {
+                grouping.push(Group { count: 1, position: 0, item }, groups);
+            }
+        };
+        self.sorter.read_rewritten(feed, Items::default, as_groups, Ok)?;
+        feed.finish()?;
+        self.sorter.settle()
     }
 
     /// Call it after the last [`Self::add`].
@@ -133,11 +165,6 @@ impl<'a> Groups<'a> {
         self.sorter.write_to(consumer)
     }
 
-    /// Makes [`Self::for_each_total`] give the keys in order.
-    pub fn ordered(mut self) -> Result<Self> {
-        self.flush().map(|()| self)
-    }
-
     /// Like [`Self::for_each_total`] on several threads, each with a clone of `take`, in no order.
     pub fn for_each_total_in_parallel(
         mut self,
@@ -158,8 +185,11 @@ impl<'a> Groups<'a> {
         mut self,
         mut take: impl FnMut(Total) -> Result<()> + Send,
     ) -> Result<()> {
+        if let Grouping::Count { in_order: true } = self.grouping {
+            self.flush()?;
+        }
         let Some(table) = self.table.take() else {
-            let mut totals = Totals::new(self.grouping, self.sorter.has_spilled(), take);
+            let mut totals = Totals::new(self.grouping, self.has_split_groups, take);
             self.sorter.write_to(&mut totals)?;
             return totals.end_key();
         };

@@ -97,7 +97,10 @@ impl Shard {
 
     #[inline(always)]
     pub fn prefetch_slot(&self, tag: Tag) {
-        prefetch(self.slots(), home(tag, self.slots().len()));
+        let home = home(tag, self.slots().len());
+        prefetch(self.slots(), home);
+        // A search often runs on into the next cache line.
+        prefetch(self.slots(), home + 4);
     }
 
     /// `len` is about how much of its item will be looked at.
@@ -168,6 +171,7 @@ impl Shard {
         Ok(replaces)
     }
 
+    #[inline(always)]
     fn append(
         &mut self,
         slot: usize,

@@ -91,6 +91,13 @@ impl Table {
         records.saturating_sub(groups) as f64 >= wanted_share * records as f64
     }
 
+    /// Whether most records would be repeats by the end, if their keys are evenly drawn and
+    /// `share_read` of the input has been read.
+    pub fn will_pay(&self, share_read: f64) -> bool {
+        let [records, groups] = [&self.records, &self.groups].map(|count| count.load(Relaxed));
+        records.saturating_sub(groups) as f64 >= share_read * records as f64
+    }
+
     pub fn is_too_small_to_judge(&self, store: &Store) -> bool {
         self.groups.load(Relaxed) < TRIAL && store.used() < TRIAL_BYTES
     }
@@ -177,21 +184,21 @@ impl Table {
         if let Some(pinned) = pinned {
             shard.keep_chunk(scanned.chunk.number, pinned.clone());
         }
-        for some in pending.chunks(AHEAD) {
-            for pending in some {
+        // A slot is asked for first, then the entry that it names, and then both are used.
+        for turn in 0..pending.len() + AHEAD {
+            if let Some(pending) = pending.get(turn) {
                 shard.prefetch_slot(pending.tag);
             }
-            for pending in some {
+            if let Some(pending) = pending.get(turn.wrapping_sub(AHEAD / 2)) {
                 shard.prefetch_entry(pending.tag, pending.key_len as usize);
             }
-            for pending in some {
-                let group = pending.group(scanned);
-                let place = pinned.filter(|_| group.item.is_own_key()).and_then(|_| {
-                    KeyPlace::new(scanned.place(pending.record)?.start, group.item.key_len())
-                });
-                if shard.add(pending.tag, group, place, store)? {
-                    chosen.push(pending.record);
-                }
+            let Some(pending) = pending.get(turn.wrapping_sub(AHEAD)) else { continue };
+            let group = pending.group(scanned);
+            let place = pinned.filter(|_| group.item.is_own_key()).and_then(|_| {
+                KeyPlace::new(scanned.place(pending.record)?.start, group.item.key_len())
+            });
+            if shard.add(pending.tag, group, place, store)? {
+                chosen.push(pending.record);
             }
         }
         self.groups.fetch_add(shard.len - groups_before, Relaxed);

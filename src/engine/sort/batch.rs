@@ -98,6 +98,24 @@ impl<'a> Batch<'a> {
         feed.scan(&engine.monitor, &mut fillers, has_space, commit)
     }
 
+    /// Like [`Self::fill`], with the items that `rewrite` makes of those that are scanned.
+    pub fn fill_rewritten<R: Send>(
+        &mut self,
+        feed: &mut Feed,
+        new_list: fn() -> Items,
+        rewrite: Rewrite<R>,
+        mut keep: impl FnMut(R) -> Result<()> + Send,
+    ) -> Result<bool> {
+        let Self { engine, store, chunks, workers, .. } = self;
+        let rewriter = |worker| Rewriter { worker, store, scanned: new_list(), rewrite };
+        let mut rewriters: Vec<_> = workers.iter_mut().map(rewriter).collect();
+        let commit = |(chunk, result): (StoredChunk, R)| {
+            chunks.extend(Some(chunk).filter(|chunk| !chunk.is_empty()));
+            keep(result).map(|()| None)
+        };
+        feed.scan(&engine.monitor, &mut rewriters, |more| store.has_space(more), commit)
+    }
+
     /// Has `add` take the items of each source.
     pub fn add<S: Send>(
         &mut self,
@@ -213,6 +231,30 @@ impl Collector for Filler<'_> {
         }
         scanned.reset(kept_capacity);
         Ok((self.worker.store_kept(self.store)?, None))
+    }
+}
+
+/// Appends to the last list what the sort is to have in place of a chunk's items.
+type Rewrite<'a, R> = &'a (dyn Fn(&Chunk, &Items, &mut Items) -> R + Sync);
+
+struct Rewriter<'a, R> {
+    worker: &'a mut Worker,
+    store: &'a Store,
+    scanned: Items,
+    rewrite: Rewrite<'a, R>,
+}
+
+impl<R: Send> Collector for Rewriter<'_, R> {
+    type Collected = (StoredChunk, R);
+
+    fn target(&mut self, _: &Chunk) -> Target<'_> {
+        Target::Items(&mut self.scanned)
+    }
+
+    fn collect(&mut self, chunk: &Chunk) -> Result<Self::Collected> {
+        let result = (self.rewrite)(chunk, &self.scanned, &mut self.worker.kept);
+        self.scanned.reset(self.store.plan().scan_buffer());
+        Ok((self.worker.store_kept(self.store)?, result))
     }
 }
 

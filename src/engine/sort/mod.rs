@@ -17,8 +17,9 @@ use super::store::Store;
 use super::writer::{Consumer, SortedOutput};
 use super::{Engine, Feed};
 use crate::error::Result;
+use crate::input::Chunk;
 use crate::monitor::Phase;
-use crate::record::items;
+use crate::record::{Items, items};
 use batch::{Adder, Batch};
 
 /// The items of a job, in memory and in runs.
@@ -55,6 +56,21 @@ impl<'a> Sorter<'a> {
         }
         feed.finish()?;
         self.settle()
+    }
+
+    /// Reads the rest of `feed` into lists from `new_list`, and takes the items that `rewrite` makes
+    /// of each chunk's. `keep` gets its results in input order.
+    pub fn read_rewritten<R: Send>(
+        &mut self,
+        feed: &mut Feed,
+        new_list: fn() -> Items,
+        rewrite: impl Fn(&Chunk, &Items, &mut Items) -> R + Sync,
+        mut keep: impl FnMut(R) -> Result<()> + Send,
+    ) -> Result<()> {
+        while !self.batch.fill_rewritten(feed, new_list, &rewrite, &mut keep)? {
+            self.spill()?;
+        }
+        Ok(())
     }
 
     /// Leaves the items one pass away from their order, so that a full disk shows before any output.
@@ -107,11 +123,11 @@ impl<'a> Sorter<'a> {
 /// The size at which to compact `batch` next, which the last time brought down from `size_before`.
 /// `None` without a limit, and once so much stays that spilling is the better way.
 fn next_compaction(engine: &Engine, batch: &Batch, size_before: usize) -> Option<usize> {
-    let room = engine.budget.store();
-    if !engine.selection.is_limited() || batch.size() + batch.largest_item() >= room / 4 {
+    let space = engine.budget.store();
+    if !engine.selection.is_limited() || batch.size() + batch.largest_item() >= space / 4 {
         return None;
     }
     // What stays is sorted again, so compacting is put off while it gains little.
     let growth = if batch.size() < size_before / 2 { 3 } else { 8 };
-    Some((growth * batch.size()).max(engine.budget.plan.slab).min(room / 2))
+    Some((growth * batch.size()).max(engine.budget.plan.slab).min(space / 2))
 }

@@ -17,6 +17,9 @@ pub const MAX_BUCKETS: usize = 4096;
 /// Searches are run side by side, since each step of one waits for the step before.
 const INTERLEAVED: usize = 4;
 
+/// A finer index would crowd the words out of the L1 cache.
+const CELLS: usize = 1 << 14;
+
 /// A chunk's number and an offset in it: this sorts as the input did.
 type Position = (u32, u32);
 
@@ -29,7 +32,8 @@ pub struct Splitters {
     /// What they all start with, if that is a word or more.
     prefix: Vec<u8>,
     /// The keys' first words after the prefix, padded with the largest word.
-    words: Box<[u64; MAX_BUCKETS]>,
+    words: Box<[u64; 2 * MAX_BUCKETS]>,
+    index: WordIndex,
     /// For each key, the keys that share its word.
     ties: Vec<Tie>,
     /// The keys' two words from the depth of their tie, which settle most ties.
@@ -39,6 +43,38 @@ pub struct Splitters {
     buckets_below: Box<[u16; MAX_BUCKETS]>,
     /// One for each splitter: that at `b` starts bucket `b + 1`.
     positions: Vec<Position>,
+}
+
+/// Where to start the search for a word. The range of the keys' words is cut into equal cells.
+struct WordIndex {
+    least: u64,
+    shift: u32,
+    /// For each cell, how many of the words are in those before it.
+    starts: Box<[u16; CELLS]>,
+    /// The most words in one cell.
+    widest: usize,
+}
+
+impl WordIndex {
+    fn new(sorted: &[u64]) -> Self {
+        let [least, most] = [sorted.first(), sorted.last()].map(|word| *word.unwrap_or(&0));
+        let shift = (u64::BITS - (most - least).leading_zeros()).saturating_sub(CELLS.ilog2());
+        let mut index = Self { least, shift, starts: Box::new([0; CELLS]), widest: 0 };
+        for &word in sorted {
+            index.starts[index.cell(word)] += 1;
+        }
+        let mut before = 0;
+        for start in index.starts.iter_mut() {
+            index.widest = index.widest.max(usize::from(*start));
+            before += std::mem::replace(start, before);
+        }
+        index
+    }
+
+    #[inline(always)]
+    fn cell(&self, word: u64) -> usize {
+        (word.saturating_sub(self.least) >> self.shift).min(CELLS as u64 - 1) as usize
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -169,16 +205,17 @@ impl Splitters {
         };
         let prefix_len = Some(shared(&keys).min(KIB)).filter(|&len| len >= WORD).unwrap_or(0);
 
+        let word = |key: &[u8]| Item::of_key(key).key_word(prefix_len);
         let mut splitters = Self {
             keys: keys.iter().map(|key| key.to_vec()).collect(),
             prefix: keys.first().map_or(Vec::new(), |key| key[..prefix_len].to_vec()),
-            words: Box::new([u64::MAX; MAX_BUCKETS]),
+            words: Box::new([u64::MAX; 2 * MAX_BUCKETS]),
+            index: WordIndex::new(&keys.iter().map(|key| word(key)).collect::<Vec<_>>()),
             ties: Vec::new(),
             next_words: Vec::new(),
             buckets_below: Box::new([0; MAX_BUCKETS]),
             positions: chosen.iter().map(|&(.., position)| position).collect(),
         };
-        let word = |key: &[u8]| Item::of_key(key).key_word(prefix_len);
         for tied in keys.chunk_by(|a, b| word(a) == word(b)) {
             // Comparing what they share takes a call, which a few bytes are not worth.
             let is_long = |&len: &usize| len >= prefix_len + 2 * WORD;
@@ -222,11 +259,12 @@ impl Splitters {
     /// For each word, how many of the keys have a smaller one.
     #[inline(always)]
     fn count_below(&self, words: &[u64; INTERLEAVED]) -> [u16; INTERLEAVED] {
-        let mut below = [0; INTERLEAVED];
+        let start = |word| usize::from(self.index.starts[self.index.cell(word)]) % MAX_BUCKETS;
+        let mut below = words.map(start);
         // Written out, the steps need no bounds checks.
         macro_rules! halve {
             ($($step:literal)*) => {$(
-                if $step <= self.keys.len() {
+                if $step <= self.index.widest {
                     for (below, &word) in below.iter_mut().zip(words) {
                         let is_past = self.words[*below + $step - 1] < word;
                         *below = select_unpredictable(is_past, *below + $step, *below);

@@ -50,7 +50,7 @@ pub struct Finder<'p> {
     matches: Vec<Match>,
     cache: FitCache<'p>,
     quotes: Quotes,
-    template: Template,
+    pub(super) template: Template,
     /// Whether bare names may take [`ascii_fit`].
     compares_ascii: bool,
     filter: NameFilter,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Finder, paths, unescape};
+use crate::cpu::Vectors;
 use crate::error::Error;
 use crate::format::csv::between_quotes;
 use crate::format::levels::Levels;
@@ -12,7 +13,7 @@ use crate::format::line::Line;
 use crate::format::text::trim;
 use crate::format::trimmed;
 use crate::format::{
-    Cells, Format, Label, Next, RecordFormat, RecordReader, Value, ValueKind, Wanted,
+    Cells, FastReader, Format, Label, Next, RecordFormat, RecordReader, Value, ValueKind, Wanted,
 };
 use crate::input::Encoding;
 use crate::memory::Span;
@@ -88,12 +89,32 @@ impl RecordReader for Reader<'_> {
         Ok(Next::Record { end })
     }
 
+    fn fast(&mut self) -> Option<&mut impl FastReader> {
+        self.finder.template.is_learnt().then_some(self)
+    }
+
     fn decode_names(&mut self, encoding: Encoding) {
         self.finder.decode_names(encoding);
     }
 
     fn is_one_line(&self, _: usize) -> bool {
         true
+    }
+}
+
+impl FastReader for Reader<'_> {
+    const MAY_BE_LONG: bool = true;
+
+    #[inline(always)]
+    fn read_line(&mut self, bytes: &[u8], start: usize, vectors: impl Vectors) -> Option<usize> {
+        let Finder { template, fields, .. } = &mut self.finder;
+        let end = start + template.fill_from(bytes[start..].into(), fields, vectors)?;
+        self.start = start;
+        match bytes.get(end..)? {
+            [b'\n', ..] => Some(end + 1),
+            [b'\r', b'\n', ..] => Some(end + 2),
+            _ => None,
+        }
     }
 }
 

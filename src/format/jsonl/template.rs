@@ -44,18 +44,45 @@ impl Template {
         Self { cpu, steps: Vec::new(), fields: Vec::new(), debt, attempts: ATTEMPTS }
     }
 
+    pub fn is_learnt(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
     /// Fills `fields` if `line` fits, in which case it is valid.
     #[inline(always)]
     pub fn fill(&mut self, line: Span, fields: &mut [Field]) -> bool {
-        if self.steps.is_empty() || self.cpu.run(Fit(&mut self.steps, line)).is_none() {
-            return false;
+        self.is_learnt() && self.cpu.run(Fill(self, line, fields)) == Some(line.len())
+    }
+
+    /// Like [`Self::fill`], for the start of `text`. Gives the length of what fits, which has no line end in it.
+    #[inline(always)]
+    pub fn fill_from(
+        &mut self,
+        text: Span,
+        fields: &mut [Field],
+        vectors: impl Vectors,
+    ) -> Option<usize> {
+        let start = Start::of(text, vectors)?;
+        let mut at = 0;
+        for step in &mut self.steps {
+            if u128::from_le_bytes(*text.array_at(at)?) & step.mask != step.bytes {
+                return None;
+            }
+            at += step.len;
+            if step.has_value {
+                let end = match start.value_end(at) {
+                    Some(end) => end,
+                    None => value_end(text, at, vectors)?,
+                };
+                (step.value, at) = (at..end, end);
+            }
         }
         for (field, (learnt, step)) in fields.iter_mut().zip(&self.fields) {
             field.clone_from(learnt);
             field.value = step.map(|step| self.steps[step].value.clone());
         }
         self.debt = self.debt.saturating_sub(1);
-        true
+        Some(at)
     }
 
     /// Takes note of a valid `line` that did not fit, and of the `fields` that it has.
@@ -74,6 +101,9 @@ impl Template {
     fn learn(&mut self, line: Span, fields: &[Field]) -> Option<()> {
         self.attempts = self.attempts.checked_sub(1)?;
         self.steps.clear();
+        if fields.iter().any(|field| field.ambiguous) {
+            return None;
+        }
         let text = line.bytes();
         let (mut start, mut at) = (0, 0);
         while let Some(&byte) = text.get(at) {
@@ -122,32 +152,16 @@ impl Template {
     }
 }
 
-struct Fit<'a>(&'a mut [Step], Span<'a>);
+struct Fill<'a>(&'a mut Template, Span<'a>, &'a mut [Field]);
 
-impl Kernel for Fit<'_> {
+impl Kernel for Fill<'_> {
     const GAINS_FROM_AVX512: bool = true;
 
-    type Output = Option<()>;
+    type Output = Option<usize>;
 
     #[inline(always)]
-    fn run(self, vectors: impl Vectors) -> Option<()> {
-        let Self(steps, line) = self;
-        let start = Start::of(line, vectors)?;
-        let mut at = 0;
-        for step in steps {
-            if u128::from_le_bytes(*line.array_at(at)?) & step.mask != step.bytes {
-                return None;
-            }
-            at += step.len;
-            if step.has_value {
-                let end = match start.value_end(at) {
-                    Some(end) => end,
-                    None => value_end(line, at, vectors)?,
-                };
-                (step.value, at) = (at..end, end);
-            }
-        }
-        (at == line.len()).then_some(())
+    fn run(self, vectors: impl Vectors) -> Option<usize> {
+        self.0.fill_from(self.1, self.2, vectors)
     }
 }
 

@@ -46,8 +46,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
         // The plain path takes the last line, and so sees the chunk's column and its end.
         let body = &chunk[..chunk.len().saturating_sub(1)];
         for (number, block) in body.chunks(LineFeeds::BLOCK).enumerate() {
-            // These two need escapes in a key.
-            if payloads.are_keys && memchr::memchr2(0, 1, block).is_some() {
+            if payloads.are_keys && needs_escapes(block) {
                 break;
             }
             for &line_feed in line_feeds.find(body, number * LineFeeds::BLOCK, vectors) {
@@ -68,9 +67,7 @@ impl Kernel for OwnKeys<'_, '_, '_> {
 /// Whether [`take_rows`] and [`take_line`] may take those records of the chunk that are one line each.
 pub fn may_take_rows(encoder: &RowEncoder) -> bool {
     encoder.payloads.have_blank_keys
-        || (encoder.payloads.are_keys
-            && encoder.chooser.is_none()
-            && memchr::memchr2(0, 1, encoder.chunk).is_none())
+        || (encoder.payloads.are_keys && encoder.chooser.is_none() && !needs_escapes(encoder.chunk))
 }
 
 /// Takes rows until one needs more care, and returns that one.
@@ -110,15 +107,19 @@ pub fn take_line(encoder: &mut RowEncoder, span: Range<usize>) -> Option<()> {
     (!needs_care).then(|| push(Span::new(chunk, span.clone()), span.start, payloads, items, counts))
 }
 
+/// Whether it has a 0 or a 1, which a key has to escape. This compiles to quicker code than memchr's.
+#[inline(always)]
+fn needs_escapes(text: &[u8]) -> bool {
+    text.iter().copied().fold(u8::MAX, u8::min) < 2
+}
+
 /// `line` is at `start` in its chunk, and ends in an LF.
 #[inline(always)]
 fn push(line: Span, start: usize, payloads: Payloads, items: &mut Items, counts: &mut ScanCounts) {
-    let key_start = items.begin();
     if payloads.are_keys {
-        let key_len = line.len() - 1 - usize::from(line.bytes().ends_with(b"\r\n"));
-        items.bytes.extend_span::<128>(line);
-        items.finish(key_start, key_len, 0);
+        items.push_own_key(line, line.len() - 1 - usize::from(line.bytes().ends_with(b"\r\n")));
     } else {
+        let key_start = items.begin();
         items.bytes.extend_first([0; HASH_LEN], HASH_LEN);
         match payloads.referrer.and_then(|referrer| referrer.to(start..start + line.len())) {
             Some(reference) => items.bytes.extend_first(reference, reference.len()),

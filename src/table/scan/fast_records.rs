@@ -6,22 +6,21 @@ use std::ops::Range;
 use super::encoder::RowEncoder;
 use super::fast_key::NumberWriter;
 use super::short_item::ShortItem;
-use crate::cpu::{AHEAD, BLOCK, Kernel, Vectors, prefetch};
-use crate::format::{Cells, ShortLine};
+use crate::cpu::{AHEAD, BLOCK, CACHE_LINE, Kernel, Vectors, prefetch};
+use crate::format::{Cells, FastReader};
 use crate::key::number::ShortNumber;
 use crate::memory::Span;
 use crate::record::{ScanOutput, Target, append_range};
 use crate::table::plan::Payload;
 
-/// Takes short lines of words from `start` on, until one needs more care. Gives where that starts.
-pub struct TakeShortLines<'s, 'e, 'o> {
+/// Takes lines from `start` on, until one needs more care. Gives where that starts.
+pub struct TakeLines<'s, 'e, 'o, R> {
     pub encoder: &'s mut RowEncoder<'e, 'o>,
+    pub reader: &'s mut R,
     pub start: usize,
-    /// Words past this many need not be told apart.
-    pub cells: usize,
 }
 
-impl Kernel for TakeShortLines<'_, '_, '_> {
+impl<R: FastReader> Kernel for TakeLines<'_, '_, '_, R> {
     const GAINS_FROM_AVX512: bool = true;
 
     type Output = usize;
@@ -34,12 +33,13 @@ impl Kernel for TakeShortLines<'_, '_, '_> {
     }
 }
 
-impl TakeShortLines<'_, '_, '_> {
+impl<R: FastReader> TakeLines<'_, '_, '_, R> {
     /// Moves `start` past each line that it takes.
     #[inline(always)]
     fn take(self, start: &mut usize, vectors: impl Vectors) -> Option<Infallible> {
-        let Self { encoder, cells, .. } = self;
-        let RowEncoder { plan, chunk, has_unseen_columns, longest_unmeasured, .. } = *encoder;
+        let Self { encoder, reader, .. } = self;
+        let RowEncoder { plan, chunk, has_unseen_columns, longest_unmeasured, payloads, .. } =
+            *encoder;
         let ScanOutput { target: Target::Items(items), counts, .. } = encoder.output else {
             return None;
         };
@@ -54,9 +54,12 @@ impl TakeShortLines<'_, '_, '_> {
         // The last line is left to the caller.
         let body = &chunk[..chunk.len() - 1];
         loop {
-            let line = ShortLine::at(body, *start, cells, vectors)?;
-            let span = *start..line.end;
-            if plan.checks.is_header(&body[span.clone()]) || plan.checks.may_doubt(line.width()) {
+            let span = *start..reader.read_line(body, *start, vectors)?;
+            let is_long = R::MAY_BE_LONG && span.len() > longest_unmeasured;
+            if is_long
+                || plan.checks.is_header(&body[span.clone()])
+                || plan.checks.may_doubt(reader.width())
+            {
                 return None;
             }
             let mut item = ShortItem::new(items)?;
@@ -67,7 +70,7 @@ impl TakeShortLines<'_, '_, '_> {
                 |key, room| {
                     key.write_from(
                         body,
-                        &line,
+                        reader,
                         scratch,
                         room,
                         #[inline(always)]
@@ -78,12 +81,21 @@ impl TakeShortLines<'_, '_, '_> {
                 },
             )?;
             let len = if has_payloads { span.len() } else { 0 };
-            let size = item.with_copy::<BLOCK>(body, span.start, len)?;
+            let size = match payloads.referrer {
+                Some(referrer) => item.with_reference(referrer, span.clone())?,
+                None if R::MAY_BE_LONG => item.with_copy::<128>(body, span.start, len)?,
+                None => item.with_copy::<BLOCK>(body, span.start, len)?,
+            };
             items.advance(size);
             items.note_origin(span.start);
             counts.ranks.add(rank);
             counts.records += 1;
             prefetch(chunk, span.start + AHEAD);
+            if R::MAY_BE_LONG {
+                for line in 1..plan.mean_len / CACHE_LINE + 2 {
+                    prefetch(chunk, span.start + AHEAD + line * CACHE_LINE);
+                }
+            }
             *start = span.end;
         }
     }

@@ -10,6 +10,9 @@ use crate::table::plan::{FilePlan, Payload};
 use crate::table::preamble::prefixed;
 use crate::table::source::{KeySource, Record};
 
+/// A tier's records are copied only once, so ranges pay later than references do.
+const MIN_RANGE_LEN: usize = 112;
+
 /// How the records of one chunk become payloads.
 #[derive(Clone, Copy, Default)]
 pub struct Payloads {
@@ -39,6 +42,7 @@ impl Payloads {
                 // A range cannot supply a prefix or a line end.
                 Target::Tiers(_)
                     if plan.prefix.is_some() || !plan.missing_end(chunk).is_empty() => {}
+                Target::Tiers(_) if plan.emit.reorders && plan.mean_len < MIN_RANGE_LEN => {}
                 Target::Tiers(tiers) => payloads.are_ranges = tiers.start_referring(),
             }
         }

@@ -3,15 +3,20 @@
 use std::ops::Range;
 
 use super::encoder::RowEncoder;
-use super::fast_records::{self, TakeShortLines};
+use super::fast_records::{self, TakeLines};
 use super::{fast_lines, fast_rows};
-use crate::cpu::{AHEAD, BLOCK, CACHE_LINE, prefetch};
-use crate::format::{Cells, Next, RecordFormat, RecordReader, Syntax, Wanted, Words};
+use crate::cpu::{AHEAD, CACHE_LINE, prefetch};
+use crate::format::{Cells, Next, RecordFormat, RecordReader, Wanted};
 use crate::input::LineEnds;
 use crate::key::number::{ShortNumber, WriteNumber};
 use crate::memory::Span;
 use crate::record::ChunkError;
 use crate::table::doubts::MidnightWatch;
+
+/// On longer lines, a loop of their own gains nothing.
+const MAX_MEAN_LEN: usize = 512;
+/// The plain path has to meet each tier and each shape of time once in a chunk.
+const FIRST_DECLINES: u64 = 32;
 
 /// Takes the records from `start` on. It is compiled once for each format, so that nothing is
 /// dispatched for each record.
@@ -34,22 +39,27 @@ pub fn scan_records(
     let mut lines = encoder.output.counts.lines.unwrap_or_else(|| count_lines(0..start));
     // Of plain lines, only the last is left by now.
     let has_own_keys = ends == LineEnds::Lf && start == 0 && fast_lines::may_take_rows(encoder);
-    let has_short_lines = has_fast_path
-        && matches!(plan.syntax, Syntax::Words(Words { record_start: None }))
+    let may_take_lines = has_fast_path
         && ends == LineEnds::Lf
-        && plan.mean_len < BLOCK
+        && plan.mean_len < MAX_MEAN_LEN
         && plan.prefix.is_none()
-        && encoder.payloads.referrer.is_none()
         && encoder.chooser.is_none()
         && midnight.is_none();
+    // A line that is declined is read twice, so that has to stay the exception.
+    let mut declines_left = FIRST_DECLINES;
     let write_number = |form: ShortNumber, text: Span, out: &mut [u8; 16]| {
         wanted.cpu.run(WriteNumber(form, text, out))
     };
     while start < chunk.len() {
-        if has_short_lines {
+        if may_take_lines
+            && declines_left > 0
+            && let Some(reader) = reader.fast()
+        {
             let before = encoder.output.counts.records;
-            start = wanted.cpu.run(TakeShortLines { encoder, start, cells: wanted.cells });
-            lines += encoder.output.counts.records - before;
+            start = wanted.cpu.run(TakeLines { encoder, reader, start });
+            let taken = encoder.output.counts.records - before;
+            lines += taken;
+            declines_left = declines_left + taken - 1;
         }
         for line in 0..prefetched_lines {
             prefetch(chunk, start + AHEAD + line * CACHE_LINE);
