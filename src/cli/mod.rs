@@ -28,13 +28,14 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use args::{
-    Command, GenerateArgs, InspectArgs, MergeArgs, RunArgs, ShuffleArgs, TaskArgs, WriteArgs,
-};
+use args::{Command, GenerateArgs, InputArgs, RunArgs, SortArgs, TaskArgs, Which, WriteArgs};
 use caller::Caller;
 use crash::Stamps;
 use messages::Failure;
-use tiersort::{Input, Monitor, Options, Output, Report};
+use tiersort::{Input, Keep, Monitor, Options, Order, Output, Report};
+use translate::With;
+
+type Inputs = Vec<Input<'static>>;
 
 pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
@@ -55,46 +56,51 @@ pub fn main() -> ExitCode {
 
 fn run_command(command: Command) -> Result<(), Failure> {
     match command {
-        Command::Invite(args) => run_task(&args.task, args.title.as_ref(), tiersort::invite),
-        Command::Class(args) => run_task(&args.task, args.class.as_ref(), tiersort::class),
-        Command::Sort(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
-            tiersort::sort(&args.order()?, inputs, output, options)
-        }),
-        Command::Merge(MergeArgs { sort: args, assume_sorted }) => {
-            run_writing(&args.run, &args.write, |inputs, output, options| {
-                tiersort::merge(
-                    &args.order()?.assume_sorted(assume_sorted),
-                    inputs,
-                    output,
-                    options,
-                )
+        Command::Invite { task, title } => run_task(task, title, tiersort::invite),
+        Command::Class { task, class } => run_task(task, class, tiersort::class),
+        Command::Sort(SortArgs { table, choice, tiers, write, run }) => {
+            run_writing(&tiers.apply(choice.order(&table)?), &run, &write, tiersort::sort)
+        }
+        Command::Merge { sort: SortArgs { table, choice, tiers, write, run }, assume_sorted } => {
+            let order = tiers.apply(choice.order(&table)?).assume_sorted(assume_sorted);
+            run_writing(&order, &run, &write, tiersort::merge)
+        }
+        Command::Count { table, choice, top, write, run } => {
+            run_writing(&choice.order(&table)?.with(top, Order::top), &run, &write, tiersort::count)
+        }
+        Command::Dedupe { shared, keep, duplicates } => {
+            let keep = match keep {
+                Some(Which::Last) => Keep::Last,
+                None if duplicates => Keep::Duplicates,
+                Some(Which::First) | None => Keep::First,
+            };
+            run_writing(&shared.order()?, &shared.run, &shared.write, |order, from, to, options| {
+                tiersort::dedupe(order, keep, from, to, options)
             })
         }
-        Command::Count(args) => run_writing(&args.run, &args.write, |inputs, output, options| {
-            tiersort::count(&args.order()?, inputs, output, options)
-        }),
-        Command::Dedupe(args) => {
-            run_writing(&args.shared.run, &args.shared.write, |inputs, output, options| {
-                tiersort::dedupe(&args.shared.order()?, args.keep(), inputs, output, options)
+        Command::Shuffle { shared, seed } => {
+            run_writing(&shared.order()?, &shared.run, &shared.write, |order, from, to, options| {
+                tiersort::shuffle(order, seed, from, to, options)
             })
         }
-        Command::Shuffle(ShuffleArgs { shared: args, seed }) => {
-            run_writing(&args.run, &args.write, |inputs, output, options| {
-                tiersort::shuffle(&args.order()?, seed, inputs, output, options)
+        Command::Filter { shared, is_in, not_in } => {
+            let order = shared.order()?.with(is_in, Order::is_in).with(not_in, Order::not_in);
+            run_writing(&order, &shared.run, &shared.write, tiersort::filter)
+        }
+        Command::Check { table, unique, run } => {
+            let order = table.order()?.unique(unique);
+            run_job(&run, Options::new(), false, |from, options| {
+                tiersort::check(&order, from, options)
             })
         }
-        Command::Filter(args) => {
-            run_writing(&args.shared.run, &args.shared.write, |inputs, output, options| {
-                tiersort::filter(&args.order()?, inputs, output, options)
+        Command::Split { table, choice, into, rows, bytes, tiers, records, run } => {
+            let order = tiers.apply(choice.order(&table)?);
+            let options = records.options().with(rows, Options::rows_per_part);
+            run_job(&run, options.with(bytes, Options::bytes_per_part), false, |from, options| {
+                tiersort::split(&order, from, into, options)
             })
         }
-        Command::Check(args) => run(&args.run, Options::new(), false, |inputs, options| {
-            tiersort::check(&args.order()?, inputs, options)
-        }),
-        Command::Split(args) => run(&args.run, args.options(), false, |inputs, options| {
-            tiersort::split(&args.order()?, inputs, &args.into, options)
-        }),
-        Command::Inspect(args) => inspect(&args),
+        Command::Inspect { table, input } => inspect(&table.order()?, &input),
         Command::Generate(args) => generate(&args),
         Command::Completions { shell } => print(|out| out.write_all(&manual::completions(shell))),
         Command::Man => print(manual::write_man_page),
@@ -111,44 +117,43 @@ fn generate(args: &GenerateArgs) -> Result<(), Failure> {
     Ok(())
 }
 
-fn inspect(args: &InspectArgs) -> Result<(), Failure> {
-    let options = args.input.apply(Options::new())?;
-    let order = args.table.order()?;
+fn inspect(order: &Order, input: &InputArgs) -> Result<(), Failure> {
+    let options = input.apply(Options::new())?;
     let mut caller = Caller::connect()?;
-    let inputs = caller.inputs().unwrap_or_else(|| args.input.inputs());
+    let inputs = caller.inputs().unwrap_or_else(|| input.inputs());
     caller.supervise(&Monitor::new(), || {
-        let report = tiersort::inspect(&order, inputs, Output::stdout(), &options)?;
+        let report = tiersort::inspect(order, inputs, Output::stdout(), &options)?;
         report.messages.iter().for_each(messages::say);
         Ok(())
     })
 }
 
 fn run_task(
-    args: &TaskArgs,
-    tier_column: Option<&String>,
-    task: fn(Vec<Input<'static>>, Output<'static>, &Options) -> tiersort::Result<Report>,
+    TaskArgs { name, write, run }: TaskArgs,
+    tier: Option<String>,
+    task: fn(Inputs, Output<'static>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
-    run(&args.run, args.options(tier_column), args.write.prints(), |inputs, options| {
-        task(inputs, args.write.output(), options)
-    })
+    let options = write.options().with(name, Options::name_column).with(tier, Options::tier_column);
+    run_job(&run, options, write.prints(), |inputs, options| task(inputs, write.output(), options))
 }
 
 fn run_writing(
-    args: &RunArgs,
+    order: &Order,
+    run: &RunArgs,
     write: &WriteArgs,
-    job: impl FnOnce(Vec<Input<'static>>, Output<'static>, &Options) -> tiersort::Result<Report>,
+    job: impl FnOnce(&Order, Inputs, Output<'static>, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
-    run(args, write.options(), write.prints(), |inputs, options| {
-        job(inputs, write.output(), options)
+    run_job(run, write.options(), write.prints(), |inputs, options| {
+        job(order, inputs, write.output(), options)
     })
 }
 
 /// `prints` says whether the records go to standard output.
-fn run(
+fn run_job(
     args: &RunArgs,
     options: Options,
     prints: bool,
-    job: impl FnOnce(Vec<Input<'static>>, &Options) -> tiersort::Result<Report>,
+    job: impl FnOnce(Inputs, &Options) -> tiersort::Result<Report>,
 ) -> Result<(), Failure> {
     let monitor = Monitor::new();
     let mut caller = Caller::connect()?;

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use tiersort::{Input, Keep, Options, Order, Output};
+use tiersort::{Input, Options, Order, Output};
 
 use super::args::{
-    CheckArgs, ChoiceArgs, CountArgs, DedupeArgs, FilterArgs, InputArgs, RecordArgs, RunArgs,
-    Share, SortArgs, SplitArgs, TableArgs, TaskArgs, TierArgs, UnsortedArgs, Which, WriteArgs,
+    ChoiceArgs, InputArgs, RecordArgs, RunArgs, Share, TableArgs, TierArgs, UnsortedArgs, WriteArgs,
 };
 
 /// Splits at commas. A backslash makes the next character literal.
@@ -24,7 +23,7 @@ fn parse_labels(text: &str) -> Vec<String> {
 }
 
 /// Calls a builder's method for each value, of which there may be none.
-trait With: Sized {
+pub trait With: Sized {
     fn with<V>(
         self,
         values: impl IntoIterator<Item = V>,
@@ -63,7 +62,7 @@ impl TableArgs {
 }
 
 impl ChoiceArgs {
-    fn order(&self, table: &TableArgs) -> tiersort::Result<Order> {
+    pub fn order(&self, table: &TableArgs) -> tiersort::Result<Order> {
         let only =
             self.only.iter().map(|text| text.parse()).collect::<tiersort::Result<Vec<_>>>()?;
         let order = table.order()?.with(only, Order::condition).with(&self.grep, Order::grep);
@@ -72,7 +71,7 @@ impl ChoiceArgs {
 }
 
 impl TierArgs {
-    fn apply(&self, order: Order) -> Order {
+    pub fn apply(&self, order: Order) -> Order {
         order
             .unique(self.unique)
             .with_filename(self.with_filename)
@@ -82,66 +81,14 @@ impl TierArgs {
     }
 }
 
-impl TaskArgs {
-    pub fn options(&self, tier_column: Option<&String>) -> Options {
-        let options = self.write.options();
-        options.with(&self.name, Options::name_column).with(tier_column, Options::tier_column)
-    }
-}
-
-impl SortArgs {
-    pub fn order(&self) -> tiersort::Result<Order> {
-        self.choice.order(&self.table).map(|order| self.tiers.apply(order))
-    }
-}
-
-impl CheckArgs {
-    pub fn order(&self) -> tiersort::Result<Order> {
-        self.table.order().map(|order| order.unique(self.unique))
-    }
-}
-
-impl CountArgs {
-    pub fn order(&self) -> tiersort::Result<Order> {
-        Ok(self.choice.order(&self.table)?.with(self.top, Order::top))
-    }
-}
-
-impl DedupeArgs {
-    pub fn keep(&self) -> Keep {
-        match self.keep {
-            Some(Which::Last) => Keep::Last,
-            None if self.duplicates => Keep::Duplicates,
-            Some(Which::First) | None => Keep::First,
-        }
-    }
-}
-
 impl UnsortedArgs {
     pub fn order(&self) -> tiersort::Result<Order> {
         Ok(self.choice.order(&self.table)?.with_filename(self.with_filename))
     }
 }
 
-impl FilterArgs {
-    pub fn order(&self) -> tiersort::Result<Order> {
-        Ok(self.shared.order()?.with(&self.is_in, Order::is_in).with(&self.not_in, Order::not_in))
-    }
-}
-
-impl SplitArgs {
-    pub fn order(&self) -> tiersort::Result<Order> {
-        self.choice.order(&self.table).map(|order| self.tiers.apply(order))
-    }
-
-    pub fn options(&self) -> Options {
-        let options = self.records.options();
-        options.with(self.rows, Options::rows_per_part).with(self.bytes, Options::bytes_per_part)
-    }
-}
-
 impl RecordArgs {
-    fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         Options::new()
             .with(self.limit, Options::limit)
             .with(self.compress, Options::compress)

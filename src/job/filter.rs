@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Job;
 use super::folders::FoundFiles;
-use super::{Job, ordering_flags, refuse};
 use crate::doubt::Doubt;
 use crate::engine::{self, Accounting, Feed, Footers, Sets};
 use crate::error::{Error, Result};
@@ -15,20 +15,17 @@ use crate::table::{Emit, Order, SetTable};
 
 impl Job<'_, '_> {
     pub fn filter(mut self, order: &Order, output: Output) -> Result<Report> {
-        let others = [(self.options.keyed, "--keyed"), (order.labels.is_some(), "--relabel")];
-        let flags = [&ordering_flags(order)[..], &others].concat();
-        refuse("filter keeps the input's order", &flags, "drop it, or use sort")?;
         if order.included.is_some() || order.excluded.is_some() {
             return self.filter_by_sets(&order.grouping_by(order.keys.len()), output);
         }
-        if !order.keys.is_empty() && order.since.is_none() && order.until.is_none() {
+        if !order.keys.is_empty() && !order.has_window() {
             let why = Error::usage("filter has a use for -k only with a set or a window of time")
                 .note("to keep some values, write --only level=error,warn");
             self.doubts.raise(Doubt::UnusedFlag, None, why)?;
         }
         let mut order = order.clone();
         order.keys.retain(|key| key.lists_nothing());
-        let table = self.table(&order, Emit { is_filter: true, ..Emit::default() })?;
+        let table = self.table("filter", &order, Emit { is_filter: true, ..Emit::default() })?;
         self.write(table, output, &|engine, feed, records| {
             engine::filter(engine, feed, records, None)
         })
@@ -41,21 +38,26 @@ impl Job<'_, '_> {
             || self.options.encoding.is_some();
         let emit = Emit { is_filter: true, has_full_keys, ..Emit::default() };
         // The place that follows an empty key is in no key of a set.
-        let table = self.table(order, Emit { keeps_empty_keys: true, ..emit })?;
+        let table = self.table("filter", order, Emit { keeps_empty_keys: true, ..emit })?;
         let excluded = order.excluded.as_deref().map(|path| self.set_files(path)).transpose()?;
         let included = order.included.as_deref().map(|path| self.set_files(path)).transpose()?;
 
-        let (tier_opener, doubts) = (self.tier_file_opener(), self.doubts.clone());
+        let context = self.context();
         let mut opener = self.tier_file_opener();
         opener.map = self.opener.map;
-        let cpu = self.options.hooks.cpu;
+
         self.write(table, output, &|engine, feed, records| {
             feed.inputs.open_first()?;
             let top = feed.preamble().clone();
             let open = |files: &Vec<PathBuf>| {
-                let set = SetTable::new(order, emit, top.clone(), (&tier_opener, &doubts, cpu))?;
-                let accounting =
-                    Accounting::new(set.tiering(), None, None, doubts.clone(), Footers::Ignored);
+                let set = SetTable::new(order, emit, top.clone(), &context)?;
+                let accounting = Accounting::new(
+                    set.tiering(),
+                    None,
+                    None,
+                    context.doubts.clone(),
+                    Footers::Ignored,
+                );
                 let inputs = files.iter().map(|path| input(path)).collect();
                 Ok::<_, Error>(Feed::new(Box::new(set), inputs, opener.clone(), accounting))
             };

@@ -11,9 +11,9 @@ use crate::input::{Input, Source};
 use crate::message::Level;
 use crate::options::Options;
 use crate::output::Output;
-use crate::record::{Doubts, Task};
+use crate::record::Task;
 use crate::report::Report;
-use crate::table::{Description, Emit, Order, Table};
+use crate::table::{Context, Description, Emit, Order, Table};
 
 const LABEL_WIDTH: usize = 10;
 
@@ -22,7 +22,7 @@ impl Job<'_, '_> {
     pub fn inspect(mut self, order: &Order, output: Output) -> Result<Report> {
         // The text about each file has this one.
         self.doubts.allow(Doubt::UnusedFlag);
-        let table = self.table(order, Emit::default())?;
+        let table = self.table("inspect", order, Emit::default())?;
         self.found.check_are_text(&self.inputs, &self.tier_file_opener(), &self.monitor)?;
         let mut sink = self.open_output(output)?;
         let mut report = Report::default();
@@ -32,36 +32,25 @@ impl Job<'_, '_> {
             let mut source = Source::open_with(&self.opener, input, line_ends)?;
             let mut text =
                 format!("{}{}\n", if number == 0 { "" } else { "\n" }, source.origin.name);
-            let shown = if order.keys.is_empty() {
-                self.show_by_shape(order, &mut source, &mut text)
-            } else {
-                self.show(&table, &mut source, true, &mut text)
-            };
-            match shown {
-                Ok(()) => {}
-                Err(error) if order.keys.is_empty() => return Err(error),
-                Err(error) => {
-                    self.show_by_shape(order, &mut source, &mut text)?;
-                    failure.get_or_insert(error);
-                }
+            let keyed =
+                (!order.keys.is_empty()).then(|| self.show(&table, &mut source, true, &mut text));
+            if !matches!(keyed, Some(Ok(()))) {
+                self.show_by_shape(order, &mut source, &mut text)?;
             }
+            failure = failure.or(keyed.and_then(Result::err));
             sink.write(&[text.as_bytes()])?;
         }
         report.messages = self.doubts.messages();
         report.bytes_in = self.opener.bytes_read();
         report.bytes_out = sink.finish()?;
-        match failure {
-            Some(error) => Err(error),
-            None => Ok(report),
-        }
+        failure.map_or(Ok(report), Err)
     }
 
     fn show_by_shape(&self, order: &Order, source: &mut Source, text: &mut String) -> Result<()> {
-        let opener = self.tier_file_opener();
         let mut order = Order { keys: Vec::new(), extracts: Vec::new(), ..order.clone() };
         order.values.locale = None;
-        let cpu = self.options.hooks.cpu;
-        let table = Table::new(&order, Emit::default(), &opener, &self.muted(), cpu, false)?;
+
+        let table = Table::new(&order, Emit::default(), self.muted())?;
         self.show(&table, source, false, text)
     }
 
@@ -72,7 +61,7 @@ impl Job<'_, '_> {
         has_keys: bool,
         text: &mut String,
     ) -> Result<()> {
-        let description = table.anew(&self.opener, &self.muted()).describe(source, has_keys)?;
+        let description = table.anew(self.muted()).describe(source, has_keys)?;
         let mut lines = description.lines.clone();
         match self.try_sample(table, source, &description) {
             Ok(report) => {
@@ -111,15 +100,15 @@ impl Job<'_, '_> {
         options.skip = source.line - 1;
         options.allowed = self.options.allowed.clone();
         let job = Job::new([Input::reader(source.origin.name.clone(), &bytes[..])], &options)?;
-        table.check_flags(&job.doubts)?;
-        let table = table.anew(&job.opener, &job.doubts);
+        let table = table.anew(job.context());
+        table.check_flags()?;
         job.write(Box::new(table), Output::writer(io::sink()), &engine::arrange)
     }
 
     /// Lets the file be described whatever may be wrong with it.
-    fn muted(&self) -> Doubts {
-        let mut doubts = self.doubts.clone();
-        Doubt::ALL.iter().for_each(|&doubt| doubts.mute(doubt));
-        doubts
+    fn muted(&self) -> Context {
+        let mut context = self.context();
+        Doubt::ALL.iter().for_each(|&doubt| context.doubts.mute(doubt));
+        context
     }
 }

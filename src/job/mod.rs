@@ -1,17 +1,17 @@
 //! Putting a job together: a task, the inputs, an output and one of the engine's strategies.
 //!
-//! Each public function makes a [`Job`] and calls one method, which refuses the flags that it cannot
-//! honour, and picks the task and the strategy. `folders` expands the inputs, `guards` refuses paths
-//! that would lose records, and `outputs` opens what is written.
+//! Each public function makes a [`Job`] and calls its command's method, which picks the task and the
+//! strategy. `flags` refuses what a command cannot honour, `folders` expands the inputs, `guards`
+//! refuses paths that would lose records, and `outputs` opens what is written.
 
-mod count;
-mod dedupe;
+mod commands;
 mod filter;
+mod flags;
 mod folders;
 mod guards;
 mod inspect;
 mod outputs;
-mod shuffle;
+
 mod split;
 
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ use folders::FoundFiles;
 
 use crate::doubt::Doubt;
 use crate::engine::{
-    self, Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
+    Accounting, Engine, Feed, Footers, RecordWriter, Selection, SpillArea, TierKey,
 };
 use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::{Encoding, Input, Opener};
@@ -29,12 +29,11 @@ use crate::key::Test;
 use crate::memory::Budget;
 use crate::monitor::{Monitor, Phase};
 use crate::options::Options;
-use crate::output::{Destination, Output};
+use crate::output::Destination;
 use crate::parallel;
 use crate::record::{Doubts, Task};
 use crate::report::Report;
-use crate::table::{Emit, Order, Payload, Table};
-use crate::task::{ListRules, ListTask};
+use crate::table::{Context, Emit, Order, Table};
 
 type Strategy<'s> = &'s (dyn Fn(&Engine, &mut Feed, &mut RecordWriter) -> Result<()> + Sync);
 
@@ -81,123 +80,46 @@ impl<'a, 'o> Job<'a, 'o> {
         })
     }
 
-    pub fn list<R: ListRules>(self, output: Output) -> Result<Report> {
-        let task = ListTask::<R>::new(
-            &self.options.columns,
-            &self.opener,
-            &self.doubts,
-            self.options.hooks.cpu,
-        )?;
-        self.found.check_values(false, &self.doubts)?;
-        self.write(Box::new(task), output, &engine::arrange)
-    }
-
-    pub fn sort(mut self, order: &Order, output: Output) -> Result<Report> {
-        let table = self.table(order, Emit::records(order))?;
-        self.write(table, output, &engine::arrange)
-    }
-
-    pub fn merge(mut self, order: &Order, output: Output) -> Result<Report> {
-        // Each open mapping would keep megabytes resident.
-        self.opener.map = false;
-        let table = self.table(order, Emit { is_sorted: true, ..Emit::records(order) })?;
-
-        self.write(table, output, &engine::merge)
-    }
-
-    pub fn check(mut self, order: &Order) -> Result<Report> {
-        let options = self.options;
-        refuse(
-            "check writes no records",
-            &[
-                (options.limit.is_some(), "--limit"),
-                (order.limit_per_tier.is_some(), "--limit-per-tier"),
-                (options.compression.is_some(), "--compress"),
-                (options.compress_level.is_some(), "--compress-level"),
-                (options.keyed, "--keyed"),
-                (options.part_size.is_some(), "--rows or --bytes"),
-                (order.labels.is_some(), "--relabel"),
-                (order.with_filename, "--with-filename"),
-                (order.assume_sorted, "--assume-sorted"),
-                (order.chooses(), "--since, --until, --only or --grep"),
-            ],
-            "drop it",
-        )?;
-        self.footers = Some(Footers::Ignored);
-        self.keep_input_order();
-        let table = self
-            .table(order, Emit { payload: Payload::Nothing, is_sorted: true, ..Emit::default() })?;
-        self.guard_paths(None)?;
-
-        self.run(table, |engine, feed| {
-            engine::check(engine, feed)?;
-            feed.accounting.report.written = 0;
-            Ok(0)
-        })
-    }
-
-    /// Whether a row is a record matters little to a job that moves none.
-    fn keep_input_order(&mut self) {
-        self.doubts.mute(Doubt::TotalRow);
-        self.doubts.mute(Doubt::ExtraHeader);
-    }
-
     /// Set `self.footers` first, if the job does not keep them.
-    fn table(&mut self, order: &Order, emit: Emit) -> Result<Box<Table>> {
+    fn table(&mut self, command: &str, order: &Order, emit: Emit) -> Result<Box<Table>> {
+        flags::check(command, order, self.options)?;
         if let (Some(Footers::Refused(by)), Some(_)) = (&self.footers, &order.footer_start) {
             return Err(Footers::refusal(by));
         }
-        if self.options.columns.name.is_some() || self.options.columns.tier.is_some() {
-            return Err(Error::usage(
-                "the columns of names, titles and classes are for invite and class",
-            )
-            .note("name this job's columns in its keys"));
-        }
-        if order.top.is_some() {
-            return Err(Error::usage("--top goes with count")
-                .note("to keep the first records, use --limit"));
-        }
         if order.group.is_some_and(|count| count > 0) && emit.group_keys == 0 {
-            return Err(Error::usage(
-                "--group goes with --limit-per-tier, or with a split by keys",
-            )
-            .note("drop it, or add --limit-per-tier N to keep N records of each group"));
-        }
-        if (order.included.is_some() || order.excluded.is_some()) && !emit.is_filter {
-            return Err(Error::usage("--in and --not-in go with filter").note("filter first"));
-        }
-        if order.assume_sorted && !emit.is_sorted {
-            return Err(Error::usage("--assume-sorted goes with merge").note("drop it"));
+            let error = Error::usage("--group goes with --limit-per-tier, or with a split by keys");
+            return Err(
+                error.note("drop it, or add --limit-per-tier N to keep N records of each group")
+            );
         }
         if order.only.iter().any(|condition| condition.test == Test::Unlisted) {
             // Such a list is not meant to have the worst levels.
             self.doubts.mute(Doubt::UnlistedLevel);
         }
-        let Options { hooks, shard, keyed, .. } = self.options;
+
         let keeps_empty_keys =
             (emit.keeps_empty_keys || order.unique) && !self.doubts.allows(Doubt::EmptyKeys);
-        let table = Table::new(
-            order,
-            Emit { shows_keys: *keyed, keeps_empty_keys, ..emit },
-            &self.tier_file_opener(),
-            &self.doubts,
-            hooks.cpu,
-            shard.is_some(),
-        )?;
-        table.check_flags(&self.doubts)?;
+        let emit = Emit { shows_keys: self.options.keyed, keeps_empty_keys, ..emit };
+        let table = Table::new(order, emit, self.context())?;
+        table.check_flags()?;
         self.found.check_values(emit.drops_repeats, &self.doubts)?;
         self.selection.unique = order.unique;
         let tier_key = TierKey::new(table.tiering().filter(|_| emit.group_keys == 1));
         self.selection.per_tier = order.limit_per_tier.map(|limit| (tier_key, limit));
         self.found.may_have_nul = order.zero_terminated || order.delimiter == Some(0);
-        self.tier_files = order
-            .keys
-            .iter()
-            .chain(order.only.iter().map(|condition| &condition.key))
-            .flat_map(|key| key.tier_files())
-            .map(Path::to_owned)
-            .collect();
+        let keys = order.keys.iter().chain(order.only.iter().map(|condition| &condition.key));
+        self.tier_files = keys.flat_map(|key| key.tier_files()).map(Path::to_owned).collect();
         Ok(Box::new(table))
+    }
+
+    fn context(&self) -> Context {
+        let (opener, doubts) = (self.tier_file_opener(), self.doubts.clone());
+        Context {
+            opener,
+            doubts,
+            cpu: self.options.hooks.cpu,
+            is_shard: self.options.shard.is_some(),
+        }
     }
 
     /// Tier files are not input: they are not skipped into, mapped or counted.
@@ -235,9 +157,8 @@ impl<'a, 'o> Job<'a, 'o> {
         work: impl FnOnce(&Engine, &mut Feed) -> Result<u64> + Send,
     ) -> Result<Report> {
         self.found.check_are_text(&self.inputs, &self.tier_file_opener(), &self.monitor)?;
-        let rejects = self.open_rejects()?;
-        let stats = self.options.stats_file.as_deref().map(|path| self.open_side_file(path));
-        let stats = stats.transpose()?;
+        let rejects = self.open_side_file(&self.options.rejects)?;
+        let stats = self.open_side_file(&self.options.stats_file)?;
         let Self { inputs, options, opener, monitor, selection, doubts, footers, .. } = self;
         let total = inputs.iter().map(|input| input.metadata().map(|file| file.len())).sum();
         monitor.begin(Phase::Reading, total);
@@ -279,19 +200,4 @@ fn set_aside(count: u64, rejects: &Path) -> Error {
     let noun = if count == 1 { "record" } else { "records" };
     let place = if rejects == "-" { "<stdout>".into() } else { path_name(rejects) };
     Error::bad_input(format!("{count} invalid {noun} set aside in {place}"))
-}
-
-/// Fails for the first of `flags` that was given to a job of which `reason` holds.
-fn refuse(reason: &str, flags: &[(bool, &'static str)], remedy: &'static str) -> Result<()> {
-    let Some(&(_, flag)) = flags.iter().find(|(is_given, _)| *is_given) else { return Ok(()) };
-    Err(Error::usage(format!("{reason}, so it takes no {flag}")).note(remedy))
-}
-
-/// The flags that need the records in the order of their keys.
-fn ordering_flags(order: &Order) -> [(bool, &'static str); 3] {
-    [
-        (order.reverse, "--reverse"),
-        (order.unique, "--unique"),
-        (order.limit_per_tier.is_some(), "--limit-per-tier"),
-    ]
 }

@@ -1,7 +1,7 @@
 //! Opening what a job writes.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Job, Strategy};
@@ -32,10 +32,6 @@ impl Job<'_, '_> {
 
     /// Checks all the job's paths, and opens where its records go.
     pub(super) fn open_output<'s>(&self, output: Output<'s>) -> Result<Sink<'s>> {
-        if self.options.part_size.is_some() {
-            return Err(Error::usage("--rows and --bytes go with split")
-                .note("it writes a folder of parts"));
-        }
         self.guard_paths(Some(&output))?;
         self.found.check_output(&self.inputs, &output)?;
         if let Some(why) = output.false_name() {
@@ -67,19 +63,16 @@ impl Job<'_, '_> {
         }
     }
 
-    pub(super) fn open_rejects(&self) -> Result<Option<Sink<'static>>> {
-        self.options.rejects.as_deref().map(|path| self.open_side_file(path)).transpose()
-    }
-
     /// Only its name says whether it is compressed.
-    pub(super) fn open_side_file(&self, path: &Path) -> Result<Sink<'static>> {
+    pub(super) fn open_side_file(&self, path: &Option<PathBuf>) -> Result<Option<Sink<'static>>> {
+        let Some(path) = path else { return Ok(None) };
         let mut compressors = None;
         if let Some(format) = Compression::implied_by(path) {
             // The level may be one that only the records' format has.
             let level = self.options.compress_level.map(|level| level.min(format.highest_level()));
             compressors = Some(Compressors::new(format, level, &self.opener.budget)?);
         }
-        Sink::open(Output::path_or_stdout(path), compressors, &self.monitor)
+        Sink::open(Output::path_or_stdout(path), compressors, &self.monitor).map(Some)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Job, ordering_flags, refuse};
+use super::Job;
 use crate::doubt::Doubt;
 use crate::engine::{self, Footers};
 use crate::error::{Error, Result};
@@ -12,9 +12,6 @@ use crate::table::{Emit, Order, Payload, Purpose};
 
 impl Job<'_, '_> {
     pub fn split(mut self, order: &Order, path: &Path) -> Result<Report> {
-        if self.options.keyed {
-            return Err(Error::usage("split takes no --keyed").note("drop it"));
-        }
         // A footer that only the kind of file implies, such as the sequences of GFF3, may be wanted.
         self.footers = Some(if order.footer_start.is_some() {
             Footers::Ignored
@@ -31,7 +28,7 @@ impl Job<'_, '_> {
             limits_values: self.options.limit.is_none_or(|limit| limit > MAX_FILES as u64),
             ..Emit::records(order)
         };
-        let table = self.table(&order.grouping_by(emit.group_keys), emit)?;
+        let table = self.table("split", &order.grouping_by(emit.group_keys), emit)?;
         let labels = table.group_labels();
         let files = match &labels[..] {
             [Some(tiers)] => Files::Listed(tiers.clone()),
@@ -48,21 +45,20 @@ impl Job<'_, '_> {
 
     fn split_into_parts(mut self, order: &Order, size: PartSize, path: &Path) -> Result<Report> {
         if let PartSize::Rows(0) | PartSize::Bytes(0) = size {
-            return Err(
-                Error::usage("a part cannot be empty").note("give --rows or --bytes 1 or more")
-            );
+            let error = Error::usage("a part cannot be empty");
+            return Err(error.note("give --rows or --bytes 1 or more"));
         }
         let keeps_order = order.keys.is_empty();
+        if keeps_order && (order.reverse || order.unique || order.limit_per_tier.is_some()) {
+            let cause = "split needs a key for --reverse, --unique and --limit-per-tier";
+            return Err(Error::usage(cause).note("for whole lines, that is --format lines -k 1"));
+        }
         if keeps_order {
-            let remedy = "add a key; for whole lines, that is --format lines -k 1";
-            refuse("without a key, split keeps the input's order", &ordering_flags(order), remedy)?;
             self.doubts.mute(Doubt::ExtraHeader);
         }
         let purpose = if keeps_order { Purpose::Cut } else { Purpose::Arrange };
-        let table = self.table(
-            order,
-            Emit { is_split: true, purpose, reorders: !keeps_order, ..Emit::records(order) },
-        )?;
+        let emit = Emit { is_split: true, purpose, reorders: !keeps_order, ..Emit::records(order) };
+        let table = self.table("split", order, emit)?;
         let folder = self.folder(path, Files::Parts(size))?;
         self.deliver(table, folder, if keeps_order { &engine::copy } else { &engine::arrange })
     }

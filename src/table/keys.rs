@@ -11,6 +11,7 @@ use crate::format::text::trim;
 use crate::format::{Column, Format, Pattern};
 use crate::input::Opener;
 use crate::key::{Condition, Encoder, Key};
+use crate::memory::Budget;
 use crate::record::Tiering;
 use crate::report::TierLabels;
 
@@ -40,6 +41,7 @@ pub struct Keys {
     pub greps: Vec<Pattern>,
     pub record_start: Option<Pattern>,
     pub footer_start: Option<Pattern>,
+    pub budget: Budget,
 }
 
 impl Keys {
@@ -60,22 +62,16 @@ impl Keys {
             let first_date = order.keys.iter().find_map(Key::whole_times);
             keys.push(first_date.unwrap_or(Key::named("time")?.date()));
         }
-        let mut encoders = Vec::new();
-        let mut rank_indexes = Vec::new();
-        for (number, key) in keys.iter().enumerate() {
-            let encoder = if number >= ordering && key.lists_some_values() {
-                Encoder::of_list(key, opener)?
+        let encoder = |(number, key): (usize, &Key)| {
+            if number >= ordering && key.lists_some_values() {
+                Encoder::of_list(key, opener)
             } else {
-                Encoder::new(key, &order.values, opener)?
-            };
-            let is_fast = keys.len() <= MAX_FAST_KEYS;
-            rank_indexes.push(if is_fast {
-                RankIndex::new(&encoder, budget).map(Arc::new)
-            } else {
-                None
-            });
-            encoders.push(encoder);
-        }
+                Encoder::new(key, &order.values, opener)
+            }
+        };
+        let encoders = keys.iter().enumerate().map(encoder).collect::<Result<Vec<_>>>()?;
+        let is_fast = keys.len() <= MAX_FAST_KEYS;
+        let rank_index = |encoder| is_fast.then(|| RankIndex::new(encoder, budget))?.map(Arc::new);
         let pattern = |text: &Option<String>, flag| {
             text.as_deref().map(|text| Pattern::new(text, flag, budget)).transpose()
         };
@@ -91,13 +87,14 @@ impl Keys {
             most_on_a_byte: 1,
             columns: keys.iter().map(|key| key.column.clone()).collect(),
             fixed_sources: vec![None; keys.len()],
+            rank_indexes: encoders.iter().map(rank_index).collect(),
             encoders,
-            rank_indexes,
             extracts: Vec::new(),
             unused_extract: None,
             greps: order.greps.iter().map(grep).collect::<Result<_>>()?,
             record_start: pattern(&order.record_start, "--record-start")?,
             footer_start: pattern(&order.footer_start, "--footer-start")?,
+            budget: budget.clone(),
         };
         for (number, key) in keys.iter().enumerate() {
             let is_line = order.format == Some(Format::Lines) && key.column.index == Some(0);
@@ -157,13 +154,9 @@ impl Keys {
         self.order.keys.is_empty()
     }
 
-    pub fn ordering_encoders(&self) -> &[Encoder] {
-        &self.encoders[..self.ordering]
-    }
-
     /// Says in the `error` for the missing column `name` why it is looked for, if no key names it.
     pub fn explain_missing(&self, name: &str, error: Error) -> Error {
-        let has_date_key = self.ordering_encoders().iter().any(Encoder::is_date);
+        let has_date_key = self.encoders[..self.ordering].iter().any(Encoder::is_date);
         if self.window.is_none() || has_date_key || name != "time" {
             return error;
         }
@@ -244,10 +237,17 @@ impl Keys {
         (0..self.len()).map(|key| self.fixed_sources[key].unwrap_or(KeySource::Cell(key))).collect()
     }
 
-    /// The columns that have to be found by their names.
+    /// The keys whose columns have to be found by their names.
+    pub fn named(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&key| self.numbered_source(key).is_none())
+    }
+
+    pub fn has_names(&self) -> bool {
+        self.named().next().is_some()
+    }
+
     pub fn named_columns(&self) -> impl Iterator<Item = &Column> {
-        let is_named = |key: &usize| self.numbered_source(*key).is_none();
-        (0..self.len()).filter(is_named).map(|key| &self.columns[key])
+        self.named().map(|key| &self.columns[key])
     }
 }
 

@@ -1,10 +1,12 @@
 //! Writing a tier's label in place of a cell's value.
 
+use super::detect::Layout;
+use super::sample::Sample;
 use super::source::{KeySource, Record};
 use crate::error::{Error, Result, quoted};
 use crate::format::text::{is_space, trim};
-use crate::format::{Cells, Label, Syntax};
-use crate::input::{LineEnds, Origin};
+use crate::format::{Cells, Label};
+use crate::input::LineEnds;
 use crate::memory::Buffer;
 
 pub struct Labels {
@@ -13,12 +15,14 @@ pub struct Labels {
     /// What pads a short row out to the column, in a format that can be padded.
     separator: Option<u8>,
     ends: LineEnds,
-    longest: usize,
 }
 
 impl Labels {
-    pub fn new(texts: &[String], syntax: &Syntax, origin: &Origin, column: usize) -> Result<Self> {
-        let Origin { encoding, line_ends: ends, .. } = *origin;
+    /// `None` if there is nothing to relabel.
+    pub fn new(sample: &Sample, layout: &Layout) -> Result<Option<Self>> {
+        let texts = sample.order.labels.as_ref().filter(|_| !sample.is_empty());
+        let Some((texts, column)) = texts.zip(layout.sources[0].column()) else { return Ok(None) };
+        let (syntax, encoding) = (&layout.syntax, sample.origin.encoding);
         let mut by_tier = Vec::new();
         for text in texts {
             let Some(label) = syntax.label(text) else {
@@ -40,14 +44,13 @@ impl Labels {
                 ..label
             });
         }
-        let longest = by_tier.iter().map(|label| label.bare.len().max(label.quoted.len())).max();
-        let separator = syntax.dialect().map(|dialect| dialect.separator);
-        Ok(Self { by_tier, column, separator, ends, longest: longest.unwrap_or(0) })
+        Ok(Some(Self { by_tier, column, separator: layout.separator(), ends: sample.ends }))
     }
 
     /// The most that a record gains: a label, and the separators that pad a short row out to it.
     pub fn growth(&self) -> usize {
-        self.longest + self.column
+        let lengths = self.by_tier.iter().map(|label| label.bare.len().max(label.quoted.len()));
+        lengths.max().unwrap_or(0) + self.column
     }
 
     /// Appends `record` with the label of `tier` in its cell.

@@ -236,11 +236,12 @@ impl Order {
         Self { assume_sorted, ..self }
     }
 
+    pub(crate) fn has_window(&self) -> bool {
+        self.since.is_some() || self.until.is_some()
+    }
+
     pub(crate) fn chooses(&self) -> bool {
-        self.since.is_some()
-            || self.until.is_some()
-            || !self.only.is_empty()
-            || !self.greps.is_empty()
+        self.has_window() || !self.only.is_empty() || !self.greps.is_empty()
     }
 
     /// Keeps only the first of the records with equal keys. [`check`](crate::check) then takes

@@ -115,6 +115,8 @@ pub struct FilePlan {
     pub ends: LineEnds,
     /// For a record that has no line end.
     pub line_end: &'static [u8],
+    /// Where the preamble ends.
+    pub records_start: usize,
     pub widths: Widths,
     pub checks: RowChecks,
     pub last_rows: Option<LastRows>,

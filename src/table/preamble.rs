@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::input::{BYTE_ORDER_MARK, LineEnds};
-use crate::memory::{Budget, Reservation};
-use crate::record::Preamble;
+use crate::memory::Reservation;
+use crate::message::Level;
+use crate::record::{Doubts, Preamble};
 use crate::table::detect::Layout;
 use crate::table::sample::Sample;
 
 pub struct KeptPreamble {
-    pub preamble: Preamble,
+    preamble: Preamble,
     file: String,
     prefix_len: usize,
     _memory: Reservation,
@@ -18,12 +20,12 @@ pub struct KeptPreamble {
 
 impl KeptPreamble {
     /// The lines of `sample` above its records, each behind `prefix`.
-    pub fn new(sample: &Sample, layout: &Layout, prefix: &[u8], budget: &Budget) -> Result<Self> {
+    pub fn new(sample: &Sample, layout: &Layout, prefix: &[u8]) -> Result<Self> {
         let Sample { has_bom, ends, .. } = *sample;
         let file = &sample.origin.name;
         let text = &sample.bytes[..layout.records_start];
         let parts = || prefixed(text, prefix, ends);
-        let mut memory = budget.reserve("the lines above the records");
+        let mut memory = sample.keys.budget.reserve("the lines above the records");
         memory.grow_to(parts().map(<[u8]>::len).sum()).map_err(|error| error.in_file(file))?;
         // Without a mark, a spreadsheet would not read what was UTF-16 as UTF-8.
         let keeps_mark = layout.syntax.dialect().is_some() || !sample.origin.was_utf_16();
@@ -38,20 +40,37 @@ impl KeptPreamble {
         Ok(Self { preamble, file: file.into(), prefix_len, _memory: memory })
     }
 
-    /// What to say of a later file's lines up to `end` if, line ends and blank lines aside, they are
-    /// not ours. If the job `writes` ours, it comes with the start of a definition that they lack.
+    /// What goes above the records, with the `directives` of GFF3 at its end.
+    pub fn written(&self, is_reordered: bool, directives: &[u8]) -> Preamble {
+        let mut preamble = self.preamble.clone();
+        if let Some(bytes) = without_sam_order(&preamble.bytes).filter(|_| is_reordered) {
+            preamble.bytes = bytes.into();
+        }
+        if !directives.is_empty() {
+            let missing_end = std::mem::take(&mut preamble.missing_end);
+            preamble.bytes = [&preamble.bytes, missing_end, directives].concat().into();
+        }
+        preamble
+    }
+
+    /// Notes that a later file's lines on top are not ours, line ends and blank lines aside. If the
+    /// job `writes` ours, it stops at a definition that they lack.
     pub fn compare(
         &self,
         sample: &Sample,
-        end: usize,
+        layout: &Layout,
         writes: bool,
-    ) -> Option<(Option<usize>, Error)> {
-        let lines = &sample.bytes[..end];
+        doubts: &Doubts,
+    ) -> Result<()> {
+        let lines = &sample.bytes[..layout.records_start];
         let ours =
             self.preamble.bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.preamble.bytes);
         if lines.is_empty() || filled_lines(lines, 0).eq(filled_lines(ours, self.prefix_len)) {
-            return None;
+            return Ok(());
         }
+        let raise = |level, start, why| {
+            doubts.raise_as(level, Doubt::DifferentPreambles, Some(&sample.locate(start)), why)
+        };
         let first = &self.file;
         let defined: HashSet<_> = filled_lines(ours, 0).filter_map(definition).collect();
         let mut start = 0;
@@ -61,14 +80,14 @@ impl KeptPreamble {
                     format!("{first} lacks this line, and only its header would be written");
                 let why = Error::bad_input(cause)
                     .note("give the files one header that has all such lines");
-                return Some((Some(start), why));
+                return raise(Level::Error, start, why);
             }
             start += line.len();
         }
         let cause = format!(
             "the lines above the records differ from those of {first}, which alone are kept"
         );
-        Some((None, Error::bad_input(cause)))
+        raise(Level::Note, 0, Error::bad_input(cause))
     }
 }
 
@@ -83,7 +102,7 @@ fn definition(line: &[u8]) -> Option<&[u8]> {
 
 /// The header of a SAM file that no longer claims an order, which other tools would trust. `None`
 /// for any other preamble.
-pub fn without_sam_order(preamble: &[u8]) -> Option<Vec<u8>> {
+fn without_sam_order(preamble: &[u8]) -> Option<Vec<u8>> {
     let rest = preamble.strip_prefix(b"@HD\t")?;
     let (line, rest) = rest.split_at(memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len()));
     let fields = line.split(|&byte| byte == b'\t').filter_map(|field| match field {

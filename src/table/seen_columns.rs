@@ -87,26 +87,20 @@ impl SeenColumns {
     }
 
     /// The names of the columns that no record has had.
-    pub fn absent<'k>(&self, keys: &'k Keys, first: &FirstFile) -> Vec<&'k str> {
-        let mut absent = Vec::new();
-        for (key, column) in keys.columns.iter().enumerate() {
+    pub fn absent<'k>(&self, keys: &'k Keys, first: &FirstFile) -> impl Iterator<Item = &'k str> {
+        let is_absent = move |&key: &usize| {
             // A column that the header names exists, even if every row stops short of it.
             let is_in_header = first.header.as_ref().is_some_and(|names| {
-                keys.fixed_sources[key].is_none()
-                    && column.index.is_none_or(|index| index < names.len())
+                keys.fixed_sources[key].is_none() && keys.columns[key].index < Some(names.len())
             });
-            if !is_in_header && !self.by_key[key].load(Relaxed) {
-                absent.push(column.name.as_str());
-            }
-        }
-        absent
+            !is_in_header && !self.by_key[key].load(Relaxed)
+        };
+        (0..keys.len()).filter(is_absent).map(|key| keys.columns[key].name.as_str())
     }
 
     pub fn check(&self, keys: &Keys, first: &FirstFile) -> Result<()> {
-        let Some(&name) = self.absent(keys, first).first() else { return Ok(()) };
-        if !self.any_record.load(Relaxed) {
-            return Ok(());
-        }
+        let absent = self.absent(keys, first).next();
+        let Some(name) = absent.filter(|_| self.any_record.load(Relaxed)) else { return Ok(()) };
         let error = keys.explain_missing(name, missing_column(name, first.cell_names.iter()));
         let error = if keys.extracts.iter().any(|pattern| pattern.group(name).is_some()) {
             error.note("--extract finds it in no record, so all keys would be equal")

@@ -5,19 +5,17 @@
 
 use std::sync::Arc;
 
-use super::detect::{self, Layout, LayoutError};
-use super::keys::Keys;
-use super::sample::{self, Purpose, Row, Sample};
-use super::{Emit, Order, Payload, Table};
-use crate::cpu::Cpu;
+use super::detect::{self, Layout};
+use super::sample::{Purpose, Row, Sample, line_ends};
+use super::{Context, Emit, Order, Payload, Table};
 use crate::doubt::Doubt;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::text::{fold, trim};
 use crate::format::{Column, Format};
-use crate::input::{LineEnds, Opener, Source};
+use crate::input::{LineEnds, Source};
 use crate::key::number::is_any_number;
 use crate::key::{ColumnType, Encoder};
-use crate::record::{Doubts, Preamble, Scanner, Task, Tiering};
+use crate::record::{Preamble, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
 
 /// ASCII's unit separator, which leaves each line of a list one cell.
@@ -30,26 +28,17 @@ pub struct SetTable {
     beside: Preamble,
     /// Until a file has had something in it, this only stands in.
     table: Table,
-    opener: Opener,
-    doubts: Doubts,
 }
 
 impl SetTable {
-    pub fn new(
-        order: &Order,
-        emit: Emit,
-        beside: Preamble,
-        (opener, doubts, cpu): (&Opener, &Doubts, Cpu),
-    ) -> Result<Self> {
+    pub fn new(order: &Order, emit: Emit, beside: Preamble, context: &Context) -> Result<Self> {
         let mut given = Order { since: None, until: None, with_filename: false, ..order.clone() };
         given.only.clear();
         given.greps.clear();
-        let mut doubts = doubts.clone();
-        doubts.allow(Doubt::TotalRow);
-        doubts.allow(Doubt::ExtraHeader);
+        let context =
+            context.allowing(|doubt| matches!(doubt, Doubt::TotalRow | Doubt::ExtraHeader));
         let emit = Emit { payload: Payload::Nothing, purpose: Purpose::KeepFirst, ..emit };
-        let table = Table::new(&given, emit, opener, &doubts, cpu, false)?;
-        Ok(Self { given, beside, table, opener: opener.clone(), doubts })
+        Ok(Self { table: Table::new(&given, emit, context)?, given, beside })
     }
 
     /// Whether the job's own input is lines or words.
@@ -67,10 +56,10 @@ impl SetTable {
         if top.is_empty() || memchr::memmem::find(&fold(top), &fold(line)).is_some() {
             return Ok(());
         }
-        let error = Error::bad_input("this header is not that of the records' file")
-            .note("name the columns to compare, as in -k id")
-            .note("to compare whole lines all the same, add --format lines");
-        Err(LayoutError { start: header.span.start, error }.located(sample))
+        let cause = "this header is not that of the records' file";
+        Err(sample
+            .bad_line(header.span.start, cause, "name the columns to compare, as in -k id")
+            .note("to compare whole lines all the same, add --format lines"))
     }
 
     /// Gives `look` the start of the file, as `order` would have it read.
@@ -80,10 +69,8 @@ impl SetTable {
         source: &mut Source,
         look: impl FnOnce(&Sample) -> T,
     ) -> Result<T> {
-        let keys = Keys::new(order, &self.opener)?;
-        let mut sample = Sample::take(source, &keys, &self.opener.budget)?;
-        sample.settings.purpose = Purpose::KeepFirst;
-        Ok(look(&sample))
+        let table = Table::new(order, self.table.emit, self.table.context.clone())?;
+        Ok(look(&table.sample(source)?))
     }
 
     /// The order to read the file by. The job's flags about its input count where they fit.
@@ -117,7 +104,7 @@ impl SetTable {
         let (mut found, mut has_key, mut is_log) = (None, false, false);
         for order in [with_flags, own.clone(), given] {
             let look = |sample: &Sample| {
-                let layout = detect::by_keys(sample).ok()?.layout;
+                let layout = detect::by_keys(sample).ok()?;
                 Some((names_columns(&layout, sample), layout.syntax.is_log()))
             };
             if let Some(seen) = self.sample(&order, source, look)? {
@@ -231,18 +218,16 @@ impl Task for SetTable {
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
-        sample::line_ends(&self.given, head, is_complete)
+        line_ends(&self.given, head, is_complete)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
         if self.table.preamble().is_none() {
-            let (order, mut doubts) = (self.choose(source)?, self.doubts.clone());
-            if order.delimiter == Some(NO_SEPARATOR) {
-                let is_about_tables = |doubt: &&Doubt| **doubt != Doubt::LineEnds;
-                Doubt::ALL.iter().filter(is_about_tables).for_each(|&doubt| doubts.allow(doubt));
-            }
-            let Table { cpu, ref planner, .. } = self.table;
-            self.table = Table::new(&order, planner.emit, &self.opener, &doubts, cpu, false)?;
+            let order = self.choose(source)?;
+            // A list is no table, so only its line ends can be in doubt.
+            let is_list = order.delimiter == Some(NO_SEPARATOR);
+            let context = self.table.context.allowing(|doubt| is_list && doubt != Doubt::LineEnds);
+            self.table = Table::new(&order, self.table.emit, context)?;
         }
         self.table.open(source)
     }

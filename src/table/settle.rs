@@ -3,18 +3,17 @@
 
 use super::detect::{self, Layout};
 use super::keys::Keys;
-use super::sample::{Row, Sample, VALUE_START, is_most, is_year};
+use super::sample::{Purpose, Sample, VALUE_START, is_most, is_year};
 use crate::error::{Error, Result};
 use crate::format::text::trim;
-use crate::format::{Column, Format, Value, ValueKind, log};
+use crate::format::{Column, Value, ValueKind, log};
 use crate::input::Source;
-use crate::key::{ColumnType, Condition, Decimal, Encoder, Spelling};
-use crate::memory::Budget;
+use crate::key::{ColumnType, Condition, Encoder, Spelling};
+
 use crate::time::TimeSettings;
 
-/// Each key reads the rows anew, with the cells of all keys. So very many keys go by fewer rows.
-const MAX_WORK: usize = 1 << 22;
-const MIN_ROWS: usize = 20;
+/// A sample has fewer cells than this, so it only limits very many keys on one column.
+const MAX_VALUES: usize = 1 << 16;
 
 /// The keys' encoders, with all that the sample settles. `spelling` is for keys that have no type.
 pub fn settled_encoders(
@@ -22,15 +21,16 @@ pub fn settled_encoders(
     layout: &Layout,
     spelling: Spelling,
 ) -> Result<Vec<Encoder>> {
-    let options = &sample.keys.order.values;
+    let options = &sample.order.values;
     let mut encoders = sample.keys.encoders.clone();
-    for (key, encoder) in encoders.iter_mut().enumerate() {
+    let is_open = |encoder: &mut Encoder| {
         let awaits_mark = options.decimal.is_none() && encoder.decimal_mut().is_some();
-        if !(encoder.awaits_type() || awaits_mark || encoder.is_date()) {
-            continue;
-        }
-        let column = SampledColumn::new(sample, layout, key);
-        let comparison = sample.keys.condition(key).and_then(Condition::comparison);
+        encoder.awaits_type() || awaits_mark || encoder.is_date()
+    };
+    let open = (0..encoders.len()).filter(|&key| is_open(&mut encoders[key]));
+    for column in SampledColumn::all(sample, layout, open) {
+        let encoder = &mut encoders[column.key];
+        let comparison = sample.keys.condition(column.key).and_then(Condition::comparison);
         if let Some(comparison) = comparison.filter(|_| encoder.awaits_type()) {
             let column_type = column.type_beside(&comparison.value)?;
             *encoder = encoder.with_type(&column_type, Spelling::Ignored, options)?;
@@ -52,20 +52,20 @@ pub fn settled_encoders(
     Ok(encoders)
 }
 
-/// Keys in which a year such as `2020` is a name, if the sample has it and no line has so many cells.
-pub fn settled_years(keys: &Keys, source: &mut Source, budget: &Budget) -> Result<Option<Keys>> {
+/// Keys in which a year such as `2020` is a name, if the sample has it and no reading has so many
+/// columns.
+pub fn settled_years(keys: &Keys, source: &mut Source) -> Result<Option<Keys>> {
     let is_year = |column: &Column| column.index.is_some() && is_year(column.name.as_bytes());
     if !keys.columns.iter().any(is_year) {
         return Ok(None);
     }
-    let sample = Sample::take(source, keys, budget)?;
-    let is_gap = |byte: &&u8| b",;|\t ".contains(byte) || keys.order.delimiter == Some(**byte);
-    let gaps = sample.ends.lines(sample.bytes).map(|line| line.iter().filter(is_gap).count()).max();
+    let sample = Sample::take(source, keys, Purpose::Arrange)?;
+    let width = detect::candidates(&sample).iter().filter_map(Layout::width).max();
     let mut keys = keys.clone();
     let in_order = keys.order.keys.iter_mut().map(|key| &mut key.column);
     for column in keys.columns.iter_mut().chain(in_order).filter(|column| is_year(column)) {
         let is_there = memchr::memmem::find(sample.bytes, column.name.as_bytes()).is_some();
-        if is_there && column.index > gaps && keys.order.header != Some(false) {
+        if is_there && column.index >= width && keys.order.header != Some(false) {
             column.index = None;
         }
     }
@@ -73,28 +73,27 @@ pub fn settled_years(keys: &Keys, source: &mut Source, budget: &Budget) -> Resul
 }
 
 /// Keys whose window goes by a key with no type, if the first date key turns out to be such a one.
-pub fn settled_window(keys: &Keys, source: &mut Source, budget: &Budget) -> Result<Option<Keys>> {
+pub fn settled_window(keys: &Keys, source: &mut Source) -> Result<Option<Keys>> {
     let before_dates = (0..keys.ordering).take_while(|&key| !keys.encoders[key].is_date());
     let untyped: Vec<_> = before_dates.filter(|&key| keys.encoders[key].awaits_type()).collect();
     let Some(&first) = untyped.first().filter(|_| keys.window.is_some()) else { return Ok(None) };
     // By itself the window would go by a column that the file need not have.
-    let unsettled = detect::by_keys(&Sample::take(source, keys, budget)?).ok();
+    let unsettled = detect::by_keys(&Sample::take(source, keys, Purpose::Arrange)?).ok();
     let trial = keys.with_window_on(first);
-    let sample = &Sample::take(source, &trial, budget)?;
-    let Ok(mut layout) = detect::by_keys(sample).map(|found| found.layout) else { return Ok(None) };
+    let sample = &Sample::take(source, &trial, Purpose::Arrange)?;
+    let Ok(mut layout) = detect::by_keys(sample) else { return Ok(None) };
     detect::join_date_and_time(sample, &mut layout);
     match unsettled {
         // As words, a log would lose its traces.
-        Some(found) if found.layout.syntax.is_log() && !layout.syntax.is_log() => return Ok(None),
+        Some(found) if found.syntax.is_log() && !layout.syntax.is_log() => return Ok(None),
         None if !layout.has_records() => return Ok(Some(keys.with_window_on(first))),
         _ => {}
     }
     let options = &keys.order.values;
-    for key in untyped {
-        let column = SampledColumn::new(sample, &layout, key);
+    for column in SampledColumn::all(sample, &layout, untyped.into_iter()) {
         let column_type = column.log_type()?.unwrap_or(ColumnType::of(&column.texts(), options)?);
         if let ColumnType::Date(_) | ColumnType::AmbiguousDate = column_type {
-            let mut keys = keys.with_window_on(key);
+            let mut keys = keys.with_window_on(column.key);
             let window = keys.encoders.last_mut().expect("the window has a key");
             *window = window.with_type(&column_type, Spelling::Ignored, options)?;
             return Ok(Some(keys));
@@ -112,23 +111,33 @@ struct SampledColumn<'a> {
 }
 
 impl<'a> SampledColumn<'a> {
-    /// It leaves out the marks of `--missing`, whose escapes may not be decoded.
-    fn new(sample: &'a Sample<'a>, layout: &'a Layout, key: usize) -> Self {
-        let source = layout.sources[key];
-        let marks = &sample.keys.order.values.missing;
+    /// Those of `keys`, without the marks of `--missing`, whose escapes may not be decoded.
+    fn all(
+        sample: &'a Sample<'a>,
+        layout: &'a Layout,
+        keys: impl Iterator<Item = usize>,
+    ) -> Vec<Self> {
+        let marks = &sample.order.values.missing;
         let is_mark = |text: &[u8]| marks.iter().any(|mark| trim(mark.as_bytes()) == trim(text));
         let copy = |value: Value| {
             let text = &value.text.bytes()[..value.text.len().min(VALUE_START)];
             (!is_mark(text)).then(|| (text.to_vec(), value.kind))
         };
-        let value = |row: Row| {
-            let cell = source.column().and_then(|column| row.cell(column));
-            let is_raw_mark = cell.is_some_and(|cell| is_mark(&sample.bytes[cell]));
-            row.with_value(source, copy)?.filter(|_| !is_raw_mark)
-        };
-        let rows = (MAX_WORK / layout.sources.len().pow(2)).max(MIN_ROWS);
-        let values = layout.records(sample).take(rows).filter_map(value).collect();
-        Self { sample, layout, key, values }
+        let mut all: Vec<_> =
+            keys.map(|key| Self { sample, layout, key, values: Vec::new() }).collect();
+        for row in layout.records(sample) {
+            if all.is_empty() || all.iter().map(|it| it.values.len()).sum::<usize>() > MAX_VALUES {
+                break;
+            }
+            for Self { key, values, .. } in &mut all {
+                let source = layout.sources[*key];
+                let cell = source.column().and_then(|column| row.cell(column));
+                if !cell.is_some_and(|cell| is_mark(&sample.bytes[cell])) {
+                    values.extend(row.with_value(source, copy).flatten());
+                }
+            }
+        }
+        all
     }
 
     fn texts(&self) -> Vec<&[u8]> {
@@ -151,7 +160,7 @@ impl<'a> SampledColumn<'a> {
     fn log_type(&self) -> Result<Option<ColumnType>> {
         let is_time = |(_, kind): &(_, ValueKind)| matches!(kind, ValueKind::Time(_));
         if self.is_log_time() && (self.values.is_empty() || self.values.iter().any(is_time)) {
-            let pattern = self.sample.keys.order.values.date_format.as_deref();
+            let pattern = self.sample.order.values.date_format.as_deref();
             return Ok(Some(ColumnType::Date(TimeSettings::new(pattern, None, None)?)));
         }
         let names = || self.values.iter().filter(|(text, _)| log::is_level_name(text)).count();
@@ -191,13 +200,10 @@ impl<'a> SampledColumn<'a> {
         if encoder.decimal_mut().is_none() {
             return;
         }
-        let layout = self.layout;
-        let is_semicolons =
-            layout.syntax.format() == Format::Csv && layout.separator() == Some(b';');
         let mut written = self.values.iter().filter(|(_, kind)| *kind == ValueKind::Text);
         let shown = written.find_map(|(text, _)| encoder.decimal_shown_by(text));
         if let Some(mark) = encoder.decimal_mut() {
-            *mark = shown.unwrap_or(if is_semicolons { Decimal::Comma } else { Decimal::Point });
+            *mark = shown.unwrap_or(self.layout.usual_decimal_mark());
         }
     }
 

@@ -41,55 +41,42 @@ impl Order {
         let format_is_among =
             |formats: &[Format]| self.format.is_none_or(|format| formats.contains(&format));
         let is_separated = format_is_among(&[Format::Csv, Format::Tsv]);
-        let has_marks = self.quote.is_some() || self.escape.is_some();
-        let marks = [self.delimiter, self.quote, self.escape];
-
-        if self.delimiter.is_some_and(|byte| !csv::can_separate(byte)) {
-            let remedy = "it is one ASCII character, and not a quote or a line end";
-            return Some(("the delimiter cannot be used", remedy));
-        }
-        if [self.quote, self.escape].into_iter().flatten().any(|byte| !byte.is_ascii_punctuation())
-        {
-            return Some((
-                "the quote or escape cannot be used",
-                "each is one ASCII punctuation mark",
-            ));
-        }
-        if marks[1..].iter().any(|mark| mark.is_some() && *mark == self.delimiter) {
-            return Some(("the delimiter is also the quote or the escape", "change one of them"));
-        }
-        if self.delimiter == Some(0) && self.zero_terminated {
-            return Some(("the delimiter is also what ends a record", "drop -z, or change -d"));
-        }
-        if self.delimiter.is_some() && !is_separated {
-            return Some(("a delimiter goes with csv and tsv only", "drop -d or --format"));
-        }
-        if self.quote.is_some() && !format_is_among(&[Format::Csv]) {
-            return Some(("--quote goes with csv only", "drop it, or give --format csv"));
-        }
-        if self.escape.is_some() && !is_separated {
-            return Some(("--escape goes with csv and tsv only", "drop it or --format"));
-        }
+        let has_marks = self.delimiter.or(self.quote).or(self.escape).is_some();
         let is_by_lines = format_is_among(&[Format::Words, Format::Log]);
-        if self.record_start.is_some() && (self.delimiter.is_some() || has_marks || !is_by_lines) {
-            let cause = "--record-start goes with the words and log formats only";
-            return Some((cause, "drop --format, -d, --quote and --escape"));
-        }
-        if self.header == Some(true) && self.format == Some(Format::Jsonl) {
-            return Some(("JSON Lines has no header", "drop --header"));
-        }
-        if self.header == Some(true) && self.format == Some(Format::Log) {
-            return Some((
-                "a log has no header",
-                "to keep its first line on top: --header-lines 1",
-            ));
-        }
-        if self.header.is_some() && self.header_lines.is_some() {
-            return Some(("--header-lines goes without --header and --no-header", "drop one"));
-        }
-        if self.comments.iter().any(String::is_empty) {
-            return Some(("--comment is empty", "give what the comment lines start with"));
-        }
-        None
+        let mut marks = self.quote.iter().chain(&self.escape);
+
+        Some(if self.delimiter.is_some_and(|byte| !csv::can_separate(byte)) {
+            (
+                "the delimiter cannot be used",
+                "it is one ASCII character, and not a quote or a line end",
+            )
+        } else if !marks.clone().all(u8::is_ascii_punctuation) {
+            ("the quote or escape cannot be used", "each is one ASCII punctuation mark")
+        } else if marks.any(|&mark| Some(mark) == self.delimiter) {
+            ("the delimiter is also the quote or the escape", "change one of them")
+        } else if self.delimiter == Some(0) && self.zero_terminated {
+            ("the delimiter is also what ends a record", "drop -z, or change -d")
+        } else if self.delimiter.is_some() && !is_separated {
+            ("a delimiter goes with csv and tsv only", "drop -d or --format")
+        } else if self.quote.is_some() && !format_is_among(&[Format::Csv]) {
+            ("--quote goes with csv only", "drop it, or give --format csv")
+        } else if self.escape.is_some() && !is_separated {
+            ("--escape goes with csv and tsv only", "drop it or --format")
+        } else if self.record_start.is_some() && (has_marks || !is_by_lines) {
+            (
+                "--record-start goes with words and logs only",
+                "drop --format, -d, --quote and --escape",
+            )
+        } else if self.header == Some(true) && self.format == Some(Format::Jsonl) {
+            ("JSON Lines has no header", "drop --header")
+        } else if self.header == Some(true) && self.format == Some(Format::Log) {
+            ("a log has no header", "to keep its first line on top: --header-lines 1")
+        } else if self.header.is_some() && self.header_lines.is_some() {
+            ("--header-lines goes without --header and --no-header", "drop one")
+        } else if self.comments.iter().any(String::is_empty) {
+            ("--comment is empty", "give what the comment lines start with")
+        } else {
+            return None;
+        })
     }
 }

@@ -29,9 +29,9 @@ impl Widths {
     pub fn new(sample: &Sample, layout: &Layout, doubts: &Doubts) -> Self {
         let width = layout.width().filter(|&width| width < MAX_CELLS);
         let has_header = layout.header.is_some();
-        let is_by_name = has_header && sample.keys.numbered().is_none();
-        let is_guessed_tsv = layout.syntax.dialect().is_some_and(Dialect::is_tsv)
-            && sample.settings.format.is_none();
+        let is_by_name = has_header && sample.keys.has_names();
+        let is_guessed_tsv =
+            layout.syntax.dialect().is_some_and(Dialect::is_tsv) && sample.format.is_none();
         // Under the wrong quotes, rows are ragged.
         let may_be_ragged = doubts.allows(Doubt::RaggedRow) || doubts.allows(Doubt::OtherQuoting);
         Self {
@@ -134,11 +134,10 @@ fn too_wide(most: usize, dialect: Dialect, row: &[u8]) -> Error {
 fn is_expected(sample: &Sample, layout: &Layout, width: usize) -> bool {
     let Some(dialect) = layout.syntax.dialect() else { return false };
     // Without a header, only csv is expected to be regular: SAM, GTF and logs with tabs are not.
-    let has_later_key = layout.sources.iter().any(|source| source.column() > Some(0));
+    let has_later_key = layout.last_key_column() > Some(0);
     let may_be = layout.header.is_some() || (dialect.quoting && has_later_key);
-    let is_whole_records = sample.keys.are_whole_records();
     may_be
-        && !is_whole_records
+        && !sample.keys.are_whole_records()
         && (layout.is_regular() || has_one_ragged_row(sample, layout, width))
 }
 

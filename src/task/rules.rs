@@ -18,6 +18,7 @@ pub trait ListRules: Send + Sync + 'static {
     /// A title or class that has been found valid.
     type Tier<'a>;
 
+    const COMMAND: &str;
     /// What messages call a tier.
     const TIER: &str;
     /// The flag that names the column of tiers.

@@ -327,11 +327,22 @@ fn notes_of_several_cells_stay_last() {
 }
 
 #[test]
+fn a_record_below_a_stray_blank_line_is_sorted() {
+    for last in ["X,10,\n", "MT,10,5\n", "unplaced,10,d\n"] {
+        tiersort("sort --strict -k pos", format!("chr,pos,note\n1,50,a\n2,70,b\n3,60,c\n\n{last}"))
+            .gives(&format!("chr,pos,note\n{last}1,50,a\n3,60,c\n2,70,b\n"));
+    }
+}
+
+#[test]
 fn a_header_may_lack_the_separator_that_ends_each_row() {
     for args in ["sort", "sort -k 1"] {
         tiersort(args, "kind,sum,check\nDEBIT,5,,\nCREDIT,7,,\n")
             .gives("kind,sum,check\nCREDIT,7,,\nDEBIT,5,,\n");
     }
+    let statement =
+        "Kind,Posting Date,Amount,Slip #\nDEBIT,03/05/2024,-5,,\nCHECK,03/16/2024,-7,101,\n";
+    tiersort("sort -k Amout", statement).fails(3, &["in:1:", "did you mean \"Amount\""]);
 }
 
 #[test]

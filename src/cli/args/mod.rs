@@ -31,37 +31,143 @@ pub struct Cli {
 pub enum Command {
     /// List teachers and doctors first, with honorifics
     #[command(after_help = help::INVITE)]
-    Invite(InviteArgs),
+    Invite {
+        #[command(flatten)]
+        task: TaskArgs,
+        /// The titles' column in a table [default: detected]
+        #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
+        title: Option<String>,
+    },
     /// List names from the highest social class to the lowest
     #[command(after_help = help::CLASS)]
-    Class(ClassArgs),
+    Class {
+        #[command(flatten)]
+        task: TaskArgs,
+        /// The classes' column in a table [default: detected]
+        #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
+        class: Option<String>,
+    },
     /// Sort a table, a log or plain lines by your own keys and tiers
     #[command(after_help = help::short(help::SORT), after_long_help = help::long(help::SORT))]
     Sort(SortArgs),
     /// Tell whether a file is sorted already
     #[command(after_help = help::short(help::CHECK), after_long_help = help::long(help::CHECK))]
-    Check(CheckArgs),
+    Check {
+        #[command(flatten)]
+        table: TableArgs,
+        /// Fail on equal keys too
+        #[arg(short, long, help_heading = ORDER)]
+        unique: bool,
+        #[command(flatten)]
+        run: RunArgs,
+    },
     /// Merge sorted files into one, in a single pass
     #[command(after_help = help::short(help::MERGE), after_long_help = help::long(help::MERGE))]
-    Merge(MergeArgs),
+    Merge {
+        #[command(flatten)]
+        sort: SortArgs,
+        /// Read only the window of --since and --until, and trust the rest
+        ///
+        /// You vouch that each file is in order, and that no cell spans lines. If that is not so,
+        /// records may be missed.
+        #[arg(long, help_heading = INPUT)]
+        assume_sorted: bool,
+    },
     /// Write one file for each tier or value, or parts of one size
     #[command(after_help = help::short(help::SPLIT), after_long_help = help::long(help::SPLIT))]
-    Split(SplitArgs),
+    Split {
+        #[command(flatten)]
+        table: TableArgs,
+        #[command(flatten)]
+        choice: ChoiceArgs,
+        /// The folder to write; it must be new or empty
+        #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
+        into: PathBuf,
+        /// Write parts of N records; or use --bytes SIZE
+        ///
+        /// Write N like 500 or 1M. Each part has the header. Without a key, the records keep their input order.
+        #[arg(long, value_name = "N", value_parser = parse_rows, help_heading = OUTPUT)]
+        rows: Option<u64>,
+        /// Write parts of up to SIZE, such as 100MB
+        ///
+        /// That is before compression, and with the header.
+        #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = OUTPUT)]
+        #[arg(conflicts_with = "rows")]
+        bytes: Option<u64>,
+        #[command(flatten)]
+        tiers: TierArgs,
+        #[command(flatten)]
+        records: RecordArgs,
+        #[command(flatten)]
+        run: RunArgs,
+    },
     /// Count the records of each distinct key
     #[command(after_help = help::short(help::COUNT), after_long_help = help::long(help::COUNT))]
-    Count(CountArgs),
+    #[command(mut_arg("limit", |flag| flag.help("Print only the first N lines")))]
+    // It writes lines rather than records, and the library refuses to write those keyed.
+    #[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
+    Count {
+        #[command(flatten)]
+        table: TableArgs,
+        #[command(flatten)]
+        choice: ChoiceArgs,
+        /// Print only the N most frequent keys, most first
+        #[arg(long, value_name = "N", help_heading = OUTPUT)]
+        top: Option<u64>,
+        #[command(flatten)]
+        write: WriteArgs,
+        #[command(flatten)]
+        run: RunArgs,
+    },
     /// Drop repeated records, and keep the input's order
     #[command(after_help = help::short(help::DEDUPE), after_long_help = help::long(help::DEDUPE))]
-    Dedupe(DedupeArgs),
+    #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
+    Dedupe {
+        #[command(flatten)]
+        shared: UnsortedArgs,
+        /// Which record of each key to keep [default: first]
+        #[arg(long, value_name = "WHICH", help_heading = OUTPUT, display_order = 0)]
+        keep: Option<Which>,
+        /// Write instead every record whose key occurs more than once
+        #[arg(long, conflicts_with = "keep", help_heading = OUTPUT, display_order = 1)]
+        duplicates: bool,
+    },
     /// Put records in a random order, or take a sample
     #[command(after_help = help::SHUFFLE)]
-    Shuffle(ShuffleArgs),
+    #[command(mut_arg("key", |flag| flag.help("Keep records with equal keys together; repeatable").long_help(None)))]
+    #[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
+    Shuffle {
+        #[command(flatten)]
+        shared: UnsortedArgs,
+        /// The same number always gives the same order
+        #[arg(long, value_name = "N", default_value_t = 0, help_heading = ORDER)]
+        seed: u64,
+    },
     /// Keep the records that meet conditions, or that another file has or lacks
     #[command(after_help = help::short(help::FILTER), after_long_help = help::long(help::FILTER))]
-    Filter(FilterArgs),
+    #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... to look up in a set; repeatable")))]
+    #[command(mut_arg("limit", |flag| flag.help("Stop reading after N records are kept")))]
+    Filter {
+        #[command(flatten)]
+        shared: UnsortedArgs,
+        /// Keep records whose keys occur in FILE
+        ///
+        /// Without a key, whole records are compared. FILE has a format and columns of its own, and
+        /// with one column it needs no header.
+        #[arg(long = "in", value_name = "FILE", help_heading = OUTPUT, display_order = 0)]
+        is_in: Option<PathBuf>,
+        /// Keep records whose keys do not occur in FILE
+        #[arg(long, value_name = "FILE", help_heading = OUTPUT, display_order = 1)]
+        not_in: Option<PathBuf>,
+    },
     /// Show a file's format, header and columns, as detected
     #[command(after_help = help::short(help::INSPECT), after_long_help = help::long(help::INSPECT))]
-    Inspect(InspectArgs),
+    Inspect {
+        #[command(flatten)]
+        table: TableArgs,
+        #[command(flatten)]
+        input: InputArgs,
+    },
     /// Write sample input, for trials and benchmarks
     #[command(after_help = help::GENERATE)]
     Generate(GenerateArgs),
@@ -74,24 +180,6 @@ pub enum Command {
     /// Print the manual page
     #[command(after_help = help::MAN)]
     Man,
-}
-
-#[derive(Args)]
-pub struct InviteArgs {
-    #[command(flatten)]
-    pub task: TaskArgs,
-    /// The titles' column in a table [default: detected]
-    #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
-    pub title: Option<String>,
-}
-
-#[derive(Args)]
-pub struct ClassArgs {
-    #[command(flatten)]
-    pub task: TaskArgs,
-    /// The classes' column in a table [default: detected]
-    #[arg(long, value_name = "COLUMN", help_heading = INPUT)]
-    pub class: Option<String>,
 }
 
 #[derive(Args)]
@@ -121,47 +209,6 @@ pub struct SortArgs {
     pub run: RunArgs,
 }
 
-#[derive(Args)]
-pub struct MergeArgs {
-    #[command(flatten)]
-    pub sort: SortArgs,
-    /// Read only the window of --since and --until, and trust the rest
-    ///
-    /// You vouch that each file is in order, and that no cell spans lines. If that is not so,
-    /// records may be missed.
-    #[arg(long, help_heading = INPUT)]
-    pub assume_sorted: bool,
-}
-
-#[derive(Args)]
-pub struct CheckArgs {
-    #[command(flatten)]
-    pub table: TableArgs,
-    /// Fail on equal keys too
-    #[arg(short, long, help_heading = ORDER)]
-    pub unique: bool,
-    #[command(flatten)]
-    pub run: RunArgs,
-}
-
-// `count` writes lines rather than records, and the library refuses to write those keyed.
-#[derive(Args)]
-#[command(mut_arg("limit", |flag| flag.help("Print only the first N lines")))]
-#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
-pub struct CountArgs {
-    #[command(flatten)]
-    pub table: TableArgs,
-    #[command(flatten)]
-    pub choice: ChoiceArgs,
-    /// Print only the N most frequent keys, most first
-    #[arg(long, value_name = "N", help_heading = OUTPUT)]
-    pub top: Option<u64>,
-    #[command(flatten)]
-    pub write: WriteArgs,
-    #[command(flatten)]
-    pub run: RunArgs,
-}
-
 // Of the commands that write records, but not in the order of their keys. The library refuses the
 // hidden flags, and says why.
 #[derive(Args)]
@@ -181,85 +228,8 @@ pub struct UnsortedArgs {
     pub run: RunArgs,
 }
 
-#[derive(Args)]
-#[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
-pub struct DedupeArgs {
-    #[command(flatten)]
-    pub shared: UnsortedArgs,
-    /// Which record of each key to keep [default: first]
-    #[arg(long, value_name = "WHICH", help_heading = OUTPUT, display_order = 0)]
-    pub keep: Option<Which>,
-    /// Write instead every record whose key occurs more than once
-    #[arg(long, conflicts_with = "keep", help_heading = OUTPUT, display_order = 1)]
-    pub duplicates: bool,
-}
-
-#[derive(Args)]
-#[command(mut_arg("key", |flag| flag.help("Keep records with equal keys together; repeatable").long_help(None)))]
-#[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
-pub struct ShuffleArgs {
-    #[command(flatten)]
-    pub shared: UnsortedArgs,
-    /// The same number always gives the same order
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = ORDER)]
-    pub seed: u64,
-}
-
-#[derive(Args)]
-#[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... to look up in a set; repeatable")))]
-#[command(mut_arg("limit", |flag| flag.help("Stop reading after N records are kept")))]
-pub struct FilterArgs {
-    #[command(flatten)]
-    pub shared: UnsortedArgs,
-    /// Keep records whose keys occur in FILE
-    ///
-    /// Without a key, whole records are compared. FILE has a format and columns of its own, and
-    /// with one column it needs no header.
-    #[arg(long = "in", value_name = "FILE", help_heading = OUTPUT, display_order = 0)]
-    pub is_in: Option<PathBuf>,
-    /// Keep records whose keys do not occur in FILE
-    #[arg(long, value_name = "FILE", help_heading = OUTPUT, display_order = 1)]
-    pub not_in: Option<PathBuf>,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Which {
     First,
     Last,
-}
-
-#[derive(Args)]
-pub struct InspectArgs {
-    #[command(flatten)]
-    pub table: TableArgs,
-    #[command(flatten)]
-    pub input: InputArgs,
-}
-
-#[derive(Args)]
-pub struct SplitArgs {
-    #[command(flatten)]
-    pub table: TableArgs,
-    #[command(flatten)]
-    pub choice: ChoiceArgs,
-    /// The folder to write; it must be new or empty
-    #[arg(long, value_name = "DIR", help_heading = OUTPUT)]
-    pub into: PathBuf,
-    /// Write parts of N records; or use --bytes SIZE
-    ///
-    /// Write N like 500 or 1M. Each part has the header. Without a key, the records keep their input order.
-    #[arg(long, value_name = "N", value_parser = parse_rows, help_heading = OUTPUT)]
-    pub rows: Option<u64>,
-    /// Write parts of up to SIZE, such as 100MB
-    ///
-    /// That is before compression, and with the header.
-    #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = OUTPUT)]
-    #[arg(conflicts_with = "rows")]
-    pub bytes: Option<u64>,
-    #[command(flatten)]
-    pub tiers: TierArgs,
-    #[command(flatten)]
-    pub records: RecordArgs,
-    #[command(flatten)]
-    pub run: RunArgs,
 }

@@ -3,28 +3,28 @@
 use super::header::lay_out;
 use super::layout::Layout;
 use super::log;
+use crate::format::csv::Dialect;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Format, Lines, Syntax, Words};
 use crate::table::sample::{Sample, is_most};
 
 /// There is at least one. Of equals, the earlier is the better.
 pub fn candidates(sample: &Sample) -> Vec<Layout> {
-    let settings = &sample.settings;
-    let order = &sample.keys.order;
-    let layout = |syntax| lay_out(sample, syntax, settings.header);
-    let csv = |separator| layout(Syntax::Separated(settings.csv(separator)));
-    let words = || layout(Syntax::Words(Words { record_start: settings.record_start.clone() }));
+    let order = sample.order;
+    let layout = |syntax| lay_out(sample, syntax, order.header);
+    let csv = |separator| separated(sample, Dialect::csv(separator));
+    let words = || layout(Syntax::Words(Words { record_start: sample.record_start() }));
     let is_free = |separator: &u8| {
         ![order.quote, order.escape].contains(&Some(*separator))
             && !sample.has_only_halves(*separator)
     };
-    match (settings.format, sample.given_separator()) {
+    match (sample.format, sample.given_separator()) {
         (Some(Format::Jsonl), _) => vec![layout(log::json_lines(sample.keys))],
         (Some(Format::Words), _) => vec![words()],
         (Some(Format::Lines), _) => vec![layout(Syntax::Lines(Lines))],
         (Some(Format::Log), _) => vec![log::lay_out(sample)],
         (Some(Format::Tsv), _) => {
-            vec![layout(Syntax::Separated(settings.tsv(order.delimiter.unwrap_or(b'\t'))))]
+            vec![separated(sample, Dialect::tsv(order.delimiter.unwrap_or(b'\t')))]
         }
         (None, Some(b'\t')) => tabs(sample),
         (Some(Format::Csv) | None, Some(separator)) => vec![csv(separator)],
@@ -32,7 +32,7 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
         (None, None) => {
             let mut layouts = Vec::new();
             let is_plain = order.escape.is_none();
-            if is_plain && settings.header != Some(true) && looks_like_json(sample) {
+            if is_plain && order.header != Some(true) && looks_like_json(sample) {
                 layouts.push(layout(log::json_lines(sample.keys)));
             }
             layouts.extend(b",;|".iter().copied().filter(is_free).map(csv));
@@ -45,31 +45,30 @@ pub fn candidates(sample: &Sample) -> Vec<Layout> {
     }
 }
 
+pub fn separated(sample: &Sample, dialect: Dialect) -> Layout {
+    lay_out(sample, Syntax::Separated(sample.with_marks(dialect)), sample.order.header)
+}
+
 /// The csv and tsv among them whose separators occur.
 pub fn tables(sample: &Sample) -> Vec<Layout> {
-    let settings = &sample.settings;
-    let csv =
-        |separator| lay_out(sample, Syntax::Separated(settings.csv(separator)), settings.header);
-    let mut layouts: Vec<_> =
-        b",;|".iter().copied().filter(|&byte| sample.has(byte)).map(csv).collect();
-    if sample.has(b'\t') {
-        layouts.extend(tabs(sample));
-    }
-    layouts
+    let occurring = b",;|\t".iter().filter(|&&separator| sample.has(separator));
+    let layouts = occurring.flat_map(|&separator| match separator {
+        b'\t' => tabs(sample),
+        _ => vec![separated(sample, Dialect::csv(separator))],
+    });
+    layouts.collect()
 }
 
 /// Where the cell counts agree with quotes ignored, the file is tsv.
 fn tabs(sample: &Sample) -> Vec<Layout> {
-    let settings = &sample.settings;
-    let layout = |dialect| lay_out(sample, Syntax::Separated(dialect), settings.header);
     let agrees = |layout: &Layout| layout.has_columns && layout.is_uniform();
-    let unquoted = layout(settings.tsv(b'\t'));
+    let unquoted = separated(sample, Dialect::TSV);
     let has_titles =
         unquoted.header.as_ref().is_some_and(|header| header.span.start > sample.comments_end);
     if agrees(&unquoted) && !has_titles {
         return vec![unquoted];
     }
-    let quoted = layout(settings.csv(b'\t'));
+    let quoted = separated(sample, Dialect::csv(b'\t'));
     // Counts that agree only below a later header say nothing of the rows above it.
     if agrees(&quoted) && (!agrees(&unquoted) || quoted.records_start < unquoted.records_start) {
         vec![quoted]

@@ -1,8 +1,9 @@
 //! The first file that had anything in it, which later files have to agree with.
 
-use super::layout::{Layout, LayoutError};
+use super::keyless::AS_LINES;
+use super::layout::Layout;
 use super::{header, log};
-use crate::error::{Error, listed};
+use crate::error::{Error, Result, listed};
 use crate::format::Syntax;
 use crate::table::sample::{MAX_TITLES, Names, Sample};
 
@@ -35,7 +36,7 @@ impl FirstFile {
         self.width = layout.width();
     }
 
-    pub fn lay_out_later(&self, sample: &Sample) -> Result<Layout, LayoutError> {
+    pub fn lay_out_later(&self, sample: &Sample) -> Result<Layout> {
         let mut layout = match self.syntax {
             Syntax::Log(_) => log::lay_out(sample),
             _ => self.below_titles(sample).unwrap_or_else(|| {
@@ -45,18 +46,16 @@ impl FirstFile {
         if log::is_needed_for(&layout, sample) {
             layout = log::lay_out(sample);
         }
-        let with_remedy = |LayoutError { start, mut error }| {
+        let with_remedy = |error: Error| {
             let name = &self.name;
-            error = error.note(format!(
-                "files that are read together need the separator and columns of {name}"
-            ));
-            if let Some(remedy) = log::log_remedy(sample.keys, &self.syntax) {
-                error = error.note(remedy);
-            }
-            LayoutError { start, error }
+            error
+                .note(format!(
+                    "files that are read together need the separator and columns of {name}"
+                ))
+                .notes(log::log_remedy(sample.keys, &self.syntax))
         };
         let mut layout = layout.usable().map_err(with_remedy)?;
-        self.check_columns(&layout).map_err(with_remedy)?;
+        self.check_columns(sample, &layout).map_err(with_remedy)?;
         // This preamble is not written, so lines that belong to no record must not be left in it.
         let has_attached_lines = sample.keys.record_start.is_some() || self.syntax.is_log();
         if layout.header.is_none() && has_attached_lines {
@@ -68,7 +67,7 @@ impl FirstFile {
     /// Where no key names the header, it is the line that has the first file's names.
     fn below_titles(&self, sample: &Sample) -> Option<Layout> {
         let (names, sources) = (self.header.as_ref()?, sample.keys.numbered()?);
-        if sample.has_given_preamble() || sample.settings.header.is_some() {
+        if sample.has_given_preamble() || sample.order.header.is_some() {
             return None;
         }
         let mut rows = sample.rows(&self.syntax, sample.start()).filter(|row| !row.is_comment());
@@ -77,7 +76,7 @@ impl FirstFile {
     }
 
     /// Checks the `layout` that a later file has by its own shape, where the first has no header.
-    pub fn admit(&self, sample: &Sample, mut layout: Layout) -> Result<Layout, LayoutError> {
+    pub fn admit(&self, sample: &Sample, mut layout: Layout) -> Result<Layout> {
         let is_alike = layout.syntax.dialect().is_some() && self.syntax.dialect().is_some();
         let name = &self.name;
         let cause = match (&layout.header, self.width) {
@@ -90,7 +89,7 @@ impl FirstFile {
                 if !is_alike
                     && layout.records_start > 0
                     && !sample.has_given_preamble()
-                    && !sample.settings.is_raw() =>
+                    && !sample.is_raw() =>
             {
                 layout.start_records_at(sample, 0);
                 return Ok(layout);
@@ -99,34 +98,25 @@ impl FirstFile {
         };
         let header =
             layout.header.as_ref().map(|_| "if each file starts with the header, add --header");
-        let error = Error::bad_input(cause)
-            .notes(header)
-            .note("to take each line as it stands, add --format lines");
-        Err(LayoutError { start: layout.start(), error })
+        let error = Error::bad_input(cause).notes(header).note(AS_LINES);
+        Err(sample.error_at(layout.start(), error))
     }
 
-    fn check_columns(&self, layout: &Layout) -> Result<(), LayoutError> {
-        let differs = |columns: String| {
-            let name = &self.name;
-            Error::bad_input(format!("the columns are not those of {name}, which has {columns}"))
-        };
-        if let (Some(expected), Some(found)) = (&self.header, &layout.header)
-            && !expected.are_like(&found.names)
-        {
-            let error = differs(listed(expected.iter(), expected.len(), 40));
-            return Err(LayoutError { start: found.span.start, error });
-        }
+    fn check_columns(&self, sample: &Sample, layout: &Layout) -> Result<()> {
         // Rows may be ragged, but a file in which the separator never occurs has another.
         let lacks_separator = layout.separator().is_some()
             && layout.has_records()
             && layout.profile.all(|width| width.cells == 1);
-        if self.header.is_none()
-            && lacks_separator
-            && let Some(width @ 2..) = self.width
-        {
-            let error = self.syntax.cited_in(differs(width.to_string()));
-            return Err(LayoutError { start: layout.records_start, error });
-        }
-        Ok(())
+        let columns = match (&self.header, &layout.header, self.width) {
+            (Some(names), Some(found), _) if !names.are_like(&found.names) => {
+                listed(names.iter(), names.len(), 40)
+            }
+            (None, _, Some(width @ 2..)) if lacks_separator => {
+                format!("{width}, as {}", &*self.syntax)
+            }
+            _ => return Ok(()),
+        };
+        let cause = format!("the columns are not those of {}, which has {columns}", self.name);
+        Err(sample.error_at(layout.start(), Error::bad_input(cause)))
     }
 }

@@ -1,7 +1,7 @@
 //! The one rule that tells a header from a record, where no key names a column.
 
-use super::layout::{Layout, LayoutError};
-use crate::error::Error;
+use super::layout::Layout;
+use crate::error::{Error, Result};
 use crate::format::Syntax;
 use crate::format::csv::Dialect;
 use crate::key::ColumnType;
@@ -17,7 +17,7 @@ const FEW_TITLES: usize = 4;
 /// place, if that row or the first below some titles is a header, or may be one.
 pub fn by_first_line(sample: &Sample, records: &Layout, first: &Row) -> Option<Layout> {
     let Layout { syntax, sources, .. } = records;
-    let purpose = sample.settings.purpose;
+    let purpose = sample.purpose;
     let width = records.profile.main_width();
     // A spreadsheet pads its titles to the table's width.
     let is_full = |row: &Row| {
@@ -30,7 +30,7 @@ pub fn by_first_line(sample: &Sample, records: &Layout, first: &Row) -> Option<L
 
     // A line without the separator is words, unless the file is known to be one column.
     let has_cells = top.width() > 1
-        || sample.settings.format.is_some()
+        || sample.format.is_some()
         || sample.given_separator().is_some()
         || syntax.dialect().is_some_and(Dialect::is_undivided);
     if (titles > 0 || !has_cells) && first.recognised(sources) > 0 {
@@ -55,7 +55,7 @@ pub fn by_first_line(sample: &Sample, records: &Layout, first: &Row) -> Option<L
                 (1..=FEW_TITLES).contains(&titles) && records.profile.width_below_titles() == width;
             let start = if has_titles { top.span.start } else { first.span.start };
             let layout = Layout::new(sample, syntax.clone(), sources.clone(), start);
-            Some(layout.failing(start, ask(sample, has_titles.then_some(top))))
+            Some(layout.failing(sample.error_at(start, ask(sample, has_titles.then_some(top)))))
         }
     }
 }
@@ -76,12 +76,12 @@ fn ask(sample: &Sample, below_titles: Option<&Row>) -> Error {
 
 /// Fails if a file that is named as a table is about to be read with no header, and may have one.
 /// A name never changes the output, since a pipe has none.
-pub fn check_by_name(sample: &Sample, layout: &Layout) -> Result<(), LayoutError> {
-    let order = &sample.keys.order;
+pub fn check_by_name(sample: &Sample, layout: &Layout) -> Result<()> {
+    let order = sample.order;
     let is_settled = order.format.is_some()
         || order.header.is_some()
         || sample.has_given_preamble()
-        || sample.settings.purpose.takes_first_line_as_it_comes();
+        || sample.purpose.takes_first_line_as_it_comes();
     let name = sample.origin.name.to_ascii_lowercase();
     let mut extensions = name.rsplit('.').take(1 + usize::from(!sample.origin.layers.is_empty()));
     let dialect = extensions.find_map(|extension| match extension {
@@ -98,7 +98,7 @@ pub fn check_by_name(sample: &Sample, layout: &Layout) -> Result<(), LayoutError
         (Some(first), Some(_))
             if FirstLine::of(sample, &syntax, &first, &layout.sources) != FirstLine::Record =>
         {
-            Err(LayoutError { start: first.span.start, error: ask(sample, None) })
+            Err(sample.error_at(first.span.start, ask(sample, None)))
         }
         _ => Ok(()),
     }
@@ -148,14 +148,12 @@ impl FirstLine {
     fn of_cell(sample: &Sample, first: &Row, below: &[Row], column: usize) -> Self {
         let value = first.value(column);
         let kind = Kind::of(sample, &value);
-        if matches!(kind, Kind::Empty | Kind::Missing) {
+        if !kind.is_value() {
             return Self::Unknown;
         }
         let values: Vec<_> = below.iter().map(|row| row.value(column)).collect();
-        let is_value =
-            |value: &Vec<u8>| !matches!(Kind::of(sample, value), Kind::Empty | Kind::Missing);
-        let column_type =
-            ColumnType::of(&values, &sample.keys.order.values).unwrap_or(ColumnType::Text);
+        let is_value = |value: &Vec<u8>| Kind::of(sample, value).is_value();
+        let column_type = ColumnType::of(&values, &sample.order.values).unwrap_or(ColumnType::Text);
         if matches!(column_type, ColumnType::Text) || !values.iter().any(is_value) {
             Self::Unknown
         } else if column_type.fits(&value) {

@@ -5,10 +5,10 @@
 
 use super::first_line::by_first_line;
 use super::layout::Layout;
-use crate::error::Error;
-use crate::format::{Syntax, Words};
+use crate::format::{Column, Syntax, Words};
+use crate::table::keys::Keys;
 use crate::table::sample::{
-    Columns, MAX_TITLES, Names, Profile, Purpose, Row, RowKinds, Sample, missing_column,
+    Columns, MAX_TITLES, Names, Profile, Purpose, Row, Sample, missing_column,
 };
 use crate::table::source::KeySource;
 
@@ -22,7 +22,7 @@ const MAX_HEADERS: usize = 128;
 pub fn lay_out(sample: &Sample, syntax: Syntax, has_header: Option<bool>) -> Layout {
     let keys = sample.keys;
     if keys.order.header_lines.is_some() {
-        return by_count(sample, syntax);
+        return by_count(sample, &syntax);
     }
     if syntax.names_its_cells() {
         return by_position(sample, syntax, keys.named_by_records(), Some(false));
@@ -33,7 +33,7 @@ pub fn lay_out(sample: &Sample, syntax: Syntax, has_header: Option<bool>) -> Lay
     match keys.numbered() {
         // A file that says what it is has said whether it has a header.
         Some(sources) => {
-            let has_header = has_header.or(sample.settings.known.map(|_| false));
+            let has_header = has_header.or(sample.known.map(|_| false));
             by_position(sample, syntax, sources, has_header)
         }
         None => by_name(sample, &syntax),
@@ -42,37 +42,30 @@ pub fn lay_out(sample: &Sample, syntax: Syntax, has_header: Option<bool>) -> Lay
 
 /// The preamble is the `--header-lines`. The header is the last of them that has the keys' names,
 /// and if several do, the last that is as wide as the records.
-fn by_count(sample: &Sample, syntax: Syntax) -> Layout {
+fn by_count(sample: &Sample, syntax: &Syntax) -> Layout {
     let end = sample.comments_end;
     let keys = sample.keys;
     if syntax.names_its_cells() {
-        return Layout::new(sample, syntax, keys.named_by_records(), end);
+        return Layout::new(sample, syntax.clone(), keys.named_by_records(), end);
     }
-    let usual_width = Profile::new(sample, &syntax, end, &[]).usual_width();
+    let usual_width = Profile::new(sample, syntax, end, &[]).usual_width();
+    let fits = |row: &Row| usual_width.is_none_or(|width| width == row.names().len());
     let above =
-        || sample.rows(&syntax, sample.start().min(end)).take_while(|row| row.span.start < end);
+        || sample.rows(syntax, sample.start().min(end)).take_while(|row| row.span.start < end);
     let skipped = above().count().saturating_sub(MAX_HEADERS);
-    let mut best: Option<(bool, Layout)> = None;
-    for row in above().skip(skipped) {
-        let names = row.names();
-        let fits = usual_width.is_none_or(|width| width == names.len());
-        let is_candidate = match keys.numbered() {
-            Some(_) => row.span.end == end && sample.settings.known.is_none(),
-            None => has_columns(sample, &names),
-        };
-        if is_candidate && best.as_ref().is_none_or(|(best_fits, _)| fits >= *best_fits) {
-            best = layout_below(sample, &syntax, &row, end).map(|layout| (fits, layout));
-        }
-    }
-    let layout = match (best, keys.numbered()) {
-        (Some((true, layout)), _) | (Some((false, layout)), None) => layout,
-        (_, Some(sources)) => Layout::new(sample, syntax.clone(), sources, end),
-        (None, None) => not_found(sample, &syntax, above().skip(skipped), end),
-    };
+    let header = above().skip(skipped).filter(|row| match keys.numbered() {
+        Some(_) => row.span.end == end && sample.known.is_none() && fits(row),
+        None => find_sources(keys, &row.names()).is_ok(),
+    });
+    let layout = header.max_by_key(fits).and_then(|row| layout_below(sample, syntax, &row, end));
+    let layout = layout.unwrap_or_else(|| match keys.numbered() {
+        Some(sources) => Layout::new(sample, syntax.clone(), sources, end),
+        None => not_found(sample, syntax, above().skip(skipped), end),
+    });
     match above().last() {
         Some(last) if last.span.end > end && last.open_quote.is_none() => {
-            let error = Error::bad_input("--header-lines ends inside a quoted cell of this row");
-            layout.failing(last.span.start, error.note("count each line of the cell"))
+            let cause = "--header-lines ends inside a quoted cell of this row";
+            layout.failing(sample.bad_line(last.span.start, cause, "count each line of the cell"))
         }
         _ => layout,
     }
@@ -80,7 +73,7 @@ fn by_count(sample: &Sample, syntax: Syntax) -> Layout {
 
 /// In a pairs file or a W3C or Zeek log, the header is the comment that says so.
 fn by_mark(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
-    let mark = sample.settings.header_mark()?;
+    let mark = sample.header_mark()?;
     let end = sample.comments_end;
     let comments = sample.rows(syntax, 0).take_while(|row| row.span.start < end);
     let row = comments.filter(|row| row.text().starts_with(mark.as_bytes())).last()?;
@@ -96,23 +89,17 @@ fn by_mark(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
 
 /// A SAM file has no header, and its columns have their usual names.
 fn by_fixed_names(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
-    let Columns::Fixed(usual) = sample.settings.known?.columns else { return None };
-    let keys = sample.keys;
-    if keys.numbered().is_some() || sample.settings.header == Some(true) {
+    let Columns::Fixed(usual) = sample.known?.columns else { return None };
+    if !sample.keys.has_names() || sample.order.header == Some(true) {
         return None;
     }
     let mut names = Names::default();
     usual.iter().for_each(|name| names.push(name.as_bytes()));
-    let mut sources = Vec::new();
-    for (key, column) in keys.columns.iter().enumerate() {
-        let named = || names.find(&column.name).first().copied().map(KeySource::Cell);
-        let Some(source) = keys.numbered_source(key).or_else(named) else {
-            let layout = Layout::new(sample, syntax.clone(), Vec::new(), sample.comments_end);
-            return Some(layout.failing(0, missing_column(&column.name, names.iter())));
-        };
-        sources.push(source);
-    }
-    Some(by_position(sample, syntax.clone(), sources, Some(false)))
+    Some(match find_sources(sample.keys, &names) {
+        Ok(sources) => by_position(sample, syntax.clone(), sources, Some(false)),
+        Err(column) => Layout::new(sample, syntax.clone(), Vec::new(), sample.comments_end)
+            .failing(sample.error_at(0, missing_column(&column.name, names.iter()))),
+    })
 }
 
 fn by_position(
@@ -121,16 +108,13 @@ fn by_position(
     sources: Vec<KeySource>,
     has_header: Option<bool>,
 ) -> Layout {
-    let settings = &sample.settings;
     let is_above_records = |row: &Row| {
-        if row.is_comment() && !(settings.known.is_some() && settings.starts_footer(row.line())) {
-            // `#7,high` is a record.
-            if settings.is_named_comment(row.text()) || row.recognised(&sources) == 0 {
-                return true;
-            }
-        }
+        // `#7,high` is a record.
+        let is_comment = row.is_comment()
+            && !sample.starts_known_footer(row.line())
+            && (sample.is_named_comment(row.text()) || row.recognised(&sources) == 0);
         // Lines that belong to no record are kept like comments.
-        has_header != Some(true) && !syntax.starts_record(row.line())
+        is_comment || (has_header != Some(true) && !syntax.starts_record(row.line()))
     };
     let mut start = sample.start();
     let mut rows = sample.rows(&syntax, start);
@@ -146,8 +130,8 @@ fn by_position(
     }
     let layout = Layout::new(sample, syntax.clone(), sources, start);
     let may_have_header =
-        syntax.dialect().is_some() || (syntax.is_words() && settings.purpose == Purpose::Inspect);
-    if has_header.is_some() || !may_have_header || settings.starts_footer(first.line()) {
+        syntax.dialect().is_some() || (syntax.is_words() && sample.purpose == Purpose::Inspect);
+    if has_header.is_some() || !may_have_header || sample.starts_footer(first.line()) {
         return layout;
     }
     by_first_line(sample, &layout, &first).unwrap_or(layout)
@@ -184,7 +168,7 @@ fn by_name(sample: &Sample, syntax: &Syntax) -> Layout {
 
 /// With `--header`, the first line past the comments is the header if it has the names.
 pub fn pinned(sample: &Sample, syntax: &Syntax) -> Option<Layout> {
-    if sample.settings.header != Some(true) {
+    if sample.order.header != Some(true) {
         return None;
     }
     let first = sample.rows(syntax, sample.start()).find(|row| !row.is_comment())?;
@@ -201,7 +185,7 @@ fn lines_with_the_names(sample: &Sample, syntax: &Syntax) -> Vec<usize> {
         if titles > MAX_TITLES + 1 {
             break;
         }
-        if has_columns(sample, &row.names()) {
+        if find_sources(sample.keys, &row.names()).is_ok() {
             let list = if row.is_comment() { &mut comments } else { &mut starts };
             list.push(row.span.start);
         }
@@ -214,8 +198,13 @@ fn lines_with_the_names(sample: &Sample, syntax: &Syntax) -> Vec<usize> {
     starts
 }
 
-fn has_columns(sample: &Sample, names: &Names) -> bool {
-    sample.keys.named_columns().all(|column| !names.find(&column.name).is_empty())
+/// The keys' sources under a header with these `names`, or else the first column that it lacks.
+fn find_sources<'k>(keys: &'k Keys, names: &Names) -> Result<Vec<KeySource>, &'k Column> {
+    let source = |(key, column): (usize, &'k Column)| {
+        let named = || names.find(&column.name).first().copied().map(KeySource::Cell);
+        keys.numbered_source(key).or_else(named).ok_or(column)
+    };
+    keys.columns.iter().enumerate().map(source).collect()
 }
 
 /// The layout with `header` above the records at `records_start`, if it has the keys' names.
@@ -225,28 +214,16 @@ fn layout_below(
     header: &Row,
     records_start: usize,
 ) -> Option<Layout> {
-    let keys = sample.keys;
     let names = header.names();
-    let mut sources = Vec::new();
-    let mut ambiguity = None;
-    for (key, column) in keys.columns.iter().enumerate() {
-        if let Some(source) = keys.numbered_source(key) {
-            sources.push(source);
-            continue;
-        }
-        let found = names.find(&column.name);
-        sources.push(KeySource::Cell(*found.first()?));
-        if let [a, b] = found[..] {
-            ambiguity.get_or_insert(format!("{column} could be column {} or {}", a + 1, b + 1));
-        }
-    }
+    let sources = find_sources(sample.keys, &names).ok()?;
+    let ambiguity = sample.keys.named_columns().find_map(|column| names.ambiguity(column));
     drop(names);
     let layout = Layout::below(sample, syntax, header, sources, records_start);
     let Some(cause) = ambiguity else { return Some(layout) };
-    let has_flag = sample.settings.header.is_some() || keys.order.header_lines.is_some();
+    let has_flag = sample.order.header.is_some() || sample.order.header_lines.is_some();
     let remedy =
         if has_flag { "give its number instead" } else { "give its number instead, with --header" };
-    Some(layout.failing(header.span.start, Error::bad_input(cause).note(remedy)))
+    Some(layout.failing(sample.bad_line(header.span.start, cause, remedy)))
 }
 
 impl<'a> Candidate<'a> {
@@ -315,11 +292,11 @@ impl<'a> Candidate<'a> {
     fn looks_like_header(&self, sample: &Sample) -> bool {
         let below = self.layout.first_rows(sample);
         (self.layout.syntax.is_words() && !self.fits)
-            || (RowKinds::of(sample, &self.row).heads(below) && below[0].has_numbers())
+            || (self.row.heads(&below) && below[0].numbers() > 0)
     }
 }
 
-/// None of `rows` has every name: blames the one that looks most like a header.
+/// None of `rows` has every name. The error is about the one that looks most like a header.
 fn not_found<'a>(
     sample: &Sample,
     syntax: &Syntax,
@@ -341,17 +318,18 @@ fn not_found<'a>(
         }
     }
     let (_, span, names) = best;
-    // Titles above that line must not make a table look ragged.
-    if span.start > records_start {
-        layout = Layout::new(sample, syntax.clone(), Vec::new(), span.start);
+    // Neither titles above that line, nor the separator that only it lacks, make a table ragged.
+    let start =
+        if layout.profile.ends_in_separator_after(names.len()) { span.end } else { span.start };
+    if start > records_start {
+        layout.start_records_at(sample, start);
     }
-    let missing = sample.keys.named_columns().find(|column| names.find(&column.name).is_empty());
-    let remedy = match sample.keys.order.header_lines {
+    let remedy = match sample.order.header_lines {
         Some(_) => "--header-lines has to include the header; with none, use numbers, as in -k 2",
         None => "a file with no header takes column numbers, as in -k 2",
     };
-    let name = missing.map_or("", |column| &column.name);
+    let name = find_sources(sample.keys, &names).err().map_or("", |column| &column.name);
     let error = sample.keys.explain_missing(name, missing_column(name, names.iter())).note(remedy);
     layout.has_columns = false;
-    layout.failing(span.start, error)
+    layout.failing(sample.error_at(span.start, error))
 }

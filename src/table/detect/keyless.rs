@@ -3,16 +3,21 @@
 //! Lines are the safe reading of source code, prose and lists, so the evidence for anything else
 //! has to be plain.
 
-use super::candidates::{candidates, looks_like_json, tables};
+use super::candidates::{candidates, looks_like_json, separated, tables};
 use super::header::lay_out;
-use super::layout::{Layout, LayoutError};
+use super::layout::Layout;
 use super::log;
 use super::quoted_cells::{has_stray_quotes, is_enclosed, quoted_cells};
 use super::rank::{Shape, choose};
-use crate::error::Error;
+use crate::error::Result;
+use crate::format::csv::Dialect;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Syntax, words};
 use crate::table::sample::{MAX_RECORDS, Purpose, Row, Sample, Width, is_most, is_nearly_all};
+
+pub const AS_LINES: &str = "to take each line as it stands, add --format lines";
+pub const USE_JQ: &str =
+    "convert it first: with jq -c '.[]' if it is an array, or else with jq -c .";
 
 /// A log's time of day stands within this many words, and is no pair's value.
 const TIME_WORDS: usize = 3;
@@ -22,14 +27,12 @@ const WEEKDAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"
 const LINES_A_RECORD: usize = 4;
 
 /// The layout of a table or a log. `None` if the file is lines.
-pub fn shape_of(sample: &Sample) -> Result<Option<Layout>, LayoutError> {
+pub fn shape_of(sample: &Sample) -> Result<Option<Layout>> {
     if sample.is_json_document() {
-        let error = Error::bad_input("this is JSON that does not have one object a line")
-            .note("convert it first: with jq -c '.[]' if it is an array, or else with jq -c .")
-            .note("to take each line as it stands, add --format lines");
-        return Err(LayoutError { start: 0, error });
+        let error = sample.bad_line(0, "this is JSON that does not have one object a line", USE_JQ);
+        return Err(error.note(AS_LINES));
     }
-    let purpose = sample.settings.purpose;
+    let purpose = sample.purpose;
     if sample.is_blank() {
         return Ok(None);
     }
@@ -45,9 +48,8 @@ pub fn shape_of(sample: &Sample) -> Result<Option<Layout>, LayoutError> {
             || !quoted_cells(sample, table).is_empty()
     };
     let may_be_log =
-        !table.as_ref().is_some_and(is_surely_table) && sample.settings.header != Some(true);
-    let likeliest =
-        || (purpose == Purpose::Inspect).then(|| choose(sample, candidates(sample)).layout);
+        !table.as_ref().is_some_and(is_surely_table) && sample.order.header != Some(true);
+    let likeliest = || (purpose == Purpose::Inspect).then(|| choose(sample, candidates(sample)));
     Ok(may_be_log.then(|| log(sample)).flatten().or(table).or_else(likeliest))
 }
 
@@ -55,15 +57,14 @@ fn table(sample: &Sample) -> Option<Layout> {
     let mut tables = tables(sample);
     tables.retain(|layout| is_plainly_table(sample, layout));
     if !tables.is_empty() {
-        return Some(choose(sample, tables).layout);
+        return Some(choose(sample, tables));
     }
-    let one_column = Syntax::Separated(sample.settings.csv(b',').undivided());
-    has_cells_of_many_lines(sample).then(|| lay_out(sample, one_column, sample.settings.header))
+    has_cells_of_many_lines(sample).then(|| separated(sample, Dialect::csv(b',').undivided()))
 }
 
 fn is_plainly_table(sample: &Sample, layout: &Layout) -> bool {
     let Some(separator) = layout.separator() else { return false };
-    let has_top = layout.header.is_some() || sample.settings.header.is_some();
+    let has_top = layout.header.is_some() || sample.order.header.is_some();
     // Text has a space after its commas, code ends lines with them, and tabs indent both.
     let parts_cells = |row: &Row| {
         let text = row.line().trim_ascii();
@@ -96,7 +97,7 @@ fn is_plainly_table(sample: &Sample, layout: &Layout) -> bool {
 /// Whether the file is one column as csv has it, and some cell spans lines. Prose has commas outside
 /// its quotes, and Python's documentation starts with three quotes.
 fn has_cells_of_many_lines(sample: &Sample) -> bool {
-    let dialect = sample.settings.csv(b',');
+    let dialect = sample.with_marks(Dialect::csv(b','));
     let syntax = Syntax::Separated(dialect);
     let mut spans_lines = false;
     let is_one_cell = |row: Row| {
@@ -122,7 +123,7 @@ fn log(sample: &Sample) -> Option<Layout> {
             |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
         let clock = memchr::memchr_iter(b':', line)
             .find(|&at| line.get(at.max(1) - 1..at + 3).is_some_and(is_clock));
-        clock.is_some_and(|at| is_early(at) || sample.settings.purpose.names_the_format())
+        clock.is_some_and(|at| is_early(at) || sample.purpose.names_the_format())
     };
     let lines = sample.ends.lines(&sample.bytes[sample.comments_end..]).take(10 * MAX_RECORDS);
     let (indented, lines): (Vec<_>, Vec<_>) = lines.partition(|line| line[0].is_ascii_whitespace());
@@ -139,7 +140,7 @@ fn log(sample: &Sample) -> Option<Layout> {
         // One record is a log only with its trace.
         0 | 1 => {
             let has_trace = has_indented_line && matches!(lines[0][0], b'0'..=b'9' | b'[');
-            starts_record(&0) && (has_trace || sample.settings.purpose == Purpose::Inspect)
+            starts_record(&0) && (has_trace || sample.purpose == Purpose::Inspect)
         }
         _ => starts_record(&0) || LINES_A_RECORD * records >= lines.len(),
     };

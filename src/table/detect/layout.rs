@@ -1,13 +1,11 @@
 //! Under one syntax: where the records start, which line is the header, and where the keys are.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
-use crate::error::Error;
-use crate::format::Syntax;
-use crate::table::sample::{
-    MAX_RECORDS, Names, Profile, Row, RowKinds, Sample, is_most, is_nearly_all,
-};
+use crate::error::{Error, Result};
+use crate::format::{Format, Syntax};
+use crate::key::Decimal;
+use crate::table::sample::{MAX_RECORDS, Names, Profile, Row, Sample, is_most, is_nearly_all};
 use crate::table::source::KeySource;
 
 pub struct Layout {
@@ -18,23 +16,13 @@ pub struct Layout {
     /// Where the preamble ends.
     pub records_start: usize,
     pub profile: Profile,
-    first_rows: OnceCell<Vec<RowKinds>>,
+
     /// Whether the columns that the keys name were found.
     pub has_columns: bool,
-    pub error: Option<LayoutError>,
-}
-
-/// Why a layout cannot be used.
-pub struct LayoutError {
-    /// Where the line at fault starts in the sample.
-    pub start: usize,
-    pub error: Error,
-}
-
-impl LayoutError {
-    pub fn located(self, sample: &Sample) -> Error {
-        sample.locate(self.start).cite_in(self.error)
-    }
+    /// Why it cannot be used.
+    pub error: Option<Error>,
+    /// The other layouts that the file's shape allows, if this one was chosen from several.
+    pub alternatives: Vec<Layout>,
 }
 
 pub struct Header {
@@ -57,9 +45,10 @@ impl Layout {
             header: None,
             records_start,
             profile,
-            first_rows: OnceCell::new(),
+
             has_columns: true,
             error: None,
+            alternatives: Vec::new(),
         }
     }
 
@@ -85,18 +74,15 @@ impl Layout {
     pub fn start_records_at(&mut self, sample: &Sample, start: usize) {
         self.records_start = start;
         self.profile = Profile::new(sample, &self.syntax, start, &self.sources);
-        self.first_rows.take();
     }
 
-    pub fn failing(self, start: usize, error: Error) -> Self {
-        Self { error: Some(LayoutError { start, error }), ..self }
+    pub fn failing(self, error: Error) -> Self {
+        Self { error: Some(error), ..self }
     }
 
-    pub fn usable(mut self) -> Result<Self, LayoutError> {
+    pub fn usable(mut self) -> Result<Self> {
         match self.error.take() {
-            Some(LayoutError { start, error }) => {
-                Err(LayoutError { start, error: self.syntax.cited_in(error) })
-            }
+            Some(error) => Err(self.syntax.cited_in(error)),
             None => Ok(self),
         }
     }
@@ -105,14 +91,15 @@ impl Layout {
         sample.records(&self.syntax, self.records_start)
     }
 
-    /// The kinds of cells in the first records, if the format has columns. They are found on
-    /// demand, since most layouts are ruled out before anyone asks.
-    pub fn first_rows(&self, sample: &Sample) -> &[RowKinds] {
-        self.first_rows.get_or_init(|| {
-            let most = if self.syntax.format().has_columns() { MAX_RECORDS } else { 0 };
-            let rows = self.records(sample).take(most.min(self.profile.widths.len()));
-            rows.map(|row| RowKinds::of(sample, &row)).collect()
-        })
+    /// The first records, if the format has columns.
+    pub fn first_rows<'a>(&'a self, sample: &'a Sample) -> Vec<Row<'a>> {
+        let most = if self.syntax.format().has_columns() { MAX_RECORDS } else { 0 };
+        self.records(sample).take(most.min(self.profile.widths.len())).collect()
+    }
+
+    /// The last column that a key reads.
+    pub fn last_key_column(&self) -> Option<usize> {
+        self.sources.iter().filter_map(|source| source.column()).max()
     }
 
     pub fn has_records(&self) -> bool {
@@ -128,6 +115,12 @@ impl Layout {
         self.syntax.dialect().map(|dialect| dialect.separator)
     }
 
+    /// Where semicolons part the cells, commas are likely to be in the numbers.
+    pub fn usual_decimal_mark(&self) -> Decimal {
+        let is_semicolons = self.syntax.format() == Format::Csv && self.separator() == Some(b';');
+        if is_semicolons { Decimal::Comma } else { Decimal::Point }
+    }
+
     /// The header's width, or else the usual one.
     pub fn width(&self) -> Option<usize> {
         match &self.header {
@@ -138,8 +131,8 @@ impl Layout {
 
     /// Whether the keys' columns are all within that width.
     pub fn is_wide_enough(&self) -> bool {
-        let last = self.sources.iter().filter_map(|source| source.column()).max();
-        self.has_columns && (self.syntax.names_its_cells() || last < self.width().max(Some(1)))
+        let is_within = self.last_key_column() < self.width().max(Some(1));
+        self.has_columns && (self.syntax.names_its_cells() || is_within)
     }
 
     /// Whether `share` holds of how many records have the layout's width, which is two cells or

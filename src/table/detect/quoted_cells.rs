@@ -14,7 +14,7 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
         return Vec::new();
     }
     let start = sample.after_comments();
-    let is_one_column = dialect.is_undivided() && sample.keys.numbered().is_none();
+    let is_one_column = dialect.is_undivided() && sample.keys.has_names();
     let is_table =
         layout.is_table() && (layout.header.is_some() || layout.profile.widths.len() > 1);
     let is_table_below_titles = || {
@@ -22,10 +22,7 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
         all.width_below_titles().is_some_and(|usual| all.count(|width| width.cells == usual) > 1)
     };
     let is_sure = is_one_column || is_table || is_table_below_titles();
-    if !is_sure && !layout.is_mostly_regular() {
-        return Vec::new();
-    }
-    if has_stray_quotes(sample, layout) {
+    if (!is_sure && !layout.is_mostly_regular()) || has_stray_quotes(sample, layout) {
         return Vec::new();
     }
     let mut cells = Vec::new();
@@ -33,11 +30,9 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
         if !row.text().contains(&dialect.quote) {
             continue;
         }
-        for cell in row.cell_spans() {
-            if let Quoting::Quoted(inside) = quoting_of(sample, cell, dialect) {
-                cells.push(inside);
-            }
-        }
+        let quoted =
+            row.cell_spans().filter(|cell| dialect.is_quoted_cell(&sample.bytes[cell.clone()]));
+        cells.extend(quoted.filter_map(|cell| between_quotes(sample, cell, dialect)));
         if let Some(quote) = row.open_quote {
             cells.retain(|cell| cell.start <= quote);
             cells.push(quote + 1..row.span.end);
@@ -55,11 +50,14 @@ pub fn quoted_cells(sample: &Sample, layout: &Layout) -> Vec<Range<usize>> {
 /// Whether most rows have quotes that are not this separator's, as in JSON or a log.
 pub fn has_stray_quotes(sample: &Sample, layout: &Layout) -> bool {
     let Some(dialect) = dialect_with_quotes(sample, layout) else { return false };
+    let is_stray = |cell: Range<usize>| {
+        let text = &sample.bytes[cell];
+        text.contains(&dialect.quote) && !dialect.is_quoted_cell(text)
+    };
     let has_stray = |row: &Row| {
-        let mut cells = row.cell_spans();
         row.open_quote.is_none()
             && row.text().contains(&dialect.quote)
-            && cells.any(|cell| matches!(quoting_of(sample, cell, dialect), Quoting::Stray))
+            && row.cell_spans().any(is_stray)
     };
     let rows = layout.profile.widths.len() + usize::from(layout.header.is_some());
     is_most(layout.records(sample).filter(has_stray).count(), rows)
@@ -121,23 +119,12 @@ fn enclosure_len(row: &[u8], start: usize) -> Option<usize> {
     None
 }
 
-enum Quoting {
-    /// With what stands between the quotes.
-    Quoted(Range<usize>),
-    Stray,
-    None,
-}
-
-fn quoting_of(sample: &Sample, cell: Range<usize>, dialect: Dialect) -> Quoting {
+/// What stands between the first and the last quote of `cell`.
+fn between_quotes(sample: &Sample, cell: Range<usize>, dialect: Dialect) -> Option<Range<usize>> {
     let text = &sample.bytes[cell.clone()];
-    let quotes = memchr::memchr(dialect.quote, text).zip(memchr::memrchr(dialect.quote, text));
-    match quotes {
-        Some((first, last)) if dialect.is_quoted_cell(text) => {
-            Quoting::Quoted(cell.start + first + 1..cell.start + last)
-        }
-        Some(_) => Quoting::Stray,
-        None => Quoting::None,
-    }
+    let (first, last) =
+        (memchr::memchr(dialect.quote, text)?, memchr::memrchr(dialect.quote, text)?);
+    Some(cell.start + first + 1..cell.start + last)
 }
 
 /// Whether `layout` would end a cell or a record inside one of `cells`, which are in order.

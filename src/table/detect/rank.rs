@@ -5,30 +5,15 @@ use super::shape::{pads_with_tabs, rule_out};
 use crate::key::Decimal;
 use crate::table::sample::{Row, Sample, is_nearly_all};
 
-/// The best layout of a file, and the others that its shape allows.
-pub struct Detection {
-    pub layout: Layout,
-    pub shape: Shape,
-    pub others: Vec<(Layout, Shape)>,
-}
-
-impl Detection {
-    /// With no choice to make.
-    pub fn settled(layout: Layout) -> Self {
-        Self { layout, shape: Shape::SelfDescribing, others: Vec::new() }
-    }
-}
-
 /// There has to be at least one of the `layouts`. Of equals, the earlier wins.
-pub fn choose(sample: &Sample, mut layouts: Vec<Layout>) -> Detection {
+pub fn choose(sample: &Sample, mut layouts: Vec<Layout>) -> Layout {
     if layouts.len() > 1 {
         rule_out(sample, &mut layouts);
     }
     let ranks: Vec<_> = layouts.iter().map(|layout| Rank::of(layout, &layouts, sample)).collect();
     let best = (0..ranks.len()).rev().max_by_key(|&at| &ranks[at]).unwrap_or(0);
-    let mut others: Vec<_> = layouts.into_iter().zip(ranks.iter().map(|rank| rank.shape)).collect();
-    let (layout, shape) = others.remove(best);
-    Detection { layout, shape, others }
+    let layout = layouts.remove(best);
+    Layout { alternatives: layouts, ..layout }
 }
 
 /// Higher is better. The fields count in this order.
@@ -112,7 +97,7 @@ fn has_decimal_commas(layout: &Layout, sample: &Sample) -> bool {
         return false;
     }
     let timed = layout.records(sample).filter(|row| has_comma_in_time(row.text())).count();
-    sample.keys.order.values.decimal == Some(Decimal::Comma)
+    sample.order.values.decimal == Some(Decimal::Comma)
         || (timed > 0 && is_nearly_all(timed, layout.profile.widths.len()))
 }
 

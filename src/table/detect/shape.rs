@@ -7,7 +7,7 @@ use crate::table::sample::{Sample, is_nearly_all};
 
 /// No rule removes the last layout.
 pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
-    if sample.settings.format.is_none() && sample.given_separator().is_none() {
+    if sample.format.is_none() && sample.given_separator().is_none() {
         remove(layouts, |layout| is_enclosed(sample, layout) || only_ends_lines(sample, layout));
     }
 
@@ -33,17 +33,9 @@ pub fn rule_out(sample: &Sample, layouts: &mut Vec<Layout>) {
         remove(layouts, is_words);
     }
 
-    if sample.keys.numbered().is_none() {
+    if sample.keys.has_names() {
         remove(layouts, |layout| header::pinned(sample, &layout.syntax).is_none());
     }
-}
-
-/// Whether `log` would end a record inside a quoted cell of `table`, which has the keys' columns.
-pub fn tears(sample: &Sample, log: &Layout, table: &Layout) -> bool {
-    if table.header.is_none() {
-        return false;
-    }
-    cuts_through(sample, log, &quoted_cells(sample, table))
 }
 
 /// Keeps all if it would leave none.
@@ -58,8 +50,8 @@ fn remove(layouts: &mut Vec<Layout>, is_out: impl Fn(&Layout) -> bool) {
 /// Whether the separator stands only at the ends of lines, as a semicolon does in code, and so
 /// leaves a key nothing.
 fn only_ends_lines(sample: &Sample, layout: &Layout) -> bool {
-    sample.keys.numbered().is_some()
-        && layout.sources.iter().any(|source| source.column() > Some(0))
+    !sample.keys.has_names()
+        && layout.last_key_column() > Some(0)
         && layout.divides_rows()
         && layout.header.as_ref().is_none_or(|header| header.names.filled_len() < 2)
         && layout.profile.all(|width| width.filled < 2 && width.cells < 3)
@@ -73,7 +65,7 @@ fn has_rows_under_header(layout: &Layout) -> bool {
 
 /// Words would shift the columns past an empty cell, and cut cells at their spaces.
 fn beats_words(sample: &Sample, table: &Layout, words: &Layout) -> bool {
-    let is_by_name = sample.keys.numbered().is_none();
+    let is_by_name = sample.keys.has_names();
     if is_by_name && table.is_table() && table.has_columns {
         return true;
     }

@@ -2,80 +2,68 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::Finding;
 use super::{formats, header, tiers, times, words};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
 use crate::input::LineEnds;
 use crate::key::{Encoder, idle_flags};
 use crate::message::Level;
-use crate::record::{Doubts, Location};
+use crate::record::Doubts;
 use crate::report::Report;
-use crate::table::detect::Detection;
+use crate::table::detect::Layout;
 use crate::table::keys::Keys;
 use crate::table::plan::Emit;
-use crate::table::sample::Sample;
+use crate::table::sample::{Row, Sample};
 use crate::table::seen_columns::SeenColumns;
 
 /// What the samples of a job's files have shown so far.
+#[derive(Default)]
 pub struct Checks {
-    doubts: Doubts,
     /// The line ends of the first file that has records.
     ends: Option<LineEnds>,
     offsets: times::FirstOffsets,
     /// By key, a doubt that holds only if no record turns out to be in a listed tier.
-    unmatched_tiers: BTreeMap<usize, (Location, Error)>,
+    unmatched_tiers: BTreeMap<usize, Error>,
 }
 
 impl Checks {
-    pub fn new(doubts: &Doubts) -> Self {
-        Self {
-            doubts: doubts.clone(),
-            ends: None,
-            offsets: times::FirstOffsets::default(),
-            unmatched_tiers: BTreeMap::new(),
-        }
-    }
-
-    /// `encoders` have what the first records settle.
+    /// Stops at the earliest line in doubt. `rows` are the first records, and `encoders` have what
+    /// those settle.
     pub fn in_sample(
         &mut self,
         sample: &Sample,
-        detection: &Detection,
+        layout: &Layout,
+        rows: &[Row],
         encoders: &[Encoder],
+        doubts: &Doubts,
     ) -> Result<()> {
         use Doubt::*;
-        let Self { doubts, ends, .. } = self;
-        let layout = &detection.layout;
-        let first_ends = layout.has_records().then(|| *ends.get_or_insert(sample.ends));
-        let mut findings = Vec::new();
-        let mut look_for = |doubt, check: &mut dyn FnMut() -> Option<Finding>| {
-            if doubts.wants(doubt) {
-                findings.extend(check().map(|finding| (doubt, finding)));
-            }
-        };
-        look_for(AmbiguousFormat, &mut || formats::other_format(sample, detection));
-        look_for(AmbiguousFormat, &mut || formats::json_document(sample, layout));
-        look_for(OtherQuoting, &mut || formats::other_marks(sample, layout));
-        look_for(LineEnds, &mut || formats::nul_bytes(sample));
-        look_for(LineEnds, &mut || formats::mixed_line_ends(sample, first_ends?));
-        look_for(RowsAboveHeader, &mut || header::rows_above(sample, layout));
-        look_for(RowsAboveHeader, &mut || header::commented_rows(sample, layout));
-        look_for(ExtraHeader, &mut || header::extra_header(sample, layout));
-        look_for(RepeatedHeader, &mut || header::second_table(sample, layout));
-        look_for(ShiftedWords, &mut || words::row_names(sample, layout));
-        look_for(PartialDate, &mut || times::partial_date(sample, layout, encoders));
-        look_for(AmbiguousFormat, &mut || times::unclear_log(sample, layout));
-        look_for(MixedZones, &mut || self.offsets.differ(sample, layout, encoders));
-        findings.sort_by_key(|(_, finding)| finding.start);
-        for (doubt, Finding { start, why }) in findings {
-            doubts.raise(doubt, Some(&sample.locate(start)), why)?;
+        let first_ends = layout.has_records().then(|| *self.ends.get_or_insert(sample.ends));
+        let checks = [
+            (AmbiguousFormat, formats::other_format(sample, layout)),
+            (AmbiguousFormat, formats::json_document(sample, layout)),
+            (OtherQuoting, formats::other_marks(sample, layout)),
+            (LineEnds, formats::nul_bytes(sample)),
+            (LineEnds, first_ends.and_then(|first| formats::mixed_line_ends(sample, first))),
+            (RowsAboveHeader, header::rows_above(sample, layout, rows)),
+            (RowsAboveHeader, header::commented_rows(sample, layout)),
+            (ExtraHeader, header::extra_header(sample, layout, rows)),
+            (RepeatedHeader, header::second_table(sample, layout, rows)),
+            (ShiftedWords, words::row_names(sample, layout)),
+            (PartialDate, times::partial_date(sample, layout, encoders)),
+            (AmbiguousFormat, times::unclear_log(sample, layout)),
+            (MixedZones, self.offsets.differ(sample, layout, encoders)),
+        ];
+        let found = checks.into_iter().filter_map(|(doubt, why)| Some((doubt, why?)));
+        let wanted = found.filter(|&(doubt, _)| doubts.wants(doubt));
+        if let Some((doubt, why)) = wanted.min_by_key(|(_, why)| why.line()) {
+            doubts.raise(doubt, None, why)?;
         }
         for key in [0].into_iter().chain(sample.keys.ordering..sample.keys.len()) {
             if !self.unmatched_tiers.contains_key(&key)
-                && let Some(Finding { start, why }) = tiers::unmatched_tiers(sample, layout, key)
+                && let Some(why) = tiers::unmatched_tiers(sample, layout, key)
             {
-                self.unmatched_tiers.insert(key, (sample.locate(start), why));
+                self.unmatched_tiers.insert(key, why);
             }
         }
         Ok(())
@@ -87,17 +75,18 @@ impl Checks {
         is_shard: bool,
         seen: &SeenColumns,
         report: &Report,
+        doubts: &Doubts,
     ) -> Result<()> {
         let first_key = &keys.encoders[0];
         let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
         let chosen = report.written;
         let is_all_rest = chosen > 0 && rest.is_some_and(|rank| report.tiers.count(rank) == chosen);
-        for (key, (location, why)) in std::mem::take(&mut self.unmatched_tiers) {
+        for (key, why) in std::mem::take(&mut self.unmatched_tiers) {
             let is_unmatched = if key == 0 { is_all_rest } else { !seen.has_listed(key) };
             if is_unmatched {
                 // Another shard may have such records.
                 let level = if is_shard { Level::Note } else { Level::Error };
-                self.doubts.raise_as(level, Doubt::UnmatchedTiers, Some(&location), why)?;
+                doubts.raise_as(level, Doubt::UnmatchedTiers, None, why)?;
             }
         }
         Ok(())

@@ -1,18 +1,20 @@
 //! Doubts that another format, separator, quoting or line end is the right one.
 
-use super::finding::Finding;
+use crate::error::Error;
 use crate::format::{Syntax, Value};
 use crate::input::LineEnds;
 use crate::memory::Buffer;
-use crate::table::detect::{Detection, Layout, Shape, has_stray_quotes, pads_with_tabs};
+use crate::table::detect::{Layout, Shape, USE_JQ, has_stray_quotes, pads_with_tabs};
 use crate::table::sample::{Row, Sample, is_nearly_all};
 
 /// Another format or separator fits about as well, and would order the sampled records differently.
-pub fn other_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
-    let chosen = &detection.layout;
-    let (other, _) = detection.others.iter().find(|(other, shape)| {
-        fits_as_well(sample, detection, other, *shape) && orders_differently(sample, other, chosen)
-    })?;
+pub fn other_format(sample: &Sample, chosen: &Layout) -> Option<Error> {
+    let differs = |other: &&Layout| {
+        fits_as_well(sample, chosen, other)
+            && sampled_order(sample, other)
+                .is_some_and(|order| Some(order) != sampled_order(sample, chosen))
+    };
+    let other = chosen.alternatives.iter().find(differs)?;
     let cause = format!(
         "the file was read as {}, but it could be {}, which gives another order",
         &*chosen.syntax, &*other.syntax
@@ -21,15 +23,15 @@ pub fn other_format(sample: &Sample, detection: &Detection) -> Option<Finding> {
     let header = if other.error.is_some() { " --no-header" } else { "" };
     let [chosen_flags, other_flags] = [chosen, other].map(|layout| layout.syntax.flags());
     let remedy = format!("say which it is, with {chosen_flags} or with {other_flags}{header}");
-    Some(Finding::new(chosen.records_start, cause, remedy))
+    Some(sample.bad_line(chosen.records_start, cause, remedy))
 }
 
 /// The sample is a regular table under another quote or an escape, which cuts it into other cells.
-pub fn other_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
+pub fn other_marks(sample: &Sample, layout: &Layout) -> Option<Error> {
     let dialect = layout.syntax.dialect()?;
     // Such a row is invalid whatever is allowed, and its error has the same remedy.
-    let has_wide_row = sample.keys.numbered().is_none()
-        && !layout.profile.all(|row| Some(row.filled) <= layout.width());
+    let has_wide_row =
+        sample.keys.has_names() && !layout.profile.all(|row| Some(row.filled) <= layout.width());
     if has_wide_row || (!sample.has(b'\'') && !sample.has(b'\\')) {
         return None;
     }
@@ -52,20 +54,15 @@ pub fn other_marks(sample: &Sample, layout: &Layout) -> Option<Finding> {
         return None;
     }
     let cause = "this row seems to have other quotes or escapes, which would give other cells";
-    Some(Finding::new(start, cause, suggestion.remedy))
+    Some(sample.bad_line(start, cause, suggestion.remedy))
 }
 
-fn orders_differently(sample: &Sample, other: &Layout, chosen: &Layout) -> bool {
-    let order = sampled_order(sample, other);
-    order.is_some() && order != sampled_order(sample, chosen)
-}
-
-fn fits_as_well(sample: &Sample, detection: &Detection, other: &Layout, shape: Shape) -> bool {
-    let chosen = &detection.layout;
+fn fits_as_well(sample: &Sample, chosen: &Layout, other: &Layout) -> bool {
     if !other.is_wide_enough() || !other.has_records() {
         return false;
     }
-    let is_same_shape = match detection.shape {
+    let [chosen_shape, shape] = [chosen, other].map(|layout| Shape::of(layout, sample));
+    let is_same_shape = match chosen_shape {
         Shape::SelfDescribing => return false,
         // Tabs in every row are no accident.
         Shape::Table if chosen.separator() == Some(b'\t') => return false,
@@ -77,7 +74,7 @@ fn fits_as_well(sample: &Sample, detection: &Detection, other: &Layout, shape: S
     };
     // A plain table competes even with no recognised values: they may all belong to `*`.
     let has_the_values = is_nearly_all(other.profile.recognised, chosen.profile.recognised)
-        || (shape == Shape::Table && detection.shape < Shape::Table);
+        || (shape == Shape::Table && chosen_shape < Shape::Table);
     is_same_shape
         && has_the_values
         && !is_punctuation(sample, other)
@@ -145,21 +142,21 @@ fn sampled_order(sample: &Sample, layout: &Layout) -> Option<Vec<usize>> {
 }
 
 /// A JSON document is being read as a log: by `--format log`, or because the first file is one.
-pub fn json_document(sample: &Sample, layout: &Layout) -> Option<Finding> {
+pub fn json_document(sample: &Sample, layout: &Layout) -> Option<Error> {
     let is_log = layout.syntax.is_log() && sample.keys.record_start.is_none();
     let cause = "this looks like JSON that does not have one object a line, but was read as a log";
-    let remedy = "convert it first: with jq -c '.[]' if it is an array, or else with jq -c .";
     // One object after another is a log, however many lines each has.
     let ends_an_object =
         |next: Row| sample.bytes[..next.span.start].trim_ascii_end().ends_with(b"}");
     let is_objects = || layout.records(sample).nth(1).is_some_and(ends_an_object);
-    (is_log && sample.is_json_document() && !is_objects()).then(|| Finding::new(0, cause, remedy))
+    (is_log && sample.is_json_document() && !is_objects())
+        .then(|| sample.bad_line(0, cause, USE_JQ))
 }
 
 pub const NUL_REMEDY: &str = "if NUL bytes end its records, as from find -print0, add -z";
 
 /// The file has NUL bytes and no line end.
-pub fn nul_bytes(sample: &Sample) -> Option<Finding> {
+pub fn nul_bytes(sample: &Sample) -> Option<Error> {
     let text = sample.ends.text(sample.bytes);
     let is_one_line = sample.is_complete && sample.ends.first_end(text).is_none();
     if sample.ends == LineEnds::Nul || !is_one_line || text.len() < sample.bytes.len() {
@@ -167,7 +164,7 @@ pub fn nul_bytes(sample: &Sample) -> Option<Finding> {
     }
     memchr::memchr(0, text)?;
     let cause = "the file has NUL bytes and no line end, so it is one record";
-    Some(Finding::new(0, cause, NUL_REMEDY))
+    Some(sample.bad_line(0, cause, NUL_REMEDY))
 }
 
 pub const MIXED_ENDS: [&str; 2] = [
@@ -176,8 +173,8 @@ pub const MIXED_ENDS: [&str; 2] = [
 ];
 
 /// This file's lines end in CR alone and the `first` file's do not, or the other way round.
-pub fn mixed_line_ends(sample: &Sample, first: LineEnds) -> Option<Finding> {
+pub fn mixed_line_ends(sample: &Sample, first: LineEnds) -> Option<Error> {
     let has_line_end = sample.ends.first_end(sample.bytes).is_some();
     let [cause, remedy] = MIXED_ENDS;
-    (sample.ends != first && has_line_end).then(|| Finding::new(0, cause, remedy))
+    (sample.ends != first && has_line_end).then(|| sample.bad_line(0, cause, remedy))
 }

@@ -6,11 +6,13 @@
 //! stops it.
 
 mod checks;
-mod finding;
+
 mod formats;
 mod header;
 mod last_rows;
 mod midnight;
+mod remedies;
+mod roles;
 mod rows;
 mod sums;
 mod tiers;
@@ -18,9 +20,10 @@ mod times;
 mod words;
 
 pub use checks::{Checks, check_flags};
-pub use finding::line_pattern;
 pub use header::take_in_rule;
-pub use last_rows::{FooterUse, LastRows, is_like_a_footer};
+pub use last_rows::{FooterUse, LastRows};
 pub use midnight::MidnightWatch;
+pub use remedies::line_pattern;
+pub use roles::is_like_a_footer;
 pub use rows::RowChecks;
 pub use times::first_offset;

@@ -11,7 +11,7 @@ use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::message::Level;
 use crate::record::{Doubts, ScanOutput};
 use crate::table::detect::Layout;
-use crate::table::sample::Sample;
+use crate::table::sample::{Row, Sample};
 use crate::table::source::Record;
 
 /// A longer header is not looked for again.
@@ -37,14 +37,20 @@ pub struct RowChecks {
 }
 
 impl RowChecks {
-    pub fn new(sample: &Sample, layout: &Layout, writes_records: bool, doubts: &Doubts) -> Self {
+    pub fn new(
+        sample: &Sample,
+        layout: &Layout,
+        rows: &[Row],
+        writes_records: bool,
+        doubts: &Doubts,
+    ) -> Self {
         let looks = !doubts.allows(Doubt::RepeatedHeader);
         let header =
             layout.header.as_ref().filter(|header| looks && header.span.len() < MAX_HEADER_LEN);
         let heading = |column: usize| Some(header?.names.get(column).to_vec());
         let header_text = header.map_or(&[][..], |header| &sample.bytes[header.span.clone()]);
-        let headings = Headings::new(sample, layout);
-        let header_mark = sample.settings.header_mark().filter(|_| looks);
+        let headings = Headings::new(sample, layout, rows);
+        let header_mark = sample.header_mark().filter(|_| looks);
         let comments = sample.ends.lines(&sample.bytes[..layout.records_start]);
         let comments =
             comments.filter(|_| header_mark.is_some()).map(|line| first_word(line).to_vec());

@@ -1,29 +1,24 @@
 //! What the sampled columns of a table add up to, by which a total is told from a record.
 
-use crate::format::Cells;
 use crate::key::Decimal;
 use crate::key::number::is_number;
-use crate::table::detect::Layout;
-use crate::table::sample::{Kind, Sample};
+use crate::table::sample::MAX_RECORDS;
 
 /// How far a total may be from the sum, as a share of it. Both have been rounded.
 const TOLERANCE: f64 = 1e-7;
 
-#[derive(Clone, Default)]
 pub struct Sums {
     columns: Vec<Column>,
-    /// Whether all the records were sampled.
-    is_complete: bool,
+    records: usize,
+    usual_mark: Decimal,
 }
 
-#[derive(Clone)]
+#[derive(Default)]
 struct Column {
-    has_numbers: bool,
-    /// Whether the first rows all have something in it.
-    is_always_filled: bool,
+    /// How many of the first records have something in it.
+    filled: usize,
     /// That of the first number that shows one.
     mark: Option<Decimal>,
-    usual_mark: Decimal,
     sum: f64,
     /// The sum and the largest of the numbers without their signs.
     magnitude: f64,
@@ -34,47 +29,25 @@ struct Column {
 }
 
 impl Sums {
-    /// Ready to [add](Self::add) the records that start before `end`.
-    pub fn new(sample: &Sample, layout: &Layout, end: usize) -> Self {
-        let first_rows = layout.first_rows(sample);
-        let first_rows = &first_rows[..first_rows.partition_point(|row| row.span.start < end)];
-        let column = |at: usize| {
-            let mut kinds = first_rows.iter().map(|row| row.kinds.get(at).copied());
-            Column {
-                has_numbers: kinds.clone().any(|kind| kind == Some(Kind::Number)),
-                is_always_filled: kinds.all(|kind| kind.is_some_and(|kind| kind != Kind::Empty)),
-                mark: None,
-                usual_mark: if layout.separator() == Some(b';') {
-                    Decimal::Comma
-                } else {
-                    Decimal::Point
-                },
-                sum: 0.0,
-                magnitude: 0.0,
-                largest: 0.0,
-                last: None,
-                has_amounts: false,
-            }
-        };
-        let width = first_rows.iter().map(|row| row.kinds.len()).max().unwrap_or(0);
-        Self { columns: (0..width).map(column).collect(), is_complete: sample.is_complete }
+    pub fn new(usual_mark: Decimal) -> Self {
+        Self { columns: Vec::new(), records: 0, usual_mark }
     }
 
-    /// Adds the record whose `cells` are in `bytes`.
-    pub fn add(&mut self, bytes: &[u8], cells: &(impl Cells + ?Sized)) {
-        let mut scratch = Vec::new();
-        let columns = self.columns.iter_mut().enumerate().take(cells.width());
-        for (at, column) in columns.filter(|(_, column)| column.has_numbers) {
-            column.add(cells.value(bytes, at, &mut scratch).text.bytes());
+    pub fn add(&mut self, record: impl ExactSizeIterator<Item = Vec<u8>>) {
+        self.records += 1;
+        self.columns.resize_with(record.len().max(self.columns.len()), Column::default);
+        for (column, value) in self.columns.iter_mut().zip(record) {
+            column.filled += usize::from(!value.is_empty() && self.records <= MAX_RECORDS);
+            column.add(&value, self.usual_mark);
         }
     }
 
     /// Whether `row`, which follows `above`, leaves out a cell that records have, and has the sum of
     /// a column of several amounts.
-    pub fn are_in(&self, row: &[Vec<u8>], above: &[Vec<u8>]) -> bool {
+    pub fn are_in(&self, row: &[Vec<u8>], above: &[Vec<u8>], has_all_records: bool) -> bool {
         let is_sum = |(at, column, total): (usize, &Column, f64)| {
-            let previous = above.get(at).and_then(|value| column.read(value));
-            let matches = if self.is_complete {
+            let previous = above.get(at).and_then(|value| column.read(value, self.usual_mark));
+            let matches = if has_all_records {
                 column.has_sum(total)
             } else {
                 // Ids and running totals outgrow the sample's sum too, but in small steps.
@@ -84,8 +57,9 @@ impl Sums {
             matches && column.magnitude > column.largest && column.has_amounts
         };
         let mut cells = row.iter().zip(&self.columns);
-        cells.any(|(value, column)| value.is_empty() && column.is_always_filled)
-            && self.numbers_in(row).any(is_sum)
+        cells.any(|(value, column)| {
+            value.is_empty() && column.filled == self.records.min(MAX_RECORDS)
+        }) && self.numbers_in(row).any(is_sum)
     }
 
     /// Whether `row` has numbers, and records have larger ones in each of their columns.
@@ -98,14 +72,16 @@ impl Sums {
 
     fn numbers_in(&self, row: &[Vec<u8>]) -> impl Iterator<Item = (usize, &Column, f64)> {
         let cells = row.iter().zip(&self.columns).enumerate();
-        cells.filter_map(|(at, (value, column))| Some((at, column, column.read(value)?)))
+        cells.filter_map(|(at, (value, column))| {
+            Some((at, column, column.read(value, self.usual_mark)?))
+        })
     }
 }
 
 impl Column {
-    fn add(&mut self, value: &[u8]) {
+    fn add(&mut self, value: &[u8], usual_mark: Decimal) {
         self.mark = self.mark.or_else(|| Decimal::shown_by(value));
-        let Some(number) = self.read(value) else { return };
+        let Some(number) = self.read(value, usual_mark) else { return };
         self.sum += number;
         self.magnitude += number.abs();
         self.largest = self.largest.max(number.abs());
@@ -117,8 +93,8 @@ impl Column {
     }
 
     /// Roughly what `:num` reads in `value`.
-    fn read(&self, value: &[u8]) -> Option<f64> {
-        let mark = self.mark.unwrap_or(self.usual_mark);
+    fn read(&self, value: &[u8], usual_mark: Decimal) -> Option<f64> {
+        let mark = self.mark.unwrap_or(usual_mark);
         let parse = |text: &[u8]| str::from_utf8(text).ok()?.parse::<f64>().ok();
         if let Some(plain) = parse(value).filter(|_| mark == Decimal::Point) {
             return plain.is_finite().then_some(plain);

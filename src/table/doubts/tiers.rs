@@ -1,7 +1,6 @@
 //! Tiers that miss their values by mistake, and not because it was a quiet day.
 
-use super::finding::Finding;
-use crate::error::quoted;
+use crate::error::{Error, quoted};
 use crate::format::log::is_level_name;
 use crate::format::text::fold;
 use crate::key::Tiers;
@@ -15,11 +14,10 @@ const MAX_RECORDS: usize = 500;
 const MAX_TIERS: usize = 200;
 
 /// It is a doubt only if no record of the whole job is in a listed tier.
-pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<Finding> {
-    let tiers = sample.keys.encoders[key].tiers().filter(|tiers| tiers.rest().is_some())?;
-    if tiers.values().len() == 0 {
-        return None;
-    }
+pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<Error> {
+    let tiers = sample.keys.encoders[key]
+        .tiers()
+        .filter(|tiers| tiers.rest().is_some() && tiers.values().len() > 0)?;
     let source = *layout.sources.get(key)?;
     let mut values = Vec::new();
     for row in layout.records(sample) {
@@ -29,28 +27,27 @@ pub fn unmatched_tiers(sample: &Sample, layout: &Layout, key: usize) -> Option<F
         }
         values.push((row.span.start, value));
     }
-    let finding = |start, hint: String, remedy: String| {
-        let cause = format!("no record is in a listed tier, though {hint}");
-        Finding::new(start, cause, remedy)
+    let why = |start, hint: String, remedy| {
+        Some(sample.bad_line(
+            start,
+            format!("no record is in a listed tier, though {hint}"),
+            remedy,
+        ))
     };
     if let Some((start, value)) = values.iter().find(|(_, value)| is_wrapped_tier(value, tiers)) {
         let hint = format!("this one has {}", quoted(value));
         let remedy = "list the value exactly as it is written; in a log, -k level=... looks past brackets and colours";
-        return Some(finding(*start, hint, remedy.into()));
+        return why(*start, hint, remedy);
     }
     for (start, value) in values.iter().take(MAX_RECORDS) {
         if let Some(tier) = misspelt_tier(value, tiers) {
             let hint = format!("this one's {} is nearly {}", quoted(value), quoted(tier));
-            return Some(finding(
-                *start,
-                hint,
-                "correct the tier, or list both with | between".into(),
-            ));
+            return why(*start, hint, "correct the tier, or list both with | between");
         }
     }
     let (tier, kind) = impossible_tier(sample, tiers, &values)?;
     let hint = format!("{} cannot be one of this column's {kind}", quoted(tier));
-    Some(finding(values.first()?.0, hint, "list each value as the file has it".into()))
+    why(values.first()?.0, hint, "list each value as the file has it")
 }
 
 /// A listed value that is no number among numbers, or no level among levels; and which they are.
@@ -59,7 +56,7 @@ fn impossible_tier<'t>(
     tiers: &'t Tiers,
     values: &[(usize, Vec<u8>)],
 ) -> Option<(&'t [u8], &'static str)> {
-    let is_filled = |value: &&[u8]| !matches!(Kind::of(sample, value), Kind::Empty | Kind::Missing);
+    let is_filled = |value: &&[u8]| Kind::of(sample, value).is_value();
     let values: Vec<_> = values.iter().map(|(_, value)| &value[..]).filter(is_filled).collect();
     let all_are =
         |test: fn(&[u8]) -> bool| !values.is_empty() && values.iter().all(|value| test(value));

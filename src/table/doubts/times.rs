@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::finding::Finding;
-use crate::error::quoted;
+use crate::error::{Error, quoted};
 use crate::format::{Syntax, Value, ValueKind, log};
 use crate::key::Encoder;
 use crate::table::detect::{Layout, log_lines};
@@ -15,7 +14,7 @@ const MAX_RECORDS: usize = 20;
 
 /// In most records, a date key stops short of a part of its time that would matter. A table's column
 /// of dates is whole, though a time of day be in the next.
-pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Option<Finding> {
+pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Option<Error> {
     let window = |key| sample.keys.window.as_ref().filter(|_| key + 1 == encoders.len());
     let needs_clock = |&key: &usize| match window(key) {
         Some(window) => window.cuts_a_day,
@@ -24,7 +23,7 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
     if let Syntax::Log(log) = &layout.syntax {
         time_keys(sample).find(needs_clock)?;
         let (start, why) = log.date_apart_from_clock(log_lines(sample))?;
-        return Some(Finding { start, why });
+        return Some(sample.error_at(start, why));
     }
     for key in
         (0..encoders.len()).filter(|key| !layout.syntax.names_its_cells() && needs_clock(key))
@@ -57,21 +56,21 @@ pub fn partial_date(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> O
                     format!("in a log, -k time:date takes the whole time; or add -k {}", column + 2)
                 }
             };
-            return Some(Finding::new(start, cause, remedy));
+            return Some(sample.bad_line(start, cause, remedy));
         }
     }
     None
 }
 
 /// The sample of a log leaves it unclear which field is the time, or which lines are records.
-pub fn unclear_log(sample: &Sample, layout: &Layout) -> Option<Finding> {
+pub fn unclear_log(sample: &Sample, layout: &Layout) -> Option<Error> {
     let Syntax::Log(log) = &layout.syntax else { return None };
     let in_field = log.unclear_time_field().filter(|_| time_keys(sample).next().is_some());
     let (start, why) = (in_field.map(|why| (layout.records_start, why)))
         .or_else(|| log.swallowed_times(log_lines(sample)))?;
     let as_lines = "if this is no log, add --format lines";
     let why = if sample.goes_by_shape() { why.note(as_lines) } else { why };
-    Some(Finding { start, why })
+    Some(sample.error_at(start, why))
 }
 
 /// The keys on the column `time`.
@@ -109,7 +108,7 @@ impl FirstOffsets {
         sample: &Sample,
         layout: &Layout,
         encoders: &[Encoder],
-    ) -> Option<Finding> {
+    ) -> Option<Error> {
         (0..encoders.len()).find_map(|key| {
             encoders[key].times().filter(|times| times.is_as_written())?;
             let (start, offset) = first_offset(sample, layout, encoders, key)?;
@@ -117,7 +116,7 @@ impl FirstOffsets {
             let cause = format!("this time has another offset than the first in {name}");
             let remedy =
                 "say whose days and hours you mean, as in --zone Europe/Paris or --zone UTC";
-            (offset != *first).then(|| Finding::new(start, cause, remedy))
+            (offset != *first).then(|| sample.bad_line(start, cause, remedy))
         })
     }
 }

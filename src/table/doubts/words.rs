@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::finding::{Finding, header_lines_flag};
+use super::remedies::header_lines_flag;
 use crate::error::Error;
 use crate::format::Cells;
 use crate::key::number::is_any_number;
 use crate::table::detect::Layout;
-use crate::table::sample::{MAX_RECORDS, Row, Sample};
+use crate::table::sample::{Row, Sample};
 
 /// Where the headings of the keys' columns stand in their line.
 pub struct Headings {
@@ -30,7 +30,7 @@ enum WiderRows {
 }
 
 impl Headings {
-    pub fn new(sample: &Sample, layout: &Layout) -> Option<Self> {
+    pub fn new(sample: &Sample, layout: &Layout, rows: &[Row]) -> Option<Self> {
         let header = layout.header.as_ref().filter(|_| layout.syntax.is_words())?;
         let row = Row::read(sample, &layout.syntax, header.span.start);
         let width = header.names.len();
@@ -47,12 +47,12 @@ impl Headings {
         }
         let has_text_at_the_end = layout.profile.most(|row| row.cells > width)
             && places.iter().all(|(column, _)| column + 1 < width);
-        let ends_in_number = |row: Row| is_any_number(&row.value(row.width().saturating_sub(1)));
+        let ends_in_number = |row: &Row| is_any_number(&row.value(row.width().saturating_sub(1)));
         let wider_rows = if is_aligned(sample, layout) {
             WiderRows::ByPlace
         } else if has_text_at_the_end {
             WiderRows::Fine
-        } else if layout.records(sample).take(MAX_RECORDS).all(ends_in_number) {
+        } else if rows.iter().all(ends_in_number) {
             WiderRows::Shifted
         } else {
             WiderRows::ByPlace
@@ -95,11 +95,11 @@ impl Headings {
 }
 
 /// Every row has one cell more than the header, as when R writes row names.
-pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Finding> {
+pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Error> {
     let header = layout.header.as_ref().filter(|_| layout.syntax.is_words())?;
     let width = header.names.len();
     let has_one_more = layout.has_records() && layout.profile.all(|row| row.cells == width + 1);
-    if !has_one_more || sample.keys.numbered().is_some() {
+    if !has_one_more || !sample.keys.has_names() {
         return None;
     }
     // Under aligned headings, a header that starts where the rows do names their first cells.
@@ -112,7 +112,7 @@ pub fn row_names(sample: &Sample, layout: &Layout) -> Option<Finding> {
     let column = layout.sources.iter().find_map(|source| source.column())?;
     let cause = "every row has one word more than the header, as if the first were the row's name";
     let remedy = format!("if so, give the column by number: --header -k {}", column + 2);
-    Some(Finding::new(first.span.start, cause, remedy))
+    Some(sample.bad_line(first.span.start, cause, remedy))
 }
 
 /// Whether the header or the first rows are padded with spaces.

@@ -8,7 +8,7 @@ use crate::table::sample::Sample;
 
 /// `encoders` have their decimal marks decided.
 pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String> {
-    let order = &sample.keys.order;
+    let order = sample.order;
     let mut flags = vec![layout.syntax.flags()];
     let character = |byte: u8| String::from(char::from(byte));
     let given = [
@@ -39,11 +39,10 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     }
 
     // A W3C or Zeek log marks its own header, on whichever line it is.
-    let is_marked = sample.settings.header_mark().is_some();
+    let is_marked = sample.header_mark().is_some();
     if order.header_lines.is_some() || (layout.header.is_some() && !is_marked) {
         flags.push(format!("--header-lines {}", sample.lines_before(layout.records_start)));
-    } else if layout.syntax.format().has_columns() && !is_marked && sample.keys.numbered().is_some()
-    {
+    } else if layout.syntax.format().has_columns() && !is_marked && !sample.keys.has_names() {
         flags.push("--no-header".into());
     }
 

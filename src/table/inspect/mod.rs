@@ -4,12 +4,11 @@ mod flags;
 mod text;
 
 use super::detect::Layout;
-use super::planner::Planner;
+
 use super::sample::{Purpose, Sample};
-use super::{Emit, Table};
+use super::{Context, Emit, Table};
 use crate::error::Result;
-use crate::input::{BYTE_ORDER_MARK, Opener, Source};
-use crate::record::Doubts;
+use crate::input::{BYTE_ORDER_MARK, Source};
 
 pub struct Description {
     /// Labelled lines, for people.
@@ -22,12 +21,10 @@ pub struct Description {
 
 impl Table {
     /// A table with the same keys that has read nothing yet.
-    pub fn anew(&self, opener: &Opener, doubts: &Doubts) -> Self {
+    pub fn anew(&self, context: Context) -> Self {
         let purpose =
             if self.keys.are_whole_records() { Purpose::Inspect } else { Purpose::Arrange };
-        let emit = Emit { purpose, ..Emit::default() };
-        let planner = Planner::new(self.keys.clone(), emit, &opener.budget, doubts);
-        Self { keys: self.keys.clone(), planner, counted: self.counted.clone(), ..*self }
+        Self::with_keys(self.keys.clone(), Emit { purpose, ..Emit::default() }, context)
     }
 
     /// Reads no more than the sample, and leaves `source` where it was.
@@ -41,7 +38,7 @@ impl Table {
             let flags = flags::pin(sample, layout, encoders);
             Description { lines, flags, sample: [bom, whole_records(sample, layout)].concat() }
         };
-        Ok(self.planner.plan_with(source, describe)?.1)
+        Ok(self.plan(source, describe)?.1)
     }
 }
 

@@ -1,12 +1,11 @@
 //! A file's layout in words.
 
-use crate::cpu::Cpu;
 use crate::error::{printable, quoted};
-use crate::format::{Column, Next, Value, Wanted};
+use crate::format::{Column, Value};
 use crate::input::LineEnds;
 use crate::key::{Encoder, Key};
 use crate::table::detect::Layout;
-use crate::table::sample::Sample;
+use crate::table::sample::{Row, Sample};
 use crate::table::source::KeySource;
 
 const SHOWN_RECORDS: usize = 3;
@@ -14,16 +13,14 @@ const SHOWN_COLUMNS: usize = 100;
 /// Of a long preamble, so many lines at the start and at the end.
 const SHOWN_LINES: usize = 3;
 
-const MISSING: &str = "(missing)";
-
 type Lines = Vec<(&'static str, String)>;
 
 pub fn describe(sample: &Sample, layout: &Layout) -> Lines {
     let mut lines = vec![("stored as", storage(sample))];
-    let known = sample.settings.known.map_or(String::new(), |known| format!(" ({})", known.name));
+    let known = sample.known.map_or(String::new(), |known| format!(" ({})", known.name));
     lines.push(("format", format!("{}{known}", &*layout.syntax)));
     lines.extend(preamble(sample, layout).into_iter().map(|line| ("on top", line)));
-    if let Some(pattern) = &sample.settings.footer_start {
+    if let Some(pattern) = &sample.footer_start {
         lines.push((
             "footer",
             format!("from the first record that matches {}", quoted(pattern.as_str())),
@@ -72,87 +69,55 @@ fn preamble(sample: &Sample, layout: &Layout) -> Vec<String> {
     lines
 }
 
+/// Each column's number or name, with its first values.
 fn columns(sample: &Sample, layout: &Layout) -> Vec<String> {
-    if layout.syntax.names_its_cells() {
-        return named_columns(sample, layout);
-    }
-    let width = layout.width().unwrap_or(0);
-    let name = |column| {
-        layout
-            .header
-            .as_ref()
-            .map_or(String::new(), |header| printable(header.names.get(column), 40))
+    let has_fields = layout.syntax.names_its_cells();
+    let fields = if has_fields { fields(sample, layout) } else { Vec::new() };
+    let width = if has_fields { fields.len() } else { layout.width().unwrap_or(0) };
+    let shown = width.min(SHOWN_COLUMNS);
+    let digits = shown.to_string().len();
+    let label = |column: usize| match &layout.header {
+        _ if has_fields => printable(fields[column].name.as_bytes(), 40),
+        Some(header) => {
+            format!("{:<digits$} {}", column + 1, printable(header.names.get(column), 40))
+        }
+        None => (column + 1).to_string(),
     };
-    let shown = 0..width.min(SHOWN_COLUMNS);
-    let name_width = shown.clone().map(|column| name(column).chars().count()).max().unwrap_or(0);
-    let digits = shown.end.to_string().len();
-    let line = |column: usize| {
-        let values = first_values(sample, layout, KeySource::Cell(column));
-        let label = format!("{:<digits$} {:name_width$}", column + 1, name(column));
-        format!("{}  {values}", if name_width == 0 { &label[..digits] } else { &label })
+    let label_width = (0..shown).map(|column| label(column).chars().count()).max().unwrap_or(0);
+    let with_fields = |row: Row| Row::read_fields(sample, &layout.syntax, &fields, row.span.start);
+    let rows: Vec<_> = layout.records(sample).take(SHOWN_RECORDS).map(with_fields).collect();
+    let line = |column| {
+        format!("{:label_width$}  {}", label(column), values(&rows, KeySource::Cell(column)))
     };
-    let mut lines: Vec<_> = shown.map(line).collect();
-    if width > SHOWN_COLUMNS {
-        lines.push(format!("and {} more", width - SHOWN_COLUMNS));
-    }
-    lines
+    let more = (width > shown).then(|| format!("and {} more", width - shown));
+    (0..shown).map(line).chain(more).collect()
 }
 
 /// Those that the first record names.
-fn named_columns(sample: &Sample, layout: &Layout) -> Vec<String> {
-    let starts: Vec<_> =
-        layout.records(sample).take(SHOWN_RECORDS).map(|row| row.span.start).collect();
-    let Some(&first) = starts.first() else { return Vec::new() };
-    let mut names = layout.syntax.cell_names(sample.line_at(first));
+fn fields(sample: &Sample, layout: &Layout) -> Vec<Column> {
+    let Some(first) = layout.records(sample).next() else { return Vec::new() };
+    let mut names = layout.syntax.cell_names(first.line());
     if layout.syntax.is_log() {
         names.retain(|name| name != "time" && name != "level");
         names.splice(0..0, ["time".into(), "level".into()]);
     }
-    let columns: Vec<_> =
-        names.into_iter().take(SHOWN_COLUMNS).map(|name| Column { name, index: None }).collect();
-    let mut reader = layout.syntax.boxed_reader(Wanted {
-        ends: sample.ends,
-        columns: &columns,
-        cells: 0,
-        cpu: Cpu::default(),
-    });
-    let mut values = vec![Vec::new(); columns.len()];
-    for start in starts {
-        let is_record = matches!(reader.read(sample.bytes, start), Ok(Next::Record { .. }));
-        for (column, values) in values.iter_mut().enumerate() {
-            let value = reader.cell(column).filter(|_| is_record);
-            values.push(value.map_or(MISSING.into(), |_| {
-                shown(reader.value(sample.bytes, column, &mut Vec::new()))
-            }));
-        }
-    }
-    let names: Vec<_> =
-        columns.iter().map(|column| printable(column.name.as_bytes(), 40)).collect();
-    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    names
-        .iter()
-        .zip(values)
-        .map(|(name, values)| format!("{name:width$}  {}", values.join(", ")))
-        .collect()
-}
-
-fn shown(value: Value) -> String {
-    format!("\"{}\"", printable(value.text.bytes(), 36))
+    names.into_iter().take(SHOWN_COLUMNS).map(|name| Column { name, index: None }).collect()
 }
 
 /// Each key's values in the first records, after the type that it has taken from them.
 pub fn key_values(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Lines {
-    let keys = sample.keys.order.keys.iter().zip(encoders).zip(&layout.sources);
+    let rows: Vec<_> = layout.records(sample).take(SHOWN_RECORDS).collect();
+    let keys = sample.order.keys.iter().zip(encoders).zip(&layout.sources);
     let line = |((key, encoder), &source): ((&Key, &Encoder), _)| {
         let found = encoder.found_type().map_or(String::new(), |found| format!("{found}: "));
         let key = printable(key.to_string().as_bytes(), 60);
-        ("keys", format!("{key}  {found}{}", first_values(sample, layout, source)))
+        ("keys", format!("{key}  {found}{}", values(&rows, source)))
     };
     keys.map(line).collect()
 }
 
-fn first_values(sample: &Sample, layout: &Layout, source: KeySource) -> String {
-    let rows = layout.records(sample).take(SHOWN_RECORDS);
-    let values = rows.map(|row| row.with_value(source, shown).unwrap_or(MISSING.into()));
+fn values(rows: &[Row], source: KeySource) -> String {
+    let shown = |value: Value| format!("\"{}\"", printable(value.text.bytes(), 36));
+    let values = rows.iter().map(|row| row.with_value(source, shown).unwrap_or("(missing)".into()));
     values.collect::<Vec<_>>().join(", ")
 }

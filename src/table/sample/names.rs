@@ -1,6 +1,7 @@
 //! The names in a header, and finding a column among them.
 
 use crate::error::{Error, listed, nearest, quoted};
+use crate::format::Column;
 use crate::format::text::{are_alike, trim};
 use crate::input::NAME_THE_ENCODING;
 
@@ -64,6 +65,12 @@ impl Names {
         };
         let exact = matching(|a, b| a == b);
         if exact.is_empty() { matching(are_alike) } else { exact }
+    }
+
+    /// What to say if two columns have the name of `column`.
+    pub fn ambiguity(&self, column: &Column) -> Option<String> {
+        let [a, b] = self.find(&column.name)[..] else { return None };
+        Some(format!("{column} could be column {} or {}", a + 1, b + 1))
     }
 
     pub fn are_exactly(&self, other: &Self) -> bool {

@@ -1,13 +1,14 @@
 //! The rows of a sample, under one syntax.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::names::Names;
-use super::{SIZE, Sample};
+use super::{Kind, MAX_COLUMNS, SIZE, Sample};
 use crate::cpu::Cpu;
 use crate::format::csv::{self, Dialect};
 use crate::format::text::trim;
-use crate::format::{Next, RecordReader, Syntax, Value, ValueKind, Wanted};
+use crate::format::{Column, Next, RecordReader, Syntax, Value, ValueKind, Wanted};
 use crate::input::LineEnds;
 use crate::table::source::{Extractor, KeySource};
 
@@ -17,26 +18,39 @@ pub const VALUE_START: usize = 256;
 /// One more than the highest column number. It bounds the memory that a monstrous line can take.
 pub const MAX_CELLS: usize = (1 << 20) + 1;
 
+/// How many rows of words may stand between a heading and its numbers, such as units and types.
+const MAX_WORD_ROWS: usize = 2;
+
 pub struct Row<'a> {
     sample: &'a Sample<'a>,
     syntax: &'a Syntax,
     reader: Box<dyn RecordReader + 'a>,
     /// With the line end.
     pub span: Range<usize>,
-    pub is_blank: bool,
+    is_blank: bool,
     is_valid: bool,
+    kinds: OnceCell<Vec<Kind>>,
     /// A quote that is still open at the sample's end. The row then runs to there.
     pub open_quote: Option<usize>,
 }
 
 impl<'a> Row<'a> {
     pub fn read(sample: &'a Sample<'a>, syntax: &'a Syntax, start: usize) -> Self {
+        Self::read_fields(sample, syntax, &sample.keys.columns, start)
+    }
+
+    /// In a format that names its cells, the row's cells are the `columns`.
+    pub fn read_fields(
+        sample: &'a Sample<'a>,
+        syntax: &'a Syntax,
+        columns: &'a [Column],
+        start: usize,
+    ) -> Self {
         let Sample { bytes, ends, .. } = *sample;
-        let wanted =
-            Wanted { ends, columns: &sample.keys.columns, cells: MAX_CELLS, cpu: Cpu::default() };
+        let wanted = Wanted { ends, columns, cells: MAX_CELLS, cpu: Cpu::default() };
         let line_end = || start + ends.first_line(&bytes[start..]).len();
         // A stray quote in a comment must not swallow other lines.
-        let is_comment = start < sample.comments_end && sample.settings.is_comment(&bytes[start..]);
+        let is_comment = start < sample.comments_end && sample.is_comment(&bytes[start..]);
         let may_go_on = syntax.dialect().is_some() && !is_comment;
         let mut reader = syntax.boxed_reader(wanted);
         reader.decode_names(sample.origin.encoding);
@@ -56,7 +70,16 @@ impl<'a> Row<'a> {
             Err(_) => (line_end(), false, false),
         };
         let span = start..if open_quote.is_some() { bytes.len() } else { end };
-        Self { sample, syntax, reader, span, is_blank, is_valid, open_quote }
+        Self {
+            sample,
+            syntax,
+            reader,
+            span,
+            is_blank,
+            is_valid,
+            kinds: OnceCell::new(),
+            open_quote,
+        }
     }
 
     pub fn text(&self) -> &'a [u8] {
@@ -69,7 +92,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_comment(&self) -> bool {
-        self.sample.settings.is_comment(self.text())
+        self.sample.is_comment(self.text())
     }
 
     /// An invalid row has no cells.
@@ -129,17 +152,17 @@ impl<'a> Row<'a> {
 
     /// Whether the first cell only marks the line as a comment, and so names no column.
     pub fn starts_with_mark(&self) -> bool {
-        let settings = &self.sample.settings;
-        let first = self.cell(0).map_or(&[][..], |cell| trim(&self.sample.bytes[cell]));
+        let sample = self.sample;
+        let first = self.cell(0).map_or(&[][..], |cell| trim(&sample.bytes[cell]));
         let is_lone_mark =
-            first == b"#" || settings.comments.iter().any(|mark| mark.as_bytes() == first);
-        let is_header_mark = settings.header_mark().is_some_and(|mark| mark.as_bytes() == first);
+            first == b"#" || sample.comments.iter().any(|mark| mark.as_bytes() == first);
+        let is_header_mark = sample.header_mark().is_some_and(|mark| mark.as_bytes() == first);
         self.width() > 1 && (is_header_mark || (is_lone_mark && self.syntax.is_words()))
     }
 
     /// The cells as a header's names.
     pub fn names(&self) -> Names {
-        let mut names = Names::new(&self.sample.settings.comments);
+        let mut names = Names::new(&self.sample.comments);
         let mut scratch = Vec::new();
         for column in usize::from(self.starts_with_mark())..self.width() {
             let name = self.reader.value(self.sample.bytes, column, &mut scratch);
@@ -162,6 +185,58 @@ impl<'a> Row<'a> {
     pub fn recognised(&self, sources: &[KeySource]) -> usize {
         (0..sources.len()).filter(|&key| self.is_recognised(key, sources[key])).count()
     }
+
+    /// Those of its first cells.
+    pub fn kinds(&self) -> &[Kind] {
+        self.kinds.get_or_init(|| {
+            let (sample, mut scratch) = (self.sample, Vec::new());
+            let kind = |column| {
+                Kind::of(
+                    sample,
+                    self.cells().value(sample.bytes, column, &mut scratch).text.bytes(),
+                )
+            };
+            (0..self.width().min(MAX_COLUMNS)).map(kind).collect()
+        })
+    }
+
+    pub fn numbers(&self) -> usize {
+        self.kinds().iter().filter(|&&kind| kind == Kind::Number).count()
+    }
+
+    pub fn filled(&self) -> usize {
+        self.kinds().iter().filter(|&&kind| kind != Kind::Empty).count()
+    }
+
+    /// Whether it has, as a header does, a word in some column in which the rows `below` have numbers.
+    pub fn heads(&self, below: &[Row]) -> bool {
+        self.has_above_numbers(Kind::Word, below)
+    }
+
+    /// The same, where no number of its own makes it look like one of those rows.
+    pub fn only_heads(&self, below: &[Row]) -> bool {
+        below.len() > 1 && self.heads(below) && !self.has_above_numbers(Kind::Number, below)
+    }
+
+    fn has_above_numbers(&self, wanted: Kind, below: &[Row]) -> bool {
+        let mut kinds = self.kinds().iter().enumerate();
+        kinds.any(|(column, &kind)| kind == wanted && are_numbers(below, column))
+    }
+}
+
+fn are_numbers(rows: &[Row], column: usize) -> bool {
+    let mut words = 0;
+    let mut numbers = 0;
+    for row in rows {
+        match row.kinds().get(column) {
+            Some(Kind::Number) => numbers += 1,
+            Some(Kind::Word) if numbers == 0 && words < MAX_WORD_ROWS => words += 1,
+            Some(Kind::Word) => return false,
+            _ => {}
+        }
+    }
+    // Each row of words takes more numbers to explain it away.
+    numbers >= rows.len().clamp(1, 2 + 3 * words)
 }
 
 impl Sample<'_> {
@@ -196,13 +271,13 @@ impl Sample<'_> {
         start: usize,
     ) -> impl Iterator<Item = Row<'s>> {
         // Finding each row's first line adds up, so it is done only where it matters.
-        let may_have_footer = self.settings.footer_start.is_some();
+        let may_have_footer = self.footer_start.is_some();
         let is_separated = syntax.dialect().is_some();
         let mut is_enough = false;
         let is_wanted = move |row: &Row| {
             let was_enough = is_enough;
             is_enough = row.span.end >= start + SIZE;
-            let is_footer = may_have_footer && self.settings.starts_footer(row.line());
+            let is_footer = may_have_footer && self.starts_footer(row.line());
             !was_enough && !is_footer
         };
         self.rows(syntax, start)

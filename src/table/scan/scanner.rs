@@ -8,6 +8,7 @@ use super::{banner, fast_lines, separated};
 use crate::cpu::Cpu;
 use crate::error::{Error, Result};
 use crate::format::{Wanted, with_format};
+use crate::input::Source;
 use crate::record::{ChunkError, Item, ScanOutput, Scanner, Target, Window, group_key};
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
@@ -24,7 +25,10 @@ pub struct TableScanner {
 }
 
 impl TableScanner {
-    pub fn new(plan: FilePlan, cpu: Cpu) -> Self {
+    /// Moves `source` to its records.
+    pub fn open(source: &mut Source, plan: FilePlan, cpu: Cpu) -> Self {
+        source.consume(plan.records_start);
+        source.shrink();
         Self { window_keys: window_keys(&plan), plan, cpu }
     }
 

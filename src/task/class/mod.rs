@@ -26,6 +26,7 @@ impl ListRules for Class {
     /// The words of the levels, with or without "class" after them.
     type Tier<'a> = &'a [u8];
 
+    const COMMAND: &str = "class";
     const TIER: &str = "class";
     const TIER_FLAG: &str = "--class";
 

@@ -23,6 +23,7 @@ impl ListRules for Invite {
     /// The group that the title belongs to.
     type Tier<'a> = usize;
 
+    const COMMAND: &str = "invite";
     const TIER: &str = "title";
     const TIER_FLAG: &str = "--title";
     const GROUPS: &[&str] = &["sensei", "san"];

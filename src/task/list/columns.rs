@@ -1,11 +1,13 @@
 //! Which columns hold a list's names and tiers.
 
-use super::header::{NAME, columns_called, dialects};
 use crate::error::{Error, Result, quoted};
+use crate::format::csv::Dialect;
 use crate::format::{Column, Syntax};
 use crate::table::{Layout, MAX_CELLS, Names, Row, Sample, missing_column};
 use crate::task::rules::{ListRules, is_record, is_tier};
 
+/// What the column of names is called, unless `--name` says otherwise.
+pub const NAME: &str = "name";
 /// A column with so many times the tiers of any other is the column of tiers. So one "other" in a
 /// column of genders makes no ambiguity.
 const CLEAR_LEAD: usize = 2;
@@ -48,21 +50,27 @@ fn parse(text: &str, flag: &'static str) -> Result<Column> {
     }
 }
 
+/// The first two columns called `name`, with or without a colon after it.
+pub fn columns_called(names: &Names, name: &str) -> Vec<usize> {
+    let found = names.find(name);
+    if found.is_empty() { names.find(&format!("{name}:")) } else { found }
+}
+
+/// The dialects to try, given the separator that the file has `declared`, if any.
+pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
+    declared.map_or(Dialect::USUAL.into(), |separator| vec![Dialect::csv(separator)])
+}
+
 /// For a file with no header: the separator that gives the most rows a tier beside the column
 /// `name`. `None` if there is no such row.
 pub fn separator<R: ListRules>(sample: &Sample, name: usize, declared: Option<u8>) -> Option<u8> {
-    let mut best = None;
-    let mut most_rows = 0;
-    for dialect in dialects(declared) {
+    let rows_with_tier = |dialect: Dialect| {
         let syntax = Syntax::Separated(dialect);
         let rows = sample.records(&syntax, 0).filter(|row| row.width() > 1);
-        let rows = count_tiers::<R>(rows, name).into_iter().max().unwrap_or(0);
-        if rows > most_rows {
-            best = Some(dialect.separator);
-            most_rows = rows;
-        }
-    }
-    best
+        Some((count_tiers::<R>(rows, name).into_iter().max()?, dialect.separator))
+    };
+    let found = dialects(declared).into_iter().rev().filter_map(rows_with_tier);
+    found.max_by_key(|&(rows, _)| rows).map(|(_, separator)| separator)
 }
 
 /// The columns of the names and of the tiers. `None` if the records are a plain list, or none.
@@ -109,30 +117,25 @@ fn name_column(given: &GivenColumns, names: Option<&Names>) -> Result<usize> {
 }
 
 fn look_up(column: &Column, names: Option<&Names>, flag: &'static str) -> Result<usize> {
-    let Some(names) = names else {
-        return column.index.ok_or_else(|| {
-            Error::bad_input(format!("the file has no header with {column}"))
-                .note(format!("for such a file, {flag} takes the column's number"))
-        });
+    let (cause, remedy) = match (column.index, names) {
+        (Some(index), Some(names)) if index >= names.len() => (
+            format!("there is no {column}"),
+            format!("the header has {} cells; correct {flag}", names.len()),
+        ),
+        (Some(index), _) => return Ok(index),
+        (None, None) => {
+            (format!("the file has no header with {column}"), format!("give {flag} its number"))
+        }
+        (None, Some(names)) => match columns_called(names, &column.name)[..] {
+            [] => return Err(missing_column(&column.name, names.iter())),
+            [index] => return Ok(index),
+            [a, b, ..] => (
+                format!("{column} could be column {} or {}", a + 1, b + 1),
+                format!("give {flag} its number"),
+            ),
+        },
     };
-    if let Some(index) = column.index {
-        if index >= names.len() {
-            return Err(Error::bad_input(format!("there is no {column}")).note(format!(
-                "the header has {} cells; correct {}",
-                names.len(),
-                flag
-            )));
-        }
-        return Ok(index);
-    }
-    match columns_called(names, &column.name)[..] {
-        [] => Err(missing_column(&column.name, names.iter())),
-        [index] => Ok(index),
-        [a, b, ..] => {
-            Err(Error::bad_input(format!("{column} could be column {} or {}", a + 1, b + 1))
-                .note(format!("{flag} takes its number too")))
-        }
-    }
+    Err(Error::bad_input(cause).note(remedy))
 }
 
 /// For each column but that of the names, how many of `rows` have a tier there.

@@ -1,15 +1,13 @@
 //! Finding a list's header: a row above the first valid record that has a cell `name`.
 
-use crate::error::{Error, Result};
+use super::columns::{NAME, columns_called, dialects};
+use crate::error::Result;
 use crate::format::csv::Dialect;
 use crate::format::{Syntax, Words};
-use crate::input::{Opener, Source};
+use crate::input::Source;
 use crate::key::Key;
-use crate::table::{Names, Order, Row, Rows, Sample, missing_column};
+use crate::table::{Context, Emit, Names, Order, Row, Sample, Table, lay_out};
 use crate::task::rules::{ListRules, is_record, is_tier};
-
-/// What the column of names is called, unless `--name` says otherwise.
-pub const NAME: &str = "name";
 
 pub struct Header {
     /// Where it starts, below the titles.
@@ -24,48 +22,25 @@ pub struct Header {
     pub end: usize,
 }
 
-impl Header {
-    /// The error that says so, if no column is called `name`.
-    pub fn lacks(&self, name: &str) -> Option<Error> {
-        columns_called(&self.names, name)
-            .is_empty()
-            .then(|| missing_column(name, self.names.iter()))
-    }
-}
-
-/// The first two columns called `name`, with or without a colon after it.
-pub fn columns_called(names: &Names, name: &str) -> Vec<usize> {
-    let found = names.find(name);
-    if found.is_empty() { names.find(&format!("{name}:")) } else { found }
-}
-
-/// The dialects to try, given the separator that the file has `declared`, if any.
-pub fn dialects(declared: Option<u8>) -> Vec<Dialect> {
-    match declared {
-        Some(separator) => vec![Dialect::csv(separator)],
-        None => Dialect::USUAL.into(),
-    }
-}
-
 /// `given` is the name that the flags say a header has. Each name and separator may give a header.
 /// The best has no row above it, and then the given name, the most cells and the latest line.
 pub fn find<R: ListRules>(
     source: &mut Source,
     given: Option<&str>,
     declared: Option<u8>,
-    opener: &Opener,
+    context: &Context,
 ) -> Result<Option<Header>> {
     let names = given.into_iter().chain([NAME]).flat_map(|name| [name.into(), format!("{name}:")]);
     let mut headers = Vec::new();
     for name in names {
-        let rows = Rows::new(&Order::new([Key::named(name)?]), opener)?;
-        let sample = &mut rows.sample(source)?;
+        let table = Table::new(&Order::new([Key::named(name)?]), Emit::default(), context.clone())?;
+        let sample = &mut table.sample(source)?;
         let syntaxes = dialects(declared).into_iter().map(Syntax::Separated);
         let syntaxes = syntaxes.chain([Syntax::Words(Words { record_start: None })]);
         headers.extend(syntaxes.filter_map(|syntax| find_under::<R>(sample, syntax, given)));
     }
     Ok(headers.into_iter().rev().max_by_key(|header| {
-        let has_given = given.is_some_and(|name| header.lacks(name).is_none());
+        let has_given = given.is_some_and(|name| !columns_called(&header.names, name).is_empty());
         (header.row_above.is_none(), has_given, header.names.filled_len(), header.start)
     }))
 }
@@ -76,7 +51,7 @@ fn find_under<R: ListRules>(
     syntax: Syntax,
     given: Option<&str>,
 ) -> Option<Header> {
-    let layout = Rows::lay_out(sample, syntax.clone());
+    let layout = lay_out(sample, syntax.clone(), None);
     let separator = layout.separator();
     let (span, mut names) = layout.header.map(|header| (header.span, header.names))?;
     if layout.syntax.is_words() {

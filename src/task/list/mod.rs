@@ -15,21 +15,21 @@ mod table;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use columns::GivenColumns;
+use columns::{GivenColumns, NAME, columns_called};
 use header::Header;
 use lines::LineScanner;
 use preamble::{ListPreamble, is_pasted};
 use table::{People, RowScanner};
 
 use super::rules::{ListRules, is_record};
-use crate::cpu::Cpu;
+
 use crate::doubt::Doubt;
 use crate::error::{Error, Result, quoted};
-use crate::input::{LineEnds, Opener, Origin, Source};
+use crate::input::{LineEnds, Origin, Source};
 use crate::key::Key;
-use crate::record::{Doubts, Location, Scanner, Task, Tiering};
+use crate::record::{Location, Scanner, Task, Tiering};
 use crate::report::{Report, TierLabels};
-use crate::table::{Order, Rows, TableScanner};
+use crate::table::{Context, Emit, Names, Order, Table, TableScanner, missing_column, open_rows};
 
 /// The columns of a table that the user has named.
 #[derive(Clone, Debug, Default)]
@@ -43,10 +43,8 @@ pub struct ListTask<R> {
     rules: PhantomData<R>,
     given: GivenColumns,
     /// For a look at a file of which nothing is known yet.
-    rows: Rows,
-    opener: Opener,
-    doubts: Doubts,
-    cpu: Cpu,
+    any_table: Table,
+    context: Context,
     has_table: bool,
     /// Whether some header has had the cell that the flags name.
     has_given_header: bool,
@@ -55,14 +53,12 @@ pub struct ListTask<R> {
 }
 
 impl<R: ListRules> ListTask<R> {
-    pub fn new(columns: &ListColumns, opener: &Opener, doubts: &Doubts, cpu: Cpu) -> Result<Self> {
+    pub fn new(columns: &ListColumns, context: Context) -> Result<Self> {
         Ok(Self {
             rules: PhantomData,
             given: GivenColumns::parse::<R>(columns.name.as_deref(), columns.tier.as_deref())?,
-            rows: Rows::new(&any_table()?, opener)?,
-            opener: opener.clone(),
-            doubts: doubts.clone(),
-            cpu,
+            any_table: Table::new(&any_table()?, Emit::default(), context.clone())?,
+            context,
             has_table: false,
             has_given_header: false,
             missing_column: None,
@@ -78,14 +74,13 @@ impl<R: ListRules> ListTask<R> {
         // A plain list need not be sampled.
         let Origin { line_ends: ends, encoding, .. } = source.origin;
         let first = ends.text(source.peek_line()?);
-        let is_name = |text: &[u8]| text.eq_ignore_ascii_case(header::NAME.as_bytes());
-        let may_be_header =
-            self.given.name.is_some() || first.windows(header::NAME.len()).any(is_name);
+        let is_name = |text: &[u8]| text.eq_ignore_ascii_case(NAME.as_bytes());
+        let may_be_header = self.given.name.is_some() || first.windows(NAME.len()).any(is_name);
         if !may_be_header && is_record::<R>(first, encoding) {
             return Ok(None);
         }
         let Some(header) =
-            header::find::<R>(source, self.given.heading(), preamble.declared, &self.opener)?
+            header::find::<R>(source, self.given.heading(), preamble.declared, &self.context)?
         else {
             return Ok(None);
         };
@@ -93,15 +88,19 @@ impl<R: ListRules> ListTask<R> {
             let why =
                 Error::bad_input("this line above the header was dropped, but looks like a row")
                     .note("if it is one, move it below the header; if not, --skip N drops N lines");
-            self.doubts.raise(Doubt::RowsAboveHeader, Some(&locate(source, start)?), why)?;
+            self.context.doubts.raise(
+                Doubt::RowsAboveHeader,
+                Some(&locate(source, start)?),
+                why,
+            )?;
         }
         preamble.take_titles(source, header.start)?;
         if let Some(name) = self.given.heading() {
-            match header.lacks(name) {
-                Some(error) => {
-                    self.missing_column.get_or_insert(locate(source, 0)?.cite_in(error));
-                }
-                None => self.has_given_header = true,
+            if columns_called(&header.names, name).is_empty() {
+                let error = locate(source, 0)?.cite_in(missing_column(name, header.names.iter()));
+                self.missing_column.get_or_insert(error);
+            } else {
+                self.has_given_header = true;
             }
         }
         Ok(Some(header))
@@ -118,13 +117,9 @@ impl<R: ListRules> ListTask<R> {
         let order = any_table()?.delimiter(separator);
         let order = order.header_lines(header.map_or(0, |header| header.lines));
         let names = header.map(|header| &header.names);
-        let width = names.map(|names| names.len());
-        Rows::new(&order, &self.opener)?.open(
-            source,
-            width,
-            (&self.doubts, self.cpu),
-            |sample, layout| People::<R>::find(sample, layout, &self.given, names),
-        )
+        open_rows(&order, &self.context, source, names.map(Names::len), |sample, layout| {
+            People::<R>::find(sample, layout, &self.given, names)
+        })
     }
 
     /// Fails if a table is being read as a plain list. `declared` is the file's own separator.
@@ -135,16 +130,20 @@ impl<R: ListRules> ListTask<R> {
         if let Some(heading) = self.given.heading() {
             why = why.note(format!("no header here has {}", quoted(heading)));
         }
-        let remedy =
-            match columns::separator::<R>(&self.rows.sample(source)?, found.column, declared) {
-                Some(_) => {
-                    format!("if the names are in column {0}, use --name {0}", found.column + 1)
-                }
-                None => {
-                    format!("remove the other cells, or give the {} a cell of its own", R::TIER)
-                }
-            };
-        self.doubts.raise(Doubt::ExtraCells, Some(&locate(source, found.start)?), why.note(remedy))
+        let number = found.column + 1;
+        let remedy = match columns::separator::<R>(
+            &self.any_table.sample(source)?,
+            found.column,
+            declared,
+        ) {
+            Some(_) => format!("if the names are in column {number}, use --name {number}"),
+            None => format!("remove the other cells, or give the {} a cell of its own", R::TIER),
+        };
+        self.context.doubts.raise(
+            Doubt::ExtraCells,
+            Some(&locate(source, found.start)?),
+            why.note(remedy),
+        )
     }
 
     /// For the message about a first line that is invalid, and so may be a title or a header.
@@ -172,7 +171,7 @@ impl<R: ListRules> Task for ListTask<R> {
     }
 
     fn line_ends(&self, head: &[u8], is_complete: bool) -> LineEnds {
-        self.rows.line_ends(head, is_complete)
+        self.any_table.line_ends(head, is_complete)
     }
 
     fn open(&mut self, source: &mut Source) -> Result<Arc<dyn Scanner>> {
@@ -193,7 +192,7 @@ impl<R: ListRules> Task for ListTask<R> {
         if header.as_ref().is_none_or(|header| header.separator.is_none())
             && let Some(name) = self.given.name.as_ref().and_then(|name| name.index)
             && let Some(separator) =
-                columns::separator::<R>(&self.rows.sample(source)?, name, preamble.declared)
+                columns::separator::<R>(&self.any_table.sample(source)?, name, preamble.declared)
         {
             table = self.open_table(source, separator, None)?;
         }
@@ -216,7 +215,7 @@ impl<R: ListRules> Task for ListTask<R> {
         let rules = self.rules;
         Ok(Arc::new(LineScanner {
             rules,
-            cpu: self.cpu,
+            cpu: self.context.cpu,
             ends,
             encoding,
             preamble,
@@ -242,7 +241,7 @@ impl<R: ListRules> Task for ListTask<R> {
         let why = Error::usage(format!("{flag} had no effect: no input was read as a table")).note(
             "a table needs a header with the column of names, or that column's number in --name",
         );
-        self.doubts.raise(Doubt::UnusedFlag, None, why)
+        self.context.doubts.raise(Doubt::UnusedFlag, None, why)
     }
 }
 

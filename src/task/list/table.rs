@@ -33,7 +33,7 @@ impl<R: ListRules> People<R> {
         names: Option<&Names>,
     ) -> Result<Option<Box<dyn RowConsumer>>> {
         let found = columns::find::<R>(sample, layout, given, names);
-        let Some(columns) = found.map_err(|error| sample.locate(0).cite_in(error))? else {
+        let Some(columns) = found.map_err(|error| sample.error_at(0, error))? else {
             return Ok(None);
         };
         let [names_in, tiers_in] = columns.map(|column| describe(column, names));

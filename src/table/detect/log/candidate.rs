@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::error::Error;
+use crate::format::Column;
 use crate::format::log::{self, Log};
 use crate::table::detect::layout::Layout;
 use crate::table::sample::{MAX_RECORDS, Row, Sample, is_most};
@@ -20,24 +21,24 @@ impl LogCandidate<'_> {
     }
 
     fn first_line(&self) -> Option<(usize, &[u8])> {
-        lines(self.sample).find(|(_, line)| !self.sample.settings.is_comment(line))
+        lines(self.sample).find(|(_, line)| !self.sample.is_comment(line))
     }
 
     pub fn carries_times_or_fields(&self) -> bool {
-        let mut all = 0;
-        let mut carrying = 0;
-        for (_, line) in lines(self.sample).take(10 * MAX_RECORDS) {
-            all += 1;
-            carrying += usize::from(self.is_log_line(line));
-        }
+        let first_lines = lines(self.sample).take(10 * MAX_RECORDS);
+        let carry: Vec<_> = first_lines.map(|(_, line)| self.is_log_line(line)).collect();
+        let (all, carrying) = (carry.len(), carry.iter().filter(|&&carries| carries).count());
         let starts_so = self.first_line().is_some_and(|(_, line)| self.is_log_line(line));
         carrying > 0
             && (!is_most(all - carrying, all)
                 || (self.log.has_times() && (carrying > 1 || starts_so)))
     }
 
-    fn has_all_keys(&self) -> bool {
-        named_keys(self.sample).all(|key| has_key(&self.layout, self.sample, key))
+    /// Whether some record has the column of each key that `is_needed`.
+    fn has_keys(&self, is_needed: impl Fn(&Column) -> bool) -> bool {
+        let keys = self.sample.keys;
+        let mut needed = keys.named().filter(|&key| is_needed(&keys.columns[key]));
+        needed.all(|key| has_key(&self.layout, self.sample, key))
     }
 
     /// A `time:date` key, on text that has neither a header nor times that can be read.
@@ -47,11 +48,11 @@ impl LogCandidate<'_> {
             |key: usize| log::is_time(&keys.columns[key]) && keys.encoders[key].is_date();
         let (start, line) = self.first_line()?;
         let may_be_header = best.has_columns || !line.iter().any(u8::is_ascii_digit);
-        if may_be_header || best.is_table() || !named_keys(self.sample).any(wants_time) {
+        if may_be_header || best.is_table() || !self.sample.keys.named().any(wants_time) {
             return None;
         }
         let (cause, remedy) = log::no_times(keys.order.values.date_format.as_deref());
-        Some(self.layout.failing(start, Error::bad_input(cause).note(remedy)))
+        Some(self.layout.failing(self.sample.error_at(start, Error::bad_input(cause).note(remedy))))
     }
 
     /// Where no line names the keys' columns. A table under a header lacks one, and is told so.
@@ -76,15 +77,9 @@ impl LogCandidate<'_> {
         {
             return false;
         }
-        above.iter().all(Row::is_comment) || self.has_all_keys() || self.lacks_only_level()
-    }
-
-    /// A quiet stretch of a log may have no level.
-    fn lacks_only_level(&self) -> bool {
-        let is_found = |key: usize| {
-            log::is_level(&self.sample.keys.columns[key]) || has_key(&self.layout, self.sample, key)
-        };
-        self.log.has_times() && named_keys(self.sample).all(is_found)
+        // A quiet stretch of a log may have no level.
+        above.iter().all(Row::is_comment)
+            || self.has_keys(|column| !(log::is_level(column) && self.log.has_times()))
     }
 
     /// Whether the table's separator is the comma inside the time of `record`.
@@ -97,10 +92,9 @@ impl LogCandidate<'_> {
 
     /// Where some line has the keys' names: whether that is a line of the log, or its banner.
     pub fn refutes(&self, table: &Layout) -> bool {
-        let Some(header) = &table.header else { return false };
-        if !self.has_all_keys() {
+        let Some(header) = table.header.as_ref().filter(|_| self.has_keys(|_| true)) else {
             return false;
-        }
+        };
         if self.is_log_line(self.sample.line_at(header.span.start)) {
             return true;
         }
@@ -116,7 +110,7 @@ impl LogCandidate<'_> {
         if goes_on && (above.len() > 1 || (above.len() == 1 && !is_regular)) {
             return true;
         }
-        named_keys(self.sample).any(|key| self.disagrees(table, key, is_regular))
+        self.sample.keys.named().any(|key| self.disagrees(table, key, is_regular))
     }
 
     /// Whether the table has something else where the log has the value of `key`.
@@ -155,20 +149,16 @@ fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
 
 /// The lines that may be records, each with its start.
 pub fn lines<'a>(sample: &'a Sample) -> impl Iterator<Item = (usize, &'a [u8])> {
-    let is_counted = sample.keys.order.header_lines.is_some();
+    let is_counted = sample.order.header_lines.is_some();
     let mut end = if is_counted { sample.comments_end } else { 0 };
     let lines = sample.ends.lines(&sample.bytes[end..]).map(move |line| {
         end += line.len();
         (end - line.len(), sample.ends.text(line))
     });
-    let settings = &sample.settings;
-    lines
-        .take_while(|(_, line)| !settings.starts_footer(line))
-        .filter(|(_, line)| !line.trim_ascii().is_empty() && !settings.is_named_comment(line))
-}
 
-pub fn named_keys(sample: &Sample) -> impl Iterator<Item = usize> {
-    (0..sample.keys.len()).filter(|&key| sample.keys.numbered_source(key).is_none())
+    lines
+        .take_while(|(_, line)| !sample.starts_footer(line))
+        .filter(|(_, line)| !line.trim_ascii().is_empty() && !sample.is_named_comment(line))
 }
 
 pub fn has_key(layout: &Layout, sample: &Sample, key: usize) -> bool {

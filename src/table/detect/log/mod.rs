@@ -7,7 +7,7 @@
 mod candidate;
 
 pub use candidate::lines;
-use candidate::{LogCandidate, has_key, named_keys};
+use candidate::{LogCandidate, has_key};
 
 use super::header;
 use super::layout::{Header, Layout};
@@ -26,13 +26,13 @@ pub fn lay_out(sample: &Sample) -> Layout {
 
 /// The layout as a log, if the first file is one rather than what `best` takes it for.
 pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
-    let order = &sample.keys.order;
+    let order = sample.order;
     let is_pinned = order.format.is_some()
         || [order.delimiter, order.quote, order.escape].iter().any(Option::is_some)
         || sample.declaration().is_some()
-        || sample.settings.known.is_some()
-        || sample.settings.header == Some(true);
-    if is_pinned || sample.keys.numbered().is_some() {
+        || sample.known.is_some()
+        || sample.order.header == Some(true);
+    if is_pinned || !sample.keys.has_names() {
         return None;
     }
     // As a log it would be torn apart. As JSON Lines it is refused, with the remedy.
@@ -59,7 +59,7 @@ pub fn instead_of(best: &Layout, sample: &Sample) -> Option<Layout> {
 /// For a later file that is read as the first one was: whether only a log would give it its keys.
 pub fn is_needed_for(layout: &Layout, sample: &Sample) -> bool {
     let is_json = layout.syntax.is_jsonl();
-    sample.keys.order.format.is_none() && is_json && instead_of_json(layout, sample).is_some()
+    sample.order.format.is_none() && is_json && instead_of_json(layout, sample).is_some()
 }
 
 /// For errors in a later file, where the first was read as something else.
@@ -79,7 +79,7 @@ pub fn join_date_and_time(sample: &Sample, layout: &mut Layout) {
         if let KeySource::Cell(column @ 1..) = *source
             && [names.get(column - 1), names.get(column)] == [b"date", b"time"]
             && (encoder.is_date() || encoder.awaits_type())
-            && sample.keys.order.values.date_format.is_none()
+            && sample.order.values.date_format.is_none()
         {
             *source = KeySource::TwoCells { last: column };
         }
@@ -99,7 +99,7 @@ pub fn assume_utc(sample: &Sample, layout: &Layout, encoders: &mut [Encoder]) {
 }
 
 fn is_w3c(sample: &Sample) -> bool {
-    sample.settings.header_mark() == Some("#Fields:")
+    sample.header_mark() == Some("#Fields:")
 }
 
 /// JSON Lines whose levels match the tiers of `keys` by meaning.
@@ -126,13 +126,13 @@ fn settle(sample: &Sample) -> Log {
     let settings = keys.order.values.times().unwrap_or_default();
     let levels = level_keys(keys).map(|(_, levels)| levels);
     let lines = lines(sample).map(|(_, line)| line);
-    Log::new(lines, &settings, levels.collect(), sample.settings.record_start.clone())
+    Log::new(lines, &settings, levels.collect(), sample.record_start())
 }
 
 fn layout_of(log: Log, sample: &Sample) -> Layout {
     // All above the first record stays on top, and that record may start with `#`.
     let first = lines(sample).find(|(_, line)| log.is_head(line));
-    let is_settled = sample.keys.record_start.is_some() || sample.keys.order.header_lines.is_some();
+    let is_settled = sample.keys.record_start.is_some() || sample.order.header_lines.is_some();
     let layout = header::lay_out(sample, Syntax::Log(log), Some(false));
     match first {
         Some((start, _)) if start != layout.records_start && !is_settled => {
@@ -162,12 +162,12 @@ fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
     };
     let mut columns = sample.keys.named_columns();
     // With a name before it, a line would no longer be JSON.
-    if sample.keys.order.with_filename
+    if sample.order.with_filename
         && columns.any(|column| log::is_time(column) || log::is_level(column))
     {
         return Some(lay_out(sample));
     }
-    let lacking: Vec<_> = named_keys(sample).filter(is_lacking).collect();
+    let lacking: Vec<_> = sample.keys.named().filter(is_lacking).collect();
     if lacking.is_empty() {
         let log = has_numbered_levels(json, sample).then(|| settle(sample));
         return log.filter(Log::prefers_named_levels).map(|log| layout_of(log, sample));
@@ -179,7 +179,7 @@ fn instead_of_json(json: &Layout, sample: &Sample) -> Option<Layout> {
 /// Whether a key lists the names of levels, and the first record has a number there.
 fn has_numbered_levels(json: &Layout, sample: &Sample) -> bool {
     let Some(first) = json.records(sample).next() else { return false };
-    named_keys(sample).filter(|&key| log::is_level(&sample.keys.columns[key])).any(|key| {
+    sample.keys.named().filter(|&key| log::is_level(&sample.keys.columns[key])).any(|key| {
         let tiers = sample.keys.encoders[key].tiers();
         let compared = sample.keys.condition(key).and_then(Condition::comparison);
         (tiers.is_some_and(|tiers| tiers.values().any(log::is_level_name))

@@ -1,26 +1,14 @@
-//! A doubt about a line of a sample, and the flags that its remedy may name.
+//! The flags and patterns that the remedy for a doubt may name.
 
-use crate::error::{Error, acts_on_terminals};
+use crate::error::acts_on_terminals;
 use crate::table::sample::Sample;
 
 /// How many bytes of a line a pattern quotes.
 const MAX_PATTERN_LEN: usize = 32;
 
-pub struct Finding {
-    /// Where the line starts in the sample.
-    pub start: usize,
-    pub why: Error,
-}
-
-impl Finding {
-    pub fn new(start: usize, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { start, why: Error::bad_input(cause).note(remedy) }
-    }
-}
-
 /// The flag that keeps all before `end` on top.
 pub fn header_lines_flag(sample: &Sample, end: usize) -> String {
-    let replaced = match sample.keys.order.header {
+    let replaced = match sample.order.header {
         Some(true) => " in place of --header",
         Some(false) => " in place of --no-header",
         None => "",
