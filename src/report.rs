@@ -128,8 +128,9 @@ impl TierCounts {
         Self { labels: Some(labels), counts: Arc::new(counts) }
     }
 
-    pub(crate) fn count(&self, rank: usize) -> u64 {
-        self.counts[rank]
+    /// `None` if the tiers were not counted, as those of a set are not.
+    pub(crate) fn count(&self, rank: usize) -> Option<u64> {
+        self.counts.get(rank).copied()
     }
 }
 

@@ -27,7 +27,7 @@ impl Caller {
         let Ok(number) = std::env::var("TIERSORT_CALLER") else { return Ok(Self::default()) };
         Self::read_names(&number).map_err(|error| {
             let cause = format!("cannot read from the pipe in TIERSORT_CALLER: {error}");
-            Failure::Error(Message::error(ErrorKind::System, cause, []))
+            Failure(Message::error(ErrorKind::System, cause, []))
         })
     }
 

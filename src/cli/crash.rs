@@ -16,38 +16,27 @@ static EXIT_CODE: AtomicU8 = AtomicU8::new(101);
 
 /// What the inputs were like when the job began.
 #[derive(Clone, Default)]
-pub struct Stamps(Arc<[FileState]>);
+pub struct Stamps(Arc<[(PathBuf, Option<FileState>)]>);
 
-#[derive(PartialEq)]
-struct FileState {
-    path: PathBuf,
-    length: u64,
-    modified: Option<SystemTime>,
-}
+/// A regular file's length, and when it was last written.
+type FileState = (u64, SystemTime);
 
-impl FileState {
-    fn of(path: impl AsRef<Path>) -> Self {
-        let metadata = path.as_ref().metadata().ok().filter(Metadata::is_file);
-        Self {
-            path: path.as_ref().into(),
-            length: metadata.as_ref().map_or(0, Metadata::len),
-            modified: metadata.and_then(|metadata| metadata.modified().ok()),
-        }
-    }
+fn state_of(path: &Path) -> Option<FileState> {
+    let file = path.metadata().ok().filter(Metadata::is_file)?;
+    Some((file.len(), file.modified().ok()?))
 }
 
 impl Stamps {
     pub fn of<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
-        Self(files.into_iter().map(FileState::of).collect())
+        Self(files.into_iter().map(|path| (path.clone(), state_of(path))).collect())
     }
 
     /// An input that has shrunk, or else one that has been written to.
     pub fn changed_file(&self) -> Option<&Path> {
-        let shrunk =
-            self.0.iter().find(|before| FileState::of(&before.path).length < before.length);
-        let changed =
-            shrunk.or_else(|| self.0.iter().find(|before| FileState::of(&before.path) != **before));
-        changed.map(|state| state.path.as_path())
+        let len = |state: Option<FileState>| state.map_or(0, |(len, _)| len);
+        let changed = self.0.iter().filter(|(path, before)| state_of(path) != *before);
+        let (path, _) = changed.min_by_key(|(path, before)| len(state_of(path)) >= len(*before))?;
+        Some(path)
     }
 }
 
@@ -99,7 +88,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_panic_is_not_blamed_on_a_log_that_grew() {
+    fn a_log_that_grew_is_no_sure_cause_of_a_panic() {
         let folder = tempfile::tempdir().unwrap();
         let log = folder.path().join("app.log");
         std::fs::write(&log, "a\n").unwrap();

@@ -57,14 +57,18 @@ pub fn compact(command: clap::Command) -> clap::Command {
     })
 }
 
-/// The end of `-h`, for a command that takes keys.
-pub fn short(examples: &str) -> String {
-    format!("{COMMON_KEYS}\n\n{examples}")
-}
-
-/// The end of `--help`, for a command that takes keys.
-pub fn long(examples: &str) -> String {
-    format!("{ALL_KEYS}\n\n{examples}")
+/// Adds what follows a command's flags: the form of its records or its keys, and its examples.
+pub fn with_notes(command: clap::Command) -> clap::Command {
+    let name = command.get_name();
+    let own = EXAMPLES.lines().filter(|line| line.split_whitespace().nth(1) == Some(name));
+    let examples = format!("Examples:\n{}", Vec::from_iter(own).join("\n"));
+    let after = |notes| format!("{notes}\n\n{examples}");
+    match name {
+        "invite" => command.after_help(after(INVITE)),
+        "class" => command.after_help(after(CLASS)),
+        "shuffle" | "generate" | "completions" | "man" => command.after_help(examples),
+        _ => command.after_help(after(COMMON_KEYS)).after_long_help(after(ALL_KEYS)),
+    }
 }
 
 const COMMON_KEYS: &str = "\
@@ -114,92 +118,55 @@ Examples:
 Exit status:
   0 done, 1 out of order, 2 wrong usage, 3 bad input, 4 the system failed";
 
-pub const INVITE: &str = "\
+const INVITE: &str = "\
 Records:
   One NAME TITLE a line, after an optional line with their count. The titles
   teacher and doctor come first, as NAME sensei; then student and other, as
   NAME san. A spreadsheet's export works too, if it has a column called name
-  or you give --name.
+  or you give --name.";
 
-Examples:
-  tiersort invite guests.txt
-  tiersort invite --name 'Full name' -o list.txt export.csv";
-
-pub const CLASS: &str = "\
+const CLASS: &str = "\
 Records:
   One NAME: LEVEL... class a line, after an optional line with their count.
   LEVEL is upper, middle or lower. Classes compare from the last level
   backwards, a missing level counts as middle, and equal classes go by name.
   A spreadsheet's export works too, if it has a column called name or you
-  give --name.
+  give --name.";
 
-Examples:
+/// Each command shows its own.
+const EXAMPLES: &str = "
+  tiersort invite guests.txt
+  tiersort invite --name 'Full name' -o list.txt export.csv
   tiersort class people.txt
-  tiersort class --limit 10 -m 256MiB census.txt.gz";
-
-pub const SORT: &str = "\
-Examples:
+  tiersort class --limit 10 -m 256MiB census.txt.gz
   tiersort sort -k 'risk=high,medium,*' -k score:desc findings.csv
   tiersort sort -k time --with-filename access.log.gz app.log
   tiersort sort -k id -k seen:desc --limit-per-tier 1 rows.csv
-  tiersort sort -k CHROM:natural -k POS -o calls.vcf.gz calls.vcf";
-
-pub const CHECK: &str = "\
-Examples:
+  tiersort sort -k CHROM:natural -k POS -o calls.vcf.gz calls.vcf
   tiersort check -k severity=high,low findings.csv && echo in order
-  tiersort check -k id --unique accounts.tsv";
-
-pub const MERGE: &str = "\
-Examples:
+  tiersort check -k id --unique accounts.tsv
   tiersort merge -k time -o all.jsonl all.jsonl today.jsonl
-  tiersort merge -k severity=high,low --limit 100 scans/*.csv.gz";
-
-pub const SPLIT: &str = "\
-Examples:
+  tiersort merge -k severity=high,low --limit 100 scans/*.csv.gz
   tiersort split -k risk=high,medium,low --into by-risk findings.csv
   tiersort split -k at:day -k region --group 2 --into days sales.csv
-  tiersort split --rows 1M --header --into parts export.csv";
-
-pub const COUNT: &str = "\
-Examples:
+  tiersort split --rows 1M --header --into parts export.csv
   tiersort count -k country customers.csv
   tiersort count -k 1 --top 20 access.log
-  tiersort count -k time:hour app.log";
-
-pub const DEDUPE: &str = "\
-Examples:
+  tiersort count -k time:hour app.log
   tiersort dedupe urls.txt
   tiersort dedupe -k mail:nocase --keep last -o list.csv list.csv
-  tiersort dedupe -k invoice --duplicates payments.csv";
-
-pub const SHUFFLE: &str = "\
-Examples:
+  tiersort dedupe -k invoice --duplicates payments.csv
   tiersort shuffle --seed 7 -o shuffled.jsonl corpus.jsonl
   tiersort shuffle --limit 1000 export.csv.gz
-  tiersort shuffle -k user events.csv";
-
-pub const FILTER: &str = "\
-Examples:
+  tiersort shuffle -k user events.csv
   tiersort filter --only 'ms>2000' --only 'status!=200,304' requests.csv
   tiersort filter --only 'level>=warn' --grep 'order 1042' app.log
-  tiersort filter -k id --not-in today.csv yesterday.csv";
-
-pub const INSPECT: &str = "\
-Examples:
+  tiersort filter -k id --not-in today.csv yesterday.csv
   tiersort inspect export.csv
-  tiersort inspect -k level=error,warn -k time app.log.gz";
-
-pub const GENERATE: &str = "\
-Examples:
+  tiersort inspect -k level=error,warn -k time app.log.gz
   tiersort generate table --size 500MB -o findings.csv
-  tiersort generate class --rows 9k --variant deep --seed 7 > in.txt";
-
-pub const COMPLETIONS: &str = "\
-Examples:
+  tiersort generate class --rows 9k --variant deep --seed 7 > in.txt
   tiersort completions bash >> ~/.bash_completion
-  tiersort completions fish > ~/.config/fish/completions/tiersort.fish";
-
-pub const MAN: &str = "\
-Examples:
+  tiersort completions fish > ~/.config/fish/completions/tiersort.fish
   tiersort man | man -l -
   tiersort man > ~/.local/share/man/man1/tiersort.1";

@@ -3,8 +3,6 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use tiersort::Message;
-
 use super::messages::Failure;
 
 // One letter means different things to the three tools, so each hint names its commands.
@@ -70,16 +68,4 @@ pub fn refuse_merge(flags: &[OsString]) -> Result<(), Failure> {
         letter == Some("m") && !has_unit && is_file()
     };
     if flags.windows(2).any(is_merge) { Err(Failure::usage(MERGE, [])) } else { Ok(()) }
-}
-
-/// Gives a hint to an `error` about a key such as `3,3nr`. Only the job can tell that no column has
-/// that name.
-pub fn add_for_key(error: &mut Message) {
-    let Some((_, rest)) = error.message.split_once("no column \"") else { return };
-    let key = rest.split('"').next().unwrap_or_default();
-    let is_position = key.starts_with(char::is_numeric) && !key.chars().all(char::is_numeric);
-    if is_position && key.chars().all(|c| c.is_numeric() || ",.bdfghiMnRrV".contains(c)) {
-        let hint = "a key is one column: -k 3 for 3,3, -k 3:num for 3n, and -k 2 -k 3 for 2,3";
-        error.help = vec![hint.into()];
-    }
 }

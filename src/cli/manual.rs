@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
@@ -11,13 +10,13 @@ use super::args::Cli;
 /// Rendered to memory, because clap_complete panics on a closed pipe.
 pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "tiersort", &mut script);
+    clap_complete::generate(shell, &mut Cli::definition(), "tiersort", &mut script);
     script
 }
 
 /// One page for all the commands, since it is a single stream.
 pub fn write_man_page(out: &mut dyn Write) -> io::Result<()> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+    let mut cli = Cli::definition().disable_help_subcommand(true);
     cli.build();
     let page = Man::new(cli.clone());
     page.render_title(out)?;

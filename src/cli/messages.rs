@@ -22,35 +22,27 @@ pub fn is_json() -> bool {
 }
 
 /// Why a command ended before its work was done.
-pub enum Failure {
-    Error(Message),
-    /// Nobody wants more of the output.
-    ClosedPipe,
-}
+pub struct Failure(pub Message);
 
 impl From<tiersort::Error> for Failure {
     fn from(error: tiersort::Error) -> Self {
-        match error.kind() {
-            ErrorKind::ClosedPipe => Self::ClosedPipe,
-            _ => Self::Error(error.to_message()),
-        }
+        Self(error.to_message())
     }
 }
 
 impl Failure {
     pub fn usage(cause: impl Into<String>, help: impl IntoIterator<Item = String>) -> Self {
-        Self::Error(Message::error(ErrorKind::Usage, cause, help))
+        Self(Message::error(ErrorKind::Usage, cause, help))
     }
 
     pub fn of_stdout(error: io::Error) -> Self {
         // ERROR_PIPE_NOT_CONNECTED, for which std has no kind.
         let is_disconnected = cfg!(windows) && error.raw_os_error() == Some(233);
-        if error.kind() == io::ErrorKind::BrokenPipe || is_disconnected {
-            return Self::ClosedPipe;
-        }
-        let mut message = Message::error(ErrorKind::System, format!("cannot write: {error}"), []);
+        let is_closed = error.kind() == io::ErrorKind::BrokenPipe || is_disconnected;
+        let kind = if is_closed { ErrorKind::ClosedPipe } else { ErrorKind::System };
+        let mut message = Message::error(kind, format!("cannot write: {error}"), []);
         message.file = Some("<stdout>".into());
-        Self::Error(message)
+        Self(message)
     }
 
     /// clap's text is a paragraph that says what is wrong, and then tips and the usage.
@@ -64,22 +56,16 @@ impl Failure {
     }
 
     pub fn announce(self) -> ExitCode {
-        match self {
-            Self::Error(message) => {
-                say(&message);
-                exit_code(message.kind).into()
-            }
-            Self::ClosedPipe => ExitCode::SUCCESS,
-        }
-    }
-}
-
-fn exit_code(kind: MessageKind) -> u8 {
-    match kind {
-        MessageKind::Error(ErrorKind::OutOfOrder) => 1,
-        MessageKind::Error(ErrorKind::Usage) => 2,
-        MessageKind::Error(ErrorKind::BadInput) | MessageKind::Doubt(_) => 3,
-        MessageKind::Error(_) => SYSTEM_FAILED,
+        let code = match self.0.kind {
+            // Nobody wants more of the output.
+            MessageKind::Error(ErrorKind::ClosedPipe) => return ExitCode::SUCCESS,
+            MessageKind::Error(ErrorKind::OutOfOrder) => 1,
+            MessageKind::Error(ErrorKind::Usage) => 2,
+            MessageKind::Error(ErrorKind::BadInput) | MessageKind::Doubt(_) => 3,
+            MessageKind::Error(_) => SYSTEM_FAILED,
+        };
+        say(&self.0);
+        code.into()
     }
 }
 

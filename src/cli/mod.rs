@@ -43,12 +43,7 @@ pub fn main() -> ExitCode {
     let outcome = std::panic::catch_unwind(|| run_command(parse::command(&arguments)?));
     match outcome {
         Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(mut failure)) => {
-            if let Failure::Error(error) = &mut failure {
-                hints::add_for_key(error);
-            }
-            failure.announce()
-        }
+        Ok(Err(failure)) => failure.announce(),
         // The panic has been reported.
         Err(_) => crash::exit_code().into(),
     }

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
+use clap::FromArgMatches;
 use clap::error::{ContextKind, ContextValue};
-use clap::{CommandFactory, FromArgMatches};
 
 use super::args::{Cli, Command, MessageFormat};
 use super::messages::{self, Failure};
@@ -25,7 +25,7 @@ fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
     let wants_long_help = arguments.iter().any(|argument| argument == "--help")
         || arguments.get(1).is_some_and(|command| command == "help");
     let layout = if wants_long_help { help::compact } else { help::shorten };
-    let definition = layout(Cli::command()).mut_subcommands(layout);
+    let definition = layout(Cli::definition()).mut_subcommands(layout);
     Cli::from_arg_matches(&definition.try_get_matches_from(arguments)?)
 }
 
@@ -69,7 +69,7 @@ fn escape_arguments(error: &mut clap::Error) {
 }
 
 fn hint(error: &clap::Error, arguments: &[OsString]) -> Option<&'static str> {
-    let cli = Cli::command();
+    let cli = Cli::definition();
     let command = arguments.iter().skip(1).find_map(|word| cli.find_subcommand(word))?;
     let flag = error.get(ContextKind::InvalidArg)?.to_string();
     // clap gives a flag of ours by its long name, however it was typed.

@@ -78,10 +78,7 @@ impl FoundFiles {
 
     /// The result of an earlier run would come in again, and double every record.
     pub fn check_output(&self, inputs: &[Input], output: &Output) -> Result<()> {
-        let written = output.identity();
-        if written.is_none()
-            || !self.among(inputs).any(|input| is_same_file(input.identity(), written))
-        {
+        if !is_among(output, self.among(inputs)) {
             return Ok(());
         }
         Err(Error::usage("the output is in an input folder, and would be read too")
@@ -149,6 +146,15 @@ impl FoundFiles {
         self.with_values = self.with_values.take().or(with_values);
         Ok(without_second_names(in_order(files)))
     }
+}
+
+/// Whether `output` is the file of one of `inputs`.
+pub fn is_among<'i, 'a: 'i>(
+    output: &Output,
+    inputs: impl IntoIterator<Item = &'i Input<'a>>,
+) -> bool {
+    let written = output.identity();
+    written.is_some() && inputs.into_iter().any(|input| is_same_file(input.identity(), written))
 }
 
 /// Hidden files, the `_SUCCESS` and `_temporary` of Spark, the unfinished copies of Hadoop, and

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Job;
+use super::folders::is_among;
 use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::Input;
 use crate::os::{Descriptor, Identity, is_same_file};
@@ -15,13 +16,11 @@ impl<'a> Job<'a, '_> {
 
     /// `output` is where the records go, if anywhere: a file, a stream or a folder.
     pub(super) fn guard_paths(&self, output: Option<&Output>) -> Result<()> {
-        self.guard_descriptors(output)?;
         let side_files = self.side_files().map(|(_, path)| path);
-        output
-            .and_then(Output::as_path)
-            .into_iter()
-            .chain(side_files)
-            .try_for_each(guard_binary_table)?;
+        let paths = Vec::from_iter(output.and_then(Output::as_path).into_iter().chain(side_files));
+        let inputs = self.all_inputs().filter_map(Input::as_path);
+        inputs.chain(paths.iter().copied()).try_for_each(guard_descriptor)?;
+        paths.into_iter().try_for_each(guard_binary_table)?;
         let mut written = Vec::new();
         if let Some(output) = output {
             self.guard_inputs(output)?;
@@ -50,26 +49,10 @@ impl<'a> Job<'a, '_> {
         files.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
     }
 
-    /// A descriptor that is closed now could later be the number of one of the job's own files.
-    /// Tier files have been read by now, while the job had no other file open.
-    fn guard_descriptors(&self, output: Option<&Output>) -> Result<()> {
-        let inputs = self.all_inputs().filter_map(Input::as_path);
-        let side_files = self.side_files().map(|(_, path)| path);
-        for path in inputs.chain(output.and_then(Output::as_path)).chain(side_files) {
-            if Descriptor::behind(path).is_some_and(|descriptor| descriptor.is_closed()) {
-                return Err(Error::new(ErrorKind::System, "this descriptor is not open")
-                    .in_file(&path_name(path))
-                    .note("have the caller pass it on, or name a file"));
-            }
-        }
-        Ok(())
-    }
-
     /// Only a file that is replaced in one step may be an input.
     fn guard_inputs(&self, output: &Output) -> Result<()> {
         let Some(descriptor) = output.descriptor() else { return Ok(()) };
-        let written = output.identity();
-        if !self.all_inputs().any(|input| is_same_file(input.identity(), written)) {
+        if !is_among(output, self.all_inputs()) {
             return Ok(());
         }
         let name = if descriptor.is_stdout() { "standard output".into() } else { output.name() };
@@ -91,6 +74,17 @@ impl<'a> Job<'a, '_> {
         }
         written.iter().find(|(_, other)| file.is_in(other)).map(|(what, _)| what.clone())
     }
+}
+
+/// A descriptor that is closed now could later be the number of one of the job's own files.
+/// Tier files have been read by now, while the job had no other file open.
+fn guard_descriptor(path: &Path) -> Result<()> {
+    if Descriptor::behind(path).is_some_and(|descriptor| descriptor.is_closed()) {
+        return Err(Error::new(ErrorKind::System, "this descriptor is not open")
+            .in_file(&path_name(path))
+            .note("have the caller pass it on, or name a file"));
+    }
+    Ok(())
 }
 
 /// Text in place of a workbook would lose its sheets, whatever the records are.

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::folders::is_among;
 use super::{Job, Strategy};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::options::Options;
-use crate::os::is_same_file;
+
 use crate::output::{Compression, Compressors, Output, ReplacedInput, Sink, Stream};
 use crate::record::Task;
 use crate::report::Report;
@@ -20,9 +21,10 @@ impl Job<'_, '_> {
         output: Output,
         strategy: Strategy,
     ) -> Result<Report> {
-        let written = output.identity();
-        let is_input = || self.inputs.iter().any(|input| is_same_file(input.identity(), written));
-        let replaced = output.as_path().filter(|_| is_input()).and_then(ReplacedInput::new);
+        let replaced = output
+            .as_path()
+            .filter(|_| is_among(&output, &self.inputs))
+            .and_then(ReplacedInput::new);
         let sink = self.open_output(output)?.replacing(replaced.clone());
         self.deliver(task, Box::new(Stream::new(sink)), &|engine, feed, records| {
             feed.accounting.replaced_input.clone_from(&replaced);

@@ -52,7 +52,7 @@ impl Directives {
                 let all = all.clone();
                 out.in_turn(start, move |locate| {
                     let (lines, memory) = &mut *lock(&all);
-                    // They stand here with room to grow, and twice more on their way out.
+                    // They stand here with spare capacity, and twice more on their way out.
                     memory
                         .grow_to(4 * (lines.len() + line.len()))
                         .map_err(|error| locate().cite_in(error))?;

@@ -109,7 +109,7 @@ pub struct RankIndex {
 }
 
 impl RankIndex {
-    /// `None` where a cache does better, and where the budget has no room to spare.
+    /// `None` where a cache does better, and where the budget has nothing to spare.
     pub fn new(encoder: &Encoder, budget: &Budget) -> Option<Self> {
         let tiers = encoder.tiers().filter(|tiers| tiers.values().len() > MAX_CACHED)?;
         let bytes = 3 * tiers.values().len() * size_of::<Slot>();

@@ -40,9 +40,13 @@ struct End {
 impl TimeWindow {
     /// `None` if `order` has none.
     pub fn new(order: &Order) -> Result<Option<Self>> {
-        let end = |text: &Option<String>, flag| {
-            text.as_deref().map(|text| read(text, flag, &order.values)).transpose()
+        let read = |text: &str, flag| {
+            let cause = || format!("{flag} {} cannot be read as a time", quoted(text));
+            End::read(text, &order.values.times()?)
+                .ok_or_else(|| Error::usage(cause()).note(EXAMPLE))
         };
+        let end =
+            |text: &Option<String>, flag| text.as_deref().map(|text| read(text, flag)).transpose();
         let (since, until) = (end(&order.since, "--since")?, end(&order.until, "--until")?);
         let Some(End { shape, .. }) = since.or(until) else { return Ok(None) };
         if until.is_some_and(|other| left_out(other.shape) != left_out(shape)) {
@@ -124,12 +128,6 @@ impl TimeWindow {
         };
         Err(Error::usage(cause).note(remedy))
     }
-}
-
-fn read(text: &str, flag: &'static str, values: &ValueOptions) -> Result<End> {
-    End::read(text, &values.times()?).ok_or_else(|| {
-        Error::usage(format!("{} {} cannot be read as a time", flag, quoted(text))).note(EXAMPLE)
-    })
 }
 
 impl End {

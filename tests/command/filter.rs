@@ -81,3 +81,11 @@ fn a_set_is_guarded_as_an_input_is() {
     with_set("--in -", "", "a\n").fails(2, &["only once"]);
     with_set("--not-in - set", "a\nb\n", "a\n").gives("b\n");
 }
+
+#[test]
+fn a_set_may_miss_the_tiers_of_its_key() {
+    bash(
+        r"printf 'k\nERROR\n' > t; tiersort filter -k 'k=EROR,*' --in t t --allow unmatched-tiers",
+    )
+    .gives("k\nERROR\n");
+}

@@ -1,14 +1,16 @@
 //! The commands, each made of some groups of flags.
 
 mod flags;
+
 mod generate;
 mod values;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 pub use flags::{ChoiceArgs, InputArgs, RecordArgs, RunArgs, TableArgs, TierArgs, WriteArgs};
 use flags::{INPUT, ORDER, OUTPUT, RUNNING};
+
 pub use generate::{GenerateArgs, Shape, Variant};
 pub use values::{MessageFormat, Share};
 use values::{parse_rows, parse_size};
@@ -27,10 +29,15 @@ pub struct Cli {
     pub message_format: MessageFormat,
 }
 
+impl Cli {
+    pub fn definition() -> clap::Command {
+        Self::command().mut_subcommands(help::with_notes)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// List teachers and doctors first, with honorifics
-    #[command(after_help = help::INVITE)]
     Invite {
         #[command(flatten)]
         task: TaskArgs,
@@ -39,7 +46,6 @@ pub enum Command {
         title: Option<String>,
     },
     /// List names from the highest social class to the lowest
-    #[command(after_help = help::CLASS)]
     Class {
         #[command(flatten)]
         task: TaskArgs,
@@ -48,10 +54,8 @@ pub enum Command {
         class: Option<String>,
     },
     /// Sort a table, a log or plain lines by your own keys and tiers
-    #[command(after_help = help::short(help::SORT), after_long_help = help::long(help::SORT))]
     Sort(SortArgs),
     /// Tell whether a file is sorted already
-    #[command(after_help = help::short(help::CHECK), after_long_help = help::long(help::CHECK))]
     Check {
         #[command(flatten)]
         table: TableArgs,
@@ -62,7 +66,6 @@ pub enum Command {
         run: RunArgs,
     },
     /// Merge sorted files into one, in a single pass
-    #[command(after_help = help::short(help::MERGE), after_long_help = help::long(help::MERGE))]
     Merge {
         #[command(flatten)]
         sort: SortArgs,
@@ -74,7 +77,6 @@ pub enum Command {
         assume_sorted: bool,
     },
     /// Write one file for each tier or value, or parts of one size
-    #[command(after_help = help::short(help::SPLIT), after_long_help = help::long(help::SPLIT))]
     Split {
         #[command(flatten)]
         table: TableArgs,
@@ -102,7 +104,6 @@ pub enum Command {
         run: RunArgs,
     },
     /// Count the records of each distinct key
-    #[command(after_help = help::short(help::COUNT), after_long_help = help::long(help::COUNT))]
     #[command(mut_arg("limit", |flag| flag.help("Print only the first N lines")))]
     // It writes lines rather than records, and the library refuses to write those keyed.
     #[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
@@ -120,7 +121,6 @@ pub enum Command {
         run: RunArgs,
     },
     /// Drop repeated records, and keep the input's order
-    #[command(after_help = help::short(help::DEDUPE), after_long_help = help::long(help::DEDUPE))]
     #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
     Dedupe {
         #[command(flatten)]
@@ -133,7 +133,6 @@ pub enum Command {
         duplicates: bool,
     },
     /// Put records in a random order, or take a sample
-    #[command(after_help = help::SHUFFLE)]
     #[command(mut_arg("key", |flag| flag.help("Keep records with equal keys together; repeatable").long_help(None)))]
     #[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
     Shuffle {
@@ -144,7 +143,6 @@ pub enum Command {
         seed: u64,
     },
     /// Keep the records that meet conditions, or that another file has or lacks
-    #[command(after_help = help::short(help::FILTER), after_long_help = help::long(help::FILTER))]
     #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... to look up in a set; repeatable")))]
     #[command(mut_arg("limit", |flag| flag.help("Stop reading after N records are kept")))]
     Filter {
@@ -161,7 +159,6 @@ pub enum Command {
         not_in: Option<PathBuf>,
     },
     /// Show a file's format, header and columns, as detected
-    #[command(after_help = help::short(help::INSPECT), after_long_help = help::long(help::INSPECT))]
     Inspect {
         #[command(flatten)]
         table: TableArgs,
@@ -169,16 +166,13 @@ pub enum Command {
         input: InputArgs,
     },
     /// Write sample input, for trials and benchmarks
-    #[command(after_help = help::GENERATE)]
     Generate(GenerateArgs),
     /// Print a completion script for a shell
-    #[command(after_help = help::COMPLETIONS)]
     Completions {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
     /// Print the manual page
-    #[command(after_help = help::MAN)]
     Man,
 }
 

@@ -80,7 +80,8 @@ impl Checks {
         let first_key = &keys.encoders[0];
         let rest = first_key.tiers().and_then(|tiers| Some(first_key.rank(tiers, tiers.rest()?)));
         let chosen = report.written;
-        let is_all_rest = chosen > 0 && rest.is_some_and(|rank| report.tiers.count(rank) == chosen);
+        let is_all_rest =
+            chosen > 0 && rest.and_then(|rank| report.tiers.count(rank)) == Some(chosen);
         for (key, why) in std::mem::take(&mut self.unmatched_tiers) {
             let is_unmatched = if key == 0 { is_all_rest } else { !seen.has_listed(key) };
             if is_unmatched {

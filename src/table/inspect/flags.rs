@@ -57,13 +57,12 @@ pub fn pin(sample: &Sample, layout: &Layout, encoders: &[Encoder]) -> Vec<String
     let times = encoders.iter().filter_map(Encoder::times).chain(of_log);
     let mut patterns: Vec<_> = times.filter_map(|times| Some(times.settled()?.1)).collect();
     patterns.dedup();
-    if let Some(pattern) = &order.values.date_format {
-        flags.push(format!("--date-format {}", for_a_shell(pattern)));
-    } else if let [Some(pattern)] = patterns[..]
-        && encoders.iter().any(Encoder::is_date)
-    {
-        flags.push(format!("--date-format {}", for_a_shell(pattern)));
-    }
+    let settled = match patterns[..] {
+        [pattern] if encoders.iter().any(Encoder::is_date) => pattern,
+        _ => None,
+    };
+    let pattern = order.values.date_format.as_deref().or(settled);
+    flags.extend(pattern.map(|pattern| format!("--date-format {}", for_a_shell(pattern))));
     flags
 }
 

@@ -94,6 +94,14 @@ pub fn missing_column<T: AsRef<[u8]>>(
     if !name.is_ascii() && names.clone().any(is_undecoded) {
         error = error.note(NAME_THE_ENCODING);
     }
+    // Only here is it known that no column has such a name.
+    let is_of_sort = name.starts_with(char::is_numeric)
+        && !name.chars().all(char::is_numeric)
+        && name.chars().all(|c| c.is_numeric() || ",.bdfghiMnRrV".contains(c));
+    if is_of_sort {
+        return error
+            .note("a key is one column: -k 3 for 3,3, -k 3:num for 3n, and -k 2 -k 3 for 2,3");
+    }
     if name.contains(',') {
         error = error.note("for several keys, repeat -k");
     }

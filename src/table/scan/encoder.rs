@@ -114,13 +114,7 @@ impl<'a, 'o> RowEncoder<'a, 'o> {
                 Ok(())
             }
             // An export that quotes every cell does so in blank rows too.
-            Err(_)
-                if plan.consumer.is_some()
-                    && plan
-                        .syntax
-                        .dialect()
-                        .is_some_and(|dialect| dialect.are_empty_cells(record.text())) =>
-            {
+            Err(_) if plan.consumer.is_some() && has_only_empty_cells(plan, record.text()) => {
                 output.counts.dropped += 1;
                 Ok(())
             }
@@ -184,6 +178,10 @@ fn encode(
         }
     }
     Ok(rank)
+}
+
+fn has_only_empty_cells(plan: &FilePlan, row: &[u8]) -> bool {
+    plan.syntax.dialect().is_some_and(|dialect| dialect.are_empty_cells(row))
 }
 
 /// Gives `look` the values that `consumer` takes.
@@ -264,8 +262,5 @@ fn explain(plan: &FilePlan, record: &Record<impl Cells>, invalid: InvalidKey) ->
         }
         return error.note(note);
     }
-    match plan.syntax.remedy(record.text()) {
-        Some(remedy) => error.note(remedy),
-        None => error,
-    }
+    error.notes(plan.syntax.remedy(record.text()))
 }

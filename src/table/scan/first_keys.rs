@@ -38,7 +38,7 @@ fn scan(
     let mut reader = format.reader(wanted);
     let mut extractor = Extractor::new(&plan.keys.extracts, plan.encoding);
     let encoder = plan.encoders[0].short();
-    let (mut scratch, mut room) = (Vec::new(), [0; SHORT_KEY_ROOM]);
+    let (mut scratch, mut key) = (Vec::new(), [0; SHORT_KEY_ROOM]);
     let mut start = banner::len(plan, records).unwrap_or(0);
     while start < records.len() {
         start = match reader.read(records, start) {
@@ -46,9 +46,9 @@ fn scan(
                 let record = extractor.record(records, start..end, &reader, plan.ends);
                 let value = record.value(plan.sources[0], &mut scratch);
                 // The key of a missing value is one byte.
-                if let Some((len @ 2.., _)) = encoder.write(value, &mut room) {
+                if let Some((len @ 2.., _)) = encoder.write(value, &mut key) {
                     let body = list.begin();
-                    list.bytes.extend(&room[..len]);
+                    list.bytes.extend(&key[..len]);
                     list.finish(body, len, len);
                     list.note_origin(start);
                 }

@@ -5,7 +5,6 @@
 //! `fast_` path first, and give the rest to the `RowEncoder` of `encoder`.
 
 mod banner;
-mod boundaries;
 mod choice;
 mod encoder;
 mod fast_choice;

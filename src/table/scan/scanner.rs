@@ -1,4 +1,4 @@
-//! The scan of one chunk: choosing its loop, and what is done before and after that.
+//! The scanner of one file: where it may be cut into chunks, and which loop reads each.
 
 use std::ops::RangeInclusive;
 
@@ -7,8 +7,9 @@ use super::records::scan_records;
 use super::{banner, fast_lines, separated};
 use crate::cpu::Cpu;
 use crate::error::{Error, Result};
+use crate::format::csv::Dialect;
 use crate::format::{Wanted, with_format};
-use crate::input::Source;
+use crate::input::{Boundaries, Source};
 use crate::record::{ChunkError, Item, ScanOutput, Scanner, Target, Window, group_key};
 use crate::table::labels::Labels;
 use crate::table::plan::FilePlan;
@@ -36,6 +37,46 @@ impl TableScanner {
         let plan = &self.plan;
         let columns = if plan.keys.are_whole_records() { &[] } else { &plan.keys.columns[..] };
         Wanted { ends: plan.ends, columns, cells: plan.cells_needed(), cpu: self.cpu }
+    }
+}
+
+impl Boundaries for TableScanner {
+    fn last_end(&self, bytes: &[u8]) -> Option<usize> {
+        let end = self.plan.syntax.last_end(bytes, self.plan.ends)?;
+        banner::len(&self.plan, &bytes[..end]).and(Some(end))
+    }
+
+    fn may_end(&self, bytes: &[u8]) -> bool {
+        self.plan.syntax.dialect().is_none() && banner::len(&self.plan, bytes).is_some()
+    }
+
+    fn starts_record(&self, line: &[u8]) -> bool {
+        self.plan.syntax.starts_record(line)
+    }
+
+    fn judges_last_rows(&self) -> bool {
+        self.plan.last_rows.is_some()
+    }
+
+    fn last_rows_len(&self, bytes: &[u8]) -> usize {
+        let start = self.plan.last_rows.as_ref().and_then(|last_rows| last_rows.start(bytes));
+        start.map_or(0, |start| bytes.len() - start)
+    }
+
+    fn footer_start(&self, bytes: &[u8]) -> Option<usize> {
+        let pattern = self.plan.footer_start.as_ref()?;
+        let ends = self.plan.ends;
+        let mut start = 0;
+        for line in ends.lines(bytes) {
+            let starts_row = |dialect: Dialect| dialect.starts_row(bytes, start, ends);
+            if pattern.is_match(ends.text(line))
+                && self.plan.syntax.dialect().is_none_or(starts_row)
+            {
+                return Some(start);
+            }
+            start += line.len();
+        }
+        None
     }
 }
 
@@ -87,13 +128,10 @@ impl Scanner for TableScanner {
         if banner_len > 0 {
             banner::join(plan, chunk, banner_len, output);
         }
-        if let Err(ChunkError { text, mut error }) = scanned {
+        if let Err(ChunkError { text, error }) = scanned {
             let line_end = text.start + plan.ends.first_line(&chunk[text.start..]).len();
             check_for_utf_16(&plan.keys.order, &chunk[..line_end], plan.ends)?;
-            error = plan.syntax.cited_in(error);
-            if let Some(remedy) = plan.remedy {
-                error = error.note(remedy);
-            }
+            let error = plan.syntax.cited_in(error).notes(plan.remedy);
             return Err(ChunkError { text, error });
         }
         // The scan has brought the chunk into the cache.
