@@ -160,20 +160,20 @@ fn run_job(
     let options = unsafe { options.map_unchanging_files(handles_faults) };
     let options = args.apply(options)?.monitor(&monitor);
     let is_typed = args.input.reads_stdin() && io::stdin().is_terminal();
-    let mut bar = None;
     let inputs = caller.inputs().unwrap_or_else(|| args.input.inputs());
     if is_typed {
         let end = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
         messages::say_status(format!(
             "waiting for records on standard input; end them with {end}, or name a FILE"
         ));
-    } else if shows_progress(args) {
-        bar = progress::Bar::start(&monitor, args.progress, prints && io::stdout().is_terminal());
     }
     caller.supervise(&monitor, || {
-        let outcome = job(inputs, &options);
-        drop(bar);
-        let report = outcome?;
+        let job = || job(inputs, &options);
+        let report = if !is_typed && shows_progress(args) {
+            progress::during(&monitor, args.progress, prints && io::stdout().is_terminal(), job)?
+        } else {
+            job()?
+        };
         report.messages.iter().for_each(messages::say);
         if args.stats {
             let _ = report.write_json(io::stderr().lock());

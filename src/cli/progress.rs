@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -13,29 +13,23 @@ use super::messages::say_status;
 const POLL: Duration = Duration::from_millis(100);
 const BETWEEN_LOG_LINES: Duration = Duration::from_secs(2);
 
-/// Shown until dropped.
-pub struct Bar {
-    stop: mpsc::Sender<()>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl Bar {
-    /// Unless it was asked for, it waits a second, so that short jobs show nothing. If the records
-    /// go to the terminal, it makes way for them.
-    pub fn start(monitor: &Monitor, asked_for: bool, makes_way: bool) -> Option<Self> {
-        let (monitor, (stop, stopped)) = (monitor.clone(), mpsc::channel());
-        let goes_on = move || stopped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout);
-        let delay = Duration::from_secs(if asked_for { 0 } else { 1 });
-        let show = move || show(&monitor, delay, makes_way, goes_on);
-        Some(Self { stop, thread: Some(thread::Builder::new().spawn(show).ok()?) })
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        let _ = self.stop.send(());
-        let _ = self.thread.take().map(JoinHandle::join);
-    }
+/// Shows the progress of `job`. Unless that was asked for, it waits a second, so that short jobs show
+/// nothing. If the records go to the terminal, it makes way for them.
+pub fn during<T>(
+    monitor: &Monitor,
+    asked_for: bool,
+    makes_way: bool,
+    job: impl FnOnce() -> T,
+) -> T {
+    let delay = Duration::from_secs(if asked_for { 0 } else { 1 });
+    thread::scope(|scope| {
+        let (_until_dropped, ended) = mpsc::channel::<()>();
+        let goes_on = move || ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout);
+        // The job can do without the display.
+        let _ = thread::Builder::new()
+            .spawn_scoped(scope, move || show(monitor, delay, makes_way, goes_on));
+        job()
+    })
 }
 
 /// A log gets a line now and then; a terminal gets a bar.

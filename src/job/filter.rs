@@ -45,7 +45,6 @@ impl Job<'_, '_> {
         let context = self.context();
         let mut opener = self.tier_file_opener();
         opener.map = self.opener.map;
-
         self.write(table, output, &|engine, feed, records| {
             feed.inputs.open_first()?;
             let top = feed.preamble().clone();

@@ -10,6 +10,7 @@ pub fn check(command: &str, order: &Order, options: &Options) -> Result<()> {
     const WRITERS: &str = "sort, merge, split, count, dedupe, filter, shuffle, invite, class";
     let Options { columns, compression, compress_level, .. } = options;
     let has_set = order.included.is_some() || order.excluded.is_some();
+    let has_columns = columns.name.is_some() || columns.tier.is_some();
     let flags = [
         (order.reverse, "--reverse", "sort, merge, check, split, count"),
         (order.unique, "--unique", "sort, merge, check, split"),
@@ -25,11 +26,7 @@ pub fn check(command: &str, order: &Order, options: &Options) -> Result<()> {
         (compress_level.is_some(), "--compress-level", WRITERS),
         (options.keyed, "--keyed", "sort, merge, invite, class"),
         (options.part_size.is_some(), "--rows or --bytes", "split"),
-        (
-            columns.name.is_some() || columns.tier.is_some(),
-            "--name, --title or --class",
-            "invite, class",
-        ),
+        (has_columns, "--name, --title or --class", "invite, class"),
     ];
     let like = if command == "inspect" { "sort" } else { command };
     for (is_given, flag, takers) in flags {

@@ -49,7 +49,6 @@ impl Job<'_, '_> {
     fn show_by_shape(&self, order: &Order, source: &mut Source, text: &mut String) -> Result<()> {
         let mut order = Order { keys: Vec::new(), extracts: Vec::new(), ..order.clone() };
         order.values.locale = None;
-
         let table = Table::new(&order, Emit::default(), self.muted())?;
         self.show(&table, source, false, text)
     }

@@ -11,7 +11,6 @@ mod folders;
 mod guards;
 mod inspect;
 mod outputs;
-
 mod split;
 
 use std::path::{Path, PathBuf};

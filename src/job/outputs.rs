@@ -9,7 +9,6 @@ use super::{Job, Strategy};
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::options::Options;
-
 use crate::output::{Compression, Compressors, Output, ReplacedInput, Sink, Stream};
 use crate::record::Task;
 use crate::report::Report;

@@ -7,10 +7,11 @@ use super::count::CountedKeys;
 use super::detect::{self, AS_LINES, FirstFile, Layout};
 use super::directives::{Directives, Gathered};
 use super::doubts::{self, Checks, LastRows, MidnightWatch, RowChecks};
+use super::emit::{Emit, Payload};
 use super::keys::Keys;
 use super::labels::Labels;
 use super::order::Order;
-use super::plan::{Emit, FilePlan, Payload};
+use super::plan::FilePlan;
 use super::preamble::KeptPreamble;
 use super::sample::{Purpose, Sample};
 use super::seen_columns::SeenColumns;
@@ -128,7 +129,6 @@ impl Table {
 
         let is_later = self.first.as_ref().is_some_and(|first| first.name != origin.name);
         let log_remedy = detect::log_remedy(&keys, &layout.syntax).filter(|_| is_later);
-        let writes_records = !matches!(emit.payload, Payload::Values | Payload::Nothing);
         let records_len = sample.bytes.len() - layout.records_start;
         let plan = FilePlan {
             keys: keys.clone(),
@@ -143,8 +143,8 @@ impl Table {
             line_end: self.first.as_ref().map_or(sample.line_end(), |first| first.line_end),
             records_start: layout.records_start,
             widths: Widths::new(sample, layout, doubts),
-            checks: RowChecks::new(sample, layout, rows, writes_records, doubts),
-            last_rows: LastRows::new(sample, layout, rows, emit.footer_use(), doubts),
+            checks: RowChecks::new(sample, layout, rows, emit, doubts),
+            last_rows: LastRows::new(sample, layout, rows, emit, doubts),
             clock_column: MidnightWatch::column(sample, layout)
                 .filter(|_| doubts.wants(Doubt::Midnight)),
             footer_start: sample.footer_start.clone(),

@@ -2,8 +2,9 @@
 //! as those of any table are.
 
 use super::detect::Layout;
+use super::emit::Emit;
 use super::order::Order;
-use super::plan::{Emit, RowConsumer};
+use super::plan::RowConsumer;
 use super::planner::{Context, Table};
 use super::sample::Sample;
 use super::scan::TableScanner;

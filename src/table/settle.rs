@@ -9,7 +9,6 @@ use crate::format::text::trim;
 use crate::format::{Column, Value, ValueKind, log};
 use crate::input::Source;
 use crate::key::{ColumnType, Condition, Encoder, Spelling};
-
 use crate::time::TimeSettings;
 
 /// A sample has fewer cells than this, so it only limits very many keys on one column.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::count;
-use super::plan::Payload;
+use super::emit::Payload;
 use super::planner::Table;
 use super::sample;
 use super::scan::TableScanner;

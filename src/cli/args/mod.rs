@@ -133,7 +133,9 @@ pub enum Command {
         duplicates: bool,
     },
     /// Put records in a random order, or take a sample
-    #[command(mut_arg("key", |flag| flag.help("Keep records with equal keys together; repeatable").long_help(None)))]
+    #[command(mut_arg("key", |flag| {
+        flag.help("Keep records with equal keys together; repeatable").long_help(None)
+    }))]
     #[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
     Shuffle {
         #[command(flatten)]

@@ -16,7 +16,6 @@ pub struct Layout {
     /// Where the preamble ends.
     pub records_start: usize,
     pub profile: Profile,
-
     /// Whether the columns that the keys name were found.
     pub has_columns: bool,
     /// Why it cannot be used.
@@ -45,7 +44,6 @@ impl Layout {
             header: None,
             records_start,
             profile,
-
             has_columns: true,
             error: None,
             alternatives: Vec::new(),

@@ -1,6 +1,6 @@
 //! Once a file: its format, its header and its keys' columns, from a sample of its start.
 //!
-//! A [`Layout`] is one way to read the file. [`candidates`] lists those that the flags leave open,
+//! A [`Layout`] is one way to read the file. [`candidates()`] lists those that the flags leave open,
 //! and [`header`] finds the records under each. [`shape`] rules out those that the file's shape
 //! forbids, [`rank`] takes the best of the rest, and [`log`] may take its place. With no key,
 //! [`keyless`] admits only plain evidence. Later files follow the [`FirstFile`].

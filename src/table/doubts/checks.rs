@@ -11,8 +11,8 @@ use crate::message::Level;
 use crate::record::Doubts;
 use crate::report::Report;
 use crate::table::detect::Layout;
+use crate::table::emit::Emit;
 use crate::table::keys::Keys;
-use crate::table::plan::Emit;
 use crate::table::sample::{Row, Sample};
 use crate::table::seen_columns::SeenColumns;
 

@@ -9,8 +9,9 @@ use crate::table::sample::{Row, Sample, is_nearly_all};
 
 /// Another format or separator fits about as well, and would order the sampled records differently.
 pub fn other_format(sample: &Sample, chosen: &Layout) -> Option<Error> {
+    let shape = Shape::of(chosen, sample);
     let differs = |other: &&Layout| {
-        fits_as_well(sample, chosen, other)
+        fits_as_well(sample, chosen, shape, other)
             && sampled_order(sample, other)
                 .is_some_and(|order| Some(order) != sampled_order(sample, chosen))
     };
@@ -57,11 +58,11 @@ pub fn other_marks(sample: &Sample, layout: &Layout) -> Option<Error> {
     Some(sample.bad_line(start, cause, suggestion.remedy))
 }
 
-fn fits_as_well(sample: &Sample, chosen: &Layout, other: &Layout) -> bool {
+fn fits_as_well(sample: &Sample, chosen: &Layout, chosen_shape: Shape, other: &Layout) -> bool {
     if !other.is_wide_enough() || !other.has_records() {
         return false;
     }
-    let [chosen_shape, shape] = [chosen, other].map(|layout| Shape::of(layout, sample));
+    let shape = Shape::of(other, sample);
     let is_same_shape = match chosen_shape {
         Shape::SelfDescribing => return false,
         // Tabs in every row are no accident.

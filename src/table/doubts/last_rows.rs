@@ -14,6 +14,7 @@ use crate::key::Decimal;
 use crate::message::Level;
 use crate::record::{Doubts, ScanOutput};
 use crate::table::detect::Layout;
+use crate::table::emit::Emit;
 use crate::table::sample::{Kind, MAX_COLUMNS, Row, Sample};
 
 /// One of the last lines of a file.
@@ -21,17 +22,6 @@ struct LastRow {
     start: usize,
     role: Role,
     values: Vec<Vec<u8>>,
-}
-
-/// What a job does with a table's footer.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum FooterUse {
-    /// It is written last, or the job writes no records.
-    #[default]
-    Kept,
-    /// It is left out, which takes `--footer-start`.
-    Dropped,
-    Refused,
 }
 
 /// Finds the footer of a table for which no `--footer-start` is given.
@@ -46,7 +36,7 @@ pub struct LastRows {
     sampled_records: Vec<u8>,
     is_sampled_whole: bool,
     usual_mark: Decimal,
-    footer_use: FooterUse,
+    emit: Emit,
     /// Whether a row that may be a total or a record stops the job. If not, it is a record.
     stops: bool,
 }
@@ -57,7 +47,7 @@ impl LastRows {
         sample: &Sample,
         layout: &Layout,
         rows: &[Row],
-        footer_use: FooterUse,
+        emit: Emit,
         doubts: &Doubts,
     ) -> Option<Self> {
         let is_separated = layout.separator().is_some();
@@ -67,7 +57,6 @@ impl LastRows {
         if !is_table || sample.footer_start.is_some() || doubts.allows(Doubt::TotalRow) {
             return None;
         }
-
         // A log's lines may start with a caption too.
         let is_numbered = rows.first()?.kinds().first() == Some(&Kind::Number);
         let mut this = Self {
@@ -81,7 +70,7 @@ impl LastRows {
             sampled_records: Vec::new(),
             is_sampled_whole: sample.is_complete,
             usual_mark: layout.usual_decimal_mark(),
-            footer_use,
+            emit,
             stops: doubts.wants(Doubt::TotalRow),
         };
         let mut records = &sample.bytes[layout.records_start..];
@@ -125,21 +114,18 @@ impl LastRows {
             Role::Total(column) => label_pattern(line, &row.values[column]),
             _ => line_pattern(line),
         };
-        let (level, cause) = match self.footer_use {
-            _ if self.is_doubtful(&row) => {
-                (Level::Error, "is labelled as a total, but other rows have larger numbers")
-            }
-            FooterUse::Kept => (Level::Warning, "is a total or a note, and so no record"),
-            FooterUse::Dropped | FooterUse::Refused => {
-                (Level::Error, "is a total or a note, for which this output has no place")
-            }
+        let Emit { shows_keys, is_split, .. } = self.emit;
+        let (level, cause) = if self.is_doubtful(&row) {
+            (Level::Error, "is labelled as a total, but other rows have larger numbers")
+        } else if shows_keys || is_split {
+            (Level::Error, "is a total or a note, for which this output has no place")
+        } else {
+            (Level::Warning, "is a total or a note, and so no record")
         };
-        let remedy = match self.footer_use {
-            FooterUse::Kept => {
-                format!("if it is a total, add --footer-start '{pattern}'")
-            }
-            FooterUse::Dropped => format!("to leave it out, add --footer-start '{pattern}'"),
-            FooterUse::Refused => "cut it off first".into(),
+        let remedy = match (shows_keys, is_split) {
+            (true, _) => "cut it off first".into(),
+            (_, true) => format!("to leave it out, add --footer-start '{pattern}'"),
+            _ => format!("if it is a total, add --footer-start '{pattern}'"),
         };
         let why = || Error::bad_input(format!("this row {cause}")).note(remedy);
         output.doubt_as(level, Doubt::TotalRow, 0..0, why);

@@ -21,7 +21,7 @@ mod words;
 
 pub use checks::{Checks, check_flags};
 pub use header::take_in_rule;
-pub use last_rows::{FooterUse, LastRows};
+pub use last_rows::LastRows;
 pub use midnight::MidnightWatch;
 pub use remedies::line_pattern;
 pub use roles::is_like_a_footer;

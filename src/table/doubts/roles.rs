@@ -137,13 +137,11 @@ impl RecordShape {
     /// `rows` are the first records.
     pub fn of(layout: &Layout, rows: &[Row]) -> Option<Self> {
         let width = layout.width().filter(|&width| width > 1 && layout.separator().is_some())?;
-
         let is_full = |row: &Row| row.width() == width && row.filled_width() > 1;
         // The last of the full rows may be the note itself.
         let above = &rows[..rows.iter().rposition(is_full)?];
         let is_word = |row: &Row| is_word(&row.value(0));
         let has_figure = |row: &Row| row.value(0).first().is_some_and(u8::is_ascii_digit);
-
         let is_regular = above.iter().all(|row| row.width() == width);
         is_regular.then(|| Self {
             width: width.min(MAX_COLUMNS),

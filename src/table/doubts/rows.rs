@@ -11,6 +11,7 @@ use crate::input::{BYTE_ORDER_MARK, LineEnds};
 use crate::message::Level;
 use crate::record::{Doubts, ScanOutput};
 use crate::table::detect::Layout;
+use crate::table::emit::{Emit, Payload};
 use crate::table::sample::{Row, Sample};
 use crate::table::source::Record;
 
@@ -41,7 +42,7 @@ impl RowChecks {
         sample: &Sample,
         layout: &Layout,
         rows: &[Row],
-        writes_records: bool,
+        emit: Emit,
         doubts: &Doubts,
     ) -> Self {
         let looks = !doubts.allows(Doubt::RepeatedHeader);
@@ -56,6 +57,7 @@ impl RowChecks {
             comments.filter(|_| header_mark.is_some()).map(|line| first_word(line).to_vec());
         let mut comment_words: Vec<_> = comments.collect();
         comment_words.dedup();
+        let writes_records = matches!(emit.payload, Payload::Record | Payload::NamedRecord);
         let may_mix_ends = writes_records && sample.ends == LineEnds::Cr;
         Self {
             may_mix_ends,

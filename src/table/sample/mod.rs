@@ -50,7 +50,7 @@ pub struct Sample<'a> {
     pub order: &'a Order,
     pub purpose: Purpose,
     pub known: Option<&'static KnownFile>,
-    /// As the flags give it, or else the kind of file. So it is with the next two.
+    /// That of the flags, or else of the kind of file.
     pub format: Option<Format>,
     /// What comment lines start with, beside `#`.
     comments: Vec<String>,

@@ -2,7 +2,8 @@
 //! that record, and so have its keys and its fate.
 
 use crate::record::{Items, ScanOutput, Target, items};
-use crate::table::plan::{FilePlan, Payload};
+use crate::table::emit::Payload;
+use crate::table::plan::FilePlan;
 use crate::table::preamble::prefixed;
 
 /// The length of the banner that `bytes` begin with, or `None` if no record starts in them. Only a

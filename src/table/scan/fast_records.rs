@@ -11,7 +11,7 @@ use crate::format::{Cells, ShortLine};
 use crate::key::number::ShortNumber;
 use crate::memory::Span;
 use crate::record::{ScanOutput, Target, append_range};
-use crate::table::plan::Payload;
+use crate::table::emit::Payload;
 
 /// Takes short lines of words from `start` on, until one needs more care. Gives where that starts.
 pub struct TakeShortLines<'s, 'e, 'o> {

@@ -11,7 +11,7 @@ use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
 use crate::memory::Span;
 use crate::record::{RankCounts, Target, append_range};
-use crate::table::plan::Payload;
+use crate::table::emit::Payload;
 use crate::table::ranks::PackedCell;
 
 pub fn is_possible(encoder: &RowEncoder) -> bool {

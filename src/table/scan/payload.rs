@@ -6,7 +6,8 @@ use crate::key::{Encoder, text};
 use crate::memory::{Buffer, Span};
 use crate::record::{GroupName, Items, REFERENCE_LEN, Referrer, Target};
 use crate::table::count::tier_value;
-use crate::table::plan::{FilePlan, Payload};
+use crate::table::emit::Payload;
+use crate::table::plan::FilePlan;
 use crate::table::preamble::prefixed;
 use crate::table::source::{KeySource, Record};
 
