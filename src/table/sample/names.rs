@@ -1,6 +1,7 @@
 //! The names in a header, and finding a column among them.
 
 use crate::error::{Error, listed, nearest, quoted};
+use crate::format::Column;
 use crate::format::text::{are_alike, trim};
 use crate::input::NAME_THE_ENCODING;
 
@@ -66,6 +67,12 @@ impl Names {
         if exact.is_empty() { matching(are_alike) } else { exact }
     }
 
+    /// What to say if two columns have the name of `column`.
+    pub fn ambiguity(&self, column: &Column) -> Option<String> {
+        let [a, b] = self.find(&column.name)[..] else { return None };
+        Some(format!("{column} could be column {} or {}", a + 1, b + 1))
+    }
+
     pub fn are_exactly(&self, other: &Self) -> bool {
         self.text == other.text && self.ends == other.ends
     }
@@ -86,6 +93,14 @@ pub fn missing_column<T: AsRef<[u8]>>(
     let is_undecoded = |name: T| String::from_utf8_lossy(name.as_ref()).contains('\u{fffd}');
     if !name.is_ascii() && names.clone().any(is_undecoded) {
         error = error.note(NAME_THE_ENCODING);
+    }
+    // Only here is it known that no column has such a name.
+    let is_of_sort = name.starts_with(char::is_numeric)
+        && !name.chars().all(char::is_numeric)
+        && name.chars().all(|c| c.is_numeric() || ",.bdfghiMnRrV".contains(c));
+    if is_of_sort {
+        return error
+            .note("a key is one column: -k 3 for 3,3, -k 3:num for 3n, and -k 2 -k 3 for 2,3");
     }
     if name.contains(',') {
         error = error.note("for several keys, repeat -k");
