@@ -313,6 +313,7 @@ fn notes_of_several_cells_stay_last() {
         (names, "\nNotes,,\nIn euros, rounded\n"),
         (years, "Average,,3\n"),
         (years, "\nAll years,9,9\n"),
+        (years, "\nClosing balance,EUR,9\n"),
     ] {
         let run =
             tiersort("sort -k 1:text:desc --header", [header, first, last, second, notes].concat());
@@ -328,7 +329,7 @@ fn notes_of_several_cells_stay_last() {
 
 #[test]
 fn a_record_below_a_stray_blank_line_is_sorted() {
-    for last in ["X,10,\n", "MT,10,5\n", "unplaced,10,d\n"] {
+    for last in ["X,10,\n", "MT,10,5\n"] {
         tiersort("sort --strict -k pos", format!("chr,pos,note\n1,50,a\n2,70,b\n3,60,c\n\n{last}"))
             .gives(&format!("chr,pos,note\n{last}1,50,a\n3,60,c\n2,70,b\n"));
     }

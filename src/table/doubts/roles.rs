@@ -159,10 +159,7 @@ impl RecordShape {
         let is_code = first.len() <= 2 && first.is_ascii();
         let is_out_of_place = self.starts_with_figure && is_word(first) && !is_code;
         let is_note = if is_set_apart && !self.has_blank_lines {
-            // A summary has only figures beside its label, or leaves a cell empty.
-            let is_summary = filled < self.width || !values[1..].iter().any(|value| is_word(value));
-            (is_out_of_place && is_summary)
-                || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
+            is_out_of_place || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
         } else {
             // Any other word may be a value.
             (is_out_of_place && filled < self.width && is_one_of(STATISTICS, first))
