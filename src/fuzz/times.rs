@@ -48,6 +48,7 @@ fn without_flags(text: &[u8]) {
         let expected = by_jiff.or_else(|| epoch(text));
         assert!(expected.is_none() || instant == expected, "{shown}");
     }
+    with_its_own_fast_path(&settings, text);
     let Some(instant) = instant else {
         return refused(&settings, text);
     };
@@ -62,8 +63,7 @@ fn without_flags(text: &[u8]) {
     near_a_change_of_clocks(instant);
 }
 
-/// Each pattern that the refusal offers has to read `text`. If `text` settles its own order, the
-/// fast path for that has to agree with the grammar, in a cell and in a log.
+/// Each pattern that the refusal offers has to read `text`.
 fn refused(settings: &TimeSettings, text: &[u8]) {
     let shown = text.escape_ascii();
     let (_, remedy) = settings.explain(text);
@@ -71,8 +71,14 @@ fn refused(settings: &TimeSettings, text: &[u8]) {
         let with_pattern = TimeSettings::new(Some(pattern), None, None).unwrap();
         assert!(read(&with_pattern, text).is_some(), "{pattern}: {shown}");
     }
+}
+
+/// The fast path that `text` suggests has to agree with the grammar, in a cell and in a log.
+fn with_its_own_fast_path(settings: &TimeSettings, text: &[u8]) {
+    let shown = text.escape_ascii();
     let mut settled = settings.clone();
     settled.settle([text].into_iter());
+    settled.choose_fast_path(&[text]);
     let spelling = Spelling::settle(Some(Style::Ambiguous), &[text], &[text], settings);
     for (at, byte) in (0..text.len()).zip(b"0419:. 7".iter().cycle()) {
         let mut other = text.to_vec();

@@ -212,6 +212,7 @@ impl<'a> SampledColumn<'a> {
         }
         if let Some(times) = encoder.times_mut() {
             times.settle(values.into_iter());
+            times.choose_fast_path(&self.texts());
         }
     }
 }

@@ -12,14 +12,21 @@ const NANOSECONDS: i128 = 1_000_000_000;
 /// Unix time and a time of day alone are not among the spellings here.
 #[inline(never)]
 pub fn parse(grammar: &Grammar, text: &[u8]) -> Option<ParsedTime> {
-    // Where the sample has settled an order, most values need it.
-    let likely: &[Style] =
-        if grammar.order.is_some() { &[Style::BareDate, Style::Ambiguous] } else { &[] };
-    let by_grammar = |&style: &Style| {
-        let found = grammar.read(style, text).filter(|_| style != Style::Epoch)?;
-        found.time.filter(|_| found.detail != Detail::Clock && is_whole(found, text))
+    parse_in_any_style(grammar, text).map(|(_, time)| time).or_else(|| rare_iso(text))
+}
+
+/// The styles that take all of `text` agree on its time, but for those that need an order.
+#[inline(always)]
+pub fn parse_in_any_style(grammar: &Grammar, text: &[u8]) -> Option<(Style, ParsedTime)> {
+    let likely = match grammar.order {
+        Some(_) => &[Style::BareDate, Style::Ambiguous],
+        None => grammar.usual_style.as_slice(),
     };
-    likely.iter().chain(&Style::ALL).find_map(by_grammar).or_else(|| rare_iso(text))
+    likely.iter().chain(&Style::ALL).find_map(|&style| {
+        let found = grammar.read(style, text).filter(|_| style != Style::Epoch)?;
+        let time = found.time.filter(|_| found.detail != Detail::Clock && is_whole(found, text))?;
+        Some((style, time))
+    })
 }
 
 /// Whether what `text` has after the time that was `found` says nothing more.

@@ -2,24 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::names::{MONTHS, Names, SHORT, WEEKDAYS};
 use crate::memory::Span;
-
-pub const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-const WEEKDAYS: [&str; 7] =
-    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 pub const POWERS_OF_TEN: [u64; 10] =
     [1, 10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
@@ -40,15 +24,15 @@ impl<'a> Cursor<'a> {
     }
 
     /// A name in full, or cut to three letters or more.
-    fn name(&mut self, names: &[&str]) -> Option<i32> {
-        let word = self.take(u8::is_ascii_alphabetic);
-        if word.len() < 3 {
+    fn name(&mut self, names: &Names) -> Option<i32> {
+        self.0.first().filter(|byte| byte.is_ascii_alphabetic())?;
+        let (name, len) = names.closest(Span::from(self.0).load());
+        self.0 = &self.0[len..];
+        if len < SHORT || self.0.first().is_some_and(u8::is_ascii_alphabetic) {
             return None;
         }
-        let is_meant = |name: &&str| Cursor(name.as_bytes()).eat(word);
-        let index = names.iter().position(is_meant)?;
         self.skip(b" ,.-/");
-        Some(index as i32 + 1)
+        Some(name.number.into())
     }
 
     /// `5` or `5th`, and the punctuation after it.
@@ -132,6 +116,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn eat_any(&mut self, words: &[&str]) -> bool {
         words.iter().any(|word| self.eat(word))
     }
@@ -221,24 +206,6 @@ pub fn pairs(text: [u8; 8], shape: &[u8; 8]) -> Option<impl Fn(u32) -> i32 + use
     Some(move |place: u32| i32::from((pairs >> (8 * place)) as u8))
 }
 
-/// The month that is written `Jan`, `Feb` and so on.
-#[inline(always)]
-pub fn short_month(name: [u8; 3]) -> Option<i32> {
-    const NAMES: &[[u8; 3]] = b"JanFebMarAprMayJunJulAugSepOctNovDec".as_chunks().0;
-    // The sum of the last two letters tells the months apart.
-    const BY_SUM: [u8; 32] = {
-        let mut table = [0; 32];
-        let mut month = 0;
-        while month < 12 {
-            table[(NAMES[month][1] + NAMES[month][2]) as usize % 32] = month as u8;
-            month += 1;
-        }
-        table
-    };
-    let month = BY_SUM[usize::from(name[1].wrapping_add(name[2])) % 32];
-    (NAMES[usize::from(month)] == name).then_some(i32::from(month) + 1)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -256,12 +223,15 @@ mod tests {
     }
 
     #[test]
-    fn every_short_month_is_known() {
-        for (index, name) in MONTHS.iter().enumerate() {
-            let name = name.as_bytes();
-            let short = [name[0].to_ascii_uppercase(), name[1], name[2]];
-            assert_eq!(short_month(short), Some(index as i32 + 1));
+    fn a_name_has_three_letters_or_more() {
+        for (name, number) in crate::time::names::MONTH_NAMES.iter().zip(1..) {
+            let name = name.to_uppercase().into_bytes();
+            for len in 0..=name.len() {
+                assert_eq!(Cursor(&name[..len]).month(), (len >= SHORT).then_some(number));
+            }
+            assert_eq!(Cursor(&[&name[..], b"x"].concat()).month(), None);
+            assert_eq!(MONTHS.short(*name.first_chunk().unwrap()), Some(number));
         }
-        assert_eq!(short_month(*b"Man"), None);
+        assert_eq!(MONTHS.short(*b"Man"), None);
     }
 }

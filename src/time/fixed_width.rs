@@ -1,8 +1,9 @@
 //! The fast paths of the grammar: the common styles, with every number at its full width.
 
 use super::clock::{self, Clock};
-use super::cursor::{Cursor, pair, pairs, short_month};
+use super::cursor::{Cursor, pair, pairs};
 use super::grammar::{Found, Grammar, Style};
+use super::names::MONTHS;
 use super::parsed::{DatePart, Detail, ParsedTime};
 
 /// A cell of `2024-03-05`, alone or with `T10:00:00`, a fraction, and `Z` or `+02:00`.
@@ -100,7 +101,7 @@ fn day_first(text: &[u8]) -> Dated<'_> {
         return None;
     };
     let year = 100 * pair(y1, y2)? + pair(y3, y4)?;
-    let date = ParsedTime::on(Some(year), short_month([m1, m2, m3])?, pair(d1, d2)?)?;
+    let date = ParsedTime::on(Some(year), MONTHS.short([m1, m2, m3])?, pair(d1, d2)?)?;
     (first == second && matches!(first, b'/' | b'-' | b' ')).then_some((date, rest))
 }
 
@@ -108,7 +109,7 @@ fn day_first(text: &[u8]) -> Dated<'_> {
 fn syslog(text: &[u8]) -> Dated<'_> {
     let (&[m1, m2, m3, b' ', d1, d2, b' '], rest) = text.split_first_chunk()? else { return None };
     let day = pair(if d1 == b' ' { b'0' } else { d1 }, d2)?;
-    Some((ParsedTime::on(None, short_month([m1, m2, m3])?, day)?, rest))
+    Some((ParsedTime::on(None, MONTHS.short([m1, m2, m3])?, day)?, rest))
 }
 
 #[inline(always)]

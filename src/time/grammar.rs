@@ -85,13 +85,16 @@ pub struct Grammar {
     pub(super) given: Given,
     pub(super) order: Option<DayOrder>,
     pub(super) suffixes: Suffixes,
+    /// The style to try first in a cell.
+    pub(super) usual_style: Option<Style>,
 }
 
 type Reading = (Option<ParsedTime>, Detail);
 
 impl Grammar {
     pub(super) fn for_cells(given: Given) -> Self {
-        Self { given, order: None, suffixes: Suffixes { is_cell: true, ..Suffixes::ALL } }
+        let suffixes = Suffixes { is_cell: true, ..Suffixes::ALL };
+        Self { given, order: None, suffixes, usual_style: None }
     }
 
     /// The time that `text` starts with.
@@ -377,7 +380,8 @@ mod tests {
     ];
 
     fn grammar(order: Option<DayOrder>) -> Grammar {
-        Grammar { given: Given::new(None, Some("2024")).unwrap(), order, suffixes: Suffixes::ALL }
+        let given = Given::new(None, Some("2024")).unwrap();
+        Grammar { order, suffixes: Suffixes::ALL, ..Grammar::for_cells(given) }
     }
 
     #[test]

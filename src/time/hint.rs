@@ -85,13 +85,14 @@ pub fn pattern_for(text: &[u8], order: DayOrder, grammar: &Grammar) -> Option<Pa
     FIELDS[..2].iter().find_map(|row| fitting(text, row.get(place)?, grammar))
 }
 
+/// The patterns with a day and a month that have the shape of `text`. They may not read it.
+pub fn descriptions(text: &[u8]) -> impl Iterator<Item = String> {
+    FIELDS[..2].concat().into_iter().filter_map(|fields| describe(text, fields))
+}
+
 /// The pattern with the `fields` of a date, and a time of day on either side, if it reads `text`.
 fn fitting(text: &[u8], fields: &str, grammar: &Grammar) -> Option<Pattern> {
-    // It is shown between single quotes.
-    let is_plain =
-        |text: &&str| text.len() < 100 && !text.contains(|c: char| c == '\'' || c.is_control());
-    let written = str::from_utf8(text).ok().filter(is_plain)?;
-    let pattern = Pattern::new(&describe(written, fields)?, Given::default()).ok()?;
+    let pattern = Pattern::new(&describe(text, fields)?, Given::default()).ok()?;
     pattern.parse(text, grammar)?;
     // Two numbers alone are seldom a date.
     let is_vague = matches!(fields, "dm" | "md") && !pattern.text().contains(['b', 'B', 'M']);
@@ -99,7 +100,11 @@ fn fitting(text: &[u8], fields: &str, grammar: &Grammar) -> Option<Pattern> {
 }
 
 /// Puts a field in the place of each number or name in `text`, and keeps what is between them.
-fn describe(text: &str, date_fields: &str) -> Option<String> {
+fn describe(text: &[u8], date_fields: &str) -> Option<String> {
+    // It is shown between single quotes.
+    let is_plain =
+        |text: &&str| text.len() < 100 && !text.contains(|c: char| c == '\'' || c.is_control());
+    let text = str::from_utf8(text).ok().filter(is_plain)?;
     let mut date = date_fields.chars().peekable();
     let mut clock = "HMSf".chars().peekable();
     let mut pattern = String::new();

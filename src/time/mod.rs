@@ -17,6 +17,7 @@ mod form;
 mod given;
 mod grammar;
 mod hint;
+mod names;
 mod parsed;
 mod pattern;
 mod pattern_layout;

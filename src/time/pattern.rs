@@ -176,7 +176,7 @@ mod tests {
     #[test]
     fn the_fast_path_agrees() {
         let patterns = "%d/%m/%Y|%D %R|%y%m%d %H%M%S|%d.%m.%Y %T,%3f|%m-%d %T%.f|[%d/%b/%Y:%T %z|\
-            %Y%m%d%H|%F  %T %f|%D %I:%M %p";
+            %Y%m%d%H|%F  %T %f|%D %I:%M %p|%a, %d %B %Y|%A%b%d";
         let mut rng = fastrand::Rng::with_seed(15);
         for written in patterns.split('|') {
             let pattern = Pattern::new(written, Given::default()).unwrap();

@@ -1,54 +1,86 @@
-//! The fast path for a pattern whose fields have fixed widths, such as `%d/%m/%Y %H:%M:%S`.
+//! The fast path for a pattern, such as `%d/%m/%Y %H:%M:%S` or `%B %d, %Y`.
+//!
+//! A time is read as a few *runs*. Each starts with at most one field whose width varies, and goes
+//! on with bytes in fixed places, which are checked all at once. The runs leave their digits in an
+//! array, as if every field had its full width and every full name were a number.
 
 use std::hint::select_unpredictable;
 
-use super::cursor::{Cursor, short_month};
+use super::cursor::Cursor;
 use super::day_order::year_of;
 use super::fixed_width::offset;
+use super::names::{MONTHS, Names, WEEKDAYS};
 use super::parsed::ParsedTime;
-use crate::memory::Span;
+use crate::memory::{Span, array_at};
 
-/// The most bytes that the fields and what is between them may take.
-const WIDTH: usize = 32;
+/// The most places that a pattern may have, before any fraction or offset.
+const WIDTH: usize = 38;
+/// The last run reads and writes past its own bytes.
+const WINDOW: usize = 64;
+/// The place of a number that the pattern lacks. No run reaches it, so it holds zeros.
+const ABSENT: usize = WINDOW - 1;
 const FIRST_LETTER: u8 = b'A';
 
-/// Where each field stands when all are padded to their full width.
+/// A field is known by its place in the array of digits.
 #[derive(Debug, Default)]
 pub struct Layout {
-    len: usize,
-    /// The least byte that each place may have.
-    least: [u8; WIDTH],
-    /// What brings the greatest byte there to 0x7f, once the least is taken off.
-    excess: [u8; WIDTH],
-    /// The high bit of each place.
-    places: [u8; WIDTH],
+    /// For text in which every number has its full width. That has few runs, and long ones.
+    padded: Vec<Run<3>>,
+    /// For text such as `3/5/2024 9:30`.
+    unpadded: Vec<Run<1>>,
+    /// No shorter text is padded. It is `usize::MAX` where names vary in length.
+    padded_len: usize,
     year: Option<usize>,
     short_year: Option<usize>,
     month: Option<usize>,
-    month_name: Option<usize>,
-    day: Option<usize>,
+    short_month: Option<usize>,
+    short_weekday: Option<usize>,
+    day: usize,
     hour: Option<usize>,
-    minute: Option<usize>,
-    second: Option<usize>,
+    minute: usize,
+    second: usize,
     /// The hour is from 1 to 12 if this is present.
     meridiem: Option<usize>,
-    has_twelve_hours: bool,
-    /// The fields that may be written without their zero, as in `3/5/2024 9:30`, from the left.
-    unpadded: Vec<Unpadded>,
     end: End,
     /// Whether it declines the years of two digits that could be in either century.
-    pub is_wary_of_centuries: bool,
+    is_wary_of_centuries: bool,
 }
 
-/// Such a field's place, a mask of the bytes before it, and a zero in that place.
+/// It checks up to eight bytes with each of its `WORDS`.
 #[derive(Debug)]
-struct Unpadded {
-    at: usize,
-    before: u128,
-    zero: u128,
+struct Run<const WORDS: usize> {
+    head: Option<Head>,
+    /// That of the first byte after the head, which takes the two places before it.
+    place: usize,
+    len: usize,
+    words: [Word; WORDS],
 }
 
-/// What follows the fields of fixed width.
+#[derive(Clone, Copy, Debug, Default)]
+struct Word {
+    /// The least value of each byte.
+    least: u64,
+    /// What brings its greatest value to 0x7f, once the least is taken off.
+    excess: u64,
+    high_bits: u64,
+}
+
+/// A field whose width varies.
+#[derive(Clone, Copy, Debug)]
+enum Head {
+    OneOrTwoDigits,
+    FullName(&'static Names),
+}
+
+/// What one place holds: a byte in a range, and perhaps the start of a head.
+#[derive(Clone, Copy)]
+struct Place {
+    least: u8,
+    most: u8,
+    head: Option<Head>,
+}
+
+/// What follows the last run.
 #[derive(Debug, Default, PartialEq)]
 enum End {
     #[default]
@@ -59,6 +91,8 @@ enum End {
     OptionalFraction,
     /// `%z`
     Offset,
+    /// The runs have read a name of UTC.
+    Utc,
 }
 
 impl Layout {
@@ -66,185 +100,256 @@ impl Layout {
         let pattern = (pattern.replace("%F", "%Y-%m-%d").replace("%D", "%m/%d/%y"))
             .replace("%T", "%H:%M:%S")
             .replace("%R", "%H:%M");
+        let has = |field: &str| pattern.contains(field);
         // A space takes any number of spaces, so the one that ends a pattern has no fixed width.
-        if pattern.ends_with(char::is_whitespace) {
+        if pattern.ends_with(char::is_whitespace) || has("%I") != has("%p") {
             return None;
         }
-        let mut layout = Self::default();
+        let (mut places, mut fields) = (Vec::new(), Vec::new());
         let mut rest = pattern.as_bytes();
-        loop {
-            layout.end = match rest {
-                b"" => End::Nothing,
-                b"%f" | b"%3f" | b"%6f" | b"%9f" => End::Fraction,
-                b"%.f" | b"%.3f" | b"%.6f" | b"%.9f" => End::OptionalFraction,
-                b"%z" => End::Offset,
+        let end = loop {
+            rest = match rest {
+                b"" => break End::Nothing,
+                b"%f" | b"%3f" | b"%6f" | b"%9f" => break End::Fraction,
+                b"%.f" | b"%.3f" | b"%.6f" | b"%.9f" => break End::OptionalFraction,
+                b"%z" => break End::Offset,
                 [b'%', letter, after @ ..] => {
-                    layout.add_field(*letter)?;
-                    rest = after;
-                    continue;
+                    fields.push((*letter, places.len()));
+                    places.extend(Place::of_field(*letter)?);
+                    after
                 }
                 [literal, after @ ..] => {
-                    layout.add_place(*literal, *literal)?;
-                    rest = after;
-                    continue;
+                    places.push(Place::between(*literal, *literal));
+                    after
                 }
             };
-            let is_regular = layout.day.is_some()
-                && layout.month.is_some() != layout.month_name.is_some()
-                && (layout.year.is_none() || layout.short_year.is_none())
-                && (layout.end != End::OptionalFraction || layout.second == Some(layout.len - 2))
-                && layout.meridiem.is_some() == layout.has_twelve_hours;
-            layout.unpadded = layout.fields_that_stand_alone();
-            return is_regular.then_some(layout);
+        };
+        let all = |letters: &'static [u8]| fields.iter().filter(|(it, _)| letters.contains(it));
+        let place = |letters| all(letters).next().map(|&(_, place)| place);
+        let alternatives: [&[u8]; 8] = [b"Yy", b"mbB", b"aA", b"d", b"HI", b"M", b"S", b"p"];
+        let is_regular = places.len() < WIDTH
+            && alternatives.iter().all(|letters| all(letters).count() <= 1)
+            && place(b"mbB").is_some()
+            && (end != End::OptionalFraction || place(b"S") == Some(places.len() - 2));
+        let offset_len = if end == End::Offset { "+0100".len() } else { 0 };
+        let layout = Self {
+            padded: runs(&places),
+            padded_len: if has("%B") || has("%A") { usize::MAX } else { places.len() + offset_len },
+            year: place(b"Y"),
+            short_year: place(b"y"),
+            month: place(b"mB"),
+            short_month: place(b"b"),
+            short_weekday: place(b"a"),
+            day: place(b"d")?,
+            hour: place(b"HI"),
+            minute: place(b"M").unwrap_or(ABSENT),
+            second: place(b"S").unwrap_or(ABSENT),
+            meridiem: place(b"p"),
+            end,
+            ..Self::default()
+        };
+        layout.allow_unpadded(&mut places);
+        is_regular.then(|| Self { unpadded: runs(&places), ..layout })
+    }
+
+    /// For a pattern that stands in for the grammar. With `is_utc`, it ends in a name of UTC.
+    pub fn for_grammar(pattern: &str, is_utc: bool) -> Option<Self> {
+        let layout = Self::new(pattern)?;
+        let end = if is_utc { End::Utc } else { layout.end };
+        Some(Self { end, is_wary_of_centuries: true, ..layout })
+    }
+
+    /// Lets the day, month and hour lack their zero, where marks show how many digits they have.
+    fn allow_unpadded(&self, places: &mut [Place]) {
+        let hour = self.hour.filter(|at| places.get(at + 2).is_some_and(|next| next.least == b':'));
+        for at in [Some(self.day), self.month, hour].into_iter().flatten() {
+            let is_mark = |at: usize| match places.get(at) {
+                Some(place) => !place.least.is_ascii_alphanumeric(),
+                None => at != places.len() || self.end == End::Nothing,
+            };
+            if is_mark(at.wrapping_sub(1)) && is_mark(at + 2) {
+                places[at].head.get_or_insert(Head::OneOrTwoDigits);
+            }
         }
-    }
-
-    /// The day, month and hour, where a mark shows how many digits they have.
-    fn fields_that_stand_alone(&self) -> Vec<Unpadded> {
-        let is_mark = |at: usize| match self.least[..self.len].get(at) {
-            Some(byte) => self.excess[at] == 0x7f && !byte.is_ascii_alphanumeric(),
-            None => at != self.len || self.end == End::Nothing,
-        };
-        let hour = self.hour.filter(|at| self.least.get(at + 2) == Some(&b':'));
-        let mut fields: Vec<_> = [self.day, self.month, hour].into_iter().flatten().collect();
-        fields
-            .retain(|&at| at < size_of::<u128>() && is_mark(at.wrapping_sub(1)) && is_mark(at + 2));
-        fields.sort_unstable();
-        let field = |at: usize| Unpadded {
-            at,
-            before: (1 << (8 * at)) - 1,
-            zero: u128::from(b'0') << (8 * at),
-        };
-        fields.into_iter().map(field).collect()
-    }
-
-    fn add_field(&mut self, letter: u8) -> Option<()> {
-        self.has_twelve_hours |= letter == b'I';
-        let (field, width) = match letter {
-            b'Y' => (&mut self.year, 4),
-            b'y' => (&mut self.short_year, 2),
-            b'm' => (&mut self.month, 2),
-            b'b' => (&mut self.month_name, 3),
-            b'd' => (&mut self.day, 2),
-            b'H' | b'I' => (&mut self.hour, 2),
-            b'p' => (&mut self.meridiem, 2),
-            b'M' => (&mut self.minute, 2),
-            b'S' => (&mut self.second, 2),
-            _ => return None,
-        };
-        if field.replace(self.len).is_some() {
-            return None;
-        }
-        let (least, most) =
-            if matches!(letter, b'b' | b'p') { (FIRST_LETTER, b'z') } else { (b'0', b'9') };
-        (0..width).try_for_each(|_| self.add_place(least, most))
-    }
-
-    fn add_place(&mut self, least: u8, most: u8) -> Option<()> {
-        *self.least.get_mut(self.len)? = least;
-        self.excess[self.len] = 0x7f - (most - least);
-        self.places[self.len] = 0x80;
-        self.len += 1;
-        Some(())
     }
 
     /// Reads text that is a time and nothing else.
     #[inline(always)]
     pub fn parse(&self, text: Span) -> Option<ParsedTime> {
-        if text.len() < self.len {
-            return self.parse_unpadded(text);
-        }
-        let (time, len) = self.parse_prefix(text)?;
+        let padded = if text.len() < self.padded_len { None } else { self.parse_prefix(text) };
+        let (time, len) = match padded {
+            Some(read) => read,
+            None => self.read(&self.unpadded, text)?,
+        };
         (len == text.len()).then_some(time)
     }
 
-    /// Puts in the zeros that `text` leaves out, with no branch on which those are. The bytes stay
-    /// in registers, since to load what was stored in pieces stalls the processor.
-    #[inline(always)]
-    fn parse_unpadded(&self, text: Span) -> Option<ParsedTime> {
-        let mut low = u128::from_le_bytes(text.load());
-        let mut high = u128::from_le_bytes(text.part(text.len().min(16)..text.len()).load());
-        let mut zeros = 0;
-        for &Unpadded { at, before, zero } in &self.unpadded {
-            let is_short = !text.bytes().get(at + 1 - zeros).is_some_and(u8::is_ascii_digit);
-            high = select_unpredictable(is_short, high << 8 | low >> 120, high);
-            low = select_unpredictable(is_short, low & before | zero | (low & !before) << 8, low);
-            zeros += usize::from(is_short);
-        }
-        let (time, _) = self.read([low, high], &[]).filter(|_| text.len() + zeros == self.len)?;
-        Some(time)
-    }
-
+    /// The padded time that `text` starts with, and its length.
     #[inline(always)]
     pub fn parse_prefix(&self, text: Span) -> Option<(ParsedTime, usize)> {
-        let (time, left) = self.read(halves(&text.load()), text.bytes().get(self.len..)?)?;
-        Some((time, text.len() - left))
+        self.read(&self.padded, text)
     }
 
-    /// From the bytes of fixed width and the `rest`. Gives how much of that is left.
     #[inline(always)]
-    fn read(&self, text: [u128; 2], rest: &[u8]) -> Option<(ParsedTime, usize)> {
-        let (least, excess, places) =
-            (halves(&self.least), halves(&self.excess), halves(&self.places));
-        let mut digits = [0; WIDTH];
-        let mut misfits = 0;
-        for half in 0..2 {
-            // Only a byte that does not fit borrows from the next, or carries to it.
-            let above = text[half].wrapping_sub(least[half]);
-            misfits |= (above | above.wrapping_add(excess[half])) & places[half];
-            digits.as_chunks_mut().0[half] = above.to_le_bytes();
+    fn read<const WORDS: usize>(
+        &self,
+        runs: &[Run<WORDS>],
+        text: Span,
+    ) -> Option<(ParsedTime, usize)> {
+        let mut copy;
+        let window = match text.array_at::<WINDOW>(0) {
+            Some(window) => window,
+            None => {
+                copy = [0; WINDOW];
+                copy[..text.len()].copy_from_slice(text.bytes());
+                &copy
+            }
+        };
+        let (mut digits, mut at) = ([0; WINDOW + 2], 0);
+        for run in runs {
+            let place = Some(run.place).filter(|&place| place <= WIDTH)?;
+            if let Some(head) = run.head {
+                let (value, len) = head.read(array_at(window, at)?)?;
+                *digits[place.checked_sub(2)?..].first_chunk_mut()? = value;
+                at += len;
+            }
+            let bytes = window.get(at..at + 8 * WORDS)?.as_chunks().0;
+            let mut misfits = 0;
+            for (index, word) in run.words.iter().enumerate() {
+                // Only a byte that does not fit borrows from the next, or carries to it.
+                let above = u64::from_le_bytes(bytes[index]).wrapping_sub(word.least);
+                misfits |= (above | above.wrapping_add(word.excess)) & word.high_bits;
+                *digits[place + 8 * index..].first_chunk_mut()? = above.to_le_bytes();
+            }
+            if misfits != 0 {
+                return None;
+            }
+            at += run.len;
         }
-        if misfits != 0 {
-            return None;
+        let time = self.time_of(&digits).filter(|_| at <= text.len())?;
+        if self.end == End::Nothing {
+            return Some((time, at));
         }
-        let two =
-            |at: usize| 10 * i32::from(digits[at % WIDTH]) + i32::from(digits[(at + 1) % WIDTH]);
-        let letter = |at: usize| digits[at % WIDTH] + FIRST_LETTER;
+        let mut cursor = Cursor(&text.bytes()[at..]);
+        let time = self.end.read(time, &mut cursor)?;
+        Some((time, text.len() - cursor.0.len()))
+    }
+
+    #[inline(always)]
+    fn time_of(&self, digits: &[u8; WINDOW + 2]) -> Option<ParsedTime> {
+        let one = |at: usize| digits[at % WINDOW];
+        let two = |at: usize| {
+            let pair = u16::from_le_bytes([one(at), digits[at % WINDOW + 1]]);
+            // The product's high byte is ten times the first digit, plus the second.
+            i32::from(pair.wrapping_mul(0x0a01) >> 8)
+        };
+        let name = |at: usize| [0, 1, 2].map(|letter| digits[at % WINDOW + letter] + FIRST_LETTER);
         let year = match (self.year, self.short_year) {
             (Some(at), _) => Some(100 * two(at) + two(at + 2)),
             (None, Some(at)) if self.is_wary_of_centuries => Some(year_of(two(at))?),
             (None, Some(at)) => Some(1969 + (two(at) + 31) % 100),
             (None, None) => None,
         };
-        let month = match self.month_name {
-            Some(at) => short_month([letter(at), letter(at + 1), letter(at + 2)])?,
-            None => two(self.month?),
+        let month = match self.month {
+            Some(at) => two(at),
+            None => MONTHS.short(name(self.short_month?))?,
         };
-        let mut time = ParsedTime::on(year, month, two(self.day?))?;
-        if let Some(mut hour) = self.hour.map(two) {
-            if let Some(at) = self.meridiem {
-                let [half, b'M'] = [letter(at), letter(at + 1)] else { return None };
-                if !(1..=12).contains(&hour) | ((half != b'A') & (half != b'P')) {
-                    return None;
-                }
-                hour = hour % 12 + 12 * i32::from(half == b'P');
-            }
-            time = time.at(hour, self.minute.map_or(0, two), self.second.map_or(0, two), 0)?;
+        if let Some(at) = self.short_weekday {
+            WEEKDAYS.short(name(at))?;
         }
-        let mut cursor = Cursor(rest);
-        match self.end {
-            End::Nothing => {}
-            End::OptionalFraction if !cursor.eat(".") => {}
-            End::Fraction | End::OptionalFraction => {
+        let date = ParsedTime::on(year, month, two(self.day))?;
+        let Some(mut hour) = self.hour.map(two) else { return Some(date) };
+        if let Some(letter) = self.meridiem.map(one) {
+            let is_pm = letter == b'P' - FIRST_LETTER;
+            if !(1..=12).contains(&hour) | ((letter != 0) & !is_pm) {
+                return None;
+            }
+            hour = hour % 12 + 12 * i32::from(is_pm);
+        }
+        date.at(hour, two(self.minute), two(self.second), 0)
+    }
+}
+
+impl Place {
+    fn between(least: u8, most: u8) -> Self {
+        Self { least, most, head: None }
+    }
+
+    fn of_field(letter: u8) -> Option<Vec<Self>> {
+        let digit = Self::between(b'0', b'9');
+        let full_name = |names| vec![Self { head: Some(Head::FullName(names)), ..digit }, digit];
+        Some(match letter {
+            b'Y' => vec![digit; 4],
+            b'y' | b'm' | b'd' | b'H' | b'I' | b'M' | b'S' => vec![digit; 2],
+            b'b' | b'a' => vec![Self::between(FIRST_LETTER, b'z'); 3],
+            b'B' => full_name(&MONTHS),
+            b'A' => full_name(&WEEKDAYS),
+            b'p' => vec![Self::between(FIRST_LETTER, b'P'), Self::between(b'M', b'M')],
+            _ => return None,
+        })
+    }
+}
+
+/// Starts a run at each head, and wherever one is full.
+fn runs<const WORDS: usize>(places: &[Place]) -> Vec<Run<WORDS>> {
+    let mut runs = Vec::new();
+    let mut start = 0;
+    while let Some(&Place { head, .. }) = places.get(start) {
+        let place = start + if head.is_some() { 2 } else { 0 };
+        let mut run = Run { head, place, len: 0, words: [Word::default(); WORDS] };
+        for byte in places[place..].iter().take(8 * WORDS).take_while(|byte| byte.head.is_none()) {
+            let (word, shift) = (&mut run.words[run.len / 8], 8 * (run.len % 8));
+            word.least |= u64::from(byte.least) << shift;
+            word.excess |= u64::from(0x7f - (byte.most - byte.least)) << shift;
+            word.high_bits |= 0x80 << shift;
+            run.len += 1;
+        }
+        start = place + run.len;
+        runs.push(run);
+    }
+    runs
+}
+
+impl Head {
+    /// Its value as tens and ones, and its length. There is no branch on that length.
+    #[inline(always)]
+    fn read(self, text: &[u8; 16]) -> Option<([u8; 2], usize)> {
+        match self {
+            Self::OneOrTwoDigits => {
+                let pair = u16::from_le_bytes(*text.first_chunk()?) ^ u16::from_le_bytes(*b"00");
+                let is_short = pair >> 8 > 9;
+                let value = select_unpredictable(is_short, pair << 8, pair).to_le_bytes();
+                (pair as u8 <= 9).then_some((value, 2 - usize::from(is_short)))
+            }
+            Self::FullName(names) => {
+                let (name, len) = names.closest(*text);
+                (len == name.len).then_some(([0, name.number], len))
+            }
+        }
+    }
+}
+
+impl End {
+    #[inline(always)]
+    fn read(&self, mut time: ParsedTime, cursor: &mut Cursor) -> Option<ParsedTime> {
+        match self {
+            Self::Nothing => {}
+            Self::OptionalFraction if !cursor.eat(".") => {}
+            Self::Fraction | Self::OptionalFraction => {
                 cursor.0.first().filter(|byte| byte.is_ascii_digit())?;
                 time.nanosecond = cursor.nanoseconds();
             }
-            End::Offset => {
-                let (&written, after) = rest.split_first_chunk()?;
+            Self::Offset => {
+                let (&written, after) = cursor.0.split_first_chunk()?;
                 // jiff would read on, for the offset's seconds.
                 if let [b'0'..=b'9' | b':', ..] = after {
                     return None;
                 }
                 time = time.with_offset(Some(offset(written)?));
-                cursor = Cursor(after);
+                cursor.0 = after;
             }
+            Self::Utc => time = time.with_offset(Some(0)),
         }
-        Some((time, cursor.0.len()))
+        Some(time)
     }
-}
-
-#[inline(always)]
-fn halves(bytes: &[u8; WIDTH]) -> [u128; 2] {
-    let halves = bytes.as_chunks().0;
-    [u128::from_le_bytes(halves[0]), u128::from_le_bytes(halves[1])]
 }

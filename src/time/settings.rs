@@ -17,6 +17,10 @@ use super::{cell, epoch, fixed_width, hint};
 use crate::error::{Result, quoted};
 use crate::memory::Span;
 
+/// So many of a sample's values suggest a fast path, and so many more try each one.
+const EXAMPLES: usize = 8;
+const TRIALS: usize = 200;
+
 /// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct TimeSettings {
@@ -24,7 +28,7 @@ pub struct TimeSettings {
     pub(super) pattern: Option<Arc<Pattern>>,
     /// The pattern that the sampled values have, where they have settled the order.
     settled: Option<String>,
-    /// The fast path of either pattern.
+    /// The fast path of `--date-format`, or of the pattern that most sampled values have.
     pub(super) layout: Option<Arc<Layout>>,
     /// Whether the key keeps no more of a time than its day.
     pub is_by_day: bool,
@@ -102,19 +106,32 @@ impl TimeSettings {
         self.grammar.order = Some(order);
         // The longest value is the likeliest to have every number at its full width.
         let longest = dates.iter().map(|&(value, _)| value).max_by_key(|value| value.len());
-        let Some(pattern) =
-            longest.and_then(|value| hint::pattern_for(value, order, &self.grammar))
-        else {
-            return;
+        let pattern = longest.and_then(|value| hint::pattern_for(value, order, &self.grammar));
+        let reads_alike = |pattern: &Pattern| {
+            dates.iter().all(|(value, _)| pattern.parse(value, &self.grammar) == self.parse(value))
         };
-        let is_read_alike = |value| pattern.parse(value, &self.grammar) == self.parse(value);
-        let mut layout = Layout::new(pattern.text()).filter(|_| longest.is_some_and(is_read_alike));
-        self.settled =
-            dates.iter().all(|&(value, _)| is_read_alike(value)).then(|| pattern.text().into());
-        if let Some(layout) = &mut layout {
-            layout.is_wary_of_centuries = true;
+        self.settled = pattern.filter(reads_alike).map(|pattern| pattern.text().into());
+    }
+
+    /// Chooses the fast path that takes the most of the sampled `values`, once they are settled.
+    pub fn choose_fast_path(&mut self, values: &[&[u8]]) {
+        let spread = |most: usize| values.iter().step_by(values.len() / most + 1);
+        if self.pattern.is_some() {
+            return;
         }
-        self.layout = layout.map(Arc::new);
+        self.layout = None;
+        let is_fast = |value: &&&[u8]| self.parse_fast((**value).into()).is_some();
+        let examples: Vec<_> = spread(EXAMPLES).filter(|value| !is_fast(value)).collect();
+        let mut most = spread(TRIALS).filter(is_fast).count();
+        for layout in examples.iter().filter_map(|example| layout_like(example, &self.grammar)) {
+            let taken =
+                spread(TRIALS).filter(|&&value| layout.parse(value.into()).is_some()).count();
+            if taken > most {
+                (most, self.layout) = (taken, Some(Arc::new(layout)));
+            }
+        }
+        let style = |value: &&[u8]| Some(cell::parse_in_any_style(&self.grammar, value)?.0);
+        self.grammar.usual_style = examples.into_iter().find_map(style);
     }
 
     /// The order that the sample has settled, and a `--date-format` that reads it alike.
@@ -211,6 +228,22 @@ impl TimeSettings {
         }
         hint::explain(&self.grammar, text)
     }
+}
+
+/// The layout of times that are written like `example`, if it reads them as `grammar` does.
+fn layout_like(example: &[u8], grammar: &Grammar) -> Option<Layout> {
+    // No two of its fields are equal, and its fraction shows how a short one is read.
+    let probe = jiff::civil::date(1999, 11, 28).at(13, 47, 56, 500_000_000);
+    let probe = probe.to_zoned_datetime(TimeZone::fixed(jiff::tz::offset(2))).ok()?;
+    let utc = [" UTC", " GMT", "Z"].into_iter().find(|name| example.ends_with(name.as_bytes()));
+    // The grammar takes a date of digits alone only in some years.
+    let mut patterns = hint::descriptions(example).filter(|pattern| !pattern.contains("%Y%m"));
+    patterns.find_map(|pattern| {
+        let pattern = pattern + utc.unwrap_or_default();
+        let layout = Layout::for_grammar(&pattern, utc.is_some())?;
+        let text = jiff::fmt::strtime::format(&pattern, &probe).ok()?.into_bytes();
+        (layout.parse(text[..].into())? == cell::parse(grammar, &text)?).then_some(layout)
+    })
 }
 
 #[cfg(test)]
@@ -341,30 +374,40 @@ mod tests {
     }
 
     #[test]
-    fn settled_dates_take_the_fast_path_of_their_pattern() {
-        let patterns = ["%d/%m/%Y", "%m/%d/%y %R", "%d.%m.%Y %T,%3f", "%y-%m-%d %T %z", "%d-%b-%y"];
-        let unpadded = ["%-m/%-d/%Y", "%-d.%-m.%y %-H:%M", "%-m/%-d/%Y %-I:%M:%S %p", "%-d-%b-%y"];
+    fn sampled_dates_take_the_fast_path_of_their_pattern() {
+        let patterns = "%d/%m/%Y|%m/%d/%y %R|%d.%m.%Y %T,%3f|%y-%m-%d %T %z|%d-%b-%y|%-m/%-d/%Y|\
+            %-d.%-m.%y %-H:%M|%-m/%-d/%Y %-I:%M:%S %p|%-d-%b-%y|%B %-d, %Y|%-d %b %Y|%d%^b%Y|\
+            %a, %-d %b %Y %T %z|%a, %d %b %Y %T GMT|%A, %B %-d, %Y at %-I:%M %p|%Y/%-m/%-d %T%.3f|\
+            %Y-%m-%d %RZ|%d/%b/%Y:%T %z|%b %d %T|%T %d %B %Y|%Y.%m.%d-%H.%M.%S";
         let mut rng = fastrand::Rng::with_seed(18);
-        for pattern in patterns.into_iter().chain(unpadded) {
+        for pattern in patterns.split('|') {
             let write = |second| {
                 let time = jiff::Timestamp::from_second(second).unwrap();
                 time.strftime(pattern).to_string().into_bytes()
             };
-            let mut settings = TimeSettings::default();
-            settings.settle([&write(946_600_000)[..]].into_iter());
-            let given = TimeSettings::new(Some(&pattern.replace("%-", "%")), None, None).unwrap();
+            let mut plain = TimeSettings::default();
+            plain.settle([&write(946_600_000)[..]].into_iter());
+            let mut sampled = plain.clone();
+            sampled.choose_fast_path(&[b"soon", &write(946_600_000)]);
+            let given = pattern.replace("%-", "%").replace("%^", "%");
+            let given = TimeSettings::new(Some(&given), None, None).unwrap();
             let mut taken = 0;
             for _ in 0..1000 {
                 let mut text = write(rng.i64(0..3_000_000_000));
-                if let Some(byte) = text.get_mut(rng.usize(..60)) {
-                    *byte = b"0369/:- .a"[rng.usize(..10)];
+                let (at, byte) = (rng.usize(..80), rng.choice(b"0369/:- .aeP").copied());
+                if at < text.len() {
+                    let inserted = byte.filter(|_| rng.u8(..4) > 0);
+                    text.splice(at..at + rng.usize(..2), inserted);
                 }
-                if let Some(fast) = given.parse_fast(text[..].into()) {
-                    assert_eq!(Some(fast), given.parse(&text), "{}", text.escape_ascii());
+                let padded =
+                    [&text[..], rng.choice([&b""[..], b"1 2024", b"ber"]).unwrap()].concat();
+                let (span, shown) = (Span::new(&padded, 0..text.len()), text.escape_ascii());
+                if let Some(fast) = given.parse_fast(span) {
+                    assert_eq!(Some(fast), given.parse(&text), "{shown}");
                 }
-                let fast = settings.parse_fast(text[..].into());
-                let Some(fast) = fast.and_then(|time| settings.instant(time)) else { continue };
-                assert_eq!(Some(fast), settings.read(&text), "{}", text.escape_ascii());
+                assert_eq!(sampled.parse(&text), plain.parse(&text), "{shown}");
+                let Some(fast) = sampled.parse_fast(span) else { continue };
+                assert_eq!(Some(fast), plain.parse(&text), "{shown}");
                 taken += 1;
             }
             assert!(taken > 400, "{pattern}");

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::BitOr;
 
-use super::cursor::MONTHS;
+use super::names::MONTH_NAMES;
 
 /// A set of properties of one time, or of all the times of a key. Some of them cannot be mixed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,7 @@ impl BitOr for TimeShape {
 
 impl fmt::Display for TimeShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = NAMES.iter().chain(&MONTHS).enumerate();
+        let names = NAMES.iter().chain(&MONTH_NAMES).enumerate();
         let own = names.filter(|(bit, _)| self.has(Self(1 << bit)));
         f.write_str(&own.map(|(_, name)| *name).collect::<Vec<_>>().join(" "))
     }

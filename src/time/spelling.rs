@@ -35,6 +35,10 @@ impl Spelling {
     ) -> Self {
         let mut settings = settings.clone();
         settings.settle(all.iter().copied());
+        // Of the styles of a log, only this one is read by a pattern's fast path.
+        if style == Some(Style::Ambiguous) && settings.settled().is_some() {
+            settings.choose_fast_path(own);
+        }
         let any = settings.grammar_for_lines();
         let mut spelling = Self {
             style,
