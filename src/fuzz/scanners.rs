@@ -1,6 +1,6 @@
 //! The record scanners. The first byte chooses the keys and the dialect.
 
-use crate::Order;
+use super::order_by;
 use crate::format::csv::{self, Dialect};
 use crate::input::LineEnds;
 use crate::twins::compare;
@@ -26,7 +26,7 @@ pub fn scanners(data: &[u8]) {
         [LineEnds::Lf, LineEnds::Cr][choice / 32 % 2],
     );
 
-    let order = Order::new(KEYS[choice % 8].iter().map(|key| key.parse().unwrap()));
+    let order = order_by(KEYS[choice % 8]);
     let order = match choice % 16 {
         4 | 5 => order.header(choice > 127),
         7 => order.record_start("^[0-9]"),

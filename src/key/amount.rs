@@ -1,55 +1,69 @@
 //! A number with a unit, as sizes and durations are written, counted in some very small unit.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::decimal::Decimal;
-use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use super::number::{self, Number, in_ascii};
-use crate::error::Error;
 use crate::format::Value;
 use crate::memory::{Buffer, Span};
-use crate::time::{POWERS_OF_TEN, TimeShape, leading_number};
+use crate::time::{POWERS_OF_TEN, leading_number};
 
 /// No amount is longer, so a huge cell is refused without being decoded.
 const MAX_LEN: usize = 256;
 
 /// What an amount measures: a size or a duration.
-pub trait Quantity {
-    /// For messages, as in "is not a size".
-    const NOUN: &str;
-    const EXAMPLES: &str;
+pub struct Quantity {
+    /// For messages, as in "is not a size" and "the column has sizes".
+    pub noun: &'static str,
+    pub plural: &'static str,
+    pub examples: &'static str,
     /// Those that the fast path knows, with bars between them.
-    const USUAL_UNITS: &str;
+    pub usual_units: &'static str,
+    /// The count that a value stands for. Call it through [`Self::parse`].
+    pub count: fn(&[u8], Decimal) -> Option<i128>,
+    /// Whether the point in `1.234` is the decimal mark, although it could part groups too.
+    pub favours_point: bool,
+}
 
-    /// The count that `value` stands for. Call it through [`Self::parse`].
-    fn count(value: &[u8], mark: Decimal) -> Option<i128>;
-
-    fn parse(value: &[u8], mark: Decimal) -> Option<i128> {
-        if value.len() > MAX_LEN { None } else { Self::count(value, mark) }
+impl Quantity {
+    pub fn parse(&self, value: &[u8], mark: Decimal) -> Option<i128> {
+        if value.len() > MAX_LEN { None } else { (self.count)(value, mark) }
     }
 
     /// Under either decimal mark.
-    fn fits(value: &[u8]) -> bool {
-        Decimal::either(|mark| Self::parse(value, mark).is_some())
+    pub fn fits(&self, value: &[u8]) -> bool {
+        Decimal::either(|mark| self.parse(value, mark).is_some())
     }
 
-    /// Whether `value` has a decimal point, although it could be read with a decimal comma too.
-    fn favours_point(_value: &[u8]) -> bool {
-        false
+    /// Whether `value` is taken to have a decimal point, although a comma would give a count too.
+    pub fn shows_point(&self, value: &[u8]) -> bool {
+        let differs = |count| Some(count) != self.parse(value, Decimal::Comma);
+        self.favours_point
+            && value.contains(&b'.')
+            && self.parse(value, Decimal::Point).is_some_and(differs)
     }
 }
 
 #[derive(Clone)]
-pub struct AmountKey<Q> {
+pub struct AmountKey {
+    pub quantity: &'static Quantity,
     pub mark: Decimal,
     pub units: Arc<UsualUnits>,
-    quantity: PhantomData<Q>,
 }
 
-impl<Q: Quantity> AmountKey<Q> {
-    pub fn new(mark: Decimal) -> Self {
-        Self { mark, units: Arc::new(UsualUnits::new::<Q>()), quantity: PhantomData }
+impl AmountKey {
+    pub fn new(quantity: &'static Quantity, mark: Decimal) -> Self {
+        Self { quantity, mark, units: Arc::new(UsualUnits::new(quantity)) }
+    }
+
+    pub fn count(&self, value: Value) -> Option<i128> {
+        self.quantity.parse(value.text.bytes(), number::mark_of(value, self.mark))
+    }
+
+    pub fn encode(&self, value: Value, key: &mut Buffer) -> Option<()> {
+        let len = write_count(self.count(value)?, false, key.fixed_room());
+        key.advance(len);
+        Some(())
     }
 }
 
@@ -58,10 +72,12 @@ impl<Q: Quantity> AmountKey<Q> {
 pub struct UsualUnits([(u64, u64); 128]);
 
 impl UsualUnits {
-    fn new<Q: Quantity>() -> Self {
+    fn new(quantity: &Quantity) -> Self {
         let mut units = [(0, 0); 128];
-        for name in Q::USUAL_UNITS.split('|').flat_map(|unit| [unit.into(), format!(" {unit}")]) {
-            let count = Q::count(format!("1{name}").as_bytes(), Decimal::Point);
+        for name in
+            quantity.usual_units.split('|').flat_map(|unit| [unit.into(), format!(" {unit}")])
+        {
+            let count = quantity.parse(format!("1{name}").as_bytes(), Decimal::Point);
             if let Some(((slot, name), Ok(count))) =
                 Self::slot_of(name.as_bytes().into()).zip(count.map(u64::try_from))
             {
@@ -102,41 +118,6 @@ impl UsualUnits {
         }
         let count = i128::from(whole) * i128::from(unit) + i128::from(fraction * (unit / scale));
         Some((count, [0x80 | slot as u8, (whole_len << 4 | fraction_len) as u8]))
-    }
-}
-
-impl<Q: Quantity> KeyType for AmountKey<Q> {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let count = Q::parse(value.text.bytes(), number::mark_of(value, self.mark));
-        let len = write_count(count.ok_or(KeyError::Malformed)?, false, key.fixed_room());
-        key.advance(len);
-        Ok(TimeShape::NONE)
-    }
-
-    fn key_len_at_most(&self, _: &[u8]) -> usize {
-        1 + size_of::<i128>()
-    }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        Q::parse(value, self.mark).is_some()
-    }
-
-    fn recognises(&self, value: &[u8]) -> bool {
-        Q::fits(value)
-    }
-
-    fn decimal_shown_by(&self, value: &[u8]) -> Option<Decimal> {
-        if Q::favours_point(value) {
-            return Some(Decimal::Point);
-        }
-        Decimal::only(|mark| Q::parse(value, mark).is_some())
-    }
-
-    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        if Q::fits(value) {
-            return self.mark.mismatch(subject, Q::NOUN);
-        }
-        refusal(subject, Q::NOUN, Q::EXAMPLES)
     }
 }
 
@@ -197,13 +178,14 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::key::duration::Duration;
-    use crate::key::size::Size;
+    use crate::key::duration::DURATION;
+    use crate::key::size::SIZE;
     use crate::key::testing::{pick, text_of};
 
-    fn compare_twins<Q: Quantity>() {
+    fn compare_twins(quantity: &Quantity) {
         let mut rng = fastrand::Rng::with_seed(24);
-        let (units, names) = (UsualUnits::new::<Q>(), Vec::from_iter(Q::USUAL_UNITS.split('|')));
+        let (units, names) =
+            (UsualUnits::new(quantity), Vec::from_iter(quantity.usual_units.split('|')));
         for text in names.iter().flat_map(|name| [format!("1{name}"), format!("1 {name}")]) {
             assert!(units.read(text.as_bytes().into(), Decimal::Point).is_some(), "{text}");
         }
@@ -215,7 +197,7 @@ mod tests {
                 let padded = text.clone() + pick(&mut rng, &["", "5s", ".5", "s"]);
                 let fast = units.read(Span::new(padded.as_bytes(), 0..text.len()), mark);
                 let Some((count, spelling)) = fast else { continue };
-                assert_eq!(Some(count), Q::parse(text.as_bytes(), mark), "{text}");
+                assert_eq!(Some(count), quantity.parse(text.as_bytes(), mark), "{text}");
                 assert_eq!(*seen.entry((count, spelling)).or_insert(text.clone()), text);
             }
             assert!(seen.len() > 500, "{}", seen.len());
@@ -224,8 +206,8 @@ mod tests {
 
     #[test]
     fn the_fast_path_agrees_and_keeps_texts_apart() {
-        compare_twins::<Duration>();
-        compare_twins::<Size>();
+        compare_twins(&DURATION);
+        compare_twins(&SIZE);
     }
 
     #[test]

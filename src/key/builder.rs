@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::definition::{Key, Kind, MAX_COLUMN, TextStyle, TierItem, Unit, column_index};
-use super::grammar::SPACES;
+use super::definition::{Key, Kind, MAX_COLUMN, SPACES, TierItem, Unit, column_index};
 use crate::error::{Error, Result};
 use crate::format::Column;
 
@@ -47,40 +46,32 @@ impl Key {
     /// Text in byte order, whatever the column holds, like `:text`.
     #[must_use]
     pub fn text(self) -> Self {
-        let style = TextStyle { natural: false, ..self.text_style() };
-        self.with_kind(Kind::Text(style))
+        self.with_kind(Kind::Text)
     }
 
     /// Ignores letter case in text and versions, like `:nocase`.
     #[must_use]
     pub fn nocase(mut self) -> Self {
         if self.kind == Kind::Inferred {
-            self = self.text();
+            self.kind = Kind::Text;
         }
-        self.text = None;
-        if let Kind::Text(TextStyle { nocase, .. })
-        | Kind::Alpha(TextStyle { nocase, .. })
-        | Kind::Version { nocase } = &mut self.kind
-        {
-            *nocase = true;
-        }
-        self
+        self.style.nocase = self.kind.has_letter_case();
+        Self { text: None, ..self }
     }
 
     /// Text in which runs of digits compare as numbers, like `:natural`. It goes with
     /// [`alpha`](Self::alpha) too.
     #[must_use]
     pub fn natural(self) -> Self {
-        let style = TextStyle { natural: true, ..self.text_style() };
-        let is_alpha = matches!(self.kind, Kind::Alpha(_));
-        self.with_kind(if is_alpha { Kind::Alpha(style) } else { Kind::Text(style) })
+        let mut key = if self.kind == Kind::Alpha { self.alpha() } else { self.text() };
+        key.style.natural = true;
+        key
     }
 
     /// Text in the order of a dictionary, like `:alpha`.
     #[must_use]
     pub fn alpha(self) -> Self {
-        let style = self.text_style();
-        self.with_kind(Kind::Alpha(style))
+        self.with_kind(Kind::Alpha)
     }
 
     /// Numbers, like `:num`.
@@ -92,43 +83,43 @@ impl Key {
     /// Dates and times, like `:date`.
     #[must_use]
     pub fn date(self) -> Self {
-        self.with_kind(Kind::Date)
+        self.with_kind(Kind::Date(None))
     }
 
     /// Dates and times cut down to the second, like `:second`.
     #[must_use]
     pub fn second(self) -> Self {
-        self.cut_to(Unit::Second)
+        self.with_kind(Kind::Date(Some(Unit::Second)))
     }
 
     /// Dates and times cut down to the minute, like `:minute`.
     #[must_use]
     pub fn minute(self) -> Self {
-        self.cut_to(Unit::Minute)
+        self.with_kind(Kind::Date(Some(Unit::Minute)))
     }
 
     /// Dates and times cut down to the hour, like `:hour`.
     #[must_use]
     pub fn hour(self) -> Self {
-        self.cut_to(Unit::Hour)
+        self.with_kind(Kind::Date(Some(Unit::Hour)))
     }
 
     /// Dates and times cut down to the day, like `:day`.
     #[must_use]
     pub fn day(self) -> Self {
-        self.cut_to(Unit::Day)
+        self.with_kind(Kind::Date(Some(Unit::Day)))
     }
 
     /// Dates and times cut down to the month, like `:month`.
     #[must_use]
     pub fn month(self) -> Self {
-        self.cut_to(Unit::Month)
+        self.with_kind(Kind::Date(Some(Unit::Month)))
     }
 
     /// Dates and times cut down to the year, like `:year`.
     #[must_use]
     pub fn year(self) -> Self {
-        self.cut_to(Unit::Year)
+        self.with_kind(Kind::Date(Some(Unit::Year)))
     }
 
     /// Sizes such as `1.5G`, like `:size`.
@@ -152,16 +143,14 @@ impl Key {
     /// Versions such as `v1.2.0-rc1`, like `:version`.
     #[must_use]
     pub fn version(self) -> Self {
-        let nocase = self.text_style().nocase;
-        self.with_kind(Kind::Version { nocase })
+        self.with_kind(Kind::Version)
     }
 
     /// Nested levels, like `:class`. The key's tiers are the levels, from the highest; without any
     /// they are upper, middle and lower.
     #[must_use]
     pub fn class(self) -> Self {
-        let levels = self.kind.items().to_vec();
-        self.with_kind(Kind::Class(levels))
+        self.with_kind(Kind::Class)
     }
 
     /// Adds a tier for each of `values`, first to last.
@@ -202,34 +191,19 @@ impl Key {
         Self { text: None, missing_first: true, ..self }
     }
 
-    fn of(column: Column) -> Self {
-        let kind = Kind::Inferred;
-        Self { text: None, column, kind, descending: false, missing_first: false, unit: None }
+    /// It keeps of its style and its list what `kind` has a use for.
+    pub(super) fn with_kind(mut self, kind: Kind) -> Self {
+        self.style.nocase &= kind.has_letter_case();
+        self.style.natural &= kind == Kind::Alpha;
+        self.items.retain(|_| matches!(kind, Kind::Class | Kind::Tiers));
+        Self { text: None, kind, ..self }
     }
 
-    fn with_kind(self, kind: Kind) -> Self {
-        Self { text: None, kind, unit: None, ..self }
-    }
-
-    fn cut_to(self, unit: Unit) -> Self {
-        Self { unit: Some(unit), ..self.date() }
-    }
-
-    fn with_items(mut self, more: impl IntoIterator<Item = TierItem>) -> Self {
-        self.text = None;
-        if let Kind::Tiers(items) | Kind::Class(items) = &mut self.kind {
-            items.extend(more);
-            return self;
-        }
-        self.with_kind(Kind::Tiers(more.into_iter().collect()))
-    }
-
-    fn text_style(&self) -> TextStyle {
-        match self.kind {
-            Kind::Text(style) | Kind::Alpha(style) => style,
-            Kind::Version { nocase } => TextStyle { nocase, natural: false },
-            _ => TextStyle::default(),
-        }
+    pub(super) fn with_items(self, more: impl IntoIterator<Item = TierItem>) -> Self {
+        let mut key =
+            if self.kind == Kind::Class { self.class() } else { self.with_kind(Kind::Tiers) };
+        key.items.extend(more);
+        key
     }
 }
 

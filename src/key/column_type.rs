@@ -2,11 +2,10 @@
 
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::amount::Quantity;
-use super::duration::Duration;
+use super::duration::DURATION;
 use super::missing::Missing;
 use super::options::ValueOptions;
-use super::size::Size;
+use super::size::SIZE;
 use super::{ip, number};
 use crate::error::Result;
 use crate::format::log;
@@ -103,8 +102,8 @@ impl ColumnType {
             Self::Number => number::is_any_amount(value) || is_number_but_for_a_byte(value),
             Self::Date(times) => is_date(value, times),
             Self::AmbiguousDate => has_pattern(value, AMBIGUOUS_PATTERN),
-            Self::Duration => Duration::fits(value),
-            Self::Size => Size::fits(value),
+            Self::Duration => DURATION.fits(value),
+            Self::Size => SIZE.fits(value),
             Self::Level => log::severity(value).is_some(),
         }
     }

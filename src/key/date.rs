@@ -1,16 +1,14 @@
 //! Dates and times, as instants: five bytes of seconds and four of nanoseconds.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::bucket::{self, Bucket};
 use super::definition::Unit;
-use super::key_type::{Encoded, KeyError, KeyType};
 use super::options::ValueOptions;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::format::{Value, ValueKind};
 use crate::memory::{Buffer, Span};
-use crate::time::{self, Instant, ParsedTime, TimeSettings, TimeShape};
+use crate::time::{Instant, ParsedTime, TimeSettings, TimeShape};
 
 /// Of a time that is not cut down to a unit.
 pub const DATE_KEY_LEN: usize = 9;
@@ -33,11 +31,22 @@ impl DateKey {
         Ok(Self { settings, bucket })
     }
 
-    pub fn continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
-        time::continuation(self.settings.parse(value)?, value, following)
+    #[inline(always)]
+    pub fn read(&self, value: Value) -> Option<(Instant, TimeShape)> {
+        match value.kind {
+            ValueKind::Time(time) => self.settings.instant(time),
+            ValueKind::Text | ValueKind::JsonNumber => self.settings.read(value.text.bytes()),
+        }
     }
 
-    /// Writes the key of `value` to `out`, and gives its length.
+    pub fn encode(&self, value: Value, key: &mut Buffer) -> Option<TimeShape> {
+        let (instant, shape) = self.read(value)?;
+        let (bytes, len) = self.key(instant, shape);
+        key.extend_first(bytes.to_be_bytes(), len);
+        Some(shape)
+    }
+
+    /// The fast twin of [`Self::encode`]. Writes the key of `value` to `out`, and gives its length.
     #[inline(always)]
     pub fn write(
         &self,
@@ -92,33 +101,6 @@ fn key_of(instant: Instant) -> u128 {
     let seconds = (instant.as_secs() + (1 << 39)) as u128;
     let nanoseconds = (instant.subsec_nanos() + (1 << 30)) as u128;
     seconds << 88 | nanoseconds << 56
-}
-
-impl KeyType for DateKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let read = match value.kind {
-            ValueKind::Time(time) => self.settings.instant(time),
-            ValueKind::Text | ValueKind::JsonNumber => self.settings.read(value.text.bytes()),
-        };
-        let (instant, shape) = read.ok_or(KeyError::Malformed)?;
-        let (bytes, len) = self.key(instant, shape);
-        key.extend_first(bytes.to_be_bytes(), len);
-        Ok(shape)
-    }
-
-    fn key_len_at_most(&self, _: &[u8]) -> usize {
-        DATE_KEY_LEN
-    }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        // Detection asks before the sample has settled the order of day and month.
-        self.settings.read(value).is_some() || self.settings.awaits_order(value)
-    }
-
-    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        let (noun, remedy) = self.settings.explain(value);
-        Error::bad_input(format!("{subject} is not {noun}")).note(remedy)
-    }
 }
 
 #[cfg(test)]

@@ -37,11 +37,16 @@ pub struct Key {
     pub(super) text: Option<String>,
     pub(crate) column: Column,
     pub(super) kind: Kind,
+    /// Only text has one, and a version its `nocase`.
+    pub(super) style: TextStyle,
+    /// The tiers, or the levels of a class. A class with none has the usual levels.
+    pub(super) items: Vec<TierItem>,
     pub(crate) descending: bool,
     pub(super) missing_first: bool,
-    /// What a date is cut down to. Other kinds have none.
-    pub(super) unit: Option<Unit>,
 }
+
+/// What is trimmed from names and values, as it is from the cells that they will meet.
+pub const SPACES: [char; 2] = [' ', '\t'];
 
 pub const MAX_COLUMN: usize = 1 << 20;
 
@@ -50,23 +55,21 @@ pub fn column_index(number: usize) -> Option<usize> {
     (1..=MAX_COLUMN).contains(&number).then(|| number - 1)
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     /// That of the column's sampled values.
     Inferred,
-    Text(TextStyle),
-    Alpha(TextStyle),
+    Text,
+    Alpha,
     Number,
-    Date,
+    /// With the unit that it is cut down to.
+    Date(Option<Unit>),
     Size,
     Duration,
     Ip,
-    Version {
-        nocase: bool,
-    },
-    /// With no items, the usual levels.
-    Class(Vec<TierItem>),
-    Tiers(Vec<TierItem>),
+    Version,
+    Class,
+    Tiers,
 }
 
 /// A unit of the calendar.
@@ -94,74 +97,65 @@ pub enum TierItem {
 }
 
 impl Kind {
-    pub fn has_missing_values(&self) -> bool {
-        match self {
-            Self::Inferred | Self::Number | Self::Size | Self::Duration => true,
-            Self::Date | Self::Ip | Self::Version { .. } => true,
-            Self::Text(_) | Self::Alpha(_) | Self::Class(_) | Self::Tiers(_) => false,
-        }
+    /// The other types ignore it anyway.
+    pub fn has_letter_case(self) -> bool {
+        matches!(self, Self::Text | Self::Alpha | Self::Version)
     }
 
-    pub fn has_decimal_mark(&self) -> bool {
-        match self {
-            Self::Inferred | Self::Number | Self::Size | Self::Duration => true,
-            Self::Date | Self::Ip | Self::Version { .. } => false,
-            Self::Text(_) | Self::Alpha(_) | Self::Class(_) | Self::Tiers(_) => false,
-        }
+    pub fn has_missing_values(self) -> bool {
+        self.has_decimal_mark() || matches!(self, Self::Date(_) | Self::Ip | Self::Version)
     }
 
-    /// Whether `--locale` gives it the order of a dictionary. `:text` alone stays in byte order.
-    pub fn follows_locale(&self) -> bool {
-        match self {
-            Self::Text(style) => *style != TextStyle::default(),
-            kind => matches!(kind, Self::Inferred | Self::Alpha(_)),
-        }
-    }
-
-    /// The listed tiers or levels.
-    pub fn items(&self) -> &[TierItem] {
-        match self {
-            Self::Class(items) | Self::Tiers(items) => items,
-            Self::Inferred | Self::Number | Self::Size | Self::Duration => &[],
-            Self::Date | Self::Ip | Self::Version { .. } => &[],
-            Self::Text(_) | Self::Alpha(_) => &[],
-        }
+    pub fn has_decimal_mark(self) -> bool {
+        matches!(self, Self::Inferred | Self::Number | Self::Size | Self::Duration)
     }
 }
 
 impl Key {
+    pub(super) fn of(column: Column) -> Self {
+        Self {
+            text: None,
+            column,
+            kind: Kind::Inferred,
+            style: TextStyle::default(),
+            items: Vec::new(),
+            descending: false,
+            missing_first: false,
+        }
+    }
+
+    /// Whether `--locale` gives it the order of a dictionary. `:text` alone stays in byte order.
+    pub(super) fn follows_locale(&self) -> bool {
+        self.is_text() && (self.kind, self.style) != (Kind::Text, TextStyle::default())
+    }
+
     pub(crate) fn tier_files(&self) -> impl Iterator<Item = &Path> {
-        self.kind.items().iter().filter_map(|item| match item {
+        self.items.iter().filter_map(|item| match item {
             TierItem::File(path) => Some(path.as_path()),
             TierItem::Values(_) => None,
         })
     }
 
     pub(crate) fn lists_nothing(&self) -> bool {
-        !matches!(self.kind, Kind::Tiers(_))
+        self.kind != Kind::Tiers
     }
 
     /// Whether it lists tiers, none of which is `*`.
     pub(crate) fn lists_some_values(&self) -> bool {
         let has_rest =
             |item: &TierItem| matches!(item, TierItem::Values(values) if values.contains(&None));
-        matches!(&self.kind, Kind::Tiers(items) if !items.iter().any(has_rest))
+        self.kind == Kind::Tiers && !self.items.iter().any(has_rest)
     }
 
     /// For a date key, the ascending one of the same column that cuts no time down.
     pub(crate) fn whole_times(&self) -> Option<Self> {
-        (self.kind == Kind::Date).then(|| Self {
-            text: None,
-            descending: false,
-            missing_first: false,
-            unit: None,
-            ..self.clone()
-        })
+        let whole = || Self { kind: Kind::Date(None), ..Self::of(self.column.clone()) };
+        matches!(self.kind, Kind::Date(_)).then(whole)
     }
 
     /// Whether any value fits the key, so that none is evidence of the right column.
     pub(crate) fn is_text(&self) -> bool {
-        matches!(self.kind, Kind::Inferred | Kind::Text(_) | Kind::Alpha(_))
+        matches!(self.kind, Kind::Inferred | Kind::Text | Kind::Alpha)
     }
 
     /// The key for making groups. Values are equal only if their text is, so it needs no type.
@@ -169,7 +163,7 @@ impl Key {
         if self.kind != Kind::Inferred {
             return self.clone();
         }
-        Self { kind: Kind::Text(TextStyle::default()), missing_first: false, ..self.clone() }
+        Self { kind: Kind::Text, missing_first: false, ..self.clone() }
     }
 
     /// The same key in the other direction. Missing values stay where they were.

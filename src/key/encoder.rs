@@ -1,35 +1,29 @@
-//! A key made ready for use: the one place that knows every type.
+//! A key made ready for use: its type, its direction, and its missing values.
 
 use std::ops::Range;
 
 use super::alpha::AlphaKey;
 use super::amount::AmountKey;
 use super::bucket::{self, Bucket};
-use super::class::ClassKey;
 use super::date::DateKey;
 use super::decimal::Decimal;
 use super::definition::{Key, Kind, TextStyle};
-use super::duration::Duration;
-use super::ip::IpKey;
-use super::key_type::{Encoded, KeyError, KeyType, Spelling, invert};
-use super::level::LevelKey;
+use super::encoding::{Encoded, KeyError, Spelling, invert};
+use super::key_type::KeyType;
 use super::missing::Missing;
-use super::number::{self, NumberKey, ShortNumber};
+use super::number::{self, ShortNumber};
 use super::options::ValueOptions;
-
-use super::size::Size;
-use super::text::TextKey;
-use super::tiers::{self, Tiers, TiersKey};
-use super::version::VersionKey;
+use super::text;
+use super::tiers::Tiers;
 use crate::error::{Error, Result, quoted};
 use crate::format::Value;
 use crate::input::{NAME_THE_ENCODING, Opener, has_stray_bytes};
 use crate::memory::Buffer;
-use crate::time::{Instant, TimeSettings, TimeShape};
+use crate::time::{self, Instant, TimeSettings, TimeShape};
 
 #[derive(Clone)]
 pub struct Encoder {
-    pub(super) key_type: AnyType,
+    pub(super) key_type: KeyType,
     pub(super) descending: bool,
     /// Present if the type has missing values.
     pub(super) missing: Option<Missing>,
@@ -49,42 +43,9 @@ pub(super) enum Typing {
     FoundText,
 }
 
-/// An enum, not a trait object, so that the common types' fast paths are inlined.
-#[derive(Clone)]
-pub(super) enum AnyType {
-    Tiers(TiersKey),
-    Class(ClassKey),
-    Text(TextKey),
-    Alpha(AlphaKey),
-    Number(NumberKey),
-    Size(AmountKey<Size>),
-    Duration(AmountKey<Duration>),
-    Date(DateKey),
-    Ip(IpKey),
-    Version(VersionKey),
-    Level(LevelKey),
-}
-
 impl Encoder {
     pub fn new(key: &Key, options: &ValueOptions, opener: &Opener) -> Result<Self> {
-        let mark = options.decimal.unwrap_or(Decimal::Point);
-        let key_type = match &key.kind {
-            Kind::Tiers(items) => AnyType::Tiers(TiersKey::new(items, opener)?),
-            Kind::Class(items) => AnyType::Class(ClassKey::new(items, opener)?),
-            Kind::Inferred => AnyType::Text(TextKey(TextStyle::default())),
-            Kind::Text(style) if options.locale.is_none() || !key.kind.follows_locale() => {
-                AnyType::Text(TextKey(*style))
-            }
-            Kind::Text(style) | Kind::Alpha(style) => {
-                AnyType::Alpha(AlphaKey::new(*style, options.locale.as_deref())?)
-            }
-            Kind::Number => AnyType::Number(NumberKey(mark)),
-            Kind::Size => AnyType::Size(AmountKey::new(mark)),
-            Kind::Duration => AnyType::Duration(AmountKey::new(mark)),
-            Kind::Date => AnyType::Date(DateKey::new(options, key.unit)?),
-            Kind::Ip => AnyType::Ip(IpKey),
-            &Kind::Version { nocase } => AnyType::Version(VersionKey { nocase }),
-        };
+        let key_type = KeyType::new(key, options, opener)?;
         let &Key { descending, missing_first, .. } = key;
         if key.kind == Kind::Inferred {
             // A wrong flag is refused at once, whatever the column turns out to hold.
@@ -105,8 +66,7 @@ impl Encoder {
 
     /// For a condition's list: the rank is 0 if a value is listed, and else 1.
     pub fn of_list(key: &Key, opener: &Opener) -> Result<Self> {
-        let tiers = TiersKey(Tiers::load_as_one(key.kind.items(), opener)?.into());
-        let key_type = AnyType::Tiers(tiers);
+        let key_type = KeyType::Tiers(Tiers::load_as_one(&key.items, opener)?.into());
         Ok(Self { key_type, descending: false, missing: None, typing: Typing::Written })
     }
 
@@ -120,31 +80,12 @@ impl Encoder {
     }
 
     pub(super) fn encode_typed(&self, value: Value, key: &mut Buffer) -> Encoded {
-        match &self.key_type {
-            AnyType::Tiers(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Class(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Text(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Alpha(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Number(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Size(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Duration(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Date(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Ip(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Version(key_type) => self.encode_as(key_type, value, key),
-            AnyType::Level(key_type) => self.encode_as(key_type, value, key),
-        }
-    }
-
-    #[inline(always)]
-    fn encode_as(&self, key_type: &impl KeyType, value: Value, key: &mut Buffer) -> Encoded {
         let text = value.text.bytes();
         let start = key.len();
         let encoded = if self.is_missing_mark(text) {
             Err(KeyError::Malformed)
-        } else if self.descending {
-            key_type.encode_descending(value, key)
         } else {
-            key_type.encode(value, key)
+            self.key_type.encode(value, self.descending, key)
         };
         if encoded.is_err()
             && let Some(missing) = &self.missing
@@ -157,41 +98,24 @@ impl Encoder {
         encoded
     }
 
-    /// For everything that is not done once a record.
-    pub(super) fn key_type(&self) -> &dyn KeyType {
-        match &self.key_type {
-            AnyType::Tiers(key_type) => key_type,
-            AnyType::Class(key_type) => key_type,
-            AnyType::Text(key_type) => key_type,
-            AnyType::Alpha(key_type) => key_type,
-            AnyType::Number(key_type) => key_type,
-            AnyType::Size(key_type) => key_type,
-            AnyType::Duration(key_type) => key_type,
-            AnyType::Date(key_type) => key_type,
-            AnyType::Ip(key_type) => key_type,
-            AnyType::Version(key_type) => key_type,
-            AnyType::Level(key_type) => key_type,
-        }
-    }
-
     /// The most bytes that [`Self::encode`] appends for `value`. It may walk the whole value.
     pub fn key_len_at_most(&self, value: &[u8]) -> usize {
         let spelling = match self.typing {
-            Typing::Found(_) => 1 + TextKey(TextStyle::default()).key_len_at_most(value),
+            Typing::Found(_) => 1 + text::key_len_at_most(value, TextStyle::default()),
             _ => 0,
         };
-        self.key_type().key_len_at_most(value) + spelling
+        self.key_type.key_len_at_most(value) + spelling
     }
 
     /// Whether `value` is evidence that it was read from the right column: a listed tier or class,
     /// or a value of the key's type. Text never is.
     pub fn recognises(&self, value: &[u8]) -> bool {
-        self.key_type().recognises(value)
+        self.key_type.recognises(value)
     }
 
     /// Whether [`Self::encode`] would succeed.
     pub fn accepts(&self, value: &[u8]) -> bool {
-        self.key_type().accepts(value)
+        self.key_type.accepts(value)
             || self.missing.as_ref().is_some_and(|missing| missing.includes(value))
             || (matches!(self.typing, Typing::Found(_)) && !self.needs_flag(value))
     }
@@ -210,7 +134,7 @@ impl Encoder {
     /// The message for a refused `value`. `column` says where it stands, as in `in column "cost"`.
     pub fn explain(&self, error: KeyError, value: &[u8], column: &str) -> Error {
         let shown = if value.is_empty() { "the empty value".into() } else { quoted(value) };
-        let message = self.key_type().explain(error, value, &format!("{shown} {column}"));
+        let message = self.key_type.explain(error, value, &format!("{shown} {column}"));
         if has_stray_bytes(value) {
             return message.note(NAME_THE_ENCODING);
         }
@@ -225,19 +149,18 @@ impl Encoder {
     }
 
     pub fn tiers(&self) -> Option<&Tiers> {
-        if let AnyType::Tiers(key_type) = &self.key_type { Some(key_type.tiers()) } else { None }
+        if let KeyType::Tiers(tiers) = &self.key_type { Some(tiers) } else { None }
     }
 
     /// Turns a tier's place in the list into its place in the output, and back.
     #[inline(always)]
     pub fn rank(&self, tiers: &Tiers, tier: usize) -> usize {
-        tiers::rank(tiers, tier, self.descending)
+        tiers.rank(tier, self.descending)
     }
 
     /// For a date key, the stretch of `following` that goes on with the time that `value` begins.
     pub fn time_continuation(&self, value: &[u8], following: &[u8]) -> Option<Range<usize>> {
-        let AnyType::Date(key_type) = &self.key_type else { return None };
-        key_type.continuation(value, following)
+        time::continuation(self.times()?.parse(value)?, value, following)
     }
 
     /// Whether the key is a time cut down to a unit, which is shown by that bucket's name.
@@ -246,7 +169,7 @@ impl Encoder {
     }
 
     fn bucket(&self) -> Option<&Bucket> {
-        let AnyType::Date(key_type) = &self.key_type else { return None };
+        let KeyType::Date(key_type) = &self.key_type else { return None };
         key_type.bucket.as_deref()
     }
 
@@ -267,11 +190,11 @@ impl Encoder {
 
     /// How a date key reads its values.
     pub fn times(&self) -> Option<&TimeSettings> {
-        if let AnyType::Date(key_type) = &self.key_type { Some(&key_type.settings) } else { None }
+        if let KeyType::Date(key_type) = &self.key_type { Some(&key_type.settings) } else { None }
     }
 
     pub fn times_mut(&mut self) -> Option<&mut TimeSettings> {
-        let AnyType::Date(key_type) = &mut self.key_type else { return None };
+        let KeyType::Date(key_type) = &mut self.key_type else { return None };
         Some(&mut key_type.settings)
     }
 
@@ -280,7 +203,7 @@ impl Encoder {
     }
 
     pub fn is_date(&self) -> bool {
-        matches!(self.key_type, AnyType::Date(_))
+        matches!(self.key_type, KeyType::Date(_))
     }
 
     pub fn is_descending(&self) -> bool {
@@ -289,14 +212,14 @@ impl Encoder {
 
     /// The bytes that a date key gives to a time. Other types give none.
     pub fn time_key(&self, instant: Instant, shape: TimeShape) -> Vec<u8> {
-        let AnyType::Date(key_type) = &self.key_type else { return Vec::new() };
+        let KeyType::Date(key_type) = &self.key_type else { return Vec::new() };
         let (key, len) = key_type.key(instant, shape);
         (if self.descending { !key } else { key }).to_be_bytes()[..len].to_vec()
     }
 
     /// The fast path for numbers, if it gives this key's bytes.
     pub fn number_form(&self) -> Option<ShortNumber> {
-        let AnyType::Number(NumberKey(mark)) = self.key_type else { return None };
+        let KeyType::Number(mark) = self.key_type else { return None };
         let mut marks = self.missing.iter().flat_map(Missing::given_marks);
         if marks.any(|missing| number::is_number(missing, mark)) {
             return None;
@@ -316,18 +239,15 @@ impl Encoder {
     /// Whether the key is ascending text, compared byte by byte.
     pub fn is_byte_order(&self) -> bool {
         let is_plain =
-            matches!(self.key_type, AnyType::Text(TextKey(style)) if style == TextStyle::default());
+            matches!(self.key_type, KeyType::Text(style) if style == TextStyle::default());
         is_plain && !self.descending
     }
 
     /// The decimal mark, if the key's type has one.
     pub fn decimal_mut(&mut self) -> Option<&mut Decimal> {
         match &mut self.key_type {
-            AnyType::Number(NumberKey(mark))
-            | AnyType::Size(AmountKey { mark, .. })
-            | AnyType::Duration(AmountKey { mark, .. }) => Some(mark),
-            AnyType::Tiers(_) | AnyType::Class(_) | AnyType::Text(_) | AnyType::Alpha(_) => None,
-            AnyType::Date(_) | AnyType::Ip(_) | AnyType::Version(_) | AnyType::Level(_) => None,
+            KeyType::Number(mark) | KeyType::Amount(AmountKey { mark, .. }) => Some(mark),
+            _ => None,
         }
     }
 
@@ -336,6 +256,6 @@ impl Encoder {
         if self.is_missing_mark(value) {
             return None;
         }
-        self.key_type().decimal_shown_by(value)
+        self.key_type.decimal_shown_by(value)
     }
 }

@@ -6,20 +6,20 @@
 //! A value that does not fit, or is missing, gets one byte and then its text.
 
 use super::alpha::AlphaKey;
-use super::amount::{AmountKey, Quantity};
+use super::amount::AmountKey;
 use super::column_type::{ColumnType, has_foreign_month, is_number_but_for_a_byte, is_unread_date};
 use super::date::{DATE_KEY_LEN, DateKey};
 use super::decimal::Decimal;
 use super::definition::TextStyle;
-use super::duration::Duration;
-use super::encoder::{AnyType, Encoder, Typing};
-use super::ip::{self, IpKey};
-use super::key_type::{Encoded, Spelling, invert};
-use super::level::LevelKey;
+use super::duration::DURATION;
+use super::encoder::{Encoder, Typing};
+use super::encoding::{Encoded, Spelling, invert};
+use super::ip;
+use super::key_type::KeyType;
 use super::missing::Missing;
-use super::number::{self, NumberKey, ShortNumber};
+use super::number::{self, ShortNumber};
 use super::options::ValueOptions;
-use super::size::Size;
+use super::size::SIZE;
 use super::text::{self, short::SHORT};
 use crate::cpu::Portable;
 use crate::error::{Error, Result};
@@ -65,22 +65,22 @@ impl Encoder {
             }
             ColumnType::Text => {
                 (missing, spelling) = (None, Spelling::Whole);
-                AnyType::Alpha(AlphaKey::new(TextStyle::default(), options.locale.as_deref())?)
+                KeyType::Alpha(AlphaKey::new(TextStyle::default(), options.locale.as_deref())?)
             }
-            ColumnType::Address => AnyType::Ip(IpKey),
-            ColumnType::Number => AnyType::Number(NumberKey(mark)),
+            ColumnType::Address => KeyType::Ip,
+            ColumnType::Number => KeyType::Number(mark),
             ColumnType::Date(times) => {
                 // Where a zone skips a day, two dates are one instant.
                 if spelling == Spelling::Compact && options.zone.is_some() {
                     spelling = Spelling::Whole;
                 }
                 let date_format = times.pattern().map(|pattern| pattern.text().into());
-                AnyType::Date(DateKey::new(&ValueOptions { date_format, ..options.clone() }, None)?)
+                KeyType::Date(DateKey::new(&ValueOptions { date_format, ..options.clone() }, None)?)
             }
-            ColumnType::AmbiguousDate => AnyType::Date(DateKey::new(options, None)?),
-            ColumnType::Duration => AnyType::Duration(AmountKey::new(mark)),
-            ColumnType::Size => AnyType::Size(AmountKey::new(mark)),
-            ColumnType::Level => AnyType::Level(LevelKey),
+            ColumnType::AmbiguousDate => KeyType::Date(DateKey::new(options, None)?),
+            ColumnType::Duration => KeyType::Amount(AmountKey::new(&DURATION, mark)),
+            ColumnType::Size => KeyType::Amount(AmountKey::new(&SIZE, mark)),
+            ColumnType::Level => KeyType::Level,
         };
         Ok(Self { key_type, descending: self.descending, missing, typing: Typing::Found(spelling) })
     }
@@ -88,12 +88,11 @@ impl Encoder {
     /// What the key compares, if it has taken its column's type.
     pub fn found_type(&self) -> Option<&'static str> {
         let name = match self.key_type {
-            AnyType::Ip(_) => "IP addresses",
-            AnyType::Number(_) => "numbers",
-            AnyType::Date(_) => "dates",
-            AnyType::Duration(_) => "durations",
-            AnyType::Size(_) => "sizes",
-            AnyType::Level(_) => "levels",
+            KeyType::Ip => "IP addresses",
+            KeyType::Number(_) => "numbers",
+            KeyType::Date(_) => "dates",
+            KeyType::Amount(AmountKey { quantity, .. }) => quantity.plural,
+            KeyType::Level => "levels",
             _ => "text",
         };
         matches!(self.typing, Typing::Found(_) | Typing::FoundText).then_some(name)
@@ -105,7 +104,7 @@ impl Encoder {
         spelling: Spelling,
         key: &mut Buffer,
     ) -> Encoded {
-        if let (&AnyType::Number(NumberKey(mark)), Spelling::Compact) = (&self.key_type, spelling)
+        if let (&KeyType::Number(mark), Spelling::Compact) = (&self.key_type, spelling)
             && number::mark_of(value, mark) == mark
             && !self.is_missing_mark(value.text.bytes())
             && let form = (ShortNumber {
@@ -143,10 +142,9 @@ impl Encoder {
             Spelling::Compact if is_of_its_type(&key[start..]) => {
                 let told = |[a, b]: [u8; 2], len| Form { bytes: [a, b, 0, 0], len, rest: None };
                 let form = match &self.key_type {
-                    AnyType::Ip(_) if ip::is_bare(text.bytes()) => Some(told([BARE_ADDRESS, 0], 1)),
-                    AnyType::Date(_) => form_of(text),
-                    AnyType::Size(AmountKey { mark, units, .. })
-                    | AnyType::Duration(AmountKey { mark, units, .. }) => units
+                    KeyType::Ip if ip::is_bare(text.bytes()) => Some(told([BARE_ADDRESS, 0], 1)),
+                    KeyType::Date(_) => form_of(text),
+                    KeyType::Amount(AmountKey { mark, units, .. }) => units
                         .read(text, number::mark_of(value, *mark))
                         .map(|(_, bytes)| told(bytes, 2)),
                     _ => None,
@@ -166,19 +164,18 @@ impl Encoder {
     /// the other values may have been misread.
     pub fn needs_flag(&self, value: &[u8]) -> bool {
         match &self.key_type {
-            AnyType::Number(_) => {
+            KeyType::Number(_) => {
                 (number::is_any_amount(value) && !ip::is_address(value))
                     || is_number_but_for_a_byte(value)
             }
-            AnyType::Size(_) => Size::fits(value),
-            AnyType::Duration(_) => Duration::fits(value),
-            AnyType::Date(DateKey { settings, .. }) => {
+            KeyType::Amount(amount) => amount.quantity.fits(value),
+            KeyType::Date(DateKey { settings, .. }) => {
                 is_unread_date(value, settings)
                     || has_foreign_month(value)
                     || ColumnType::AmbiguousDate.fits(value)
             }
             // It refuses only bytes that need an encoding.
-            AnyType::Alpha(_) => true,
+            KeyType::Alpha(_) => true,
             _ => false,
         }
     }
@@ -186,7 +183,7 @@ impl Encoder {
     /// Whether the key holds the value's text, where [`Self::text_start`] finds it.
     pub fn holds_text(&self) -> bool {
         let is_measurable =
-            matches!(self.key_type, AnyType::Number(_) | AnyType::Date(_) | AnyType::Ip(_));
+            matches!(self.key_type, KeyType::Number(_) | KeyType::Date(_) | KeyType::Ip);
         self.is_byte_order()
             || (is_measurable && self.typing == Typing::Found(Spelling::Whole) && !self.descending)
     }
@@ -194,10 +191,10 @@ impl Encoder {
     /// Where the key of the value's text starts in `key`.
     pub fn text_start(&self, key: &[u8]) -> usize {
         match self.key_type {
-            AnyType::Text(_) => 0,
+            KeyType::Text(_) => 0,
             _ if !is_of_its_type(key) => 1,
-            AnyType::Number(_) => number::key_len(key),
-            AnyType::Ip(_) => ip::key_len(key),
+            KeyType::Number(_) => number::key_len(key),
+            KeyType::Ip => ip::key_len(key),
             _ => DATE_KEY_LEN,
         }
     }

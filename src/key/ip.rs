@@ -2,60 +2,38 @@
 
 use std::net::IpAddr;
 
-use super::key_type::{Encoded, KeyError, KeyType, refusal};
-use crate::error::Error;
-use crate::format::Value;
 use crate::memory::Buffer;
-use crate::time::TimeShape;
 
-#[derive(Clone)]
-pub struct IpKey;
-
-impl KeyType for IpKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let address = Address::parse(value.text.bytes()).ok_or(KeyError::Malformed)?;
-        match address.ip {
-            IpAddr::V4(ip) => {
-                key.push(4);
-                key.extend(&ip.octets());
-                key.push(address.prefix);
-            }
-            IpAddr::V6(ip) => {
-                key.push(6);
-                key.extend(&ip.octets());
-                key.push(address.prefix);
-                key.extend(address.zone.as_bytes());
-                key.push(0);
-            }
+pub fn encode(value: &[u8], key: &mut Buffer) -> Option<()> {
+    let address = Address::parse(value)?;
+    match address.ip {
+        IpAddr::V4(ip) => {
+            key.push(4);
+            key.extend(&ip.octets());
+            key.push(address.prefix);
         }
-        key.push(address.port.is_some().into());
-        if let Some(port) = address.port {
-            key.extend(&port.to_be_bytes());
+        IpAddr::V6(ip) => {
+            key.push(6);
+            key.extend(&ip.octets());
+            key.push(address.prefix);
+            key.extend(address.zone.as_bytes());
+            key.push(0);
         }
-        Ok(TimeShape::NONE)
     }
-
-    fn key_len_at_most(&self, value: &[u8]) -> usize {
-        22 + value.len()
+    key.push(address.port.is_some().into());
+    if let Some(port) = address.port {
+        key.extend(&port.to_be_bytes());
     }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        is_address(value)
-    }
-
-    fn explain(&self, _: KeyError, value: &[u8], subject: &str) -> Error {
-        let remedy = if has_four_parts(value) {
-            "each of its four parts is a number up to 255, with no leading zero"
-        } else {
-            "addresses look like 10.0.0.9, 10.0.0.0/8, 10.0.0.9:443 or 2001:db8::1"
-        };
-        refusal(subject, "an IP address", remedy)
-    }
+    Some(())
 }
 
-fn has_four_parts(value: &[u8]) -> bool {
+/// For a `value` that is no address.
+pub fn remedy(value: &[u8]) -> &'static str {
     let parts = || value.split(|&byte| byte == b'.');
-    parts().count() == 4 && parts().all(|part| part.len() <= 3)
+    if parts().count() == 4 && parts().all(|part| part.len() <= 3) {
+        return "each of its four parts is a number up to 255, with no leading zero";
+    }
+    "addresses look like 10.0.0.9, 10.0.0.0/8, 10.0.0.9:443 or 2001:db8::1"
 }
 
 pub fn is_address(value: &[u8]) -> bool {

@@ -2,7 +2,7 @@
 //!
 //! A [`Key`] is what the user asked for: a column, a `Kind` and a direction. It comes from
 //! `grammar` or from `builder`. An [`Encoder`] is that key made ready for use. It sees to missing
-//! values, and leaves the others to a `KeyType`, of which each has a file or folder. A key with no
+//! values, and leaves the others to a `KeyType`, of which most have a file or folder. A key with no
 //! type waits for the first sample, whose values give a [`ColumnType`]; `inferred` has what such a
 //! key adds to that type. The row loops write keys through a [`ShortEncoder`], which gives the
 //! encoder's bytes or declines.
@@ -23,11 +23,11 @@ mod decimal;
 mod definition;
 mod duration;
 mod encoder;
+mod encoding;
 mod grammar;
 mod inferred;
 mod ip;
 mod key_type;
-mod level;
 mod missing;
 pub mod number;
 mod options;
@@ -36,7 +36,7 @@ mod range;
 mod short;
 mod size;
 mod stable;
-#[cfg(test)]
+#[cfg(any(test, feature = "testing"))]
 pub mod testing;
 #[cfg(test)]
 mod tests;
@@ -49,8 +49,8 @@ pub use condition::{Comparison, Condition, Test};
 pub use decimal::Decimal;
 pub use definition::Key;
 pub use encoder::Encoder;
+pub use encoding::{KeyError, Spelling};
 pub use inferred::is_of_its_type;
-pub use key_type::{KeyError, Spelling};
 pub use options::{ValueOptions, idle_flags};
 pub use range::KeyRange;
 pub use short::{SHORT_KEY_ROOM, ShortEncoder};

@@ -25,14 +25,14 @@ impl ValueOptions {
 
 /// The flags that were given although none of `keys` has a use for them.
 pub fn idle_flags(options: &ValueOptions, keys: &[Key]) -> Vec<&'static str> {
-    let any = |uses: fn(&Kind) -> bool| keys.iter().any(|key| uses(&key.kind));
-    let has_date = any(|kind| matches!(kind, Kind::Inferred | Kind::Date));
+    let any = |uses: fn(Kind) -> bool| keys.iter().any(|key| uses(key.kind));
+    let has_date = any(|kind| matches!(kind, Kind::Inferred | Kind::Date(_)));
     let flags = [
         ("--decimal", options.decimal.is_some() && !any(Kind::has_decimal_mark)),
         ("--date-format", options.date_format.is_some() && !has_date),
         ("--zone", options.zone.is_some() && !has_date),
         ("--year", options.year.is_some() && !has_date),
-        ("--locale", options.locale.is_some() && !any(Kind::follows_locale)),
+        ("--locale", options.locale.is_some() && !keys.iter().any(Key::follows_locale)),
         ("--missing", !options.missing.is_empty() && !any(Kind::has_missing_values)),
     ];
     flags.into_iter().filter_map(|(flag, is_idle)| is_idle.then_some(flag)).collect()

@@ -1,10 +1,9 @@
 //! Naming the type that a refused value would fit.
 
-use super::amount::Quantity;
 use super::column_type::ColumnType;
 use super::encoder::Encoder;
 use super::options::ValueOptions;
-use super::size::Size;
+use super::size::SIZE;
 use super::version::is_version;
 
 impl Encoder {
@@ -19,7 +18,7 @@ impl Encoder {
             self.is_date() && (value.len() > 5 || !value.iter().all(u8::is_ascii_digit));
         Some(match ColumnType::of(&[value], &ValueOptions::default()).ok()? {
             ColumnType::Address => "for IP addresses, use :ip",
-            ColumnType::Duration if Size::fits(value) => {
+            ColumnType::Duration if SIZE.fits(value) => {
                 "for sizes, use :size; for durations, use :duration"
             }
             ColumnType::Duration => "for durations, use :duration",

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 
 use super::condition::Comparison;
 use super::decimal::Decimal;
-use super::encoder::{AnyType, Encoder, Typing};
+use super::encoder::{Encoder, Typing};
 use super::inferred::MISFIT;
+use super::key_type::KeyType;
 use crate::format::Value;
 use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, Span};
@@ -69,7 +70,7 @@ impl Encoder {
         if let Some(mark) = encoder.decimal_mut() {
             *mark = Decimal::Point;
         }
-        encoder.key_type().encode(Value::text(text.as_bytes()), &mut key).ok()?;
+        encoder.key_type.encode(Value::text(text.as_bytes()), false, &mut key).ok()?;
         Some(key.to_vec())
     }
 
@@ -77,7 +78,7 @@ impl Encoder {
     /// do not fit.
     pub fn keys_beside(&self, bound: &[u8], comparison: &Comparison) -> KeyRange {
         // Levels are ordered from the worst, which is the greatest.
-        let is_after = comparison.keeps_greater != matches!(self.key_type, AnyType::Level(_));
+        let is_after = comparison.keeps_greater != matches!(self.key_type, KeyType::Level);
         let edge = if comparison.keeps_equal == is_after { bound.to_vec() } else { past(bound) };
         let (least, end) = match (&self.missing, self.typing) {
             (None, _) => (self.key_of_bound("").map_or(Vec::new(), |empty| past(&empty)), None),

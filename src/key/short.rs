@@ -6,12 +6,12 @@ use super::amount::{AmountKey, UsualUnits, write_count};
 use super::date::DateKey;
 use super::decimal::Decimal;
 use super::definition::TextStyle;
-use super::encoder::{AnyType, Encoder, Typing};
+use super::encoder::{Encoder, Typing};
+use super::encoding::{Spelling, invert};
 use super::inferred::write_date_spelling;
-use super::key_type::Spelling;
-use super::key_type::invert;
+use super::key_type::KeyType;
 use super::number::mark_of;
-use super::text::{TextKey, short as text};
+use super::text::short as text;
 use crate::format::{Value, ValueKind};
 use crate::input::Encoding;
 use crate::memory::{Buffer, Span};
@@ -47,20 +47,15 @@ impl Encoder {
             _ => Spelling::Ignored,
         };
         let form = match &self.key_type {
-            AnyType::Text(TextKey(style)) if *style == TextStyle::default() => Form::Bytes,
-            AnyType::Text(TextKey(style)) => Form::Text(*style),
-            AnyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type, spelling),
-            AnyType::Size(AmountKey { mark, units, .. })
-            | AnyType::Duration(AmountKey { mark, units, .. })
+            KeyType::Text(style) if *style == TextStyle::default() => Form::Bytes,
+            KeyType::Text(style) => Form::Text(*style),
+            KeyType::Date(key_type) if !self.has_missing_marks() => Form::Date(key_type, spelling),
+            KeyType::Amount(AmountKey { mark, units, .. })
                 if !self.has_missing_marks() && spelling != Spelling::Whole =>
             {
                 Form::Amount(units, *mark, spelling == Spelling::Compact)
             }
-            AnyType::Date(_) | AnyType::Tiers(_) | AnyType::Class(_) => Form::Other,
-            AnyType::Alpha(_) | AnyType::Ip(_) | AnyType::Version(_) | AnyType::Level(_) => {
-                Form::Other
-            }
-            AnyType::Number(_) | AnyType::Size(_) | AnyType::Duration(_) => Form::Other,
+            _ => Form::Other,
         };
         ShortEncoder { encoder: self, form, descending: self.descending, is_undecoded: false }
     }

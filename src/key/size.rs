@@ -8,19 +8,18 @@ use super::decimal::Decimal;
 /// Sizes are counted in millionths of a byte, since `1.1K` is no whole number of bytes.
 const BYTE: u128 = 1_000_000;
 
-#[derive(Clone)]
-pub struct Size;
+pub static SIZE: Quantity = Quantity {
+    noun: "a size",
+    plural: "sizes",
+    examples: "sizes look like 500, 12K, 1.5 GiB or 12 kB",
+    usual_units: "|B|bytes|k|K|M|G|T|kB|KB|MB|GB|TB|Ki|Mi|Gi|KiB|MiB|GiB|TiB",
+    count,
+    favours_point: false,
+};
 
-impl Quantity for Size {
-    const NOUN: &str = "a size";
-    const EXAMPLES: &str = "sizes look like 500, 12K, 1.5 GiB or 12 kB";
-    const USUAL_UNITS: &str = "|B|bytes|k|K|M|G|T|kB|KB|MB|GB|TB|Ki|Mi|Gi|KiB|MiB|GiB|TiB";
-
-    fn count(value: &[u8], mark: Decimal) -> Option<i128> {
-        let text = str::from_utf8(value).ok()?;
-        let (number, unit) = amount::split_unit(text);
-        amount::count(number.as_bytes(), mark, u128::from(bytes_in(unit)?) * BYTE)
-    }
+fn count(value: &[u8], mark: Decimal) -> Option<i128> {
+    let (number, unit) = amount::split_unit(str::from_utf8(value).ok()?);
+    amount::count(number.as_bytes(), mark, u128::from(bytes_in(unit)?) * BYTE)
 }
 
 fn bytes_in(unit: &str) -> Option<u64> {

@@ -3,23 +3,21 @@
 
 use std::net::IpAddr;
 
-use super::amount::Quantity;
 use super::definition::{Key, Kind};
-use super::duration::Duration;
-use super::encoder::{AnyType, Encoder};
+use super::encoder::Encoder;
 use super::ip::Address;
+use super::key_type::KeyType;
 use super::number::{self, Number, in_ascii};
 use super::options::ValueOptions;
-use super::size::Size;
-use super::text::{TextKey, in_pieces};
-use crate::format::{Value, ValueKind};
+use super::text::in_pieces;
+use crate::format::Value;
 use crate::memory::Buffer;
 
 impl Key {
     /// Whether the type has such a form. What a dictionary takes for equal changes with its version.
     pub(crate) fn has_stable_values(&self, options: &ValueOptions) -> bool {
-        let is_collated = options.locale.is_some() && self.kind.follows_locale();
-        !is_collated && !matches!(self.kind, Kind::Alpha(_) | Kind::Version { .. } | Kind::Class(_))
+        let is_collated = options.locale.is_some() && self.follows_locale();
+        !is_collated && !matches!(self.kind, Kind::Alpha | Kind::Version | Kind::Class)
     }
 }
 
@@ -31,10 +29,9 @@ impl Encoder {
         if self.missing.as_ref().is_some_and(|missing| missing.includes(text)) {
             return;
         }
-        let mark = |usual| number::mark_of(value, usual);
         let mut take_count = |count: Option<i128>| take(&count.unwrap_or(0).to_le_bytes());
         match &self.key_type {
-            AnyType::Text(TextKey(style)) => in_pieces(text, *style, |piece| {
+            KeyType::Text(style) => in_pieces(text, *style, |piece| {
                 for run in piece.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
                     let zeros =
                         run.iter().take_while(|&&byte| style.natural && byte == b'0').count();
@@ -43,21 +40,16 @@ impl Encoder {
                     }
                 }
             }),
-            AnyType::Number(key) => {
+            KeyType::Number(mark) => {
                 number::as_amount(text, |text| {
                     let text = in_ascii(text);
-                    let number = Number::parse(&text, mark(key.0));
+                    let number = Number::parse(&text, number::mark_of(value, *mark));
                     number.map(|number| stable_number(&number, &mut take)).is_some()
                 });
             }
-            AnyType::Size(key) => take_count(Size::parse(text, mark(key.mark))),
-            AnyType::Duration(key) => take_count(Duration::parse(text, mark(key.mark))),
-            AnyType::Date(key) => {
-                let time = match value.kind {
-                    ValueKind::Time(time) => key.settings.instant(time),
-                    ValueKind::Text | ValueKind::JsonNumber => key.settings.read(text),
-                };
-                let Some((instant, shape)) = time else { return };
+            KeyType::Amount(key) => take_count(key.count(value)),
+            KeyType::Date(key) => {
+                let Some((instant, shape)) = key.read(value) else { return };
                 let Some(bucket) = &key.bucket else { return take_count(Some(instant.as_nanos())) };
                 let start = scratch.len();
                 let key = bucket.key_of(instant, shape).to_be_bytes();
@@ -65,7 +57,7 @@ impl Encoder {
                 take(&scratch[start..]);
                 scratch.truncate(start);
             }
-            AnyType::Ip(_) => {
+            KeyType::Ip => {
                 if let Some(Address { ip, prefix, zone, port }) = Address::parse(text) {
                     match ip {
                         IpAddr::V4(ip) => take(&ip.octets()),
@@ -76,8 +68,8 @@ impl Encoder {
                     take(&port.unwrap_or(0).to_le_bytes());
                 }
             }
-            AnyType::Tiers(_) | AnyType::Class(_) | AnyType::Level(_) => {}
-            AnyType::Alpha(_) | AnyType::Version(_) => {}
+            KeyType::Tiers(_) | KeyType::Class(_) | KeyType::Level => {}
+            KeyType::Alpha(_) | KeyType::Version { .. } => {}
         }
     }
 }

@@ -1,4 +1,6 @@
-//! What the tests of all key types share.
+//! What the tests of all key types share, with each other and with the fuzzer.
+
+#![cfg_attr(not(test), allow(dead_code))]
 
 use std::cmp::Ordering;
 
@@ -25,7 +27,7 @@ pub fn text_of(rng: &mut Rng, pieces: &[&str], most: usize) -> String {
 
 /// A key under test, such as `k:size`.
 pub struct Subject {
-    ascending: Encoder,
+    pub ascending: Encoder,
     descending: Encoder,
 }
 
@@ -42,45 +44,61 @@ impl Subject {
         }
     }
 
+    /// The ascending and the descending key, or the message for a value that does not fit. It
+    /// holds the encoders to all that they say of `value`.
+    #[track_caller]
+    pub fn keys(&self, value: &[u8], key: &mut Buffer) -> Result<[Vec<u8>; 2], String> {
+        let shown = value.escape_ascii();
+        let [ascending, descending] = [&self.ascending, &self.descending].map(|encoder| {
+            key.clear();
+            let encoded = encoder.encode(Value::text(value), key);
+            let may_settle = encoder.times().is_some_and(|times| times.awaits_order(value));
+            assert_eq!(encoder.accepts(value), encoded.is_ok() || may_settle, "{shown}");
+            assert!(key.len() <= encoder.key_len_at_most(value), "{shown}");
+            encoded.map(|_| key.to_vec()).map_err(|error| {
+                let message = encoder.explain(error, value, "here").to_string();
+                assert!(message.chars().all(|c| c == '\n' || !c.is_control()), "{message:?}");
+                message
+            })
+        });
+        Ok([ascending?, descending?])
+    }
+
     pub fn key(&self, text: impl AsRef<[u8]>) -> Vec<u8> {
-        encode(&self.ascending, text.as_ref(), &mut Buffer::new())
+        let [key, _] = self.keys(text.as_ref(), &mut Buffer::new()).unwrap();
+        key
     }
 
     /// The name of the bucket that holds `text`, which is the same in both directions.
     pub fn bucket_name(&self, text: &str) -> String {
-        let [name, reversed] = [&self.ascending, &self.descending].map(|encoder| {
-            let key = encode(encoder, text.as_bytes(), &mut Buffer::new());
-            let mut name = Buffer::new();
-            assert_eq!(encoder.write_bucket(&key, &mut name), Some(key.len()));
-            String::from_utf8(name.to_vec()).unwrap()
-        });
+        let [up, down] = self.keys(text.as_bytes(), &mut Buffer::new()).unwrap();
+        let [name, reversed] =
+            [(&self.ascending, up), (&self.descending, down)].map(|(encoder, key)| {
+                let mut name = Buffer::new();
+                assert_eq!(encoder.write_bucket(&key, &mut name), Some(key.len()));
+                String::from_utf8(name.to_vec()).unwrap()
+            });
         assert_eq!(name, reversed);
         name
     }
 
-    /// Draws values, each with what it stands for, and checks every pair: their keys compare as
-    /// `compare` says in both directions, and neither is the start of the other.
+    /// Draws values, each with what it stands for, and checks that each pair of keys is ordered as
+    /// `compare` says.
     pub fn sorts_like<T>(
         &self,
         mut draw: impl FnMut(&mut Rng) -> (String, T),
         compare: impl Fn(&T, &T) -> Ordering,
     ) {
-        let mut rng = Rng::with_seed(1);
-        let values: Vec<_> = (0..400).map(|_| draw(&mut rng)).collect();
-        let mut buffer = Buffer::new();
-        for (encoder, reverse) in [(&self.ascending, false), (&self.descending, true)] {
-            let keys: Vec<_> = values
-                .iter()
-                .map(|(text, _)| encode(encoder, text.as_bytes(), &mut buffer))
-                .collect();
-            for (at, ((text_a, a), key_a)) in values.iter().zip(&keys).enumerate() {
-                for ((text_b, b), key_b) in values.iter().zip(&keys).take(at) {
-                    let expected = if reverse { compare(b, a) } else { compare(a, b) };
-                    assert_eq!(key_a.cmp(key_b), expected, "{text_a:?} {text_b:?}");
-                    let shared = key_a.len().min(key_b.len());
-                    assert!(key_a == key_b || key_a[..shared] != key_b[..shared], "{text_a:?}");
-                }
+        let (mut rng, mut buffer) = (Rng::with_seed(1), Buffer::new());
+        let mut earlier: Vec<(String, T, _)> = Vec::new();
+        for _ in 0..400 {
+            let (text, meaning) = draw(&mut rng);
+            let keys = self.keys(text.as_bytes(), &mut buffer).unwrap();
+            for (other_text, other, other_keys) in &earlier {
+                let expected = Some(compare(&meaning, other));
+                assert_eq!(order_of(&keys, other_keys), expected, "{text:?} {other_text:?}");
             }
+            earlier.push((text, meaning, keys));
         }
     }
 
@@ -106,21 +124,18 @@ impl Subject {
     /// The message for a value that does not fit.
     #[track_caller]
     pub fn refusal(&self, text: &str) -> String {
-        let encoded = self.ascending.encode(Value::text(text.as_bytes()), &mut Buffer::new());
-        let may_settle = self.ascending.times().is_some_and(|it| it.awaits_order(text.as_bytes()));
-        assert!(
-            encoded.is_err() && self.ascending.accepts(text.as_bytes()) == may_settle,
-            "{text}"
-        );
-        self.ascending.explain(encoded.unwrap_err(), text.as_bytes(), "here").to_string()
+        self.keys(text.as_bytes(), &mut Buffer::new()).expect_err(text)
     }
 }
 
-/// Also holds the encoder to what it says of the value, and of the key's length.
-fn encode(encoder: &Encoder, text: &[u8], key: &mut Buffer) -> Vec<u8> {
-    key.clear();
-    let encoded = encoder.encode(Value::text(text), key);
-    assert!(encoded.is_ok() && encoder.accepts(text), "{}", text.escape_ascii());
-    assert!(key.len() <= encoder.key_len_at_most(text), "{}", text.escape_ascii());
-    key.to_vec()
+/// The order of two values by their [`Subject::keys`]. `None` if the directions disagree, or if
+/// one key is the start of the other.
+pub fn order_of([a, a_down]: &[Vec<u8>; 2], [b, b_down]: &[Vec<u8>; 2]) -> Option<Ordering> {
+    let order = a.cmp(b);
+    let differ = |a: &[u8], b: &[u8]| a.iter().zip(b).any(|(a, b)| a != b);
+    let is_whole = order.is_eq() || (differ(a, b) && differ(a_down, b_down));
+    // A missing value has the same key in both directions.
+    let is_missing = |key: &[u8], down: &[u8]| key == down && matches!(key, [u8::MIN | u8::MAX]);
+    let is_mirrored = b_down.cmp(a_down) == order || is_missing(a, a_down) || is_missing(b, b_down);
+    (is_whole && is_mirrored).then_some(order)
 }

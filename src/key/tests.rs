@@ -2,9 +2,8 @@
 
 use fastrand::Rng;
 
-use super::testing::{Subject, opener, text_of};
-use super::{Encoder, ValueOptions};
-use crate::format::Value;
+use super::ValueOptions;
+use super::testing::{Subject, text_of};
 use crate::memory::Buffer;
 
 /// Each type that has missing values, with its lowest and highest values, or nearly so.
@@ -36,8 +35,7 @@ fn a_mark_wins_over_a_reading() {
     let options = ValueOptions { missing: vec!["-999".into()], ..Default::default() };
     Subject::with("k:num", &options).orders("-1000 < -999.0 < 5 < -999 = NA");
     Subject::with("k", &options).orders("-999 < 5");
-    let encoder = Encoder::new(&"k:num".parse().unwrap(), &options, &opener()).unwrap();
-    assert_eq!(encoder.number_form(), None);
+    assert_eq!(Subject::with("k:num", &options).ascending.number_form(), None);
 }
 
 #[test]
@@ -79,17 +77,9 @@ fn any_value_is_encoded_within_its_bound_or_explained_in_plain_text() {
     let others = ["k", "k:nocase:natural", "k:alpha", "k:class", "k=0,1|K"].map(String::from);
     let mut key = Buffer::new();
     for text in EXTREMES.map(|(name, ..)| format!("k:{name}")).into_iter().chain(others) {
-        let encoder = Encoder::new(&text.parse().unwrap(), &Default::default(), &opener()).unwrap();
-        for value in values.iter().map(String::as_bytes) {
-            key.clear();
-            let encoded = encoder.encode(Value::text(value), &mut key);
-            let context = format!("{text} {}", value.escape_ascii());
-            assert_eq!(encoded.is_ok(), encoder.accepts(value), "{context}");
-            assert!(key.len() <= encoder.key_len_at_most(value), "{context}");
-            if let Err(error) = encoded {
-                let message = encoder.explain(error, value, "here").to_string();
-                assert!(!message.contains(|c: char| c.is_control() && c != '\n'), "{context}");
-            }
+        let subject = Subject::new(&text);
+        for value in &values {
+            let _ = subject.keys(value.as_bytes(), &mut key);
         }
     }
 }

@@ -3,12 +3,8 @@
 //! The key is the release's numbers without trailing zeros, then a mark that puts pre-releases
 //! first, then a pre-release's identifiers. Each mark is below whatever could stand in its place.
 
-use super::key_type::{Encoded, KeyError, KeyType, refusal};
 use super::text::encoding::{natural_overhead, write_natural, write_number};
-use crate::error::Error;
-use crate::format::Value;
 use crate::memory::Buffer;
-use crate::time::TimeShape;
 
 const PRE_RELEASE: u8 = 1;
 const RELEASE: u8 = 2;
@@ -17,48 +13,32 @@ const END: u8 = 0;
 const NUMERIC_IDENTIFIER: u8 = 1;
 const WORD_IDENTIFIER: u8 = 2;
 
-#[derive(Clone)]
-pub struct VersionKey {
-    pub nocase: bool,
+pub fn encode(value: &[u8], nocase: bool, key: &mut Buffer) -> Option<()> {
+    let version = Version::parse(value)?;
+    let mut end = key.len();
+    for part in parts(version.release) {
+        write_number(part, key);
+        if part.iter().any(|&digit| digit != b'0') {
+            end = key.len();
+        }
+    }
+    key.truncate(end);
+    let Some(pre_release) = version.pre_release else {
+        key.push(RELEASE);
+        return Some(());
+    };
+    key.push(PRE_RELEASE);
+    for identifier in parts(pre_release) {
+        key.push(if is_number(identifier) { NUMERIC_IDENTIFIER } else { WORD_IDENTIFIER });
+        write_natural(identifier, nocase, key);
+        key.push(END);
+    }
+    key.push(END);
+    Some(())
 }
 
-impl KeyType for VersionKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let version = Version::parse(value.text.bytes()).ok_or(KeyError::Malformed)?;
-        let mut end = key.len();
-        for part in parts(version.release) {
-            write_number(part, key);
-            if part.iter().any(|&digit| digit != b'0') {
-                end = key.len();
-            }
-        }
-        key.truncate(end);
-        let Some(pre_release) = version.pre_release else {
-            key.push(RELEASE);
-            return Ok(TimeShape::NONE);
-        };
-        key.push(PRE_RELEASE);
-        for identifier in parts(pre_release) {
-            key.push(if is_number(identifier) { NUMERIC_IDENTIFIER } else { WORD_IDENTIFIER });
-            write_natural(identifier, self.nocase, key);
-            key.push(END);
-        }
-        key.push(END);
-        Ok(TimeShape::NONE)
-    }
-
-    fn key_len_at_most(&self, value: &[u8]) -> usize {
-        value.len() + natural_overhead(value) + 2 * parts(value).count() + 4
-    }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        is_version(value)
-    }
-
-    fn explain(&self, _: KeyError, _: &[u8], subject: &str) -> Error {
-        let examples = "versions look like 1.2.10, v2.0-rc1 or 1.0.0+build5";
-        refusal(subject, "a version", examples)
-    }
+pub fn key_len_at_most(value: &[u8]) -> usize {
+    value.len() + natural_overhead(value) + 2 * parts(value).count() + 4
 }
 
 pub fn is_version(value: &[u8]) -> bool {

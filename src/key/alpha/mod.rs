@@ -12,13 +12,10 @@ use icu_locale_core::subtags::script;
 
 use self::letters::LetterTable;
 use super::definition::TextStyle;
-use super::key_type::{Encoded, KeyError, KeyType};
-use super::text::{self, TextKey};
+use super::text;
 use crate::error::{Error, Result, quoted};
-use crate::format::Value;
 use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, KIB};
-use crate::time::TimeShape;
 
 /// The collator needs many times its text in memory of its own, so it gets this much of a value.
 /// The rest breaks ties as plain text.
@@ -31,7 +28,7 @@ pub struct AlphaKey {
     collator: Arc<CollatorBorrowed<'static>>,
     /// Those of the Latin letters and of all, each made when it is first needed.
     tables: Option<Arc<[OnceLock<LetterTable>; 2]>>,
-    rest: TextKey,
+    style: TextStyle,
 }
 
 impl AlphaKey {
@@ -47,7 +44,7 @@ impl AlphaKey {
         let collator = CollatorBorrowed::try_new(preferences, options)
             .map_err(|error| Error::usage(format!("--locale cannot be used: {error}")))?;
         let tables = LetterTable::suits(&locale).then(Arc::default);
-        Ok(Self { collator: Arc::new(collator), tables, rest: TextKey(style) })
+        Ok(Self { collator: Arc::new(collator), tables, style })
     }
 
     #[inline]
@@ -73,45 +70,31 @@ impl AlphaKey {
             }
         }
     }
-}
 
-impl KeyType for AlphaKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
+    pub fn encode(&self, value: &[u8], key: &mut Buffer) -> Option<()> {
         let mut rest = &[][..];
-        if let Some(len) = self.by_table(value.text.bytes(), key.fixed_room()) {
+        if let Some(len) = self.by_table(value, key.fixed_room()) {
             key.advance(len);
         } else {
             let collated;
-            (collated, rest) = split_collated(value.text.bytes());
+            (collated, rest) = split_collated(value);
             if !rest.is_empty() && has_stray_bytes(rest) {
-                return Err(KeyError::Malformed);
+                return None;
             }
             self.collate(collated, key);
         }
         // A collation key has no zero byte, so one can end it. Another is the key of an empty rest.
         key.extend_first([0; 2], 1 + usize::from(rest.is_empty()));
         if !rest.is_empty() {
-            self.rest.encode(Value::text(rest), key)?;
+            text::encode(rest.into(), self.style, key)?;
         }
-        Ok(TimeShape::NONE)
+        Some(())
     }
 
-    fn key_len_at_most(&self, value: &[u8]) -> usize {
+    pub fn key_len_at_most(&self, value: &[u8]) -> usize {
         let separators = 4;
         let (collated, rest) = split_collated(value);
-        MAX_EXPANSION * collated.len() + separators + self.rest.key_len_at_most(rest)
-    }
-
-    fn accepts(&self, value: &[u8]) -> bool {
-        !has_stray_bytes(value)
-    }
-
-    fn recognises(&self, _: &[u8]) -> bool {
-        false
-    }
-
-    fn explain(&self, _: KeyError, _: &[u8], subject: &str) -> Error {
-        text::not_text(subject)
+        MAX_EXPANSION * collated.len() + separators + text::key_len_at_most(rest, self.style)
     }
 }
 

@@ -7,13 +7,11 @@ use std::sync::Arc;
 pub use scale::{GROUP_BYTES, LEVEL_BITS, Scale};
 
 use super::definition::TierItem;
-use super::key_type::{Encoded, KeyError, KeyType};
-use super::tiers::{self, Tiers};
+use super::encoding::KeyError;
+use super::tiers::Tiers;
 use crate::error::{Error, Result};
-use crate::format::Value;
 use crate::input::Opener;
 use crate::memory::Buffer;
-use crate::time::TimeShape;
 
 /// The usual levels, from the highest.
 pub const LEVELS: [&str; 3] = ["upper", "middle", "lower"];
@@ -61,19 +59,17 @@ impl ClassKey {
     fn is_level(&self, word: &[u8]) -> bool {
         self.levels.find_listed(word).is_ok()
     }
-}
 
-impl KeyType for ClassKey {
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        let mut words = self.level_words(value.text.bytes()).rev().peekable();
+    pub fn encode(&self, value: &[u8], key: &mut Buffer) -> Result<(), KeyError> {
+        let mut words = self.level_words(value).rev().peekable();
         if words.peek().is_none() {
             return Err(KeyError::Malformed);
         }
-        let mut outcome = Ok(TimeShape::NONE);
+        let mut outcome = Ok(());
         let levels = words.map_while(|word| match self.levels.find_listed(word) {
             Ok(level) => Some(level as u32),
             Err(error) => {
-                outcome = Err(KeyError::Tier(error));
+                outcome = Err(error);
                 None
             }
         });
@@ -82,22 +78,18 @@ impl KeyType for ClassKey {
     }
 
     /// A group holds at least two levels, which take four bytes of text.
-    fn key_len_at_most(&self, value: &[u8]) -> usize {
+    pub fn key_len_at_most(value: &[u8]) -> usize {
         value.len() + 2 * GROUP_BYTES
     }
 
-    fn accepts(&self, value: &[u8]) -> bool {
+    pub fn accepts(&self, value: &[u8]) -> bool {
         let mut words = self.level_words(value).peekable();
         words.peek().is_some() && words.all(|word| self.is_level(word))
     }
 
-    fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error {
-        if let Some(message) = tiers::ambiguity(error, subject, &self.levels) {
-            return message;
-        }
+    pub fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error {
         let unknown = self.level_words(value).find(|word| !self.is_level(word));
-        let message = Error::bad_input(format!("{subject} is not a class"));
-        tiers::with_choices(message, unknown.unwrap_or_default(), &self.levels)
-            .note("a class is one or more of these; name others with :class=HIGH,MID,LOW")
+        let remedy = "a class is one or more of these; name others with :class=HIGH,MID,LOW";
+        self.levels.refusal(error, unknown.unwrap_or_default(), subject, "a class", remedy)
     }
 }

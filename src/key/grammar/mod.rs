@@ -9,11 +9,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-pub use option::KeyOption;
+pub use option::option_names;
+use option::{MODIFIERS, REFUSED_AFTER_TIERS, TYPES};
 use part::Part;
-pub use part::SPACES;
 
-use super::definition::{Key, Kind, TextStyle, TierItem, Unit, column_index};
+use super::definition::{Key, Kind, TierItem, column_index};
 use super::missing::Missing;
 use crate::error::{Error, Result, nearest, quoted};
 use crate::format::Column;
@@ -30,87 +30,49 @@ impl FromStr for Key {
 /// `may_repeat` says whether a value may be listed twice.
 fn parse_key(head: Part, tiers: Option<Part>, may_repeat: bool) -> Result<Key> {
     let parts = head.split(':');
-    let column = parse_column(parts[0])?;
-    let mut options = KeyOptions(Vec::new());
-    for &part in &parts[1..] {
-        let option = KeyOption::named(part.raw()).ok_or_else(|| unknown_option(part))?;
-        options.0.push((option, part));
-    }
-    let kind = parse_kind(&options, tiers, may_repeat)?;
-    if let Some(part) = options.find(KeyOption::MissingFirst)
-        && !kind.has_missing_values()
-    {
-        return Err(part.error(Missing::NOT_IN_TYPE, Missing::TYPES));
-    }
-    Ok(Key {
-        text: None,
-        column,
-        kind,
-        descending: options.has(KeyOption::Desc),
-        missing_first: options.has(KeyOption::MissingFirst),
-        unit: options.unit()?,
-    })
-}
-
-/// A key's options, each with its place in the text.
-struct KeyOptions<'a>(Vec<(KeyOption, Part<'a>)>);
-
-impl<'a> KeyOptions<'a> {
-    fn find(&self, wanted: KeyOption) -> Option<Part<'a>> {
-        self.0.iter().find(|(option, _)| *option == wanted).map(|&(_, part)| part)
-    }
-
-    fn has(&self, wanted: KeyOption) -> bool {
-        self.find(wanted).is_some()
-    }
-
-    /// The type that `option` gives a key, unless it only modifies one.
-    fn kind_from(&self, option: KeyOption) -> Option<Kind> {
-        let nocase = self.has(KeyOption::Nocase);
-        let style = TextStyle { nocase, natural: self.has(KeyOption::Natural) };
-        match option {
-            KeyOption::Text => Some(Kind::Text(style)),
-            KeyOption::Natural if !self.has(KeyOption::Alpha) => Some(Kind::Text(style)),
-            KeyOption::Natural | KeyOption::Alpha => Some(Kind::Alpha(style)),
-            KeyOption::Num => Some(Kind::Number),
-            KeyOption::Date | KeyOption::Bucket(_) => Some(Kind::Date),
-            KeyOption::Size => Some(Kind::Size),
-            KeyOption::Duration => Some(Kind::Duration),
-            KeyOption::Ip => Some(Kind::Ip),
-            KeyOption::Version => Some(Kind::Version { nocase }),
-            KeyOption::Class => Some(Kind::Class(Vec::new())),
-            // Any type may have `nocase`, since the others ignore case anyway.
-            KeyOption::Nocase | KeyOption::Desc | KeyOption::MissingFirst => None,
-        }
-    }
-
-    /// The one unit that the options cut a date down to, if any.
-    fn unit(&self) -> Result<Option<Unit>> {
-        let mut found = None;
-        for &(option, part) in &self.0 {
-            let KeyOption::Bucket(unit) = option else { continue };
-            if *found.get_or_insert(unit) != unit {
+    let options = &parts[1..];
+    let find = |name: &str| options.iter().find(|part| part.raw() == name);
+    let mut key = Key::of(parse_column(parts[0])?);
+    let mut type_name = "";
+    for &part in options {
+        let kind = match TYPES.iter().find(|(name, _)| *name == part.raw()) {
+            Some(&(_, kind)) => kind,
+            None if part.raw() == "natural" => find("alpha").map_or(Kind::Text, |_| Kind::Alpha),
+            None if option_names().any(|name| name == part.raw()) => continue,
+            None => return Err(unknown_option(part)),
+        };
+        key.kind = match (key.kind, kind) {
+            (Kind::Inferred, _) | (Kind::Date(None), Kind::Date(_)) => kind,
+            (Kind::Date(_), Kind::Date(None)) => continue,
+            (earlier, _) if earlier == kind => kind,
+            (Kind::Date(_), Kind::Date(_)) => {
                 let remedy = "keep the smaller one, which tells the larger too";
                 return Err(part.error("a key has one unit of time", remedy));
             }
-        }
-        Ok(found)
-    }
-
-    /// The one type that the options give, if any, and the option that names it.
-    fn kind(&self) -> Result<Option<(Kind, KeyOption)>> {
-        let mut found: Option<(Kind, KeyOption)> = None;
-        for &(option, part) in &self.0 {
-            let Some(kind) = self.kind_from(option) else { continue };
-            if let Some((first_kind, first)) = &found
-                && *first_kind != kind
-            {
-                let remedy = format!("keep either :{} or :{}", first.name(), option.name());
+            _ => {
+                let remedy = format!("keep either :{type_name} or :{}", part.raw());
                 return Err(part.error("a key has one type", &remedy));
             }
-            found = Some((kind, option));
+        };
+        type_name = part.raw();
+    }
+    if let Some(tiers) = tiers {
+        if !matches!(key.kind, Kind::Inferred | Kind::Class) {
+            let remedy = format!(
+                "drop one of them, or add the column again as a second key with :{type_name}"
+            );
+            return Err(tiers.error(&format!("tiers do not go with :{type_name}"), &remedy));
         }
-        Ok(found)
+        key = key.with_items(parse_tiers(tiers, may_repeat)?);
+    }
+    for (name, modify, _) in MODIFIERS {
+        if find(name).is_some() {
+            key = modify(key);
+        }
+    }
+    match find("missing-first").filter(|_| !key.kind.has_missing_values()) {
+        Some(part) => Err(part.error(Missing::NOT_IN_TYPE, Missing::TYPES)),
+        None => Ok(key),
     }
 }
 
@@ -132,7 +94,7 @@ fn parse_column(part: Part) -> Result<Column> {
 
 fn unknown_option(part: Part) -> Error {
     let name = part.raw();
-    let names = KeyOption::ALL.map(|(_, name)| name);
+    let names = Vec::from_iter(option_names());
     let guess = if name.contains(',') {
         "tiers follow an =, as in level=high,low; ".into()
     } else if let Some(options) = options_for_letters(name) {
@@ -162,31 +124,12 @@ fn options_for_letters(letters: &str) -> Option<String> {
     letters.chars().map(option).collect::<Option<_>>().filter(|_| matches!(letters.len(), 1 | 2))
 }
 
-fn parse_kind(options: &KeyOptions, tiers: Option<Part>, may_repeat: bool) -> Result<Kind> {
-    let Some((kind, option)) = options.kind()? else {
-        let style = TextStyle { nocase: options.has(KeyOption::Nocase), natural: false };
-        return match tiers {
-            Some(tiers) => Ok(Kind::Tiers(parse_tiers(tiers, may_repeat)?)),
-            None if style.nocase => Ok(Kind::Text(style)),
-            None => Ok(Kind::Inferred),
-        };
-    };
-    let Some(tiers) = tiers else { return Ok(kind) };
-    if option == KeyOption::Class {
-        return Ok(Kind::Class(parse_tiers(tiers, may_repeat)?));
-    }
-    let name = option.name();
-    let remedy = format!("drop one of them, or add the column again as a second key with :{name}");
-    Err(tiers.error(&format!("tiers do not go with :{name}"), &remedy))
-}
-
 fn parse_tiers(list: Part, may_repeat: bool) -> Result<Vec<TierItem>> {
     if let [_, .., last] = list.split(':')[..]
-        && let Some(option) = KeyOption::named(last.raw())
-        && !option.may_end_a_tier()
+        && REFUSED_AFTER_TIERS.contains(&last.raw())
     {
         let remedy =
-            format!("write COLUMN:{}=TIERS; for a colon in a value, write \\:", option.name());
+            format!("write COLUMN:{}=TIERS; for a colon in a value, write \\:", last.raw());
         return Err(last.error("options go before the tiers", &remedy));
     }
     let mut seen = HashSet::new();
@@ -248,7 +191,7 @@ mod tests {
             values(&["@g,h"]),
             values(&["10:30"]),
         ];
-        assert_eq!(key.kind, Kind::Tiers(expected));
+        assert_eq!(key.items, expected);
     }
 
     #[test]
@@ -273,7 +216,7 @@ mod tests {
     fn a_tier_may_end_in_the_name_of_a_rarer_option() {
         for name in ["size", "duration", "ip", "version", "alpha", "missing-first", "day"] {
             let key: Key = format!("k=y,x:{name}").parse().unwrap();
-            assert_eq!(key.kind.items()[1], values(&[&format!("x:{name}")]));
+            assert_eq!(key.items[1], values(&[&format!("x:{name}")]));
         }
     }
 

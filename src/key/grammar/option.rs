@@ -1,65 +1,39 @@
 //! The words that can follow a key's column.
 
-use crate::key::definition::Unit;
+use crate::key::definition::{Key, Kind, Unit};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum KeyOption {
-    Text,
-    Num,
-    Date,
-    Bucket(Unit),
-    Size,
-    Duration,
-    Ip,
-    Version,
-    Alpha,
-    Natural,
-    Nocase,
-    Class,
-    Desc,
-    MissingFirst,
-}
+pub const TYPES: [(&str, Kind); 15] = [
+    ("text", Kind::Text),
+    ("num", Kind::Number),
+    ("date", Kind::Date(None)),
+    ("second", Kind::Date(Some(Unit::Second))),
+    ("minute", Kind::Date(Some(Unit::Minute))),
+    ("hour", Kind::Date(Some(Unit::Hour))),
+    ("day", Kind::Date(Some(Unit::Day))),
+    ("month", Kind::Date(Some(Unit::Month))),
+    ("year", Kind::Date(Some(Unit::Year))),
+    ("size", Kind::Size),
+    ("duration", Kind::Duration),
+    ("ip", Kind::Ip),
+    ("version", Kind::Version),
+    ("alpha", Kind::Alpha),
+    ("class", Kind::Class),
+];
 
-impl KeyOption {
-    pub const ALL: [(Self, &str); 19] = [
-        (Self::Text, "text"),
-        (Self::Num, "num"),
-        (Self::Date, "date"),
-        (Self::Bucket(Unit::Second), "second"),
-        (Self::Bucket(Unit::Minute), "minute"),
-        (Self::Bucket(Unit::Hour), "hour"),
-        (Self::Bucket(Unit::Day), "day"),
-        (Self::Bucket(Unit::Month), "month"),
-        (Self::Bucket(Unit::Year), "year"),
-        (Self::Size, "size"),
-        (Self::Duration, "duration"),
-        (Self::Ip, "ip"),
-        (Self::Version, "version"),
-        (Self::Alpha, "alpha"),
-        (Self::Natural, "natural"),
-        (Self::Nocase, "nocase"),
-        (Self::Class, "class"),
-        (Self::Desc, "desc"),
-        (Self::MissingFirst, "missing-first"),
-    ];
+/// An option that goes with a type: its name, what it does to a key, and whether a key has it.
+type Modifier = (&'static str, fn(Key) -> Key, fn(&Key) -> bool);
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find_map(|(option, own)| (own == name).then_some(option))
-    }
+pub const MODIFIERS: [Modifier; 4] = [
+    ("natural", Key::natural, |key| key.style.natural),
+    ("nocase", Key::nocase, |key| key.style.nocase),
+    ("desc", Key::descending, |key| key.descending),
+    ("missing-first", Key::missing_first, |key| key.missing_first),
+];
 
-    pub fn name(self) -> &'static str {
-        Self::ALL.iter().find(|(option, _)| *option == self).expect("every option is listed").1
-    }
+/// `k=hi,lo:desc` is refused as a slip, but `k=y,x:size` lists the value `x:size`. To add an option
+/// here would break keys that scripts already have.
+pub const REFUSED_AFTER_TIERS: [&str; 6] = ["num", "date", "natural", "nocase", "class", "desc"];
 
-    /// `k=hi,lo:desc` is refused as a slip, but `k=y,x:size` lists the value `x:size`. A new option
-    /// has to say yes here, or it would break keys that scripts already have.
-    pub fn may_end_a_tier(self) -> bool {
-        match self {
-            Self::Num | Self::Date | Self::Natural | Self::Nocase | Self::Class | Self::Desc => {
-                false
-            }
-            Self::Size | Self::Duration | Self::Ip | Self::Version => true,
-            Self::Text | Self::Bucket(_) | Self::Alpha | Self::MissingFirst => true,
-        }
-    }
+pub fn option_names() -> impl Iterator<Item = &'static str> {
+    TYPES.into_iter().map(|(name, _)| name).chain(MODIFIERS.map(|(name, ..)| name))
 }

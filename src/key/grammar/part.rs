@@ -1,9 +1,7 @@
 //! Cutting a key's text at marks that no backslash protects.
 
 use crate::error::{Error, printable};
-
-/// What is trimmed from names and values, as it is from the cells that they will meet.
-pub const SPACES: [char; 2] = [' ', '\t'];
+use crate::key::definition::SPACES;
 
 /// A stretch of the key's text, which errors can point at.
 #[derive(Clone, Copy)]

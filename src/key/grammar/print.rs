@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter, Write};
 
-use super::option::KeyOption;
+use super::option::{MODIFIERS, TYPES};
 use crate::key::definition::{Key, Kind, TextStyle, TierItem};
 
 impl fmt::Display for Key {
@@ -15,13 +15,18 @@ impl fmt::Display for Key {
             f.write_char('\\')?;
         }
         write_escaped(f, name, ":=")?;
-        for option in options_of(self) {
-            write!(f, ":{}", option.name())?;
+        // `:nocase` and `:natural` imply text.
+        let is_implied = self.kind == Kind::Text && self.style != TextStyle::default();
+        for (name, _) in TYPES.iter().filter(|(_, kind)| *kind == self.kind && !is_implied) {
+            write!(f, ":{name}")?;
         }
-        if self.kind == Kind::Tiers(Vec::new()) {
+        for (name, ..) in MODIFIERS.iter().filter(|(.., is_set)| is_set(self)) {
+            write!(f, ":{name}")?;
+        }
+        if self.kind == Kind::Tiers && self.items.is_empty() {
             return write!(f, "={NO_VALUES}");
         }
-        for (place, item) in self.kind.items().iter().enumerate() {
+        for (place, item) in self.items.iter().enumerate() {
             f.write_char(if place == 0 { '=' } else { ',' })?;
             write_item(f, item)?;
         }
@@ -32,31 +37,6 @@ impl fmt::Display for Key {
 /// A list without values cannot be used, and this does not parse either. Writing nothing would
 /// list the empty value.
 const NO_VALUES: &str = "@";
-
-fn options_of(key: &Key) -> impl Iterator<Item = KeyOption> {
-    let plain = TextStyle::default();
-    let (type_option, style) = match key.kind {
-        Kind::Inferred => (None, plain),
-        Kind::Text(style) => ((style == plain).then_some(KeyOption::Text), style),
-        Kind::Alpha(style) => (Some(KeyOption::Alpha), style),
-        Kind::Number => (Some(KeyOption::Num), plain),
-        Kind::Date => (Some(key.unit.map_or(KeyOption::Date, KeyOption::Bucket)), plain),
-        Kind::Size => (Some(KeyOption::Size), plain),
-        Kind::Duration => (Some(KeyOption::Duration), plain),
-        Kind::Ip => (Some(KeyOption::Ip), plain),
-        Kind::Version { nocase } => (Some(KeyOption::Version), TextStyle { nocase, ..plain }),
-        Kind::Class(_) => (Some(KeyOption::Class), plain),
-        Kind::Tiers(_) => (None, plain),
-    };
-    let options = [
-        type_option,
-        style.natural.then_some(KeyOption::Natural),
-        style.nocase.then_some(KeyOption::Nocase),
-        key.descending.then_some(KeyOption::Desc),
-        key.missing_first.then_some(KeyOption::MissingFirst),
-    ];
-    options.into_iter().flatten()
-}
 
 fn write_item(f: &mut Formatter<'_>, item: &TierItem) -> fmt::Result {
     match item {

@@ -6,7 +6,7 @@
 
 use super::parse::{Number, in_ascii};
 use crate::key::decimal::Decimal;
-use crate::key::key_type::invert;
+use crate::key::encoding::invert;
 use crate::memory::Buffer;
 
 pub const ZERO: u8 = 0x80;

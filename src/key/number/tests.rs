@@ -1,104 +1,49 @@
 use super::Decimal::{Comma, Point};
 use super::*;
-
-fn key(text: &str, mark: Decimal, descending: bool) -> Option<Vec<u8>> {
-    let mut key = Buffer::new();
-    encode(text.as_bytes(), mark, descending, &mut key).then(|| key.to_vec())
-}
+use crate::key::ValueOptions;
+use crate::key::testing::{Subject, text_of};
 
 #[test]
 fn keys_sort_like_their_numbers() {
-    let mut rng = fastrand::Rng::with_seed(6);
-    for _ in 0..10_000 {
-        let mut number = || {
-            let mantissa = rng.i128(-999_999..999_999) >> rng.u32(..22);
-            let exponent = rng.i32(-8..8);
-            let point = rng.usize(..4);
-            let digits = format!("{:05}", mantissa.abs());
-            let (whole, fraction) = digits.split_at(digits.len() - point);
-            let text =
-                format!("{}{whole}.{fraction}e{exponent}", if mantissa < 0 { "-" } else { "" });
-            (mantissa * 10i128.pow((exponent + 12) as u32 - point as u32), text)
-        };
-        let ((a, text_a), (b, text_b)) = (number(), number());
-        assert_eq!(
-            key(&text_a, Point, false).cmp(&key(&text_b, Point, false)),
-            a.cmp(&b),
-            "{text_a} {text_b}"
-        );
-        assert_eq!(
-            key(&text_a, Point, true).cmp(&key(&text_b, Point, true)),
-            b.cmp(&a),
-            "{text_a} {text_b}"
-        );
-    }
+    let draw = |rng: &mut fastrand::Rng| {
+        let mantissa = rng.i128(-999_999..999_999) >> rng.u32(..22);
+        let exponent = rng.i32(-8..8);
+        let point = rng.usize(..4);
+        let digits = format!("{:05}", mantissa.abs());
+        let (whole, fraction) = digits.split_at(digits.len() - point);
+        let text = format!("{}{whole}.{fraction}e{exponent}", if mantissa < 0 { "-" } else { "" });
+        (text, mantissa * 10i128.pow((exponent + 12) as u32 - point as u32))
+    };
+    Subject::new("k:num").sorts_like(draw, Ord::cmp);
 }
 
 #[test]
 fn the_far_ends_are_exact() {
-    let ascending = "-inf -1e99999999999999999999 -1e62 -1e60 -1e-400 0 1e-99999999999999999999 1e-62 1e-61 1e-60 \
-            0.1 0.10000000000000000000000001 9007199254740992 9007199254740993 1e60 1e61 1e62 1e400 Infinity";
-    let keys: Vec<_> = ascending.split(' ').map(|text| key(text, Point, false).unwrap()).collect();
-    assert!(keys.is_sorted_by(|a, b| a < b));
+    Subject::new("k:num").orders(
+        "-inf < -1e99999999999999999999 < -1e62 < -1e60 < -1e-400 < 0 < 1e-99999999999999999999 \
+         < 1e-62 < 1e-61 < 1e-60 < 0.1 < 0.10000000000000000000000001 < 9007199254740992 \
+         < 9007199254740993 < 1e60 < 1e61 < 1e62 < 1e400 < Infinity",
+    );
 }
 
 #[test]
 fn spellings_of_one_number() {
-    let point = [
-        "-1,234.5",
-        "-$1,234.50",
-        "$-1234.5",
-        "−1 234.5 €",
-        "-1'234.5",
-        "-1234.5%",
-        "-12345E-1",
-        "£ -1234.5",
-    ];
-    let accounts = [
-        "(1,234.50)",
-        "($1,234.50)",
-        "$ (1234.5)",
-        "(1234.5 €)",
-        "1234.50-",
-        "$1234.5-",
-        "1234.5- €",
-    ];
-    for text in point.into_iter().chain(accounts) {
-        assert_eq!(key(text, Point, false), key("-1234.5", Point, false), "{text}");
-    }
-    for text in ["1.234,5", "1\u{a0}234,5", "1\u{202f}234,50 €"] {
-        assert_eq!(key(text, Comma, false), key("1234.5", Point, false), "{text}");
-    }
-    assert_eq!(key("12,34,567", Point, false), key("1234567", Point, false));
-    assert_eq!(key("-0.0", Point, true), key("0", Point, true));
+    Subject::new("k:num").orders(
+        "-1234.5 = -1,234.5 = -$1,234.50 = $-1234.5 = −1 234.5 € = -1'234.5 = -1234.5% = -12345E-1 \
+         = £ -1234.5 = (1,234.50) = ($1,234.50) = $ (1234.5) = (1234.5 €) = 1234.50- = $1234.5- \
+         = 1234.5- € < 12,34,567 = 1234567",
+    );
+    Subject::new("k:num:desc").orders("-0.0 = 0");
+    let options = ValueOptions { decimal: Some(Comma), ..ValueOptions::default() };
+    Subject::with("k:num", &options).orders("1234,5 = 1.234,5 = 1\u{a0}234,5 = 1\u{202f}234,50 €");
 }
 
 #[test]
 fn what_is_not_a_number() {
-    for text in [
-        "1,5",
-        "1,2345",
-        "0,125",
-        "1.2.3",
-        "1,234 567",
-        "--1",
-        "$1%",
-        "1e",
-        "e1",
-        ".",
-        "-",
-        "0x10",
-        "5 kg",
-        "(-5)",
-        "-5-",
-        "(5",
-        "()",
-        "(5)-",
-        "$(5%)",
-        "5+",
-    ] {
-        assert_eq!(key(text, Point, false), None, "{text}");
-    }
+    let numbers = Subject::new("k:num");
+    numbers.refuses(&["1,5", "1,2345", "0,125", "1.2.3", "1,234 567", "1e", "e1", ".", "0x10"]);
+    numbers.refuses(&["--1", "-", "(-5)", "-5-", "(5", "()", "(5)-", "5+"]);
+    numbers.refuses(&["$1%", "$(5%)", "5 kg"]);
 }
 
 #[test]
@@ -149,7 +94,7 @@ fn the_fast_path_takes_units_and_keeps_their_spellings_apart() {
     let mut rng = fastrand::Rng::with_seed(25);
     for _ in 0..30_000 {
         let digits = rng.choice(["0", "0.0", "05", "5", "5.", ".5", "0.5", "1,000", "1000.0"]);
-        let [before, after] = [(); 2].map(|()| crate::key::testing::text_of(&mut rng, &around, 2));
+        let [before, after] = [(); 2].map(|()| text_of(&mut rng, &around, 2));
         let text = format!("{before}{}{after}", digits.unwrap());
         compare_twins(text.as_bytes(), text.len());
         let mut key = [0; 16];

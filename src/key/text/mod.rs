@@ -8,54 +8,41 @@ mod tests;
 pub use encoding::escape;
 
 use super::definition::TextStyle;
-use super::key_type::{Encoded, KeyError, KeyType};
 use crate::error::Error;
-use crate::format::Value;
 use crate::format::text::fold_each;
 use crate::input::has_stray_bytes;
 use crate::memory::{Buffer, KIB, Span};
-use crate::time::TimeShape;
 
 /// How much folded text is held at a time.
 const PIECE: usize = 4 * KIB;
 
-#[derive(Clone)]
-pub(super) struct TextKey(pub TextStyle);
-
-impl KeyType for TextKey {
-    #[inline(always)]
-    fn encode(&self, value: Value, key: &mut Buffer) -> Encoded {
-        if !short::encode(value.text, self.0, key) {
-            if !self.accepts(value.text.bytes()) {
-                return Err(KeyError::Malformed);
-            }
-            encode_plain(value.text.bytes(), self.0, key);
+/// It fails only if `style` needs the meaning of stray bytes.
+#[inline(always)]
+pub(super) fn encode(text: Span, style: TextStyle, key: &mut Buffer) -> Option<()> {
+    if !short::encode(text, style, key) {
+        if style.nocase && has_stray_bytes(text.bytes()) {
+            return None;
         }
-        Ok(TimeShape::NONE)
+        encode_plain(text.bytes(), style, key);
     }
+    Some(())
+}
 
-    fn key_len_at_most(&self, value: &[u8]) -> usize {
-        let mut len = 1;
-        in_pieces(value, self.0, |piece| {
-            len += piece.len() + memchr::memchr2_iter(0, 1, piece).count();
-            if self.0.natural {
-                len += encoding::natural_overhead(piece);
-            }
-        });
-        len
-    }
+/// Appends the key of `text` in byte order.
+#[inline]
+pub(super) fn write_exact(text: Span, key: &mut Buffer) {
+    encode(text, TextStyle::default(), key);
+}
 
-    fn accepts(&self, value: &[u8]) -> bool {
-        !(self.0.nocase && has_stray_bytes(value))
-    }
-
-    fn recognises(&self, _: &[u8]) -> bool {
-        false
-    }
-
-    fn explain(&self, _: KeyError, _: &[u8], subject: &str) -> Error {
-        not_text(subject)
-    }
+pub(super) fn key_len_at_most(text: &[u8], style: TextStyle) -> usize {
+    let mut len = 1;
+    in_pieces(text, style, |piece| {
+        len += piece.len() + memchr::memchr2_iter(0, 1, piece).count();
+        if style.natural {
+            len += encoding::natural_overhead(piece);
+        }
+    });
+    len
 }
 
 /// The message for a value with stray bytes, where their meaning is needed.
@@ -76,14 +63,6 @@ fn encode_plain(text: &[u8], style: TextStyle, key: &mut Buffer) {
         }
     });
     key.push(0);
-}
-
-/// Appends the key of `text` in byte order.
-#[inline]
-pub(super) fn write_exact(text: Span, key: &mut Buffer) {
-    if !short::encode(text, TextStyle::default(), key) {
-        encode_plain(text.bytes(), TextStyle::default(), key);
-    }
 }
 
 /// Hands over `text`, folded if `style` asks for more than ASCII's lower case. It comes in pieces

@@ -1,7 +1,7 @@
 use super::short::{SHORT, short_key};
 use super::*;
 use crate::format::text::fold;
-use crate::key::key_type::invert;
+use crate::key::encoding::invert;
 use crate::key::testing::{Subject, text_of};
 use crate::memory::Span;
 
@@ -60,7 +60,7 @@ fn the_bound_on_ordinary_text_is_its_length() {
     let text = "Élan 12 ".repeat(1000) + "\0";
     for (key, style) in STYLES {
         let len = Subject::new(key).key(&text).len();
-        assert_eq!(TextKey(style).key_len_at_most(text.as_bytes()), len);
+        assert_eq!(key_len_at_most(text.as_bytes(), style), len);
     }
 }
 

@@ -102,7 +102,7 @@ impl<'a> KeyWriter<'a> {
         let value = record.value(source, &mut self.scratch).text.bytes();
         let tier = match tiers.find(value) {
             Ok(tier) => tier,
-            Err(error) => return Err(InvalidKey { key, error: KeyError::Tier(error) }),
+            Err(error) => return Err(InvalidKey { key, error }),
         };
         let rank = self.plan.encoders[key].rank(tiers, tier);
         // The fast path would not notice a blank row, an empty key, or a header that comes again.

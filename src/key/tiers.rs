@@ -1,4 +1,4 @@
-//! A list of tiers, and finding a value's place in it.
+//! Listed tiers. A value's key is its tier's place in the output.
 
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -6,12 +6,15 @@ use std::path::Path;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::error::{Error, Result, quoted};
+use super::definition::TierItem;
+use super::encoding::KeyError;
+use super::grammar::option_names;
+use super::text::not_text;
+use crate::error::{Error, Result, listed, nearest, quoted};
 use crate::format::text::{are_alike, fold, fold_within, trim};
 use crate::input::{Encoding, Input, NAME_THE_ENCODING, Opener, Source, has_stray_bytes};
-use crate::key::definition::TierItem;
-use crate::key::key_type::LookupError;
-use crate::memory::{KIB, Reservation};
+use crate::memory::{Buffer, KIB, Reservation};
+use crate::record::RankEncoder;
 
 /// Beyond its text: an end, a tier, a count, and a slot in each table.
 const BYTES_PER_VALUE: usize = 26;
@@ -197,38 +200,94 @@ impl Tiers {
         String::from_utf8_lossy(self.first_value(tier).unwrap_or(b"other")).into()
     }
 
-    pub fn find(&self, value: &[u8]) -> Result<usize, LookupError> {
-        let listed = self.find_listed(value);
-        if listed == Err(LookupError::Unlisted)
-            && let Some(rest) = self.rest
-        {
-            return Ok(rest);
+    pub fn find(&self, value: &[u8]) -> Result<usize, KeyError> {
+        match (self.find_listed(value), self.rest) {
+            (Err(KeyError::Malformed), Some(rest)) => Ok(rest),
+            (found, _) => found,
         }
-        listed
     }
 
     /// Like [`Self::find`], but `*` takes nothing.
-    pub fn find_listed(&self, value: &[u8]) -> Result<usize, LookupError> {
+    pub fn find_listed(&self, value: &[u8]) -> Result<usize, KeyError> {
         if let Some(index) = self.find_exactly(value) {
             return Ok(self.values.tier(index));
         }
         if !self.is_ascii && has_stray_bytes(value) {
-            return Err(LookupError::Undecoded);
+            return Err(KeyError::Undecoded);
         }
-        let folded = fold_within(value, self.longest_folded).ok_or(LookupError::Unlisted)?;
+        let folded = fold_within(value, self.longest_folded).ok_or(KeyError::Malformed)?;
         let unchanged = if *folded == *value { None } else { self.find_exactly(&folded) };
         let changed = self.folded.iter_hash(self.hasher.hash_one(&*folded)).copied();
         let changed = changed.filter(|&index| are_alike(self.value(index), &folded));
         let mut alike = unchanged.into_iter().chain(changed);
-        let first = alike.next().ok_or(LookupError::Unlisted)?;
+        let first = alike.next().ok_or(KeyError::Malformed)?;
         match alike.find(|&other| self.values.tier(other) != self.values.tier(first)) {
-            Some(other) => Err(LookupError::Ambiguous(first.min(other), first.max(other))),
+            Some(other) => Err(KeyError::Ambiguous(first.min(other), first.max(other))),
             None => Ok(self.values.tier(first)),
         }
     }
 
     fn find_exactly(&self, value: &[u8]) -> Option<u32> {
         self.exact.find(self.hasher.hash_one(value), |&index| self.value(index) == value).copied()
+    }
+
+    /// Turns a tier's place in the list into its place in the output, and back.
+    #[inline(always)]
+    pub(super) fn rank(&self, tier: usize, descending: bool) -> usize {
+        if descending { self.count - 1 - tier } else { tier }
+    }
+
+    /// The engine reads the rank back from the key, so a descending one is not simply inverted.
+    pub(super) fn encode(
+        &self,
+        value: &[u8],
+        descending: bool,
+        key: &mut Buffer,
+    ) -> Result<(), KeyError> {
+        let (bytes, len) =
+            RankEncoder::new(self.count).key(self.rank(self.find(value)?, descending));
+        key.extend_first(bytes, len);
+        Ok(())
+    }
+
+    pub(super) fn explain(&self, error: KeyError, value: &[u8], subject: &str) -> Error {
+        let remedy = match option_names().find(|name| self.values().eq([name.as_bytes()])) {
+            Some(option) => format!("if {option} is meant as an option, write COLUMN:{option}"),
+            None => {
+                let how = if value.is_empty() { " with an empty item (a,b,)" } else { "" };
+                format!("list it{how}, or add the tier * to take every value that is not listed")
+            }
+        };
+        self.refusal(error, value, subject, "one of the tiers", &remedy)
+    }
+
+    /// Says that `subject` is not `noun`, with the listed value that `word` may be a slip for.
+    pub(super) fn refusal(
+        &self,
+        error: KeyError,
+        word: &[u8],
+        subject: &str,
+        noun: &str,
+        remedy: &str,
+    ) -> Error {
+        match error {
+            KeyError::Undecoded => not_text(subject),
+            KeyError::Ambiguous(first, second) => {
+                let [first, second] = [first, second].map(|index| quoted(self.value(index)));
+                Error::bad_input(format!("{subject} could be {first} or {second}"))
+                    .note("list this value too, with a | between it and its tier")
+            }
+            KeyError::Malformed => {
+                let guess = nearest(word, self.values())
+                    .map_or(String::new(), |meant| format!("did you mean {}? ", quoted(meant)));
+                Error::bad_input(format!("{subject} is not {noun}"))
+                    .note(format!(
+                        "{guess}listed: {}",
+                        listed(self.values(), self.values().len(), 8)
+                    ))
+                    .note(remedy.to_owned())
+            }
+        }
     }
 }
 
