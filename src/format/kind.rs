@@ -30,6 +30,11 @@ named!(Format, "format", {
 });
 
 impl Format {
+    /// That of the files that `split` writes.
+    pub(crate) fn extension(self) -> &'static str {
+        if matches!(self, Self::Words | Self::Lines) { "txt" } else { self.name() }
+    }
+
     /// Whether its records have columns that a header could name.
     pub(crate) fn has_columns(self) -> bool {
         matches!(self, Self::Csv | Self::Tsv | Self::Words)

@@ -45,13 +45,10 @@ use crate::record::ChunkError;
 pub trait RecordFormat: Display + Send + Sync {
     fn format(&self) -> Format;
 
-    /// The extension of the files that `split` writes.
-    fn extension(&self) -> &'static str;
-
     /// Whether each record names its own cells, so that there is no header. A reader's column `n`
     /// is then the `n`th of [`Wanted::columns`]; otherwise it is the record's `n`th cell.
     fn names_its_cells(&self) -> bool {
-        false
+        matches!(self.format(), Format::Jsonl | Format::Log)
     }
 
     /// The separator and quoting, if this is csv or tsv. Those are indexed with vector code, and

@@ -17,10 +17,6 @@ impl RecordFormat for Lines {
         Format::Lines
     }
 
-    fn extension(&self) -> &'static str {
-        "txt"
-    }
-
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
         Reader { ends: wanted.ends, line: 0..0 }
     }

@@ -70,10 +70,6 @@ impl RecordFormat for Words {
         Format::Words
     }
 
-    fn extension(&self) -> &'static str {
-        "txt"
-    }
-
     fn last_end(&self, bytes: &[u8], ends: LineEnds) -> Option<usize> {
         match &self.record_start {
             Some(pattern) => Line::last_start(bytes, ends, |line| pattern.is_match(line)),

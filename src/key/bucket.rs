@@ -4,13 +4,14 @@
 //! years count their seconds on the zone's clocks. Shorter units count them in UTC and end when the
 //! clocks change, so an hour that is repeated is two buckets.
 
+use std::sync::Arc;
+
+use jiff::SignedDuration;
 use jiff::civil::{self, Date};
-use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
 
 use super::definition::Unit;
 use crate::memory::Buffer;
-use crate::time::{Instant, LEAP_YEAR_START, TimeShape};
+use crate::time::{Instant, LEAP_YEAR_START, Period, TimeShape, Zone};
 
 pub const KEY_LEN: usize = 6;
 /// Makes the seconds of every year that can be read positive.
@@ -20,10 +21,6 @@ const DAY: i64 = 86_400;
 /// The calendar repeats after 400 years.
 const DAYS_IN_CYCLE: i64 = 146_097;
 const EPOCH: Date = civil::date(1970, 1, 1);
-/// The table of changes covers the times from 1970 to 2100.
-const TABLE_END: i64 = 4_102_444_800;
-/// The index of that table has an entry for each 48 days, so most have no change in them.
-const SLOT_BITS: u32 = 22;
 
 // What a time's text left out.
 const WHOLE: u8 = 0;
@@ -32,34 +29,15 @@ const NO_DATE: u8 = 2;
 
 pub struct Bucket {
     unit: Unit,
-    zone: TimeZone,
-    /// In order. A zone that never changes its clocks has one.
-    periods: Vec<Period>,
-    /// For each slot of time, the period in which it starts.
-    first_periods: Vec<usize>,
+    zone: Arc<Zone>,
     /// The offset of times without a year, as they are read.
-    yearless_offset: i64,
-}
-
-/// A stretch of time in which a zone's clocks do not change.
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Period {
-    start: i64,
-    offset: i64,
+    yearless_offset: i32,
 }
 
 impl Bucket {
-    pub fn new(unit: Unit, zone: TimeZone) -> Self {
-        let changes = zone.following(Timestamp::UNIX_EPOCH).map(|change| Period {
-            start: change.timestamp().as_second(),
-            offset: change.offset().seconds().into(),
-        });
-        let mut periods = vec![period_plain(&zone, 0)];
-        periods.extend(changes.take_while(|period| period.start < TABLE_END));
-        let period_at = |seconds| periods.partition_point(|period| period.start <= seconds) - 1;
-        let first_periods = (0..TABLE_END).step_by(1 << SLOT_BITS).map(period_at).collect();
-        let yearless_offset = period_plain(&zone, i64::from(LEAP_YEAR_START) * DAY).offset;
-        Self { unit, zone, periods, first_periods, yearless_offset }
+    pub fn new(unit: Unit, zone: Arc<Zone>) -> Self {
+        let yearless_offset = zone.period(i64::from(LEAP_YEAR_START) * DAY).offset;
+        Self { unit, zone, yearless_offset }
     }
 
     /// The key of the bucket that holds `instant`, in the high bytes.
@@ -68,7 +46,7 @@ impl Bucket {
         let seconds = instant.as_secs() - i64::from(instant.subsec_nanos() < 0);
         let left_out = left_out(shape);
         let Period { start, offset } = self.period(seconds, left_out);
-        let local = seconds + offset;
+        let local = seconds + i64::from(offset);
         let cut = |length: i64| start.max(seconds - local.rem_euclid(length));
         let day = local.div_euclid(DAY);
         let first_second = match self.unit {
@@ -87,7 +65,7 @@ impl Bucket {
         let [a, b, c, d, e, left_out] = key;
         let seconds = i64::from_be_bytes([0, 0, 0, a, b, c, d, e]) - BIAS;
         let has_clock = matches!(self.unit, Unit::Second | Unit::Minute | Unit::Hour);
-        let offset = if has_clock { self.period(seconds, left_out).offset } else { 0 };
+        let offset = if has_clock { self.period(seconds, left_out).offset.into() } else { 0 };
         let local = seconds + offset;
         self.write_date(local.div_euclid(DAY), left_out, out);
         if !has_clock {
@@ -100,7 +78,7 @@ impl Bucket {
             write_pair(b':', clock % 60, out);
         }
         // Without a year nobody knows whether it was summer time.
-        if left_out == WHOLE || self.periods.len() == 1 {
+        if left_out == WHOLE || self.zone.is_steady() {
             write_offset(offset, out);
         }
     }
@@ -132,32 +110,7 @@ impl Bucket {
         if left_out != WHOLE {
             return Period { start: i64::MIN, offset: self.yearless_offset };
         }
-        match self.periods[..] {
-            [always @ Period { start: i64::MIN, .. }] => always,
-            _ if (0..TABLE_END).contains(&seconds) => self.period_fast(seconds),
-            _ => period_plain(&self.zone, seconds),
-        }
-    }
-
-    #[inline(always)]
-    fn period_fast(&self, seconds: i64) -> Period {
-        let mut at = self.first_periods[(seconds >> SLOT_BITS) as usize];
-        while self.periods.get(at + 1).is_some_and(|next| next.start <= seconds) {
-            at += 1;
-        }
-        self.periods[at]
-    }
-}
-
-#[inline(never)]
-fn period_plain(zone: &TimeZone, seconds: i64) -> Period {
-    // No clocks change in the last days that jiff knows, or in those after them.
-    let seconds = seconds.clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second() - 1);
-    let at = |seconds| Timestamp::from_second(seconds).expect("it was clamped");
-    let change = zone.preceding(at(seconds + 1)).next();
-    Period {
-        start: change.map_or(i64::MIN, |change| change.timestamp().as_second()),
-        offset: zone.to_offset(at(seconds)).seconds().into(),
+        self.zone.period(seconds)
     }
 }
 
@@ -211,6 +164,7 @@ fn digits(number: i64) -> [u8; 2] {
 
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
     use jiff::fmt::strtime::BrokenDownTime;
 
     use super::*;
@@ -283,22 +237,6 @@ mod tests {
                     assert!(key >= previous.0, "{name} {time}");
                     previous = (key, printed);
                 }
-            }
-        }
-    }
-
-    #[test]
-    fn the_table_agrees_with_the_rules() {
-        let mut rng = fastrand::Rng::with_seed(23);
-        for name in ["Europe/Paris", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Tokyo"] {
-            let zone = jiff::tz::TimeZoneDatabase::bundled().get(name).unwrap();
-            let bucket = Bucket::new(Unit::Hour, zone.clone());
-            let mut times: Vec<_> = (0..300).map(|_| rng.i64(0..TABLE_END)).collect();
-            for period in &bucket.periods[1..] {
-                times.extend([period.start - 1, period.start]);
-            }
-            for seconds in times {
-                assert_eq!(bucket.period_fast(seconds), period_plain(&zone, seconds), "{name}");
             }
         }
     }

@@ -8,8 +8,8 @@
 //! encoder's bytes or declines.
 //!
 //! No key is the start of another of its type. So a record's keys are simply joined, and inverting
-//! the bytes reverses the order. To add a type, give it a `Kind`: the compiler then names every
-//! place that has to know it.
+//! the bytes reverses the order. To add a type, give it a `Kind`, a name in `grammar` and a
+//! `KeyType`.
 
 mod alpha;
 mod amount;

@@ -289,7 +289,7 @@ impl Planner {
     pub fn preamble(&self) -> Option<Preamble> {
         let (first, kept) = self.first.as_ref()?;
         let mut preamble =
-            Preamble { extension: first.syntax.extension(), ..kept.preamble.clone() };
+            Preamble { extension: first.syntax.format().extension(), ..kept.preamble.clone() };
         if self.emit.reorders
             && let Some(bytes) = without_sam_order(&preamble.bytes)
         {

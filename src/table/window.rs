@@ -137,7 +137,7 @@ impl End {
         let bare = text.trim().as_bytes();
         let time = settings.parse_lone(bare).or(settings.parse_clock(bare))?;
         let (instant, shape) = settings.instant(time)?;
-        let zone = settings.zone();
+        let zone = settings.zone().rules();
         let is_repeated = Timestamp::from_duration(instant)
             .is_ok_and(|at| zone.to_ambiguous_timestamp(zone.to_datetime(at)).is_ambiguous());
         let (offset_minutes, is_midnight) = (settings.offset_of(time), time.is_midnight());

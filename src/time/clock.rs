@@ -17,6 +17,12 @@ pub struct Suffixes {
     pub is_cell: bool,
 }
 
+impl Default for Suffixes {
+    fn default() -> Self {
+        Self { is_cell: true, ..Self::ALL }
+    }
+}
+
 impl Suffixes {
     pub const ALL: Self = Self { zone: true, meridiem: true, is_cell: false };
 

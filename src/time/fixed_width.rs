@@ -153,7 +153,7 @@ pub fn offset([sign, h1, h2, m1, m2]: [u8; 5]) -> Option<i32> {
 #[cfg(any(test, feature = "testing"))]
 pub fn compare_twins(text: &[u8]) -> bool {
     let shown = text.escape_ascii();
-    let mut grammar = Grammar::for_cells(Default::default());
+    let mut grammar = Grammar::default();
     assert!(cell(text).is_none() || cell(text) == super::cell::parse(&grammar, text), "{shown}");
     let mut is_taken = false;
     for (zone, meridiem) in [(true, true), (true, false), (false, false)] {

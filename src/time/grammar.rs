@@ -79,8 +79,8 @@ impl Found {
     }
 }
 
-/// All that the reading of a time depends on, beside its text.
-#[derive(Clone, Debug)]
+/// All that the reading of a time depends on, beside its text. The default is for cells.
+#[derive(Clone, Debug, Default)]
 pub struct Grammar {
     pub(super) given: Given,
     pub(super) order: Option<DayOrder>,
@@ -93,8 +93,7 @@ type Reading = (Option<ParsedTime>, Detail);
 
 impl Grammar {
     pub(super) fn for_cells(given: Given) -> Self {
-        let suffixes = Suffixes { is_cell: true, ..Suffixes::ALL };
-        Self { given, order: None, suffixes, usual_style: None }
+        Self { given, ..Self::default() }
     }
 
     /// The time that `text` starts with.

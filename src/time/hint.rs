@@ -65,7 +65,7 @@ pub fn how_to_read(text: &[u8]) -> String {
 
 /// One pattern for each order of its fields that `text` allows.
 fn patterns_for(text: &[u8]) -> Vec<String> {
-    let grammar = Grammar::for_cells(Given::default());
+    let grammar = Grammar::default();
     let fitting = |row: &&[&str]| {
         let patterns = row.iter().filter_map(|fields| fitting(text, fields, &grammar));
         Some(patterns.map(|pattern| pattern.text().into()).collect::<Vec<_>>())

@@ -36,6 +36,7 @@ pub use parsed::{DAY, Detail, LEAP_YEAR_START, ParsedTime};
 pub use settings::TimeSettings;
 pub use shape::TimeShape;
 pub use spelling::Spelling;
+pub use zone::{Period, Zone};
 
 #[cfg(any(test, feature = "testing"))]
 pub use fixed_width::compare_twins;

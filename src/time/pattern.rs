@@ -1,5 +1,7 @@
 //! `--date-format`: a `strptime` pattern.
 
+use std::sync::Arc;
+
 use jiff::civil::{Date, Weekday};
 use jiff::fmt::strtime::{self, BrokenDownTime, Meridiem};
 use jiff::tz::{Offset, TimeZone};
@@ -16,7 +18,7 @@ use crate::error::{Error, Result, printable, quoted};
 #[derive(Debug)]
 pub struct Pattern {
     text: String,
-    layout: Option<Layout>,
+    pub(super) layout: Option<Arc<Layout>>,
     given: Given,
     /// A pattern such as `%Y-%d-%m` gives standard dates another meaning.
     pub overrides_standard: bool,
@@ -38,16 +40,15 @@ impl Pattern {
         let example = example.and_then(|time| strtime::format(&text, &time));
         let example = example.map_err(|error| wrong(&error.to_string()))?;
         BrokenDownTime::parse(&text, &example).map_err(|error| wrong(&error.to_string()))?;
-        let layout = Layout::new(&text);
+        let layout = Layout::new(&text).map(Arc::new);
         let mut pattern = Self { text, layout, given, overrides_standard: false };
         let parsed = pattern.parse_prefix_plain(example.as_bytes());
         let Some((parsed, _)) = parsed.filter(|_| example != pattern.text) else {
             return Err(wrong("it does not give a date or a time"));
         };
         let moment = |time: ParsedTime| (time.day, time.second, time.nanosecond);
-        pattern.overrides_standard =
-            cell::parse(&Grammar::for_cells(Given::default()), example.as_bytes())
-                .is_some_and(|standard| moment(standard) != moment(parsed));
+        pattern.overrides_standard = cell::parse(&Grammar::default(), example.as_bytes())
+            .is_some_and(|standard| moment(standard) != moment(parsed));
         Ok(pattern)
     }
 

@@ -22,7 +22,7 @@ const EXAMPLES: usize = 8;
 const TRIALS: usize = 200;
 
 /// Cheap to clone.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct TimeSettings {
     pub(super) grammar: Grammar,
     pub(super) pattern: Option<Arc<Pattern>>,
@@ -36,25 +36,11 @@ pub struct TimeSettings {
     pub has_offsets: bool,
 }
 
-impl Default for TimeSettings {
-    fn default() -> Self {
-        let grammar = Grammar::for_cells(Given::default());
-        Self {
-            grammar,
-            pattern: None,
-            settled: None,
-            layout: None,
-            is_by_day: false,
-            has_offsets: false,
-        }
-    }
-}
-
 impl TimeSettings {
     pub fn new(pattern: Option<&str>, zone: Option<&str>, year: Option<&str>) -> Result<Self> {
         let given = Given::new(zone, year)?;
         let pattern = pattern.map(|pattern| Pattern::new(pattern, given.clone())).transpose()?;
-        let layout = pattern.as_ref().and_then(|pattern| Layout::new(pattern.text())).map(Arc::new);
+        let layout = pattern.as_ref().and_then(|pattern| pattern.layout.clone());
         let grammar = Grammar::for_cells(given);
         Ok(Self { grammar, pattern: pattern.map(Arc::new), layout, ..Self::default() })
     }
@@ -84,9 +70,9 @@ impl TimeSettings {
         self.pattern.as_ref()
     }
 
-    /// The rules of `--zone`.
-    pub fn zone(&self) -> TimeZone {
-        self.grammar.given.zone.as_ref().map_or(TimeZone::UTC, |zone| zone.rules())
+    /// That of `--zone`, or else UTC.
+    pub fn zone(&self) -> Arc<Zone> {
+        self.grammar.given.zone.clone().unwrap_or(Zone::Fixed(0).into())
     }
 
     /// The grammar for finding a time in a line, with any words that may follow it.

@@ -1,5 +1,7 @@
 //! Time zones: that of `--zone`, and those that a time names.
 
+use std::ops::Range;
+
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone, TimeZoneDatabase};
 use jiff::{SignedDuration, Timestamp};
 
@@ -7,8 +9,12 @@ use super::cursor::Cursor;
 use super::shape::TimeShape;
 use crate::error::{Error, Result, nearest, quoted};
 
-/// The table of changes covers the local times from 1970 to 2100.
-const TABLE_END: i64 = 4_102_444_800;
+/// The table of periods is for these seconds, from 1970 to 2100.
+const TABLE: Range<i64> = 0..4_102_444_800;
+/// No clock is further from UTC. The table reaches so much further, for local times.
+const MARGIN: i64 = 48 * 3600;
+/// The table's index has an entry for each 48 days, so most have no change in them.
+const SLOT_BITS: u32 = 22;
 
 /// An abbreviation that a zone has not used since then, in 2000, is no longer its own.
 const ABBREVIATIONS_SINCE: i64 = 946_684_800;
@@ -57,12 +63,28 @@ pub enum Zone {
 #[derive(Debug)]
 pub struct NamedZone {
     rules: TimeZone,
-    /// The local times from which the next offset holds.
-    changes: Vec<i64>,
-    /// One more than there are changes.
-    offsets: Vec<i32>,
+    /// In order.
+    periods: Vec<Period>,
+    /// For each slot of time, the period in which it starts.
+    first_periods: Vec<usize>,
     /// Each with the local time from which it stands for an offset, the earliest first.
     abbreviations: Vec<(String, i64, i32)>,
+}
+
+/// A stretch of time in which a zone's clocks do not change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Period {
+    pub start: i64,
+    /// In seconds east of UTC.
+    pub offset: i32,
+}
+
+impl Period {
+    /// The local time from which it has the clocks to itself, after the period `before` it.
+    #[inline(always)]
+    fn local_start(self, before: Self) -> i64 {
+        self.start + i64::from(self.offset.max(before.offset))
+    }
 }
 
 impl Zone {
@@ -96,10 +118,28 @@ impl Zone {
         let (offset, is_repeated) = match self {
             Self::AlwaysUtc => return (0, TimeShape::OFFSET),
             Self::Fixed(offset) => (*offset, false),
-            Self::Named(zone) if (0..TABLE_END).contains(&local) => zone.offset_fast(local),
+            Self::Named(zone) if TABLE.contains(&local) => zone.offset_fast(local),
             Self::Named(zone) => offset_by_rules(&zone.rules, local),
         };
         (offset, if is_repeated { TimeShape::REPEATED_HOUR } else { TimeShape::NONE })
+    }
+
+    /// The period that holds these `seconds` since 1970 in UTC.
+    #[inline(always)]
+    pub fn period(&self, seconds: i64) -> Period {
+        match self {
+            Self::AlwaysUtc => Period { start: i64::MIN, offset: 0 },
+            Self::Fixed(offset) => Period { start: i64::MIN, offset: *offset },
+            Self::Named(zone) if TABLE.contains(&seconds) => {
+                zone.periods[zone.last_begun(seconds, |_, next| next.start <= seconds)]
+            }
+            Self::Named(zone) => period_by_rules(&zone.rules, seconds),
+        }
+    }
+
+    /// Whether its clocks have kept one offset since 1970.
+    pub fn is_steady(&self) -> bool {
+        self.period(TABLE.end - 1).start <= 0
     }
 
     pub fn rules(&self) -> TimeZone {
@@ -134,24 +174,28 @@ pub fn named_offset(name: &[u8], local: i64) -> Option<i32> {
 
 impl NamedZone {
     fn new(rules: TimeZone) -> Self {
-        let start = Timestamp::UNIX_EPOCH - SignedDuration::from_hours(48);
-        let mut before = rules.to_offset(start).seconds();
-        let mut changes = Vec::new();
-        let mut offsets = vec![before];
+        let start = Timestamp::UNIX_EPOCH - SignedDuration::from_secs(MARGIN);
+        let mut before = period_by_rules(&rules, -MARGIN);
+        let mut periods = vec![before];
         let first_name = rules.to_offset_info(start).abbreviation().to_string();
-        let mut names = vec![(first_name, i64::MIN, before)];
+        let mut names = vec![(first_name, i64::MIN, before.offset)];
         for change in rules.following(start) {
-            let after = change.offset().seconds();
-            let local = change.timestamp().as_second() + i64::from(before.max(after));
-            if local >= TABLE_END {
+            let period =
+                Period { start: change.timestamp().as_second(), offset: change.offset().seconds() };
+            if period.start >= TABLE.end + MARGIN {
                 break;
             }
-            changes.push(local);
-            offsets.push(after);
-            names.push((change.abbreviation().to_string(), local, after));
-            before = after;
+            names.push((
+                change.abbreviation().to_string(),
+                period.local_start(before),
+                period.offset,
+            ));
+            periods.push(period);
+            before = period;
         }
-        let current = &names[changes.partition_point(|&change| change <= ABBREVIATIONS_SINCE)..];
+        let period_at = |seconds| periods.partition_point(|period| period.start <= seconds) - 1;
+        let first_periods = (-MARGIN..TABLE.end).step_by(1 << SLOT_BITS).map(period_at).collect();
+        let current = &names[names.partition_point(|name| name.1 <= ABBREVIATIONS_SINCE) - 1..];
         let mut abbreviations: Vec<(String, i64, i32)> = Vec::new();
         for entry @ (name, _, offset) in &names {
             let earlier = abbreviations.iter().rfind(|(other, ..)| other == name);
@@ -160,15 +204,36 @@ impl NamedZone {
                 abbreviations.push(entry.clone());
             }
         }
-        Self { rules, changes, offsets, abbreviations }
+        Self { rules, periods, first_periods, abbreviations }
+    }
+
+    /// Goes on from the period that holds `seconds`, or an earlier one, while the next `has_begun`.
+    #[inline(always)]
+    fn last_begun(&self, seconds: i64, has_begun: impl Fn(Period, Period) -> bool) -> usize {
+        let mut at = self.first_periods[((seconds + MARGIN) >> SLOT_BITS) as usize];
+        while self.periods.get(at + 1).is_some_and(|&next| has_begun(self.periods[at], next)) {
+            at += 1;
+        }
+        at
     }
 
     #[inline]
     fn offset_fast(&self, local: i64) -> (i32, bool) {
-        let at = self.changes.partition_point(|&change| change <= local);
-        let repeats =
-            |&next: &i64| next - local <= (self.offsets[at] - self.offsets[at + 1]).into();
-        (self.offsets[at], self.changes.get(at).is_some_and(repeats))
+        let at = self.last_begun(local - MARGIN, |before, next| next.local_start(before) <= local);
+        let repeats = |next: &Period| next.start + i64::from(next.offset) <= local;
+        (self.periods[at].offset, self.periods.get(at + 1).is_some_and(repeats))
+    }
+}
+
+#[inline(never)]
+fn period_by_rules(rules: &TimeZone, seconds: i64) -> Period {
+    // No clocks change in the last days that jiff knows, or in those after them.
+    let seconds = seconds.clamp(Timestamp::MIN.as_second(), Timestamp::MAX.as_second() - 1);
+    let at = |seconds| Timestamp::from_second(seconds).expect("it was clamped");
+    let change = rules.preceding(at(seconds + 1)).next();
+    Period {
+        start: change.map_or(i64::MIN, |change| change.timestamp().as_second()),
+        offset: rules.to_offset(at(seconds)).seconds(),
     }
 }
 
@@ -191,15 +256,27 @@ mod tests {
     #[test]
     fn the_table_agrees_with_the_rules() {
         let mut rng = fastrand::Rng::with_seed(14);
-        for name in ["Europe/Paris", "america/new_york", "Australia/Lord_Howe", "Pacific/Apia"] {
-            let Ok(Zone::Named(zone)) = Zone::new(name) else { panic!("{name}") };
-            let mut times: Vec<_> = (0..500).map(|_| rng.i64(0..TABLE_END)).collect();
-            for change in &zone.changes {
-                times.extend([-3601, -3600, -1, 0, 1, 3600].map(|step| change + step));
+        for name in [
+            "Europe/Paris",
+            "america/new_york",
+            "Australia/Lord_Howe",
+            "Pacific/Apia",
+            "Asia/Tokyo",
+        ] {
+            let zone = Zone::new(name).unwrap();
+            let Zone::Named(NamedZone { rules, periods, .. }) = &zone else { panic!("{name}") };
+            let mut times: Vec<_> = (0..500).map(|_| rng.i64(TABLE)).collect();
+            for &[before, period] in periods.array_windows() {
+                times.extend(
+                    [-3601, -3600, -1, 0, 1, 3600].map(|step| period.local_start(before) + step),
+                );
+                times.extend([period.start - 1, period.start]);
             }
-            for local in times {
-                let expected = offset_by_rules(&zone.rules, local);
-                assert_eq!(zone.offset_fast(local), expected, "{name} {local}");
+            for time in times {
+                let (offset, shape) = zone.offset(time);
+                let is_repeated = shape == TimeShape::REPEATED_HOUR;
+                assert_eq!((offset, is_repeated), offset_by_rules(rules, time), "{name} {time}");
+                assert_eq!(zone.period(time), period_by_rules(rules, time), "{name} {time}");
             }
         }
     }

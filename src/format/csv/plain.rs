@@ -7,7 +7,7 @@ use crate::input::LineEnds;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BrokenQuote {
     NeverCloses(usize),
-    /// In a cell that spans lines, that is the sign of a stray quote having swallowed records.
+    /// In a cell that spans lines, that shows that a stray quote has swallowed records.
     TextAfterClose(usize),
 }
 

@@ -13,10 +13,6 @@ impl RecordFormat for Dialect {
         if self.quoting { Format::Csv } else { Format::Tsv }
     }
 
-    fn extension(&self) -> &'static str {
-        self.format().name()
-    }
-
     fn dialect(&self) -> Option<Dialect> {
         Some(*self)
     }

@@ -41,7 +41,7 @@ impl Dialect {
         self.suggest(row).map(|suggestion| suggestion.remedy)
     }
 
-    /// Blames `error` on the row that starts `bytes` and is too long, or on a stray quote in it.
+    /// Places `error` at the row that starts `bytes` and is too long, or at a stray quote in it.
     pub fn explain_length(self, bytes: &[u8], ends: LineEnds, error: Error) -> ChunkError {
         match read_row(bytes, 0, (self, ends), 1, &mut Vec::new()) {
             Err(BrokenQuote::NeverCloses(at)) => {
@@ -80,7 +80,7 @@ impl BrokenQuote {
     /// The error for the row at `start`. It is never a mere reject: nobody can tell how many
     /// records the quote has swallowed.
     pub fn explain(self, bytes: &[u8], start: usize, dialect: Dialect) -> ChunkError {
-        /// How far past the quote a sign of another dialect is looked for.
+        /// How far past the quote the marks of another dialect are looked for.
         const REACH: usize = 1024;
         let (Self::NeverCloses(opening) | Self::TextAfterClose(opening)) = self;
         let end = dialect.after_closing_quote(bytes, opening).unwrap_or(bytes.len());

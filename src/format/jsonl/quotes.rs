@@ -53,8 +53,8 @@ impl Kernel for Search<'_> {
             let block = blocks.get(number).unwrap_or(&last);
             let marks = vectors.positions(block, *b"\"\\");
             let start = (number * BLOCK) as u32;
-            let room = self.found[count..].first_chunk_mut()?;
-            vectors.list::<8>(marks, start, room);
+            let free = self.found[count..].first_chunk_mut()?;
+            vectors.list::<8>(marks, start, free);
             count += marks.count_ones() as usize;
             for at in 0..BLOCK / 2 {
                 least[at] = least[at].min(block[at]).min(block[at + BLOCK / 2]);

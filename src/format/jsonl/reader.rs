@@ -29,14 +29,6 @@ impl RecordFormat for JsonLines {
         Format::Jsonl
     }
 
-    fn extension(&self) -> &'static str {
-        "jsonl"
-    }
-
-    fn names_its_cells(&self) -> bool {
-        true
-    }
-
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
         let paths = wanted.columns.iter().map(|column| column.name.as_bytes());
         Reader { finder: Finder::new(paths, wanted.cpu), wanted, levels: &self.levels, start: 0 }

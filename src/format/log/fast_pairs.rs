@@ -1,4 +1,4 @@
-//! The fast path for finding pairs by name: only the `=` signs after a name's last letter are looked
+//! The fast path for finding pairs by name: only an `=` after a name's last letter is looked
 //! at. Its twin walks all of [`pairs`](super::pairs::pairs).
 //!
 //! It takes quotes as alternately opening and closing. That is right where each opener starts a
@@ -43,32 +43,33 @@ impl Kernel for FindPairs<'_> {
             let quotes = vectors.positions(block, [b'"']) & in_line;
             let inside = vectors.parity(quotes) ^ was_inside;
             let gaps = vectors.positions(block, *b" \t") & !inside;
-            let signs = vectors.positions(block, [b'=']) & !inside & in_line;
-            // A word's first sign starts a carry, which clears that sign and runs to the word's end.
-            let (sum, is_in_value) = (!gaps).carrying_add(signs, was_in_value);
-            let (signs, later_signs) = (signs & !sum, signs & sum);
-            let stray_openers = quotes & inside & !((gaps | signs) << 1 | may_open);
+            let equals = vectors.positions(block, [b'=']) & !inside & in_line;
+            // A word's first `=` starts a carry, which clears that bit and runs to the word's end.
+            let (sum, is_in_value) = (!gaps).carrying_add(equals, was_in_value);
+            let (equals, later_equals) = (equals & !sum, equals & sum);
+            let stray_openers = quotes & inside & !((gaps | equals) << 1 | may_open);
             let escapes = vectors.positions(block, [b'\\', ESCAPE]);
             let apostrophes = vectors.positions(block, [b'\'']) & !inside;
             if (stray_openers | escapes | apostrophes) & in_line != 0 {
                 return None;
             }
-            if first.is_none() && signs != 0 {
-                first = Some(name_start(text, at + signs.trailing_zeros() as usize)?);
+            if first.is_none() && equals != 0 {
+                first = Some(name_start(text, at + equals.trailing_zeros() as usize)?);
             }
-            if later_signs != 0 && !are_in_bare_values(text, at, later_signs) {
+            if later_equals != 0 && !are_in_bare_values(text, at, later_equals) {
                 return None;
             }
             for (name, found) in names.iter().zip(&mut *found) {
                 let last = *name.last()?;
                 let cases = [last.to_ascii_lowercase(), last.to_ascii_uppercase()];
-                let mut candidates = signs & (vectors.positions(block, cases) << 1 | 1);
+                let mut candidates = equals & (vectors.positions(block, cases) << 1 | 1);
                 while candidates != 0 && found.is_none() {
-                    let sign = at + candidates.trailing_zeros() as usize;
+                    let name_end = at + candidates.trailing_zeros() as usize;
                     candidates &= candidates - 1;
-                    if ends_in_name(&text[..sign], name) {
-                        *found =
-                            Some(Field::pair(sign + 1..end_of_value(line, sign + 1, vectors)?));
+                    if ends_in_name(&text[..name_end], name) {
+                        *found = Some(Field::pair(
+                            name_end + 1..end_of_value(line, name_end + 1, vectors)?,
+                        ));
                         missing -= 1;
                     }
                 }
@@ -77,30 +78,32 @@ impl Kernel for FindPairs<'_> {
                 return first;
             }
             was_inside = (inside as i64 >> 63) as u64;
-            (was_in_value, may_open) = (is_in_value, (gaps | signs) >> 63);
+            (was_in_value, may_open) = (is_in_value, (gaps | equals) >> 63);
         }
         // A quote that is never closed hides nothing.
         first.filter(|_| was_inside == 0)
     }
 }
 
-/// Where the name starts that ends at `sign`, if there is one.
+/// Where the name starts that ends at `name_end`, if there is one.
 #[inline(always)]
-fn name_start(text: &[u8], sign: usize) -> Option<usize> {
-    let name = text[..sign].iter().rev().take_while(|&&byte| !ENDS_A_NAME[usize::from(byte)]);
-    Some(sign - name.count()).filter(|&start| start < sign)
+fn name_start(text: &[u8], name_end: usize) -> Option<usize> {
+    let name = text[..name_end].iter().rev().take_while(|&&byte| !ENDS_A_NAME[usize::from(byte)]);
+    Some(name_end - name.count()).filter(|&start| start < name_end)
 }
 
-/// Whether each of `signs`, in the block at `at`, is part of a value with no quotes, as in an
+/// Whether each of `equals`, in the block at `at`, is part of a value with no quotes, as in an
 /// address with a query. Otherwise it could start a pair, as in `a="b",c=d`.
 #[inline(never)]
-fn are_in_bare_values(text: &[u8], at: usize, signs: u64) -> bool {
-    let mut places = (signs.trailing_zeros()..=signs.ilog2()).filter(|bit| signs >> bit & 1 == 1);
+fn are_in_bare_values(text: &[u8], at: usize, equals: u64) -> bool {
+    let mut places =
+        (equals.trailing_zeros()..=equals.ilog2()).filter(|bit| equals >> bit & 1 == 1);
     places.all(|bit| {
         let before = &text[..at + bit as usize];
         let word = before.rsplit(|byte| b" \t".contains(byte)).next().unwrap_or_default();
-        let first_sign = word.iter().position(|&byte| byte == b'=');
-        !word.contains(&b'"') && first_sign.is_some_and(|sign| name_start(word, sign).is_some())
+        let first_equals = word.iter().position(|&byte| byte == b'=');
+        !word.contains(&b'"')
+            && first_equals.is_some_and(|name_end| name_start(word, name_end).is_some())
     })
 }
 

@@ -36,14 +36,6 @@ impl RecordFormat for Log {
         Format::Log
     }
 
-    fn extension(&self) -> &'static str {
-        "log"
-    }
-
-    fn names_its_cells(&self) -> bool {
-        true
-    }
-
     fn last_end(&self, bytes: &[u8], ends: LineEnds) -> Option<usize> {
         if self.has_no_traces() {
             return ends.last_end(bytes);

@@ -23,8 +23,8 @@ const MODIFIERS: Range<usize> = LATIN_END..0x370;
 /// Longer text is left to the collator.
 const MAX_LEN: usize = 100;
 /// Enough for each level of such text.
-const LEVEL_ROOM: usize = 9 * MAX_LEN;
-pub const ROOM: usize = 3 * LEVEL_ROOM;
+const MAX_LEVEL_LEN: usize = 9 * MAX_LEN;
+pub const MAX_KEY_LEN: usize = 3 * MAX_LEVEL_LEN;
 
 const SEPARATOR: u8 = 1;
 /// What ends a run of letters with one lead byte, before a lesser and before a greater letter.
@@ -159,7 +159,7 @@ impl LetterTable {
         }
         // Out go those whose weights depend on their neighbours: digits that count as numbers, the
         // dot of "l·l", and all where accents compare backwards, as in Canadian French.
-        let mut out = [0; ROOM];
+        let mut out = [0; MAX_KEY_LEN];
         let mut checked = table.weights.clone();
         for c in characters() {
             let text = format!("{c}{c}l{c}aÉ{c}");
@@ -173,12 +173,12 @@ impl LetterTable {
 
     /// Writes the key of `text`, and gives its length.
     #[inline]
-    pub fn write(&self, mut text: &[u8], out: &mut [u8; ROOM]) -> Option<usize> {
+    pub fn write(&self, mut text: &[u8], out: &mut [u8; MAX_KEY_LEN]) -> Option<usize> {
         if text.len() > MAX_LEN {
             return None;
         }
-        let (letters, later) = out.split_at_mut(LEVEL_ROOM);
-        let (accents, cases) = later.split_at_mut(LEVEL_ROOM);
+        let (letters, later) = out.split_at_mut(MAX_LEVEL_LEN);
+        let (accents, cases) = later.split_at_mut(MAX_LEVEL_LEN);
         let mut accents = Level { out: accents, len: 0, run: 0, longest_run: LONGEST_RUNS[0] };
         let mut cases = Level { out: cases, len: 0, run: 0, longest_run: LONGEST_RUNS[1] };
         let (mut len, mut lead) = (0, 0);
@@ -219,7 +219,7 @@ impl LetterTable {
         let level_lens = [accents.finish(), cases.finish()];
         for (level, level_len) in (1..=self.levels).zip(level_lens) {
             out[len] = SEPARATOR;
-            out.copy_within(level * LEVEL_ROOM..level * LEVEL_ROOM + level_len, len + 1);
+            out.copy_within(level * MAX_LEVEL_LEN..level * MAX_LEVEL_LEN + level_len, len + 1);
             len += 1 + level_len;
         }
         Some(len)

@@ -48,7 +48,7 @@ impl AlphaKey {
     }
 
     #[inline]
-    fn by_table(&self, text: &[u8], out: &mut [u8; letters::ROOM]) -> Option<usize> {
+    fn by_table(&self, text: &[u8], out: &mut [u8; letters::MAX_KEY_LEN]) -> Option<usize> {
         let [latin, all] = &**self.tables.as_ref()?;
         let make = |end| move || LetterTable::new(&self.collator, end);
         if let Some(all) = all.get() {
@@ -186,7 +186,7 @@ mod tests {
 
     /// Says whether the table took `text`.
     fn compare_twins(key: &AlphaKey, text: &str) -> bool {
-        let mut out = [0; letters::ROOM];
+        let mut out = [0; letters::MAX_KEY_LEN];
         let Some(len) = key.by_table(text.as_bytes(), &mut out) else { return false };
         let mut expected = Vec::new();
         let Ok(()) = key.collator.write_sort_key_to(text, &mut expected);
