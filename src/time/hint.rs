@@ -87,7 +87,9 @@ pub fn pattern_for(text: &[u8], order: DayOrder, grammar: &Grammar) -> Option<Pa
 
 /// The patterns with a day and a month that have the shape of `text`. They may not read it.
 pub fn descriptions(text: &[u8]) -> impl Iterator<Item = String> {
-    FIELDS[..2].concat().into_iter().filter_map(|fields| describe(text, fields))
+    let with_year_last = ["mdHMSY"];
+    let orders = [FIELDS[0], FIELDS[1], &with_year_last].concat();
+    orders.into_iter().filter_map(|fields| describe(text, fields))
 }
 
 /// The pattern with the `fields` of a date, and a time of day on either side, if it reads `text`.
@@ -111,7 +113,7 @@ fn describe(text: &[u8], date_fields: &str) -> Option<String> {
     let mut cursor = Cursor(text.as_bytes());
     while let Some(&next) = cursor.0.first() {
         let start = text.len() - cursor.0.len();
-        let is_past_minutes = date.peek().is_none() && !matches!(clock.peek(), Some('H' | 'M'));
+        let is_past_minutes = date.peek().is_none() && pattern.contains("%M");
         if next.is_ascii_digit() {
             let mut digits = cursor.digits();
             let is_long_year = matches!(digits.len(), 4 | 8 | 12 | 14);

@@ -69,6 +69,8 @@ struct Word {
 #[derive(Clone, Copy, Debug)]
 enum Head {
     OneOrTwoDigits,
+    /// The same, or a space and a digit, as in `Mar  5`.
+    DayAfterName,
     FullName(&'static Names),
 }
 
@@ -168,7 +170,9 @@ impl Layout {
                 None => at != places.len() || self.end == End::Nothing,
             };
             if is_mark(at.wrapping_sub(1)) && is_mark(at + 2) {
-                places[at].head.get_or_insert(Head::OneOrTwoDigits);
+                let follows_name = self.short_month.is_some_and(|name| name + "Mar ".len() == at);
+                let head = if follows_name { Head::DayAfterName } else { Head::OneOrTwoDigits };
+                places[at].head.get_or_insert(head);
             }
         }
     }
@@ -314,12 +318,16 @@ impl Head {
     /// Its value as tens and ones, and its length. There is no branch on that length.
     #[inline(always)]
     fn read(self, text: &[u8; 16]) -> Option<([u8; 2], usize)> {
+        let number = |pair: [u8; 2]| {
+            let pair = u16::from_le_bytes(pair) ^ u16::from_le_bytes(*b"00");
+            let is_short = pair >> 8 > 9;
+            let value = select_unpredictable(is_short, pair << 8, pair).to_le_bytes();
+            (pair as u8 <= 9).then_some((value, 2 - usize::from(is_short)))
+        };
         match self {
-            Self::OneOrTwoDigits => {
-                let pair = u16::from_le_bytes(*text.first_chunk()?) ^ u16::from_le_bytes(*b"00");
-                let is_short = pair >> 8 > 9;
-                let value = select_unpredictable(is_short, pair << 8, pair).to_le_bytes();
-                (pair as u8 <= 9).then_some((value, 2 - usize::from(is_short)))
+            Self::OneOrTwoDigits => number(*text.first_chunk()?),
+            Self::DayAfterName => {
+                number([select_unpredictable(text[0] == b' ', b'0', text[0]), text[1]])
             }
             Self::FullName(names) => {
                 let (name, len) = names.closest(*text);

@@ -364,7 +364,8 @@ mod tests {
         let patterns = "%d/%m/%Y|%m/%d/%y %R|%d.%m.%Y %T,%3f|%y-%m-%d %T %z|%d-%b-%y|%-m/%-d/%Y|\
             %-d.%-m.%y %-H:%M|%-m/%-d/%Y %-I:%M:%S %p|%-d-%b-%y|%B %-d, %Y|%-d %b %Y|%d%^b%Y|\
             %a, %-d %b %Y %T %z|%a, %d %b %Y %T GMT|%A, %B %-d, %Y at %-I:%M %p|%Y/%-m/%-d %T%.3f|\
-            %Y-%m-%d %RZ|%d/%b/%Y:%T %z|%b %d %T|%T %d %B %Y|%Y.%m.%d-%H.%M.%S";
+            %Y-%m-%d %RZ|%d/%b/%Y:%T %z|%b %d %T|%T %d %B %Y|%Y.%m.%d-%H.%M.%S|\
+            %a %b %e %T %Y|%a %b %-d %T %Y %z|%b/%-d/%Y";
         let mut rng = fastrand::Rng::with_seed(18);
         for pattern in patterns.split('|') {
             let write = |second| {
@@ -375,7 +376,7 @@ mod tests {
             plain.settle([&write(946_600_000)[..]].into_iter());
             let mut sampled = plain.clone();
             sampled.choose_fast_path(&[b"soon", &write(946_600_000)]);
-            let given = pattern.replace("%-", "%").replace("%^", "%");
+            let given = pattern.replace("%-", "%").replace("%^", "%").replace("%e", "%d");
             let given = TimeSettings::new(Some(&given), None, None).unwrap();
             let mut taken = 0;
             for _ in 0..1000 {

@@ -6,13 +6,15 @@ use super::{Finder, paths};
 use crate::cpu::Cpu;
 use crate::format::text::are_alike;
 
+/// The fast finder, and the plain one.
+fn twins<'p>(paths: &[&'p str]) -> [Finder<'p>; 2] {
+    [Cpu::default(), Cpu::PLAIN]
+        .map(|cpu| Finder::new(paths.iter().map(|path| path.as_bytes()), cpu))
+}
+
 /// The text at `path`, or "ambiguous", or "none". The fast and the plain finder have to agree.
 fn find<'a>(path: &str, line: &'a str) -> Result<&'a str, Unreadable> {
-    let [fast, plain] = [false, true].map(|plain| {
-        let mut finder = Finder::new(
-            [path.as_bytes()].into_iter(),
-            if plain { Cpu::PLAIN } else { Cpu::default() },
-        );
+    let [fast, plain] = twins(&[path]).map(|mut finder| {
         finder.search(line.as_bytes().into())?;
         let field = finder.fields.remove(0);
         Ok(if field.ambiguous { "ambiguous" } else { field.value.map_or("none", |at| &line[at]) })
@@ -123,13 +125,7 @@ fn the_fast_walker_agrees_with_jiter() {
     let noise = b"\"\\{}[],:.-+eE01uN \t\0\x1f\xff";
     // Without the last path, all are ASCII.
     for count in [3, 4] {
-        let finder = |plain| {
-            Finder::new(
-                PATHS[..count].iter().map(|path| path.as_bytes()),
-                if plain { Cpu::PLAIN } else { Cpu::default() },
-            )
-        };
-        let [mut fast, mut plain] = [false, true].map(finder);
+        let [mut fast, mut plain] = twins(&PATHS[..count]);
         for _ in 0..5000 {
             let mut line =
                 object(&mut rng, 3).replace("false", pick(&mut rng, "false|NaN")).into_bytes();
@@ -171,7 +167,7 @@ fn readings<'a>(value: &'a Value, path: &str) -> Vec<((bool, usize), &'a Value)>
 #[test]
 fn paths_lead_where_they_do_in_a_parsed_tree() {
     let mut rng = Rng::with_seed(13);
-    let mut finder = Finder::new(PATHS.iter().map(|path| path.as_bytes()), Cpu::default());
+    let [mut finder, _] = twins(&PATHS);
     for _ in 0..2000 {
         let line = object(&mut rng, 3);
         let tree: Value = serde_json::from_str(&line).unwrap();

@@ -305,32 +305,24 @@ impl Cells for Reader<'_> {
     #[inline(always)]
     fn value<'v>(&'v self, bytes: &'v [u8], column: usize, scratch: &'v mut Vec<u8>) -> Value<'v> {
         let line = &bytes[self.head().line.start..];
-        let field = match (self.sources[column], &self.head().time) {
-            (Source::Time, Some(TimeCell { text, time: Some(time) })) => {
+        let Head { time, fields, .. } = self.head();
+        let field = match (self.sources[column], time, &self.log.time) {
+            (Source::Time, Some(TimeCell { text, time: Some(time) }), _) => {
                 return Value { text: Span::new(line, text.clone()), kind: ValueKind::Time(*time) };
             }
-            (Source::Time, Some(cell)) => {
-                let field = match &self.log.time {
-                    Some(TimeSource::Field(field)) if field.parts.is_empty() => {
-                        self.head().fields.first_of(0..field.names.len())
-                    }
-                    _ => None,
-                };
-                let Some(field) = field else {
-                    return Value::text(Span::new(line, cell.text.clone()));
-                };
-                Some(field)
+            (Source::Time, Some(_), Some(TimeSource::Field(field))) if field.parts.is_empty() => {
+                fields.first_of(0..field.names.len())
             }
-            (Source::Time, None) => None,
-            (Source::Level(number), _) => return self.level_value(line, number, scratch),
-            (Source::Word(_), _) => {
+            (Source::Time, ..) => None,
+            (Source::Level(number), ..) => return self.level_value(line, number, scratch),
+            (Source::Word(_), ..) => {
                 return Dialect::TSV.value(bytes, self.cell(column).unwrap_or_default(), scratch);
             }
-            (Source::Field(name), _) => self.head().fields.found[name].as_ref(),
+            (Source::Field(name), ..) => fields.found[name].as_ref(),
         };
         match field {
             Some(field) => field.value(line, scratch),
-            None => Value::text(&[][..]),
+            None => Value::text(Span::new(bytes, self.cell(column).unwrap_or_default())),
         }
     }
 }
