@@ -89,6 +89,8 @@ enum End {
     Nothing,
     /// `%f`
     Fraction,
+    /// `:%3f`. To the grammar, fewer digits after a colon are fewer milliseconds.
+    Milliseconds,
     /// `%.f`
     OptionalFraction,
     /// `%z`
@@ -157,7 +159,11 @@ impl Layout {
     /// For a pattern that stands in for the grammar. With `is_utc`, it ends in a name of UTC.
     pub fn for_grammar(pattern: &str, is_utc: bool) -> Option<Self> {
         let layout = Self::new(pattern)?;
-        let end = if is_utc { End::Utc } else { layout.end };
+        let end = match layout.end {
+            _ if is_utc => End::Utc,
+            _ if pattern.ends_with(":%3f") => End::Milliseconds,
+            end => end,
+        };
         Some(Self { end, is_wary_of_centuries: true, ..layout })
     }
 
@@ -343,6 +349,7 @@ impl End {
         match self {
             Self::Nothing => {}
             Self::OptionalFraction if !cursor.eat(".") => {}
+            Self::Milliseconds => time.nanosecond = 1_000_000 * cursor.number(3..=3)?,
             Self::Fraction | Self::OptionalFraction => {
                 cursor.0.first().filter(|byte| byte.is_ascii_digit())?;
                 time.nanosecond = cursor.nanoseconds();

@@ -225,7 +225,7 @@ fn layout_like(example: &[u8], grammar: &Grammar) -> Option<Layout> {
     // The grammar takes a date of digits alone only in some years.
     let mut patterns = hint::descriptions(example).filter(|pattern| !pattern.contains("%Y%m"));
     patterns.find_map(|pattern| {
-        let pattern = pattern + utc.unwrap_or_default();
+        let pattern = pattern.replace(":%f", ":%3f") + utc.unwrap_or_default();
         let layout = Layout::for_grammar(&pattern, utc.is_some())?;
         let text = jiff::fmt::strtime::format(&pattern, &probe).ok()?.into_bytes();
         (layout.parse(text[..].into())? == cell::parse(grammar, &text)?).then_some(layout)
@@ -365,7 +365,7 @@ mod tests {
             %-d.%-m.%y %-H:%M|%-m/%-d/%Y %-I:%M:%S %p|%-d-%b-%y|%B %-d, %Y|%-d %b %Y|%d%^b%Y|\
             %a, %-d %b %Y %T %z|%a, %d %b %Y %T GMT|%A, %B %-d, %Y at %-I:%M %p|%Y/%-m/%-d %T%.3f|\
             %Y-%m-%d %RZ|%d/%b/%Y:%T %z|%b %d %T|%T %d %B %Y|%Y.%m.%d-%H.%M.%S|\
-            %a %b %e %T %Y|%a %b %-d %T %Y %z|%b/%-d/%Y";
+            %a %b %e %T %Y|%a %b %-d %T %Y %z|%b/%-d/%Y|%d/%m/%Y %T:%3f";
         let mut rng = fastrand::Rng::with_seed(18);
         for pattern in patterns.split('|') {
             let write = |second| {
