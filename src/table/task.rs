@@ -68,7 +68,7 @@ impl Task for Table {
     }
 
     fn preamble(&self) -> Option<Preamble> {
-        let extension = self.first.as_ref()?.syntax.extension();
+        let extension = self.first.as_ref()?.syntax.format().extension();
         let written = self.top.as_ref()?.written(self.emit.reorders, &self.directives.lines());
         Some(Preamble { extension, ..written })
     }
