@@ -79,7 +79,11 @@ impl ColumnType {
             types.swap(1, 2);
         }
         if let Some(found) = best_fit(types, &values, Self::fits) {
-            return Ok(found);
+            // Numbers in a row, such as `10012001` and `10012002`, have one order either way.
+            let are_packed_dates = matches!(found, Self::Number)
+                && values.iter().all(|value| is_packed_date(value))
+                && values.iter().any(|value| value[..4] != values[0][..4]);
+            return Ok(if are_packed_dates { Self::AmbiguousDate } else { found });
         }
         let patterns = PATTERNS.into_iter().chain([AMBIGUOUS_PATTERN]);
         Ok(match best_fit(patterns, &values, |pattern, value| has_pattern(value, pattern)) {
@@ -99,9 +103,9 @@ impl ColumnType {
         match self {
             Self::Text => true,
             Self::Address => ip::is_address(value),
-            Self::Number => number::is_any_amount(value) || is_number_but_for_a_byte(value),
+            Self::Number => number::is_any_amount(value) || is_unread_number(value),
             Self::Date(times) => is_date(value, times),
-            Self::AmbiguousDate => has_pattern(value, AMBIGUOUS_PATTERN),
+            Self::AmbiguousDate => has_pattern(value, AMBIGUOUS_PATTERN) || is_packed_date(value),
             Self::Duration => DURATION.fits(value),
             Self::Size => SIZE.fits(value),
             Self::Level => log::severity(value).is_some(),
@@ -139,8 +143,13 @@ fn is_placeholder(value: &[u8]) -> bool {
         || PLACEHOLDERS.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// Such as an amount in Windows-1252, with its currency sign and its no-break spaces.
-pub(super) fn is_number_but_for_a_byte(value: &[u8]) -> bool {
+/// Whether `value` is a number that cannot be read as it stands: an amount in Windows-1252, with its
+/// currency sign and its no-break spaces; or a decimal in single quotes, or before a bank's CR or DR.
+pub(super) fn is_unread_number(value: &[u8]) -> bool {
+    if let [b'\'', inner @ .., b'\''] | [inner @ .., b'C' | b'D', b'R' | b'r'] = value {
+        let inner = inner.trim_ascii_end();
+        return inner.iter().any(|byte| b".,".contains(byte)) && number::is_any_number(inner);
+    }
     let guess = |&byte: &u8| match byte {
         0xa0 => b' ',
         0x80.. => b'$',
@@ -209,6 +218,12 @@ fn only_looks_like_date(value: &[u8]) -> bool {
         lengths(b'.').count() == 3 && lengths(b'.').all(|len| len < 4) && value.len() < 8;
     let is_id = lengths(b'-').eq([4, 3]) && value[5].is_ascii_digit();
     is_version || is_id || is_season(value)
+}
+
+/// Eight digits that may be a day and a month in either order, and then a year.
+fn is_packed_date(value: &[u8]) -> bool {
+    matches!(value, [_, _, _, _, b'1', b'9', _, _] | [_, _, _, _, b'2', b'0', _, _])
+        && ["%d%m%Y", "%m%d%Y"].iter().any(|pattern| has_pattern(value, pattern))
 }
 
 /// A year and the end of the next.

@@ -7,7 +7,7 @@
 
 use super::alpha::AlphaKey;
 use super::amount::AmountKey;
-use super::column_type::{ColumnType, has_foreign_month, is_number_but_for_a_byte, is_unread_date};
+use super::column_type::{ColumnType, has_foreign_month, is_unread_date, is_unread_number};
 use super::date::{DATE_KEY_LEN, DateKey};
 use super::decimal::Decimal;
 use super::definition::TextStyle;
@@ -165,8 +165,7 @@ impl Encoder {
     pub fn needs_flag(&self, value: &[u8]) -> bool {
         match &self.key_type {
             KeyType::Number(_) => {
-                (number::is_any_amount(value) && !ip::is_address(value))
-                    || is_number_but_for_a_byte(value)
+                (number::is_any_amount(value) && !ip::is_address(value)) || is_unread_number(value)
             }
             KeyType::Amount(amount) => amount.quantity.fits(value),
             KeyType::Date(DateKey { settings, .. }) => {

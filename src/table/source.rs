@@ -103,7 +103,12 @@ impl<'a, C: Cells + ?Sized> Record<'a, C> {
                 Some(if self.extractor.encoding.is_utf_8() { found } else { self.span.clone() })
             }
             KeySource::Record => {
-                Some(self.span.start..self.span.start + self.ends.text(self.text()).len())
+                // Blank lines go with the record above them, but are no part of what it says.
+                let mut text = self.text();
+                while !self.ends.ending(text).is_empty() {
+                    text = self.ends.text(text);
+                }
+                Some(self.span.start..self.span.start + text.len())
             }
         }
     }

@@ -123,6 +123,10 @@ fn describe(text: &[u8], date_fields: &str) -> Option<String> {
                     || pattern.ends_with("%M:")
                     || pattern.ends_with("%H:")
                     || pattern.ends_with("%S."));
+            // Four digits that end a date are its year, and not a day and an hour.
+            if digits.len() == 4 && date.clone().count() == 1 && date.peek() != Some(&'Y') {
+                return None;
+            }
             while !digits.is_empty() {
                 let field =
                     if is_clock { clock.next() } else { date.next().or_else(|| clock.next()) }?;
@@ -199,6 +203,7 @@ mod tests {
             ("13.01.2024 09:30", &["%d.%m.%Y %H:%M"]),
             ("1/13/2024 9:30:05 PM", &["%m/%d/%Y %I:%M:%S %p"]),
             ("17/06/09 20:10:41,5", &["%d/%m/%y %H:%M:%S,%f", "%y/%m/%d %H:%M:%S,%f"]),
+            ("06/10/2021:11:19:31", &["%d/%m/%Y:%H:%M:%S", "%m/%d/%Y:%H:%M:%S"]),
             ("991130 203615", &["%y%m%d %H%M%S"]),
             ("10.30 16:49:06", &["%m.%d %H:%M:%S"]),
             ("1/13/24T10:00:00.5+01:00", &["%m/%d/%yT%H:%M:%S%.f%:z"]),

@@ -142,6 +142,19 @@ fn a_key_with_no_type_is_typed_wherever_it_orders() {
 }
 
 #[test]
+fn numbers_and_dates_that_cannot_be_read_are_not_sorted_as_they_stand() {
+    let packed = "k,n\n20012024,1\n31122023,2\n";
+    tiersort("sort -k k", packed).fails(3, &["%d%m%Y"]);
+    tiersort("sort -k k --date-format %d%m%Y", packed).gives("k,n\n31122023,2\n20012024,1\n");
+    tiersort("sort -k k:num", packed).gives(packed);
+    tiersort("sort -k k", "k,n\n10012002,1\n10012001,2\n").gives("k,n\n10012001,2\n10012002,1\n");
+    let quoted = "n;k\n'a';'9.3'\n'b';'1498.87'\n";
+    tiersort("sort -k k", quoted).fails(3, &["--quote"]);
+    tiersort("sort -k k --quote \"'\"", quoted).gives(quoted);
+    tiersort("sort -k k", "k,n\n100.00 CR,1\n20.00 DR,2\n").fails(3, &[":text"]);
+}
+
+#[test]
 fn the_time_and_level_of_a_log_need_no_type() {
     let lines =
         ["Mar  9 09:00:02 WARNING a\n", "Mar 10 09:00:01 WARN b\n", "Apr  1 08:00:00 INFO c\n"];

@@ -242,6 +242,17 @@ fn a_priority_yields_to_a_label() {
 }
 
 #[test]
+fn a_cef_event_has_its_severity_as_its_level() {
+    let records = [
+        "Mar  5 09:00:00 h CEF:0|V|P|1|2|Worm \\| found|10|src=a\n",
+        "Mar  5 09:00:00 h CEF:0|V|P|1|3|Scan|Medium|src=b\n",
+        "Mar  5 09:00:00 h CEF:0|V|P|1|1|No error|1|src=c\n",
+    ];
+    sorts(BY_LEVEL, "", &records);
+    sorts("sort -k level", "", &records);
+}
+
+#[test]
 fn a_stray_unix_time_is_no_file_s_time() {
     let log = "user=ann level=warn\nSET timestamp=1709632809\nuser=bo level=error\n";
     tiersort(BY_LEVEL, log)

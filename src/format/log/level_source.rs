@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::field_value::Field;
 use super::fields::{self, Fields, Listing};
 use super::level_words::{
-    ShortNames, android_letter, choose, coded_severity, is_glog, level_words,
+    ShortNames, android_letter, cef_severity, choose, coded_severity, is_glog, level_words,
 };
 use super::sample::is_most;
 use super::tokens::priority;
@@ -237,6 +237,11 @@ impl LevelSource {
         if let Some(at) = coded_severity(before_word).filter(|_| priority.is_none()) {
             let name = SEVERITIES[usize::from(line[at] - b'0')];
             return Some(self.by_severity(Field::pair(at..at + 1), name));
+        }
+        if let Some((at, name)) =
+            cef_severity(line, before_word.len()).filter(|_| priority.is_none())
+        {
+            return Some(self.by_severity(Field::pair(at), name));
         }
         let Some(word) = word else {
             let (len, severity) = priority?;

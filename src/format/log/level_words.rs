@@ -1,4 +1,4 @@
-//! A level in the text of a line: a word, a label, glog's or Android's letter, or Cisco's digit.
+//! A level in the text of a line: a word, a label, glog's or Android's letter, Cisco's digit or CEF's.
 
 use std::ops::Range;
 
@@ -6,6 +6,9 @@ use super::tokens::{ESCAPE, byte_set, skip_colours};
 use crate::format::levels::{FIELDS, Level, Levels, Reach, without_steps};
 
 const ENDS_A_WORD: [bool; 256] = byte_set(b" \t[](){}<>:|,;\"\x1b");
+
+const FACILITIES: [&str; 9] =
+    ["kern", "user", "mail", "daemon", "auth", "authpriv", "syslog", "cron", "local"];
 
 /// A word that names a level.
 pub struct LevelWord<'a> {
@@ -112,11 +115,16 @@ fn level_word<'a>(levels: &'a Levels, line: &[u8], word: Range<usize>) -> Option
     (counts && !after.starts_with(b"\":")).then_some(found)
 }
 
-/// Whether a level may follow: after `level=`, or in capitals and before a colon, as in `app.ERROR:`.
+/// Whether a level may follow: after `level=` or syslog's facility, as in `daemon.err`, or in capitals
+/// and before a colon, as in `app.ERROR:`.
 fn leads_a_level(lead: &[u8], rest: &[u8]) -> bool {
     match lead {
         [name @ .., b'='] => FIELDS.iter().any(|field| name.eq_ignore_ascii_case(field.as_bytes())),
-        _ => rest.iter().find(|byte| !byte.is_ascii_uppercase()) == Some(&b':'),
+        _ if rest.iter().find(|byte| !byte.is_ascii_uppercase()) == Some(&b':') => true,
+        [name @ .., b'0'..=b'7', _] | [name @ .., _] => {
+            FACILITIES.iter().any(|facility| name.eq_ignore_ascii_case(facility.as_bytes()))
+        }
+        [] => false,
     }
 }
 
@@ -149,6 +157,21 @@ pub fn coded_severity(line: &[u8]) -> Option<usize> {
     let dash = start + memchr::memrchr(b'-', &line[start..end])?;
     let is_code = matches!(line[start..dash], [_, b'A'..=b'Z', .., b'-', b'0'..=b'7']);
     (is_code && line[end..].trim_ascii_start().starts_with(b":")).then(|| dash - 1)
+}
+
+/// The place of the severity of a CEF event that starts in `line[..end]`, and the level that it means.
+pub fn cef_severity(line: &[u8], end: usize) -> Option<(Range<usize>, &'static str)> {
+    let mut bars = memchr::memchr_iter(b'|', line).filter(|&at| !line[..at].ends_with(b"\\"));
+    bars.next().filter(|&at| at <= end && matches!(line[..at], [.., b'C', b'E', b'F', b':', _]))?;
+    let place = bars.nth(4)? + 1..bars.next()?;
+    let level = match &line[place.clone()] {
+        [b'0'..=b'3'] | b"Low" => "info",
+        [b'4'..=b'6'] | b"Medium" => "warning",
+        b"7" | b"8" | b"High" => "err",
+        b"9" | b"10" | b"Very-High" => "crit",
+        _ => return None,
+    };
+    Some((place, level))
 }
 
 /// The fast path: a short name in capitals right after the time, found with no branch on which it is.
@@ -208,6 +231,8 @@ mod tests {
             ("[core:error] x", Some("error")),
             ("\x1b[1;31mSEVERE\x1b[0m x", Some("SEVERE")),
             ("org.error.Handler /error production.ERROR: x", Some("ERROR")),
+            ("daemon.warn dnsmasq[7]: error", Some("warn")),
+            ("host Local7.Error x", Some("Error")),
             ("err=nil msg=error level=warn", Some("warn")),
             ("log: an error", Some("log")),
             ("x ÉLEVÉ", Some("ÉLEVÉ")),

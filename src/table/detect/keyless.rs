@@ -21,8 +21,9 @@ pub const USE_JQ: &str =
 
 /// A log's time of day stands within this many words, and is no pair's value.
 const TIME_WORDS: usize = 3;
-/// After one of these, it may take two words more.
-const WEEKDAYS: [&[u8]; 7] = [b"Mon", b"Tue", b"Wed", b"Thu", b"Fri", b"Sat", b"Sun"];
+/// Or else its date starts within this many, and takes at most so many more.
+const DATE_WORDS: usize = 2;
+const LONGEST_DATE: usize = 5;
 /// Below a banner, a log has at most this many unindented lines for each record.
 const LINES_A_RECORD: usize = 4;
 
@@ -113,28 +114,35 @@ fn has_cells_of_many_lines(sample: &Sample) -> bool {
 
 /// It is a log if it starts as one, or a good share of its unindented lines start a record.
 fn log(sample: &Sample) -> Option<Layout> {
-    let has_clock = |line: &[u8]| {
-        let start = line.strip_prefix(b"[").unwrap_or(line);
-        let has_weekday = WEEKDAYS.iter().any(|day| start.starts_with(day));
-        let reach = TIME_WORDS + 2 * usize::from(has_weekday);
-        let end = words(line, 0..line.len()).take(reach).last().map_or(0, |word| word.end);
-        let is_early = |at: usize| at < end && !line[..at].contains(&b'=');
+    let is_within = |count: usize, line: &[u8], at: usize| {
+        words(line, 0..line.len()).take(count).any(|word| at < word.end)
+            && !line[..at].contains(&b'=')
+    };
+    let names_the_format = sample.purpose.names_the_format();
+    let clock_in = |line: &[u8]| {
         let is_clock =
             |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
         let clock = memchr::memchr_iter(b':', line)
             .find(|&at| line.get(at.max(1) - 1..at + 3).is_some_and(is_clock));
-        clock.is_some_and(|at| is_early(at) || sample.purpose.names_the_format())
+        clock.filter(|&at| names_the_format || is_within(DATE_WORDS + LONGEST_DATE, line, at))
     };
     let lines = sample.ends.lines(&sample.bytes[sample.comments_end..]).take(10 * MAX_RECORDS);
     let (indented, lines): (Vec<_>, Vec<_>) = lines.partition(|line| line[0].is_ascii_whitespace());
     let has_indented_line = indented.iter().any(|line| !line.trim_ascii().is_empty());
-    let timed: Vec<_> = lines.iter().map(|line| has_clock(line)).collect();
-    if !timed.contains(&true) {
-        return None;
-    }
+    let clocks: Vec<_> = lines.iter().map(|line| clock_in(line)).collect();
+    clocks.iter().flatten().next()?;
     let layout = log::lay_out(sample);
-    let starts_record =
-        |at: &usize| timed[*at] && layout.syntax.starts_record(sample.ends.text(lines[*at]));
+    let starts_record = |number: &usize| {
+        let line = sample.ends.text(lines[*number]);
+        let is_in_early_date = |clock: usize| {
+            let Syntax::Log(log) = &layout.syntax else { return false };
+            let time = log.time_in(line).filter(|time| time.contains(&clock));
+            time.is_some_and(|time| is_within(DATE_WORDS, line, time.start))
+        };
+        let is_early = |at| is_within(TIME_WORDS, line, at) || is_in_early_date(at);
+        clocks[*number].is_some_and(|at| names_the_format || is_early(at))
+            && layout.syntax.starts_record(line)
+    };
     let records = (0..lines.len()).filter(starts_record).count();
     let is_log = match records {
         // One record is a log only with its trace.
