@@ -313,6 +313,7 @@ fn notes_of_several_cells_stay_last() {
         (names, "\nNotes,,\nIn euros, rounded\n"),
         (years, "Average,,3\n"),
         (years, "\nAll years,9,9\n"),
+        (years, "\n2004,Anfangssaldo,1\n2000,Endsaldo,9\n"),
         (years, "\nClosing balance,EUR,9\n"),
     ] {
         let run =

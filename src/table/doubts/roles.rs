@@ -18,6 +18,9 @@ const TOTALS: &[&str] = &[
 const STATISTICS: &[&str] =
     &["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count"];
 
+/// A bank may write these in rows that have a date and an amount, as its records do.
+const BALANCES: &[&str] = &["opening balance", "closing balance", "anfangssaldo", "endsaldo"];
+
 /// Only so much of each value is looked at.
 const MAX_VALUE_LEN: usize = 64;
 
@@ -158,14 +161,17 @@ impl RecordShape {
         // A letter or two is a code, as the chromosomes X and MT are.
         let is_code = first.len() <= 2 && first.is_ascii();
         let is_out_of_place = self.starts_with_figure && is_word(first) && !is_code;
+        let is_balance = values.iter().any(|value| is_one_of(BALANCES, value));
         let is_note = if is_set_apart && !self.has_blank_lines {
-            is_out_of_place || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
+            is_out_of_place
+                || is_balance
+                || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
         } else {
             // Any other word may be a value.
             (is_out_of_place && filled < self.width && is_one_of(STATISTICS, first))
                 || (is_narrow && has_caption(first))
         };
-        if is_note { Some(Role::Note) } else { is_narrow.then_some(Role::Aside) }
+        if is_note { Some(Role::Note) } else { (is_narrow || is_balance).then_some(Role::Aside) }
     }
 }
 
