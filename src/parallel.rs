@@ -41,7 +41,7 @@ pub fn ordered<W: Send, J, R: Send>(
         let _stop_others = StopOnPanic(&queue);
         loop {
             let mut jobs = lock(&jobs);
-            if !queue.wait_for_room() {
+            if !queue.wait_for_slot() {
                 return;
             }
             let Some(job) = jobs.next() else { return };
@@ -91,7 +91,7 @@ impl<R> Queue<R> {
     }
 
     /// False when the run has stopped.
-    fn wait_for_room(&self) -> bool {
+    fn wait_for_slot(&self) -> bool {
         let full =
             |state: &mut QueueState<R>| state.slots.len() >= self.in_flight && !state.stopped;
         let state = self.moved.wait_while(lock(&self.state), full);

@@ -81,7 +81,7 @@ CASES = {
         *(key(kind, ":nocase") for kind in ["cyrillic", "greek"]),
         key("cyrillic", ":alpha"),
         key("chinese", ":alpha", "--locale=zh"),
-        *(key(kind, ":num") for kind in ["floats", "exponents", "long-ids", "gaps", "percents"]),
+        *(key(kind, ":num") for kind in ["floats", "exponents", "long-ids", "gaps", "percents", "crowns"]),
         *(key(kind, ":date") for kind in ["mail-dates", "worded-dates", "twelve-hours", "unix-fractions"]),
         key("packed-dates", ":date", "--date-format=%d%b%Y:%H%M"),
         key("local-times", ":date", "--zone=America/Chicago"),

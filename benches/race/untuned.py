@@ -42,6 +42,7 @@ VALUES: dict[str, Callable[[Random], str]] = {
     "long-ids": lambda draw: str(draw.getrandbits(63)),
     "gaps": lambda draw: draw.choice(["", "NA", str(some(draw, 500) - 250)]),
     "percents": lambda draw: f"{draw.random() * 100:.1f}%",
+    "crowns": lambda draw: f"{draw.gauss(0, 5000):.2f} SEK",
     "mail-dates": date("%a, %d %b %Y %H:%M:%S +0200"),
     "worded-dates": date("%B %-d, %Y"),
     "twelve-hours": date("%-m/%-d/%Y %-I:%M %p"),

@@ -124,8 +124,8 @@ impl<'a> LineFeeds<'a> {
         let mut count = 0;
         for (part, at) in parts.iter().zip((start as u32..).step_by(BLOCK)) {
             let line_feeds = vectors.positions(part, [b'\n']);
-            let room = found[count..].first_chunk_mut().expect("there is a place for each byte");
-            vectors.list::<4>(line_feeds, at, room);
+            let space = found[count..].first_chunk_mut().expect("there is a place for each byte");
+            vectors.list::<4>(line_feeds, at, space);
             count += line_feeds.count_ones() as usize;
         }
         for at in memchr::memchr_iter(b'\n', rest) {

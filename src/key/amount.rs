@@ -61,7 +61,7 @@ impl AmountKey {
     }
 
     pub fn encode(&self, value: Value, key: &mut Buffer) -> Option<()> {
-        let len = write_count(self.count(value)?, false, key.fixed_room());
+        let len = write_count(self.count(value)?, false, key.fixed_spare());
         key.advance(len);
         Some(())
     }

@@ -113,7 +113,7 @@ impl Encoder {
                 is_spelled: true,
                 is_undecoded: false,
             })
-            && let Some(len) = form.write(value.text, key.fixed_room(), Portable)
+            && let Some(len) = form.write(value.text, key.fixed_spare(), Portable)
         {
             key.advance(len);
             return Ok(TimeShape::NONE);

@@ -53,6 +53,6 @@ pub use encoding::{KeyError, Spelling};
 pub use inferred::is_of_its_type;
 pub use options::{ValueOptions, idle_flags};
 pub use range::KeyRange;
-pub use short::{SHORT_KEY_ROOM, ShortEncoder};
+pub use short::{SHORT_KEY_CAPACITY, ShortEncoder};
 pub use text::encoding::write_natural;
 pub use tiers::Tiers;

@@ -17,7 +17,7 @@ use crate::input::Encoding;
 use crate::memory::{Buffer, Span};
 use crate::time::TimeShape;
 
-pub const SHORT_KEY_ROOM: usize = 256;
+pub const SHORT_KEY_CAPACITY: usize = 256;
 
 /// Gives the bytes that its [`Encoder`] gives, or declines.
 pub struct ShortEncoder<'a> {
@@ -84,7 +84,7 @@ impl ShortEncoder<'_> {
     pub fn write(
         &self,
         value: Value,
-        out: &mut [u8; SHORT_KEY_ROOM],
+        out: &mut [u8; SHORT_KEY_CAPACITY],
     ) -> Option<(usize, TimeShape)> {
         let text = value.text;
         let in_direction = |len: usize, out: &mut [u8]| {
@@ -128,7 +128,7 @@ impl ShortEncoder<'_> {
         units: &UsualUnits,
         mark: Decimal,
         is_spelled: bool,
-        out: &mut [u8; SHORT_KEY_ROOM],
+        out: &mut [u8; SHORT_KEY_CAPACITY],
     ) -> Option<usize> {
         let (count, spelling) = units.read(text, mark)?;
         let len = write_count(count, self.descending, out.first_chunk_mut()?);
@@ -141,13 +141,13 @@ impl ShortEncoder<'_> {
         &self,
         text: Span,
         kind: ValueKind,
-        out: &mut [u8; SHORT_KEY_ROOM],
+        out: &mut [u8; SHORT_KEY_CAPACITY],
     ) -> Option<(usize, TimeShape)> {
         thread_local! {
             // A buffer is a mapping, too dear to make for each chunk.
             static KEY: RefCell<Buffer> = RefCell::default();
         }
-        if text.len() >= SHORT_KEY_ROOM || (self.is_undecoded && !text.bytes().is_ascii()) {
+        if text.len() >= SHORT_KEY_CAPACITY || (self.is_undecoded && !text.bytes().is_ascii()) {
             return None;
         }
         KEY.with_borrow_mut(|key| {

@@ -62,8 +62,8 @@ impl Buffer {
 
     /// Like [`Self::spare`], with a length that spares a hot loop its bounds checks.
     #[inline(always)]
-    pub fn fixed_room<const N: usize>(&mut self) -> &mut [u8; N] {
-        self.spare(N).first_chunk_mut().expect("the room was just made")
+    pub fn fixed_spare<const N: usize>(&mut self) -> &mut [u8; N] {
+        self.spare(N).first_chunk_mut().expect("it has just grown")
     }
 
     #[cold]

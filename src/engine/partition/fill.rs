@@ -66,8 +66,8 @@ impl<'a> Worker<'a> {
                 self.arenas[rank].adopt(self.store, buffer, plan.chunk * 3 / 2)?
             } else {
                 let arena = rank * self.arenas.len() / tier_count;
-                let (range, room) = self.arenas[arena].allocate(self.store, buffer.len())?;
-                room.copy_from_slice(buffer);
+                let (range, space) = self.arenas[arena].allocate(self.store, buffer.len())?;
+                space.copy_from_slice(buffer);
                 buffer.reset(kept_capacity);
                 range
             };

@@ -232,12 +232,12 @@ fn gather<const WIDTH: usize, O: Iterator<Item = usize>>(
     out: &mut Buffer,
 ) {
     let bytes = items.padded();
-    let room = out.spare(items.len());
+    let space = out.spare(items.len());
     let mut len = 0;
     for offset in order {
         let item = ItemHeader::at(bytes, offset);
         let skipped = if whole_items { 0 } else { item.payload_start };
-        copy_short::<WIDTH>(bytes, offset + skipped..offset + item.size, room, len, usize::MAX);
+        copy_short::<WIDTH>(bytes, offset + skipped..offset + item.size, space, len, usize::MAX);
         len += item.size - skipped;
     }
     out.advance(len);

@@ -44,8 +44,8 @@ impl KeptChunk {
             // The end of its last slab will be unused.
             store.charge(store.plan().slab);
         }
-        let (range, room) = arena.allocate(store, chunk.len())?;
-        room.copy_from_slice(chunk);
+        let (range, space) = arena.allocate(store, chunk.len())?;
+        space.copy_from_slice(chunk);
         Ok(kept(Place::Stored(range)))
     }
 }

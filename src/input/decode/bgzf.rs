@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, Cursor, Read};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
-use libdeflater::Decompressor;
+use flate2::{Decompress, FlushDecompress, Status};
 
 use super::stream::{Lookahead, damaged};
 use crate::memory::{Budget, KIB};
@@ -47,7 +47,7 @@ struct Batch {
     text: Cursor<Vec<u8>>,
     /// Whether the text stops short, at a block that could not be decoded.
     is_corrupt: bool,
-    decompressor: Decompressor,
+    decompressor: Decompress,
 }
 
 impl Batch {
@@ -61,7 +61,7 @@ impl Batch {
             blocks: Vec::with_capacity(capacity),
             text: Cursor::new(Vec::with_capacity(capacity)),
             is_corrupt: false,
-            decompressor: Decompressor::new(),
+            decompressor: Decompress::new(false),
         }
     }
 
@@ -92,7 +92,10 @@ impl Batch {
             let block = &blocks[..len];
             let (deflated, trailer) = block[HEADER..].split_at(len - HEADER - TRAILER);
             let text = &mut self.text.get_mut()[decoded..][..text_len(block)];
-            if self.decompressor.deflate_decompress(deflated, text) != Ok(text_len(block))
+            self.decompressor.reset(false);
+            let status = self.decompressor.decompress(deflated, text, FlushDecompress::Finish);
+            if !matches!(status, Ok(Status::StreamEnd))
+                || self.decompressor.total_out() != text.len() as u64
                 || libdeflater::crc32(text).to_le_bytes() != trailer[..4]
             {
                 break;

@@ -73,7 +73,7 @@ impl AlphaKey {
 
     pub fn encode(&self, value: &[u8], key: &mut Buffer) -> Option<()> {
         let mut rest = &[][..];
-        if let Some(len) = self.by_table(value, key.fixed_room()) {
+        if let Some(len) = self.by_table(value, key.fixed_spare()) {
             key.advance(len);
         } else {
             let collated;

@@ -9,24 +9,36 @@ const CODES: &str = "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD
     QAR RON RSD RUB RWF SAR SBD SCR SDG SEK SGD SHP SLE SOS SRD SSP STN SYP SZL THB TJS TMT TND \
     TOP TRY TTD TWD TZS UAH UGX USD UYU UZS VES VND VUV WST XAF XCD XOF XPF YER ZAR ZMW ZWG";
 /// Signs that are more than one symbol.
-const SIGNS: &str = "kr kr. zł Kč Ft lei Rs Rs. Rp RM RMB руб руб. 円 元 \
-    R$ US$ A$ AU$ C$ CA$ HK$ MX$ NT$ NZ$ S$";
+#[rustfmt::skip]
+const SIGNS: &[&str] = &[
+    "kr", "kr.", "zł", "Kč", "Ft", "lei", "Rs", "Rs.", "Rp", "RM", "RMB", "руб", "руб.", "円", "元",
+    "R$", "US$", "A$", "AU$", "C$", "CA$", "HK$", "MX$", "NT$", "NZ$", "S$",
+];
 
 /// `value` without one currency's name, and without spaces outside its digits.
 pub fn bare_amount(value: &[u8]) -> Option<Vec<u8>> {
     let text = str::from_utf8(value).ok()?;
     let is_digit = |c: char| c.is_ascii_digit();
     let digits = text.find(is_digit)?..text.rfind(is_digit)? + 1;
+    // No number has a word among its digits, and most text is told by this alone.
+    if text[digits.clone()].bytes().filter(u8::is_ascii_alphabetic).nth(1).is_some() {
+        return None;
+    }
     let mut sides = [&text[..digits.start], &text[digits.end..]]
         .map(|side| side.split_whitespace().collect::<String>());
     for side in &mut sides {
         let name = side.trim_matches(['+', '-', '\u{2212}', '(', ')']);
-        if CODES.split(' ').chain(SIGNS.split(' ')).any(|known| known == name) {
+        if is_currency(name) {
             *side = side.replace(name, "");
             break;
         }
     }
     Some([&sides[0], &text[digits], &sides[1]].concat().into())
+}
+
+fn is_currency(name: &str) -> bool {
+    let is_code = name.len() == 3 && name.bytes().all(|byte| byte.is_ascii_uppercase());
+    (is_code && CODES.contains(name)) || SIGNS.contains(&name)
 }
 
 #[cfg(test)]

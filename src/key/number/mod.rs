@@ -27,7 +27,7 @@ pub(super) fn encode_value(
     key: &mut Buffer,
 ) -> bool {
     let mark = mark_of(value, mark);
-    let Some(len) = short_key(value.text, mark, descending, key.fixed_room(), Portable) else {
+    let Some(len) = short_key(value.text, mark, descending, key.fixed_spare(), Portable) else {
         return as_amount(value.text.bytes(), |text| encode(text, mark, descending, key));
     };
     key.advance(len);

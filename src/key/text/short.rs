@@ -11,7 +11,7 @@ pub const SHORT: usize = 64;
 /// Appends the key of `text`, or returns false and appends nothing.
 #[inline(always)]
 pub fn encode(text: Span, style: TextStyle, key: &mut Buffer) -> bool {
-    let len = write(text, style, key.fixed_room());
+    let len = write(text, style, key.fixed_spare());
     key.advance(len.unwrap_or(0));
     len.is_some()
 }

@@ -5,7 +5,7 @@ use super::encoder::RowEncoder;
 use super::fast_key::FastKey;
 use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows};
-use crate::key::SHORT_KEY_ROOM;
+use crate::key::SHORT_KEY_CAPACITY;
 use crate::memory::Span;
 use crate::record::Target;
 use crate::table::choice::{Kept, LISTED, Requirement};
@@ -41,7 +41,7 @@ pub fn next<'r>(
                 Target::Tiers(tiers) if is_copy => tiers.buffers.first_mut(),
                 _ => None,
             };
-            let mut room = [0; SHORT_KEY_ROOM];
+            let mut space = [0; SHORT_KEY_CAPACITY];
             let (mut rest, mut left_out, mut copied) = (rows.clone(), 0, 0);
             let next = 'rows: loop {
                 let Some(row) = rest.next() else { break None };
@@ -50,7 +50,8 @@ pub fn next<'r>(
                 }
                 let mut is_kept = true;
                 for &Requirement { key, ref kept } in &plan.requirements {
-                    let Some((len, rank)) = keys[key].write::<true>(chunk, row, &mut room, vectors)
+                    let Some((len, rank)) =
+                        keys[key].write::<true>(chunk, row, &mut space, vectors)
                     else {
                         break 'rows Some(Next::Declined(row));
                     };
@@ -61,7 +62,7 @@ pub fn next<'r>(
                             }
                             rank == kept
                         }
-                        Kept::Range(range, _) => range.contains(Span::new(&room, 0..len)),
+                        Kept::Range(range, _) => range.contains(Span::new(&space, 0..len)),
                     };
                 }
                 match &mut copies {

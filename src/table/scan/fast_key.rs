@@ -7,7 +7,7 @@ use crate::cpu::Vectors;
 use crate::format::csv::{Row, Rows, short_value};
 use crate::format::{Cells, Value};
 use crate::key::number::{ShortNumber, mark_of};
-use crate::key::{SHORT_KEY_ROOM, ShortEncoder};
+use crate::key::{SHORT_KEY_CAPACITY, ShortEncoder};
 use crate::memory::Span;
 use crate::record::RankEncoder;
 use crate::table::plan::FilePlan;
@@ -78,14 +78,14 @@ impl<'a> FastKey<'a> {
         }
     }
 
-    /// Writes the key of `row` to `room`. Gives its length, and its rank if it is a tier, else 0.
+    /// Writes the key of `row` to `space`. Gives its length, and its rank if it is a tier, else 0.
     /// Without `WITH_VALUES` it declines a [`Self::Value`], and leaves the loop more registers.
     #[inline(always)]
     pub fn write<const WITH_VALUES: bool>(
         &self,
         chunk: &[u8],
         row: Row,
-        room: &mut [u8; SHORT_KEY_ROOM],
+        space: &mut [u8; SHORT_KEY_CAPACITY],
         vectors: impl Vectors,
     ) -> Option<(usize, usize)> {
         let (rank, ranks) = match *self {
@@ -97,17 +97,17 @@ impl<'a> FastKey<'a> {
             }
             Self::Number { column, form } => {
                 let text = Span::new(chunk, bare(chunk, row.cell(column)?)?);
-                return Some((form.write(text, room.first_chunk_mut()?, vectors)?, 0));
+                return Some((form.write(text, space.first_chunk_mut()?, vectors)?, 0));
             }
             Self::Value { column, ref encoder, known, ref filter } if WITH_VALUES => {
                 let text = Span::new(chunk, short_value(chunk, row.cell(column)?, vectors)?);
-                let (len, shape) = encoder.write(Value::text(text), room)?;
+                let (len, shape) = encoder.write(Value::text(text), space)?;
                 let is_usual = filter.admits(chunk, row) && filter.admits_value(text);
                 return (known.has(shape) && is_usual).then_some((len, 0));
             }
             Self::Value { .. } | Self::None => return None,
         };
-        Some(write_rank(rank, ranks, room))
+        Some(write_rank(rank, ranks, space))
     }
 
     /// The rank of the record's tier, if the plain path has met its cell in this chunk.
@@ -124,27 +124,27 @@ impl<'a> FastKey<'a> {
         chunk: &[u8],
         cells: &impl Cells,
         scratch: &mut Vec<u8>,
-        room: &mut [u8; SHORT_KEY_ROOM],
+        space: &mut [u8; SHORT_KEY_CAPACITY],
         write_number: impl NumberWriter,
     ) -> Option<(usize, usize)> {
         match *self {
             Self::Cached { ranks, .. } => {
-                Some(write_rank(self.cached_rank(chunk, cells)?, ranks, room))
+                Some(write_rank(self.cached_rank(chunk, cells)?, ranks, space))
             }
             Self::Number { column, form } => {
                 let value = cells.value(chunk, column, scratch);
                 if mark_of(value, form.mark) != form.mark {
                     return None;
                 }
-                Some((write_number(form, value.text, room.first_chunk_mut()?)?, 0))
+                Some((write_number(form, value.text, space.first_chunk_mut()?)?, 0))
             }
             Self::Value { column, ref encoder, known, ref filter } => {
                 // Its escapes would be undone for nothing.
-                if cells.cell(column).is_some_and(|cell| cell.len() > SHORT_KEY_ROOM) {
+                if cells.cell(column).is_some_and(|cell| cell.len() > SHORT_KEY_CAPACITY) {
                     return None;
                 }
                 let value = cells.value(chunk, column, scratch);
-                let (len, shape) = encoder.write(value, room)?;
+                let (len, shape) = encoder.write(value, space)?;
                 (known.has(shape) && filter.admits_value(value.text)).then_some((len, 0))
             }
             Self::Indexed { .. } | Self::None => None,
@@ -153,9 +153,13 @@ impl<'a> FastKey<'a> {
 }
 
 #[inline(always)]
-fn write_rank(rank: usize, ranks: RankEncoder, room: &mut [u8; SHORT_KEY_ROOM]) -> (usize, usize) {
+fn write_rank(
+    rank: usize,
+    ranks: RankEncoder,
+    space: &mut [u8; SHORT_KEY_CAPACITY],
+) -> (usize, usize) {
     let (key, len) = ranks.key(rank);
-    room[..key.len()].copy_from_slice(&key);
+    space[..key.len()].copy_from_slice(&key);
     (len, rank)
 }
 

@@ -67,12 +67,12 @@ impl<R: FastReader> TakeLines<'_, '_, '_, R> {
                 keys,
                 group_keys,
                 #[inline(always)]
-                |key, room| {
+                |key, space| {
                     key.write_from(
                         body,
                         reader,
                         scratch,
-                        room,
+                        space,
                         #[inline(always)]
                         |form: ShortNumber, text: Span, out: &mut [u8; 16]| {
                             form.write(text, out, vectors)
@@ -141,7 +141,7 @@ pub fn take(
                 &keys.fast[..plan.keys.ordering],
                 plan.emit.group_keys,
                 #[inline(always)]
-                |key, room| key.write_from(chunk, cells, scratch, room, write_number),
+                |key, space| key.write_from(chunk, cells, scratch, space, write_number),
             )?;
             let len = if plan.emit.payload == Payload::Record { record.len() } else { 0 };
             let size = match (payloads.referrer, &plan.prefix) {

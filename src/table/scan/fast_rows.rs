@@ -94,7 +94,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                         keys,
                         group_keys,
                         #[inline(always)]
-                        |key, room| key.write::<true>(chunk, row, room, vectors),
+                        |key, space| key.write::<true>(chunk, row, space, vectors),
                     )?;
                     let size = item.with_reference(referrer, row.start..row.end)?;
                     items.advance(size);
@@ -117,7 +117,7 @@ fn take_rows_by<'r, const WIDTH: usize, const WITH_VALUES: bool>(
                         keys,
                         group_keys,
                         #[inline(always)]
-                        |key, room| key.write::<WITH_VALUES>(chunk, row, room, vectors),
+                        |key, space| key.write::<WITH_VALUES>(chunk, row, space, vectors),
                     )?;
                     let size = item.with_copy::<WIDTH>(chunk, row.start, len)?;
                     items.advance(size);

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::banner;
 use super::scanner::TableScanner;
 use crate::format::{Next, RecordFormat, RecordReader, Wanted, with_format};
-use crate::key::SHORT_KEY_ROOM;
+use crate::key::SHORT_KEY_CAPACITY;
 use crate::record::{Items, Window};
 use crate::table::plan::FilePlan;
 use crate::table::source::Extractor;
@@ -38,7 +38,7 @@ fn scan(
     let mut reader = format.reader(wanted);
     let mut extractor = Extractor::new(&plan.keys.extracts, plan.encoding);
     let encoder = plan.encoders[0].short();
-    let (mut scratch, mut key) = (Vec::new(), [0; SHORT_KEY_ROOM]);
+    let (mut scratch, mut key) = (Vec::new(), [0; SHORT_KEY_CAPACITY]);
     let mut start = banner::len(plan, records).unwrap_or(0);
     while start < records.len() {
         start = match reader.read(records, start) {

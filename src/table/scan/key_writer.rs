@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::fast_key::FastKey;
 use crate::format::text::trim;
 use crate::format::{Cells, Value};
-use crate::key::{KeyError, KeyRange, SHORT_KEY_ROOM, Tiers, is_of_its_type};
+use crate::key::{KeyError, KeyRange, SHORT_KEY_CAPACITY, Tiers, is_of_its_type};
 use crate::memory::{Buffer, MIB, Span};
 use crate::record::{Deferred, HASH_LEN, RankEncoder, Shuffle, ValueHasher};
 use crate::table::keys::MAX_FAST_KEYS;
@@ -40,7 +40,7 @@ pub struct KeyWriter<'a> {
     /// Where each key of the last record's group ends, in its joined keys.
     pub group_ends: Vec<u32>,
     /// For a key that is only compared with a range.
-    room: [u8; SHORT_KEY_ROOM],
+    space: [u8; SHORT_KEY_CAPACITY],
 }
 
 impl<'a> KeyWriter<'a> {
@@ -59,7 +59,7 @@ impl<'a> KeyWriter<'a> {
             has_long_key: false,
             scratch: Vec::new(),
             group_ends: vec![0; plan.emit.group_keys],
-            room: [0; SHORT_KEY_ROOM],
+            space: [0; SHORT_KEY_CAPACITY],
         }
     }
 
@@ -209,7 +209,7 @@ impl<'a> KeyWriter<'a> {
         } else {
             record.value(source, &mut self.scratch)
         };
-        if value.text.len() > SHORT_KEY_ROOM && !self.has_raw_marks {
+        if value.text.len() > SHORT_KEY_CAPACITY && !self.has_raw_marks {
             self.has_long_key |= !self.plan.keys.is_empty_value(key, value.text.bytes());
         }
         let shape = encoder.encode(value, out).map_err(|error| InvalidKey { key, error })?;
@@ -232,11 +232,11 @@ impl<'a> KeyWriter<'a> {
             && !self.has_raw_marks
             && self.plan.encoding.is_utf_8()
             && let value = record.value(self.plan.sources[key], &mut self.scratch)
-            && let Some((len, shape)) = encoder.write(value, &mut self.room)
+            && let Some((len, shape)) = encoder.write(value, &mut self.space)
             && known.has(shape)
         {
-            let is_within = range.contains(Span::new(&self.room, 0..len));
-            return Ok((is_within, is_of_its_type(&self.room).then_some(shape)));
+            let is_within = range.contains(Span::new(&self.space, 0..len));
+            return Ok((is_within, is_of_its_type(&self.space).then_some(shape)));
         }
         self.is_within_plainly(key, range, record, deferred)
     }

@@ -1,9 +1,9 @@
-//! An item that a fast path writes straight into the spare room of a list.
+//! An item that a fast path writes straight into the spare capacity of a list.
 
 use std::ops::Range;
 
 use super::fast_key::FastKey;
-use crate::key::SHORT_KEY_ROOM;
+use crate::key::SHORT_KEY_CAPACITY;
 use crate::memory::array_at;
 use crate::record::{Items, REFERENCE_LEN, Referrer, SHORT_HEADER, short_header};
 
@@ -11,12 +11,12 @@ use crate::record::{Items, REFERENCE_LEN, Referrer, SHORT_HEADER, short_header};
 const KEYS: usize = 255;
 /// Room for a record that is written in one go.
 const RECORD: usize = 384;
-const ROOM: usize = SHORT_HEADER + KEYS + RECORD;
+const CAPACITY: usize = SHORT_HEADER + KEYS + RECORD;
 
 /// Add the keys, then a payload, and give the size that this returns to [`Items::advance`]. Until
 /// then the list is as it was, so any step may decline.
 pub struct ShortItem<'a> {
-    room: &'a mut [u8; ROOM],
+    space: &'a mut [u8; CAPACITY],
     key_len: usize,
 }
 
@@ -24,7 +24,7 @@ impl<'a> ShortItem<'a> {
     /// `None` if the list has to grow first, which the plain path sees to.
     #[inline(always)]
     pub fn new(items: &'a mut Items) -> Option<Self> {
-        Some(Self { room: items.bytes.spare_array()?, key_len: 0 })
+        Some(Self { space: items.bytes.spare_array()?, key_len: 0 })
     }
 
     /// `write` gives a key's length and rank. Returns the first key's rank.
@@ -33,9 +33,9 @@ impl<'a> ShortItem<'a> {
         &mut self,
         keys: &[FastKey],
         group_keys: usize,
-        mut write: impl FnMut(&FastKey, &mut [u8; SHORT_KEY_ROOM]) -> Option<(usize, usize)>,
+        mut write: impl FnMut(&FastKey, &mut [u8; SHORT_KEY_CAPACITY]) -> Option<(usize, usize)>,
     ) -> Option<usize> {
-        let body = &mut self.room[SHORT_HEADER..];
+        let body = &mut self.space[SHORT_HEADER..];
         let (first, later) = keys.split_first()?;
         let (mut group_len, rank) = write(first, body.first_chunk_mut()?)?;
         let mut len = group_len;
@@ -83,19 +83,19 @@ impl<'a> ShortItem<'a> {
 
     #[inline(always)]
     fn payload(&mut self) -> &mut [u8] {
-        &mut self.room[SHORT_HEADER + self.key_len..]
+        &mut self.space[SHORT_HEADER + self.key_len..]
     }
 
     #[inline(always)]
     fn finish(self, payload_len: usize) -> Option<usize> {
         let len = self.key_len + payload_len;
-        *self.room.first_chunk_mut()? = short_header(self.key_len, self.key_len, len);
+        *self.space.first_chunk_mut()? = short_header(self.key_len, self.key_len, len);
         Some(SHORT_HEADER + len)
     }
 }
 
 #[inline(never)]
-fn copy_long(record: &[u8], room: &mut [u8]) -> Option<()> {
-    room.get_mut(..record.len())?.copy_from_slice(record);
+fn copy_long(record: &[u8], space: &mut [u8]) -> Option<()> {
+    space.get_mut(..record.len())?.copy_from_slice(record);
     Some(())
 }

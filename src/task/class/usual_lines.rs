@@ -69,7 +69,7 @@ fn append_short(
     // More than a block of lines can give, since an item is shorter than its line.
     const MAX_BLOCK_OUTPUT: usize = 2 * LineFeeds::BLOCK;
     let first = items.bytes.len();
-    let target = items.bytes.fixed_room::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>();
+    let target = items.bytes.fixed_spare::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>();
     let starts = &mut items.starts;
     let (count, len) = vectors.apart(
         #[inline(always)]

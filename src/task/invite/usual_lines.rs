@@ -132,7 +132,7 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
         }
     };
     let mut targets = [&mut *sensei, &mut *san]
-        .map(|buffer| buffer.fixed_room::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>());
+        .map(|buffer| buffer.fixed_spare::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>());
     // Both buffers' lengths share a register: in memory, each line would wait for the one before.
     let mut lengths = 0u64;
     let mut sans = 0;
