@@ -58,6 +58,17 @@ fn a_header_has_words_above_a_typed_column() {
 }
 
 #[test]
+fn a_table_is_found_below_many_titles_and_above_many_notes() {
+    let rows = |numbers: &mut dyn Iterator<Item = u32>| {
+        "name,n\n".to_owned() + &String::from_iter(numbers.map(|n| format!("a{n},{n}\n")))
+    };
+    let [sorted, reversed] = [rows(&mut (100..250)), rows(&mut (100..250).rev())];
+    let (titles, notes) = ("Some title\n".repeat(90) + "\n", "Source: us\n".repeat(90));
+    tiersort("sort", titles.clone() + &reversed).gives(&(titles + &sorted));
+    tiersort("sort", reversed + &notes).gives(&(sorted + &notes));
+}
+
+#[test]
 fn a_record_fits_its_columns_or_comes_again() {
     for text in
         ["zed,1\nal,2\n", "zed,tbd,1\nal,2,3\nbo,4,5\n", "z,y\na,b\nz,y\n", "z,2020\na,2019\n"]

@@ -6,7 +6,7 @@ use super::log;
 use crate::format::csv::Dialect;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Format, Lines, Syntax, Words};
-use crate::table::sample::{Sample, is_most};
+use crate::table::sample::{MAX_TITLES, Sample, is_most};
 
 /// There is at least one. Of equals, the earlier is the better.
 pub fn candidates(sample: &Sample) -> Vec<Layout> {
@@ -49,9 +49,14 @@ pub fn separated(sample: &Sample, dialect: Dialect) -> Layout {
     lay_out(sample, Syntax::Separated(sample.with_marks(dialect)), sample.order.header)
 }
 
-/// The csv and tsv among them whose separators occur.
+/// The csv and tsv among them that may be regular. Most text is ruled out by its first rows.
 pub fn tables(sample: &Sample) -> Vec<Layout> {
-    let occurring = b",;|\t".iter().filter(|&&separator| sample.has(separator));
+    let divides_rows = |separator: u8| {
+        let syntax = Syntax::Separated(sample.with_marks(Dialect::csv(separator)));
+        let rows = sample.records(&syntax, sample.comments_end).take(2 * MAX_TITLES);
+        rows.filter(|row| row.width() == 1).count() <= MAX_TITLES
+    };
+    let occurring = b",;|\t".iter().filter(|&&mark| sample.has(mark) && divides_rows(mark));
     let layouts = occurring.flat_map(|&separator| match separator {
         b'\t' => tabs(sample),
         _ => vec![separated(sample, Dialect::csv(separator))],
@@ -91,7 +96,9 @@ pub fn looks_like_json(sample: &Sample) -> bool {
         return true;
     }
     // Parsing each line only to refuse it would be slow.
-    if !sample.ends.lines(sample.bytes).any(|line| line.trim_ascii_start().starts_with(b"{")) {
+    let lines = sample.ends.lines(&sample.bytes[sample.comments_end..]);
+    let starts = lines.filter_map(|line| line.trim_ascii_start().first());
+    if starts.map(|&start| if start == b'{' { 1 } else { -1 }).sum::<i32>() <= 0 {
         return false;
     }
     let widths: Vec<_> = rows.map(|row| row.width()).collect();

@@ -130,7 +130,10 @@ fn log(sample: &Sample) -> Option<Layout> {
     let (indented, lines): (Vec<_>, Vec<_>) = lines.partition(|line| line[0].is_ascii_whitespace());
     let has_indented_line = indented.iter().any(|line| !line.trim_ascii().is_empty());
     let clocks: Vec<_> = lines.iter().map(|line| clock_in(line)).collect();
-    clocks.iter().flatten().next()?;
+    // Settling a log takes longer than sorting a small file.
+    if clocks.first()?.is_none() && LINES_A_RECORD * clocks.iter().flatten().count() < lines.len() {
+        return None;
+    }
     let layout = log::lay_out(sample);
     let starts_record = |number: &usize| {
         let line = sample.ends.text(lines[*number]);

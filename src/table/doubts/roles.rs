@@ -163,15 +163,17 @@ impl RecordShape {
         let is_out_of_place = self.starts_with_figure && is_word(first) && !is_code;
         let is_balance = values.iter().any(|value| is_one_of(BALANCES, value));
         let is_note = if is_set_apart && !self.has_blank_lines {
-            is_out_of_place
-                || is_balance
-                || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
+            is_out_of_place || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
         } else {
             // Any other word may be a value.
             (is_out_of_place && filled < self.width && is_one_of(STATISTICS, first))
                 || (is_narrow && has_caption(first))
         };
-        if is_note { Some(Role::Note) } else { (is_narrow || is_balance).then_some(Role::Aside) }
+        if is_note || (is_balance && is_set_apart) {
+            Some(Role::Note)
+        } else {
+            (is_narrow || is_balance).then_some(Role::Aside)
+        }
     }
 }
 
