@@ -123,9 +123,12 @@ impl Shard {
     #[inline(always)]
     fn search(&self, tag: Tag, item: Item) -> (usize, Option<u32>) {
         let shared = self.grouping.shared(item);
-        search(self.slots(), tag, |address| {
-            self.grouping.shared(self.entry(address).0.item) == shared
-        })
+        search(
+            self.slots(),
+            tag,
+            #[inline(always)]
+            |address| self.grouping.shared(self.entry(address).0.item) == shared,
+        )
     }
 
     #[inline(always)]
@@ -196,7 +199,7 @@ impl Shard {
         }
         let address = (slab << OFFSET_BITS | (offset / ALIGN)) as u64;
         self.slots.as_chunks_mut().0[slot] = (u64::from(tag) << 32 | address).to_ne_bytes();
-        let tenths = if self.slots().len() < MAX_SPARSE_SLOTS { 5 } else { 8 };
+        let tenths = if self.slots().len() < MAX_SPARSE_SLOTS { 5 } else { 7 };
         if 10 * self.len > tenths * self.slots().len() {
             self.grow(store)?;
         }
@@ -285,7 +288,7 @@ fn read_entry<'a>(entry: &'a [u8], chunks: &'a PinnedChunks) -> (Group<'a>, usiz
     (Group { count, position, item: Item::of_key(key) }, 0)
 }
 
-#[inline]
+#[inline(never)]
 fn key_at(place: KeyPlace, position: u64, chunks: &PinnedChunks) -> &[u8] {
     place.key_in(chunks[&position_parts(position).0].bytes())
 }
