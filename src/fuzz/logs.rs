@@ -16,7 +16,7 @@ const KEYS: [&[&str]; 8] = [
     &["msg:natural"],
 ];
 
-/// The start of a line, as a `strftime` pattern. None is an epoch, which yields to any other time.
+/// The start of a line, as a `strftime` pattern. None is an epoch or a `ts`, which can yield to a message.
 const HEADS: [&str; 9] = [
     "<189>7: .%b %e %Y %T: %%SYS-5-X:",
     "%F %T,%3f INFO app:",
@@ -26,7 +26,7 @@ const HEADS: [&str; 9] = [
     "E%m%d %T.%6f 7 main.cc:1]",
     "[%a %b %d %T %Y] [notice]",
     "%Y/%m/%d %T [error] 7#7:",
-    "ts=%FT%TZ level=info",
+    "time=%FT%TZ level=info",
 ];
 
 pub fn logs(data: &[u8]) {

@@ -253,6 +253,19 @@ fn a_cef_event_has_its_severity_as_its_level() {
 }
 
 #[test]
+fn the_field_that_most_lines_use_is_their_time() {
+    let records = [
+        "ts=2024-03-05T09:00:00Z msg=due time=2024-04-01T00:00:00Z\n",
+        "time=2024-03-05T09:30:00Z msg=other\n",
+        "ts=2024-03-05T10:00:00Z msg=a\n",
+        "ts=2024-03-05T11:00:00Z msg=b\n",
+        "ts=2024-03-05T12:00:00Z msg=c\n",
+    ];
+    sorts("sort -k time", "", &records);
+    sorts("sort -k time --format log", "", &records);
+}
+
+#[test]
 fn a_stray_unix_time_is_no_file_s_time() {
     let log = "user=ann level=warn\nSET timestamp=1709632809\nuser=bo level=error\n";
     tiersort(BY_LEVEL, log)

@@ -1,6 +1,7 @@
 //! A time that is a field of a JSON or logfmt line.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::field_value::Field;
@@ -48,7 +49,7 @@ pub struct Forms {
 
 #[derive(Clone, Debug)]
 pub struct TimeField {
-    /// The fields that held times in the sample.
+    /// The fields that held times in the sample, from the most used.
     pub names: Vec<String>,
     /// As many of [`PARTS`] as the sample had.
     pub parts: &'static [&'static str],
@@ -179,6 +180,8 @@ impl TimeField {
         let mut names: Vec<_> = seen.iter().map(|field| field.name.clone()).collect();
         names.sort_by_key(|name| FIELDS.iter().position(|known| known == name));
         names.dedup();
+        // A stray `time=` in a message must not win over the `ts` of every line.
+        names.sort_by_key(|name| Reverse(seen.iter().filter(|field| field.name == *name).count()));
         let word =
             starts(first.line).find(|start| start.at >= first.start).map_or(0, |start| start.word);
         let indented = seen.iter().filter(|field| is_indented(field.line)).count();
