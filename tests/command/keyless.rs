@@ -64,6 +64,8 @@ fn a_table_is_found_below_many_titles_and_above_many_notes() {
     };
     let [sorted, reversed] = [rows(&mut (100..250)), rows(&mut (100..250).rev())];
     let (titles, notes) = ("Some title\n".repeat(90) + "\n", "Source: us\n".repeat(90));
+    tiersort("sort", [&*titles, &rows(&mut (100..195).rev()), &notes].concat())
+        .gives(&[&*titles, &rows(&mut (100..195)), &notes].concat());
     tiersort("sort", titles.clone() + &reversed).gives(&(titles + &sorted));
     tiersort("sort", reversed + &notes).gives(&(sorted + &notes));
 }

@@ -6,7 +6,7 @@ use super::log;
 use crate::format::csv::Dialect;
 use crate::format::jsonl::JsonLines;
 use crate::format::{Format, Lines, Syntax, Words};
-use crate::table::sample::{MAX_TITLES, Sample, is_most};
+use crate::table::sample::{Sample, is_most};
 
 /// There is at least one. Of equals, the earlier is the better.
 pub fn candidates(sample: &Sample) -> Vec<Layout> {
@@ -49,14 +49,9 @@ pub fn separated(sample: &Sample, dialect: Dialect) -> Layout {
     lay_out(sample, Syntax::Separated(sample.with_marks(dialect)), sample.order.header)
 }
 
-/// The csv and tsv among them that may be regular. Most text is ruled out by its first rows.
+/// The csv and tsv among them whose separators occur.
 pub fn tables(sample: &Sample) -> Vec<Layout> {
-    let divides_rows = |separator: u8| {
-        let syntax = Syntax::Separated(sample.with_marks(Dialect::csv(separator)));
-        let rows = sample.records(&syntax, sample.comments_end).take(2 * MAX_TITLES);
-        rows.filter(|row| row.width() == 1).count() <= MAX_TITLES
-    };
-    let occurring = b",;|\t".iter().filter(|&&mark| sample.has(mark) && divides_rows(mark));
+    let occurring = b",;|\t".iter().filter(|&&separator| sample.has(separator));
     let layouts = occurring.flat_map(|&separator| match separator {
         b'\t' => tabs(sample),
         _ => vec![separated(sample, Dialect::csv(separator))],
