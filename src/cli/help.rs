@@ -57,8 +57,37 @@ pub fn compact(command: clap::Command) -> clap::Command {
     })
 }
 
+/// The flags that mean something of their own to one command.
+const OWN_HELP: [(&str, &str, &str); 6] = [
+    ("count", "limit", "Print only the first N lines"),
+    ("dedupe", "key", "COLUMN[:OPTION]... that repeats share; repeatable"),
+    ("shuffle", "key", "Keep records with equal keys together; repeatable"),
+    ("shuffle", "limit", "Keep an even sample of N records"),
+    ("filter", "key", "COLUMN[:OPTION]... to look up in a set; repeatable"),
+    ("filter", "limit", "Stop reading after N records are kept"),
+];
+
+/// Fits the help of shared flags to `command`, and adds its notes.
+pub fn complete(command: clap::Command) -> clap::Command {
+    let name = command.get_name().to_owned();
+    // The library refuses these, and says why.
+    let hidden: &[_] = match &*name {
+        "count" => &["keyed", "shard"],
+        "dedupe" | "shuffle" | "filter" => &["keyed", "shard", "reverse"],
+        _ => &[],
+    };
+    with_notes(command).mut_args(|flag| {
+        let id = flag.get_id().as_str();
+        match OWN_HELP.iter().find(|own| (own.0, own.1) == (&name, id)) {
+            Some(&(.., help)) => flag.help(help).long_help(None),
+            None if hidden.contains(&id) => flag.hide(true),
+            None => flag,
+        }
+    })
+}
+
 /// Adds what follows a command's flags: the form of its records or its keys, and its examples.
-pub fn with_notes(command: clap::Command) -> clap::Command {
+fn with_notes(command: clap::Command) -> clap::Command {
     let name = command.get_name();
     let own = EXAMPLES.lines().filter(|line| line.split_whitespace().nth(1) == Some(name));
     let examples = format!("Examples:\n{}", Vec::from_iter(own).join("\n"));

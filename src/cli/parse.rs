@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
-use clap::FromArgMatches;
 use clap::error::{ContextKind, ContextValue};
+use clap::{FromArgMatches, Parser};
 
 use super::args::{Cli, Command, MessageFormat};
 use super::messages::{self, Failure};
@@ -22,6 +22,9 @@ pub fn command(arguments: &[OsString]) -> Result<Command, Failure> {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    if let Ok(cli) = Cli::try_parse_from(arguments) {
+        return Ok(cli);
+    }
     let wants_long_help = arguments.iter().any(|argument| argument == "--help")
         || arguments.get(1).is_some_and(|command| command == "help");
     let layout = if wants_long_help { help::compact } else { help::shorten };

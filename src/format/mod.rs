@@ -66,7 +66,7 @@ pub trait RecordFormat: Display + Send + Sync {
         true
     }
 
-    /// Making one is cheap: detection makes one for every sampled line.
+    /// Making one is cheap: detection makes one for each row that it keeps.
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a
     where
         Self: Sized;

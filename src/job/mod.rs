@@ -25,7 +25,7 @@ use crate::engine::{
 use crate::error::{Error, ErrorKind, Result, path_name};
 use crate::input::{Encoding, Input, Opener};
 use crate::key::Test;
-use crate::memory::Budget;
+use crate::memory::{Budget, Plan};
 use crate::monitor::{Monitor, Phase};
 use crate::options::Options;
 use crate::output::Destination;
@@ -149,6 +149,13 @@ impl<'a, 'o> Job<'a, 'o> {
         })
     }
 
+    /// A thread takes about as long to start as a few chunks take to sort.
+    fn useful_threads(&self) -> usize {
+        let Plan { threads, chunk, .. } = self.opener.budget.plan;
+        let useful = |len: u64| (1 + len / (2 * chunk) as u64).min(threads as u64) as usize;
+        total_len(self.all_inputs()).map_or(threads, useful)
+    }
+
     /// `work` returns the number of bytes written.
     fn run(
         self,
@@ -158,9 +165,9 @@ impl<'a, 'o> Job<'a, 'o> {
         self.found.check_are_text(&self.inputs, &self.tier_file_opener(), &self.monitor)?;
         let rejects = self.open_side_file(&self.options.rejects)?;
         let stats = self.open_side_file(&self.options.stats_file)?;
+        let threads = self.useful_threads();
         let Self { inputs, options, opener, monitor, selection, doubts, footers, .. } = self;
-        let total = inputs.iter().map(|input| input.metadata().map(|file| file.len())).sum();
-        monitor.begin(Phase::Reading, total);
+        monitor.begin(Phase::Reading, total_len(&inputs));
 
         let temp_dir = options.temp_dir.clone().unwrap_or_else(crate::os::temp_dir);
         let spill = SpillArea::new(temp_dir, options.hooks.spill_quota);
@@ -174,8 +181,7 @@ impl<'a, 'o> Job<'a, 'o> {
             feed.inputs.keep_shard(index)?;
         }
 
-        let outcome =
-            parallel::pool(engine.budget.plan.threads)?.install(|| work(&engine, &mut feed));
+        let outcome = parallel::pool(threads)?.install(|| work(&engine, &mut feed));
         let outcome = outcome.map_err(|error| match error.kind() {
             ErrorKind::OutOfOrder => feed.inputs.task.explain_disorder(error),
             _ => error,
@@ -193,6 +199,11 @@ impl<'a, 'o> Job<'a, 'o> {
         }
         Ok(report)
     }
+}
+
+/// `None` unless all are regular files.
+fn total_len<'i, 'a: 'i>(inputs: impl IntoIterator<Item = &'i Input<'a>>) -> Option<u64> {
+    inputs.into_iter().map(|input| Some(input.metadata()?.len())).sum()
 }
 
 fn set_aside(count: u64, rejects: &Path) -> Error {

@@ -41,10 +41,16 @@ fn cgroup_limit() -> Option<u64> {
 
 fn lowest_limit(groups: &str, mounts: &str) -> Option<u64> {
     let mut limits = Vec::new();
-    for (mount_point, folder) in mounts.lines().filter_map(|mount| own_folder(mount, groups)) {
-        for folder in folder.ancestors().take_while(|folder| folder.starts_with(mount_point)) {
-            limits.extend(limits_in(folder));
+    for (mount_point, own) in mounts.lines().filter_map(|mount| own_folder(mount, groups)) {
+        let read = |path| fs::read_to_string(path).unwrap_or_default();
+        for folder in own.ancestors().take_while(|folder| folder.starts_with(mount_point)) {
+            let files = LIMIT_FILES.iter().map(|name| read(folder.join(name)));
+            limits.extend(files.flat_map(|limit| limit.trim().parse::<u64>()));
         }
+        // Version 1 also tells of the groups that a container cannot see.
+        let stats = read(own.join("memory.stat"));
+        let above = stats.lines().find_map(|line| line.strip_prefix("hierarchical_memory_limit "));
+        limits.extend(above.and_then(|limit| limit.parse::<u64>().ok()));
     }
     limits.into_iter().min()
 }
@@ -67,19 +73,6 @@ fn own_folder<'m>(mount: &'m str, groups: &str) -> Option<(&'m str, PathBuf)> {
     // A container has only its own part of the tree mounted.
     let below_root = Path::new(group).strip_prefix(root).ok()?;
     Some((mount_point, Path::new(mount_point).join(below_root)))
-}
-
-fn limits_in(folder: &Path) -> Vec<u64> {
-    let read = |name| fs::read_to_string(folder.join(name)).unwrap_or_default();
-    let mut limits: Vec<_> =
-        LIMIT_FILES.iter().flat_map(|name| read(*name).trim().parse()).collect();
-    // Version 1 also tells of the groups that a container cannot see.
-    for line in read("memory.stat").lines() {
-        if let Some(limit) = line.strip_prefix("hierarchical_memory_limit ") {
-            limits.extend(limit.parse::<u64>());
-        }
-    }
-    limits
 }
 
 #[cfg(all(test, unix))]
@@ -114,7 +107,7 @@ mod tests {
         let groups = "5:cpu:/elsewhere\n4:memory:/pod/box/job\n0::/\n";
         let mount = "31 22 0:27 /pod/box @ ro - cgroup cgroup rw,memory";
         let own = ("job/memory.limit_in_bytes", "800");
-        let above = ("memory.stat", "rss 1\nhierarchical_memory_limit 600");
+        let above = ("job/memory.stat", "rss 1\nhierarchical_memory_limit 600");
         assert_eq!(limit(groups, mount, &[own]), Some(800));
         assert_eq!(limit(groups, mount, &[own, above]), Some(600));
     }

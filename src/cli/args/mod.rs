@@ -30,12 +30,24 @@ pub struct Cli {
 }
 
 impl Cli {
+    /// Every command with its flags and their help. A run needs only its own flags, and to build
+    /// them all would take a sixth of a small job's time.
     pub fn definition() -> clap::Command {
-        Self::command().mut_subcommands(help::with_notes)
+        Self::command().mut_subcommands(|mut deferred| {
+            deferred.build();
+            let flags = deferred.get_arguments().filter(|flag| flag.get_id() != "help");
+            let command = clap::Command::new(deferred.get_name().to_owned())
+                .about(deferred.get_about().cloned().unwrap_or_default())
+                .display_order(deferred.get_display_order())
+                .args(flags)
+                .groups(deferred.get_groups().cloned());
+            help::complete(command)
+        })
     }
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List teachers and doctors first, with honorifics
     Invite {
@@ -104,9 +116,6 @@ pub enum Command {
         run: RunArgs,
     },
     /// Count the records of each distinct key
-    #[command(mut_arg("limit", |flag| flag.help("Print only the first N lines")))]
-    // It writes lines rather than records, and the library refuses to write those keyed.
-    #[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
     Count {
         #[command(flatten)]
         table: TableArgs,
@@ -121,7 +130,6 @@ pub enum Command {
         run: RunArgs,
     },
     /// Drop repeated records, and keep the input's order
-    #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... that repeats share; repeatable")))]
     Dedupe {
         #[command(flatten)]
         shared: UnsortedArgs,
@@ -133,10 +141,6 @@ pub enum Command {
         duplicates: bool,
     },
     /// Put records in a random order, or take a sample
-    #[command(mut_arg("key", |flag| {
-        flag.help("Keep records with equal keys together; repeatable").long_help(None)
-    }))]
-    #[command(mut_arg("limit", |flag| flag.help("Keep an even sample of N records")))]
     Shuffle {
         #[command(flatten)]
         shared: UnsortedArgs,
@@ -145,8 +149,6 @@ pub enum Command {
         seed: u64,
     },
     /// Keep the records that meet conditions, or that another file has or lacks
-    #[command(mut_arg("key", |flag| flag.help("COLUMN[:OPTION]... to look up in a set; repeatable")))]
-    #[command(mut_arg("limit", |flag| flag.help("Stop reading after N records are kept")))]
     Filter {
         #[command(flatten)]
         shared: UnsortedArgs,
@@ -205,11 +207,8 @@ pub struct SortArgs {
     pub run: RunArgs,
 }
 
-// Of the commands that write records, but not in the order of their keys. The library refuses the
-// hidden flags, and says why.
+// Of the commands that write records, but not in the order of their keys.
 #[derive(Args)]
-#[command(mut_arg("reverse", |flag| flag.hide(true)))]
-#[command(mut_arg("keyed", |flag| flag.hide(true)), mut_arg("shard", |flag| flag.hide(true)))]
 pub struct UnsortedArgs {
     #[command(flatten)]
     pub table: TableArgs,

@@ -1,4 +1,4 @@
-//! The quoting rule, one byte at a time.
+//! The quoting rule, one cell at a time.
 
 use super::{Dialect, Row};
 use crate::input::LineEnds;
@@ -30,7 +30,7 @@ pub fn read_row<'a>(
     cell_ends.clear();
     let mut at = start;
     loop {
-        let opening = first_from(bytes, at, |byte| !dialect.is_padding(byte));
+        let opening = after_padding(bytes, at, dialect);
         if dialect.quoting && bytes.get(opening) == Some(&dialect.quote) {
             let Some(closed) = dialect.after_closing_quote(bytes, opening) else {
                 return Err(BrokenQuote::NeverCloses(opening));
@@ -52,20 +52,19 @@ pub fn read_row<'a>(
     }
 }
 
-/// The position of the first wanted byte from `start` on, or else the end of `bytes`.
 #[inline]
-fn first_from(bytes: &[u8], start: usize, is_wanted: impl Fn(u8) -> bool) -> usize {
-    match bytes[start..].iter().position(|&byte| is_wanted(byte)) {
-        Some(at) => start + at,
-        None => bytes.len(),
-    }
+fn after_padding(bytes: &[u8], start: usize, dialect: Dialect) -> usize {
+    start + bytes[start..].iter().take_while(|&&byte| dialect.is_padding(byte)).count()
 }
 
 /// Where the cell ends that is outside quotes from `at` on.
 #[inline]
 fn cell_end(bytes: &[u8], mut at: usize, dialect: Dialect, ends: LineEnds) -> usize {
+    let end = ends.usual()[0];
+    let other_end = if ends == LineEnds::Cr { b'\n' } else { end };
+    let separator = if dialect.is_undivided() { end } else { dialect.separator };
     loop {
-        at = first_from(bytes, at, |byte| dialect.ends_cell(byte, ends));
+        at += memchr::memchr3(separator, end, other_end, &bytes[at..]).unwrap_or(bytes.len() - at);
         if at == bytes.len() || !dialect.is_escaped(bytes, at) {
             return at;
         }
@@ -75,7 +74,7 @@ fn cell_end(bytes: &[u8], mut at: usize, dialect: Dialect, ends: LineEnds) -> us
 
 /// Whether more than padding stands between `at` and the end of its cell.
 fn is_text_at(bytes: &[u8], at: usize, dialect: Dialect, ends: LineEnds) -> bool {
-    match bytes[first_from(bytes, at, |byte| !dialect.is_padding(byte))..] {
+    match bytes[after_padding(bytes, at, dialect)..] {
         [] => false,
         [b'\r', b'\n', ..] if ends != LineEnds::Nul => false,
         [byte, ..] => !dialect.ends_cell(byte, ends),

@@ -55,7 +55,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(dialect: Dialect, wanted: Wanted<'a>) -> Self {
-        // Detection makes a reader for each row, so growing step by step would show.
+        // Detection makes many readers, so growing step by step would show.
         Self { dialect, wanted, span: 0..0, cell_ends: Vec::with_capacity(16) }
     }
 

@@ -154,6 +154,9 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     pub fn of(line: &'a [u8]) -> Self {
+        if memchr::memchr2(b'=', b'{', line).is_none() {
+            return Self { line, fields: Vec::new(), start: None, object: 0..0 };
+        }
         let start = Fields::new(Vec::new(), Cpu::default()).search(line.into());
         let mut fields = Vec::new();
         let mut add = |name: &[u8], value| {

@@ -165,13 +165,25 @@ impl<'a> Survey<'a> {
                 return self.in_fields.push(field);
             }
         }
-        let first = |style| sample::first(line, grammar, &[style]);
+        // One walk through the line serves all three, and a bare date has to start it.
+        let (mut date, mut epoch, mut bare_date) = (None, None, None);
+        for start in starts(line) {
+            let read = |style| {
+                let found = grammar.read(style, &line[start.at..])?;
+                Some(Match { style: Some(style), start, found })
+            };
+            date = date.or_else(|| read(Style::DateAlone));
+            epoch = epoch.or_else(|| read(Style::Epoch));
+            if start.at == 0 {
+                bare_date = read(Style::BareDate);
+            }
+        }
         for (hit, list) in [
             (by_pattern, &mut self.by_pattern),
             (with_clock, &mut self.with_clock),
-            (first(Style::DateAlone), &mut self.dates),
-            (first(Style::Epoch).filter(|_| forms.epochs), &mut self.epochs),
-            (first(Style::BareDate).filter(|date| date.start.at == 0), &mut self.bare_dates),
+            (date, &mut self.dates),
+            (epoch.filter(|_| forms.epochs), &mut self.epochs),
+            (bare_date, &mut self.bare_dates),
         ] {
             list.extend(hit.map(|hit| (line, hit)));
         }

@@ -135,7 +135,9 @@ fn with_usual_code(mut locale: Locale) -> Option<Locale> {
         "ji" => "yi",
         code => code,
     };
-    let language = isolang::Language::from_639_1(code).or(isolang::Language::from_639_3(code))?;
+    // The crate's maps of codes hold 8,000 pointers, which every run would have to relocate.
+    let language =
+        isolang::languages().find(|it| it.to_639_1() == Some(code) || it.to_639_3() == code)?;
     locale.id.language = language.to_639_1().unwrap_or(language.to_639_3()).parse().ok()?;
     Some(locale)
 }

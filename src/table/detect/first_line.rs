@@ -1,5 +1,7 @@
 //! The one rule that tells a header from a record, where no key names a column.
 
+use memchr::memmem;
+
 use super::layout::Layout;
 use crate::error::{Error, Result};
 use crate::format::Syntax;
@@ -136,8 +138,9 @@ impl FirstLine {
             columns.map(|column| Self::of_cell(sample, first, &rows, column)).collect();
         let [values, words] = [Self::Record, Self::Header]
             .map(|shown| cells.iter().filter(|&&cell| cell == shown).count());
+        let may_repeat = || memmem::find(&sample.bytes[first.span.end..], first.line()).is_some();
         match (values, words) {
-            (0, 0) if below().any(|row| is_repeat(&row)) => Self::Record,
+            (0, 0) if may_repeat() && below().any(|row| is_repeat(&row)) => Self::Record,
             (0, 1..) => Self::Header,
             // A record may have a stray word, and a header a column that is named by a number.
             (1.., _) if values >= words => Self::Record,

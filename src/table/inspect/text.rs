@@ -84,7 +84,8 @@ fn columns(sample: &Sample, layout: &Layout) -> Vec<String> {
         None => (column + 1).to_string(),
     };
     let label_width = (0..shown).map(|column| label(column).chars().count()).max().unwrap_or(0);
-    let with_fields = |row: Row| Row::read_fields(sample, &layout.syntax, &fields, row.span.start);
+    let with_fields =
+        |row: Row| Row::read_fields(sample, &layout.syntax, &fields, row.span.start, &mut None);
     let rows: Vec<_> = layout.records(sample).take(SHOWN_RECORDS).map(with_fields).collect();
     let line = |column| {
         format!("{:label_width$}  {}", label(column), values(&rows, KeySource::Cell(column)))

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use super::names::Names;
 use super::{Kind, MAX_COLUMNS, SIZE, Sample};
@@ -21,10 +22,13 @@ pub const MAX_CELLS: usize = (1 << 20) + 1;
 /// How many rows of words may stand between a heading and its numbers, such as units and types.
 const MAX_WORD_ROWS: usize = 2;
 
+/// A row shares it with whoever reads the next, who can use it again once the row is gone.
+type Reader<'a> = Rc<Box<dyn RecordReader + 'a>>;
+
 pub struct Row<'a> {
     sample: &'a Sample<'a>,
     syntax: &'a Syntax,
-    reader: Box<dyn RecordReader + 'a>,
+    reader: Reader<'a>,
     /// With the line end.
     pub span: Range<usize>,
     is_blank: bool,
@@ -36,15 +40,17 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn read(sample: &'a Sample<'a>, syntax: &'a Syntax, start: usize) -> Self {
-        Self::read_fields(sample, syntax, &sample.keys.columns, start)
+        Self::read_fields(sample, syntax, &sample.keys.columns, start, &mut None)
     }
 
-    /// In a format that names its cells, the row's cells are the `columns`.
+    /// In a format that names its cells, the row's cells are the `columns`. `last` is the reader of
+    /// an earlier call with the same ones.
     pub fn read_fields(
         sample: &'a Sample<'a>,
         syntax: &'a Syntax,
         columns: &'a [Column],
         start: usize,
+        last: &mut Option<Reader<'a>>,
     ) -> Self {
         let Sample { bytes, ends, .. } = *sample;
         let wanted = Wanted { ends, columns, cells: MAX_CELLS, cpu: Cpu::default() };
@@ -52,16 +58,20 @@ impl<'a> Row<'a> {
         // A stray quote in a comment must not swallow other lines.
         let is_comment = start < sample.comments_end && sample.is_comment(&bytes[start..]);
         let may_go_on = syntax.dialect().is_some() && !is_comment;
-        let mut reader = syntax.boxed_reader(wanted);
-        reader.decode_names(sample.origin.encoding);
-        let mut next = reader.read(if may_go_on { bytes } else { &bytes[..line_end()] }, start);
+        last.take_if(|reader| Rc::strong_count(reader) > 1);
+        let shared = last.get_or_insert_with(|| Rc::new(syntax.boxed_reader(wanted)));
+        let own = Rc::get_mut(shared).expect("no row has it");
+        own.decode_names(sample.origin.encoding);
+        let mut next = own.read(if may_go_on { bytes } else { &bytes[..line_end()] }, start);
+        let mut reader = shared.clone();
         let mut open_quote = None;
         if let (Err(_), Some(dialect)) = (&next, syntax.dialect()) {
             if may_go_on && !sample.is_complete {
                 open_quote = csv::open_quote(bytes, start, dialect, ends);
             }
-            reader = Box::new(csv::Reader::new(Dialect::tsv(dialect.separator), wanted));
-            next = reader.read(bytes, start);
+            let mut unquoted = csv::Reader::new(Dialect::tsv(dialect.separator), wanted);
+            next = unquoted.read(bytes, start);
+            reader = Rc::new(Box::new(unquoted));
         }
         let (end, is_blank, is_valid) = match next {
             Ok(Next::Record { end }) => (end, false, true),
@@ -101,7 +111,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn cells(&self) -> &dyn RecordReader {
-        &*self.reader
+        &**self.reader
     }
 
     pub fn cell(&self, column: usize) -> Option<Range<usize>> {
@@ -124,7 +134,7 @@ impl<'a> Row<'a> {
             self.sample.origin.encoding,
         );
         let Sample { bytes, ends, .. } = *self.sample;
-        let record = extractor.record(bytes, self.span.clone(), &*self.reader, ends);
+        let record = extractor.record(bytes, self.span.clone(), self.cells(), ends);
         record.find(source)?;
         Some(look(record.value(source, &mut Vec::new())))
     }
@@ -142,7 +152,8 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_filled(&self, column: usize) -> bool {
-        self.with_value(KeySource::Cell(column), |value| value.text.len() > 0) == Some(true)
+        self.cell(column).is_some()
+            && self.reader.value(self.sample.bytes, column, &mut Vec::new()).text.len() > 0
     }
 
     /// The width without empty cells at the end.
@@ -178,7 +189,7 @@ impl<'a> Row<'a> {
             ValueKind::Time(_) => encoder.is_date(),
             ValueKind::Text | ValueKind::JsonNumber => encoder.recognises(value.text.bytes()),
         };
-        self.with_value(source, is_recognised) == Some(true)
+        source != KeySource::Record && self.with_value(source, is_recognised) == Some(true)
     }
 
     /// For how many keys that holds.
@@ -247,6 +258,7 @@ impl Sample<'_> {
         mut start: usize,
     ) -> impl Iterator<Item = Row<'s>> {
         let keeps_blank_lines = syntax.format().is_raw();
+        let mut reader = None;
         std::iter::from_fn(move || {
             loop {
                 if !keeps_blank_lines {
@@ -255,7 +267,7 @@ impl Sample<'_> {
                 if start == self.bytes.len() {
                     return None;
                 }
-                let row = Row::read(self, syntax, start);
+                let row = Row::read_fields(self, syntax, &self.keys.columns, start, &mut reader);
                 start = row.span.end;
                 if !row.is_blank {
                     return Some(row);
