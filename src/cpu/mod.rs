@@ -18,12 +18,9 @@ pub use portable::Portable;
 /// [`Cpu::run`] gives one to a [`Kernel`]. All implementations give the same answers, and none fails.
 pub trait Vectors: Copy {
     /// Whether [`Self::positions`] takes only a few instructions.
-    const HAS_QUICK_POSITIONS: bool;
-
-    /// The position of the first line feed.
     #[inline(always)]
-    fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
-        memchr::memchr(b'\n', haystack)
+    fn has_quick_positions(self) -> bool {
+        true
     }
 
     /// Bit `i` is set where `block[i]` is one of `bytes`.

@@ -8,8 +8,6 @@ use super::Vectors;
 pub struct Neon;
 
 impl Vectors for Neon {
-    const HAS_QUICK_POSITIONS: bool = true;
-
     /// No instruction makes a mask of a comparison. So the load deals the bytes out to four vectors,
     /// and shifts then interleave one bit from each.
     #[inline(always)]

@@ -6,7 +6,10 @@ use super::Vectors;
 pub struct Portable;
 
 impl Vectors for Portable {
-    const HAS_QUICK_POSITIONS: bool = false;
+    #[inline(always)]
+    fn has_quick_positions(self) -> bool {
+        false
+    }
 
     #[inline(always)]
     fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64 {

@@ -24,7 +24,6 @@ fn check_bytes(rng: &mut Rng, vectors: impl Vectors) {
     let bytes = [pick(), pick()];
     let expected = (0..64).map(|i| u64::from(bytes.contains(&block[i])) << i).sum::<u64>();
     assert_eq!(vectors.positions(&block, bytes), expected);
-    assert_eq!(vectors.find_line_feed(&block), block.iter().position(|&byte| byte == b'\n'));
     prefetch(&block, rng.usize(..));
 }
 

@@ -3,14 +3,11 @@
 use std::arch::x86_64::*;
 use std::sync::LazyLock;
 
-use memchr::arch::x86_64::avx2::memchr::One;
-
 use super::{BLOCK, Kernel, Vectors};
 
 /// Proof that the processor has AVX2 and the bit instructions that came with it.
 #[derive(Clone, Copy)]
 pub struct Avx2 {
-    line_feed: One,
     has_quick_pext: bool,
     has_avx512: bool,
 }
@@ -20,7 +17,6 @@ pub static AVX2: LazyLock<Option<Avx2>> = LazyLock::new(Avx2::detect);
 
 impl Avx2 {
     fn detect() -> Option<Self> {
-        let line_feed = One::new(b'\n')?;
         let has_all = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
@@ -33,7 +29,7 @@ impl Avx2 {
             && is_x86_feature_detected!("avx512vl")
             && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("pclmulqdq");
-        has_all.then_some(Self { line_feed, has_quick_pext, has_avx512 })
+        has_all.then_some(Self { has_quick_pext, has_avx512 })
     }
 
     #[inline(always)]
@@ -43,13 +39,6 @@ impl Avx2 {
 }
 
 impl Vectors for Avx2 {
-    const HAS_QUICK_POSITIONS: bool = true;
-
-    #[inline(always)]
-    fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
-        self.line_feed.find(haystack)
-    }
-
     #[inline(always)]
     fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64 {
         let mut positions = 0;
@@ -125,13 +114,6 @@ impl Vectors for Avx2 {
 struct Avx512(Avx2);
 
 impl Vectors for Avx512 {
-    const HAS_QUICK_POSITIONS: bool = true;
-
-    #[inline(always)]
-    fn find_line_feed(self, haystack: &[u8]) -> Option<usize> {
-        self.0.find_line_feed(haystack)
-    }
-
     #[inline(always)]
     fn positions<const N: usize>(self, block: &[u8; 64], bytes: [u8; N]) -> u64 {
         let mut positions = 0;

@@ -1,8 +1,8 @@
-//! Lines, found with memchr.
+//! Lines, found with memchr; or where they are short, with bit masks.
 
 use std::ops::Range;
 
-use crate::cpu::{BLOCK, Vectors};
+use crate::cpu::{BLOCK, Cpu, Kernel, Vectors};
 use crate::input::LineEnds;
 use crate::memory::KIB;
 
@@ -79,102 +79,116 @@ impl Line {
 
 /// Finds the line feeds of a chunk, a cache-sized block at a time.
 pub struct LineFeeds<'a> {
-    found: [&'a mut [u32]; 2],
+    found: &'a mut Vec<u32>,
     /// Whether the lines of the last block were.
     are_short: bool,
 }
 
 impl<'a> LineFeeds<'a> {
     pub const BLOCK: usize = 16 * KIB;
-    /// From this mean length on, memchr is the quicker way.
-    const LONG: usize = 96;
 
     pub fn new(scratch: &'a mut Vec<u32>) -> Self {
-        scratch.resize(Self::BLOCK + Self::BLOCK / 2, 0);
-        Self { found: scratch.split_at_mut(Self::BLOCK).into(), are_short: true }
+        scratch.resize(Self::BLOCK, 0);
+        Self { found: scratch, are_short: true }
     }
 
     /// The positions of the line feeds in the block that begins at `start`.
     #[inline(always)]
-    pub fn find<V: Vectors>(&mut self, chunk: &[u8], start: usize, vectors: V) -> &[u32] {
-        let end = chunk.len().min(start + Self::BLOCK);
-        let count = if V::HAS_QUICK_POSITIONS && self.are_short {
-            vectors.apart(
-                #[inline(always)]
-                || self.find_short(chunk, start, end, vectors),
-            )
-        } else {
-            self.find_by_memchr(chunk, start, end, vectors)
-        };
-        self.are_short = end - start < Self::LONG * count;
-        &self.found[0][..count]
+    pub fn find(&mut self, chunk: &[u8], start: usize, vectors: impl Vectors) -> &[u32] {
+        let Self { found, are_short } = self;
+        let count = vectors.run(ListLineFeeds { chunk, start, found, are_short });
+        &found[..count]
+    }
+}
+
+/// The fast twin of [`Line::at`], for a reader that takes one line after another.
+pub struct LineCursor {
+    ends: LineEnds,
+    cpu: Cpu,
+    /// The bytes that were read last, and where their next line starts.
+    next: (*const [u8], usize),
+    found: Vec<u32>,
+    /// Which of `found` are still to come.
+    unread: Range<usize>,
+    are_short: bool,
+}
+
+impl LineCursor {
+    /// How far ahead it looks. A scan has prefetched that much.
+    const REACH: usize = 2 * KIB;
+
+    pub fn new(ends: LineEnds, cpu: Cpu) -> Self {
+        Self { ends, cpu, next: (&[], 0), found: Vec::new(), unread: 0..0, are_short: true }
     }
 
-    /// The fast path. memchr ends each search at a branch, which short lines leave to chance.
     #[inline(always)]
-    fn find_short(
-        &mut self,
-        chunk: &[u8],
-        start: usize,
-        end: usize,
-        vectors: impl Vectors,
-    ) -> usize {
-        let found = &mut *self.found[0];
-        let (parts, rest) = chunk[start..end].as_chunks();
-        let mut count = 0;
-        for (part, at) in parts.iter().zip((start as u32..).step_by(BLOCK)) {
-            let line_feeds = vectors.positions(part, [b'\n']);
+    pub fn line_at(&mut self, bytes: &[u8], start: usize) -> Line {
+        let is_in_turn = std::ptr::eq(self.next.0, bytes) && self.next.1 == start;
+        let line = match self.unread.next().filter(|_| is_in_turn) {
+            Some(number) => Line::to_line_feed(bytes, start, self.found[number] as usize),
+            None => self.look_ahead(bytes, start, is_in_turn),
+        };
+        self.next.1 = line.end;
+        line
+    }
+
+    /// Gives the line at `start`, and lists those after it if they are likely to be wanted.
+    #[inline(never)]
+    fn look_ahead(&mut self, chunk: &[u8], start: usize, is_in_turn: bool) -> Line {
+        let Self { ends, cpu, found, are_short, .. } = self;
+        let line = Line::at(chunk, start, *ends);
+        (self.next.0, self.unread) = (chunk, 0..0);
+        if is_in_turn && *ends == LineEnds::Lf && !cpu.plain {
+            found.resize(Self::REACH, 0);
+            self.unread.end = cpu.run(ListLineFeeds { chunk, start: line.end, found, are_short });
+        }
+        line
+    }
+}
+
+/// Lists the line feeds in as many bytes from `start` on as `found` has places, and counts them.
+struct ListLineFeeds<'a> {
+    chunk: &'a [u8],
+    start: usize,
+    found: &'a mut [u32],
+    /// Whether to expect short lines. It is set for the next call.
+    are_short: &'a mut bool,
+}
+
+impl Kernel for ListLineFeeds<'_> {
+    const GAINS_FROM_AVX512: bool = true;
+
+    type Output = usize;
+
+    #[inline(always)]
+    fn run(self, vectors: impl Vectors) -> usize {
+        /// From this mean length on, memchr is the quicker way.
+        const LONG: usize = 256;
+        let Self { chunk, start, found, are_short } = self;
+        let text = &chunk[start..chunk.len().min(start + found.len())];
+        // memchr ends each search at a branch, which short lines leave to chance.
+        let by_masks = vectors.has_quick_positions() && *are_short;
+        let (blocks, rest) = if by_masks { text.as_chunks() } else { (&[][..], text) };
+        let (mut at, mut count) = (start as u32, 0);
+        for block in blocks {
+            let line_feeds = vectors.positions(block, [b'\n']);
             let space = found[count..].first_chunk_mut().expect("there is a place for each byte");
             vectors.list::<4>(line_feeds, at, space);
             count += line_feeds.count_ones() as usize;
+            at += BLOCK as u32;
         }
-        for at in memchr::memchr_iter(b'\n', rest) {
-            found[count] = (end - rest.len() + at) as u32;
+        for line_feed in memchr::memchr_iter(b'\n', rest) {
+            found[count] = at + line_feed as u32;
             count += 1;
         }
+        *are_short = text.len() < LONG * count;
         count
-    }
-
-    /// Each search has to wait for the one before it, so the block's two halves are searched by
-    /// turns. That nearly halves the time on short lines.
-    #[inline(never)]
-    fn find_by_memchr(
-        &mut self,
-        chunk: &[u8],
-        start: usize,
-        end: usize,
-        vectors: impl Vectors,
-    ) -> usize {
-        let middle = start.midpoint(end + 1);
-        let [first, second] = self.found.each_mut().map(|found| &mut found[..]);
-        let (mut left, mut right) = (&chunk[start..middle], &chunk[middle..end]);
-        let step = |rest: &mut &[u8], end: usize, slot: &mut u32| {
-            *rest = &rest[vectors.find_line_feed(rest)? + 1..];
-            *slot = (end - rest.len() - 1) as u32;
-            Some(())
-        };
-        let mut both = 0;
-        let mut left_count = loop {
-            if both == second.len() || step(&mut left, middle, &mut first[both]).is_none() {
-                break both;
-            } else if step(&mut right, end, &mut second[both]).is_none() {
-                break both + 1;
-            }
-            both += 1;
-        };
-        left_count +=
-            first[left_count..].iter_mut().map_while(|slot| step(&mut left, middle, slot)).count();
-        let right_count =
-            both + second[both..].iter_mut().map_while(|slot| step(&mut right, end, slot)).count();
-        first[left_count..][..right_count].copy_from_slice(&second[..right_count]);
-        left_count + right_count
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::cpu::{Cpu, Kernel};
 
     struct AllLineFeeds<'a>(&'a [u8]);
 
@@ -198,6 +212,32 @@ mod tests {
             let expected = Vec::from_iter(memchr::memchr_iter(b'\n', &chunk).map(|at| at as u32));
             for cpu in Cpu::BUILDS {
                 assert_eq!(cpu.run(AllLineFeeds(&chunk)), expected);
+            }
+        }
+    }
+
+    #[test]
+    fn the_cursor_finds_the_lines_that_a_search_does() {
+        let mut rng = fastrand::Rng::with_seed(11);
+        for (cpu, one_in) in
+            Cpu::BUILDS.into_iter().flat_map(|cpu| [(cpu, 3), (cpu, 90), (cpu, 2000)])
+        {
+            let byte = |_| *b"\r\n".get(rng.usize(..one_in)).unwrap_or(&b'x');
+            let chunk: Vec<u8> = (0..40_000).map(byte).collect();
+            for ends in [LineEnds::Lf, LineEnds::Cr] {
+                let (mut cursor, mut bytes, mut start) =
+                    (LineCursor::new(ends, cpu), &chunk[..], 0);
+                while start < bytes.len() {
+                    let [fast, plain] =
+                        [cursor.line_at(bytes, start), Line::at(bytes, start, ends)];
+                    assert_eq!((fast.text(), fast.end), (plain.text(), plain.end));
+                    // A reader may jump, or be given other bytes.
+                    (bytes, start) = match rng.usize(..50) {
+                        0 => (bytes, plain.end + 1),
+                        1 => (&bytes[1..], plain.end),
+                        _ => (bytes, plain.end),
+                    };
+                }
             }
         }
     }

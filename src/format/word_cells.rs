@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::csv::Dialect;
-use super::line::Line;
+use super::line::{Line, LineCursor};
 use super::short_line::ShortLine;
 use super::text::trim;
 use super::{
@@ -86,7 +86,8 @@ impl RecordFormat for Words {
 
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
         let short = ShortLine::new(wanted.cells);
-        Reader { record_start: self.record_start.as_ref(), wanted, edges: Vec::new(), short }
+        let lines = LineCursor::new(wanted.ends, wanted.cpu);
+        Reader { record_start: self.record_start.as_ref(), wanted, lines, edges: Vec::new(), short }
     }
 
     fn label(&self, text: &str) -> Option<Label> {
@@ -108,6 +109,7 @@ impl fmt::Display for Words {
 struct Reader<'a> {
     record_start: Option<&'a Pattern>,
     wanted: Wanted<'a>,
+    lines: LineCursor,
     /// Where each word starts and ends.
     edges: Vec<u32>,
     short: ShortLine,
@@ -120,7 +122,7 @@ impl RecordReader for Reader<'_> {
 
     #[inline]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
-        let line = Line::at(bytes, start, self.wanted.ends);
+        let line = self.lines.line_at(bytes, start);
         self.edges.clear();
         if trim(&bytes[line.text()]).is_empty() {
             return Ok(Next::Blank { end: line.end });

@@ -26,7 +26,8 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    /// Each of `own` starts with a time in `style`, and `all` are the times in any at their place.
+    /// Each of `own` starts with a time in `style`, and `all` are the times at their place that
+    /// may need an order of day and month.
     pub fn settle(
         style: Option<Style>,
         own: &[&[u8]],

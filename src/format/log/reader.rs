@@ -11,7 +11,7 @@ use super::time_source::TimeSource;
 use crate::doubt::Doubt;
 use crate::error::Error;
 use crate::format::csv::Dialect;
-use crate::format::line::Line;
+use crate::format::line::{Line, LineCursor};
 use crate::format::text::trim;
 use crate::format::word_cells::words;
 use crate::format::{Cells, Next, Pattern, RecordReader, Value, ValueKind, Wanted};
@@ -41,6 +41,7 @@ struct Head<'a> {
 pub struct Reader<'a> {
     log: &'a Log,
     wanted: Wanted<'a>,
+    lines: LineCursor,
     sources: Vec<Source>,
     /// Finding a record's end reads the next one's first line. The two take turns at being the
     /// present one, since to copy what has just been written stalls the processor.
@@ -90,6 +91,7 @@ impl<'a> Reader<'a> {
         Self {
             log,
             wanted,
+            lines: LineCursor::new(wanted.ends, wanted.cpu),
             sources,
             heads: [names.clone(), names].map(|names| Head {
                 line: Line { start: 0, text_end: 0, end: 0 },
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     fn read_ahead(&mut self, bytes: &[u8], start: usize) -> bool {
         let next = &mut self.heads[usize::from(!self.turn)];
-        let line = Line::at(bytes, start, self.wanted.ends);
+        let line = self.lines.line_at(bytes, start);
         next.line = line;
         if let Some(place) = self.fast_place
             && let Some(time) = place.find_fast(&bytes[line.text()])
@@ -233,7 +235,7 @@ impl RecordReader for Reader<'_> {
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let is_ahead = self.ahead.take().is_some_and(|within| std::ptr::eq(within, bytes));
         if !is_ahead || self.heads[usize::from(!self.turn)].line.start != start {
-            let line = Line::at(bytes, start, self.wanted.ends);
+            let line = self.lines.line_at(bytes, start);
             self.heads[usize::from(!self.turn)].line = line;
             self.find_time_ahead(Span::new(bytes, line.text()));
         }

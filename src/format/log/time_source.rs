@@ -268,9 +268,14 @@ impl<'a> Survey<'a> {
         let lists =
             [&self.by_pattern, &self.with_clock, &self.dates, &self.epochs, &self.bare_dates];
         let at_word = lists.into_iter().flatten().filter(|(other, hit)| {
+            let may_need_order =
+                matches!(hit.style, Some(Style::Ambiguous | Style::ClockFirst | Style::BareDate));
             // A date alone may be only the start of a time.
             let is_whole = hit.found.detail != Detail::Day || found.detail == Detail::Day;
-            is_whole && hit.start.word == start.word && is_indented(other) == is_indented(line)
+            may_need_order
+                && is_whole
+                && hit.start.word == start.word
+                && is_indented(other) == is_indented(line)
         });
         let text = |(line, hit): &Seen<'a>| &line[hit.text()];
         let own: Vec<_> = seen.iter().map(text).collect();

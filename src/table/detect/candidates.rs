@@ -49,10 +49,10 @@ pub fn separated(sample: &Sample, dialect: Dialect) -> Layout {
     lay_out(sample, Syntax::Separated(sample.with_marks(dialect)), sample.order.header)
 }
 
-/// The csv and tsv among them whose separators occur.
-pub fn tables(sample: &Sample) -> Vec<Layout> {
-    let occurring = b",;|\t".iter().filter(|&&separator| sample.has(separator));
-    let layouts = occurring.flat_map(|&separator| match separator {
+/// The csv and tsv among them whose separator `is_used`.
+pub fn tables(sample: &Sample, is_used: impl Fn(u8) -> bool) -> Vec<Layout> {
+    let used = b",;|\t".iter().filter(|&&separator| is_used(separator));
+    let layouts = used.flat_map(|&separator| match separator {
         b'\t' => tabs(sample),
         _ => vec![separated(sample, Dialect::csv(separator))],
     });

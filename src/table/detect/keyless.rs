@@ -55,7 +55,14 @@ pub fn shape_of(sample: &Sample) -> Result<Option<Layout>> {
 }
 
 fn table(sample: &Sample) -> Option<Layout> {
-    let mut tables = tables(sample);
+    let is_used = |separator| {
+        sample.has(separator)
+            && sample
+                .ends
+                .lines(sample.bytes)
+                .any(|line| parts_cells(sample.ends.text(line), separator))
+    };
+    let mut tables = tables(sample, is_used);
     tables.retain(|layout| is_plainly_table(sample, layout));
     if !tables.is_empty() {
         return Some(choose(sample, tables));
@@ -63,17 +70,18 @@ fn table(sample: &Sample) -> Option<Layout> {
     has_cells_of_many_lines(sample).then(|| separated(sample, Dialect::csv(b',').undivided()))
 }
 
+/// Text has a space after its commas, code ends lines with them, and tabs indent both.
+fn parts_cells(line: &[u8], separator: u8) -> bool {
+    let text = line.trim_ascii();
+    memchr::memchr_iter(separator, text)
+        .any(|at| text.get(at + 1).is_some_and(|&next| next != b' '))
+}
+
 fn is_plainly_table(sample: &Sample, layout: &Layout) -> bool {
     let Some(separator) = layout.separator() else { return false };
     let has_top = layout.header.is_some() || sample.order.header.is_some();
-    // Text has a space after its commas, code ends lines with them, and tabs indent both.
-    let parts_cells = |row: &Row| {
-        let text = row.line().trim_ascii();
-        memchr::memchr_iter(separator, text)
-            .any(|at| text.get(at + 1).is_some_and(|&next| next != b' '))
-    };
     let rows = || sample.records(&layout.syntax, layout.start()).take(MAX_RECORDS);
-    let parted: Vec<_> = rows().map(|row| parts_cells(&row)).collect();
+    let parted: Vec<_> = rows().map(|row| parts_cells(row.line(), separator)).collect();
     let widths = &layout.profile.widths;
     let is_usual = |width: &Width| Some(width.cells) == layout.width();
     let is_regular = if layout.header.is_some() {
