@@ -54,17 +54,23 @@ pub trait Vectors: Copy {
         None::<fn([u8; 16], [u8; 16], u8) -> Option<u64>>
     }
 
-    /// Runs a hot loop as a function of its own, where it has the registers to itself. Mark `work`
-    /// `#[inline(always)]`.
+    /// Runs `work`, compiled with these instructions. Mark it `#[inline(always)]`.
     #[inline(never)]
-    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
         work()
     }
 
-    /// Runs `kernel` [apart](Self::apart), on wider vectors than these if it gains from them.
+    /// Like [`Self::enter`], for a hot loop inside a kernel. As a function of its own, it has the
+    /// registers to itself. The compiler ignores `#[inline(never)]` beside `#[target_feature]`.
+    #[inline(never)]
+    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
+        self.enter(work)
+    }
+
+    /// Runs `kernel`, on wider vectors than these if it gains from them.
     #[inline(always)]
     fn run<K: Kernel>(self, kernel: K) -> K::Output {
-        self.apart(
+        self.enter(
             #[inline(always)]
             move || kernel.run(self),
         )

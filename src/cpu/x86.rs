@@ -87,8 +87,7 @@ impl Vectors for Avx2 {
     }
 
     #[inline(always)]
-    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
-        #[inline(never)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
@@ -102,7 +101,7 @@ impl Vectors for Avx2 {
         if K::GAINS_FROM_AVX512 && self.has_avx512 {
             return Avx512(self).run(kernel);
         }
-        self.apart(
+        self.enter(
             #[inline(always)]
             move || kernel.run(self),
         )
@@ -181,8 +180,7 @@ impl Vectors for Avx512 {
     }
 
     #[inline(always)]
-    fn apart<R>(self, work: impl FnOnce() -> R) -> R {
-        #[inline(never)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
         #[target_feature(enable = "avx512bw,avx512vl,avx512vbmi2,pclmulqdq")]
         fn with_avx512<R>(work: impl FnOnce() -> R) -> R {

@@ -10,7 +10,7 @@ use super::text::trim;
 use super::{
     Cells, FastReader, Format, Label, Next, Pattern, RecordFormat, RecordReader, Value, Wanted,
 };
-use crate::cpu::{Kernel, Vectors};
+use crate::cpu::{BLOCK, Kernel, Vectors};
 use crate::input::LineEnds;
 use crate::memory::array_at;
 use crate::record::ChunkError;
@@ -36,7 +36,7 @@ pub fn words(bytes: &[u8], text: Range<usize>) -> impl Iterator<Item = Range<usi
     })
 }
 
-/// The fast twin of [`words`]: appends where each starts and ends, until `edges` has
+/// The fast twin of [`words`]: lists where each starts and ends, and counts those edges, up to
 /// `wanted`. It declines near the end of `bytes`.
 struct FindEdges<'a> {
     bytes: &'a [u8],
@@ -46,25 +46,28 @@ struct FindEdges<'a> {
 }
 
 impl Kernel for FindEdges<'_> {
-    type Output = Option<()>;
+    const GAINS_FROM_AVX512: bool = true;
+
+    type Output = Option<usize>;
 
     #[inline(always)]
-    fn run(self, vectors: impl Vectors) -> Option<()> {
+    fn run(self, vectors: impl Vectors) -> Option<usize> {
         let Self { bytes, text, wanted, edges } = self;
         let mut follows_gap = 1;
-        let mut at = text.start;
-        while at <= text.end && edges.len() < wanted {
-            let past_end = u64::MAX.unbounded_shl((text.end - at).min(64) as u32);
+        let (mut at, mut count) = (text.start, 0);
+        while at <= text.end && count < wanted {
+            let past_end = u64::MAX.unbounded_shl((text.end - at).min(BLOCK) as u32);
             let gaps = vectors.positions(array_at(bytes, at)?, *b" \t") | past_end;
-            let mut changes = gaps ^ (gaps << 1 | follows_gap);
-            while changes != 0 && edges.len() < wanted {
-                edges.push(at as u32 + changes.trailing_zeros());
-                changes &= changes - 1;
+            let changes = gaps ^ (gaps << 1 | follows_gap);
+            if edges.len() < count + BLOCK {
+                edges.resize(count + BLOCK, 0);
             }
+            vectors.list::<8>(changes, at as u32, edges[count..].first_chunk_mut()?);
+            count += changes.count_ones() as usize;
             follows_gap = gaps >> 63;
-            at += 64;
+            at += BLOCK;
         }
-        Some(())
+        Some(count.min(wanted))
     }
 }
 
@@ -87,7 +90,14 @@ impl RecordFormat for Words {
     fn reader<'a>(&'a self, wanted: Wanted<'a>) -> impl RecordReader + 'a {
         let short = ShortLine::new(wanted.cells);
         let lines = LineCursor::new(wanted.ends, wanted.cpu);
-        Reader { record_start: self.record_start.as_ref(), wanted, lines, edges: Vec::new(), short }
+        Reader {
+            record_start: self.record_start.as_ref(),
+            wanted,
+            lines,
+            edges: Vec::new(),
+            width: 0,
+            short,
+        }
     }
 
     fn label(&self, text: &str) -> Option<Label> {
@@ -110,8 +120,9 @@ struct Reader<'a> {
     record_start: Option<&'a Pattern>,
     wanted: Wanted<'a>,
     lines: LineCursor,
-    /// Where each word starts and ends.
+    /// Where each of the `width` words starts and ends.
     edges: Vec<u32>,
+    width: usize,
     short: ShortLine,
 }
 
@@ -120,22 +131,25 @@ impl RecordReader for Reader<'_> {
         self.record_start.is_none().then_some(&mut self.short)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, bytes: &[u8], start: usize) -> Result<Next, ChunkError> {
         let line = self.lines.line_at(bytes, start);
-        self.edges.clear();
+        self.width = 0;
         if trim(&bytes[line.text()]).is_empty() {
             return Ok(Next::Blank { end: line.end });
         }
         let Wanted { cpu, cells, .. } = self.wanted;
         let wanted = cells.saturating_mul(2);
         let find = FindEdges { bytes, text: line.text(), wanted, edges: &mut self.edges };
-        if cpu.plain || cells < MIN_MASKED_WORDS || cpu.run(find).is_none() {
+        let is_fast = !cpu.plain && cells >= MIN_MASKED_WORDS;
+        let edges = is_fast.then(|| cpu.run(find)).flatten().unwrap_or_else(|| {
             self.edges.clear();
             for word in words(bytes, line.text()).take(cells) {
                 self.edges.extend([word.start as u32, word.end as u32]);
             }
-        }
+            self.edges.len()
+        });
+        self.width = edges / 2;
         let end = match self.record_start {
             Some(pattern) => {
                 line.next_start(bytes, self.wanted.ends, |next| pattern.is_match(next))
@@ -153,12 +167,13 @@ impl RecordReader for Reader<'_> {
 impl Cells for Reader<'_> {
     #[inline(always)]
     fn width(&self) -> usize {
-        self.edges.len() / 2
+        self.width
     }
 
     #[inline(always)]
     fn cell(&self, column: usize) -> Option<Range<usize>> {
-        self.edges.as_chunks().0.get(column).map(|&[start, end]| start as usize..end as usize)
+        let &[start, end] = self.edges.as_chunks().0.get(column).filter(|_| column < self.width)?;
+        Some(start as usize..end as usize)
     }
 
     #[inline(always)]

@@ -133,14 +133,14 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
     };
     let mut targets = [&mut *sensei, &mut *san]
         .map(|buffer| buffer.fixed_spare::<{ MAX_BLOCK_OUTPUT + MAX_WRITTEN }>());
-    // Both buffers' lengths share a register: in memory, each line would wait for the one before.
-    let mut lengths = 0u64;
-    let mut sans = 0;
+    // Each tier has a half of this, with its bytes below its lines. If they were in memory, each
+    // line would wait for the one before.
+    let mut totals = 0u64;
     let append = |guest: Guest| {
         let tier = usize::from(guest.title.is_san);
-        let at = (lengths >> (32 * tier)) as usize % MAX_BLOCK_OUTPUT;
-        lengths += (guest.write(&mut targets[tier][at..][..MAX_WRITTEN]) as u64) << (32 * tier);
-        sans += tier;
+        let at = (totals >> (32 * tier)) as usize % MAX_BLOCK_OUTPUT;
+        let len = guest.write(&mut targets[tier][at..][..MAX_WRITTEN]);
+        totals += (1 << 16 | len as u64) << (32 * tier);
     };
     // Most files have one kind of line end, and checking for the other would slow every line.
     const SAMPLED_LINES: usize = 4;
@@ -150,9 +150,10 @@ pub fn append_lines(chunk: &[u8], at: usize, line_feeds: &[u32], output: &mut Sc
     } else {
         take_while::<false>(chunk, at, line_feeds, append)
     };
-    sensei.advance(lengths as u32 as usize);
-    san.advance((lengths >> 32) as usize);
-    ranks.add_pair([taken - sans, sans]);
+    let field = |number: u32| usize::from((totals >> (16 * number)) as u16);
+    sensei.advance(field(0));
+    san.advance(field(2));
+    ranks.add_pair([field(1), field(3)]);
     taken
 }
 
@@ -163,13 +164,13 @@ fn take_while<const CRLF: bool>(
     line_feeds: &[u32],
     mut take: impl FnMut(Guest),
 ) -> usize {
-    for (count, &line_feed) in line_feeds.iter().enumerate() {
-        prefetch(chunk, at + LineFeeds::BLOCK);
-        let Some(guest) = Guest::read::<CRLF>(chunk, at, line_feed as usize - at) else {
-            return count;
-        };
+    let mut rest = line_feeds;
+    while let [line_feed, later @ ..] = rest
+        && let Some(guest) = Guest::read::<CRLF>(chunk, at, *line_feed as usize - at)
+    {
+        prefetch(guest.line, LineFeeds::BLOCK);
         take(guest);
-        at = line_feed as usize + 1;
+        (at, rest) = (*line_feed as usize + 1, later);
     }
-    line_feeds.len()
+    line_feeds.len() - rest.len()
 }
