@@ -15,7 +15,7 @@ pub fn check(engine: &Engine, feed: &mut Feed) -> Result<()> {
         |_: &Chunk, items: &mut Items| KeyRange::of(items, strict).map(KeyRange::into_owned);
     let mut sequence = Sequence::default();
     let extend = |range| Ok(sequence.extend(range).err().map(Stop::Fault));
-    feed.scan_items(engine, Items::with_origins, &range, |_| true, extend)?;
+    feed.scan_items(engine, Items::with_origins, &range, extend)?;
     feed.finish()
 }
 

@@ -1,7 +1,5 @@
 //! Passing the records on in input order, as they are read. Nothing is stored or spilled.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use super::select::Selector;
 use super::writer::Consumer;
 use super::{Engine, Feed, RecordWriter};
@@ -17,38 +15,15 @@ pub fn copy(engine: &Engine, feed: &mut Feed, records: &mut RecordWriter) -> Res
         std::mem::replace(&mut items.bytes, buffers.take().unwrap_or_default())
     };
 
-    // The preamble is known once some file has had a record.
-    let mut first_items = Vec::new();
-    let has_records = AtomicBool::new(false);
-    let has_ended = feed.scan_items(
-        engine,
-        Items::default,
-        &take,
-        |_| !has_records.load(Relaxed),
-        |items| {
-            if !items.is_empty() {
-                has_records.store(true, Relaxed);
-                first_items.push(items);
-            }
-            Ok(None)
-        },
-    )?;
+    feed.inputs.open_first()?;
     records.begin(feed.preamble())?;
-
     let mut selector = Selector::new(engine.selection);
-    let mut write = |mut items: Buffer| {
+    let write = |mut items: Buffer| {
         selector.filter(&mut items);
-        records.consume(&items).map(|()| buffers.give(items))
+        records.consume(&items)?;
+        buffers.give(items);
+        Ok(None)
     };
-    first_items.into_iter().try_for_each(&mut write)?;
-    if !has_ended {
-        feed.scan_items(
-            engine,
-            Items::default,
-            &take,
-            |_| true,
-            |items| write(items).map(|()| None),
-        )?;
-    }
+    feed.scan_items(engine, Items::default, &take, write)?;
     feed.finish()
 }

@@ -9,9 +9,8 @@ use crate::memory::{Span, array_at};
 #[derive(Default)]
 pub struct ShortLine {
     start: usize,
-    /// The first byte of each word, and the byte after each, counted from `start`.
-    firsts: u64,
-    ends: u64,
+    /// The bytes of its words, counted from `start`.
+    filled: u64,
     /// Words past this many are not counted.
     cells: usize,
 }
@@ -36,8 +35,7 @@ impl FastReader for ShortLine {
         if filled == 0 || filled & vectors.positions(block, *b"\"\r") != 0 {
             return None;
         }
-        (self.start, self.firsts, self.ends) =
-            (start, filled & !(filled << 1), !filled & filled << 1);
+        (self.start, self.filled) = (start, filled);
         Some(start + line_feed + 1)
     }
 }
@@ -45,18 +43,16 @@ impl FastReader for ShortLine {
 impl Cells for ShortLine {
     #[inline(always)]
     fn width(&self) -> usize {
-        self.cells.min(self.firsts.count_ones() as usize)
+        self.cells.min((self.filled & !(self.filled << 1)).count_ones() as usize)
     }
 
     #[inline(always)]
     fn cell(&self, column: usize) -> Option<Range<usize>> {
-        let (mut firsts, mut ends) = (self.firsts, self.ends);
-        for _ in 0..column.min(BLOCK) {
-            firsts &= firsts.wrapping_sub(1);
-            ends &= ends.wrapping_sub(1);
-        }
+        // Adding a word's first bit clears the word, and sets the bit after it.
+        let past_first = |words: u64| words + (words & words.wrapping_neg());
+        let words = (0..column.min(BLOCK)).fold(self.filled, |words, _| words & past_first(words));
         let place = |bits: u64| self.start + bits.trailing_zeros() as usize;
-        (firsts != 0).then(|| place(firsts)..place(ends))
+        (words != 0).then(|| place(words)..place(past_first(words)))
     }
 
     #[inline(always)]

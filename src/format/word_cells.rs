@@ -200,9 +200,9 @@ mod tests {
             let mut edges = Vec::new();
             let wanted = 2 * rng.usize(..60);
             let find = FindEdges { bytes: &bytes, text: text.clone(), wanted, edges: &mut edges };
-            rng.choice(Cpu::BUILDS).unwrap().run(find).unwrap();
+            let count = rng.choice(Cpu::BUILDS).unwrap().run(find).unwrap();
             let plain = words(&bytes, text).flat_map(|word| [word.start as u32, word.end as u32]);
-            assert_eq!(edges, plain.take(wanted).collect::<Vec<_>>());
+            assert_eq!(edges[..count], plain.take(wanted).collect::<Vec<_>>());
         }
     }
 }

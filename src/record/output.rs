@@ -196,7 +196,7 @@ impl<'a> ScanOutput<'a> {
         why: impl FnOnce() -> Error,
     ) -> Result<(), ChunkError> {
         let Some(rejects) = &mut self.rejects else {
-            let error = why().note("to set such records aside and go on, add --rejects FILE");
+            let error = why().note("if only some records are so, --rejects FILE sets them aside");
             return Err(ChunkError::new(invalid.record, error));
         };
         self.counts.rejected += 1;

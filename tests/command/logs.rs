@@ -242,6 +242,18 @@ fn a_priority_yields_to_a_label() {
 }
 
 #[test]
+fn a_priority_yields_to_a_field_that_names_a_level() {
+    let records = [
+        "<30>Mar  5 09:00:00 h app: level=error msg=down\n",
+        "<30>Mar  5 09:00:00 h app: {\"level\":\"error\"}\n",
+        "<30>Mar  5 09:00:00 h app: crlevel=critical level=\"warning\"\n",
+        "<28>Mar  5 09:00:00 h app: severity=high action=alert\n",
+        "<30>Mar  5 09:00:00 h app: the level error is gone\n",
+    ];
+    tiersort("count -k level", records.concat()).gives("2\terror\n2\twarning\n1\tinfo\n");
+}
+
+#[test]
 fn a_cef_event_has_its_severity_as_its_level() {
     let records = [
         "Mar  5 09:00:00 h CEF:0|V|P|1|2|Worm \\| found|10|src=a\n",

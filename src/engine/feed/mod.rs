@@ -173,21 +173,20 @@ impl<'a> Feed<'a> {
         }
     }
 
-    /// Like [`Self::scan`]. Each thread scans into a list that `new_list` makes, and gives `take` the
+    /// Like [`Self::scan`], to the end. Each thread scans into a list that `new_list` makes, and gives `take` the
     /// items of each chunk.
     pub fn scan_items<T: Send>(
         &mut self,
         engine: &Engine,
         new_list: fn() -> Items,
         take: &(dyn Fn(&Chunk, &mut Items) -> T + Sync),
-        has_space: impl Fn(usize) -> bool + Sync,
         commit: impl FnMut(T) -> Result<Option<Stop>> + Send,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         let plan = engine.budget.plan;
         let collector =
             |_| ItemCollector { items: new_list(), take, kept_capacity: plan.scan_buffer() };
         let mut collectors: Vec<_> = (0..plan.threads).map(collector).collect();
-        self.scan(&engine.monitor, &mut collectors, has_space, commit)
+        self.scan(&engine.monitor, &mut collectors, |_| true, commit).map(drop)
     }
 
     /// Declares the input read and valid. The rejects are committed here, ahead of the output.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::field_value::Field;
 use super::fields::{self, Fields, Listing};
 use super::level_words::{
-    ShortNames, android_letter, cef_severity, choose, coded_severity, is_glog, level_words,
+    LevelWord, ShortNames, android_letter, cef_severity, choose, coded_severity, is_glog,
+    level_words,
 };
 use super::sample::is_most;
 use super::tokens::priority;
@@ -78,6 +79,7 @@ impl LevelSource {
             let listing = Listing::of(line);
             let word = self.in_text(line, time, line.len()).map(|cell| cell.field.text);
             match word.filter(|word| !listing.holds(word)) {
+                _ if priority(line).is_some() => before_fields += 1,
                 Some(word) if listing.start.is_none_or(|start| word.start < start) => {
                     before_fields += 1
                 }
@@ -232,21 +234,22 @@ impl LevelSource {
         let before = level_words(&self.levels, line, 0..time.start.min(end));
         let words = before.chain(level_words(&self.levels, line, time.end.min(end)..end));
         let priority = priority(line);
-        let word = choose(line, words.filter(|word| priority.is_none() || word.is_label(line)));
+        // A relay or a container's driver may give all lines one `<PRI>`.
+        let beats_priority = |word: &LevelWord| word.is_label(line) || word.is_in_level_field(line);
+        let word = choose(line, words.filter(|word| priority.is_none() || beats_priority(word)));
         let before_word = &line[..word.as_ref().map_or(end, |word| word.name.start)];
-        if let Some(at) = coded_severity(before_word).filter(|_| priority.is_none()) {
-            let name = SEVERITIES[usize::from(line[at] - b'0')];
-            return Some(self.by_severity(Field::pair(at..at + 1), name));
-        }
-        if let Some((at, name)) =
-            cef_severity(line, before_word.len()).filter(|_| priority.is_none())
-        {
-            return Some(self.by_severity(Field::pair(at), name));
-        }
-        let Some(word) = word else {
-            let (len, severity) = priority?;
-            return Some(self.by_severity(Field::pair(0..len), SEVERITIES[severity]));
+        let by_code = || {
+            let at = coded_severity(before_word)?;
+            Some((at..at + 1, SEVERITIES[usize::from(line[at] - b'0')]))
         };
+        let by_number = match priority {
+            Some((len, severity)) => word.is_none().then_some((0..len, SEVERITIES[severity])),
+            None => by_code().or_else(|| cef_severity(line, before_word.len())),
+        };
+        if let Some((place, name)) = by_number {
+            return Some(self.by_severity(Field::pair(place), name));
+        }
+        let word = word?;
         let field = Field::pair(word.name);
         Some(LevelCell { field, severity: None, is_buried: word.level.is_buried })
     }

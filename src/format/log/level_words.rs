@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::tokens::{ESCAPE, byte_set, skip_colours};
 use crate::format::levels::{FIELDS, Level, Levels, Reach, without_steps};
+use crate::format::text::trim_end_by;
 
 const ENDS_A_WORD: [bool; 256] = byte_set(b" \t[](){}<>:|,;\"\x1b");
 
@@ -29,6 +30,15 @@ impl LevelWord<'_> {
         !line[self.name.clone()].iter().any(u8::is_ascii_lowercase)
             || after.starts_with(b":")
             || (is_opened && matches!(after.trim_ascii_start(), [b']' | b')' | b'>' | b'}', ..]))
+    }
+
+    /// Whether it is the value of a field that holds levels, as in `level=error`.
+    pub fn is_in_level_field(&self, line: &[u8]) -> bool {
+        let before = &line[..self.word.start];
+        let name = trim_end_by(before, |byte| b"\"=: ".contains(&byte));
+        let has_mark = before[name.len()..].iter().any(|byte| b"=:".contains(byte));
+        let name = name.rsplit(|&byte| ENDS_A_WORD[usize::from(byte)]).next().unwrap_or_default();
+        has_mark && FIELDS.iter().any(|field| name.eq_ignore_ascii_case(field.as_bytes()))
     }
 }
 

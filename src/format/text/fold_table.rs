@@ -35,6 +35,15 @@ pub fn fold_fast(
     if text.len() > MAX_LEN || matches!(text.bytes(), [b' ', ..] | [.., b' ']) {
         return None;
     }
+    // The loop below ends at a branch that text of varying length leaves to chance.
+    if let Some(bytes) = text.within::<64>().filter(|_| single_bytes.is_none()) {
+        let len = text.len() as u8;
+        let is_other = |(&byte, at): (&u8, u8)| (at < len) & (byte.cast_signed() < b' ' as i8);
+        if !bytes.iter().zip(0..64).fold(false, |any, byte| any | is_other(byte)) {
+            *buffer.first_chunk_mut()? = bytes.map(|byte| byte.to_ascii_lowercase());
+            return Some(text.len());
+        }
+    }
     let mut read = 0;
     let mut written = 0;
     loop {

@@ -72,6 +72,11 @@ impl RowChecks {
         }
     }
 
+    /// Whether no record can fail them.
+    pub fn is_empty(&self) -> bool {
+        self.header.is_empty() && self.comment_words.is_empty() && !self.has_rare_checks
+    }
+
     /// How many cells of a record the checks have to tell apart.
     pub fn cells_needed(&self) -> usize {
         self.headings.as_ref().map_or(0, |headings| headings.width + 1)

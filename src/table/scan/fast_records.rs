@@ -50,16 +50,16 @@ impl<R: FastReader> TakeLines<'_, '_, '_, R> {
         let (items, keys) = (&mut **items, &encoder.keys.fast[..plan.keys.ordering]);
         let (group_keys, has_payloads) =
             (plan.emit.group_keys, plan.emit.payload == Payload::Record);
-        let scratch = &mut encoder.keys.scratch;
+        let (scratch, has_checks) = (&mut encoder.keys.scratch, !plan.checks.is_empty());
         // The last line is left to the caller.
         let body = &chunk[..chunk.len() - 1];
         loop {
             let span = *start..reader.read_line(body, *start, vectors)?;
             let is_long = R::MAY_BE_LONG && span.len() > longest_unmeasured;
-            if is_long
-                || plan.checks.is_header(&body[span.clone()])
-                || plan.checks.may_doubt(reader.width())
-            {
+            let is_doubtful = || {
+                plan.checks.is_header(&body[span.clone()]) || plan.checks.may_doubt(reader.width())
+            };
+            if is_long || (has_checks && is_doubtful()) {
                 return None;
             }
             let mut item = ShortItem::new(items)?;
