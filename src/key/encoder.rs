@@ -114,6 +114,11 @@ impl Encoder {
     }
 
     /// Whether [`Self::encode`] would succeed.
+    pub fn accepts_as_settled(&self, value: &[u8]) -> bool {
+        self.accepts(value) && !self.times().is_some_and(|times| times.awaits_order(value))
+    }
+
+    /// Whether it would, once a sample has settled the order of day and month.
     pub fn accepts(&self, value: &[u8]) -> bool {
         self.key_type.accepts(value)
             || self.missing.as_ref().is_some_and(|missing| missing.includes(value))

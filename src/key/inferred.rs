@@ -85,6 +85,11 @@ impl Encoder {
         Ok(Self { key_type, descending: self.descending, missing, typing: Typing::Found(spelling) })
     }
 
+    /// From here on, it is as if its type had been written.
+    pub fn refuse_misfits(&mut self) {
+        self.typing = Typing::Written;
+    }
+
     /// What the key compares, if it has taken its column's type.
     pub fn found_type(&self) -> Option<&'static str> {
         let name = match self.key_type {

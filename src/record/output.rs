@@ -25,6 +25,8 @@ pub struct ScanOutput<'a> {
     pub scratch: &'a mut Vec<u32>,
     /// The invalid records, if they are set aside rather than fatal.
     pub rejects: Option<Vec<u8>>,
+    /// False if no record is known to be valid, so that to set the invalid ones aside is no remedy.
+    pub offers_rejects: bool,
     /// In the order of their records, and no two alike.
     pub deferred: Vec<Deferred>,
 }
@@ -147,6 +149,7 @@ impl<'a> ScanOutput<'a> {
             offset: 0,
             scratch,
             rejects,
+            offers_rejects: true,
             deferred: Vec::new(),
         }
     }
@@ -196,7 +199,8 @@ impl<'a> ScanOutput<'a> {
         why: impl FnOnce() -> Error,
     ) -> Result<(), ChunkError> {
         let Some(rejects) = &mut self.rejects else {
-            let error = why().note("if only some records are so, --rejects FILE sets them aside");
+            let remedy = "to set such records aside and go on, add --rejects FILE";
+            let error = why().notes(self.offers_rejects.then_some(remedy));
             return Err(ChunkError::new(invalid.record, error));
         };
         self.counts.rejected += 1;

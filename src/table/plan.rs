@@ -60,6 +60,8 @@ pub struct FilePlan {
     pub emit: Emit,
     /// About how long a record is.
     pub mean_len: usize,
+    /// Whether the sample has a record whose values fit its keys.
+    pub has_valid_record: bool,
     pub labels: Option<Labels>,
     /// If present, it gets the rows in place of the encoders.
     pub consumer: Option<Box<dyn RowConsumer>>,

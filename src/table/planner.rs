@@ -130,6 +130,9 @@ impl Table {
         let is_later = self.first.as_ref().is_some_and(|first| first.name != origin.name);
         let log_remedy = detect::log_remedy(&keys, &layout.syntax).filter(|_| is_later);
         let records_len = sample.bytes.len() - layout.records_start;
+        let has_valid_record = layout
+            .records(sample)
+            .any(|row| row.fits(&encoders, &layout.sources, Encoder::accepts_as_settled));
         let plan = FilePlan {
             keys: keys.clone(),
             encoders,
@@ -150,6 +153,7 @@ impl Table {
             footer_start: sample.footer_start.clone(),
             emit,
             mean_len: records_len / layout.profile.widths.len().max(1),
+            has_valid_record,
             labels: Labels::new(sample, layout)?,
             consumer: None,
             directives: self.directives(sample, layout),

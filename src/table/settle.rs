@@ -6,7 +6,7 @@ use super::keys::Keys;
 use super::sample::{Purpose, Sample, VALUE_START, is_most, is_year};
 use crate::error::{Error, Result};
 use crate::format::text::trim;
-use crate::format::{Column, Value, ValueKind, log};
+use crate::format::{Column, Syntax, Value, ValueKind, log};
 use crate::input::Source;
 use crate::key::{ColumnType, Condition, Encoder, Spelling};
 use crate::time::TimeSettings;
@@ -39,6 +39,9 @@ pub fn settled_encoders(
                 None => (ColumnType::of(&column.texts(), options)?, spelling),
             };
             *encoder = encoder.with_type(&column_type, spelling, options)?;
+            if column.is_log_time() && matches!(column_type, ColumnType::Date(_)) {
+                encoder.refuse_misfits();
+            }
         }
         if options.decimal.is_none() {
             column.settle_decimal_mark(encoder);
@@ -157,8 +160,8 @@ impl<'a> SampledColumn<'a> {
 
     /// The type of a log's time or level. Any field named like a level has levels if most values are.
     fn log_type(&self) -> Result<Option<ColumnType>> {
-        let is_time = |(_, kind): &(_, ValueKind)| matches!(kind, ValueKind::Time(_));
-        if self.is_log_time() && (self.values.is_empty() || self.values.iter().any(is_time)) {
+        let has_times = matches!(&self.layout.syntax, Syntax::Log(log) if log.has_times());
+        if self.is_log_time() && (self.values.is_empty() || has_times) {
             let pattern = self.sample.order.values.date_format.as_deref();
             return Ok(Some(ColumnType::Date(TimeSettings::new(pattern, None, None)?)));
         }

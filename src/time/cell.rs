@@ -4,7 +4,7 @@ use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::Offset;
 
 use super::cursor::Cursor;
-use super::grammar::{Found, Grammar, Style};
+use super::grammar::{self, Found, Grammar, Style};
 use super::parsed::{Detail, ParsedTime};
 
 const NANOSECONDS: i128 = 1_000_000_000;
@@ -12,6 +12,7 @@ const NANOSECONDS: i128 = 1_000_000_000;
 /// Unix time and a time of day alone are not among the spellings here.
 #[inline(never)]
 pub fn parse(grammar: &Grammar, text: &[u8]) -> Option<ParsedTime> {
+    let text = grammar::without_second_date(text);
     parse_in_any_style(grammar, text).map(|(_, time)| time).or_else(|| rare_iso(text))
 }
 

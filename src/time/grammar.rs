@@ -320,6 +320,7 @@ impl Grammar {
 
     /// The parts of the date in `text`, if all of it is a time that needs a [`DayOrder`].
     pub(super) fn parts(&self, text: &[u8]) -> Option<Parts> {
+        let text = without_second_date(text);
         let (style, found) = self.longest(&Style::ALL, text)?;
         let mut cursor = Cursor(text);
         match style {
@@ -334,6 +335,14 @@ impl Grammar {
             Detail::NoYear => Parts::without_year(&mut cursor),
             _ => Parts::with_year(&mut cursor),
         }
+    }
+}
+
+/// A broker writes `04/17/2023 as of 04/14/2023`, and lists the entry under the first.
+pub(super) fn without_second_date(text: &[u8]) -> &[u8] {
+    match text.get(10..) {
+        Some([b' ', b'a', b's', b' ', b'o', b'f', b' ', ..]) => &text[..10],
+        _ => text,
     }
 }
 

@@ -315,6 +315,9 @@ fn notes_of_several_cells_stay_last() {
         (years, "\nAll years,9,9\n"),
         (years, "\n2004,Anfangssaldo,1\n2000,Endsaldo,9\n"),
         (years, "\nClosing balance,EUR,9\n"),
+        (years, "Balance at start of period,,9\n"),
+        (years, "Alter Kontostand,9\n"),
+        (years, "\nn: the number of cases\nCopyright ONS, 2024\n"),
     ] {
         let run =
             tiersort("sort -k 1:text:desc --header", [header, first, last, second, notes].concat());
@@ -323,6 +326,7 @@ fn notes_of_several_cells_stay_last() {
         assert!(run.err.contains("total-row"), "{notes}");
     }
     undoubted("-k name", "name,n,m\nzoe,1,2\nal,5,3\n\nbo,,4\n");
+    undoubted("-k n", "id,text,n\n1,rent,2\n2,pay,3\n\n3,Balance transfer,4\n");
     undoubted("-k n", "id,n,m\n1,1,2\n2,5,3\nA17,4,\n");
     tiersort("sort -k pos", "chr,pos,note\n1,50,a\n2,70,b\n3,60,c\nX,10,\n")
         .gives("chr,pos,note\nX,10,\n1,50,a\n3,60,c\n2,70,b\n");

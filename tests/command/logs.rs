@@ -242,15 +242,43 @@ fn a_priority_yields_to_a_label() {
 }
 
 #[test]
-fn a_priority_yields_to_a_field_that_names_a_level() {
+fn a_priority_yields_to_a_level_in_a_field_or_a_code() {
     let records = [
         "<30>Mar  5 09:00:00 h app: level=error msg=down\n",
         "<30>Mar  5 09:00:00 h app: {\"level\":\"error\"}\n",
         "<30>Mar  5 09:00:00 h app: crlevel=critical level=\"warning\"\n",
+        "<30>Mar  5 09:00:00 h %ASA-4-106014: denied\n",
         "<28>Mar  5 09:00:00 h app: severity=high action=alert\n",
         "<30>Mar  5 09:00:00 h app: the level error is gone\n",
     ];
-    tiersort("count -k level", records.concat()).gives("2\terror\n2\twarning\n1\tinfo\n");
+    tiersort("count -k level", records.concat()).gives("2\terror\n3\twarning\n1\tinfo\n");
+}
+
+#[test]
+fn a_slow_query_keeps_its_unix_time() {
+    let query = |second: u8| {
+        format!(
+            "# Time: 2024-03-05T10:00:0{second}Z\n# Rows: 1\nSET timestamp=170963280{second};\nselect 1;\n"
+        )
+    };
+    sorts(BY_TIME, "", &[&query(1), &query(2), &query(3)]);
+}
+
+#[test]
+fn a_time_with_no_type_has_to_be_read() {
+    for second_time in ["240305  9:00:01", "240305 09:00:01"] {
+        let log = format!("240305 09:00:00 started\n{second_time} ready\n");
+        tiersort("sort -k time", log).fails(3, &["--date-format"]);
+    }
+    tiersort("sort -k time", "2024-03-05 10:00:01 a\n2024-03-05 10:00:83 b\n")
+        .fails(3, &["10:00:83"]);
+}
+
+#[test]
+fn rejects_are_offered_only_where_some_record_is_valid() {
+    let offers = |log: &str| tiersort("sort -k time", log).err.contains("--rejects");
+    assert!(offers("2024-03-05 10:00:83 a\n2024-03-05 10:00:02 b\n"));
+    assert!(!offers("07/11/2022-10:29:01.8 a\n07/11/2022-10:29:02.8 b\n"));
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn values_match_exactly_then_loosely() {
     tiersort("sort -k k=ab,AB", "k,v\nAB,1\nab,2\n").gives("k,v\nab,2\nAB,1\n");
     tiersort("sort -k 'k=ab,AB,*'", "k,v\nAb,1\n")
         .fails(3, &["in:2:", "could be \"ab\" or \"AB\""]);
-    tiersort("sort -k k=high,low", "k,v\nhihg,1\n")
+    tiersort("sort -k k=high,low", "k,v\nhihg,1\nlow,2\n")
         .fails(3, &["did you mean \"high\"", "*", "--rejects", "read as csv"]);
 }
 
@@ -269,8 +269,17 @@ fn the_comma_in_a_logged_time_is_no_separator() {
 }
 
 #[test]
+fn a_date_as_of_another_is_the_first() {
+    let rows = ["01/09/2023,2\n", "04/17/2023 as of 01/02/2023,1\n", "04/27/2023,5\n"];
+    for key in ["day", "day:date"] {
+        tiersort(&format!("sort -k {key}"), ["day,n\n", rows[2], rows[1], rows[0]].concat())
+            .gives(&format!("day,n\n{}", rows.concat()));
+    }
+}
+
+#[test]
 fn common_slips_get_the_remedy_that_fits() {
-    let table = "n,t\n.,45356\n";
+    let table = "n,t\n.,45356\n1,45357\n";
     tiersort("sort -k n:hi,lo", table).fails(2, &["tiers follow an ="]);
     tiersort("sort -k t=num", table).fails(3, &["COLUMN:num"]);
     tiersort("sort -k t,n", table).fails(3, &["repeat -k"]);

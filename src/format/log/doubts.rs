@@ -55,7 +55,10 @@ impl Log {
                 continue;
             };
             let is_comment = least_words.is_none() && b"#-=*/".contains(&line[0]);
-            if !is_comment && words(&line[time.end..]) >= least_words.unwrap_or(MESSAGE_WORDS) {
+            // A Unix time that ends its line starts no record, as in MySQL's `SET timestamp=`.
+            let is_number = line[time.clone()].iter().all(u8::is_ascii_digit);
+            let needed = least_words.unwrap_or(MESSAGE_WORDS).max(usize::from(is_number));
+            if !is_comment && words(&line[time.end..]) >= needed {
                 swallowed.push((start, &line[time]));
             }
         }

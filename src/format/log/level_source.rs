@@ -242,10 +242,10 @@ impl LevelSource {
             let at = coded_severity(before_word)?;
             Some((at..at + 1, SEVERITIES[usize::from(line[at] - b'0')]))
         };
-        let by_number = match priority {
+        let by_number = by_code().or_else(|| match priority {
             Some((len, severity)) => word.is_none().then_some((0..len, SEVERITIES[severity])),
-            None => by_code().or_else(|| cef_severity(line, before_word.len())),
-        };
+            None => cef_severity(line, before_word.len()),
+        });
         if let Some((place, name)) = by_number {
             return Some(self.by_severity(Field::pair(place), name));
         }

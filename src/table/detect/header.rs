@@ -6,6 +6,7 @@
 use super::first_line::by_first_line;
 use super::layout::Layout;
 use crate::format::{Column, Syntax, Words};
+use crate::key::Encoder;
 use crate::table::keys::Keys;
 use crate::table::sample::{
     Columns, MAX_TITLES, Names, Profile, Purpose, Row, Sample, missing_column,
@@ -271,7 +272,7 @@ impl<'a> Candidate<'a> {
         let is_set_apart = last_end < self.row.span.start;
         !self.row.names().are_exactly(&earlier.row.names())
             && self.layout.has_records()
-            && (!self.is_valid_under(earlier, sample)
+            && (!self.row.fits(&sample.keys.encoders, &earlier.layout.sources, Encoder::accepts)
                 || is_set_apart
                 || (!has_rows_above && self.looks_like_header(sample)))
     }
@@ -280,13 +281,6 @@ impl<'a> Candidate<'a> {
     fn is_row_of(&self, earlier: &Self) -> bool {
         !earlier.layout.syntax.is_words()
             && earlier.row.filled_width() > self.row.filled_width().max(2)
-    }
-
-    fn is_valid_under(&self, earlier: &Self, sample: &Sample) -> bool {
-        sample.keys.encoders.iter().zip(&earlier.layout.sources).all(|(encoder, &source)| {
-            let accepted = self.row.with_value(source, |value| encoder.accepts(value.text.bytes()));
-            accepted.unwrap_or_else(|| encoder.accepts(b""))
-        })
     }
 
     fn looks_like_header(&self, sample: &Sample) -> bool {

@@ -79,8 +79,8 @@ impl LastRows {
         }
         // Where such a row stands among the records, as in a census, the last is a record too.
         let role = |row: &Row| this.role(row.line(), values(sample.bytes, row.cells()));
-        let mut from_last_record =
-            rows.iter().rev().map(role).skip_while(|&role| role != Role::Record);
+        let above = rows.iter().filter(|row| row.span.start < layout.records_start + records.len());
+        let mut from_last_record = above.rev().map(role).skip_while(|&role| role != Role::Record);
         from_last_record.next()?;
         if from_last_record.any(Role::starts_footer) {
             return None;

@@ -1,5 +1,7 @@
 //! What one row near the end of a table is: a record, a total or a note.
 
+use memchr::memmem;
+
 use super::header::is_rule;
 use crate::format::text::fold;
 use crate::format::{Cells, words};
@@ -18,8 +20,8 @@ const TOTALS: &[&str] = &[
 const STATISTICS: &[&str] =
     &["average", "avg", "mean", "median", "min", "max", "minimum", "maximum", "count"];
 
-/// A bank may write these in rows that have a date and an amount, as its records do.
-const BALANCES: &[&str] = &["opening balance", "closing balance", "anfangssaldo", "endsaldo"];
+/// A bank's label for the state of an account has one of these in it.
+const BALANCES: &[&str] = &["balance", "saldo", "solde", "kontostand"];
 
 /// Only so much of each value is looked at.
 const MAX_VALUE_LEN: usize = 64;
@@ -89,7 +91,7 @@ fn is_note(text: &[u8], width: usize) -> bool {
     let is_capital = |word: &[u8]| word.first().is_some_and(u8::is_ascii_uppercase);
     match words[..] {
         [word] => width == 1 && word.len() > 2 && word.iter().all(u8::is_ascii_punctuation),
-        _ if width == 1 || memchr::memmem::find(text, b": ").is_some() => true,
+        _ if width == 1 || memmem::find(text, b": ").is_some() => true,
         [first, _, _, .., last] => width > 2 && is_capital(first) && !is_capital(last),
         _ => false,
     }
@@ -161,7 +163,10 @@ impl RecordShape {
         // A letter or two is a code, as the chromosomes X and MT are.
         let is_code = first.len() <= 2 && first.is_ascii();
         let is_out_of_place = self.starts_with_figure && is_word(first) && !is_code;
-        let is_balance = values.iter().any(|value| is_one_of(BALANCES, value));
+        let balances = || BALANCES.iter().map(|word| word.as_bytes());
+        let is_balance = values.iter().any(|it| balances().any(|word| fold(it).ends_with(word)));
+        let starts_with_balance =
+            is_out_of_place && balances().any(|word| memmem::find(&fold(first), word).is_some());
         let is_note = if is_set_apart && !self.has_blank_lines {
             is_out_of_place || (is_label(first) && (is_narrow || filled == 1 || has_caption(first)))
         } else {
@@ -169,7 +174,7 @@ impl RecordShape {
             (is_out_of_place && filled < self.width && is_one_of(STATISTICS, first))
                 || (is_narrow && has_caption(first))
         };
-        if is_note || (is_balance && is_set_apart) {
+        if is_note || starts_with_balance || (is_balance && is_set_apart) {
             Some(Role::Note)
         } else {
             (is_narrow || is_balance).then_some(Role::Aside)

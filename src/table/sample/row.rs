@@ -11,6 +11,7 @@ use crate::format::csv::{self, Dialect};
 use crate::format::text::trim;
 use crate::format::{Column, Next, RecordReader, Syntax, Value, ValueKind, Wanted};
 use crate::input::LineEnds;
+use crate::key::Encoder;
 use crate::table::source::{Extractor, KeySource};
 
 /// So much of a value is enough to tell its type, and for any doubt.
@@ -195,6 +196,21 @@ impl<'a> Row<'a> {
     /// For how many keys that holds.
     pub fn recognised(&self, sources: &[KeySource]) -> usize {
         (0..sources.len()).filter(|&key| self.is_recognised(key, sources[key])).count()
+    }
+
+    /// Whether each of the `encoders` `takes` the value of its source.
+    pub fn fits(
+        &self,
+        encoders: &[Encoder],
+        sources: &[KeySource],
+        takes: fn(&Encoder, &[u8]) -> bool,
+    ) -> bool {
+        encoders.iter().zip(sources).all(|(encoder, &source)| {
+            let fits = |value: Value| {
+                matches!(value.kind, ValueKind::Time(_)) || takes(encoder, value.text.bytes())
+            };
+            self.with_value(source, fits).unwrap_or_else(|| takes(encoder, b""))
+        })
     }
 
     /// Those of its first cells.

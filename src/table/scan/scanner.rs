@@ -104,6 +104,7 @@ impl Scanner for TableScanner {
 
     fn scan(&self, chunk: &[u8], output: &mut ScanOutput) -> Result<(), ChunkError> {
         let plan = &self.plan;
+        output.offers_rejects = plan.has_valid_record;
         let banner_len = banner::len(plan, chunk).unwrap_or(0);
         let mut encoder = RowEncoder::new(plan, chunk, output, self.cpu.plain);
         encoder.check_banner(banner_len)?;
