@@ -54,19 +54,16 @@ impl Radix {
         count: usize,
     ) -> impl ExactSizeIterator<Item = usize> + Clone {
         let bytes = items.padded();
-        let mut entries = take_empty(&mut self.entries, count);
-        let mut words = take_empty(&mut self.words, count);
-        let mut offset = 0;
-        let mut longest = 0;
-        while offset < items.len() {
+        self.entries.resize(count, 0);
+        self.words.resize(count, 0);
+        let (mut offset, mut longest) = (0, 0);
+        for (entry, word) in self.entries.iter_mut().zip(&mut self.words) {
             let item = ItemHeader::at(bytes, offset);
-            entries.push(offset as Entry);
-            words.push(item.first_word);
+            (*entry, *word) = (offset as Entry, item.first_word);
             offset += item.size;
             longest = item.key_len.max(longest);
         }
-        self.entries = entries;
-        self.words = words;
+        assert_eq!(offset, items.len(), "the items were counted");
         self.spare.resize(self.spare.len().max(self.entries.len()), 0);
         self.sort_range(bytes, 0..self.entries.len(), 0, longest);
         while let Some((range, depth)) = self.unsorted.pop() {
@@ -164,13 +161,6 @@ fn shared_from(bytes: &[u8], entries: &[Entry], depth: usize) -> usize {
     shared.len()
 }
 
-/// A local list keeps its length in a register.
-fn take_empty<T>(list: &mut Vec<T>, capacity: usize) -> Vec<T> {
-    list.clear();
-    list.reserve(capacity);
-    std::mem::take(list)
-}
-
 /// Visits each run of two or more neighbours that are `alike`, with its range.
 #[inline(always)]
 fn for_runs<T: Copy>(
@@ -187,8 +177,8 @@ fn for_runs<T: Copy>(
     }
 }
 
-/// Where the processor can pick bits, a code is just those that vary among the words. That is a
-/// little longer than [`Packing`] makes it, and far quicker to find.
+/// Where the processor can pick bits, a code is just those that vary among the words, counted from
+/// the least. That is a little longer than [`Packing`] makes it, and far quicker to find.
 struct PickBits<'a> {
     varying: u64,
     words: &'a [u64],
@@ -196,6 +186,8 @@ struct PickBits<'a> {
 }
 
 impl Kernel for PickBits<'_> {
+    const GAINS_FROM_AVX512: bool = true;
+
     /// How many leading bytes fit in a code, and how many bits they take.
     type Output = Option<(usize, u32)>;
 
@@ -205,10 +197,13 @@ impl Kernel for PickBits<'_> {
         let mask_of = |bytes: usize| self.varying & u64::MAX << (64 - 8 * bytes);
         let bytes = (4..=8).rfind(|&bytes| mask_of(bytes).count_ones() <= u32::BITS)?;
         let mask = mask_of(bytes);
+        let range = |(least, most): (u64, u64), &word: &u64| (least.min(word), most.max(word));
+        let (least, most) = self.words.iter().fold((u64::MAX, 0), range);
+        let least = pick(least, mask);
         for (entry, &word) in self.entries.iter_mut().zip(self.words) {
-            *entry = pick(word, mask) << CODE_SHIFT | offset_of(*entry) as Entry;
+            *entry = (pick(word, mask) - least) << CODE_SHIFT | offset_of(*entry) as Entry;
         }
-        Some((bytes, mask.count_ones()))
+        Some((bytes, (pick(most, mask) - least).ilog2() + 1))
     }
 }
 
