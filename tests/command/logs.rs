@@ -252,6 +252,9 @@ fn a_priority_yields_to_a_level_in_a_field_or_a_code() {
         "<30>Mar  5 09:00:00 h app: the level error is gone\n",
     ];
     tiersort("count -k level", records.concat()).gives("2\terror\n3\twarning\n1\tinfo\n");
+    let mixed = "<30>1 2024-03-05T09:00:00Z h app - - - level=error msg=down\n".repeat(2)
+        + "time=2024-03-05T09:00:00Z level=info\n";
+    tiersort("count -k level --record-start .", mixed).gives("2\terror\n1\tinfo\n");
 }
 
 #[test]
@@ -279,6 +282,14 @@ fn rejects_are_offered_only_where_some_record_is_valid() {
     let offers = |log: &str| tiersort("sort -k time", log).err.contains("--rejects");
     assert!(offers("2024-03-05 10:00:83 a\n2024-03-05 10:00:02 b\n"));
     assert!(!offers("07/11/2022-10:29:01.8 a\n07/11/2022-10:29:02.8 b\n"));
+}
+
+#[test]
+fn another_log_on_top_is_no_banner() {
+    let requests = "127.0.0.1 -  05/Mar/2024:10:00:10 +0000 \"GET /\" 200\n".repeat(30);
+    let log = "[05-Mar-2024 10:00:00] NOTICE: fpm is running\n".repeat(2) + &requests;
+    tiersort("count -k time:day", &log).fails(3, &["in:1:", "--record-start"]);
+    tiersort(r"count -k time:day --record-start '\d:\d\d:\d\d'", &log).gives("32\t2024-03-05\n");
 }
 
 #[test]

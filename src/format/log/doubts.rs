@@ -23,14 +23,15 @@ type SampleLine<'a> = (usize, &'a [u8]);
 
 /// Each check gives the start of the line to show, and the error.
 impl Log {
-    /// Over a tenth of the unindented lines start no record, but have a time somewhere.
+    /// Over a tenth of the unindented lines start no record, but have a time somewhere. Or the lines
+    /// above the first record are another log's.
     pub fn swallowed_times<'a>(
         &self,
         lines: impl Iterator<Item = SampleLine<'a>>,
     ) -> Option<(usize, Error)> {
         let place = self.time.as_ref().filter(|_| self.record_start.is_none())?.place();
         let is_in_field = matches!(self.time, Some(TimeSource::Field(_)));
-        let (mut all, mut swallowed) = (0, Vec::new());
+        let (mut all, mut swallowed, mut on_top) = (0, Vec::new(), 0);
         // How many words follow the time of a line that is taken for a record.
         let mut least_words = None;
         let words = |text: &[u8]| {
@@ -59,11 +60,13 @@ impl Log {
             let is_number = line[time.clone()].iter().all(u8::is_ascii_digit);
             let needed = least_words.unwrap_or(MESSAGE_WORDS).max(usize::from(is_number));
             if !is_comment && words(&line[time.end..]) >= needed {
+                on_top += usize::from(least_words.is_none() && time.start <= "[".len());
                 swallowed.push((start, &line[time]));
             }
         }
-        let &(start, time) =
-            swallowed.first().filter(|_| !is_nearly_all(all - swallowed.len(), all))?;
+        let are_few =
+            is_nearly_all(all - swallowed.len(), all) && on_top < OTHER_LOG_LINES_AT_START;
+        let &(start, time) = swallowed.first().filter(|_| !are_few)?;
         let cause = format!(
             "this line would start no record, since its time {} is not where or as others have theirs",
             quoted(time)

@@ -195,7 +195,7 @@ impl LevelSource {
         if self.is_compact {
             return Some(self.by_severity(Field::pair(0..0), "info"));
         }
-        let is_limited = field.is_some() || !self.text_counts;
+        let is_limited = (field.is_some() || !self.text_counts) && priority(line).is_none();
         let end = fields.start.filter(|_| is_limited).unwrap_or(line.len());
         self.in_text(line, time, end).or_else(in_field)
     }
