@@ -24,7 +24,7 @@ fn other_text_is_lines() {
         "2024-03-05-post.md\nindex.md\n2024-01-01-post.md\n",
         "ts=2024-03-05T10:00:00Z b\n\nts=2024-03-05T09:00:00Z a\nx\n",
         "Meet at 10:00\nbring tea\n",
-        "b was 5 Mar 2024 10:00\n  x\na was 4 Mar 2024 10:00\n",
+        "b was 5 Mar 2024 10:00\nx\na was 4 Mar 2024 10:00\n",
         "12:30 lunch\nb\na\n",
         "{\"b\":1,\"c\":2}\n\n{\"a\":1,\"c\":2}\nbroken\n",
         "[{\"b\":1}]\n[{\"a\":1}]\n",
@@ -119,7 +119,8 @@ fn rows_and_traces_stay_whole() {
     let rows = format!("id,a\n{}2,\"x\ny\"\n3,\"z\ny\"\n", "1,x\n".repeat(20_000));
     tiersort("dedupe", &rows).gives("id,a\n1,x\n2,\"x\ny\"\n3,\"z\ny\"\n");
     let times = "2024-03-05 09:00:0|[09:00:0|Mar  5 09:00:0|2024-03-05 09:00:00,00|\
-        Tue Mar  5 09:00:0|05 Mar 2024 09:00:0|Mar 05, 2024 9:00:0|7:M 05 Mar 2024 09:00:0";
+        Tue Mar  5 09:00:0|05 Mar 2024 09:00:0|Mar 05, 2024 9:00:0|7:M 05 Mar 2024 09:00:0|\
+        ts=2024-03-05T09:00:0|10.0.0.7 - - [05/Mar/2024:09:00:0";
     for time in times.split('|') {
         let [late, early] = [2, 1].map(|n| format!("{time}{n} ERROR job\nTraceback:\n  File x\n"));
         let log = [&*late, &early, &late].concat();

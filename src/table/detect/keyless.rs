@@ -126,33 +126,40 @@ fn log(sample: &Sample) -> Option<Layout> {
         words(line, 0..line.len()).take(count).any(|word| at < word.end)
             && !line[..at].contains(&b'=')
     };
-    let names_the_format = sample.purpose.names_the_format();
     let clock_in = |line: &[u8]| {
         let is_clock =
             |bytes: &[u8]| matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9']);
-        let clock = memchr::memchr_iter(b':', line)
-            .find(|&at| line.get(at.max(1) - 1..at + 3).is_some_and(is_clock));
-        clock.filter(|&at| names_the_format || is_within(DATE_WORDS + LONGEST_DATE, line, at))
+        memchr::memchr_iter(b':', line)
+            .find(|&at| line.get(at.max(1) - 1..at + 3).is_some_and(is_clock))
     };
     let lines = sample.ends.lines(&sample.bytes[sample.comments_end..]).take(10 * MAX_RECORDS);
     let (indented, lines): (Vec<_>, Vec<_>) = lines.partition(|line| line[0].is_ascii_whitespace());
     let has_indented_line = indented.iter().any(|line| !line.trim_ascii().is_empty());
-    let clocks: Vec<_> = lines.iter().map(|line| clock_in(line)).collect();
+    let mut clocks: Vec<_> = lines.iter().map(|line| clock_in(line)).collect();
+    let are_enough =
+        |clocks: &[Option<usize>]| LINES_A_RECORD * clocks.iter().flatten().count() >= lines.len();
+    // Indented lines below lines with times are traces, wherever those times stand.
+    let has_traces = has_indented_line && clocks.first()?.is_some() && are_enough(&clocks);
+    let names_the_format = sample.purpose.names_the_format();
+    if !has_traces && !names_the_format {
+        for (clock, line) in clocks.iter_mut().zip(&lines) {
+            clock.take_if(|at| !is_within(DATE_WORDS + LONGEST_DATE, line, *at));
+        }
+    }
     // Settling a log takes longer than sorting a small file.
-    if clocks.first()?.is_none() && LINES_A_RECORD * clocks.iter().flatten().count() < lines.len() {
+    if clocks.first()?.is_none() && !are_enough(&clocks) {
         return None;
     }
     let layout = log::lay_out(sample);
     let starts_record = |number: &usize| {
         let line = sample.ends.text(lines[*number]);
-        let is_in_early_date = |clock: usize| {
+        let is_in_own_time = |clock: usize| {
             let Syntax::Log(log) = &layout.syntax else { return false };
             let time = log.time_in(line).filter(|time| time.contains(&clock));
-            time.is_some_and(|time| is_within(DATE_WORDS, line, time.start))
+            time.is_some_and(|time| has_traces || is_within(DATE_WORDS, line, time.start))
         };
-        let is_early = |at| is_within(TIME_WORDS, line, at) || is_in_early_date(at);
-        clocks[*number].is_some_and(|at| names_the_format || is_early(at))
-            && layout.syntax.starts_record(line)
+        let counts = |at| names_the_format || is_within(TIME_WORDS, line, at) || is_in_own_time(at);
+        clocks[*number].is_some_and(counts) && layout.syntax.starts_record(line)
     };
     let records = (0..lines.len()).filter(starts_record).count();
     let is_log = match records {
