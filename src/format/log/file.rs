@@ -12,7 +12,7 @@ use super::sample;
 use super::time_source::TimeSource;
 use super::tokens::{is_indented, priority};
 use crate::cpu::Cpu;
-use crate::error::quoted;
+use crate::error::{printable, quoted};
 use crate::format::levels::{FIELDS, Levels};
 use crate::format::text::{are_alike, trim};
 use crate::format::{Column, Pattern};
@@ -171,7 +171,8 @@ impl fmt::Display for Log {
         match &self.time {
             None => f.write_str("a log without times"),
             Some(TimeSource::Field(field)) => {
-                write!(f, "a log with its time in the field {}", field.names.join(" or "))
+                let names = printable(field.names.join(" or ").as_bytes(), 200);
+                write!(f, "a log with its time in the field {names}")
             }
             Some(TimeSource::Text(place)) => match (*place.words.start(), *place.words.end()) {
                 (first, last) if first == last => {
