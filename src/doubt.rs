@@ -14,7 +14,7 @@ pub enum Doubt {
     OtherQuoting,
     /// Lines above the header, or leading comments, look like rows of the table.
     RowsAboveHeader,
-    /// The first record looks like a title, or part of the header.
+    /// The first record looks like a title, a part of the header, or a total.
     ExtraHeader,
     /// A row repeats the header, or looks like that of another table.
     RepeatedHeader,

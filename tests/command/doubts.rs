@@ -392,6 +392,15 @@ fn parts_of_a_gff3_file_keep_its_comments_in_place() {
 }
 
 #[test]
+fn a_total_on_top_stops() {
+    let (top, rows) = ("land,n\nTotal,32\n", "Peru,20\nChad,5\nFiji,7\n");
+    stopped("extra-header", "-k n", [top, rows].concat(), &["in:2:", "total"]);
+    remedied("-k n:num", &[top, rows].concat(), &[top, "Chad,5\nFiji,7\nPeru,20\n"].concat());
+    undoubted("-k n", "firm,n\nTotal,200\nShell,380\nBP,210\n");
+    undoubted("-k firm", "id,firm\n3,Total\n1,BP\n2,Shell\n");
+}
+
+#[test]
 fn last_rows_that_are_records() {
     undoubted("-k 2", "state up now\nMem: a b\nSwap: c d\n");
     undoubted("-k id", "id,f\n1,avg\n2,sum\n");

@@ -2,6 +2,8 @@
 
 use super::formats::is_punctuation;
 use super::remedies::{header_lines_flag, line_pattern};
+use super::roles::{Role, is_rule, values};
+use super::sums::Sums;
 use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::format::Syntax;
@@ -107,7 +109,7 @@ pub fn take_in_rule(sample: &Sample, layout: &mut Layout, doubts: &Doubts) -> Re
     doubts.raise_as(Level::Warning, Doubt::ExtraHeader, Some(&sample.locate(rule.start)), why)
 }
 
-/// The first record belongs on top: it is a title, a line of dashes, or words above numbers.
+/// The first record belongs on top: it is a title, a line of dashes, words above numbers, or a total.
 pub fn extra_header(sample: &Sample, layout: &Layout, rows: &[Row]) -> Option<Error> {
     if sample.has_given_preamble() || (sample.keys.are_whole_records() && layout.header.is_none()) {
         return None;
@@ -136,6 +138,9 @@ pub fn extra_header(sample: &Sample, layout: &Layout, rows: &[Row]) -> Option<Er
 /// What the first of `rows` looks like, if not like a record.
 fn part_of_header(sample: &Sample, layout: &Layout, rows: &[Row]) -> Option<&'static str> {
     let (row, below) = rows.split_first()?;
+    if layout.header.is_some() && is_total_of(sample, layout, row, below) {
+        return Some("a total of the rows below");
+    }
     if row.recognised(&layout.sources) > 0 {
         return None;
     }
@@ -160,9 +165,17 @@ fn is_text_above_data(rows: &[Row]) -> bool {
     (1..=data).contains(&titles) && data > 2 && notes <= 2
 }
 
-pub fn is_rule(line: &[u8]) -> bool {
-    line.iter().all(|byte| b"-=_+:|,; \t\"".contains(byte))
-        && line.windows(2).any(|pair| matches!(pair, b"--" | b"==" | b"__"))
+/// Whether `row` alone is labelled as a total, and has a larger number than any `below` it.
+fn is_total_of(sample: &Sample, layout: &Layout, row: &Row, below: &[Row]) -> bool {
+    let is_labelled = |row: &Row| {
+        matches!(Role::of(row.line(), values(sample.bytes, row.cells()), true), Role::Total(_))
+    };
+    if !is_labelled(row) || below.iter().any(is_labelled) {
+        return false;
+    }
+    let mut sums = Sums::new(layout.usual_decimal_mark());
+    below.iter().for_each(|row| sums.add(values(sample.bytes, row.cells())));
+    sums.may_add_up_to(&Vec::from_iter(values(sample.bytes, row.cells())))
 }
 
 /// With columns by number, nothing tells titles from the header or the records. Gives where they

@@ -1,8 +1,7 @@
-//! What one row near the end of a table is: a record, a total or a note.
+//! What one row at an end of a table is: a record, a total or a note.
 
 use memchr::memmem;
 
-use super::header::is_rule;
 use crate::format::text::fold;
 use crate::format::{Cells, words};
 use crate::key::ColumnType;
@@ -82,6 +81,11 @@ pub fn values(
         let value = cells.value(bytes, column, &mut scratch).text.bytes();
         value[..value.len().min(MAX_VALUE_LEN)].to_vec()
     })
+}
+
+pub fn is_rule(line: &[u8]) -> bool {
+    line.iter().all(|byte| b"-=_+:|,; \t\"".contains(byte))
+        && line.windows(2).any(|pair| matches!(pair, b"--" | b"==" | b"__"))
 }
 
 /// Whether `text`, alone in a row of `width` cells, is a note. Padded with empty cells, a few words

@@ -70,6 +70,12 @@ impl Sums {
         self.numbers_in(row).next().is_some() && self.numbers_in(row).all(is_too_small)
     }
 
+    /// Whether `row` has a number above all those in a column of several amounts.
+    pub fn may_add_up_to(&self, row: &[Vec<u8>]) -> bool {
+        self.numbers_in(row)
+            .any(|(_, column, total)| column.has_amounts && total.abs() > column.largest)
+    }
+
     fn numbers_in(&self, row: &[Vec<u8>]) -> impl Iterator<Item = (usize, &Column, f64)> {
         let cells = row.iter().zip(&self.columns).enumerate();
         cells.filter_map(|(at, (value, column))| {
