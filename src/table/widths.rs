@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::detect::Layout;
-use super::doubts::{is_like_a_footer, line_pattern};
+use super::doubts::{Role, line_pattern};
 use super::sample::{MAX_CELLS, Sample};
 use crate::doubt::Doubt;
 use crate::error::Error;
@@ -148,5 +148,6 @@ fn has_one_ragged_row(sample: &Sample, layout: &Layout, width: usize) -> bool {
         return false;
     }
     let Some(row) = layout.records(sample).find(|row| row.width() != width) else { return false };
-    !is_like_a_footer(sample, &row) && (row.width() < width || row.filled_width() > width)
+    !Role::of_row(sample, &row).starts_footer()
+        && (row.width() < width || row.filled_width() > width)
 }

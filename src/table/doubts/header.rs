@@ -167,9 +167,7 @@ fn is_text_above_data(rows: &[Row]) -> bool {
 
 /// Whether `row` alone is labelled as a total, and has a larger number than any `below` it.
 fn is_total_of(sample: &Sample, layout: &Layout, row: &Row, below: &[Row]) -> bool {
-    let is_labelled = |row: &Row| {
-        matches!(Role::of(row.line(), values(sample.bytes, row.cells()), true), Role::Total(_))
-    };
+    let is_labelled = |row: &Row| matches!(Role::of_row(sample, row), Role::Total(_));
     if !is_labelled(row) || below.iter().any(is_labelled) {
         return false;
     }

@@ -24,6 +24,6 @@ pub use header::take_in_rule;
 pub use last_rows::LastRows;
 pub use midnight::MidnightWatch;
 pub use remedies::line_pattern;
-pub use roles::is_like_a_footer;
+pub use roles::Role;
 pub use rows::RowChecks;
 pub use times::first_offset;

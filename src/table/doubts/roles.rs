@@ -61,14 +61,14 @@ impl Role {
         }
     }
 
+    /// Of a row of a csv or tsv.
+    pub fn of_row(sample: &Sample, row: &Row) -> Self {
+        Self::of(row.line(), values(sample.bytes, row.cells()), true)
+    }
+
     pub fn starts_footer(self) -> bool {
         matches!(self, Self::Total(_) | Self::Note)
     }
-}
-
-/// Whether `row` of a csv or tsv is labelled as a total, or is a note.
-pub fn is_like_a_footer(sample: &Sample, row: &Row) -> bool {
-    Role::of(row.line(), values(sample.bytes, row.cells()), true).starts_footer()
 }
 
 /// They are read on demand, since most rows are told by their first few.
